@@ -1,0 +1,197 @@
+//! CANAL: cascaded Newton on an augmented Lagrangian (Lee et al., 2025).
+//!
+//! Each outer iteration fixes the multipliers λ and De Saxcé's slip terms p, solves the convex
+//! problem that is left, and updates both. It departs from the paper in five ways: penalties are
+//! multiples of each constraint's own mass; p starts from the previous velocity; the penalty grows
+//! only while it is what limits progress; (λ, p) is Anderson-accelerated; and a slow run is polished.
+
+mod anderson;
+mod newton;
+mod polish;
+
+use crate::maps::tangential;
+use crate::progress::Progress;
+use crate::residual::{Evaluation, residual};
+use crate::{Problem, Solution, assign, larger};
+use anderson::Anderson;
+use nalgebra::Vector3;
+use newton::{MAX_PENALTY, Newton};
+use polish::Polish;
+
+const COLD_PENALTY: f64 = 1e2;
+const WARM_PENALTY: f64 = 1e3;
+/// Factorisations allowed for each permitted outer iteration.
+const FACTORIZATIONS_PER_ITERATION: usize = 8;
+const POLISH_STEPS: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct Canal {
+    newton: Newton,
+    anderson: Anderson,
+    polish: Polish,
+    /// λ, then one p for each contact.
+    iterate: Vec<f64>,
+    /// The error of each entry of `iterate`, in m/s.
+    errors: Vec<f64>,
+}
+
+/// When to try a polish: if the best residual has not fallen tenfold in three iterations, and after
+/// a failure not for 1, 2, 4, then 8 more.
+struct PolishSchedule {
+    history: [f64; 3],
+    pause: usize,
+    next_pause: usize,
+}
+
+impl PolishSchedule {
+    fn is_due(&mut self, best: f64) -> bool {
+        let [oldest, middle, newest] = self.history;
+        self.history = [middle, newest, best];
+        let paused = self.pause > 0;
+        self.pause -= usize::from(paused);
+        !paused && best > 0.1 * oldest
+    }
+
+    fn note_failure(&mut self) {
+        (self.pause, self.next_pause) = (self.next_pause, (2 * self.next_pause).min(8));
+    }
+}
+
+impl Canal {
+    /// Leaves the best impulses and their velocity in `solution`, and returns their residual.
+    pub fn solve(
+        &mut self,
+        problem: &Problem,
+        progress: &mut Progress,
+        evaluation: &mut Evaluation,
+        solution: &mut Solution,
+    ) -> f64 {
+        let warm = problem.split(&solution.impulses).0.iter().any(|impulse| impulse[0] > 0.0);
+        let mut penalty = if warm { WARM_PENALTY } else { COLD_PENALTY };
+        self.newton.start(problem, &solution.velocities);
+        self.newton.set_penalty(problem, penalty);
+        self.restart(problem, &solution.impulses);
+        let mut schedule = PolishSchedule { history: [f64::INFINITY; 3], pause: 0, next_pause: 1 };
+        let (mut best, mut last_infeasibility) = (f64::INFINITY, f64::INFINITY);
+        loop {
+            let (multipliers, slips) = self.iterate.split_at(problem.components());
+            let steps = self.newton.minimize(problem, multipliers, slips, progress);
+            progress.iterations += 1;
+            let Some(steps) = steps else {
+                // Rounding has beaten the Hessian: only a softer one can help.
+                penalty *= 0.01;
+                self.newton.set_penalty(problem, penalty);
+                if penalty < 1.0 || progress.exhausted() {
+                    break;
+                }
+                continue;
+            };
+            let latest = residual(problem, &self.newton.impulses, &self.newton.caused_rates);
+            if latest < best {
+                best = latest;
+                solution.impulses.copy_from_slice(&self.newton.impulses);
+            }
+            if progress.should_stop(best)
+                || progress.factorizations >= progress.limit.max(50).saturating_mul(FACTORIZATIONS_PER_ITERATION)
+            {
+                break;
+            }
+
+            let (infeasibility, slip_error) = self.advance(problem);
+            // A larger penalty does nothing for p, and it slows Newton's method.
+            if infeasibility > larger(0.25 * last_infeasibility, slip_error) && steps <= 8 && penalty < MAX_PENALTY {
+                penalty *= 10.0;
+                self.newton.set_penalty(problem, penalty);
+                self.anderson.clear();
+            }
+            last_infeasibility = infeasibility;
+
+            if schedule.is_due(best) {
+                if self.try_polish(problem, progress, evaluation, &mut best, solution) {
+                    if best <= progress.tolerance {
+                        break;
+                    }
+                    self.newton.move_to(problem, &solution.velocities);
+                    self.restart(problem, &solution.impulses);
+                    continue;
+                }
+                schedule.note_failure();
+            }
+            self.anderson.accelerate(&mut self.iterate, &self.errors);
+            self.iterate[problem.components()..].iter_mut().for_each(|slip| *slip = larger(0.0, *slip));
+        }
+        let residual = evaluation.of(problem, &solution.impulses);
+        solution.velocities.copy_from_slice(&evaluation.velocities);
+        residual
+    }
+
+    /// Takes λ from `impulses`, and p from Newton's velocity. Starting from p = 0 instead would make
+    /// the first iterate that of the convex relaxation, in which sliding bodies lift off.
+    fn restart(&mut self, problem: &Problem, impulses: &[f64]) {
+        assign(&mut self.iterate, impulses);
+        let contacts = problem.contacts.iter().zip(problem.split(&self.newton.rates).0).zip(problem.split(impulses).0);
+        self.iterate.extend(contacts.map(|((contact, &rate), &impulse)| {
+            contact.friction
+                * tangential(&(Vector3::from(rate) + contact.bias + Vector3::from(impulse) * contact.compliance[1]))
+        }));
+        self.errors.resize(self.iterate.len(), 0.0);
+        self.anderson.clear();
+    }
+
+    /// (λ, p) ← (λ⁺, p⁺). Returns the largest error of each, in m/s.
+    fn advance(&mut self, problem: &Problem) -> (f64, f64) {
+        let Newton { softness, impulses, rates, .. } = &self.newton;
+        let (multipliers, slips) = self.iterate.split_at_mut(impulses.len());
+        let (gaps, slip_errors) = self.errors.split_at_mut(impulses.len());
+        let (mut infeasibility, mut slip_error) = (0.0, 0.0);
+        for ((gap, multiplier), (softness, &impulse)) in
+            gaps.iter_mut().zip(multipliers).zip(softness.iter().zip(impulses))
+        {
+            (*gap, *multiplier) = (softness * (impulse - *multiplier), impulse);
+            infeasibility = larger(infeasibility, gap.abs());
+        }
+        let [gaps, impulses, rates] = [&*gaps, impulses, rates].map(|components| problem.split(components).0);
+        for (index, (contact, (slip, error))) in
+            problem.contacts.iter().zip(slips.iter_mut().zip(slip_errors)).enumerate()
+        {
+            let impulse = Vector3::from(impulses[index]);
+            let velocity = Vector3::from(rates[index])
+                + contact.bias
+                + Vector3::from(gaps[index])
+                + impulse * contact.compliance[1];
+            let new = contact.friction * tangential(&velocity);
+            (*error, *slip) = (if impulse.x > 0.0 { new - *slip } else { 0.0 }, new);
+            slip_error = larger(slip_error, error.abs());
+        }
+        (infeasibility, slip_error)
+    }
+
+    /// Takes into `solution` each polished iterate that halves `best`. Returns whether any did.
+    fn try_polish(
+        &mut self,
+        problem: &Problem,
+        progress: &mut Progress,
+        evaluation: &mut Evaluation,
+        best: &mut f64,
+        solution: &mut Solution,
+    ) -> bool {
+        let mut accepted = false;
+        self.polish.start(&self.newton);
+        for _ in 0..POLISH_STEPS {
+            progress.factorizations += 1;
+            if self.polish.step(problem, &mut self.newton).is_none() {
+                break;
+            }
+            let residual = evaluation.of(problem, &self.polish.candidate);
+            if residual < 0.5 * *best || residual <= progress.tolerance {
+                (*best, accepted) = (residual, true);
+                solution.impulses.copy_from_slice(&self.polish.candidate);
+                solution.velocities.copy_from_slice(&self.polish.velocities);
+            }
+            if *best <= progress.tolerance {
+                break;
+            }
+        }
+        accepted
+    }
+}

@@ -1,0 +1,125 @@
+//! Semismooth Newton steps on the exact law λ = T(λ − D⁻¹w), with D = d + R.
+//!
+//! They converge quadratically once every contact's mode is known, where CANAL's iteration on the
+//! slip terms is only linear; but they have no line search, so their result is only ever a candidate.
+
+use super::newton::Newton;
+use crate::hessian::Block;
+use crate::maps::{make_admissible, strict, tangential};
+use crate::{Contact, Problem, add_scaled, assign};
+use nalgebra::{Matrix3, Vector3};
+
+/// A compliance, as a share of d, that picks one set of impulses where many would do.
+const REGULARIZATION: f64 = 1e-4;
+
+#[derive(Default)]
+pub(super) struct Polish {
+    pub velocities: Vec<f64>,
+    rates: Vec<f64>,
+    imbalance: Vec<f64>,
+    impulses: Vec<f64>,
+    /// The impulses, moved into their cones and intervals.
+    pub candidate: Vec<f64>,
+    direction: Vec<f64>,
+    mass_direction: Vec<f64>,
+    direction_rates: Vec<f64>,
+}
+
+/// The change of a contact's impulse is c − G J Δv. Returns c, G, and whether G is symmetric.
+#[inline]
+fn linearize(
+    contact: &Contact,
+    mobility: f64,
+    impulse: Vector3<f64>,
+    rate: Vector3<f64>,
+) -> Option<(Vector3<f64>, Matrix3<f64>, bool)> {
+    let (compliance, friction) = (contact.compliances(), contact.friction);
+    let gap = rate + contact.bias + compliance.component_mul(&impulse);
+    let (inverse, soft) =
+        (compliance.map(|value| 1.0 / (value + mobility)), compliance.add_scalar(REGULARIZATION * mobility));
+    let x = impulse - inverse.component_mul(&gap);
+    if x.x <= 0.0 {
+        return Some((-impulse, Matrix3::zeros(), true));
+    }
+    let length = tangential(&x);
+    if friction == 0.0 || length <= friction * x.x {
+        let grip = if friction > 0.0 { 1.0 / soft.y } else { 0.0 };
+        let stiffness = Vector3::new(1.0 / soft.x, grip, grip);
+        return Some((-stiffness.component_mul(&gap), Matrix3::from_diagonal(&stiffness), true));
+    }
+    let (t, shrink) = (x.yz() / length, friction * x.x / length);
+    #[rustfmt::skip]
+    let slope = Matrix3::new(
+        1.0, 0.0, 0.0,
+        friction * t.x, shrink * t.y * t.y, -shrink * t.x * t.y,
+        friction * t.y, -shrink * t.x * t.y, shrink * t.x * t.x,
+    );
+    // Z = I − T′ (I − D⁻¹(R + ε d)),  c = Z⁻¹ (T(x) − λ),  G = Z⁻¹ T′ D⁻¹.
+    let kept = Matrix3::from_diagonal(&inverse.component_mul(&soft).map(|share| 1.0 - share));
+    let solve = (Matrix3::identity() - slope * kept).try_inverse()?;
+    Some((solve * (strict(&x, friction) - impulse), solve * slope * Matrix3::from_diagonal(&inverse), false))
+}
+
+impl Polish {
+    /// Starts from a copy of Newton's iterate.
+    pub fn start(&mut self, newton: &Newton) {
+        assign(&mut self.velocities, &newton.velocities);
+        assign(&mut self.rates, &newton.rates);
+        assign(&mut self.imbalance, &newton.imbalance);
+        assign(&mut self.impulses, &newton.impulses);
+        self.direction.resize(self.velocities.len(), 0.0);
+        self.mass_direction.resize(self.velocities.len(), 0.0);
+        self.direction_rates.resize(self.rates.len(), 0.0);
+    }
+
+    /// One full step, which borrows Newton's Hessian. `None` if a matrix is singular.
+    pub fn step(&mut self, problem: &Problem, newton: &mut Newton) -> Option<()> {
+        let (hessian, ports) = (&mut newton.hessian, &mut newton.ports);
+        newton.factor_is_current = false;
+        let ((contact_impulses, row_impulses), (contact_rates, row_rates)) =
+            (problem.split_mut(&mut self.impulses), problem.split(&self.rates));
+        let mut all_symmetric = true;
+        for (index, (contact, [first, second])) in problem.contacts.iter().zip(&problem.contact_mobilities).enumerate()
+        {
+            let impulse = Vector3::from(contact_impulses[index]);
+            let (change, weight, symmetric) = linearize(contact, first + second, impulse, contact_rates[index].into())?;
+            contact_impulses[index] = (impulse + change).into();
+            hessian.weights.contacts[index] = Block::transpose_of(&weight).transposed();
+            all_symmetric &= symmetric;
+        }
+        for (index, (row, [first, second])) in problem.rows.iter().zip(&problem.row_mobilities).enumerate() {
+            let (mobility, impulse) = (first + second, row_impulses[index]);
+            let gap = row_rates[index] + row.bias + row.compliance * impulse;
+            let x = impulse - gap / (mobility + row.compliance);
+            let inside = row.lower < x && x < row.upper;
+            let stiffness = if inside { 1.0 / row.compliance.max(REGULARIZATION * mobility) } else { 0.0 };
+            row_impulses[index] = if inside { impulse - stiffness * gap } else { row.clamp(x) };
+            hessian.weights.rows[index] = stiffness;
+        }
+
+        // (A + Σ Jᵀ G J) Δv = b − A v + Jᵀ(λ + c).
+        hessian.factorize(all_symmetric).then_some(())?;
+        problem.apply_transpose(&self.impulses, ports, &mut self.direction);
+        add_scaled(&mut self.direction, -1.0, &self.imbalance);
+        hessian.solve(&mut self.direction);
+        problem.apply_jacobian(&self.direction, ports, &mut self.direction_rates);
+        problem.multiply_mass(&self.direction, &mut self.mass_direction);
+        add_scaled(&mut self.velocities, 1.0, &self.direction);
+        add_scaled(&mut self.imbalance, 1.0, &self.mass_direction);
+        add_scaled(&mut self.rates, 1.0, &self.direction_rates);
+
+        let ((contact_impulses, row_impulses), (contact_q, row_q)) =
+            (problem.split_mut(&mut self.impulses), problem.split(&self.direction_rates));
+        for ((impulse, weight), q) in contact_impulses.iter_mut().zip(&hessian.weights.contacts).zip(contact_q) {
+            for (component, row) in impulse.iter_mut().zip(&weight.0) {
+                *component -= row[0] * q[0] + row[1] * q[1] + row[2] * q[2];
+            }
+        }
+        for ((impulse, weight), q) in row_impulses.iter_mut().zip(&hessian.weights.rows).zip(row_q) {
+            *impulse -= weight * q;
+        }
+        assign(&mut self.candidate, &self.impulses);
+        make_admissible(problem, &mut self.candidate);
+        Some(())
+    }
+}

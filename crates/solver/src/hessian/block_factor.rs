@@ -1,0 +1,143 @@
+//! LDLᵀ, and LDU without pivoting, on 3×3 blocks: the factorisation for small and middling islands.
+//!
+//! A matrix is its upper block triangle. An unsymmetric one also has its lower triangle, transposed
+//! into a second array of the same pattern. With the diagonal block k = L Δ U, the rest of row k
+//! becomes L⁻¹ H, and that of the second array U⁻ᵀ Hᵀ.
+
+use super::block::{Block, Rows, combine};
+use super::pattern::Pattern;
+use fearless_simd::{f64x4, prelude::*};
+
+/// A diagonal block as L Δ U. Each triangle holds its entries (1,0), (2,0), (2,1) or their transposes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pivot {
+    lower: [f64; 3],
+    upper: [f64; 3],
+    inverse: [f64; 3],
+}
+
+impl Pivot {
+    #[inline(always)]
+    fn new<const SYMMETRIC: bool>(block: &Block) -> Option<Self> {
+        let [a, b, c] = &block.0;
+        let (b0, c0, c1) = if SYMMETRIC { (a[1], a[2], b[2]) } else { (b[0], c[0], c[1]) };
+        let first = 1.0 / a[0];
+        let (l10, l20) = (b0 * first, c0 * first);
+        let (b2, c1) = (b[2] - l10 * a[2], c1 - l20 * a[1]);
+        let second = 1.0 / (b[1] - l10 * a[1]);
+        let l21 = c1 * second;
+        let third = 1.0 / (c[2] - l20 * a[2] - l21 * b2);
+        let lower = [l10, l20, l21];
+        let upper = if SYMMETRIC { lower } else { [a[1] * first, a[2] * first, b2 * second] };
+        let positive = !SYMMETRIC || (first > 0.0 && second > 0.0 && third > 0.0);
+        (positive && (first + second + third).is_finite()).then_some(Self {
+            lower,
+            upper,
+            inverse: [first, second, third],
+        })
+    }
+
+    /// −Δ⁻¹ times the rows.
+    #[inline(always)]
+    fn negate_and_divide<S: Simd>(&self, [a, b, c]: Rows<S>) -> Rows<S> {
+        [a * -self.inverse[0], b * -self.inverse[1], c * -self.inverse[2]]
+    }
+}
+
+/// block ← T⁻¹ block for the unit lower triangle T.
+#[inline(always)]
+fn substitute<S: Simd>(simd: S, triangle: &[f64; 3], block: &mut Block) {
+    let [a, b, c] = block.load(simd);
+    let b = a.mul_add(-triangle[0], b);
+    *block = Block::of([a, b, b.mul_add(-triangle[2], a.mul_add(-triangle[1], c))]);
+}
+
+/// later(i, j) −= left(i)ᵀ Δ⁻¹ right(j) for all i ≤ j; `later` starts at the slot `offset`.
+#[inline(always)]
+fn update<S: Simd>(
+    simd: S,
+    pivot: &Pivot,
+    [left, right]: [&[Block]; 2],
+    targets: &[u32],
+    later: &mut [Block],
+    offset: usize,
+) {
+    let mut targets = targets.iter();
+    for (index, left) in left.iter().enumerate() {
+        // Δ⁻¹ goes on the left factor, which is then read as scalars for a whole row of targets.
+        let left = Block::of(pivot.negate_and_divide(left.load(simd)));
+        for (right, &slot) in right[index..].iter().zip(&mut targets) {
+            let target = &mut later[slot as usize - offset];
+            *target = Block::of(left.transpose_times(&right.load(simd), target.load(simd)));
+        }
+    }
+}
+
+/// Factorises in place; `lower` is unused if `SYMMETRIC`. Returns false at a bad pivot.
+#[inline(always)]
+pub(super) fn factorize<S: Simd, const SYMMETRIC: bool>(
+    simd: S,
+    pattern: &Pattern,
+    upper: &mut [Block],
+    lower: &mut [Block],
+    pivots: &mut Vec<Pivot>,
+) -> bool {
+    pivots.clear();
+    let mut remaining = &pattern.targets[..];
+    for rank in 0..pattern.nodes() {
+        let row = pattern.row(rank);
+        let Some(pivot) = Pivot::new::<SYMMETRIC>(&upper[row.start]) else { return false };
+        let targets;
+        (targets, remaining) = remaining.split_at(row.len() * (row.len() - 1) / 2);
+        let (upper_row, upper_later) = upper[row.start + 1..].split_at_mut(row.len() - 1);
+        for block in upper_row.iter_mut() {
+            substitute(simd, &pivot.lower, block);
+        }
+        if SYMMETRIC {
+            update(simd, &pivot, [upper_row, upper_row], targets, upper_later, row.end);
+        } else {
+            let (lower_row, lower_later) = lower[row.start + 1..].split_at_mut(row.len() - 1);
+            for block in lower_row.iter_mut() {
+                substitute(simd, &pivot.upper, block);
+            }
+            update(simd, &pivot, [lower_row, upper_row], targets, upper_later, row.end);
+            update(simd, &pivot, [upper_row, lower_row], targets, lower_later, row.end);
+        }
+        pivots.push(pivot);
+    }
+    true
+}
+
+/// x ← H⁻¹ x, with one padded entry for each node. For a symmetric factor, `lower` is `upper`.
+#[inline(always)]
+pub(super) fn solve<S: Simd>(
+    simd: S,
+    pattern: &Pattern,
+    [upper, lower]: [&[Block]; 2],
+    pivots: &[Pivot],
+    x: &mut [[f64; 4]],
+) {
+    for (rank, Pivot { lower: triangle, inverse, .. }) in pivots.iter().enumerate() {
+        let [a, b, c, _] = x[rank];
+        let b = b - triangle[0] * a;
+        let c = c - triangle[1] * a - triangle[2] * b;
+        x[rank] = [a, b, c, 0.0];
+        let (weights, row) = ([-a * inverse[0], -b * inverse[1], -c * inverse[2]], pattern.row(rank));
+        for (block, &column) in lower[row.clone()].iter().zip(&pattern.columns[row]).skip(1) {
+            let entry = &mut x[column as usize];
+            *entry = combine(&block.load(simd), weights, f64x4::load_array_ref(simd, entry)).to_array();
+        }
+    }
+    for (rank, Pivot { upper: triangle, inverse, .. }) in pivots.iter().enumerate().rev() {
+        let (mut sums, row) = (super::block::zero(simd), pattern.row(rank));
+        for (block, &column) in upper[row.clone()].iter().zip(&pattern.columns[row]).skip(1) {
+            let ([a, b, c], known) = (block.load(simd), f64x4::load_array_ref(simd, &x[column as usize]));
+            sums = [a.mul_add(known, sums[0]), b.mul_add(known, sums[1]), c.mul_add(known, sums[2])];
+        }
+        let [a, b, c, _] = x[rank];
+        let c = (c - sums[2].reduce_sum()) * inverse[2];
+        let b = (b - sums[1].reduce_sum()) * inverse[1] - triangle[2] * c;
+        let a = (a - sums[0].reduce_sum()) * inverse[0] - triangle[0] * b - triangle[1] * c;
+        x[rank] = [a, b, c, 0.0];
+    }
+}

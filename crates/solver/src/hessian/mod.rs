@@ -1,0 +1,180 @@
+//! The matrix A + Σ Jᵀ G J of a Newton step: its pattern, its assembly and its factor.
+
+mod assembly;
+mod block;
+mod block_factor;
+mod pattern;
+mod sparse_factor;
+
+pub(crate) use block::Block;
+
+use crate::problem::Kind;
+use crate::{Problem, assign, refill};
+use assembly::Assembly;
+use block_factor::Pivot;
+use fearless_simd::{Level, Simd, dispatch};
+use pattern::{DENSE_NODES, Pattern};
+use sparse_factor::SparseFactor;
+
+/// The G of every constraint.
+#[derive(Default)]
+pub(crate) struct Weights {
+    pub contacts: Vec<Block>,
+    pub rows: Vec<f64>,
+}
+
+#[derive(Default)]
+pub(crate) struct Hessian {
+    pub weights: Weights,
+    /// For each degree of freedom, 4 · the rank of its node + its lane there.
+    places: Vec<u32>,
+    edges: Vec<(u32, u32)>,
+    pattern: Pattern,
+    assembly: Assembly,
+    /// A alone.
+    mass: Vec<Block>,
+    upper: Vec<Block>,
+    lower: Vec<Block>,
+    pivots: Vec<Pivot>,
+    symmetric: bool,
+    sparse: Option<SparseFactor>,
+    vector: Vec<[f64; 4]>,
+}
+
+impl Hessian {
+    /// Does all that does not depend on the weights. The analysis of an unchanged pattern is kept.
+    pub fn prepare(&mut self, problem: &Problem) {
+        self.weights.contacts.resize(problem.contacts.len(), Block::ZERO);
+        self.weights.rows.resize(problem.rows.len(), 0.0);
+        self.places.clear();
+        let mut nodes = 0;
+        for dofs in problem.subsystems.iter().map(|subsystem| subsystem.dofs.len() as u32) {
+            self.places.extend((0..dofs).map(|dof| 4 * (nodes + dof / 3) + dof % 3));
+            nodes += dofs.div_ceil(3);
+        }
+        self.assembly.group(problem, &self.places);
+        self.edges.clear();
+        if nodes as usize > DENSE_NODES {
+            self.push_mass_edges(problem);
+            self.assembly.push_edges(&mut self.edges);
+        }
+        if self.pattern.update(nodes as usize, &self.edges) && !self.pattern.filled {
+            self.sparse = SparseFactor::analyse(&self.pattern);
+        }
+        for place in &mut self.places {
+            *place = 4 * self.pattern.ranks[*place as usize / 4] + *place % 4;
+        }
+        self.copy_mass(problem);
+        dispatch!(Level::new(), simd => self.assembly.lay_out(simd, problem, &self.pattern, &self.places));
+    }
+
+    fn push_mass_edges(&mut self, problem: &Problem) {
+        for subsystem in &problem.subsystems {
+            let places = &self.places[subsystem.dofs.clone()];
+            let mut couple = |row: usize, column: usize| {
+                let edge = (places[row] / 4, places[column] / 4);
+                if edge.0 != edge.1 && self.edges.last() != Some(&edge) {
+                    self.edges.push(edge);
+                }
+            };
+            match &subsystem.kind {
+                Kind::Tree(topology) => {
+                    for dof in 0..topology.dofs() {
+                        // A child in the same node has all of this one's ancestors.
+                        let next = dof + 1;
+                        if next % 3 == 0 || next == topology.dofs() || !topology.columns(next).ends_with(&[dof, next]) {
+                            topology.columns(dof).iter().for_each(|&column| couple(dof, column));
+                        }
+                    }
+                }
+                Kind::Sparse(block) => block.lower.iter().for_each(|&(row, column, _)| couple(row, column)),
+            }
+        }
+    }
+
+    fn copy_mass(&mut self, problem: &Problem) {
+        let Self { mass, pattern, places, .. } = self;
+        refill(mass, pattern.columns.len(), Block::ZERO);
+        for subsystem in &problem.subsystems {
+            let places = &places[subsystem.dofs.clone()];
+            let mut latest = ((u32::MAX, 0), 0);
+            let mut add = |row: usize, column: usize, value: f64| {
+                let (first, second) = (places[row].min(places[column]), places[row].max(places[column]));
+                let (ranks, (i, j)) = ((first / 4, second / 4), (first as usize % 4, second as usize % 4));
+                if ranks != latest.0 {
+                    latest = (ranks, pattern.slot(ranks.0, ranks.1));
+                }
+                let block = &mut mass[latest.1].0;
+                block[i][j] += value;
+                if ranks.0 == ranks.1 {
+                    block[j][i] = block[i][j];
+                }
+            };
+            match &subsystem.kind {
+                Kind::Tree(topology) => {
+                    let matrix = &problem.matrices[subsystem.entries.clone()];
+                    for dof in 0..topology.dofs() {
+                        for (&column, &value) in topology.columns(dof).iter().zip(&matrix[topology.row(dof)]) {
+                            add(dof, column, value);
+                        }
+                    }
+                }
+                Kind::Sparse(block) => block.lower.iter().for_each(|&(row, column, value)| add(row, column, value)),
+            }
+            // The unused lanes of a subsystem's last node are unknowns of their own.
+            if let Some(&last) = places.last() {
+                let block = &mut mass[pattern.row(last as usize / 4).start].0;
+                (last as usize % 4 + 1..3).for_each(|lane| block[lane][lane] = 1.0);
+            }
+        }
+    }
+
+    /// Assembles and factorises with the present weights. Returns false if that breaks down.
+    pub fn factorize(&mut self, symmetric: bool) -> bool {
+        self.symmetric = symmetric;
+        assign(&mut self.upper, &self.mass);
+        if symmetric {
+            dispatch!(Level::new(), simd => self.factorize_with::<_, true>(simd))
+        } else {
+            assign(&mut self.lower, &self.mass);
+            dispatch!(Level::new(), simd => self.factorize_with::<_, false>(simd))
+        }
+    }
+
+    #[inline(always)]
+    fn factorize_with<S: Simd, const SYMMETRIC: bool>(&mut self, simd: S) -> bool {
+        let Self { weights, pattern, assembly, upper, lower, pivots, .. } = self;
+        assembly.add::<S, false>(simd, weights, upper);
+        if !SYMMETRIC {
+            assembly.add::<S, true>(simd, weights, lower);
+        }
+        if pattern.filled {
+            return block_factor::factorize::<S, SYMMETRIC>(simd, pattern, upper, lower, pivots);
+        }
+        self.sparse.as_mut().is_some_and(|sparse| {
+            if SYMMETRIC {
+                sparse.factorize(pattern, upper)
+            } else {
+                sparse.factorize_unsymmetric(pattern, upper, lower)
+            }
+        })
+    }
+
+    /// x ← H⁻¹ x, after a factorisation that succeeded.
+    pub fn solve(&mut self, x: &mut [f64]) {
+        refill(&mut self.vector, self.pattern.nodes(), [0.0; 4]);
+        let padded = self.vector.as_flattened_mut();
+        self.places.iter().zip(&*x).for_each(|(&place, &value)| padded[place as usize] = value);
+        match &mut self.sparse {
+            Some(sparse) if !self.pattern.filled => sparse.solve(&mut self.vector),
+            _ => {
+                let triangles = [&self.upper[..], if self.symmetric { &self.upper } else { &self.lower }];
+                dispatch!(Level::new(), simd => {
+                    block_factor::solve(simd, &self.pattern, triangles, &self.pivots, &mut self.vector);
+                });
+            }
+        }
+        let padded = self.vector.as_flattened();
+        self.places.iter().zip(x).for_each(|(&place, value)| *value = padded[place as usize]);
+    }
+}

@@ -1,0 +1,164 @@
+//! Which 3×3 blocks of the Hessian exist, and in what order they are eliminated.
+//!
+//! A *node* is three consecutive degrees of freedom of one subsystem.
+
+use crate::{assign, refill};
+use std::ops::Range;
+
+/// Up to this many nodes, the matrix is dense and needs no analysis.
+pub(super) const DENSE_NODES: usize = 4;
+/// Beyond this many nodes, or this many block products in a factorisation, faer's takes over.
+const BLOCK_NODES: usize = 64 * WORDS;
+const BLOCK_PRODUCTS: usize = 200_000;
+const WORDS: usize = 4;
+
+#[derive(Clone, Copy, Default)]
+struct NodeSet([u64; WORDS]);
+
+impl NodeSet {
+    fn set(&mut self, node: usize, member: bool) {
+        let (word, bit) = (&mut self.0[node / 64], 1 << (node % 64));
+        *word = if member { *word | bit } else { *word & !bit };
+    }
+
+    fn len(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    fn for_each(self, mut visit: impl FnMut(usize)) {
+        for (index, mut word) in self.0.into_iter().enumerate() {
+            while word != 0 {
+                visit(64 * index + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        }
+    }
+}
+
+/// The upper block triangle, row by row in the order of elimination. A *slot* is a block's index.
+#[derive(Default)]
+pub(super) struct Pattern {
+    edges: Vec<(u32, u32)>,
+    /// Each node's place in the order of elimination.
+    pub ranks: Vec<u32>,
+    row_starts: Vec<u32>,
+    /// The column of each slot. A row starts at its diagonal.
+    pub columns: Vec<u32>,
+    /// Whether the pattern includes the factor's fill, and `targets` is set.
+    pub filled: bool,
+    /// For each row, for each pair i ≤ j of its later columns, the slot of (i, j).
+    pub targets: Vec<u32>,
+    neighbours: Vec<NodeSet>,
+    degrees: Vec<u32>,
+    order: Vec<u32>,
+}
+
+impl Pattern {
+    #[inline(always)]
+    pub fn nodes(&self) -> usize {
+        self.ranks.len()
+    }
+
+    #[inline(always)]
+    pub fn row(&self, rank: usize) -> Range<usize> {
+        self.row_starts[rank] as usize..self.row_starts[rank + 1] as usize
+    }
+
+    /// The slot of a block that exists, with `row` ≤ `column`.
+    #[inline(always)]
+    pub fn slot(&self, row: u32, column: u32) -> usize {
+        let range = self.row(row as usize);
+        if row == column {
+            range.start
+        } else {
+            range.start + self.columns[range].partition_point(|&other| other < column)
+        }
+    }
+
+    /// Appends the slots of all pairs i ≤ j of `ranks`, which are sorted and all coupled.
+    pub fn push_slots(&self, ranks: &[u32], slots: &mut Vec<u32>) {
+        for (index, &row) in ranks.iter().enumerate() {
+            let mut slot = self.row_starts[row as usize];
+            for &column in &ranks[index..] {
+                while self.columns[slot as usize] != column {
+                    slot += 1;
+                }
+                slots.push(slot);
+            }
+        }
+    }
+
+    /// Analyses the graph, unless it is the last one again. Returns whether it did.
+    pub fn update(&mut self, nodes: usize, edges: &[(u32, u32)]) -> bool {
+        if nodes == self.nodes() && edges == self.edges {
+            return false;
+        }
+        assign(&mut self.edges, edges);
+        self.filled = nodes <= BLOCK_NODES && self.eliminate(nodes);
+        if self.filled {
+            let mut targets = std::mem::take(&mut self.targets);
+            targets.clear();
+            (0..nodes).for_each(|rank| self.push_slots(&self.columns[self.row(rank)][1..], &mut targets));
+            self.targets = targets;
+        } else {
+            self.list_without_fill(nodes);
+        }
+        true
+    }
+
+    /// Minimum degree, on bit sets. Returns false if the factor would be too costly.
+    fn eliminate(&mut self, nodes: usize) -> bool {
+        refill(&mut self.neighbours, nodes, NodeSet::default());
+        let dense = (0..if nodes <= DENSE_NODES { nodes as u32 } else { 0 }).flat_map(|i| (0..i).map(move |j| (i, j)));
+        for (first, second) in dense.chain(self.edges.iter().copied()) {
+            self.neighbours[first as usize].set(second as usize, first != second);
+            self.neighbours[second as usize].set(first as usize, first != second);
+        }
+        self.degrees.clear();
+        self.degrees.extend(self.neighbours.iter().map(NodeSet::len));
+        refill(&mut self.ranks, nodes, 0);
+        self.order.clear();
+        let mut products = 0;
+        for rank in 0..nodes as u32 {
+            // Ties go to the later node, which in a tree is nearer the leaves.
+            let keys = self.degrees.iter().enumerate().map(|(node, &degree)| degree << 16 | (0xffff - node as u32));
+            let node = 0xffff - (keys.min().unwrap_or(0) & 0xffff) as usize;
+            let (clique, degree) = (self.neighbours[node], self.degrees[node] as usize);
+            products += degree * (degree + 1) / 2;
+            (self.degrees[node], self.ranks[node]) = (0xffff, rank);
+            self.order.push(node as u32);
+            clique.for_each(|other| {
+                let set = &mut self.neighbours[other];
+                set.0 = std::array::from_fn(|word| set.0[word] | clique.0[word]);
+                set.set(other, false);
+                set.set(node, false);
+                self.degrees[other] = set.len();
+            });
+        }
+        assign(&mut self.row_starts, &[0]);
+        self.columns.clear();
+        for (rank, &node) in self.order.iter().enumerate() {
+            let mut later = NodeSet::default();
+            later.set(rank, true);
+            self.neighbours[node as usize].for_each(|other| later.set(self.ranks[other] as usize, true));
+            later.for_each(|column| self.columns.push(column as u32));
+            self.row_starts.push(self.columns.len() as u32);
+        }
+        products <= BLOCK_PRODUCTS
+    }
+
+    fn list_without_fill(&mut self, nodes: usize) {
+        self.ranks.clear();
+        self.ranks.extend(0..nodes as u32);
+        let mut blocks: Vec<_> = self.edges.iter().map(|&(i, j)| (i.min(j), i.max(j))).collect();
+        blocks.extend(self.ranks.iter().map(|&node| (node, node)));
+        blocks.sort_unstable();
+        blocks.dedup();
+        self.columns.clear();
+        assign(&mut self.row_starts, &[0]);
+        for row in blocks.chunk_by(|left, right| left.0 == right.0) {
+            self.columns.extend(row.iter().map(|block| block.1));
+            self.row_starts.push(self.columns.len() as u32);
+        }
+    }
+}

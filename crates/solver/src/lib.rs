@@ -1,0 +1,127 @@
+//! Solvers for the Signorini-Coulomb contact problem.
+//!
+//! A [`Problem`] asks for the velocity v and the impulses λ such that, for every constraint i,
+//!
+//! ```text
+//! A v = b + Jᵀλ,    wᵢ = Jᵢ v + eᵢ + Rᵢ λᵢ,    λᵢ ∈ Kᵢ,    −(wᵢ + pᵢ) ∈ N_K(λᵢ)
+//! ```
+//!
+//! K is a friction cone ([`Contact`]) or an interval ([`Row`]), e a bias, R a compliance, and
+//! p = (μ‖w_t‖, 0, 0) De Saxcé's term, which makes the law exact instead of its convex relaxation.
+//!
+//! ```
+//! use nalgebra::{Matrix3, Vector3};
+//! use stiction_solver::{Contact, Port, Problem, Settings, Solution, Solver};
+//!
+//! // A 2 kg ball of radius 0.1 m meets the floor at 1 m/s.
+//! let mut problem = Problem::default();
+//! let inertia = Matrix3::from_diagonal_element(0.008);
+//! let ball = problem.add_body(2.0, inertia, [0.0, 0.0, -1.0, 0.0, 0.0, 0.0], [0.0; 6])?;
+//! let below = Vector3::new(0.0, 0.0, -0.1);
+//! problem.add_contact(Contact::new([ball.port(0), Port::GROUND], [below; 2], Vector3::z(), 0.5));
+//!
+//! let mut solution = Solution::cold(&problem);
+//! let report = Solver::default().solve(&problem, &Settings::default(), &mut solution);
+//! assert!(report.converged() && (solution.impulses[0] - 2.0).abs() < 1e-5);
+//! # Ok::<(), stiction_solver::NotPositiveDefinite>(())
+//! ```
+
+mod canal;
+mod constraint;
+mod hessian;
+mod maps;
+mod operators;
+mod pgs;
+mod problem;
+mod progress;
+mod residual;
+mod settings;
+mod sparse;
+mod subadmm;
+
+pub use constraint::{Contact, Port, Row, Side};
+pub use problem::{Handle, Problem, Solution, TreeTerms};
+pub use progress::{Outcome, Report};
+pub use settings::{Method, Settings, TreeSolve};
+pub use stiction_dynamics::NotPositiveDefinite;
+
+use progress::Progress;
+use residual::Evaluation;
+
+/// A warm start is returned untouched only below this residual (m/s). One that merely meets the
+/// tolerance would repeat its error at every step, and so creep; an iteration makes it average out.
+const UNTOUCHED_RESIDUAL: f64 = 1e-9;
+
+/// The working memory of all solvers. It carries nothing from one solve to the next but capacity.
+#[derive(Default)]
+pub struct Solver {
+    evaluation: Evaluation,
+    canal: canal::Canal,
+    subadmm: subadmm::SubAdmm,
+    pgs: pgs::Pgs,
+}
+
+impl Solver {
+    /// Solves `problem`, starting from what `solution` holds and leaving the answer there.
+    ///
+    /// # Panics
+    /// If `solution` does not have the problem's sizes.
+    pub fn solve(&mut self, problem: &Problem, settings: &Settings, solution: &mut Solution) -> Report {
+        assert_eq!(solution.velocities.len(), problem.dofs(), "wrong number of velocities");
+        assert_eq!(solution.impulses.len(), problem.components(), "wrong number of impulses");
+        let mut progress = Progress::new(settings);
+        maps::make_admissible(problem, &mut solution.impulses);
+        let residual = self.evaluation.of(problem, &solution.impulses);
+        if residual <= settings.tolerance.min(UNTOUCHED_RESIDUAL) {
+            solution.velocities.copy_from_slice(&self.evaluation.velocities);
+            return progress.report(residual);
+        }
+        let evaluation = &mut self.evaluation;
+        let residual = match settings.method {
+            Method::Auto | Method::Canal => self.canal.solve(problem, &mut progress, evaluation, solution),
+            Method::SubAdmm => self.subadmm.solve(problem, settings, &mut progress, evaluation, solution),
+            Method::Pgs => self.pgs.solve(problem, &mut progress, evaluation, solution),
+        };
+        progress.report(residual)
+    }
+}
+
+/// Makes `buffer` hold `length` copies of `value`, in the memory it already has.
+#[inline]
+fn refill<T: Clone>(buffer: &mut Vec<T>, length: usize, value: T) {
+    buffer.clear();
+    buffer.resize(length, value);
+}
+
+/// Makes `buffer` a copy of `source`, in the memory it already has.
+#[inline]
+fn assign<T: Copy>(buffer: &mut Vec<T>, source: &[T]) {
+    buffer.clear();
+    buffer.extend_from_slice(source);
+}
+
+/// Four running sums, so that the additions do not wait for each other.
+#[inline]
+fn dot(left: &[f64], right: &[f64]) -> f64 {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<4>(), right.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (left, right) in left.iter().zip(right) {
+        sums = std::array::from_fn(|lane| sums[lane] + left[lane] * right[lane]);
+    }
+    let rest: f64 = left_rest.iter().zip(right_rest).map(|(left, right)| left * right).sum();
+    (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
+}
+
+/// target ← target + factor · source.
+#[inline]
+fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+    for (target, source) in target.iter_mut().zip(source) {
+        *target += factor * source;
+    }
+}
+
+/// The larger number, in one instruction: `f64::max` spends more on NaN.
+#[inline(always)]
+fn larger(known: f64, candidate: f64) -> f64 {
+    if candidate > known { candidate } else { known }
+}

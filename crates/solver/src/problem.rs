@@ -1,0 +1,326 @@
+//! The contact problem as plain data, and how to fill it.
+
+use crate::residual::Evaluation;
+use crate::sparse::SparseBlock;
+use crate::{Contact, NotPositiveDefinite, Port, Row, Side, assign};
+use nalgebra::{Matrix3, SVector, Vector3};
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+use stiction_dynamics::{self as dynamics, Inertia, Motion, Topology};
+
+/// Below this share of its mean inverse mass, a contact cannot move along its normal.
+const IMMOBILE: f64 = 1e-12;
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Tree(Arc<Topology>),
+    Sparse(Arc<SparseBlock>),
+}
+
+/// One diagonal block of A, and its share of the problem's pools.
+#[derive(Clone)]
+pub(crate) struct Subsystem {
+    pub kind: Kind,
+    pub dofs: Range<usize>,
+    pub ports: Range<usize>,
+    pub entries: Range<usize>,
+}
+
+/// Where a subsystem lies in its problem.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Handle {
+    first_dof: usize,
+    first_port: usize,
+}
+
+impl Handle {
+    /// The port of a tree's link, or a general block's port of that index.
+    #[inline]
+    pub fn port(&self, index: usize) -> Port {
+        Port(self.first_port + index)
+    }
+
+    /// The place of one of its degrees of freedom among the problem's.
+    #[inline]
+    pub fn dof(&self, index: usize) -> usize {
+        self.first_dof + index
+    }
+}
+
+/// A tree's equation A (v − `velocities`) = `impulses` + Jᵀλ, with A = `mass_scale` · M + `diagonal`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TreeTerms<'a> {
+    /// Each link's inertia, in world axes about the tree's reference point.
+    pub inertias: &'a [Inertia],
+    /// The velocities before the step.
+    pub velocities: &'a [f64],
+    /// The impulses of all forces other than the constraints'.
+    pub impulses: &'a [f64],
+    /// The factor on the mass matrix M.
+    pub mass_scale: f64,
+    /// Added to A's diagonal: implicit damping and rotor inertia. Empty stands for zeros.
+    pub diagonal: &'a [f64],
+}
+
+impl<'a> TreeTerms<'a> {
+    /// With A = M.
+    pub fn new(inertias: &'a [Inertia], velocities: &'a [f64], impulses: &'a [f64]) -> Self {
+        Self { inertias, velocities, impulses, mass_scale: 1.0, diagonal: &[] }
+    }
+}
+
+/// A guess before a solve, and the answer after it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Solution {
+    /// One for each degree of freedom. The best guess is the last step's answer.
+    pub velocities: Vec<f64>,
+    /// Three for each contact, then one for each row.
+    pub impulses: Vec<f64>,
+}
+
+impl Solution {
+    /// The guess that no constraint acts.
+    pub fn cold(problem: &Problem) -> Self {
+        Self { velocities: problem.free.clone(), impulses: vec![0.0; problem.components()] }
+    }
+}
+
+/// Subsystems and the constraints between them. [`clear`](Self::clear) keeps its memory.
+#[derive(Clone, Default)]
+pub struct Problem {
+    pub(crate) subsystems: Vec<Subsystem>,
+    pub(crate) contacts: Vec<Contact>,
+    pub(crate) rows: Vec<Row>,
+    /// The inverse mass of each side of each contact: trace(J A⁻¹ Jᵀ) / 3.
+    pub(crate) contact_mobilities: Vec<[f64; 2]>,
+    pub(crate) row_mobilities: Vec<[f64; 2]>,
+    /// A⁻¹ b: the velocity if no constraint acted.
+    pub(crate) free: Vec<f64>,
+    pub(crate) axes: Vec<Motion>,
+    pub(crate) diagonal: Vec<f64>,
+    /// The subsystem of each degree of freedom.
+    pub(crate) dof_owners: Vec<usize>,
+    /// The subsystem and the inertia of each port. Empty until the first subsystem adds the ground's.
+    pub(crate) port_owners: Vec<usize>,
+    pub(crate) inertias: Vec<Inertia>,
+    /// The trees' blocks of A, and their factors, as tree matrices.
+    pub(crate) matrices: Vec<f64>,
+    pub(crate) factors: Vec<f64>,
+    composites: Vec<Inertia>,
+    point_columns: Vec<Vector3<f64>>,
+    row_columns: Vec<SVector<f64, 1>>,
+}
+
+impl Problem {
+    /// Removes everything.
+    pub fn clear(&mut self) {
+        self.subsystems.clear();
+        self.contacts.clear();
+        self.rows.clear();
+        self.contact_mobilities.clear();
+        self.row_mobilities.clear();
+        self.free.clear();
+        self.axes.clear();
+        self.diagonal.clear();
+        self.dof_owners.clear();
+        self.port_owners.clear();
+        self.inertias.clear();
+        self.matrices.clear();
+        self.factors.clear();
+    }
+
+    /// The number of velocities.
+    #[inline]
+    pub fn dofs(&self) -> usize {
+        self.free.len()
+    }
+
+    /// The number of impulses: three for each contact and one for each row.
+    #[inline]
+    pub fn components(&self) -> usize {
+        3 * self.contacts.len() + self.rows.len()
+    }
+
+    /// The contacts, in the order of their impulses.
+    #[inline]
+    pub fn contacts(&self) -> &[Contact] {
+        &self.contacts
+    }
+
+    /// The rows, in the order of their impulses.
+    #[inline]
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// The largest violation of any constraint's law by `impulses` and the velocity that they cause,
+    /// in m/s (rad/s on joint rows): maxᵢ dᵢ ‖λᵢ − T(λᵢ − wᵢ / (dᵢ + Rᵢ))‖. Here d is a constraint's
+    /// inverse mass, and T clamps the normal impulse and then shortens the tangential one to the cone.
+    pub fn residual(&self, impulses: &[f64]) -> f64 {
+        Evaluation::default().of(self, impulses)
+    }
+
+    /// Adds a kinematic tree. `axes` are its joints' twists about its reference point.
+    ///
+    /// # Panics
+    /// If a slice does not have the tree's size.
+    pub fn add_tree(
+        &mut self,
+        topology: &Arc<Topology>,
+        axes: &[Motion],
+        terms: &TreeTerms<'_>,
+    ) -> Result<Handle, NotPositiveDefinite> {
+        let dofs = topology.dofs();
+        assert!(axes.len() == dofs && terms.velocities.len() == dofs && terms.impulses.len() == dofs, "wrong length");
+        assert!(terms.inertias.len() == topology.links() && [0, dofs].contains(&terms.diagonal.len()), "wrong length");
+        let start = self.matrices.len();
+        self.composites.clear();
+        self.composites.extend(terms.inertias.iter().map(|&inertia| inertia * terms.mass_scale));
+        self.matrices.resize(start + topology.entries(), 0.0);
+        let matrix = &mut self.matrices[start..];
+        dynamics::composite_matrix(topology, axes, &mut self.composites, matrix);
+        for (dof, extra) in terms.diagonal.iter().enumerate() {
+            matrix[topology.row(dof).end - 1] += extra;
+        }
+        self.factors.extend_from_slice(matrix);
+        if let Err(error) = dynamics::factorize(topology, &mut self.factors[start..]) {
+            self.matrices.truncate(start);
+            self.factors.truncate(start);
+            return Err(error);
+        }
+
+        let handle = self.register(Kind::Tree(topology.clone()), dofs, topology.links(), start);
+        self.inertias.extend(terms.inertias.iter().map(|&inertia| inertia * terms.mass_scale));
+        self.axes.extend_from_slice(axes);
+        self.diagonal.extend_from_slice(terms.diagonal);
+        self.diagonal.resize(self.axes.len(), 0.0);
+        self.free.extend_from_slice(terms.impulses);
+        let free = &mut self.free[handle.first_dof..];
+        dynamics::solve(topology, &self.factors[start..], free);
+        crate::add_scaled(free, 1.0, terms.velocities);
+        Ok(handle)
+    }
+
+    /// Adds a free body, whose reference point is its centre of mass. All is in world axes, and
+    /// `velocity` and `impulse` have their linear parts first.
+    pub fn add_body(
+        &mut self,
+        mass: f64,
+        inertia: Matrix3<f64>,
+        velocity: [f64; 6],
+        impulse: [f64; 6],
+    ) -> Result<Handle, NotPositiveDefinite> {
+        static FLOATING: LazyLock<Arc<Topology>> = LazyLock::new(|| Arc::new(Topology::new(true)));
+        let axes: [Motion; 6] =
+            std::array::from_fn(|dof| Motion::from_slice(SVector::<f64, 6>::ith(dof, 1.0).as_slice()));
+        let inertias = [Inertia::new(mass, Vector3::zeros(), inertia)];
+        self.add_tree(&FLOATING, &axes, &TreeTerms::new(&inertias, &velocity, &impulse))
+    }
+
+    /// Adds a general block A v = `momentum` + Jᵀλ. `lower` lists A's lower triangle as (row, column,
+    /// value); repeated entries add up. Each port is three sparse rows: its linear velocity is the
+    /// sum of the listed vectors, each times its degree of freedom. Arms have no effect on it.
+    ///
+    /// # Panics
+    /// If an index is out of range or above the diagonal.
+    pub fn add_sparse(
+        &mut self,
+        lower: &[(usize, usize, f64)],
+        momentum: &[f64],
+        ports: &[Vec<(usize, Vector3<f64>)>],
+    ) -> Result<Handle, NotPositiveDefinite> {
+        let block = Arc::new(SparseBlock::new(momentum.len(), lower, ports)?);
+        let handle = self.register(Kind::Sparse(block.clone()), momentum.len(), ports.len(), self.matrices.len());
+        self.inertias.resize(self.port_owners.len(), Inertia::ZERO);
+        self.free.extend_from_slice(momentum);
+        self.axes.resize(self.free.len(), Motion::ZERO);
+        self.diagonal.resize(self.free.len(), 0.0);
+        block.solve(&mut self.free[handle.first_dof..]);
+        Ok(handle)
+    }
+
+    fn register(&mut self, kind: Kind, dofs: usize, ports: usize, first_entry: usize) -> Handle {
+        if self.subsystems.is_empty() {
+            assign(&mut self.port_owners, &[usize::MAX]);
+            assign(&mut self.inertias, &[Inertia::ZERO]);
+        }
+        let (first_dof, first_port) = (self.dof_owners.len(), self.port_owners.len());
+        self.dof_owners.resize(first_dof + dofs, self.subsystems.len());
+        self.port_owners.resize(first_port + ports, self.subsystems.len());
+        self.subsystems.push(Subsystem {
+            kind,
+            dofs: first_dof..first_dof + dofs,
+            ports: first_port..first_port + ports,
+            entries: first_entry..self.matrices.len(),
+        });
+        Handle { first_dof, first_port }
+    }
+
+    /// Adds a contact and returns its index; or drops it, if neither side can move along its normal.
+    pub fn add_contact(&mut self, contact: Contact) -> Option<usize> {
+        let mut columns = std::mem::take(&mut self.point_columns);
+        let sides = [0, 1].map(|side| {
+            let column = |axis: &Motion| contact.frame.tr_mul(&axis.at(&contact.arms[side]));
+            self.port_mobility(contact.ports[side], &mut columns, column)
+        });
+        self.point_columns = columns;
+        let mobilities = sides.map(|diagonal| diagonal.sum() * (1.0 / 3.0));
+        (sides[0].x + sides[1].x > IMMOBILE * (mobilities[0] + mobilities[1])).then(|| {
+            self.contacts.push(contact);
+            self.contact_mobilities.push(mobilities);
+            self.contacts.len() - 1
+        })
+    }
+
+    /// Adds a row and returns its index; or drops it, if neither side can move.
+    pub fn add_row(&mut self, row: Row) -> Option<usize> {
+        let mut columns = std::mem::take(&mut self.row_columns);
+        let mobilities = row.sides.map(|side| match side {
+            Side::Ground => 0.0,
+            Side::Joint(dof, coefficient) => coefficient * coefficient * self.dof_mobility(dof, &mut columns),
+            Side::Wrench(port, wrench) => self.port_mobility(port, &mut columns, |axis| [axis.dot(&wrench)].into()).x,
+        });
+        self.row_columns = columns;
+        (mobilities[0] + mobilities[1] > 0.0).then(|| {
+            self.rows.push(row);
+            self.row_mobilities.push(mobilities);
+            self.rows.len() - 1
+        })
+    }
+
+    /// The diagonal of J A⁻¹ Jᵀ, for the rows J whose column at each axis of `port` is `column`.
+    #[inline(always)]
+    fn port_mobility<const N: usize>(
+        &self,
+        port: Port,
+        columns: &mut Vec<SVector<f64, N>>,
+        column: impl Fn(&Motion) -> SVector<f64, N>,
+    ) -> SVector<f64, N> {
+        let Some((subsystem, chain)) = self.chain(port) else { return SVector::zeros() };
+        columns.clear();
+        columns.extend(chain.iter().map(|(_, axis)| column(axis)));
+        match &subsystem.kind {
+            Kind::Tree(topology) => {
+                dynamics::inverse_mass(topology, &self.factors[subsystem.entries.clone()], chain.dofs, columns)
+            }
+            Kind::Sparse(block) => block.inverse_mass(chain.dofs, columns),
+        }
+    }
+
+    /// A diagonal entry of A⁻¹.
+    fn dof_mobility(&self, dof: usize, columns: &mut Vec<SVector<f64, 1>>) -> f64 {
+        let subsystem = &self.subsystems[self.dof_owners[dof]];
+        let (local, one) = (dof - subsystem.dofs.start, SVector::from([1.0]));
+        match &subsystem.kind {
+            Kind::Tree(topology) => {
+                let chain = topology.columns(local);
+                crate::refill(columns, chain.len() - 1, SVector::zeros());
+                columns.push(one);
+                dynamics::inverse_mass(topology, &self.factors[subsystem.entries.clone()], chain, columns).x
+            }
+            Kind::Sparse(block) => block.inverse_mass(&[local], &[one]).x,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The stopping rules that all solvers share, and what they report.
+
+use crate::{Method, Settings};
+use std::time::Instant;
+
+/// How a solve ended, from best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The residual is below the tolerance.
+    #[default]
+    Converged,
+    /// The residual was still falling when the time budget ran out.
+    OutOfTime,
+    /// The residual was still falling at the iteration limit.
+    OutOfIterations,
+    /// The residual had stopped falling: the constraints may contradict each other.
+    Stalled,
+}
+
+/// What a solve achieved, and at what cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+#[non_exhaustive]
+pub struct Report {
+    /// How it ended.
+    pub outcome: Outcome,
+    /// [`Problem::residual`](crate::Problem::residual) of the returned impulses, in m/s.
+    pub residual: f64,
+    /// Iterations; for CANAL, outer ones.
+    pub iterations: usize,
+    /// Matrix factorisations, beyond those of the mass matrices.
+    pub factorizations: usize,
+}
+
+impl Report {
+    /// Whether the residual met the tolerance.
+    pub fn converged(&self) -> bool {
+        self.outcome == Outcome::Converged
+    }
+}
+
+/// A residual counts as falling when it is this fraction of the last one that did.
+const FALL: f64 = 0.99;
+
+pub(crate) struct Progress {
+    pub tolerance: f64,
+    pub iterations: usize,
+    pub factorizations: usize,
+    pub limit: usize,
+    /// Iterations without a fall that make a stall.
+    patience: usize,
+    deadline: Option<Instant>,
+    lowest: f64,
+    last_fall: usize,
+    out_of_time: bool,
+}
+
+impl Progress {
+    pub fn new(settings: &Settings) -> Self {
+        let limit = settings.max_iterations.unwrap_or(settings.method.default_iterations());
+        let least_patience = match settings.method {
+            Method::Auto | Method::Canal => 15,
+            Method::SubAdmm | Method::Pgs => 80,
+        };
+        Self {
+            tolerance: settings.tolerance,
+            iterations: 0,
+            factorizations: 0,
+            limit,
+            patience: (limit / 2).max(least_patience),
+            deadline: settings.budget.and_then(|budget| Instant::now().checked_add(budget)),
+            lowest: f64::INFINITY,
+            last_fall: 0,
+            out_of_time: false,
+        }
+    }
+
+    /// Whether the iterations or the time are used up.
+    pub fn exhausted(&mut self) -> bool {
+        self.out_of_time = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        self.out_of_time || self.iterations >= self.limit
+    }
+
+    /// Notes the latest residual, and tells whether to stop.
+    pub fn should_stop(&mut self, residual: f64) -> bool {
+        if residual < FALL * self.lowest {
+            (self.lowest, self.last_fall) = (residual, self.iterations);
+        }
+        residual <= self.tolerance || !residual.is_finite() || self.stalled() || self.exhausted()
+    }
+
+    fn stalled(&self) -> bool {
+        self.iterations - self.last_fall >= self.patience
+    }
+
+    pub fn report(&self, residual: f64) -> Report {
+        let outcome = if residual <= self.tolerance {
+            Outcome::Converged
+        } else if self.stalled() || !residual.is_finite() {
+            Outcome::Stalled
+        } else if self.out_of_time {
+            Outcome::OutOfTime
+        } else {
+            Outcome::OutOfIterations
+        };
+        Report { outcome, residual, iterations: self.iterations, factorizations: self.factorizations }
+    }
+}

@@ -1,0 +1,213 @@
+//! SubADMM's state for all constraints, and the lists through which subsystems gather from it.
+
+use super::lanes::{self, ContactLanes, WIDTH};
+use super::weight_target;
+use crate::{Port, Problem, Side, refill};
+use nalgebra::Matrix3;
+use rayon::prelude::*;
+use stiction_dynamics::{Force, GeneralInertia, Inertia, Motion, SpatialInertia};
+
+/// The fewest groups of lanes worth handing to another thread.
+const LANES_PER_TASK: usize = 128;
+
+/// Lists of sides, each written as 2 · constraint + side, stored end to end.
+#[derive(Default)]
+struct SideLists {
+    starts: Vec<usize>,
+    sides: Vec<usize>,
+}
+
+impl SideLists {
+    /// A counting sort of (list, side), so each list keeps the constraints' order.
+    fn fill(&mut self, lists: usize, entries: impl Iterator<Item = (usize, usize)> + Clone) {
+        refill(&mut self.starts, lists + 2, 0);
+        entries.clone().for_each(|(list, _)| self.starts[list + 2] += 1);
+        (2..lists + 2).for_each(|list| self.starts[list] += self.starts[list - 1]);
+        self.sides.resize(self.starts[lists + 1], 0);
+        for (list, side) in entries {
+            self.sides[self.starts[list + 1]] = side;
+            self.starts[list + 1] += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn of(&self, list: usize) -> &[usize] {
+        &self.sides[self.starts[list]..self.starts[list + 1]]
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct RowSide {
+    /// β and 1/β.
+    pub weight: f64,
+    softness: f64,
+    /// z.
+    slack: f64,
+    /// β z + λ.
+    pub push: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct RowState {
+    sides: [RowSide; 2],
+    impulse: f64,
+    /// 1/(σ + R).
+    step: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Constraints {
+    contacts: Vec<ContactLanes>,
+    rows: Vec<RowState>,
+    /// By port.
+    contact_sides: SideLists,
+    wrench_sides: SideLists,
+    /// By subsystem.
+    joint_sides: SideLists,
+    /// The number of sides on each degree of freedom.
+    joint_crowding: Vec<f64>,
+}
+
+impl Constraints {
+    pub fn start(&mut self, problem: &Problem, impulses: &[f64], velocities: &[f64], twists: &[Motion]) {
+        let (contact_impulses, row_impulses) = problem.split(impulses);
+        refill(&mut self.contacts, problem.contacts.len().div_ceil(WIDTH), ContactLanes::default());
+        for (index, (contact, &impulse)) in problem.contacts.iter().zip(contact_impulses).enumerate() {
+            self.contacts[index / WIDTH].load(index % WIDTH, contact, impulse, twists);
+        }
+        self.rows.clear();
+        self.rows.extend(problem.rows.iter().zip(row_impulses).map(|(row, &impulse)| {
+            let sides = row.sides.map(|side| RowSide { slack: side.rate(velocities, twists), ..RowSide::default() });
+            RowState { sides, impulse, step: 0.0 }
+        }));
+
+        let ports = problem.contacts.iter().flat_map(|contact| contact.ports).enumerate();
+        self.contact_sides
+            .fill(twists.len(), ports.filter(|&(_, port)| port != Port::GROUND).map(|(side, port)| (port.0, side)));
+        let sides = problem.rows.iter().flat_map(|row| &row.sides).enumerate();
+        let wrenches = sides
+            .clone()
+            .filter_map(|(index, side)| if let Side::Wrench(port, _) = side { Some((port.0, index)) } else { None });
+        self.wrench_sides.fill(twists.len(), wrenches);
+        let joints =
+            sides.filter_map(|(index, side)| if let Side::Joint(dof, _) = side { Some((*dof, index)) } else { None });
+        self.joint_sides
+            .fill(problem.subsystems.len(), joints.clone().map(|(dof, side)| (problem.dof_owners[dof], side)));
+        refill(&mut self.joint_crowding, problem.dofs(), 0.0);
+        joints.for_each(|(dof, _)| self.joint_crowding[dof] += 1.0);
+    }
+
+    /// Moves every weight towards its target.
+    pub fn reweigh(&mut self, problem: &Problem, parallel: bool) {
+        let crowding = |port: usize| (self.contact_sides.of(port).len() + self.wrench_sides.of(port).len()) as f64;
+        let reweigh = |(index, lanes): (usize, &mut ContactLanes)| lanes.reweigh(problem, index * WIDTH, crowding);
+        if parallel && self.contacts.len() >= 2 * LANES_PER_TASK {
+            self.contacts.par_iter_mut().with_min_len(LANES_PER_TASK).enumerate().for_each(reweigh);
+        } else {
+            self.contacts.iter_mut().enumerate().for_each(reweigh);
+        }
+        for ((state, row), mobilities) in self.rows.iter_mut().zip(&problem.rows).zip(&problem.row_mobilities) {
+            let gap = state.sides[0].slack + state.sides[1].slack + row.bias + row.compliance * state.impulse;
+            for ((side, place), &mobility) in state.sides.iter_mut().zip(&row.sides).zip(mobilities) {
+                let crowding = match *place {
+                    Side::Joint(dof, _) if mobility > 0.0 => self.joint_crowding[dof],
+                    Side::Wrench(port, _) if mobility > 0.0 => crowding(port.0),
+                    _ => continue,
+                };
+                side.weight = weight_target(state.impulse.abs(), gap.abs(), crowding * mobility, side.weight);
+                (side.softness, side.push) = (1.0 / side.weight, side.weight * side.slack + state.impulse);
+            }
+            state.step = 1.0 / (state.sides[0].softness + state.sides[1].softness + row.compliance);
+        }
+    }
+
+    /// The constraint half of an iteration.
+    pub fn project(
+        &mut self,
+        problem: &Problem,
+        velocities: &[f64],
+        twists: &[Motion],
+        relaxation: f64,
+        parallel: bool,
+    ) {
+        if parallel && self.contacts.len() >= 2 * LANES_PER_TASK {
+            self.contacts.par_chunks_mut(LANES_PER_TASK).for_each(|chunk| lanes::project(chunk, twists, relaxation));
+        } else {
+            lanes::project(&mut self.contacts, twists, relaxation);
+        }
+        for (state, row) in self.rows.iter_mut().zip(&problem.rows) {
+            let mut y = -row.bias;
+            for (side, place) in state.sides.iter_mut().zip(&row.sides) {
+                side.slack += relaxation * (place.rate(velocities, twists) - side.slack);
+                y += side.softness * state.impulse - side.slack;
+            }
+            let impulse = row.clamp(y * state.step);
+            for side in &mut state.sides {
+                side.slack += (impulse - state.impulse) * side.softness;
+                side.push = side.weight * side.slack + impulse;
+            }
+            state.impulse = impulse;
+        }
+    }
+
+    pub fn write_impulses(&self, problem: &Problem, impulses: &mut [f64]) {
+        let (contact_impulses, row_impulses) = problem.split_mut(impulses);
+        for (index, (impulse, contact)) in contact_impulses.iter_mut().zip(&problem.contacts).enumerate() {
+            *impulse = contact.frame.tr_mul(&self.contacts[index / WIDTH].impulse(index % WIDTH)).into();
+        }
+        row_impulses.iter_mut().zip(&self.rows).for_each(|(impulse, state)| *impulse = state.impulse);
+    }
+
+    /// Each contact side on a port, as its lanes and its place in them.
+    #[inline(always)]
+    fn contact_sides(&self, port: usize) -> impl Iterator<Item = (&lanes::SideLanes, usize)> {
+        self.contact_sides
+            .of(port)
+            .iter()
+            .map(|&side| (&self.contacts[side / 2 / WIDTH].sides[side % 2], side / 2 % WIDTH))
+    }
+
+    #[inline(always)]
+    fn for_each_wrench_side(&self, problem: &Problem, port: usize, mut visit: impl FnMut(&Force, &RowSide)) {
+        for &side in self.wrench_sides.of(port) {
+            if let Side::Wrench(_, wrench) = &problem.rows[side / 2].sides[side % 2] {
+                visit(wrench, &self.rows[side / 2].sides[side % 2]);
+            }
+        }
+    }
+
+    /// Calls `visit` with the degree of freedom, coefficient and state of a subsystem's joint sides.
+    #[inline(always)]
+    pub fn for_each_joint_side(
+        &self,
+        problem: &Problem,
+        subsystem: usize,
+        mut visit: impl FnMut(usize, f64, &RowSide),
+    ) {
+        for &side in self.joint_sides.of(subsystem) {
+            if let Side::Joint(dof, coefficient) = problem.rows[side / 2].sides[side % 2] {
+                visit(dof, coefficient, &self.rows[side / 2].sides[side % 2]);
+            }
+        }
+    }
+
+    /// A port's inertia with Σ β JᵀJ of its sides.
+    #[inline]
+    pub fn weighted_inertia(&self, problem: &Problem, port: usize) -> GeneralInertia {
+        let mut rigid = problem.inertias[port];
+        for (weight, arm) in self.contact_sides(port).map(|(side, lane)| side.point_mass(lane)) {
+            rigid += Inertia::new(weight, arm, Matrix3::zeros());
+        }
+        let mut inertia = rigid.general();
+        self.for_each_wrench_side(problem, port, |wrench, side| inertia.add_outer(side.weight, wrench));
+        inertia
+    }
+
+    /// Σ Jᵀ(β z + λ) of a port's sides.
+    #[inline(always)]
+    pub fn wrench(&self, problem: &Problem, port: usize) -> Force {
+        let mut sum = self.contact_sides(port).fold(Force::ZERO, |sum, (side, lane)| sum + side.wrench(lane));
+        self.for_each_wrench_side(problem, port, |wrench, side| sum += *wrench * side.push);
+        sum
+    }
+}
