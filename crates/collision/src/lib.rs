@@ -1,1 +1,43 @@
-//! x
+//! Collision detection: shapes, a broad phase, exact contact manifolds, and the search for the
+//! contacts that a step's motion needs. It knows nothing of joints or of solvers.
+
+mod bounds;
+mod broad;
+mod contact;
+mod convex;
+mod detector;
+mod hull;
+mod manifold;
+mod mass;
+mod movement;
+mod pair;
+mod reduce;
+mod scene;
+mod shape;
+
+pub use contact::Contact;
+pub use detector::Detector;
+pub use hull::Hull;
+pub use manifold::{NarrowPhase, Point};
+pub use mass::MassProperties;
+pub use movement::Movement;
+pub use scene::Scene;
+pub use shape::{Shape, ShapeError};
+
+/// A rigid placement that maps local coordinates to the parent's.
+pub type Pose = nalgebra::IsometryMatrix3<f64>;
+
+type Vector = nalgebra::Vector3<f64>;
+
+/// A contact exists once the expected motion brings two surfaces this close (m).
+const MARGIN: f64 = 50e-6;
+
+#[inline(always)]
+fn to_parry(vector: &Vector) -> parry3d_f64::math::Vector {
+    parry3d_f64::math::Vector::new(vector.x, vector.y, vector.z)
+}
+
+#[inline(always)]
+fn from_parry(vector: parry3d_f64::math::Vector) -> Vector {
+    Vector::new(vector.x, vector.y, vector.z)
+}

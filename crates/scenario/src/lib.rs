@@ -1,1 +1,153 @@
-//! x
+//! Scenario files, their checks, and the built-in scenarios and robots.
+//!
+//! ```
+//! use stiction::Simulation;
+//! use stiction_scenario::{Options, Scenario};
+//!
+//! let mut scenario = Scenario::load("heavy-stack", &Options::default().set("load=50"))?;
+//! let mut simulation = Simulation::new(scenario.model.clone());
+//! scenario.checks.observe(&simulation, &Default::default());
+//! for _ in 0..scenario.steps {
+//!     let report = simulation.step()?;
+//!     scenario.checks.observe(&simulation, &report);
+//! }
+//! assert!(scenario.checks.results().all(|check| check.passed));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod builtin;
+mod checks;
+mod document;
+mod expression;
+mod format;
+mod quantity;
+mod robot_file;
+
+pub use checks::{CheckResult, Checks};
+
+use document::Node;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use stiction::Model;
+use stiction::urdf::{Description, read_text};
+
+/// Bad input: the file, the place in it, and the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+/// Changes to make while loading.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Each is `PATH=VALUE`, as in `body.cube.friction=0.1`. Later ones win.
+    pub overrides: Vec<String>,
+    /// More folders in which to look for `package://` addresses.
+    pub package_paths: Vec<PathBuf>,
+    /// For a robot file: free its base.
+    pub floating: bool,
+}
+
+impl Options {
+    /// Adds an override.
+    pub fn set(mut self, assignment: impl Into<String>) -> Self {
+        self.overrides.push(assignment.into());
+        self
+    }
+}
+
+/// Where a viewer's camera starts.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Its position.
+    pub eye: [f64; 3],
+    /// What it looks at.
+    pub target: [f64; 3],
+}
+
+/// A model, how long to run it, and how to judge the run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// The built-in name, or the file's without its extension.
+    pub name: String,
+    /// The world.
+    pub model: Arc<Model>,
+    /// The duration over the step's length, rounded.
+    pub steps: u64,
+    /// What a good run looks like.
+    pub checks: Checks,
+    /// The camera, if the scenario places it.
+    pub camera: Option<Camera>,
+    /// What was ignored, approximated or chosen.
+    pub warnings: Vec<String>,
+    /// The scenario, robot and mesh files that it names.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Scenario {
+    /// Loads a `.toml` file, a built-in scenario, or a robot (a URDF file or a built-in one), which
+    /// is stood on the ground to hold its pose.
+    pub fn load(source: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        let path = source.as_ref();
+        let name = path.to_string_lossy();
+        let extension =
+            path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default();
+        let is_robot = ["urdf", "xacro", "xml"].contains(&extension.as_str())
+            || (!path.is_file() && builtin::robot(&name).is_some());
+        if is_robot {
+            let (document, note) =
+                robot_file::document(path, &load_robot(path, &options.package_paths)?, options.floating)?;
+            let mut scenario = Self::from_document(document, path, Path::new(""), options)?;
+            scenario.warnings.push(note);
+            return Ok(scenario);
+        }
+        if options.floating {
+            return Err(Error(format!(
+                "{name}: --floating is for robot files; in a scenario, use --set robot.NAME.base=floating"
+            )));
+        }
+        let text = match builtin::scenario(&name) {
+            Some(text) if !path.is_file() => text.into(),
+            None if !path.exists() && extension.is_empty() => {
+                return Err(Error(
+                    stiction::Error::unknown("scenario or file", &name, builtin::scenarios()).to_string(),
+                ));
+            }
+            _ => read_text(path).map_err(|cause| Error(cause.to_string()))?,
+        };
+        Self::from_text(&text, path, options)
+    }
+
+    /// Reads scenario text as if it were the file at `path`, which need not exist.
+    pub fn from_text(text: &str, path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let document = Node::parse(text).map_err(|problem| problem.in_file(path))?;
+        Self::from_document(document, path, path.parent().unwrap_or(Path::new("")), options)
+    }
+
+    fn from_document(mut document: Node, path: &Path, folder: &Path, options: &Options) -> Result<Self, Error> {
+        let applied = options.overrides.iter().try_for_each(|assignment| document.set(assignment));
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let scenario = applied.and_then(|()| format::read(name, &document, folder, &options.package_paths));
+        let mut scenario = scenario.map_err(|problem| problem.in_file(path))?;
+        scenario.inputs.push(path.into());
+        Ok(scenario)
+    }
+}
+
+/// Reads a URDF file, or the built-in robot of that name if there is no such file.
+pub fn load_robot(source: impl AsRef<Path>, package_paths: &[PathBuf]) -> Result<Description, Error> {
+    let path = source.as_ref();
+    let name = path.to_string_lossy();
+    match builtin::robot(&name) {
+        Some(text) if !path.is_file() => Description::from_text(text, path, &[]),
+        None if !path.exists() && path.extension().is_none() => {
+            return Err(Error(stiction::Error::unknown("robot or file", &name, builtin::robots()).to_string()));
+        }
+        _ => Description::from_file(path, package_paths),
+    }
+    .map_err(|cause| Error(cause.to_string()))
+}

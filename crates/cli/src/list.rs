@@ -1,0 +1,41 @@
+//! `stiction list`.
+
+use crate::{Failure, print};
+use serde_json::json;
+use stiction::Method;
+use stiction_scenario::{builtin, load_robot};
+
+#[derive(clap::Args)]
+pub(crate) struct List {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+fn law(method: Method) -> &'static str {
+    if method.is_exact() { "exact" } else { "convex" }
+}
+
+impl List {
+    pub fn execute(&self) -> Result<(), Failure> {
+        if self.json {
+            let solvers: Vec<_> =
+                Method::ALL.iter().map(|&method| json!({ "name": method.name(), "law": law(method) })).collect();
+            let (scenarios, robots): (Vec<_>, Vec<_>) = (builtin::scenarios().collect(), builtin::robots().collect());
+            return print(&json!({ "solvers": solvers, "scenarios": scenarios, "robots": robots }).to_string());
+        }
+        let mut text = String::from("scenarios\n");
+        for name in builtin::scenarios() {
+            let summary = builtin::scenario(name).and_then(|text| text.lines().next()).unwrap_or_default();
+            text += &format!("  {name:<14}{}\n", summary.trim_start_matches("# "));
+        }
+        text += "robots\n";
+        for name in builtin::robots() {
+            let robot = load_robot(name, &[])?;
+            text += &format!("  {name:<14}{} joints, {:.1} kg\n", robot.moving_joints().count(), robot.mass());
+        }
+        text += "solvers\n";
+        Method::ALL.iter().for_each(|&method| text += &format!("  {:<14}{} law\n", method.name(), law(method)));
+        print(&text)
+    }
+}

@@ -1,0 +1,107 @@
+//! `stiction run`.
+
+use crate::outputs::{OutputArguments, Outputs};
+use crate::summary::Summary;
+use crate::{DONE, FAILED, Failure, print, tell, warn_all};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::path::PathBuf;
+use std::time::Instant;
+use stiction::{Simulation, StepReport};
+use stiction_scenario::{Options, Scenario};
+
+const EXAMPLES: &str = "Examples:
+  stiction run panda-pick --view
+  stiction run laikago-drop --set robots=27 --solver subadmm --no-record
+  stiction run my_robot.urdf --floating --csv states.csv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true, args_override_self = true)]
+pub(crate) struct Run {
+    /// A .toml file, the name of a built-in scenario, or a .urdf file
+    scenario: PathBuf,
+    /// The solver; `stiction list` names them [default: the scenario's, or auto]
+    #[arg(long, value_name = "NAME")]
+    solver: Option<String>,
+    /// Seconds to simulate
+    #[arg(long, value_name = "S")]
+    duration: Option<f64>,
+    /// The length of a step, in seconds
+    #[arg(long, value_name = "S")]
+    step: Option<f64>,
+    /// Threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Change any scenario value or parameter, as in body.cube.friction=0.1
+    #[arg(long, value_name = "PATH=VALUE")]
+    set: Vec<String>,
+    /// Free the base of a robot file
+    #[arg(long)]
+    floating: bool,
+    /// A folder in which to look for package:// addresses
+    #[arg(long, value_name = "DIR")]
+    package_path: Vec<PathBuf>,
+    #[command(flatten)]
+    outputs: OutputArguments,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Run {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.floating, options.package_paths, options.overrides) =
+            (self.floating, self.package_path.clone(), self.set.clone());
+        options.overrides.extend(self.solver.iter().map(|name| format!("solver.name={name}")));
+        options.overrides.extend(self.duration.map(|duration| format!("duration={duration:?}")));
+        options.overrides.extend(self.step.map(|step| format!("step={step:?}")));
+        options
+    }
+
+    pub fn execute(&self) -> Result<u8, Failure> {
+        let mut scenario = Scenario::load(&self.scenario, &self.options())?;
+        warn_all(&scenario.warnings);
+        let mut simulation = Simulation::new(scenario.model.clone());
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        simulation.set_threads(self.threads.unwrap_or_else(cores)).map_err(|cause| format!("--threads: {cause}"))?;
+        let (mut outputs, mut summary) = (Outputs::open(&self.outputs, &scenario, &simulation)?, Summary::default());
+
+        // It draws itself only on a terminal.
+        let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent}%, {eta} left")?.progress_chars("=> ");
+        let progress = ProgressBar::new(scenario.steps).with_style(style).with_message(scenario.name.clone());
+        scenario.checks.observe(&simulation, &StepReport::default());
+        for _ in 0..scenario.steps {
+            let start = Instant::now();
+            match simulation.step() {
+                Ok(report) => {
+                    summary.add(&report, start.elapsed());
+                    scenario.checks.observe(&simulation, &report);
+                    outputs.record(&simulation, &report)?;
+                    progress.inc(1);
+                }
+                Err(diverged) => {
+                    summary.diverged = Some(diverged);
+                    break;
+                }
+            }
+        }
+        progress.finish_and_clear();
+        let written = outputs.finish(&simulation);
+
+        print(&if self.json { summary.json(&scenario).to_string() } else { summary.text(&scenario) })?;
+        if let Some(diverged) = &summary.diverged {
+            tell("error", &diverged.to_string());
+        } else {
+            scenario
+                .checks
+                .unreached()
+                .for_each(|name| tell("warning", &format!("the run ended before the check \"{name}\"")));
+        }
+        written?;
+        Ok(if summary.diverged.is_none() && scenario.checks.results().all(|check| check.passed) {
+            DONE
+        } else {
+            FAILED
+        })
+    }
+}

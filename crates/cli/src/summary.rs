@@ -1,0 +1,147 @@
+//! The figures of a whole run.
+
+use serde_json::{Value, json};
+use std::time::Duration;
+use stiction::{BodyId, Diverged, Outcome, StepReport};
+use stiction_scenario::Scenario;
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    sum: f64,
+    max: f64,
+}
+
+impl Tally {
+    fn add(&mut self, value: f64) {
+        (self.sum, self.max) = (self.sum + value, self.max.max(value));
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Summary {
+    /// Of every step, for the percentile.
+    microseconds: Vec<f32>,
+    step: Tally,
+    /// Dynamics, collision, solve and integrate, in µs.
+    stages: [Tally; 4],
+    contacts: Tally,
+    iterations: Tally,
+    passes: Tally,
+    residual: Tally,
+    unconverged: u64,
+    stalled: u64,
+    penetration: f64,
+    deepest: Option<[BodyId; 2]>,
+    pub diverged: Option<Diverged>,
+}
+
+impl Summary {
+    pub fn add(&mut self, report: &StepReport, elapsed: Duration) {
+        let (times, micro) = (report.times, |duration: Duration| duration.as_secs_f64() * 1e6);
+        self.microseconds.push(micro(elapsed) as f32);
+        self.step.add(micro(elapsed));
+        for (stage, time) in self.stages.iter_mut().zip([times.dynamics, times.collision, times.solve, times.integrate])
+        {
+            stage.add(micro(time));
+        }
+        self.contacts.add(report.contacts as f64);
+        self.iterations.add(report.iterations as f64);
+        self.passes.add(report.passes as f64);
+        self.residual.add(report.residual);
+        self.unconverged += u64::from(!report.converged());
+        self.stalled += u64::from(report.outcome == Outcome::Stalled);
+        if report.penetration > self.penetration {
+            (self.penetration, self.deepest) = (report.penetration, report.deepest);
+        }
+    }
+
+    fn mean(&self, tally: Tally) -> f64 {
+        tally.sum / self.microseconds.len().max(1) as f64
+    }
+
+    fn percentile_99(&self) -> f64 {
+        let mut times = self.microseconds.clone();
+        let Some(rank) = (times.len() * 99).div_ceil(100).checked_sub(1) else { return 0.0 };
+        f64::from(*times.select_nth_unstable_by(rank, f32::total_cmp).1).min(self.step.max)
+    }
+
+    pub fn json(&self, scenario: &Scenario) -> Value {
+        let (model, steps) = (&scenario.model, self.microseconds.len());
+        let counted = |tally: Tally| json!({ "mean": self.mean(tally), "max": tally.max as u64 });
+        let [dynamics, collision, solve, integrate] = self.stages.map(|stage| self.mean(stage));
+        let checks: Vec<_> = scenario
+            .checks
+            .results()
+            .map(|check| json!({ "name": check.name, "passed": check.passed, "value": check.value }))
+            .collect();
+        json!({
+            "scenario": scenario.name, "solver": model.solver().method.name(),
+            "steps": steps, "time": steps as f64 * model.step(), "dof": model.dofs(),
+            "step_us": { "mean": self.mean(self.step), "p99": self.percentile_99(), "max": self.step.max },
+            "stage_us": { "dynamics": dynamics, "collision": collision, "solve": solve, "integrate": integrate },
+            "contacts": counted(self.contacts), "iterations": counted(self.iterations), "passes": counted(self.passes),
+            "residual": { "mean": self.mean(self.residual), "max": self.residual.max },
+            "unconverged_steps": self.unconverged, "stalled_steps": self.stalled, "max_penetration": self.penetration,
+            "checks": checks, "unreached_checks": scenario.checks.unreached().collect::<Vec<_>>(),
+            "diverged": self.diverged.as_ref().map(|diverged| json!({ "step": diverged.step, "bodies": diverged.bodies })),
+        })
+    }
+
+    pub fn text(&self, scenario: &Scenario) -> String {
+        let (model, steps, step) = (&scenario.model, self.microseconds.len(), self.mean(self.step));
+        let [dynamics, collision, solve, integrate] = self.stages.map(|stage| self.mean(stage));
+        let counted = |tally: Tally| format!("mean {:.1}, max {}", self.mean(tally), tally.max);
+        let convergence = match self.unconverged {
+            0 => "every step converged".into(),
+            count => format!(
+                "{count} steps missed the tolerance of {:e}, {} of them stalled",
+                model.solver().tolerance,
+                self.stalled
+            ),
+        };
+        let between = self
+            .deepest
+            .map(|[first, second]| format!(", between {} and {}", model.body_name(first), model.body_name(second)));
+        let speed = if steps > 0 { model.step() * 1e6 / step } else { 0.0 };
+        let mut lines = vec![
+            format!(
+                "{}: {:.3} s in {steps} steps, {} dof, solver {}",
+                scenario.name,
+                steps as f64 * model.step(),
+                model.dofs(),
+                model.solver().method.name()
+            ),
+            format!(
+                "  speed        {speed:.1}× real time; a step takes {step:.1} µs (p99 {:.1}, max {:.1})",
+                self.percentile_99(),
+                self.step.max
+            ),
+            format!(
+                "  stages       dynamics {dynamics:.1}, collision {collision:.1}, solve {solve:.1}, integrate {integrate:.1} µs"
+            ),
+            format!("  contacts     {}", counted(self.contacts)),
+            format!("  iterations   {}; {:.2} passes a step", counted(self.iterations), self.mean(self.passes)),
+            format!(
+                "  residual     mean {:.1e}, max {:.1e} m/s; {convergence}",
+                self.mean(self.residual),
+                self.residual.max
+            ),
+            format!("  penetration  max {:.3} µm{}", self.penetration * 1e6, between.unwrap_or_default()),
+        ];
+        let number = |value: f64| {
+            if value == 0.0 || (0.01..1e5).contains(&value.abs()) {
+                format!("{value:.4}")
+            } else {
+                format!("{value:.2e}")
+            }
+        };
+        let verdict = |passed: bool| if passed { "passed" } else { "FAILED" };
+        lines.extend(
+            scenario
+                .checks
+                .results()
+                .map(|check| format!("  {:<13}{} ({})", verdict(check.passed), check.name, number(check.value))),
+        );
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,79 @@
+//! Axis-aligned boxes.
+
+use crate::{Pose, Vector};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub lower: Vector,
+    pub upper: Vector,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self {
+        lower: Vector::new(f64::INFINITY, f64::INFINITY, f64::INFINITY),
+        upper: Vector::new(f64::NEG_INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY),
+    };
+
+    #[inline(always)]
+    pub fn around(center: Vector, half: Vector) -> Self {
+        Self { lower: center - half, upper: center + half }
+    }
+
+    pub fn of_points<'a>(points: impl IntoIterator<Item = &'a Vector>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, &point| bounds.union(&Self { lower: point, upper: point }))
+    }
+
+    #[inline(always)]
+    pub fn center(&self) -> Vector {
+        (self.lower + self.upper) * 0.5
+    }
+
+    #[inline(always)]
+    pub fn half(&self) -> Vector {
+        (self.upper - self.lower) * 0.5
+    }
+
+    #[inline(always)]
+    pub fn transformed(&self, pose: &Pose) -> Self {
+        Self::around(
+            pose.translation.vector + pose.rotation * self.center(),
+            pose.rotation.matrix().abs() * self.half(),
+        )
+    }
+
+    #[inline(always)]
+    pub fn union(&self, other: &Self) -> Self {
+        Self {
+            lower: self.lower.zip_map(&other.lower, |own, other| if other < own { other } else { own }),
+            upper: self.upper.zip_map(&other.upper, |own, other| if other > own { other } else { own }),
+        }
+    }
+
+    /// Covers a move by `shift`, and `margin` more on every side.
+    #[inline(always)]
+    pub fn swept(&self, shift: &Vector, margin: f64) -> Self {
+        let both = self.union(&Self { lower: self.lower + shift, upper: self.upper + shift });
+        Self { lower: both.lower.add_scalar(-margin), upper: both.upper.add_scalar(margin) }
+    }
+
+    #[inline(always)]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (0..3).fold(true, |all, axis| {
+            all & (self.lower[axis] <= other.upper[axis]) & (other.lower[axis] <= self.upper[axis])
+        })
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, other: &Self) -> bool {
+        (0..3).fold(true, |all, axis| {
+            all & (self.lower[axis] <= other.lower[axis]) & (other.upper[axis] <= self.upper[axis])
+        })
+    }
+
+    /// Whether any of it lies below the plane at `pose`.
+    #[inline(always)]
+    pub fn reaches_below(&self, pose: &Pose) -> bool {
+        let normal = pose.rotation.matrix().column(2);
+        normal.dot(&(self.center() - pose.translation.vector)) <= normal.abs().dot(&self.half())
+    }
+}

@@ -1,0 +1,149 @@
+//! The broad phase: which colliders' swept boxes overlap.
+//!
+//! A bounding-volume hierarchy pairs up groups, and the colliders of two groups are then sifted
+//! against the other's box. The hierarchy holds boxes that are larger than needed, so its pairs
+//! serve until a group leaves its box. They are filtered exactly, so no result depends on them.
+
+use crate::bounds::Bounds;
+use crate::contact::PairId;
+use crate::scene::Group;
+use crate::{MARGIN, Movement, Scene, Vector, to_parry};
+use parry3d_f64::bounding_volume::Aabb;
+use parry3d_f64::partitioning::{Bvh, BvhWorkspace};
+
+/// A loose box has room for this many more steps of the present motion, and this share of its size.
+const STEPS_AHEAD: f64 = 4.0;
+const LOOSENESS: f64 = 0.15;
+/// With no more groups than this, every pair is a candidate.
+const FEW_GROUPS: usize = 12;
+
+#[derive(Default)]
+pub(crate) struct BroadPhase {
+    /// For each collider, how far its turning and the bend of its path can move its surface.
+    pub swings: Vec<f64>,
+    collider_bounds: Vec<Bounds>,
+    group_bounds: Vec<Bounds>,
+    loose_bounds: Vec<Bounds>,
+    tree: Bvh,
+    workspace: BvhWorkspace,
+    candidates: Vec<[u32; 2]>,
+    near: Vec<u32>,
+}
+
+impl BroadPhase {
+    /// Lists the overlapping pairs, in order.
+    pub fn find_pairs(&mut self, scene: &Scene, movements: &[Movement], pairs: &mut Vec<PairId>) {
+        self.update_bounds(scene, movements);
+        self.update_candidates(scene, movements);
+        pairs.clear();
+        let Self { collider_bounds, group_bounds, candidates, near, .. } = self;
+        for &[first, second] in candidates.iter() {
+            let (own, other) = (&scene.groups[first as usize], &scene.groups[second as usize]);
+            let mut emit = |a: usize, b: usize| {
+                if scene.moves[a] || scene.moves[b] {
+                    pairs.push([first, second, a as u32, b as u32]);
+                }
+            };
+            if first == second {
+                let inner = own.inner_pairs.iter().map(|pair| pair.map(|collider| collider as usize));
+                inner.filter(|&[a, b]| collider_bounds[a].overlaps(&collider_bounds[b])).for_each(|[a, b]| emit(a, b));
+            } else if own.is_plane || other.is_plane {
+                let (plane, rest) =
+                    if own.is_plane { (own.colliders.start, other) } else { (other.colliders.start, own) };
+                let low = rest
+                    .colliders
+                    .clone()
+                    .filter(|&collider| collider_bounds[collider].reaches_below(&movements[plane].start));
+                low.for_each(|collider| emit(collider.min(plane), collider.max(plane)));
+            } else if group_bounds[first as usize].overlaps(&group_bounds[second as usize]) {
+                if own.colliders.len() == 1 && other.colliders.len() == 1 {
+                    emit(own.colliders.start, other.colliders.start);
+                    continue;
+                }
+                near.clear();
+                near.extend(
+                    other
+                        .colliders
+                        .clone()
+                        .filter(|&b| collider_bounds[b].overlaps(&group_bounds[first as usize]))
+                        .map(|b| b as u32),
+                );
+                let reach = near.iter().fold(Bounds::EMPTY, |bounds, &b| bounds.union(&collider_bounds[b as usize]));
+                for a in own.colliders.clone().filter(|&a| collider_bounds[a].overlaps(&reach)) {
+                    let touching = near.iter().filter(|&&b| collider_bounds[a].overlaps(&collider_bounds[b as usize]));
+                    touching.for_each(|&b| emit(a, b as usize));
+                }
+            }
+        }
+    }
+
+    fn update_bounds(&mut self, scene: &Scene, movements: &[Movement]) {
+        let fresh = self.collider_bounds.is_empty();
+        self.swings.resize(movements.len(), 0.0);
+        self.collider_bounds.resize(movements.len(), Bounds::EMPTY);
+        self.group_bounds.resize(scene.groups.len(), Bounds::EMPTY);
+        for (group, group_bounds) in scene.groups.iter().zip(&mut self.group_bounds) {
+            if !fresh && !movements[group.colliders.clone()].iter().any(|movement| movement.changed) {
+                continue;
+            }
+            *group_bounds = Bounds::EMPTY;
+            for collider in group.colliders.clone() {
+                let (shape, movement) = (&scene.shapes[collider], &movements[collider]);
+                self.swings[collider] =
+                    shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
+                self.collider_bounds[collider] =
+                    shape.bounds(&movement.start).swept(&movement.shift, self.swings[collider] + MARGIN);
+                *group_bounds = group_bounds.union(&self.collider_bounds[collider]);
+            }
+        }
+    }
+
+    fn update_candidates(&mut self, scene: &Scene, movements: &[Movement]) {
+        let (groups, fresh) = (&scene.groups, self.loose_bounds.is_empty());
+        self.loose_bounds.resize(groups.len(), Bounds::EMPTY);
+        let contained = || {
+            self.loose_bounds
+                .iter()
+                .zip(&self.group_bounds)
+                .zip(groups)
+                .all(|((loose, tight), group)| group.is_plane || loose.contains(tight))
+        };
+        if !fresh && (groups.len() <= FEW_GROUPS || contained()) {
+            return;
+        }
+        self.candidates.clear();
+        let indices = || (0..groups.len() as u32).zip(groups);
+        let can_meet = |first: &Group, second: &Group| first.moves || second.moves;
+        if groups.len() <= FEW_GROUPS {
+            let pairs =
+                indices().flat_map(|first| indices().skip(first.0 as usize + 1).map(move |second| (first, second)));
+            self.candidates.extend(
+                pairs.filter(|(first, second)| can_meet(first.1, second.1)).map(|(first, second)| [first.0, second.0]),
+            );
+        } else {
+            for (index, group) in indices().filter(|(_, group)| !group.is_plane) {
+                let (tight, loose) = (&self.group_bounds[index as usize], &mut self.loose_bounds[index as usize]);
+                let room = if group.moves { LOOSENESS * tight.half().min() } else { 0.0 };
+                let ahead: Vector = movements[group.colliders.start].shift * STEPS_AHEAD;
+                *loose = tight.swept(&ahead, room);
+                let bounds = Aabb::new(to_parry(&loose.lower), to_parry(&loose.upper));
+                self.tree.insert_or_update_partially(bounds, index, 0.0);
+            }
+            self.tree.refit(&mut self.workspace);
+            self.tree.optimize_incremental(&mut self.workspace);
+            self.tree.traverse_bvtt_single_tree::<false>(&mut self.workspace, &mut |first, second| {
+                if can_meet(&groups[first as usize], &groups[second as usize]) {
+                    self.candidates.push([first.min(second), first.max(second)]);
+                }
+            });
+            for (plane, _) in indices().filter(|(_, group)| group.is_plane) {
+                self.candidates.extend(
+                    indices().filter(|(_, group)| group.moves).map(|(index, _)| [index.min(plane), index.max(plane)]),
+                );
+            }
+        }
+        self.candidates
+            .extend(indices().filter(|(_, group)| !group.inner_pairs.is_empty()).map(|(index, _)| [index; 2]));
+        self.candidates.sort_unstable_by_key(|&[first, second]| u64::from(first) << 32 | u64::from(second));
+    }
+}

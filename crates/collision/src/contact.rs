@@ -1,0 +1,57 @@
+//! A contact as the solver needs it, and how it inherits its impulse from the last step.
+
+use crate::Vector;
+use nalgebra::Vector3;
+
+/// Two groups, then two colliders. Pairs, and so contacts, are always in this order.
+pub(crate) type PairId = [u32; 4];
+
+/// The constraint `gap` + h n·(v₀ − v₁) ≥ 0 on the velocities of two points during a step of length h.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    pub(crate) pair: PairId,
+    pub(crate) key: u64,
+    /// The point on each side, from its collider's origin, in world axes.
+    pub arms: [Vector3<f64>; 2],
+    /// From the second collider into the first.
+    pub normal: Vector3<f64>,
+    /// The gap before the step, as the constraint sees it. If it was measured later along the motion,
+    /// it has been carried back linearly.
+    pub gap: f64,
+    /// How much real overlap there was before the step. It should be undone gently.
+    pub overlap: f64,
+    /// On the first collider, in world axes: a guess until the caller writes the solved one here.
+    pub impulse: Vector3<f64>,
+    /// Whether the latest search changed this pair's contacts.
+    pub revised: bool,
+}
+
+impl Contact {
+    /// The two colliders.
+    #[inline]
+    pub fn colliders(&self) -> [usize; 2] {
+        [self.pair[2] as usize, self.pair[3] as usize]
+    }
+
+    /// Whether it carries a force.
+    #[inline]
+    pub fn is_loaded(&self) -> bool {
+        self.impulse != Vector::zeros()
+    }
+}
+
+/// Hands each earlier impulse of a pair to the contact with its key, or else to the nearest one.
+#[inline]
+pub(crate) fn inherit_impulses(earlier: &[Contact], contacts: &mut [Contact]) {
+    for old in earlier.iter().filter(|old| old.is_loaded()) {
+        let distance = |contact: &Contact| (contact.arms[0] - old.arms[0]).norm_squared();
+        let nearest = || (0..contacts.len()).min_by(|&a, &b| distance(&contacts[a]).total_cmp(&distance(&contacts[b])));
+        let heir = contacts.iter().position(|contact| contact.key == old.key).or_else(nearest);
+        if let Some(contact) =
+            heir.map(|index| &mut contacts[index]).filter(|contact| contact.normal.dot(&old.normal) > 0.7)
+        {
+            contact.impulse += old.impulse;
+        }
+    }
+}

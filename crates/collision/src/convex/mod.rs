@@ -1,0 +1,144 @@
+//! Manifolds of convex shapes: closed forms against planes and spheres, else a normal and clipping.
+
+mod clip;
+mod core;
+mod separation;
+
+pub(crate) use self::core::{Convex, Core};
+pub(crate) use clip::Clipper;
+
+use crate::{Point, Pose, Shape, Vector};
+use separation::{FACE_PREFERENCE, Separation};
+
+/// The key of a pair's nearest point, where no corner lies on it.
+const NEAREST: u64 = u64::MAX;
+/// Up to this overlap (m), an axis that a clipped point confirms is taken for the best.
+const SHALLOW: f64 = 20e-6;
+
+/// Appends a manifold. It may leave it out if the shapes are further apart than `reach`.
+#[inline]
+pub(crate) fn collide(
+    shapes: [&Shape; 2],
+    poses: [&Pose; 2],
+    reach: f64,
+    clipper: &mut Clipper,
+    points: &mut Vec<Point>,
+) {
+    // The second shape of each routine is the plane, or else the sphere.
+    let swapped = matches!(
+        shapes,
+        [Shape::Plane, _] | [Shape::Sphere { .. }, Shape::Box { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. }]
+    );
+    let (own, other, start) = (usize::from(swapped), usize::from(!swapped), points.len());
+    let offset = poses[other].translation.vector - poses[own].translation.vector;
+    let Some(first) = Convex::new(shapes[own], poses[own], Vector::zeros()) else { return };
+    match Convex::new(shapes[other], poses[other], offset) {
+        None => against_plane(&first, &offset, poses[other].rotation.matrix().column(2).into(), reach, clipper, points),
+        Some(second) => match (second.core, nearest_point(&first, &offset)) {
+            (Core::Point, Some((point, normal, gap))) => points.push(padded(&first, &second, point, &normal, gap, 0)),
+            _ => general(&first, &second, reach + first.padding + second.padding, clipper, points),
+        },
+    }
+    if swapped {
+        points[start..].iter_mut().for_each(Point::swap_sides);
+    }
+}
+
+/// From a point on the first core, the direction to the second core, and the gap between the cores.
+#[inline(always)]
+fn padded(first: &Convex<'_>, second: &Convex<'_>, point: Vector, normal: &Vector, gap: f64, key: u64) -> Point {
+    let arms = [point + normal * first.padding, point + normal * (gap - second.padding) - second.origin];
+    Point { arms, normal: -normal, gap: gap - first.padding - second.padding, key }
+}
+
+#[inline]
+fn against_plane(
+    shape: &Convex<'_>,
+    origin: &Vector,
+    up: Vector,
+    reach: f64,
+    clipper: &mut Clipper,
+    points: &mut Vec<Point>,
+) {
+    let level = up.dot(origin) + shape.padding;
+    let lowest = -shape.extent(&-up) - level;
+    if lowest > reach {
+        return;
+    }
+    let point = |core: Vector, key: u64| {
+        let (gap, surface) = (up.dot(&core) - level, core - up * shape.padding);
+        Point { arms: [surface, surface - up * gap - origin], normal: up, gap, key }
+    };
+    if let Core::Hull(hull) = shape.core {
+        // The lowest vertices need not share a face.
+        let (local, ceiling) = (shape.rotation.tr_mul(&up), lowest + level + 0.02 * shape.size());
+        let low = hull.vertices().iter().enumerate().filter(|(_, vertex)| vertex.dot(&local) <= ceiling);
+        points.extend(low.map(|(index, &vertex)| point(shape.place(vertex), index as u64)));
+    } else {
+        let feature = &mut clipper.features[0];
+        shape.feature(&-up, feature);
+        points.extend(feature.corners.iter().map(|corner| point(corner.position, corner.key)));
+    }
+}
+
+/// The point of a core's surface nearest to `target`, the outward normal there, and the signed
+/// distance. `None` for a hull, which has no closed form.
+#[inline(always)]
+pub(crate) fn nearest_point(shape: &Convex<'_>, target: &Vector) -> Option<(Vector, Vector, f64)> {
+    let offset = target - shape.origin;
+    if let Core::Point = shape.core {
+        let distance = offset.norm();
+        return Some((shape.origin, if distance > 0.0 { offset / distance } else { Vector::z() }, distance));
+    }
+    let local = shape.rotation.tr_mul(&offset);
+    let outside = |nearest: Vector| {
+        let distance = (local - nearest).norm();
+        (distance > 1e-12).then(|| ((local - nearest) / distance, distance))
+    };
+    let (normal, distance) = match shape.core {
+        Core::Segment(height) => outside(Vector::z() * local.z.clamp(-height, height)).unwrap_or((Vector::x(), 0.0)),
+        Core::Box(half) => outside(local.zip_map(&half, |x, limit| x.max(-limit).min(limit))).unwrap_or_else(|| {
+            let (axis, depth) = (local.abs() - half).argmax();
+            (Vector::ith(axis, local[axis].signum()), depth)
+        }),
+        Core::Cylinder { radius, height } => {
+            let (from_axis, flat) = (local.xy().norm(), Vector::new(local.x, local.y, 0.0));
+            let radial = if from_axis > 0.0 { flat / from_axis } else { Vector::x() };
+            outside(radial * from_axis.min(radius) + Vector::z() * local.z.clamp(-height, height)).unwrap_or_else(
+                || {
+                    let (side, cap) = (from_axis - radius, local.z.abs() - height);
+                    if side > cap { (radial, side) } else { (Vector::z() * local.z.signum(), cap) }
+                },
+            )
+        }
+        Core::Point | Core::Hull(_) => return None,
+    };
+    let normal = shape.rotation * normal;
+    Some((target - normal * distance, normal, distance))
+}
+
+/// `reach` is between the cores.
+fn general(first: &Convex<'_>, second: &Convex<'_>, reach: f64, clipper: &mut Clipper, points: &mut Vec<Point>) {
+    let start = points.len();
+    // Appends the overlap of the facing features, and tells whether a point of it attains the gap.
+    let mut clip = |separation: &Separation, points: &mut Vec<Point>| {
+        first.feature(&separation.normal, &mut clipper.features[0]);
+        second.feature(&-separation.normal, &mut clipper.features[1]);
+        let mut attained = false;
+        clipper.clip(&separation.normal, |point, gap, key| {
+            attained |= gap < separation.gap + 2.0 * FACE_PREFERENCE;
+            points.push(padded(first, second, point, &separation.normal, gap.max(separation.gap), key));
+        });
+        attained
+    };
+    let usual = Separation::on_usual_axes(first, second, reach);
+    let complete = matches!((first.core, second.core), (Core::Box(_), Core::Box(_)));
+    if usual.gap > reach || ((complete || usual.gap > -SHALLOW) && clip(&usual, points)) {
+        return;
+    }
+    points.truncate(start);
+    let (best, nearest) = usual.refined(first, second);
+    if best.gap <= reach && !clip(&best, points) {
+        points.push(padded(first, second, nearest, &best.normal, best.gap, NEAREST));
+    }
+}

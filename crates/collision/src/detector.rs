@@ -1,0 +1,102 @@
+//! Collision detection over a step: search along a guessed motion, then check each solved one.
+
+use crate::broad::BroadPhase;
+use crate::contact::PairId;
+use crate::pair::{Manifold, Pair, Pools, Search};
+use crate::{Contact, Movement, Pose, Scene};
+
+/// Finds the contacts of one [`Scene`], step after step. What it keeps between steps saves time and
+/// changes no result.
+#[derive(Default)]
+pub struct Detector {
+    broad: BroadPhase,
+    pools: Pools,
+    overlapping: Vec<PairId>,
+    pairs: Vec<Pair>,
+    earlier_pairs: Vec<Pair>,
+    contacts: Vec<Contact>,
+    earlier_contacts: Vec<Contact>,
+    /// The poses at which the pairs' end manifolds were measured.
+    end_poses: Vec<Option<Pose>>,
+}
+
+impl Detector {
+    /// Starts a step: finds the contacts that the guessed `movements` need, one for each collider.
+    /// `remembered` holds the last step's contacts, in their order and with their impulses.
+    pub fn begin(&mut self, scene: &Scene, movements: &[Movement], remembered: &[Contact]) {
+        // Where a step starts just as the last one ended, so do its manifolds.
+        std::mem::swap(&mut self.pools.start_points, &mut self.pools.end_points);
+        self.pools.end_points.clear();
+        let continues = |collider: u32| {
+            self.end_poses.get(collider as usize).and_then(Option::as_ref) == Some(&movements[collider as usize].start)
+        };
+        for pair in &mut self.pairs {
+            let start =
+                if continues(pair.id[2]) && continues(pair.id[3]) { pair.end.clone() } else { Manifold::default() };
+            *pair = Pair { id: pair.id, start, ..Pair::default() };
+        }
+        self.search(scene, movements, remembered, false);
+    }
+
+    /// Checks solved `movements`, which have their end poses, and adds or corrects the contacts that
+    /// they violate. Returns whether there were any: the step should then be solved again.
+    pub fn check(&mut self, scene: &Scene, movements: &[Movement], remembered: &[Contact]) -> bool {
+        self.end_poses.clear();
+        self.end_poses.extend(movements.iter().map(|movement| movement.end));
+        self.search(scene, movements, remembered, true)
+    }
+
+    fn search(&mut self, scene: &Scene, movements: &[Movement], mut remembered: &[Contact], solved: bool) -> bool {
+        self.broad.find_pairs(scene, movements, &mut self.overlapping);
+        std::mem::swap(&mut self.pairs, &mut self.earlier_pairs);
+        std::mem::swap(&mut self.contacts, &mut self.earlier_contacts);
+        self.pairs.clear();
+        self.contacts.clear();
+        let (mut overlapping, mut earlier) = (self.overlapping.iter().peekable(), self.earlier_pairs.iter().peekable());
+        let mut any_revised = false;
+        // Both lists are sorted. A pair with contacts stays even if its boxes have parted.
+        while let Some(&id) =
+            [overlapping.peek().copied(), earlier.peek().map(|pair| &pair.id)].into_iter().flatten().min()
+        {
+            let overlaps = overlapping.next_if_eq(&&id).is_some();
+            let mut pair = earlier.next_if(|pair| pair.id == id).cloned().unwrap_or(Pair { id, ..Pair::default() });
+            if !overlaps && pair.contacts.is_empty() {
+                continue;
+            }
+            let (first, [own, other]) = (self.contacts.len(), [id[2] as usize, id[3] as usize]);
+            self.contacts.extend_from_slice(&self.earlier_contacts[pair.contacts.clone()]);
+            let revised = (movements[own].changed || movements[other].changed) && {
+                remembered = &remembered[remembered.iter().take_while(|contact| contact.pair < id).count()..];
+                let search = Search {
+                    shapes: [&scene.shapes[own], &scene.shapes[other]],
+                    movements: [&movements[own], &movements[other]],
+                    swing: self.broad.swings[own] + self.broad.swings[other],
+                    remembered: &remembered[..remembered.iter().take_while(|contact| contact.pair == id).count()],
+                    solved,
+                };
+                search.revise(&mut pair, &mut self.pools, &mut self.contacts, first)
+            };
+            self.contacts[first..].iter_mut().for_each(|contact| contact.revised = revised);
+            any_revised |= revised;
+            pair.contacts = first..self.contacts.len();
+            self.pairs.push(pair);
+        }
+        any_revised
+    }
+
+    /// The contacts so far, in an order that depends only on the scene and the motion.
+    pub fn contacts(&self) -> &[Contact] {
+        &self.contacts
+    }
+
+    /// The same, to write solved impulses into.
+    pub fn contacts_mut(&mut self) -> &mut [Contact] {
+        &mut self.contacts
+    }
+
+    /// The deepest overlap at the end of the motion last checked, in metres, and its two colliders.
+    pub fn deepest(&self) -> Option<(f64, [usize; 2])> {
+        let deepest = self.pairs.iter().filter(|pair| pair.depth > 0.0).max_by(|a, b| a.depth.total_cmp(&b.depth))?;
+        Some((deepest.depth, [deepest.id[2] as usize, deepest.id[3] as usize]))
+    }
+}

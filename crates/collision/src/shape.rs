@@ -1,0 +1,105 @@
+//! The shapes, and their sizes.
+
+use crate::bounds::Bounds;
+use crate::{Hull, Pose, Vector};
+use nalgebra::Vector3;
+use std::sync::Arc;
+
+/// A solid, in its own frame. Lengths are in metres.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Shape {
+    /// Everything below z = 0.
+    Plane,
+    /// Centred.
+    Sphere {
+        /// Its radius.
+        radius: f64,
+    },
+    /// Centred.
+    Box {
+        /// Its full extents.
+        size: Vector3<f64>,
+    },
+    /// Centred, along z.
+    Capsule {
+        /// Its radius.
+        radius: f64,
+        /// The length of its straight part.
+        length: f64,
+    },
+    /// Centred, along z.
+    Cylinder {
+        /// Its radius.
+        radius: f64,
+        /// Its length.
+        length: f64,
+    },
+    /// The convex hull of some points.
+    Hull(Arc<Hull>),
+}
+
+/// Why some numbers make no solid.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ShapeError(pub(crate) String);
+
+pub(crate) fn positive(name: &str, value: f64) -> Result<(), ShapeError> {
+    if value > 0.0 && value.is_finite() {
+        Ok(())
+    } else {
+        Err(ShapeError(format!("`{name}` must be positive, not {value}")))
+    }
+}
+
+impl Shape {
+    /// Checks that the dimensions make a solid.
+    pub fn validate(&self) -> Result<(), ShapeError> {
+        match *self {
+            Self::Plane | Self::Hull(_) => Ok(()),
+            Self::Sphere { radius } | Self::Capsule { radius, length: 0.0 } => positive("radius", radius),
+            Self::Box { size } => size.iter().try_for_each(|&extent| positive("size", extent)),
+            Self::Capsule { radius, length } | Self::Cylinder { radius, length } => {
+                positive("radius", radius).and(positive("length", length))
+            }
+        }
+    }
+
+    /// The lowest and the highest corner of a box around the shape at `pose`, in the parent's axes.
+    pub fn corners(&self, pose: &Pose) -> [Vector3<f64>; 2] {
+        let bounds = self.bounds(pose);
+        [bounds.lower, bounds.upper]
+    }
+
+    #[inline]
+    pub(crate) fn bounds(&self, pose: &Pose) -> Bounds {
+        let (center, rotation) = (pose.translation.vector, pose.rotation.matrix());
+        let axis = || rotation.column(2).abs();
+        match self {
+            Self::Plane => Bounds::around(center, Vector::repeat(f64::INFINITY)),
+            Self::Sphere { radius } => Bounds::around(center, Vector::repeat(*radius)),
+            Self::Box { size } => Bounds::around(center, rotation.abs() * size * 0.5),
+            Self::Capsule { radius, length } => Bounds::around(center, (axis() * (0.5 * length)).add_scalar(*radius)),
+            Self::Cylinder { radius, length } => Bounds::around(
+                center,
+                axis().map(|cos| 0.5 * length * cos + radius * (1.0 - cos * cos).max(0.0).sqrt()),
+            ),
+            Self::Hull(hull) => hull.bounds.transformed(pose),
+        }
+    }
+
+    /// A bound on how far the surface advances when the shape turns about its origin by the rotation
+    /// vector `turn`. Turning a round shape about its axis moves nothing.
+    #[inline]
+    pub(crate) fn swing(&self, pose: &Pose, turn: &Vector) -> f64 {
+        let tilt = || turn.cross(&pose.rotation.matrix().column(2)).norm_squared();
+        let squared = match self {
+            Self::Plane | Self::Sphere { .. } => return 0.0,
+            Self::Box { size } => 0.25 * size.norm_squared() * turn.norm_squared(),
+            Self::Capsule { length, .. } => 0.25 * length * length * tilt(),
+            Self::Cylinder { radius, length } => (radius * radius + 0.25 * length * length) * tilt(),
+            Self::Hull(hull) => hull.radius * hull.radius * turn.norm_squared(),
+        };
+        squared.sqrt()
+    }
+}

@@ -1,0 +1,95 @@
+//! The state at every step, as comma-separated numbers that read back exactly.
+
+use crate::Error;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use stiction::nalgebra::UnitQuaternion;
+use stiction::{BodyId, BodyKind, Model, Simulation};
+
+const MOTION: [&str; 13] = ["x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz"];
+
+/// Writes `time`; the pose and velocity of each free body and floating base; the net contact force on
+/// each body; and the position and velocity of each joint.
+pub struct CsvWriter {
+    path: PathBuf,
+    file: BufWriter<File>,
+    /// Each with its index among the model's bodies.
+    bodies: Vec<(usize, BodyId, Columns)>,
+}
+
+#[derive(Clone, Copy)]
+struct Columns {
+    motion: bool,
+    force: bool,
+}
+
+fn field(owner: &str, quantity: &str) -> String {
+    let name = format!("{owner}.{quantity}");
+    if name.contains([',', '"', '\n', '\r']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name }
+}
+
+impl CsvWriter {
+    /// Creates the file and writes its header.
+    pub fn create(path: &Path, model: &Model) -> Result<Self, Error> {
+        let columns = |body: BodyId| match model.body_kind(body) {
+            BodyKind::Free => Some(Columns { motion: true, force: true }),
+            BodyKind::Fixed => Some(Columns { motion: false, force: true }),
+            BodyKind::FloatingBase => Some(Columns { motion: true, force: false }),
+            _ => None,
+        };
+        let bodies: Vec<_> =
+            model.bodies().enumerate().filter_map(|(index, body)| Some((index, body, columns(body)?))).collect();
+        let mut header = vec!["time".to_string()];
+        for &(_, body, columns) in &bodies {
+            let quantities =
+                MOTION.iter().filter(|_| columns.motion).chain(["fx", "fy", "fz"].iter().filter(|_| columns.force));
+            header.extend(quantities.map(|quantity| field(model.owner_name(body), quantity)));
+        }
+        header.extend(
+            model.joints().flat_map(|joint| ["q", "v"].map(|quantity| field(model.joint_name(joint), quantity))),
+        );
+        let mut file = BufWriter::new(File::create(path).map_err(|cause| failure(path, &cause))?);
+        writeln!(file, "{}", header.join(",")).map_err(|cause| failure(path, &cause))?;
+        Ok(Self { path: path.into(), file, bodies })
+    }
+
+    /// Writes the present state as one row.
+    pub fn record(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        let (mut row, forces) = (Vec::new(), simulation.contact_forces());
+        for &(index, body, columns) in &self.bodies {
+            if columns.motion {
+                let pose = simulation.pose(body);
+                let turn = UnitQuaternion::from_rotation_matrix(&pose.rotation).coords;
+                row.extend(
+                    pose.translation
+                        .vector
+                        .iter()
+                        .chain(&(turn * turn.w.signum()))
+                        .chain(&simulation.velocity(body).to_array()),
+                );
+            }
+            row.extend(forces[index].iter().filter(|_| columns.force));
+        }
+        row.extend(
+            simulation
+                .model()
+                .joints()
+                .flat_map(|joint| [simulation.joint_position(joint), simulation.joint_velocity(joint)]),
+        );
+        // `Debug` gives the shortest digits that read back exactly, with an exponent where that is shorter.
+        write!(self.file, "{:?}", simulation.time())
+            .and_then(|()| row.iter().try_for_each(|number: &f64| write!(self.file, ",{:?}", number + 0.0)))
+            .and_then(|()| writeln!(self.file))
+            .map_err(|cause| failure(&self.path, &cause))
+    }
+
+    /// Writes what is still buffered.
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.file.flush().map_err(|cause| failure(&self.path, &cause))
+    }
+}
+
+fn failure(path: &Path, cause: &std::io::Error) -> Error {
+    Error(format!("{}: cannot write the CSV file: {cause}", path.display()))
+}

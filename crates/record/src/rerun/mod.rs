@@ -1,0 +1,182 @@
+//! A simulation as a Rerun recording. Rows are gathered and sent as columns, which is many times
+//! cheaper than logging each.
+
+mod blueprint;
+mod bodies;
+mod contacts;
+mod plots;
+mod shapes;
+
+use crate::Error;
+use bodies::Bodies;
+use contacts::Contacts;
+use plots::Plots;
+use re_sdk::log::TimeColumn;
+use re_sdk::{RecordingStream, RecordingStreamBuilder, SpawnError, SpawnOptions};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use stiction::nalgebra::Vector3;
+use stiction::{Simulation, StepReport};
+
+const APPLICATION: &str = "stiction";
+const TIMELINE: &str = "time";
+const VIEWER_VERSION: &str = "0.36.3";
+/// Gathered rows are sent at least this often, so that a live viewer keeps up.
+const SEND_INTERVAL: Duration = Duration::from_millis(250);
+/// How long a viewer has to answer at the start, and to take the rest at the end.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const FINISH_TIMEOUT: Duration = Duration::from_secs(120);
+
+type Sent = Result<(), Box<dyn std::error::Error>>;
+
+/// Where a recording goes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Destination {
+    /// An `.rrd` file.
+    File(PathBuf),
+    /// A new viewer, which listens on the loopback interface only.
+    Viewer,
+    /// A running viewer, at a URL such as `rerun+http://127.0.0.1:9876/proxy`.
+    Connect(String),
+}
+
+/// How a recording looks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RecorderOptions {
+    /// The recording's name in the viewer.
+    pub name: String,
+    /// Poses and contacts per simulated second; 60 by default. Plots have every step.
+    pub frame_rate: f64,
+    /// The camera's position and what it looks at. By default it takes in all bodies.
+    pub camera: Option<[[f64; 3]; 2]>,
+}
+
+impl RecorderOptions {
+    /// The defaults, with a name.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), frame_rate: 60.0, camera: None }
+    }
+}
+
+/// Records shapes, contacts and plots, with a layout for the viewer.
+pub struct Recorder {
+    stream: RecordingStream,
+    /// For messages.
+    destination: String,
+    steps_per_frame: u64,
+    frame_times: Vec<f64>,
+    last_frame: u64,
+    last_sent: Instant,
+    bodies: Bodies,
+    contacts: Contacts,
+    plots: Plots,
+}
+
+fn times(seconds: &[f64]) -> [TimeColumn; 1] {
+    [TimeColumn::new_duration_secs(TIMELINE, seconds.iter().copied())]
+}
+
+fn single(vector: &Vector3<f64>) -> [f32; 3] {
+    vector.cast().into()
+}
+
+fn open(destination: &Destination, name: &str) -> Result<(RecordingStream, String), Error> {
+    let builder = RecordingStreamBuilder::new(APPLICATION).recording_name(name).enabled(true);
+    let (stream, label) = match destination {
+        Destination::File(path) => (builder.save(path), path.display().to_string()),
+        Destination::Connect(url) => (builder.connect_grpc_opts(url), url.clone()),
+        Destination::Viewer => {
+            let extra_args = vec!["--bind".into(), "127.0.0.1".into()];
+            (builder.spawn_opts(&SpawnOptions { extra_args, ..SpawnOptions::default() }), "the viewer".into())
+        }
+    };
+    match stream {
+        Ok(stream) => Ok((stream, label)),
+        Err(re_sdk::RecordingStreamError::SpawnViewer(SpawnError::ExecutableNotFoundInPath { .. })) => {
+            Err(Error(format!(
+                "there is no `rerun` viewer on the PATH; install it with `pip install rerun-sdk=={VIEWER_VERSION}`, or record to a file"
+            )))
+        }
+        Err(cause) => Err(Error(format!("{label}: cannot start the recording: {cause}"))),
+    }
+}
+
+impl Recorder {
+    /// Starts a recording with the simulation's present state.
+    pub fn new(destination: &Destination, simulation: &Simulation, options: &RecorderOptions) -> Result<Self, Error> {
+        if options.frame_rate <= 0.0 || options.frame_rate.is_nan() {
+            return Err(Error(format!("the frame rate must be positive, not {}", options.frame_rate)));
+        }
+        let (stream, destination) = open(destination, &options.name)?;
+        let [lower, upper] = simulation.bounds().unwrap_or([Vector3::repeat(-0.5), Vector3::repeat(0.5)]);
+        let (middle, size) = ((lower + upper) * 0.5, (upper - lower).norm().max(0.01));
+        let [eye, target] = options
+            .camera
+            .map_or([middle + Vector3::new(0.9, -1.1, 0.6) * size, middle], |camera| camera.map(Vector3::from));
+        let distance = (eye - target).norm();
+
+        let model = simulation.model();
+        let mut recorder = Self {
+            stream,
+            destination,
+            steps_per_frame: (1.0 / (options.frame_rate * model.step())).round().max(1.0) as u64,
+            frame_times: Vec::new(),
+            last_frame: 0,
+            last_sent: Instant::now(),
+            bodies: Bodies::new(model),
+            contacts: Contacts::new(distance),
+            plots: Plots::new(model),
+        };
+        let introduce = |Self { stream, bodies, contacts, plots, .. }: &Self| {
+            blueprint::send(stream, &options.name, [eye, target], plots.has_joints())?;
+            bodies.describe(stream, simulation, middle, 4.0 * size.max(distance))?;
+            contacts.describe(stream)?;
+            plots.describe(stream, model)?;
+            Ok(stream.flush_with_timeout(CONNECT_TIMEOUT)?)
+        };
+        recorder.explain(introduce(&recorder))?;
+        recorder.add_frame(simulation);
+        Ok(recorder)
+    }
+
+    /// Call this after every step.
+    pub fn record(&mut self, simulation: &Simulation, report: &StepReport) -> Result<(), Error> {
+        self.plots.add(simulation, report);
+        if simulation.state().steps().is_multiple_of(self.steps_per_frame) {
+            self.add_frame(simulation);
+        }
+        if self.last_sent.elapsed() > SEND_INTERVAL { self.send() } else { Ok(()) }
+    }
+
+    /// Records the final state, and waits until all is written.
+    pub fn finish(mut self, simulation: &Simulation) -> Result<(), Error> {
+        if self.last_frame != simulation.state().steps() {
+            self.add_frame(simulation);
+        }
+        self.send()?;
+        self.explain(self.stream.flush_with_timeout(FINISH_TIMEOUT).map_err(Into::into))
+    }
+
+    fn add_frame(&mut self, simulation: &Simulation) {
+        self.last_frame = simulation.state().steps();
+        self.frame_times.push(simulation.time());
+        self.bodies.add(simulation);
+        self.contacts.add(simulation);
+    }
+
+    fn send(&mut self) -> Result<(), Error> {
+        let (stream, frames) = (&self.stream, std::mem::take(&mut self.frame_times));
+        let mut sent = self.plots.send(stream);
+        if !frames.is_empty() {
+            sent = sent.and(self.bodies.send(stream, &frames)).and(self.contacts.send(stream, &frames));
+        }
+        self.last_sent = Instant::now();
+        self.explain(sent)
+    }
+
+    fn explain(&self, sent: Sent) -> Result<(), Error> {
+        sent.map_err(|cause| Error(format!("{}: cannot write the recording: {cause}", self.destination)))
+    }
+}

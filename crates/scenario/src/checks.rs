@@ -1,0 +1,189 @@
+//! `[[check]]` tables: a scenario's success in measurable terms.
+
+use crate::document::Scope;
+use crate::expression::{Expression, Names};
+use crate::quantity::Quantity;
+use serde::Deserialize;
+use std::ops::RangeInclusive;
+use stiction::{Model, Simulation, StepReport};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CheckTable {
+    name: String,
+    value: String,
+    min: Option<f64>,
+    max: Option<f64>,
+    at: Option<f64>,
+    from: Option<f64>,
+    to: Option<f64>,
+    each: Option<String>,
+    share: Option<f64>,
+}
+
+/// How a check came out.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CheckResult {
+    /// What it claims.
+    pub name: String,
+    /// Whether that held.
+    pub passed: bool,
+    /// The value that came nearest to a bound, or furthest beyond one. With `share`, the share that passed.
+    pub value: f64,
+}
+
+#[derive(Clone, Debug)]
+struct Subject {
+    expression: Expression<Quantity>,
+    /// The worst value so far.
+    worst: Option<f64>,
+}
+
+#[derive(Clone, Debug)]
+struct Check {
+    name: String,
+    bounds: [f64; 2],
+    steps: RangeInclusive<u64>,
+    share: Option<f64>,
+    subjects: Vec<Subject>,
+    observed: bool,
+}
+
+/// A scenario's checks, and what they have seen of a run.
+#[derive(Clone, Debug, Default)]
+pub struct Checks(Vec<Check>);
+
+struct CheckNames<'a> {
+    scope: Scope,
+    model: &'a Model,
+    /// What `it` stands for.
+    subject: &'a str,
+}
+
+impl Names<Quantity> for CheckNames<'_> {
+    fn variable(&self, name: &str) -> Result<Expression<Quantity>, String> {
+        if let Some(value) = self.scope.lookup(name) {
+            return Ok(Expression::Number(value));
+        }
+        let own = name
+            .strip_prefix("it.")
+            .filter(|_| !self.subject.is_empty())
+            .map(|rest| format!("{}.{rest}", self.subject));
+        let parameters = self.scope.variables.iter().map(|variable| variable.0.as_str());
+        Quantity::named(own.as_deref().unwrap_or(name), self.model, parameters)
+            .map(Expression::Variable)
+            .map_err(|cause| cause.to_string())
+    }
+
+    fn draw(&self) -> f64 {
+        self.scope.random()
+    }
+}
+
+impl CheckTable {
+    fn steps(&self, model: &Model, last: u64) -> Result<RangeInclusive<u64>, String> {
+        let index = |time: f64| (time / model.step()).round() as u64;
+        if let Some(time) = [self.at, self.from, self.to].into_iter().flatten().find(|&time| time < 0.0) {
+            return Err(format!("a time must be zero or more, not {time}"));
+        }
+        match (self.at, self.from, self.to) {
+            (None, None, None) => Ok(last..=last),
+            (Some(time), None, None) => Ok(index(time)..=index(time)),
+            (Some(_), _, _) => Err("it has both `at` and `from` or `to`".into()),
+            (None, Some(from), Some(to)) if to < from => Err(format!("`to` is {to}, which is before `from`, {from}")),
+            (None, from, to) => Ok(from.map_or(0, index)..=to.map_or(u64::MAX, index)),
+        }
+    }
+}
+
+/// How far a value lies outside its bounds; negative inside them.
+fn excess([lower, upper]: [f64; 2], value: f64) -> f64 {
+    if value.is_nan() { f64::INFINITY } else { (lower - value).max(value - upper) }
+}
+
+impl Checks {
+    pub(crate) fn add(
+        &mut self,
+        table: CheckTable,
+        scope: &Scope,
+        model: &Model,
+        last_step: u64,
+    ) -> Result<(), String> {
+        let bounds = [table.min.unwrap_or(f64::NEG_INFINITY), table.max.unwrap_or(f64::INFINITY)];
+        if table.min.or(table.max).is_none() || bounds[0] > bounds[1] {
+            return Err(format!(
+                "it needs a `min`, a `max` or both, in that order, not {} to {}",
+                bounds[0], bounds[1]
+            ));
+        }
+        if let Some(share) = table.share.filter(|share| table.each.is_none() || !(0.0..=1.0).contains(share)) {
+            return Err(format!("`share` goes with `each` and is from 0 to 1, not {share}"));
+        }
+        let names: Vec<String> = match &table.each {
+            None => vec![String::new()],
+            Some(stem) => {
+                model
+                    .body(&format!("{stem}0"))
+                    .map_err(|cause| format!("`each` names an item with a `count`: {cause}"))?;
+                let known: std::collections::HashSet<&str> =
+                    model.bodies().map(|body| model.owner_name(body)).collect();
+                (0..).map(|index| format!("{stem}{index}")).take_while(|name| known.contains(name.as_str())).collect()
+            }
+        };
+        let subject = |(index, subject): (usize, &String)| {
+            let expression = Expression::parse(
+                &table.value,
+                &CheckNames { scope: scope.instance(&table.name, index), model, subject },
+            )?;
+            let measures = !expression.is_constant();
+            if measures {
+                Ok(Subject { expression, worst: None })
+            } else {
+                Err(format!("`value` \"{}\" measures nothing", table.value))
+            }
+        };
+        let subjects = names.iter().enumerate().map(subject).collect::<Result<_, String>>()?;
+        self.0.push(Check {
+            steps: table.steps(model, last_step)?,
+            name: table.name,
+            bounds,
+            share: table.share,
+            subjects,
+            observed: false,
+        });
+        Ok(())
+    }
+
+    /// Call this at time zero, with a default report, and then after every step.
+    pub fn observe(&mut self, simulation: &Simulation, report: &StepReport) {
+        for check in self.0.iter_mut().filter(|check| check.steps.contains(&simulation.state().steps())) {
+            check.observed = true;
+            for subject in &mut check.subjects {
+                let value = subject.expression.evaluate(&|quantity| quantity.measure(simulation, report));
+                if subject.worst.is_none_or(|worst| excess(check.bounds, value) > excess(check.bounds, worst)) {
+                    subject.worst = Some(value);
+                }
+            }
+        }
+    }
+
+    /// The checks whose time has come.
+    pub fn results(&self) -> impl Iterator<Item = CheckResult> {
+        self.0.iter().filter(|check| check.observed).map(|check| {
+            let values = || check.subjects.iter().filter_map(|subject| subject.worst);
+            let worst = values()
+                .max_by(|&a, &b| excess(check.bounds, a).total_cmp(&excess(check.bounds, b)))
+                .unwrap_or(f64::NAN);
+            let share = values().filter(|&value| excess(check.bounds, value) <= 0.0).count() as f64
+                / check.subjects.len() as f64;
+            let value = if check.share.is_some() { share } else { worst };
+            CheckResult { name: check.name.clone(), passed: share >= check.share.unwrap_or(1.0), value }
+        })
+    }
+
+    /// The names of the checks whose time has not come.
+    pub fn unreached(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|check| !check.observed).map(|check| check.name.as_str())
+    }
+}

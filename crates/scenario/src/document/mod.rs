@@ -1,0 +1,170 @@
+//! A TOML document in which every value knows where it came from, so that any error can say so.
+
+mod overrides;
+mod reader;
+
+pub(crate) use reader::{Entries, Scope};
+
+use crate::Error;
+use std::fmt;
+use std::path::Path;
+use std::rc::Rc;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Origin {
+    Line(usize),
+    /// The assignment that set it.
+    Override(Rc<str>),
+    Nowhere,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Number(f64),
+    Flag(bool),
+    Text(String),
+    List(Vec<Node>),
+    Table(Vec<(String, Node)>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub value: Value,
+    pub origin: Origin,
+}
+
+/// An error that does not know its file yet.
+#[derive(Debug)]
+pub(crate) struct Problem {
+    origin: Origin,
+    /// The keys that lead to the value, innermost first.
+    keys: Vec<String>,
+    cause: String,
+}
+
+impl Problem {
+    pub fn new(cause: impl fmt::Display) -> Self {
+        Self { origin: Origin::Nowhere, keys: Vec::new(), cause: cause.to_string() }
+    }
+
+    /// Blames `node`, unless something inside it has the blame already.
+    pub fn at(mut self, node: &Node) -> Self {
+        if self.origin == Origin::Nowhere {
+            self.origin = node.origin.clone();
+        }
+        self
+    }
+
+    pub fn under(mut self, key: impl Into<String>) -> Self {
+        self.keys.push(key.into());
+        self
+    }
+
+    pub fn in_file(mut self, path: &Path) -> Error {
+        let origin = match self.origin {
+            Origin::Line(line) => format!(":{line}"),
+            Origin::Override(assignment) => format!(": --set {assignment}"),
+            Origin::Nowhere => String::new(),
+        };
+        self.keys.reverse();
+        let keys = if self.keys.is_empty() { String::new() } else { format!(" {}:", self.keys.join(".")) };
+        Error(format!("{}{origin}:{keys} {}", path.display(), self.cause))
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => write!(formatter, "{number}"),
+            Self::Flag(flag) => write!(formatter, "{flag}"),
+            Self::Text(text) => write!(formatter, "\"{text}\""),
+            Self::List(items) => write!(
+                formatter,
+                "[{}]",
+                items.iter().map(|item| item.value.to_string()).collect::<Vec<_>>().join(", ")
+            ),
+            Self::Table(_) => formatter.write_str("a table"),
+        }
+    }
+}
+
+impl Node {
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        let line_starts: Vec<usize> = text.match_indices('\n').map(|(index, _)| index + 1).collect();
+        let line = |offset: usize| 1 + line_starts.partition_point(|&start| start <= offset);
+        let table = DeTable::parse(text).map_err(|failure| {
+            let number = failure.span().map_or(1, |span| line(span.start));
+            let quoted: String = text.lines().nth(number - 1).unwrap_or_default().trim().chars().take(80).collect();
+            Problem {
+                origin: Origin::Line(number),
+                ..Problem::new(format!("not valid TOML: {}, in `{quoted}`", failure.message()))
+            }
+        })?;
+        let root = Self::convert(&Spanned::new(0..0, DeValue::Table(table.into_inner())), &|offset| {
+            Origin::Line(line(offset))
+        })?;
+        Ok(Self { origin: Origin::Nowhere, ..root })
+    }
+
+    fn convert(spanned: &Spanned<DeValue<'_>>, origin_at: &impl Fn(usize) -> Origin) -> Result<Self, Problem> {
+        let origin = origin_at(spanned.span().start);
+        let refuse =
+            |text: &str| Problem { origin: origin.clone(), ..Problem::new(format!("{text} is not a usable number")) };
+        let value = match spanned.get_ref() {
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Integer(number) => Value::Number(
+                i64::from_str_radix(number.as_str(), number.radix()).map_err(|_| refuse(number.as_str()))? as f64,
+            ),
+            DeValue::Float(number) => Value::Number(number.as_str().parse().map_err(|_| refuse(number.as_str()))?),
+            DeValue::Boolean(flag) => Value::Flag(*flag),
+            DeValue::Datetime(date) => return Err(refuse(&date.to_string())),
+            DeValue::Array(items) => {
+                Value::List(items.iter().map(|item| Self::convert(item, origin_at)).collect::<Result<_, _>>()?)
+            }
+            DeValue::Table(entries) => {
+                let entry = |(key, value): (&Spanned<toml::de::DeString<'_>>, _)| {
+                    Ok((key.get_ref().to_string(), Self::convert(value, origin_at)?))
+                };
+                Value::Table(entries.iter().map(entry).collect::<Result<_, Problem>>()?)
+            }
+        };
+        Ok(Self { value, origin })
+    }
+
+    /// For a document that no user wrote, and whose lines would mislead.
+    pub fn without_lines(self) -> Self {
+        let value = match self.value {
+            Value::List(items) => Value::List(items.into_iter().map(Self::without_lines).collect()),
+            Value::Table(entries) => {
+                Value::Table(entries.into_iter().map(|(key, node)| (key, node.without_lines())).collect())
+            }
+            plain => plain,
+        };
+        Self { value, origin: Origin::Nowhere }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Value::Table(entries) = &self.value else { return None };
+        entries.iter().find(|entry| entry.0 == key).map(|entry| &entry.1)
+    }
+
+    /// The `name` of a table that has one.
+    pub fn name(&self) -> Option<&str> {
+        if let Value::Text(name) = &self.get("name")?.value { Some(name) } else { None }
+    }
+
+    /// How errors and overrides call an item of a list: by its name, or else by its index.
+    pub fn label(&self, index: usize) -> String {
+        self.name().map_or_else(|| index.to_string(), String::from)
+    }
+}

@@ -1,0 +1,91 @@
+//! `PATH=VALUE`: changing one value of a document before it is read.
+
+use super::{Node, Origin, Problem, Value};
+use toml::de::DeValue;
+
+/// Setting one of these removes the other, since a table may have only one.
+const ALTERNATIVES: &[[&str; 2]] = &[["mass", "density"], ["shape", "shapes"]];
+/// Tables whose keys are joint names, which may hold dots.
+const JOINT_TABLES: &[&str] = &["joints", "stiffness", "damping", "target", "feedforward"];
+const MAX_KEYS: usize = 32;
+
+/// What is left of `path` after `key`, if it starts with that key.
+fn after<'a>(path: &'a str, key: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(key)?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
+}
+
+impl Node {
+    /// The value is TOML if it can be, and otherwise a string. A parameter's name alone is a path too.
+    pub fn set(&mut self, assignment: &str) -> Result<(), Problem> {
+        let origin = Origin::Override(assignment.into());
+        let blame = |problem: Problem| Problem { origin: origin.clone(), ..problem };
+        let halves = assignment
+            .split_once('=')
+            .filter(|(path, _)| !path.trim().is_empty() && path.split('.').count() <= MAX_KEYS);
+        let (path, text) =
+            halves.ok_or_else(|| blame(Problem::new("expected PATH=VALUE, as in body.cube.friction=0.5")))?;
+        let (path, text) = (path.trim().replace('"', ""), text.trim());
+        let plain = || Ok(Self { value: Value::Text(text.into()), origin: origin.clone() });
+        let value =
+            DeValue::parse(text).map_or_else(|_| plain(), |value| Self::convert(&value, &|_| origin.clone()))?;
+        let is_parameter = self.get(&path).is_none()
+            && self.get("parameters").is_some_and(|parameters| parameters.get(&path).is_some());
+        let path = if is_parameter { format!("parameters.{path}") } else { path };
+        self.put("", &path, value).map_err(blame)
+    }
+
+    fn put(&mut self, own_key: &str, path: &str, value: Self) -> Result<(), Problem> {
+        if path.is_empty() {
+            *self = value;
+            return Ok(());
+        }
+        let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+        match &mut self.value {
+            Value::List(items) => {
+                let labels: Vec<String> = items.iter().enumerate().map(|(index, item)| item.label(index)).collect();
+                let named = labels
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, label)| Some((index, after(path, label)?)))
+                    .min_by_key(|found| found.1.len());
+                let numbered = first.parse().ok().filter(|&index| index < items.len()).map(|index| (index, rest));
+                let unknown =
+                    || Problem::new(stiction::Error::unknown(own_key, first, labels.iter().map(String::as_str)));
+                let (index, rest) = named.or(numbered).ok_or_else(unknown)?;
+                items[index].put(own_key, rest, value)
+            }
+            Value::Table(entries) => {
+                if let Some((key, node)) =
+                    entries.iter_mut().filter(|(key, _)| after(path, key).is_some()).max_by_key(|(key, _)| key.len())
+                {
+                    return node.put(key, after(path, key).unwrap_or_default(), value);
+                }
+                if own_key == "parameters" {
+                    return Err(Problem::new(stiction::Error::unknown(
+                        "parameter",
+                        first,
+                        entries.iter().map(|entry| entry.0.as_str()),
+                    )));
+                }
+                let (key, rest) = if JOINT_TABLES.contains(&own_key) { (path, "") } else { (first, rest) };
+                entries.retain(|(other, _)| {
+                    !ALTERNATIVES.iter().any(|pair| pair.contains(&key) && pair.contains(&other.as_str()))
+                });
+                // An index into a vector that was left out starts from its default, zero.
+                let blank = |value_of: Value| Self { value: value_of, origin: value.origin.clone() };
+                let mut node = blank(match key {
+                    "body" | "robot" | "check" | "waypoint" | "shapes" => Value::List(Vec::new()),
+                    "position" | "rpy" | "velocity" | "angular_velocity" | "force" | "torque" => {
+                        Value::List(vec![blank(Value::Number(0.0)); 3])
+                    }
+                    _ => Value::Table(Vec::new()),
+                });
+                node.put(key, rest, value)?;
+                entries.push((key.into(), node));
+                Ok(())
+            }
+            other => Err(Problem::new(format!("`{own_key}` is {other}, which has no \"{first}\""))),
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! The scenario format: from a document to a model and its checks.
+
+mod body;
+mod layout;
+mod robot;
+mod shape;
+
+use crate::checks::{CheckTable, Checks};
+use crate::document::{Node, Problem, Scope, Value};
+use crate::{Camera, Scenario};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use stiction::urdf::Description;
+use stiction::{Builder, Ground, Method, Shape, SolverSettings, TreeSolve};
+
+/// The version of the format that this build reads.
+const FORMAT: u64 = 1;
+const MAX_COPIES: usize = 1_000_000;
+const MAX_STEPS: f64 = 1e12;
+
+/// Keys that are read before the rest, or one copy at a time, are only listed here.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default, rename = "format")]
+    _format: IgnoredAny,
+    #[serde(default, rename = "seed")]
+    _seed: IgnoredAny,
+    #[serde(default, rename = "parameters")]
+    _parameters: IgnoredAny,
+    duration: f64,
+    step: Option<f64>,
+    gravity: Option<[f64; 3]>,
+    theta: Option<f64>,
+    #[serde(default)]
+    solver: SolverTable,
+    ground: Option<GroundTable>,
+    camera: Option<Camera>,
+    #[serde(default, rename = "body")]
+    _bodies: Vec<IgnoredAny>,
+    #[serde(default, rename = "robot")]
+    _robots: Vec<IgnoredAny>,
+    #[serde(default, rename = "check")]
+    _checks: Vec<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SolverTable {
+    name: Option<MethodName>,
+    tolerance: Option<f64>,
+    max_iterations: Option<usize>,
+    budget_ms: Option<Budget>,
+    tree_solve: Option<TreeRoute>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct MethodName(Method);
+
+impl TryFrom<String> for MethodName {
+    type Error = stiction::Error;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let unknown = || stiction::Error::unknown("solver", &name, Method::ALL.iter().map(|method| method.name()));
+        Method::from_name(&name).map(Self).ok_or_else(unknown)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "f64")]
+struct Budget(Duration);
+
+impl TryFrom<f64> for Budget {
+    type Error = String;
+
+    fn try_from(milliseconds: f64) -> Result<Self, String> {
+        let budget = Duration::try_from_secs_f64(milliseconds / 1e3).ok().filter(|_| milliseconds > 0.0);
+        budget.map(Self).ok_or_else(|| format!("expected a positive time, not {milliseconds}"))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum TreeRoute {
+    Auto,
+    Factor,
+    Articulated,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GroundTable {
+    friction: Option<f64>,
+    restitution: Option<f64>,
+}
+
+/// The files that a scenario names, each loaded once.
+struct Files<'a> {
+    folder: &'a Path,
+    package_paths: &'a [PathBuf],
+    robots: HashMap<PathBuf, Arc<Description>>,
+    shapes: HashMap<String, Shape>,
+    inputs: Vec<PathBuf>,
+    warnings: Vec<String>,
+}
+
+impl Files<'_> {
+    /// Paths are relative to the scenario; one that an override gave may be relative to where it was typed.
+    fn locate(&mut self, name: &str, node: Option<&Node>) -> PathBuf {
+        let (beside, here) = (self.folder.join(name), PathBuf::from(name));
+        let typed = node.is_some_and(|node| matches!(node.origin, crate::document::Origin::Override(_)));
+        let is_builtin = crate::builtin::robot(name).is_some();
+        let path = if !beside.is_file() && (is_builtin || (typed && here.is_file())) { here } else { beside };
+        if !self.inputs.contains(&path) {
+            self.inputs.push(path.clone());
+        }
+        path
+    }
+}
+
+/// Red, green and blue, and perhaps opacity.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Vec<f64>")]
+struct Color([f64; 4]);
+
+impl TryFrom<Vec<f64>> for Color {
+    type Error = String;
+
+    fn try_from(channels: Vec<f64>) -> Result<Self, String> {
+        match channels[..] {
+            [red, green, blue, ref rest @ ..]
+                if rest.len() <= 1 && channels.iter().all(|value| (0.0..=1.0).contains(value)) =>
+            {
+                Ok(Self([red, green, blue, rest.first().copied().unwrap_or(1.0)]))
+            }
+            _ => Err(format!("expected three or four numbers from 0 to 1, not {channels:?}")),
+        }
+    }
+}
+
+/// One of the copies that an item's `count` asks for; or the item itself, if it has none.
+struct Instance<'a> {
+    node: &'a Node,
+    scope: Scope,
+    index: usize,
+    count: Option<usize>,
+}
+
+impl Instance<'_> {
+    fn name(&self, name: &str) -> String {
+        if self.count.is_some() { format!("{name}{}", self.index) } else { name.into() }
+    }
+}
+
+/// Calls `visit` with each item of the list at `key`, and tells which one an error is about.
+fn for_each_item(
+    document: &Node,
+    key: &str,
+    mut visit: impl FnMut(&Node) -> Result<(), Problem>,
+) -> Result<(), Problem> {
+    let Some(Node { value: Value::List(items), .. }) = document.get(key) else { return Ok(()) };
+    items.iter().enumerate().try_for_each(|(index, node)| {
+        visit(node).map_err(|problem| problem.at(node).under(node.label(index)).under(key))
+    })
+}
+
+fn instances<T>(
+    document: &Node,
+    key: &str,
+    scope: &Scope,
+    mut read: impl FnMut(&Instance<'_>) -> Result<T, Problem>,
+) -> Result<Vec<T>, Problem> {
+    let mut all = Vec::new();
+    for_each_item(document, key, |node| {
+        let count: Option<usize> = scope.clone().read_key(node, "count")?;
+        if let Some(count) = count.filter(|&count| count > MAX_COPIES) {
+            return Err(Problem::new(format!("`count` must be at most {MAX_COPIES}, not {count}")));
+        }
+        for index in 0..count.unwrap_or(1) {
+            all.push(read(&Instance {
+                node,
+                scope: scope.instance(node.name().unwrap_or_default(), index),
+                index,
+                count,
+            })?);
+        }
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+/// The seed and the parameters, each of which may use those before it.
+fn read_scope(document: &Node) -> Result<Scope, Problem> {
+    let blank = Scope::new(0);
+    if let Some(format) = blank.read_key::<u64>(document, "format")?.filter(|&format| format != FORMAT) {
+        return Err(Problem::new(format!("`format` is {format}, but this version of Stiction reads format {FORMAT}")));
+    }
+    let mut scope = Scope::new(blank.read_key(document, "seed")?.unwrap_or(0));
+    match document.get("parameters") {
+        None => {}
+        Some(Node { value: Value::Table(entries), .. }) => {
+            for (name, node) in entries {
+                let value = scope.read(node).map_err(|problem| problem.under(name).under("parameters"))?;
+                scope.variables.push((name.clone(), value));
+            }
+        }
+        Some(node) => {
+            return Err(Problem::new(format!("expected a table, not {}", node.value)).at(node).under("parameters"));
+        }
+    }
+    Ok(scope)
+}
+
+impl File {
+    fn builder(&self) -> Builder {
+        let (mut builder, table) = (Builder::default(), &self.solver);
+        builder.step = self.step.unwrap_or(builder.step);
+        builder.gravity = self.gravity.map_or(builder.gravity, Into::into);
+        builder.theta = self.theta.unwrap_or(builder.theta);
+        builder.solver = SolverSettings::new(table.name.as_ref().map_or(Method::Auto, |name| name.0));
+        builder.solver.tolerance = table.tolerance.unwrap_or(builder.solver.tolerance);
+        builder.solver.max_iterations = table.max_iterations;
+        builder.solver.budget = table.budget_ms.as_ref().map(|budget| budget.0);
+        builder.solver.tree_solve = match table.tree_solve {
+            None | Some(TreeRoute::Auto) => TreeSolve::Auto,
+            Some(TreeRoute::Factor) => TreeSolve::Factor,
+            Some(TreeRoute::Articulated) => TreeSolve::Articulated,
+        };
+        builder.ground = self.ground.as_ref().map(|table| {
+            let mut ground = Ground::default();
+            ground.friction = table.friction.unwrap_or(ground.friction);
+            ground.restitution = table.restitution.unwrap_or(ground.restitution);
+            ground
+        });
+        builder
+    }
+}
+
+pub(crate) fn read(
+    name: String,
+    document: &Node,
+    folder: &Path,
+    package_paths: &[PathBuf],
+) -> Result<Scenario, Problem> {
+    let scope = read_scope(document)?;
+    let file: File = scope.read(document)?;
+    let mut files = Files {
+        folder,
+        package_paths,
+        robots: HashMap::new(),
+        shapes: HashMap::new(),
+        inputs: Vec::new(),
+        warnings: Vec::new(),
+    };
+    let mut builder = file.builder();
+    builder.bodies = instances(document, "body", &scope, |instance| body::read(instance, &mut files))?;
+    builder.robots = instances(document, "robot", &scope, |instance| robot::read(instance, &mut files))?;
+    let model = builder.build().map_err(Problem::new)?;
+
+    let steps = (file.duration / model.step()).round();
+    if file.duration < 0.0 || steps > MAX_STEPS {
+        let problem =
+            Problem::new(format!("`duration` must be from zero to {MAX_STEPS:e} steps, not {}", file.duration));
+        return Err(problem.at(document.get("duration").unwrap_or(document)));
+    }
+    let mut checks = Checks::default();
+    for_each_item(document, "check", |node| {
+        checks.add(scope.read::<CheckTable>(node)?, &scope, &model, steps as u64).map_err(Problem::new)
+    })?;
+    files.warnings.extend_from_slice(model.warnings());
+    let Files { inputs, warnings, .. } = files;
+    Ok(Scenario { name, model: Arc::new(model), steps: steps as u64, checks, camera: file.camera, warnings, inputs })
+}

@@ -1,0 +1,84 @@
+//! Shape tables.
+
+use super::Files;
+use crate::document::{Node, Problem};
+use serde::Deserialize;
+use std::sync::Arc;
+use stiction::nalgebra::Vector3;
+use stiction::urdf::Mesh;
+use stiction::{Hull, Pose, Shape};
+
+/// Declares the variants, and gives each a `position` and an `rpy` in its body.
+macro_rules! shape_tables {
+    ($($variant:ident { $($key:ident: $kind:ty),* }),* $(,)?) => {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "snake_case", deny_unknown_fields)]
+        pub(super) enum ShapeTable {
+            $($variant { $($key: $kind,)* #[serde(default)] position: [f64; 3], #[serde(default)] rpy: [f64; 3] }),*
+        }
+
+        impl ShapeTable {
+            fn pose(&self) -> Pose {
+                match *self {
+                    $(Self::$variant { position, rpy, .. })|* => stiction::pose(position, rpy),
+                }
+            }
+        }
+    };
+}
+
+shape_tables!(
+    Sphere { radius: f64 },
+    Box { size: [f64; 3] },
+    Capsule { radius: f64, length: f64 },
+    Cylinder { radius: f64, length: f64 },
+    Hull { points: Vec<[f64; 3]> },
+    Mesh { file: String, scale: Option<Scale>, convex: Option<bool> },
+);
+
+/// One factor, or one for each axis.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a number or a list of three")]
+pub(super) enum Scale {
+    Uniform(f64),
+    Axes([f64; 3]),
+}
+
+fn hull(points: &[Vector3<f64>]) -> Result<Shape, Problem> {
+    Hull::new(points).map(|hull| Shape::Hull(Arc::new(hull))).map_err(Problem::new)
+}
+
+impl ShapeTable {
+    /// `node` is the table that it was read from.
+    pub fn load(&self, node: &Node, files: &mut Files<'_>) -> Result<(Shape, Pose), Problem> {
+        let shape = match *self {
+            Self::Sphere { radius, .. } => Shape::Sphere { radius },
+            Self::Box { size, .. } => Shape::Box { size: size.into() },
+            Self::Capsule { radius, length, .. } => Shape::Capsule { radius, length },
+            Self::Cylinder { radius, length, .. } => Shape::Cylinder { radius, length },
+            Self::Hull { ref points, .. } => hull(&points.iter().copied().map(Into::into).collect::<Vec<_>>())?,
+            Self::Mesh { ref file, scale, convex, .. } => {
+                let (path, key) = (files.locate(file, node.get("file")), format!("{file:?} {scale:?} {convex:?}"));
+                if !files.shapes.contains_key(&key) {
+                    let scale = match scale.unwrap_or(Scale::Uniform(1.0)) {
+                        Scale::Uniform(factor) => Vector3::repeat(factor),
+                        Scale::Axes(factors) => factors.into(),
+                    };
+                    let mesh = Mesh::from_file(&path, &scale).map_err(Problem::new)?;
+                    if convex != Some(true) {
+                        return Err(Problem::new(format!(
+                            "\"{file}\" can only collide as its convex hull; say so with `convex = true`"
+                        )));
+                    }
+                    files.shapes.insert(
+                        key.clone(),
+                        hull(&mesh.vertices).map_err(|cause| Problem::new(format!("{}: {cause}", path.display())))?,
+                    );
+                }
+                files.shapes[&key].clone()
+            }
+        };
+        shape.validate().map_err(Problem::new)?;
+        Ok((shape, self.pose()))
+    }
+}

@@ -1,0 +1,83 @@
+//! What a check can measure.
+
+use stiction::{BodyId, JointId, Model, Simulation, StepReport};
+
+type WorldMeasure = fn(&Simulation, &StepReport) -> f64;
+type BodyMeasure = fn(&Simulation, BodyId) -> f64;
+type JointMeasure = fn(&Simulation, JointId) -> f64;
+
+const WORLD: &[(&str, WorldMeasure)] = &[
+    ("time", |simulation, _| simulation.time()),
+    ("penetration", |_, report| report.penetration),
+    ("residual", |_, report| report.residual),
+    ("contacts", |_, report| report.contacts as f64),
+    ("kinetic_energy", |simulation, _| simulation.kinetic_energy()),
+    ("energy", |simulation, _| simulation.kinetic_energy() + simulation.potential_energy()),
+];
+
+const BODY: &[(&str, BodyMeasure)] = &[
+    ("x", |simulation, body| simulation.pose(body).translation.x),
+    ("y", |simulation, body| simulation.pose(body).translation.y),
+    ("z", |simulation, body| simulation.pose(body).translation.z),
+    ("vx", |simulation, body| simulation.velocity(body).linear.x),
+    ("vy", |simulation, body| simulation.velocity(body).linear.y),
+    ("vz", |simulation, body| simulation.velocity(body).linear.z),
+    ("wx", |simulation, body| simulation.velocity(body).angular.x),
+    ("wy", |simulation, body| simulation.velocity(body).angular.y),
+    ("wz", |simulation, body| simulation.velocity(body).angular.z),
+    ("fx", |simulation, body| simulation.contact_wrench(body).linear.x),
+    ("fy", |simulation, body| simulation.contact_wrench(body).linear.y),
+    ("fz", |simulation, body| simulation.contact_wrench(body).linear.z),
+    ("speed", |simulation, body| simulation.velocity(body).linear.norm()),
+    ("spin", |simulation, body| simulation.velocity(body).angular.norm()),
+    ("tilt", |simulation, body| {
+        let axis = simulation.pose(body).rotation.matrix().column(2).into_owned();
+        axis.xy().norm().atan2(axis.z)
+    }),
+];
+
+const JOINT: &[(&str, JointMeasure)] = &[("q", Simulation::joint_position), ("v", Simulation::joint_velocity)];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Quantity {
+    World(WorldMeasure),
+    Body(BodyMeasure, BodyId),
+    Joint(JointMeasure, JointId),
+}
+
+fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
+    table.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
+impl Quantity {
+    /// `BODY.MEASURE`, `ROBOT.JOINT.MEASURE`, or a measure of the whole world. `parameters` are
+    /// offered too when the name is unknown.
+    pub fn named<'a>(
+        name: &str,
+        model: &Model,
+        parameters: impl Iterator<Item = &'a str>,
+    ) -> Result<Self, stiction::Error> {
+        let Some((owner, measure)) = name.rsplit_once('.') else {
+            let unknown =
+                || stiction::Error::unknown("quantity", name, parameters.chain(WORLD.iter().map(|entry| entry.0)));
+            return find(WORLD, name).map(Self::World).ok_or_else(unknown);
+        };
+        match (find(BODY, measure), find(JOINT, measure)) {
+            (Some(measure), _) => Ok(Self::Body(measure, model.body(owner)?)),
+            (_, Some(measure)) => Ok(Self::Joint(measure, model.joint(owner)?)),
+            _ => Err(stiction::Error::unknown(
+                "measure",
+                measure,
+                BODY.iter().map(|entry| entry.0).chain(JOINT.iter().map(|entry| entry.0)),
+            )),
+        }
+    }
+
+    pub fn measure(&self, simulation: &Simulation, report: &StepReport) -> f64 {
+        match *self {
+            Self::World(measure) => measure(simulation, report),
+            Self::Body(measure, body) => measure(simulation, body),
+            Self::Joint(measure, joint) => measure(simulation, joint),
+        }
+    }
+}

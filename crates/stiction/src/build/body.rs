@@ -1,0 +1,186 @@
+//! Single rigid bodies, and the ground.
+
+use super::{DEFAULT_FRICTION, Surface};
+use crate::error::{finite, finite_pose, positive};
+use crate::model::Mount;
+use crate::{BodyKind, Error, Force, Model, Motion, Pose, Shape, Vector, Visual};
+use nalgebra::Vector3;
+use std::sync::Arc;
+use stiction_dynamics::{Inertia, Tree};
+use stiction_urdf::{Geometry, Mesh};
+
+/// The plane z = 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ground {
+    /// 0.8 by default. A pair uses the geometric mean of its two values.
+    pub friction: f64,
+    /// 0 by default. A pair uses the larger of its two values.
+    pub restitution: f64,
+}
+
+impl Default for Ground {
+    fn default() -> Self {
+        Self::new(DEFAULT_FRICTION)
+    }
+}
+
+impl Ground {
+    /// With this friction and no restitution.
+    pub fn new(friction: f64) -> Self {
+        Self { friction, restitution: 0.0 }
+    }
+
+    pub(super) fn add_to(&self, model: &mut Model) -> Result<(), Error> {
+        let mechanism = model.push_mechanism("ground", Tree::fixed(Pose::identity(), Inertia::ZERO));
+        let body =
+            model.push_body("ground", BodyKind::Ground, Mount { mechanism, link: 0, offset: Pose::identity() })?;
+        let surface = Surface { friction: self.friction, restitution: self.restitution };
+        model.push_colliders(vec![(body, Shape::Plane, Pose::identity())], surface, |_, _| false)
+    }
+}
+
+/// How much a body weighs. The density is uniform, and where parts overlap each counts in full.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Mass {
+    /// In kg.
+    Total(f64),
+    /// In kg/m³.
+    Density(f64),
+    /// It never moves.
+    Fixed,
+}
+
+/// A rigid body, with its state at time zero. Vectors are in world axes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Body {
+    /// Unique among bodies and robots.
+    pub name: String,
+    /// Its shapes, each with its pose in the body's frame.
+    pub parts: Vec<(Shape, Pose)>,
+    /// Its mass, or that it is fixed.
+    pub mass: Mass,
+    /// 0.8 by default. A pair uses the geometric mean of its two values.
+    pub friction: f64,
+    /// 0 by default. A pair uses the larger of its two values.
+    pub restitution: f64,
+    /// Its frame in the world.
+    pub pose: Pose,
+    /// The velocity of its origin, and its angular velocity.
+    pub velocity: Motion,
+    /// A constant force at its centre of mass.
+    pub force: Vector3<f64>,
+    /// A constant torque.
+    pub torque: Vector3<f64>,
+    /// Red, green, blue and opacity, from 0 to 1.
+    pub color: Option<[f64; 4]>,
+}
+
+fn geometry(shape: &Shape) -> Option<Geometry> {
+    Some(match *shape {
+        Shape::Sphere { radius } => Geometry::Sphere(radius),
+        Shape::Box { size } => Geometry::Box(size),
+        Shape::Capsule { radius, length } => Geometry::Capsule(radius, length),
+        Shape::Cylinder { radius, length } => Geometry::Cylinder(radius, length),
+        Shape::Hull(ref hull) => {
+            Geometry::Mesh(Arc::new(Mesh::new(hull.vertices().to_vec(), hull.triangles().to_vec())))
+        }
+        _ => return None,
+    })
+}
+
+impl Body {
+    /// Of one shape, at rest at the origin.
+    pub fn new(name: impl Into<String>, shape: Shape, mass: Mass) -> Self {
+        Self::compound(name, vec![(shape, Pose::identity())], mass)
+    }
+
+    /// Of several shapes, at rest at the origin.
+    pub fn compound(name: impl Into<String>, parts: Vec<(Shape, Pose)>, mass: Mass) -> Self {
+        Self {
+            name: name.into(),
+            parts,
+            mass,
+            friction: DEFAULT_FRICTION,
+            restitution: 0.0,
+            pose: Pose::identity(),
+            velocity: Motion::ZERO,
+            force: Vector::zeros(),
+            torque: Vector::zeros(),
+            color: None,
+        }
+    }
+
+    /// Sets the position.
+    pub fn at(mut self, position: [f64; 3]) -> Self {
+        self.pose.translation = position.into();
+        self
+    }
+
+    /// Sets the linear and the angular velocity.
+    pub fn moving(self, linear: [f64; 3], angular: [f64; 3]) -> Self {
+        Self { velocity: Motion::new(linear.into(), angular.into()), ..self }
+    }
+
+    /// Sets the friction.
+    pub fn with_friction(self, friction: f64) -> Self {
+        Self { friction, ..self }
+    }
+
+    /// The inertia at unit density, in the body's frame.
+    fn unit_inertia(&self) -> Result<Inertia, Error> {
+        let mut sum = Inertia::ZERO;
+        for (shape, pose) in &self.parts {
+            shape
+                .validate()
+                .map_err(|cause| Error(cause.to_string()))
+                .and(finite_pose(pose))
+                .map_err(|error| error.within("shape"))?;
+            let part = shape
+                .mass_properties()
+                .ok_or_else(|| Error("a body cannot be a plane; use the ground or a box".into()))?;
+            sum += Inertia::new(part.volume, part.center, part.inertia).transformed(pose);
+        }
+        if self.parts.is_empty() { Err(Error("it has no shape".into())) } else { Ok(sum) }
+    }
+
+    pub(super) fn add_to(&self, model: &mut Model) -> Result<(), Error> {
+        finite_pose(&self.pose)?;
+        finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
+        finite("force", &self.force).and(finite("torque", &self.torque))?;
+        let unit = self.unit_inertia()?;
+        let inertia = match self.mass {
+            Mass::Total(mass) => positive("mass", mass).map(|()| Some(unit * (mass / unit.mass())))?,
+            Mass::Density(density) => positive("density", density).map(|()| Some(unit * density))?,
+            Mass::Fixed if self.velocity != Motion::ZERO => {
+                return Err(Error("a fixed body cannot have a `velocity` or an `angular_velocity`".into()));
+            }
+            Mass::Fixed => None,
+        };
+        let (tree, offset) = inertia.map_or_else(
+            || (Tree::fixed(self.pose, Inertia::ZERO), Pose::identity()),
+            |inertia| centred_tree(&inertia),
+        );
+        let mechanism = model.push_mechanism(&self.name, tree);
+        if inertia.is_some() {
+            model.initial.place(&model.mechanisms[mechanism], &offset, &self.pose, &self.velocity);
+            model.initial.loads[mechanism] = Force::new(self.force, self.torque);
+        }
+        let kind = if inertia.is_some() { BodyKind::Free } else { BodyKind::Fixed };
+        let body = model.push_body(&self.name, kind, Mount { mechanism, link: 0, offset })?;
+        let visual = |(shape, pose): &(Shape, Pose)| {
+            Some(Visual { body, pose: *pose, geometry: geometry(shape)?, color: self.color })
+        };
+        model.visuals.extend(self.parts.iter().filter_map(visual));
+        let parts = self.parts.iter().map(|(shape, pose)| (body, shape.clone(), *pose)).collect();
+        model.push_colliders(parts, Surface { friction: self.friction, restitution: self.restitution }, |_, _| false)
+    }
+}
+
+/// A free body's tree, whose origin is the centre of mass, and the body's own frame on it.
+pub(super) fn centred_tree(inertia: &Inertia) -> (Tree, Pose) {
+    let tree = Tree::floating(Inertia::new(inertia.mass(), Vector::zeros(), inertia.about_center()));
+    (tree, Pose::from(-inertia.center()))
+}

@@ -1,0 +1,158 @@
+//! Describing a world, and turning the description into a [`Model`].
+
+mod body;
+mod controller;
+mod robot;
+
+pub use body::{Body, Ground, Mass};
+pub use controller::{JointImpedance, PerJoint, Waypoint};
+pub use robot::Robot;
+
+use crate::error::{finite, not_negative, positive, require};
+use crate::model::{BodyData, Collider, Mount};
+use crate::{BodyId, BodyKind, Error, Model, Pose, Shape, SolverSettings};
+use nalgebra::Vector3;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+const DEFAULT_FRICTION: f64 = 0.8;
+
+/// The contents and the settings of a world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Builder {
+    /// The length of a step; 1/240 s by default.
+    pub step: f64,
+    /// 9.81 m/s² downwards by default.
+    pub gravity: Vector3<f64>,
+    /// The old velocity's weight in a step's motion: 0, the default, is semi-implicit Euler, and 0.5
+    /// the midpoint rule, which keeps energy better in flight but makes contacts bounce.
+    pub theta: f64,
+    /// The solver and its stopping rules. A time budget is that of a whole step.
+    pub solver: SolverSettings,
+    /// The plane z = 0.
+    pub ground: Option<Ground>,
+    /// Single rigid bodies.
+    pub bodies: Vec<Body>,
+    /// Robots.
+    pub robots: Vec<Robot>,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self {
+            step: 1.0 / 240.0,
+            gravity: Vector3::new(0.0, 0.0, -9.81),
+            theta: 0.0,
+            solver: SolverSettings::default(),
+            ground: None,
+            bodies: Vec::new(),
+            robots: Vec::new(),
+        }
+    }
+}
+
+impl Builder {
+    /// Adds the ground.
+    pub fn with_ground(mut self, ground: Ground) -> Self {
+        self.ground = Some(ground);
+        self
+    }
+
+    /// Adds a body.
+    pub fn with_body(mut self, body: Body) -> Self {
+        self.bodies.push(body);
+        self
+    }
+
+    /// Adds a robot.
+    pub fn with_robot(mut self, robot: Robot) -> Self {
+        self.robots.push(robot);
+        self
+    }
+
+    /// Checks every value and makes the model.
+    pub fn build(&self) -> Result<Model, Error> {
+        self.validate()?;
+        let mut model = Model::empty(self.step, self.gravity, self.theta, self.solver);
+        for body in &self.bodies {
+            body.add_to(&mut model).map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
+        }
+        let mut shapes = robot::ShapeCache::default();
+        for robot in &self.robots {
+            robot.add_to(&mut model, &mut shapes).map_err(|error| error.within(format!("robot \"{}\"", robot.name)))?;
+        }
+        // Last, so that it is the second side of each of its contacts.
+        if let Some(ground) = &self.ground {
+            ground.add_to(&mut model).map_err(|error| error.within("ground"))?;
+        }
+        let mut hasher = DefaultHasher::new();
+        model.bodies.iter().for_each(|body| body.name.hash(&mut hasher));
+        model
+            .mechanisms
+            .iter()
+            .for_each(|mechanism| (&mechanism.dofs, &mechanism.joints, &mechanism.colliders).hash(&mut hasher));
+        model.initial.fingerprint = hasher.finish();
+        Ok(model)
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        positive("step", self.step)?;
+        finite("gravity", &self.gravity)?;
+        require("theta", self.theta, (0.0..=0.5).contains(&self.theta), "from 0 to 0.5")?;
+        let iterations = self.solver.max_iterations.map_or(1.0, |limit| limit as f64);
+        not_negative("tolerance", self.solver.tolerance)
+            .and(positive("max_iterations", iterations))
+            .map_err(|error| error.within("solver"))
+    }
+}
+
+/// A mechanism's friction and restitution.
+#[derive(Clone, Copy)]
+struct Surface {
+    friction: f64,
+    restitution: f64,
+}
+
+impl Model {
+    fn name_body(&mut self, name: &str, body: BodyId) -> Result<(), Error> {
+        if name.is_empty() {
+            return Err(Error("`name` is empty".into()));
+        }
+        match self.body_names.insert(name.into(), body) {
+            Some(_) => Err(Error(format!("the name \"{name}\" is used twice"))),
+            None => Ok(()),
+        }
+    }
+
+    fn push_body(&mut self, name: &str, kind: BodyKind, mount: Mount) -> Result<BodyId, Error> {
+        let body = BodyId(self.bodies.len());
+        self.bodies.push(BodyData { name: name.into(), kind, mount });
+        self.name_body(name, body).map(|()| body)
+    }
+
+    /// Gives the latest mechanism its shapes, each placed in a body's frame. `meet` says which two of
+    /// its links collide with each other.
+    fn push_colliders(
+        &mut self,
+        mut parts: Vec<(BodyId, Shape, Pose)>,
+        surface: Surface,
+        meet: impl Fn(usize, usize) -> bool,
+    ) -> Result<(), Error> {
+        let Surface { friction, restitution } = surface;
+        not_negative("friction", friction)?;
+        require("restitution", restitution, (0.0..=1.0).contains(&restitution), "from 0 to 1")?;
+        // By link, so that the contacts between two links follow each other.
+        parts.sort_by_key(|part| self.bodies[part.0.0].mount.link);
+        let first = self.colliders.len();
+        for &(body, _, pose) in &parts {
+            let mount = self.bodies[body.0].mount;
+            let (mount, moves) = (Mount { offset: mount.offset * pose, ..mount }, self.body_moves(body));
+            self.colliders.push(Collider { body, mount, moves, friction_root: friction.sqrt(), restitution });
+        }
+        let colliders = &self.colliders[first..];
+        let shapes = parts.into_iter().zip(colliders).map(|(part, collider)| (part.1, collider.moves));
+        let range = self.scene.add_group(shapes, |a, b| meet(colliders[a].mount.link, colliders[b].mount.link));
+        self.mechanisms.last_mut().into_iter().for_each(|mechanism| mechanism.colliders = range.clone());
+        Ok(())
+    }
+}

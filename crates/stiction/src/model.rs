@@ -1,0 +1,280 @@
+//! The constant part of a simulation.
+
+use crate::control::Spline;
+use crate::{Error, Force, Pose, SolverSettings, State, Vector};
+use nalgebra::Vector3;
+use std::collections::HashMap;
+use std::ops::Range;
+use stiction_collision::Scene;
+use stiction_dynamics::Tree;
+use stiction_urdf::Geometry;
+
+/// A body, a robot's link, or the ground, in one [`Model`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyId(pub(crate) usize);
+
+/// A moving joint of a robot, in one [`Model`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JointId(pub(crate) usize);
+
+/// What a [`BodyId`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BodyKind {
+    /// The plane z = 0, named `ground`.
+    Ground,
+    /// A body that never moves.
+    Fixed,
+    /// A body that moves freely.
+    Free,
+    /// The root link of a robot with a fixed base. It goes by the robot's name too.
+    FixedBase,
+    /// The root link of a floating robot. It goes by the robot's name too.
+    FloatingBase,
+    /// Any other link, named `ROBOT.LINK`.
+    Link,
+}
+
+/// Something to draw.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Visual {
+    /// What carries it.
+    pub body: BodyId,
+    /// In that body's frame.
+    pub pose: Pose,
+    /// Its form.
+    pub geometry: Geometry,
+    /// Red, green, blue and opacity, from 0 to 1, if one was given.
+    pub color: Option<[f64; 4]>,
+}
+
+/// A robot, a body or the ground: one kinematic tree, and its share of the model's lists.
+#[derive(Clone, Debug)]
+pub(crate) struct Mechanism {
+    pub name: String,
+    pub tree: Tree,
+    pub positions: Range<usize>,
+    pub dofs: Range<usize>,
+    pub joints: Range<usize>,
+    pub colliders: Range<usize>,
+    pub gravity_compensation: bool,
+}
+
+impl Mechanism {
+    /// One rigid body in free flight. Its tree's origin is its centre of mass.
+    #[inline]
+    pub fn is_single(&self) -> bool {
+        self.joints.is_empty() && !self.dofs.is_empty()
+    }
+}
+
+/// A place on a link of a mechanism.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mount {
+    pub mechanism: usize,
+    pub link: usize,
+    pub offset: Pose,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BodyData {
+    pub name: String,
+    pub kind: BodyKind,
+    pub mount: Mount,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Collider {
+    pub body: BodyId,
+    pub mount: Mount,
+    pub moves: bool,
+    /// √μ: a pair's coefficient is the product of two of these.
+    pub friction_root: f64,
+    pub restitution: f64,
+}
+
+/// q = `multiplier` · q_leader + `offset`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Coupling {
+    pub leader: usize,
+    pub multiplier: f64,
+    pub offset: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct JointData {
+    pub name: String,
+    pub mechanism: usize,
+    /// Its places in the state's positions and velocities.
+    pub position: usize,
+    pub dof: usize,
+    pub slides: bool,
+    /// Infinite where there is no limit.
+    pub range: [f64; 2],
+    pub effort: f64,
+    pub damping: f64,
+    pub friction: f64,
+    pub coupling: Option<Coupling>,
+    pub waypoints: Option<Spline>,
+}
+
+/// Bodies, robots and settings. It never changes, so any number of simulations can share it.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) step: f64,
+    pub(crate) gravity: Vector,
+    pub(crate) theta: f64,
+    pub(crate) solver: SolverSettings,
+    pub(crate) mechanisms: Vec<Mechanism>,
+    pub(crate) bodies: Vec<BodyData>,
+    pub(crate) joints: Vec<JointData>,
+    pub(crate) colliders: Vec<Collider>,
+    pub(crate) scene: Scene,
+    pub(crate) visuals: Vec<Visual>,
+    pub(crate) body_names: HashMap<String, BodyId>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) initial: State,
+}
+
+impl Model {
+    /// The length of a step, in seconds.
+    pub fn step(&self) -> f64 {
+        self.step
+    }
+
+    /// In m/s².
+    pub fn gravity(&self) -> Vector3<f64> {
+        self.gravity
+    }
+
+    /// The solver and its stopping rules.
+    pub fn solver(&self) -> &SolverSettings {
+        &self.solver
+    }
+
+    /// The number of degrees of freedom.
+    pub fn dofs(&self) -> usize {
+        self.initial.velocities.len()
+    }
+
+    /// The state at time zero.
+    pub fn initial_state(&self) -> &State {
+        &self.initial
+    }
+
+    /// What was approximated or left out while building.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// All that there is to draw, apart from the ground.
+    pub fn visuals(&self) -> &[Visual] {
+        &self.visuals
+    }
+
+    /// Finds a body, `ground`, a link as `ROBOT.LINK`, or a robot's root link as `ROBOT`.
+    pub fn body(&self, name: &str) -> Result<BodyId, Error> {
+        let mechanisms = self.mechanisms.iter().map(|mechanism| mechanism.name.as_str());
+        let links = self.bodies.iter().filter(|body| body.name != self.mechanisms[body.mount.mechanism].name);
+        self.body_names
+            .get(name)
+            .copied()
+            .ok_or_else(|| Error::unknown("body", name, mechanisms.chain(links.map(|body| body.name.as_str()))))
+    }
+
+    /// The ground, the bodies and all links.
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = BodyId> + Clone + use<> {
+        (0..self.bodies.len()).map(BodyId)
+    }
+
+    /// A body's name, or a link's as `ROBOT.LINK`.
+    pub fn body_name(&self, body: BodyId) -> &str {
+        &self.bodies[body.0].name
+    }
+
+    /// The name of the robot that a link belongs to; for any other body, its own.
+    pub fn owner_name(&self, body: BodyId) -> &str {
+        &self.mechanisms[self.bodies[body.0].mount.mechanism].name
+    }
+
+    /// What sort of thing it is.
+    pub fn body_kind(&self, body: BodyId) -> BodyKind {
+        self.bodies[body.0].kind
+    }
+
+    /// Whether anything can move it.
+    pub fn body_moves(&self, body: BodyId) -> bool {
+        let mount = &self.bodies[body.0].mount;
+        !self.mechanisms[mount.mechanism].tree.topology().chain(mount.link).is_empty()
+    }
+
+    /// Finds a moving joint as `ROBOT.JOINT`.
+    pub fn joint(&self, name: &str) -> Result<JointId, Error> {
+        let names = self.joints.iter().map(|joint| joint.name.as_str());
+        names.clone().position(|known| known == name).map(JointId).ok_or_else(|| Error::unknown("joint", name, names))
+    }
+
+    /// All moving joints.
+    pub fn joints(&self) -> impl ExactSizeIterator<Item = JointId> + Clone + use<> {
+        (0..self.joints.len()).map(JointId)
+    }
+
+    /// A joint's name, as `ROBOT.JOINT`.
+    pub fn joint_name(&self, joint: JointId) -> &str {
+        &self.joints[joint.0].name
+    }
+
+    /// The name of the robot that a joint belongs to.
+    pub fn joint_owner_name(&self, joint: JointId) -> &str {
+        &self.mechanisms[self.joints[joint.0].mechanism].name
+    }
+
+    /// The mechanism of a free body or of a floating robot's root link.
+    pub(crate) fn free_mechanism(&self, body: BodyId) -> Result<usize, Error> {
+        let BodyData { name, kind, mount } = &self.bodies[body.0];
+        let free = matches!(kind, BodyKind::Free | BodyKind::FloatingBase);
+        free.then_some(mount.mechanism)
+            .ok_or_else(|| Error(format!("\"{name}\" is neither a free body nor a floating base")))
+    }
+
+    /// A model with nothing in it yet.
+    pub(crate) fn empty(step: f64, gravity: Vector, theta: f64, solver: SolverSettings) -> Self {
+        Self {
+            step,
+            gravity,
+            theta,
+            solver,
+            mechanisms: Vec::new(),
+            bodies: Vec::new(),
+            joints: Vec::new(),
+            colliders: Vec::new(),
+            scene: Scene::default(),
+            visuals: Vec::new(),
+            body_names: HashMap::new(),
+            warnings: Vec::new(),
+            initial: State::empty(),
+        }
+    }
+
+    /// Registers a tree with zero positions and velocities, and returns its index.
+    pub(crate) fn push_mechanism(&mut self, name: &str, tree: Tree) -> usize {
+        let (state, joints, colliders) = (&mut self.initial, self.joints.len(), self.colliders.len());
+        let positions = state.positions.len()..state.positions.len() + tree.positions();
+        let dofs = state.velocities.len()..state.velocities.len() + tree.dofs();
+        state.positions.resize(positions.end, 0.0);
+        state.velocities.resize(dofs.end, 0.0);
+        state.loads.push(Force::ZERO);
+        let (joints, colliders) = (joints..joints + tree.topology().links() - 1, colliders..colliders);
+        self.mechanisms.push(Mechanism {
+            name: name.into(),
+            tree,
+            positions,
+            dofs,
+            joints,
+            colliders,
+            gravity_compensation: false,
+        });
+        self.mechanisms.len() - 1
+    }
+}

@@ -1,0 +1,51 @@
+//! A robot description as a kinematic tree.
+
+use crate::Pose;
+use stiction_dynamics::{Inertia, Joint, Tree};
+use stiction_urdf::{Description, JointKind, Link};
+
+/// A [`Tree`] for the functions of [`dynamics`](crate::dynamics). Links on fixed joints are merged
+/// into their parents, and the joints are in the order of [`Description::moving_joints`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RobotTree {
+    /// The tree.
+    pub tree: Tree,
+    /// For each link of the description, the tree's link that carries it, and its pose there.
+    pub links: Vec<(usize, Pose)>,
+}
+
+fn inertia(link: &Link) -> Inertia {
+    Inertia::new(link.inertial.mass, link.inertial.center, link.inertial.inertia)
+}
+
+impl RobotTree {
+    /// With the root link fixed at `pose`.
+    pub fn fixed(description: &Description, pose: Pose) -> Self {
+        Self::grow(description, Tree::fixed(pose, inertia(&description.links[0])))
+    }
+
+    /// With a free root link.
+    pub fn floating(description: &Description) -> Self {
+        Self::grow(description, Tree::floating(inertia(&description.links[0])))
+    }
+
+    fn grow(description: &Description, mut tree: Tree) -> Self {
+        let mut links = vec![(0, Pose::identity())];
+        for (joint, child) in description.joints.iter().zip(&description.links[1..]) {
+            let (carrier, offset) = links[joint.parent];
+            let origin = offset * joint.origin;
+            let motion = match joint.kind {
+                JointKind::Revolute => Joint::Revolute(joint.axis),
+                JointKind::Prismatic => Joint::Prismatic(joint.axis),
+                _ => {
+                    tree.add_inertia(carrier, inertia(child).transformed(&origin));
+                    links.push((carrier, origin));
+                    continue;
+                }
+            };
+            links.push((tree.add_link(carrier, origin, motion, inertia(child)), Pose::identity()));
+        }
+        Self { tree, links }
+    }
+}

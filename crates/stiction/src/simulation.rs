@@ -1,0 +1,190 @@
+//! A model in motion: stepping, reading and changing its state.
+
+use crate::error::{finite, finite_pose};
+use crate::model::Mount;
+use crate::step::{self, Scratch};
+use crate::{BodyId, BodyKind, Diverged, Drive, Error, Force, JointId, Model, Motion, Pose, State, StepReport};
+use nalgebra::Vector3;
+use std::sync::Arc;
+use stiction_dynamics::SpatialInertia;
+
+/// A [`Model`], its present [`State`], and working memory. Once that memory has seen the busiest
+/// step, stepping allocates nothing. Ids from another model give wrong answers or a panic.
+pub struct Simulation {
+    pub(crate) model: Arc<Model>,
+    pub(crate) state: State,
+    scratch: Scratch,
+}
+
+impl Simulation {
+    /// At time zero, on one thread.
+    pub fn new(model: impl Into<Arc<Model>>) -> Self {
+        let model = model.into();
+        Self { state: model.initial.clone(), scratch: Scratch::new(&model), model }
+    }
+
+    /// Spreads large steps over this many threads. No result depends on it.
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
+        self.scratch.set_threads(threads)
+    }
+
+    /// Advances by one step.
+    pub fn step(&mut self) -> Result<StepReport, Diverged> {
+        step::step(&self.model, &mut self.state, &mut self.scratch)
+    }
+
+    /// What is being simulated.
+    pub fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    /// The present state; clone it for a snapshot.
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Returns to a snapshot. Fails if that is of another model.
+    pub fn restore(&mut self, state: &State) -> Result<(), Error> {
+        if state.fingerprint != self.state.fingerprint {
+            return Err(Error("the state belongs to a model with other bodies, joints or shapes".into()));
+        }
+        self.state.clone_from(state);
+        (0..self.model.mechanisms.len())
+            .for_each(|mechanism| self.scratch.frames.refresh(&self.model, state, mechanism));
+        Ok(())
+    }
+
+    /// In seconds: the number of steps times their length.
+    pub fn time(&self) -> f64 {
+        self.state.steps as f64 * self.model.step
+    }
+
+    /// A body's frame in the world.
+    pub fn pose(&self, body: BodyId) -> Pose {
+        self.mount_pose(&self.model.bodies[body.0].mount)
+    }
+
+    /// The velocity of a body's origin, and its angular velocity, in world axes.
+    pub fn velocity(&self, body: BodyId) -> Motion {
+        self.mount_velocity(&self.model.bodies[body.0].mount)
+    }
+
+    /// Moves a free body, or a floating robot by its root link, and gives it a velocity.
+    pub fn place(&mut self, body: BodyId, pose: &Pose, velocity: &Motion) -> Result<(), Error> {
+        let mechanism = self.model.free_mechanism(body)?;
+        finite_pose(pose).and(finite("velocity", &velocity.to_array()))?;
+        self.state.place(&self.model.mechanisms[mechanism], &self.model.bodies[body.0].mount.offset, pose, velocity);
+        self.scratch.frames.refresh(&self.model, &self.state, mechanism);
+        Ok(())
+    }
+
+    /// Applies a constant force at the centre of mass, and a torque, both in world axes, to a free body
+    /// or a floating robot's root link. They replace any earlier ones.
+    pub fn set_load(&mut self, body: BodyId, force: Vector3<f64>, torque: Vector3<f64>) -> Result<(), Error> {
+        finite("force", &force).and(finite("torque", &torque))?;
+        self.state.loads[self.model.free_mechanism(body)?] = Force::new(force, torque);
+        Ok(())
+    }
+
+    /// In rad or m.
+    pub fn joint_position(&self, joint: JointId) -> f64 {
+        self.state.positions[self.model.joints[joint.0].position]
+    }
+
+    /// In rad/s or m/s.
+    pub fn joint_velocity(&self, joint: JointId) -> f64 {
+        self.state.velocities[self.model.joints[joint.0].dof]
+    }
+
+    /// Sets a joint's position and velocity, and those of the joints that mimic it.
+    pub fn set_joint(&mut self, joint: JointId, position: f64, velocity: f64) -> Result<(), Error> {
+        finite("position", [&position]).and(finite("velocity", [&velocity]))?;
+        let mechanism = self.model.joints[joint.0].mechanism;
+        for index in self.model.mechanisms[mechanism].joints.clone() {
+            let other = &self.model.joints[index];
+            let follows = other
+                .coupling
+                .filter(|coupling| coupling.leader == joint.0)
+                .map(|coupling| (coupling.multiplier, coupling.offset));
+            if let Some((multiplier, offset)) = (index == joint.0).then_some((1.0, 0.0)).or(follows) {
+                self.state.positions[other.position] = multiplier * position + offset;
+                self.state.velocities[other.dof] = multiplier * velocity;
+            }
+        }
+        self.scratch.frames.refresh(&self.model, &self.state, mechanism);
+        Ok(())
+    }
+
+    /// A joint's gains and target.
+    pub fn drive(&self, joint: JointId) -> Drive {
+        self.state.drives[joint.0]
+    }
+
+    /// Replaces a joint's gains and target.
+    pub fn set_drive(&mut self, joint: JointId, drive: Drive) -> Result<(), Error> {
+        drive.validate().map_err(|error| error.within(format!("joint \"{}\"", self.model.joint_name(joint))))?;
+        self.state.drives[joint.0] = drive;
+        Ok(())
+    }
+
+    /// Aims a joint's drive at a position, at rest. The joint leaves its waypoints.
+    pub fn set_target(&mut self, joint: JointId, target: f64) -> Result<(), Error> {
+        self.set_drive(joint, Drive { target, target_velocity: 0.0, follows_waypoints: false, ..self.drive(joint) })
+    }
+
+    /// Of all bodies and links, in joules.
+    pub fn kinetic_energy(&self) -> f64 {
+        let mut energy = 0.0;
+        for (index, kinematics) in self.scratch.frames.now.iter().enumerate() {
+            for (link, inertia) in kinematics.inertias().iter().enumerate() {
+                let twist = self.link_twist(index, link);
+                energy += 0.5 * twist.dot(&inertia.apply(&twist));
+            }
+        }
+        energy
+    }
+
+    /// Of gravity on whatever can move, in joules, with zero at the world's origin.
+    pub fn potential_energy(&self) -> f64 {
+        let mut energy = 0.0;
+        for (mechanism, kinematics) in self.model.mechanisms.iter().zip(&self.scratch.frames.now) {
+            for inertia in &kinematics.inertias()[usize::from(mechanism.tree.topology().base_dofs() == 0)..] {
+                energy -= inertia.mass() * self.model.gravity.dot(&(kinematics.origin() + inertia.center()));
+            }
+        }
+        energy
+    }
+
+    /// The lowest and the highest corner of a box around every body's origin and shapes, apart from
+    /// the ground. `None` if there is no body.
+    pub fn bounds(&self) -> Option<[Vector3<f64>; 2]> {
+        let solid = |body: BodyId| self.model.body_kind(body) != BodyKind::Ground;
+        let shapes =
+            self.model.colliders.iter().zip(self.model.scene.shapes()).filter(|(collider, _)| solid(collider.body));
+        let origins =
+            self.model.bodies().filter(|&body| solid(body)).map(|body| [self.pose(body).translation.vector; 2]);
+        let corners = shapes.map(|(collider, shape)| shape.corners(&self.mount_pose(&collider.mount))).chain(origins);
+        corners.reduce(|[lower, upper], [low, high]| [lower.inf(&low), upper.sup(&high)])
+    }
+
+    pub(crate) fn mount_pose(&self, mount: &Mount) -> Pose {
+        self.scratch.frames.now[mount.mechanism].poses()[mount.link] * mount.offset
+    }
+
+    pub(crate) fn mount_velocity(&self, mount: &Mount) -> Motion {
+        let twist = self.link_twist(mount.mechanism, mount.link);
+        let arm = self.mount_pose(mount).translation.vector - self.scratch.frames.now[mount.mechanism].origin();
+        Motion::new(twist.at(&arm), twist.angular)
+    }
+
+    fn link_twist(&self, index: usize, link: usize) -> Motion {
+        let (mechanism, axes) = (&self.model.mechanisms[index], self.scratch.frames.now[index].axes());
+        let velocities = &self.state.velocities[mechanism.dofs.clone()];
+        mechanism
+            .tree
+            .topology()
+            .chain(link)
+            .iter()
+            .fold(Motion::ZERO, |twist, &dof| twist + axes[dof] * velocities[dof])
+    }
+}

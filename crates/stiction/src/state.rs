@@ -1,0 +1,77 @@
+//! The changing part of a simulation.
+
+use crate::model::Mechanism;
+use crate::{Drive, Force, Motion, Pose};
+use nalgebra::UnitQuaternion;
+use stiction_collision::Contact;
+
+/// A joint's constraint rows, as indices into its impulses.
+#[derive(Clone, Copy)]
+pub(crate) enum JointRow {
+    Lower,
+    Upper,
+    Coupling,
+    Friction,
+    Drive,
+}
+
+pub(crate) type JointImpulses = [f64; 5];
+
+/// Everything that affects the next step. A clone is an exact snapshot: a simulation that is given it
+/// back repeats its run bit for bit, on the same build and the same kind of processor.
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    /// Tells the states of different models apart.
+    pub(crate) fingerprint: u64,
+    pub(crate) steps: u64,
+    pub(crate) positions: Vec<f64>,
+    pub(crate) velocities: Vec<f64>,
+    /// For each mechanism, the force at its root link's centre of mass, and the torque.
+    pub(crate) loads: Vec<Force>,
+    pub(crate) drives: Vec<Drive>,
+    /// The last step's impulses, from which the next solve starts.
+    pub(crate) joint_impulses: Vec<JointImpulses>,
+    pub(crate) contacts: Vec<Contact>,
+}
+
+impl State {
+    pub(crate) fn empty() -> Self {
+        Self {
+            fingerprint: 0,
+            steps: 0,
+            positions: Vec::new(),
+            velocities: Vec::new(),
+            loads: Vec::new(),
+            drives: Vec::new(),
+            joint_impulses: Vec::new(),
+            contacts: Vec::new(),
+        }
+    }
+
+    /// The number of steps taken.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// All positions: bodies first, then robots, each in the order of adding. A free body has
+    /// `x y z qx qy qz qw` of its centre of mass; a robot has those of its root link if it floats,
+    /// then its joints.
+    pub fn positions(&self) -> &[f64] {
+        &self.positions
+    }
+
+    /// All velocities, in the same order; `vx vy vz wx wy wz` in world axes for whatever is free.
+    pub fn velocities(&self) -> &[f64] {
+        &self.velocities
+    }
+
+    /// Puts a floating mechanism where the frame at `offset` on its root has `pose` and `velocity`.
+    pub(crate) fn place(&mut self, mechanism: &Mechanism, offset: &Pose, pose: &Pose, velocity: &Motion) {
+        let root = pose * offset.inverse();
+        let positions = &mut self.positions[mechanism.positions.clone()];
+        positions[..3].copy_from_slice(root.translation.vector.as_slice());
+        positions[3..7].copy_from_slice(UnitQuaternion::from_rotation_matrix(&root.rotation).coords.as_slice());
+        let twist = Motion::new(velocity.at(&(root.translation.vector - pose.translation.vector)), velocity.angular);
+        self.velocities[mechanism.dofs.clone()][..6].copy_from_slice(&twist.to_array());
+    }
+}

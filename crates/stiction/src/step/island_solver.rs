@@ -1,0 +1,147 @@
+//! One island as a contact problem, and its solution.
+
+use super::frames::Frames;
+use super::free_motion::FreeMotion;
+use super::islands::Islands;
+use super::rows::{contact_bias, joint_rows};
+use crate::state::{JointImpulses, JointRow};
+use crate::{Model, Motion, SolverSettings, State, Vector};
+use std::time::Instant;
+use stiction_collision::Contact;
+use stiction_solver::{self as solver, Handle, Port, Problem, Report, Solution, Solver, TreeTerms};
+
+/// What all islands of a pass read.
+pub(super) struct Inputs<'a> {
+    pub model: &'a Model,
+    pub state: &'a State,
+    pub frames: &'a Frames,
+    pub free: &'a FreeMotion,
+    pub islands: &'a Islands,
+    /// These three hold the guess to start from.
+    pub contacts: &'a [Contact],
+    pub velocities: &'a [f64],
+    pub joint_impulses: &'a [JointImpulses],
+    pub limits: &'a [[bool; 2]],
+    pub settings: SolverSettings,
+    pub deadline: Option<Instant>,
+}
+
+/// The answers for the islands that one thread has solved, end to end.
+#[derive(Default)]
+pub(super) struct Answers {
+    pub islands: Vec<(usize, Report)>,
+    pub velocities: Vec<f64>,
+    /// Each contact's index and its impulse in world axes.
+    pub contacts: Vec<(usize, Vector)>,
+    pub rows: Vec<(usize, JointRow, f64)>,
+}
+
+/// One thread's working memory.
+#[derive(Default)]
+pub(super) struct IslandSolver {
+    pub answers: Answers,
+    problem: Problem,
+    solution: Solution,
+    solver: Solver,
+    /// By mechanism; only the present island's are valid.
+    handles: Vec<Handle>,
+}
+
+impl IslandSolver {
+    pub fn clear(&mut self) {
+        let Answers { islands, velocities, contacts, rows } = &mut self.answers;
+        islands.clear();
+        velocities.clear();
+        contacts.clear();
+        rows.clear();
+    }
+
+    /// Appends an island's answer. If a mass matrix is singular, its velocities are not numbers.
+    pub fn solve(&mut self, inputs: &Inputs<'_>, number: usize) {
+        let island = &inputs.islands.list[number];
+        let (mechanisms, contacts) = (inputs.islands.mechanisms(island), inputs.islands.contacts(island));
+        self.problem.clear();
+        self.solution.velocities.clear();
+        self.solution.impulses.clear();
+        if self.add_mechanisms(inputs, mechanisms).is_err() {
+            let dofs = mechanisms.iter().flat_map(|&mechanism| inputs.model.mechanisms[mechanism].dofs.clone());
+            self.answers.velocities.extend(dofs.map(|_| f64::NAN));
+            return self.answers.islands.push((number, Report::default()));
+        }
+        let (first_contact, first_row) = (self.answers.contacts.len(), self.answers.rows.len());
+        contacts.iter().for_each(|&contact| self.add_contact(inputs, contact));
+        mechanisms.iter().for_each(|&mechanism| self.add_rows(inputs, mechanism));
+
+        let mut settings = inputs.settings;
+        settings.budget = inputs.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let report = self.solver.solve(&self.problem, &settings, &mut self.solution);
+
+        self.answers.islands.push((number, report));
+        self.answers.velocities.extend_from_slice(&self.solution.velocities);
+        let (contact_impulses, row_impulses) = self.solution.impulses.split_at(3 * self.problem.contacts().len());
+        let solved = self.problem.contacts().iter().zip(contact_impulses.as_chunks().0);
+        for (answer, (contact, &impulse)) in self.answers.contacts[first_contact..].iter_mut().zip(solved) {
+            answer.1 = contact.frame * Vector::from(impulse);
+        }
+        self.answers.rows[first_row..].iter_mut().zip(row_impulses).for_each(|(answer, &impulse)| answer.2 = impulse);
+    }
+
+    fn add_mechanisms(&mut self, inputs: &Inputs<'_>, mechanisms: &[usize]) -> Result<(), solver::NotPositiveDefinite> {
+        let Inputs { model, free, .. } = inputs;
+        self.handles.resize(model.mechanisms.len(), Handle::default());
+        for &index in mechanisms {
+            let (mechanism, kinematics) = (&model.mechanisms[index], &inputs.frames.now[index]);
+            let dofs = || mechanism.dofs.clone();
+            let mut terms = TreeTerms::new(kinematics.inertias(), &free.velocities[dofs()], &free.impulses[dofs()]);
+            (terms.mass_scale, terms.diagonal) = (1.0 / (1.0 - model.theta), &free.damping[dofs()]);
+            self.handles[index] = self.problem.add_tree(mechanism.tree.topology(), kinematics.axes(), &terms)?;
+            self.solution.velocities.extend_from_slice(&inputs.velocities[dofs()]);
+        }
+        Ok(())
+    }
+
+    fn add_contact(&mut self, inputs: &Inputs<'_>, index: usize) {
+        let (Inputs { model, frames, state, .. }, contact) = (inputs, &inputs.contacts[index]);
+        let colliders = contact.colliders().map(|collider| &model.colliders[collider]);
+        let (mut ports, mut arms) = ([Port::GROUND; 2], [Vector::zeros(); 2]);
+        for side in (0..2).filter(|&side| colliders[side].moves) {
+            let (mount, origin) =
+                (&colliders[side].mount, &frames.movements[contact.colliders()[side]].start.translation.vector);
+            ports[side] = self.handles[mount.mechanism].port(mount.link);
+            arms[side] = (origin - frames.now[mount.mechanism].origin()) + contact.arms[side];
+        }
+        let velocity = |side: usize| {
+            let (mount, mechanism) = (&colliders[side].mount, &model.mechanisms[colliders[side].mount.mechanism]);
+            let term =
+                |&dof: &usize| frames.now[mount.mechanism].axes()[dof] * state.velocities[mechanism.dofs.start + dof];
+            mechanism
+                .tree
+                .topology()
+                .chain(mount.link)
+                .iter()
+                .map(term)
+                .fold(Motion::ZERO, |sum, term| sum + term)
+                .at(&arms[side])
+        };
+        let mut row =
+            solver::Contact::new(ports, arms, contact.normal, colliders[0].friction_root * colliders[1].friction_root);
+        let restitution = colliders[0].restitution.max(colliders[1].restitution);
+        row.bias.x = contact_bias(model, contact, restitution, || contact.normal.dot(&(velocity(0) - velocity(1))));
+        if self.problem.add_contact(row).is_some() {
+            self.solution.impulses.extend(&row.frame.tr_mul(&contact.impulse));
+            self.answers.contacts.push((index, Vector::zeros()));
+        }
+    }
+
+    fn add_rows(&mut self, inputs: &Inputs<'_>, mechanism: usize) {
+        for joint in inputs.model.mechanisms[mechanism].joints.clone() {
+            let terms = (inputs.limits[joint], inputs.free.feedforward[inputs.model.joints[joint].dof]);
+            joint_rows(inputs.model, inputs.state, joint, self.handles[mechanism], terms, |kind, row| {
+                if self.problem.add_row(row).is_some() {
+                    self.solution.impulses.push(inputs.joint_impulses[joint][kind as usize]);
+                    self.answers.rows.push((joint, kind, 0.0));
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Islands: the groups of mechanisms that contacts tie together, each of which is solved alone.
+
+use crate::Model;
+use std::ops::Range;
+use stiction_collision::Contact;
+
+#[derive(Clone, Default)]
+pub(super) struct Island {
+    mechanisms: Range<usize>,
+    contacts: Range<usize>,
+    /// Whether it has a constraint that has not been solved yet.
+    pub pending: bool,
+    /// Its degrees of freedom and contact components: a measure of its cost.
+    pub size: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Islands {
+    pub list: Vec<Island>,
+    /// A forest over the mechanisms, in which each island's first is its root.
+    parents: Vec<usize>,
+    /// The island of each mechanism that can move.
+    numbers: Vec<usize>,
+    mechanisms: Vec<usize>,
+    contacts: Vec<usize>,
+}
+
+impl Islands {
+    fn root(&mut self, mut mechanism: usize) -> usize {
+        while self.parents[mechanism] != mechanism {
+            self.parents[mechanism] = self.parents[self.parents[mechanism]];
+            mechanism = self.parents[mechanism];
+        }
+        mechanism
+    }
+
+    /// `pending` marks the mechanisms whose own rows have not been solved yet.
+    pub fn update(&mut self, model: &Model, contacts: &[Contact], pending: &[bool]) {
+        // What does not move ties nothing together; such a side counts as the other.
+        let sides = |contact: &Contact| {
+            let [first, second] = contact.colliders().map(|collider| &model.colliders[collider]);
+            [if first.moves { first } else { second }, if second.moves { second } else { first }]
+                .map(|side| side.mount.mechanism)
+        };
+        self.parents.clear();
+        self.parents.extend(0..model.mechanisms.len());
+        for contact in contacts {
+            let [first, second] = sides(contact).map(|mechanism| self.root(mechanism));
+            self.parents[first.max(second)] = first.min(second);
+        }
+
+        // A counting sort, which keeps both lists in their order. The ranges' ends first hold counts.
+        self.list.clear();
+        self.numbers.resize(model.mechanisms.len(), 0);
+        let moving = || model.mechanisms.iter().enumerate().filter(|(_, mechanism)| !mechanism.dofs.is_empty());
+        for (index, mechanism) in moving() {
+            let root = self.root(index);
+            if root == index {
+                self.numbers[index] = self.list.len();
+                self.list.push(Island::default());
+            }
+            self.numbers[index] = self.numbers[root];
+            let island = &mut self.list[self.numbers[index]];
+            island.mechanisms.end += 1;
+            island.size += mechanism.dofs.len();
+            island.pending |= pending[index];
+        }
+        for contact in contacts {
+            let island = &mut self.list[self.numbers[sides(contact)[0]]];
+            island.contacts.end += 1;
+            island.size += 3;
+            island.pending |= contact.revised;
+        }
+        let (mut mechanism_count, mut contact_count) = (0, 0);
+        for Island { mechanisms, contacts, .. } in &mut self.list {
+            (mechanism_count, *mechanisms) = (mechanism_count + mechanisms.end, mechanism_count..mechanism_count);
+            (contact_count, *contacts) = (contact_count + contacts.end, contact_count..contact_count);
+        }
+        self.mechanisms.resize(mechanism_count, 0);
+        self.contacts.resize(contact_count, 0);
+        for (index, _) in moving() {
+            let range = &mut self.list[self.numbers[index]].mechanisms;
+            self.mechanisms[range.end] = index;
+            range.end += 1;
+        }
+        for (index, contact) in contacts.iter().enumerate() {
+            let range = &mut self.list[self.numbers[sides(contact)[0]]].contacts;
+            self.contacts[range.end] = index;
+            range.end += 1;
+        }
+    }
+
+    pub fn mechanisms(&self, island: &Island) -> &[usize] {
+        &self.mechanisms[island.mechanisms.clone()]
+    }
+
+    pub fn contacts(&self, island: &Island) -> &[usize] {
+        &self.contacts[island.contacts.clone()]
+    }
+}

@@ -1,0 +1,92 @@
+//! One step of the simulation.
+
+mod frames;
+mod free_motion;
+mod island_solver;
+mod islands;
+mod rows;
+mod solve;
+
+use crate::control::follow_waypoints;
+use crate::{Diverged, Error, Model, State, StepReport};
+use frames::Frames;
+use free_motion::FreeMotion;
+use solve::Solve;
+use std::time::{Duration, Instant};
+use stiction_collision::Detector;
+
+/// A step is solved at most this often.
+const MAX_PASSES: usize = 8;
+
+/// Capacity, and caches that change no result.
+pub(crate) struct Scratch {
+    pub frames: Frames,
+    free: FreeMotion,
+    detector: Detector,
+    solve: Solve,
+}
+
+impl Scratch {
+    pub fn new(model: &Model) -> Self {
+        Self {
+            frames: Frames::new(model),
+            free: FreeMotion::new(model),
+            detector: Detector::default(),
+            solve: Solve::default(),
+        }
+    }
+
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
+        self.solve.set_threads(threads)
+    }
+}
+
+struct Stopwatch(Instant);
+
+impl Stopwatch {
+    fn lap(&mut self, stage: &mut Duration) {
+        let now = Instant::now();
+        *stage += now - std::mem::replace(&mut self.0, now);
+    }
+}
+
+/// The motion that contacts are searched along is only a guess, which misses a struck body or a
+/// whipped leg. So each solved motion is checked at its true end pose, and solved again if it must be.
+pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> Result<StepReport, Diverged> {
+    let Scratch { frames, free, detector, solve } = scratch;
+    let (mut report, mut watch) = (StepReport::default(), Stopwatch(Instant::now()));
+
+    follow_waypoints(model, state);
+    free.update(model, state, &frames.now);
+    watch.lap(&mut report.times.dynamics);
+
+    solve.begin(model, state)?;
+    frames.guess(model, state);
+    detector.begin(&model.scene, &frames.movements, &state.contacts);
+    watch.lap(&mut report.times.collision);
+    loop {
+        solve.pass(model, state, frames, free, detector.contacts_mut(), &mut report)?;
+        watch.lap(&mut report.times.solve);
+
+        frames.advance(model, state, free, &solve.velocities, &solve.solved);
+        watch.lap(&mut report.times.integrate);
+
+        let new_contacts = detector.check(&model.scene, &frames.movements, &state.contacts);
+        let new_limits = solve.add_violated_limits(model, &frames.positions);
+        watch.lap(&mut report.times.collision);
+        if !(new_contacts || new_limits) || report.passes == MAX_PASSES {
+            break;
+        }
+    }
+
+    frames.commit(model, state, free, &solve.velocities);
+    state.joint_impulses.copy_from_slice(&solve.joint_impulses);
+    state.contacts.clear();
+    state.contacts.extend_from_slice(detector.contacts());
+    state.steps += 1;
+    if let Some((depth, colliders)) = detector.deepest() {
+        (report.penetration, report.deepest) = (depth, Some(colliders.map(|collider| model.colliders[collider].body)));
+    }
+    watch.lap(&mut report.times.integrate);
+    Ok(report)
+}

@@ -1,0 +1,85 @@
+//! Contacts, limits, couplings, friction and drives in the solver's one form: a set of allowed
+//! impulses, a bias e and a compliance R, with w = J v + e + R λ.
+
+use crate::model::JointData;
+use crate::state::JointRow;
+use crate::{Model, State};
+use stiction_collision::Contact;
+use stiction_solver::{Handle, Row, Side};
+
+/// The share of an error in position that one step undoes.
+const RECOVERY: f64 = 0.2;
+/// The highest speed of that recovery, in m/s and in rad/s, so that it launches nothing.
+const RECOVERY_SPEED: f64 = 0.05;
+const RECOVERY_SPIN: f64 = 0.5;
+/// Slower impacts than this (m/s) do not bounce, so that bouncing comes to an end.
+const BOUNCE_SPEED: f64 = 0.1;
+
+/// For a one-sided constraint: the gap may close within the step, and an overlap is undone gently.
+#[inline]
+fn gap_bias(gap: f64, overlap: f64, step: f64, speed: f64) -> f64 {
+    (gap + overlap - (RECOVERY * overlap).min(speed * step)) / step
+}
+
+/// A contact's normal bias. `approach` gives its normal velocity before the step.
+#[inline]
+pub(super) fn contact_bias(model: &Model, contact: &Contact, restitution: f64, approach: impl FnOnce() -> f64) -> f64 {
+    let bias = gap_bias(contact.gap, contact.overlap, model.step, RECOVERY_SPEED);
+    if restitution > 0.0 {
+        let velocity = approach();
+        if velocity < -BOUNCE_SPEED && contact.gap + model.step * velocity < 0.0 {
+            // The new velocity is −ε u. Closing the gap as well would lose the bounce.
+            return bias.min(((1.0 - model.theta) * restitution - model.theta) * velocity);
+        }
+    }
+    bias
+}
+
+/// The distances to a joint's lower and upper limit.
+#[inline]
+pub(super) fn clearances(joint: &JointData, position: f64) -> [f64; 2] {
+    [position - joint.range[0], joint.range[1] - position]
+}
+
+/// Calls `add` with each row of a joint. `limits` says which of its two limits are in play.
+#[inline]
+pub(super) fn joint_rows(
+    model: &Model,
+    state: &State,
+    index: usize,
+    handle: Handle,
+    (limits, feedforward): ([bool; 2], f64),
+    mut add: impl FnMut(JointRow, Row),
+) {
+    let (joint, drive, step) = (&model.joints[index], &state.drives[index], model.step);
+    let dof = |joint: &JointData| handle.dof(joint.dof - model.mechanisms[joint.mechanism].dofs.start);
+    let (position, alone) =
+        (state.positions[joint.position], |sign: f64| [Side::Joint(dof(joint), sign), Side::Ground]);
+
+    if drive.is_active() {
+        // λ/h = f + k (q* − q − (1 − θ) h v) + c (v* − v).
+        let resistance = drive.damping + (1.0 - model.theta) * step * drive.stiffness;
+        let force = feedforward + drive.stiffness * (drive.target - position) + drive.damping * drive.target_velocity;
+        let row = Row::new(alone(1.0), -force / resistance).compliant(1.0 / (step * resistance));
+        add(JointRow::Drive, row.between(-step * joint.effort, step * joint.effort));
+    }
+    if joint.friction > 0.0 {
+        add(JointRow::Friction, Row::new(alone(1.0), 0.0).between(-step * joint.friction, step * joint.friction));
+    }
+    if let Some(coupling) = joint.coupling {
+        let leader = &model.joints[coupling.leader];
+        let error = position - coupling.multiplier * state.positions[leader.position] - coupling.offset;
+        let sides = [Side::Joint(dof(joint), 1.0), Side::Joint(dof(leader), -coupling.multiplier)];
+        add(JointRow::Coupling, Row::new(sides, RECOVERY * error / step));
+    }
+    for (side, (kind, sign)) in
+        [(JointRow::Lower, 1.0), (JointRow::Upper, -1.0)].into_iter().enumerate().filter(|&(side, _)| limits[side])
+    {
+        let (clearance, speed) =
+            (clearances(joint, position)[side], if joint.slides { RECOVERY_SPEED } else { RECOVERY_SPIN });
+        add(
+            kind,
+            Row::new(alone(sign), gap_bias(clearance, (-clearance).max(0.0), step, speed)).between(0.0, f64::INFINITY),
+        );
+    }
+}

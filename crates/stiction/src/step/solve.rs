@@ -1,0 +1,178 @@
+//! A pass: solving every island that has something new, on one thread or several.
+
+use super::frames::Frames;
+use super::free_motion::FreeMotion;
+use super::island_solver::{Inputs, IslandSolver};
+use super::islands::Islands;
+use super::rows::clearances;
+use crate::state::{JointImpulses, JointRow};
+use crate::{Diverged, Error, Method, Model, State, StepReport, Vector};
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+use stiction_collision::Contact;
+use stiction_solver::Report;
+
+/// A limit is in play once the expected motion comes this close to it (rad; a tenth of it in m).
+const LIMIT_MARGIN: f64 = 0.01;
+/// A speed (m/s or rad/s) that only a runaway reaches.
+const RUNAWAY: f64 = 1e6;
+/// Waking the threads pays once they can take this much island size off the largest's thread.
+const PARALLEL_SIZE: usize = 200;
+const MAX_THREADS: usize = 1024;
+
+#[derive(Default)]
+pub(super) struct Solve {
+    /// The latest solved θ v_old + (1 − θ) v_new; before the first pass, the guess.
+    pub velocities: Vec<f64>,
+    pub joint_impulses: Vec<JointImpulses>,
+    /// For each mechanism, whether the latest pass solved it.
+    pub solved: Vec<bool>,
+    /// For each mechanism, whether it has rows that no pass has solved.
+    pending: Vec<bool>,
+    /// For each mechanism, the latest report of its island.
+    reports: Vec<Report>,
+    /// For each joint, whether its lower and its upper limit are in play.
+    limits: Vec<[bool; 2]>,
+    deadline: Option<Instant>,
+    islands: Islands,
+    workers: Vec<IslandSolver>,
+    pool: Option<rayon::ThreadPool>,
+}
+
+fn check_speeds(model: &Model, state: &State, velocities: &[f64]) -> Result<(), Diverged> {
+    let sane = |velocities: &[f64]| velocities.iter().fold(true, |sane, velocity| sane & (velocity.abs() < RUNAWAY));
+    if sane(velocities) {
+        return Ok(());
+    }
+    let runaways = model.mechanisms.iter().filter(|mechanism| !sane(&velocities[mechanism.dofs.clone()]));
+    Err(Diverged { step: state.steps + 1, bodies: runaways.map(|mechanism| mechanism.name.clone()).collect() })
+}
+
+impl Solve {
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
+        if !(1..=MAX_THREADS).contains(&threads) {
+            return Err(Error(format!("the number of threads must be from 1 to {MAX_THREADS}, not {threads}")));
+        }
+        let pool = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build()).transpose();
+        self.pool = pool.map_err(|cause| Error(format!("cannot start {threads} threads: {cause}")))?;
+        Ok(())
+    }
+
+    pub fn begin(&mut self, model: &Model, state: &State) -> Result<(), Diverged> {
+        self.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
+        self.velocities.clone_from(&state.velocities);
+        self.joint_impulses.clone_from(&state.joint_impulses);
+        self.pending.clear();
+        self.pending.resize(model.mechanisms.len(), true);
+        self.solved.resize(model.mechanisms.len(), false);
+        self.reports.resize(model.mechanisms.len(), Report::default());
+        self.workers
+            .resize_with(self.pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads), IslandSolver::default);
+        self.limits.clear();
+        self.limits.extend(model.joints.iter().map(|joint| {
+            let (travel, margin) = (
+                model.step * state.velocities[joint.dof],
+                if joint.slides { 0.1 * LIMIT_MARGIN } else { LIMIT_MARGIN },
+            );
+            let [below, above] = clearances(joint, state.positions[joint.position]);
+            [below + 1.5 * travel.min(0.0) < margin, above - 1.5 * travel.max(0.0) < margin]
+        }));
+        check_speeds(model, state, &state.velocities)
+    }
+
+    /// Brings into play the limits that `positions` are beyond. Returns whether there were any.
+    pub fn add_violated_limits(&mut self, model: &Model, positions: &[f64]) -> bool {
+        let mut any = false;
+        for ((joint, limits), impulses) in model.joints.iter().zip(&mut self.limits).zip(&mut self.joint_impulses) {
+            for (side, kind) in [JointRow::Lower, JointRow::Upper].into_iter().enumerate() {
+                if !limits[side] && clearances(joint, positions[joint.position])[side] < 0.0 {
+                    (limits[side], impulses[kind as usize], self.pending[joint.mechanism], any) =
+                        (true, 0.0, true, true);
+                }
+            }
+        }
+        any
+    }
+
+    /// Solves, writes the impulses into `contacts`, and brings `report` up to date.
+    pub fn pass(
+        &mut self,
+        model: &Model,
+        state: &State,
+        frames: &Frames,
+        free: &FreeMotion,
+        contacts: &mut [Contact],
+        report: &mut StepReport,
+    ) -> Result<(), Diverged> {
+        self.islands.update(model, contacts, &self.pending);
+        let Self { islands, velocities, joint_impulses, limits, deadline, workers, pool, .. } = self;
+        workers.iter_mut().for_each(IslandSolver::clear);
+        let mut inputs = Inputs {
+            model,
+            state,
+            frames,
+            free,
+            islands,
+            contacts,
+            velocities,
+            joint_impulses,
+            limits,
+            settings: model.solver,
+            deadline: *deadline,
+        };
+        let pending = || islands.list.iter().enumerate().filter(|(_, island)| island.pending);
+        let (total, largest) =
+            pending().fold((0, 0), |(total, largest), (_, island)| (total + island.size, island.size.max(largest)));
+        let splits = model.solver.method == Method::SubAdmm && largest >= 5 * PARALLEL_SIZE;
+        let pool = pool.as_ref().filter(|_| total - largest >= PARALLEL_SIZE || splits);
+        inputs.settings.parallel = pool.is_some();
+        match pool {
+            None => pending().for_each(|(number, _)| workers[0].solve(&inputs, number)),
+            Some(pool) => {
+                let next = AtomicUsize::new(0);
+                let work = |worker: &mut IslandSolver| {
+                    let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+                        .take_while(|&number| number < islands.list.len());
+                    numbers
+                        .filter(|&number| islands.list[number].pending)
+                        .for_each(|number| worker.solve(&inputs, number));
+                };
+                pool.install(|| workers.par_iter_mut().with_max_len(1).for_each(work));
+            }
+        }
+        self.collect(model, contacts, report);
+        check_speeds(model, state, &self.velocities)
+    }
+
+    /// Each answer has its own place, so it does not matter which thread found it.
+    fn collect(&mut self, model: &Model, contacts: &mut [Contact], report: &mut StepReport) {
+        self.pending.fill(false);
+        self.solved.fill(false);
+        let mut iterations = 0;
+        for answers in self.workers.iter().map(|worker| &worker.answers) {
+            let mut velocities = answers.velocities.iter();
+            for &(number, island_report) in &answers.islands {
+                iterations = iterations.max(island_report.iterations);
+                let island = &self.islands.list[number];
+                for &index in self.islands.mechanisms(island) {
+                    let mechanism = &model.mechanisms[index];
+                    (self.solved[index], self.reports[index]) = (true, island_report);
+                    self.velocities[mechanism.dofs.clone()]
+                        .iter_mut()
+                        .zip(&mut velocities)
+                        .for_each(|(own, solved)| *own = *solved);
+                    self.joint_impulses[mechanism.joints.clone()].fill(JointImpulses::default());
+                }
+                self.islands.contacts(island).iter().for_each(|&contact| contacts[contact].impulse = Vector::zeros());
+            }
+            answers.contacts.iter().for_each(|&(contact, impulse)| contacts[contact].impulse = impulse);
+            answers.rows.iter().for_each(|&(joint, kind, impulse)| self.joint_impulses[joint][kind as usize] = impulse);
+        }
+        report.passes += 1;
+        report.iterations += iterations;
+        (report.islands, report.contacts) = (self.islands.list.len(), contacts.len());
+        report.residual = self.reports.iter().fold(0.0, |worst, island| island.residual.max(worst));
+        report.outcome = self.reports.iter().map(|island| island.outcome).max().unwrap_or_default();
+    }
+}

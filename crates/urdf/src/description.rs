@@ -1,0 +1,138 @@
+//! A robot as its file describes it.
+
+use crate::Mesh;
+use nalgebra::{IsometryMatrix3, Matrix3, Unit, Vector3};
+use std::sync::Arc;
+
+/// A rigid placement that maps local coordinates to the parent's.
+pub type Pose = IsometryMatrix3<f64>;
+
+/// A robot's links and joints, depth first from the root. Joint `i` carries link `i + 1`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Description {
+    /// The robot's name; may be empty.
+    pub name: String,
+    /// The links.
+    pub links: Vec<Link>,
+    /// The joints.
+    pub joints: Vec<Joint>,
+    /// What was ignored or interpreted, each with its file and line.
+    pub warnings: Vec<String>,
+}
+
+/// A rigid part of a robot.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Link {
+    /// Its name.
+    pub name: String,
+    /// Exactly as written; zero if absent.
+    pub inertial: Inertial,
+    /// What it touches with.
+    pub collisions: Vec<Part>,
+    /// What it looks like.
+    pub visuals: Vec<Part>,
+}
+
+/// Mass properties in a link's frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Inertial {
+    /// In kg.
+    pub mass: f64,
+    /// The centre of mass.
+    pub center: Vector3<f64>,
+    /// About the centre of mass, in the link's axes.
+    pub inertia: Matrix3<f64>,
+}
+
+/// A placed shape.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Part {
+    /// In the link's frame.
+    pub pose: Pose,
+    /// Its form.
+    pub geometry: Geometry,
+    /// Red, green, blue and opacity, from 0 to 1.
+    pub color: Option<[f64; 4]>,
+}
+
+/// A form. All but meshes are centred, and round ones lie along z.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// By its radius.
+    Sphere(f64),
+    /// By its full extents.
+    Box(Vector3<f64>),
+    /// By its radius and the length of its straight part.
+    Capsule(f64, f64),
+    /// By its radius and its length.
+    Cylinder(f64, f64),
+    /// Triangles, already scaled.
+    Mesh(Arc<Mesh>),
+}
+
+/// How a joint moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum JointKind {
+    /// Not at all.
+    Fixed,
+    /// It turns; a continuous joint is one with no range.
+    Revolute,
+    /// It slides.
+    Prismatic,
+}
+
+/// A joint's position is `multiplier` times its leader's, plus `offset`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mimic {
+    /// The index of a moving joint that itself follows none.
+    pub leader: usize,
+    /// The gear ratio.
+    pub multiplier: f64,
+    /// The position when the leader is at zero.
+    pub offset: f64,
+}
+
+/// What joins a link to its parent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Joint {
+    /// Its name.
+    pub name: String,
+    /// How it moves.
+    pub kind: JointKind,
+    /// The index of the parent link.
+    pub parent: usize,
+    /// The child's frame in the parent's, at position zero.
+    pub origin: Pose,
+    /// In the child's frame.
+    pub axis: Unit<Vector3<f64>>,
+    /// The least and the greatest position, if it has limits.
+    pub range: Option<[f64; 2]>,
+    /// The most force or torque that its drive has, if that is limited.
+    pub effort: Option<f64>,
+    /// Viscous, in N·m·s/rad or N·s/m.
+    pub damping: f64,
+    /// Dry, in N·m or N.
+    pub friction: f64,
+    /// The joint that it follows.
+    pub mimic: Option<Mimic>,
+}
+
+impl Description {
+    /// The mass of all links, in kg.
+    pub fn mass(&self) -> f64 {
+        self.links.iter().map(|link| link.inertial.mass).sum()
+    }
+
+    /// The joints that move, in the order of their degrees of freedom.
+    pub fn moving_joints(&self) -> impl Iterator<Item = &Joint> {
+        self.joints.iter().filter(|joint| joint.kind != JointKind::Fixed)
+    }
+}
