@@ -1,1 +1,165 @@
-//! x
+//! Helpers for the tests of the whole product.
+
+use std::path::PathBuf;
+use stiction::urdf::Description;
+use stiction::{Body, Builder, Mass, Method, Motion, Pose, Shape, Simulation, SolverSettings, StepReport};
+use stiction_scenario::{CheckResult, Options, Scenario};
+
+/// In m/s².
+pub const GRAVITY: f64 = 9.81;
+/// The default step, in seconds.
+pub const STEP: f64 = 1.0 / 240.0;
+
+/// Asserts that two numbers differ by no more than a third.
+#[macro_export]
+macro_rules! assert_near {
+    ($actual:expr, $expected:expr, $tolerance:expr) => {{
+        let (actual, expected): (f64, f64) = ($actual, $expected);
+        assert!((actual - expected).abs() <= $tolerance, "{} is {actual:e}, not {expected:e}", stringify!($actual));
+    }};
+}
+
+/// A simulation that remembers how its steps went.
+pub struct Run {
+    /// What is run.
+    pub simulation: Simulation,
+    /// Steps that missed the tolerance.
+    pub unconverged: usize,
+    /// The deepest overlap so far.
+    pub penetration: f64,
+}
+
+impl Run {
+    /// Builds the model with the given solver.
+    pub fn new(builder: &Builder, method: Method) -> Self {
+        let mut builder = builder.clone();
+        builder.solver = SolverSettings::new(method);
+        Self { simulation: Simulation::new(builder.build().unwrap()), unconverged: 0, penetration: 0.0 }
+    }
+
+    /// Loads scenario text.
+    pub fn from_text(text: &str, options: &Options) -> Self {
+        let model = Scenario::from_text(text, "test.toml", options).unwrap().model;
+        Self { simulation: Simulation::new(model), unconverged: 0, penetration: 0.0 }
+    }
+
+    /// Takes one step.
+    pub fn step(&mut self) -> StepReport {
+        let report = self.simulation.step().unwrap();
+        self.unconverged += usize::from(!report.converged());
+        self.penetration = self.penetration.max(report.penetration);
+        report
+    }
+
+    /// Steps on for some seconds.
+    pub fn advance(&mut self, seconds: f64) -> &mut Self {
+        (0..(seconds / self.simulation.model().step()).round() as usize).for_each(|_| _ = self.step());
+        self
+    }
+
+    /// A body's pose.
+    pub fn pose(&self, body: &str) -> Pose {
+        self.simulation.pose(self.simulation.model().body(body).unwrap())
+    }
+
+    /// A body's position.
+    pub fn position(&self, body: &str) -> stiction::nalgebra::Vector3<f64> {
+        self.pose(body).translation.vector
+    }
+
+    /// A body's velocity.
+    pub fn velocity(&self, body: &str) -> Motion {
+        self.simulation.velocity(self.simulation.model().body(body).unwrap())
+    }
+
+    /// The net contact force on a body.
+    pub fn force(&self, body: &str) -> stiction::nalgebra::Vector3<f64> {
+        self.simulation.contact_wrench(self.simulation.model().body(body).unwrap()).linear
+    }
+
+    /// A joint's position and velocity.
+    pub fn joint(&self, joint: &str) -> (f64, f64) {
+        let joint = self.simulation.model().joint(joint).unwrap();
+        (self.simulation.joint_position(joint), self.simulation.joint_velocity(joint))
+    }
+}
+
+/// Runs an experiment under every solver. The default solver and CANAL must pass it. The others must
+/// pass it too, or else have reported that they did not converge.
+pub fn on_every_solver(builder: &Builder, experiment: impl Fn(&mut Run)) {
+    for &method in Method::ALL {
+        let mut run = Run::new(builder, method);
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| experiment(&mut run)));
+        let excused = matches!(method, Method::SubAdmm | Method::Pgs) && run.unconverged > 0;
+        println!(
+            "{}: {}, {} steps unconverged",
+            method.name(),
+            if outcome.is_ok() { "right" } else { "wrong" },
+            run.unconverged
+        );
+        assert!(outcome.is_ok() || excused, "{} is wrong", method.name());
+    }
+}
+
+/// A box of a given mass.
+pub fn block(name: &str, size: [f64; 3], mass: f64) -> Body {
+    Body::new(name, Shape::Box { size: size.into() }, Mass::Total(mass))
+}
+
+/// A fixed box.
+pub fn slab(name: &str, size: [f64; 3]) -> Body {
+    Body::new(name, Shape::Box { size: size.into() }, Mass::Fixed)
+}
+
+/// A builder with no gravity.
+pub fn weightless() -> Builder {
+    let mut builder = Builder::default();
+    builder.gravity *= 0.0;
+    builder
+}
+
+/// The robot made of these links and joints, and a root link named `base`.
+pub fn urdf(elements: &str) -> Description {
+    Description::from_text(&format!("<robot name='test'><link name='base'/>{elements}</robot>"), "test.urdf", &[])
+        .unwrap()
+}
+
+/// A link with a mass at `center`, the same moment about each axis there, and more elements.
+pub fn link(name: &str, mass: f64, center: &str, moment: f64, more: &str) -> String {
+    format!(
+        "<link name='{name}'><inertial><origin xyz='{center}'/><mass value='{mass}'/>\
+         <inertia ixx='{moment}' iyy='{moment}' izz='{moment}'/></inertial>{more}</link>"
+    )
+}
+
+/// A joint that has its child's name.
+pub fn joint(kind: &str, parent: &str, child: &str, axis: &str, more: &str) -> String {
+    format!(
+        "<joint name='{child}' type='{kind}'><parent link='{parent}'/><child link='{child}'/><axis xyz='{axis}'/>{more}</joint>"
+    )
+}
+
+/// Runs a scenario to its end. Returns the run and its failed checks.
+pub fn run_scenario(source: &str, overrides: &[&str]) -> (Run, Vec<CheckResult>) {
+    let options = overrides.iter().fold(Options::default(), |options, assignment| options.set(*assignment));
+    let mut scenario = Scenario::load(source, &options).unwrap();
+    let mut run = Run { simulation: Simulation::new(scenario.model.clone()), unconverged: 0, penetration: 0.0 };
+    scenario.checks.observe(&run.simulation, &StepReport::default());
+    for _ in 0..scenario.steps {
+        let report = run.step();
+        scenario.checks.observe(&run.simulation, &report);
+    }
+    assert!(
+        scenario.checks.results().count() > 0 && scenario.checks.unreached().count() == 0,
+        "{source} has unused checks"
+    );
+    (run, scenario.checks.results().filter(|check| !check.passed).collect())
+}
+
+/// The folder of third-party robots and reference values.
+pub fn data_folder() -> PathBuf {
+    let folder =
+        PathBuf::from(std::env::var_os("STICTION_DATA").expect("set STICTION_DATA to the folder of reference data"));
+    assert!(folder.join("dynamics").is_dir(), "{} holds no reference data", folder.display());
+    folder
+}

@@ -12,6 +12,7 @@ pub(crate) type PairId = [u32; 4];
 pub struct Contact {
     pub(crate) pair: PairId,
     pub(crate) key: u64,
+    pub(crate) measured_at_end: bool,
     /// The point on each side, from its collider's origin, in world axes.
     pub arms: [Vector3<f64>; 2],
     /// From the second collider into the first.

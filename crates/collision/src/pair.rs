@@ -161,16 +161,28 @@ impl Search<'_> {
             overlap,
             impulse: Vector::zeros(),
             revised: true,
+            measured_at_end: false,
         }
     }
 
-    /// Replaces contacts by, or adds, those of the end pose.
+    /// Brings in the points of the end pose. One that has only drifted replaces its old contact. But a
+    /// point that has jumped, or is wrong a second time, is added: replacing it could see-saw for ever.
     fn measure_again(&self, pair: PairId, end: &[Point], overlap: f64, contacts: &mut Vec<Contact>, first: usize) {
+        let travel = self.relative_shift().norm() + self.swing;
         for point in end.iter().filter(|point| point.gap < MARGIN) {
-            let contact = self.contact(pair, point, 1.0, overlap);
-            match contacts[first..].iter_mut().find(|old| old.key == point.key && old.normal.dot(&point.normal) > 0.9) {
-                Some(old) => *old = Contact { impulse: old.impulse, ..contact },
-                None => contacts.push(contact),
+            let (mut contact, count) =
+                (Contact { measured_at_end: true, ..self.contact(pair, point, 1.0, overlap) }, contacts.len() - first);
+            let drifted = |old: &Contact| {
+                old.normal.dot(&point.normal) > 0.9
+                    && (0..2).any(|side| (old.arms[side] - point.arms[side]).norm() < travel)
+            };
+            match contacts[first..].iter_mut().find(|old| old.key == point.key) {
+                Some(old) if !old.measured_at_end && drifted(old) => *old = Contact { impulse: old.impulse, ..contact },
+                Some(old) if point.gap >= self.predicted(old).min(0.0) - tolerance(travel) => {}
+                twin => {
+                    contact.key ^= twin.map_or(0, |_| (count as u64) << 48);
+                    contacts.push(contact);
+                }
             }
         }
     }

@@ -51,6 +51,8 @@ use residual::Evaluation;
 /// A warm start is returned untouched only below this residual (m/s). One that merely meets the
 /// tolerance would repeat its error at every step, and so creep; an iteration makes it average out.
 const UNTOUCHED_RESIDUAL: f64 = 1e-9;
+/// What gravity adds in a usual step (m/s): an impulse over this is the mass that it holds up.
+const REFERENCE_SPEED: f64 = 9.81 / 240.0;
 
 /// The working memory of all solvers. It carries nothing from one solve to the next but capacity.
 #[derive(Default)]
@@ -78,8 +80,8 @@ impl Solver {
         }
         let evaluation = &mut self.evaluation;
         let residual = match settings.method {
-            Method::Auto | Method::Canal => self.canal.solve(problem, &mut progress, evaluation, solution),
-            Method::SubAdmm => self.subadmm.solve(problem, settings, &mut progress, evaluation, solution),
+            Method::Auto | Method::Canal => self.canal.solve(problem, residual, &mut progress, evaluation, solution),
+            Method::SubAdmm => self.subadmm.solve(problem, settings, residual, &mut progress, evaluation, solution),
             Method::Pgs => self.pgs.solve(problem, &mut progress, evaluation, solution),
         };
         progress.report(residual)

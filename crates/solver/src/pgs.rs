@@ -93,7 +93,10 @@ impl Pgs {
         loop {
             let change = self.sweep(problem, solution);
             progress.iterations += 1;
-            if change < progress.tolerance || progress.iterations.is_multiple_of(CHECK_INTERVAL) || progress.exhausted()
+            // Stopping as soon as the tolerance is met would leave the same error at every step: creep.
+            if change < 1e-3 * progress.tolerance
+                || progress.iterations.is_multiple_of(CHECK_INTERVAL)
+                || progress.exhausted()
             {
                 let residual = evaluation.of(problem, &solution.impulses);
                 if progress.should_stop(residual) {

@@ -76,10 +76,15 @@ impl Progress {
         }
     }
 
+    /// Whether the time is used up.
+    pub fn is_late(&mut self) -> bool {
+        self.out_of_time = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        self.out_of_time
+    }
+
     /// Whether the iterations or the time are used up.
     pub fn exhausted(&mut self) -> bool {
-        self.out_of_time = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        self.out_of_time || self.iterations >= self.limit
+        self.is_late() || self.iterations >= self.limit
     }
 
     /// Notes the latest residual, and tells whether to stop.

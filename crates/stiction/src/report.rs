@@ -34,6 +34,8 @@ pub struct StepReport {
     pub residual: f64,
     /// The iterations of each pass's slowest island, summed.
     pub iterations: usize,
+    /// The solver's matrix factorisations, over all islands and passes.
+    pub factorizations: usize,
     /// How often the step was solved: once, and again whenever its motion met something new.
     pub passes: usize,
     /// Groups of bodies that were solved on their own.

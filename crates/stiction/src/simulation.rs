@@ -48,7 +48,10 @@ impl Simulation {
         if state.fingerprint != self.state.fingerprint {
             return Err(Error("the state belongs to a model with other bodies, joints or shapes".into()));
         }
-        self.state.clone_from(state);
+        // The list of contacts keeps the room that it has grown.
+        let mut contacts = std::mem::replace(&mut self.state, state.clone()).contacts;
+        contacts.clone_from(&state.contacts);
+        self.state.contacts = contacts;
         (0..self.model.mechanisms.len())
             .for_each(|mechanism| self.scratch.frames.refresh(&self.model, state, mechanism));
         Ok(())

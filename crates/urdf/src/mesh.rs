@@ -24,7 +24,24 @@ impl Mesh {
     /// its up axis is not.
     pub fn from_file(path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
         let fail = |cause: String| Error::new(path, None, cause);
-        let bytes = std::fs::read(path).map_err(|cause| fail(format!("cannot read the mesh: {cause}")))?;
+        let mut bytes = std::fs::read(path).map_err(|cause| fail(format!("cannot read the mesh: {cause}")))?;
+        // Many binary STL files start with "solid", as text ones do. Their length tells them apart.
+        if let Some(&count) = bytes
+            .get(80..)
+            .and_then(|rest| rest.first_chunk())
+            .filter(|_| path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("stl")))
+        {
+            let needed = 84 + 50 * u64::from(u32::from_le_bytes(count));
+            if needed == bytes.len() as u64 {
+                bytes[..80].fill(0);
+            } else if needed > bytes.len() as u64 && bytes[80..].contains(&0) {
+                return Err(fail(format!(
+                    "its {} triangles need {needed} bytes, but it has {}",
+                    u32::from_le_bytes(count),
+                    bytes.len()
+                )));
+            }
+        }
         let loaded = std::panic::catch_unwind(|| mesh_loader::Loader::default().load_from_slice(&bytes, path));
         let scene = loaded
             .map_err(|_| fail("the mesh is damaged".into()))?

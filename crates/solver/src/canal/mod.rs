@@ -3,7 +3,8 @@
 //! Each outer iteration fixes the multipliers λ and De Saxcé's slip terms p, solves the convex
 //! problem that is left, and updates both. It departs from the paper in five ways: penalties are
 //! multiples of each constraint's own mass; p starts from the previous velocity; the penalty grows
-//! only while it is what limits progress; (λ, p) is Anderson-accelerated; and a slow run is polished.
+//! only while it is what limits progress; (λ, p) is Anderson-accelerated; and a warm start or a slow
+//! iteration is polished by semismooth Newton steps.
 
 mod anderson;
 mod newton;
@@ -19,10 +20,12 @@ use newton::{MAX_PENALTY, Newton};
 use polish::Polish;
 
 const COLD_PENALTY: f64 = 1e2;
-const WARM_PENALTY: f64 = 1e3;
+const WARM_PENALTY: f64 = 3e2;
+/// The penalty grows only after an inner solve of at most this many steps.
+const EASY_STEPS: usize = 4;
 /// Factorisations allowed for each permitted outer iteration.
 const FACTORIZATIONS_PER_ITERATION: usize = 8;
-const POLISH_STEPS: usize = 4;
+const POLISH_STEPS: usize = 6;
 
 #[derive(Default)]
 pub(crate) struct Canal {
@@ -35,21 +38,19 @@ pub(crate) struct Canal {
     errors: Vec<f64>,
 }
 
-/// When to try a polish: if the best residual has not fallen tenfold in three iterations, and after
-/// a failure not for 1, 2, 4, then 8 more.
+/// When to try a polish: whenever an iteration gains less than two digits, but after a failure not
+/// for 1, 2, 4, then 8 iterations.
 struct PolishSchedule {
-    history: [f64; 3],
+    previous: f64,
     pause: usize,
     next_pause: usize,
 }
 
 impl PolishSchedule {
     fn is_due(&mut self, best: f64) -> bool {
-        let [oldest, middle, newest] = self.history;
-        self.history = [middle, newest, best];
-        let paused = self.pause > 0;
+        let (paused, previous) = (self.pause > 0, std::mem::replace(&mut self.previous, best));
         self.pause -= usize::from(paused);
-        !paused && best > 0.1 * oldest
+        !paused && best > 0.01 * previous
     }
 
     fn note_failure(&mut self) {
@@ -59,19 +60,48 @@ impl PolishSchedule {
 
 impl Canal {
     /// Leaves the best impulses and their velocity in `solution`, and returns their residual.
+    /// `initial` is the residual of the impulses that it holds at first.
     pub fn solve(
         &mut self,
         problem: &Problem,
+        initial: f64,
         progress: &mut Progress,
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) -> f64 {
-        let warm = problem.split(&solution.impulses).0.iter().any(|impulse| impulse[0] > 0.0);
-        let mut penalty = if warm { WARM_PENALTY } else { COLD_PENALTY };
         self.newton.start(problem, &solution.velocities);
+        let warm = solution.impulses.iter().any(|&impulse| impulse != 0.0);
+        if warm {
+            // From one step to the next most contacts keep their mode, and then this is all it takes.
+            self.polish.start(&self.newton, &solution.impulses);
+            if let Some(residual) = self.try_polish(problem, initial, progress, evaluation, solution) {
+                if residual <= progress.tolerance {
+                    progress.iterations += 1;
+                    solution.velocities.copy_from_slice(&evaluation.velocities);
+                    return residual;
+                }
+                self.newton.move_to(problem, &solution.velocities);
+            }
+        }
+        self.iterate(problem, if warm { WARM_PENALTY } else { COLD_PENALTY }, progress, evaluation, solution);
+        let residual = evaluation.of(problem, &solution.impulses);
+        solution.velocities.copy_from_slice(&evaluation.velocities);
+        residual
+    }
+
+    /// The outer iteration, which keeps its best impulses in `solution`.
+    fn iterate(
+        &mut self,
+        problem: &Problem,
+        mut penalty: f64,
+        progress: &mut Progress,
+        evaluation: &mut Evaluation,
+        solution: &mut Solution,
+    ) {
         self.newton.set_penalty(problem, penalty);
         self.restart(problem, &solution.impulses);
-        let mut schedule = PolishSchedule { history: [f64::INFINITY; 3], pause: 0, next_pause: 1 };
+        let most_factorizations = progress.limit.max(50).saturating_mul(FACTORIZATIONS_PER_ITERATION);
+        let mut schedule = PolishSchedule { previous: f64::INFINITY, pause: 0, next_pause: 1 };
         let (mut best, mut last_infeasibility) = (f64::INFINITY, f64::INFINITY);
         loop {
             let (multipliers, slips) = self.iterate.split_at(problem.components());
@@ -91,38 +121,37 @@ impl Canal {
                 best = latest;
                 solution.impulses.copy_from_slice(&self.newton.impulses);
             }
-            if progress.should_stop(best)
-                || progress.factorizations >= progress.limit.max(50).saturating_mul(FACTORIZATIONS_PER_ITERATION)
-            {
+            if best > progress.tolerance && schedule.is_due(best) {
+                self.polish.start(&self.newton, &self.newton.impulses);
+                match self.try_polish(problem, best, progress, evaluation, solution) {
+                    None => schedule.note_failure(),
+                    Some(polished) if progress.should_stop(polished) => break,
+                    Some(polished) => {
+                        best = polished;
+                        self.newton.move_to(problem, &solution.velocities);
+                        self.restart(problem, &solution.impulses);
+                        continue;
+                    }
+                }
+            }
+            if progress.should_stop(best) || progress.factorizations >= most_factorizations {
                 break;
             }
 
             let (infeasibility, slip_error) = self.advance(problem);
             // A larger penalty does nothing for p, and it slows Newton's method.
-            if infeasibility > larger(0.25 * last_infeasibility, slip_error) && steps <= 8 && penalty < MAX_PENALTY {
-                penalty *= 10.0;
+            if infeasibility > larger(0.25 * last_infeasibility, slip_error)
+                && steps <= EASY_STEPS
+                && penalty < MAX_PENALTY
+            {
+                penalty = (10.0 * penalty).min(MAX_PENALTY);
                 self.newton.set_penalty(problem, penalty);
                 self.anderson.clear();
             }
             last_infeasibility = infeasibility;
-
-            if schedule.is_due(best) {
-                if self.try_polish(problem, progress, evaluation, &mut best, solution) {
-                    if best <= progress.tolerance {
-                        break;
-                    }
-                    self.newton.move_to(problem, &solution.velocities);
-                    self.restart(problem, &solution.impulses);
-                    continue;
-                }
-                schedule.note_failure();
-            }
             self.anderson.accelerate(&mut self.iterate, &self.errors);
             self.iterate[problem.components()..].iter_mut().for_each(|slip| *slip = larger(0.0, *slip));
         }
-        let residual = evaluation.of(problem, &solution.impulses);
-        solution.velocities.copy_from_slice(&evaluation.velocities);
-        residual
     }
 
     /// Takes λ from `impulses`, and p from Newton's velocity. Starting from p = 0 instead would make
@@ -166,31 +195,32 @@ impl Canal {
         (infeasibility, slip_error)
     }
 
-    /// Takes into `solution` each polished iterate that halves `best`. Returns whether any did.
+    /// Takes into `solution` each polished iterate that halves the residual `best`, and returns the
+    /// last one's. If that meets the tolerance, `evaluation` holds its motion.
     fn try_polish(
         &mut self,
         problem: &Problem,
+        mut best: f64,
         progress: &mut Progress,
         evaluation: &mut Evaluation,
-        best: &mut f64,
         solution: &mut Solution,
-    ) -> bool {
-        let mut accepted = false;
-        self.polish.start(&self.newton);
+    ) -> Option<f64> {
+        let (mut accepted, mut previous) = (None, f64::INFINITY);
         for _ in 0..POLISH_STEPS {
             progress.factorizations += 1;
             if self.polish.step(problem, &mut self.newton).is_none() {
                 break;
             }
             let residual = evaluation.of(problem, &self.polish.candidate);
-            if residual < 0.5 * *best || residual <= progress.tolerance {
-                (*best, accepted) = (residual, true);
+            if residual < 0.5 * best || residual <= progress.tolerance {
+                (best, accepted) = (residual, Some(residual));
                 solution.impulses.copy_from_slice(&self.polish.candidate);
                 solution.velocities.copy_from_slice(&self.polish.velocities);
             }
-            if *best <= progress.tolerance {
+            if residual <= progress.tolerance || residual > 10.0 * previous || progress.is_late() {
                 break;
             }
+            previous = residual;
         }
         accepted
     }

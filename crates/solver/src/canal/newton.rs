@@ -124,7 +124,8 @@ impl Newton {
             let changes = self.softness.iter().zip(self.impulses.iter().zip(multipliers));
             let infeasibility =
                 changes.fold(0.0, |largest, (softness, (new, old))| larger(largest, softness * (new - old).abs()));
-            if error < larger(0.3 * progress.tolerance, 0.1 * infeasibility) {
+            // Solving more finely than the multipliers are still changing would be wasted.
+            if error < larger(0.3 * progress.tolerance, infeasibility) {
                 return Some(step);
             }
         }

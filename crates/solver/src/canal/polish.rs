@@ -9,8 +9,14 @@ use crate::maps::{make_admissible, strict, tangential};
 use crate::{Contact, Problem, add_scaled, assign};
 use nalgebra::{Matrix3, Vector3};
 
-/// A compliance, as a share of d, that picks one set of impulses where many would do.
 const REGULARIZATION: f64 = 1e-4;
+
+/// A small compliance, which picks one set of impulses where many would do. It is a share of the
+/// inverse of the mass that a constraint holds up: its own, or that of its load.
+#[inline(always)]
+fn regularization(mobility: f64, impulse: f64) -> f64 {
+    REGULARIZATION * mobility / (1.0 + (mobility * impulse.abs() / crate::REFERENCE_SPEED).min(1e4))
+}
 
 #[derive(Default)]
 pub(super) struct Polish {
@@ -36,7 +42,7 @@ fn linearize(
     let (compliance, friction) = (contact.compliances(), contact.friction);
     let gap = rate + contact.bias + compliance.component_mul(&impulse);
     let (inverse, soft) =
-        (compliance.map(|value| 1.0 / (value + mobility)), compliance.add_scalar(REGULARIZATION * mobility));
+        (compliance.map(|value| 1.0 / (value + mobility)), compliance.add_scalar(regularization(mobility, impulse.x)));
     let x = impulse - inverse.component_mul(&gap);
     if x.x <= 0.0 {
         return Some((-impulse, Matrix3::zeros(), true));
@@ -61,12 +67,12 @@ fn linearize(
 }
 
 impl Polish {
-    /// Starts from a copy of Newton's iterate.
-    pub fn start(&mut self, newton: &Newton) {
+    /// Starts from Newton's velocity, and from these impulses.
+    pub fn start(&mut self, newton: &Newton, impulses: &[f64]) {
         assign(&mut self.velocities, &newton.velocities);
         assign(&mut self.rates, &newton.rates);
         assign(&mut self.imbalance, &newton.imbalance);
-        assign(&mut self.impulses, &newton.impulses);
+        assign(&mut self.impulses, impulses);
         self.direction.resize(self.velocities.len(), 0.0);
         self.mass_direction.resize(self.velocities.len(), 0.0);
         self.direction_rates.resize(self.rates.len(), 0.0);
@@ -92,7 +98,7 @@ impl Polish {
             let gap = row_rates[index] + row.bias + row.compliance * impulse;
             let x = impulse - gap / (mobility + row.compliance);
             let inside = row.lower < x && x < row.upper;
-            let stiffness = if inside { 1.0 / row.compliance.max(REGULARIZATION * mobility) } else { 0.0 };
+            let stiffness = if inside { 1.0 / row.compliance.max(regularization(mobility, impulse)) } else { 0.0 };
             row_impulses[index] = if inside { impulse - stiffness * gap } else { row.clamp(x) };
             hessian.weights.rows[index] = stiffness;
         }

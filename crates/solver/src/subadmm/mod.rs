@@ -10,7 +10,7 @@ mod subsystems;
 
 use crate::progress::Progress;
 use crate::residual::Evaluation;
-use crate::{Problem, Settings, Solution};
+use crate::{Problem, REFERENCE_SPEED, Settings, Solution};
 use constraints::Constraints;
 use subsystems::{Subsystems, Task};
 
@@ -18,8 +18,6 @@ use subsystems::{Subsystems, Task};
 const UPDATE_INTERVAL: usize = 10;
 /// Over-relaxation halves the iterations, but is unsafe with friction above one.
 const RELAXATION: f64 = 1.6;
-/// The speed (m/s) below which a constraint counts as closed: what gravity adds in a usual step.
-const REFERENCE_SPEED: f64 = 9.81 / 240.0;
 
 /// A side's next weight: load over speed, kept between 10 and 10,000 times its share of its link's
 /// mass, 1/`shared_mobility`, and within a factor of two of the `previous` weight if there is one.
@@ -38,11 +36,13 @@ pub(crate) struct SubAdmm {
 }
 
 impl SubAdmm {
-    /// Returns the residual of the impulses that it leaves in `solution`.
+    /// Returns the residual of the impulses that it leaves in `solution`. `initial` and `evaluation` are
+    /// the residual and the motion of those that it holds at first.
     pub fn solve(
         &mut self,
         problem: &Problem,
         settings: &Settings,
+        initial: f64,
         progress: &mut Progress,
         evaluation: &mut Evaluation,
         solution: &mut Solution,
@@ -51,6 +51,15 @@ impl SubAdmm {
         let Settings { tree_solve, parallel, .. } = *settings;
         momentum.resize(problem.dofs(), 0.0);
         problem.multiply_mass(&problem.free, momentum);
+        // Warm impulses that are nearly right predict this step's velocity better than the last step's does.
+        let change = solution
+            .velocities
+            .iter()
+            .zip(&evaluation.velocities)
+            .fold(0.0, |largest, (old, new)| crate::larger(largest, (new - old).abs()));
+        if initial < 0.3 * change {
+            solution.velocities.copy_from_slice(&evaluation.velocities);
+        }
         subsystems.start(problem, &solution.velocities);
         constraints.start(problem, &solution.impulses, &solution.velocities, &subsystems.twists);
         let relaxation = if problem.contacts.iter().any(|contact| contact.friction > 1.0) { 1.0 } else { RELAXATION };

@@ -92,12 +92,5 @@ impl FreeMotion {
                 Force::at(load.linear, &kinematics.inertias()[0].center()) + Force::new(Vector::zeros(), load.angular);
             impulses.iter_mut().zip(wrench.to_array()).for_each(|(impulse, force)| *impulse += model.step * force);
         }
-        // A drive with no gains is a plain force, and needs no row.
-        for (joint, drive) in model.joints[mechanism.joints.clone()].iter().zip(&state.drives[mechanism.joints.clone()])
-        {
-            if !drive.is_active() {
-                self.impulses[joint.dof] += model.step * self.feedforward[joint.dof].clamp(-joint.effort, joint.effort);
-            }
-        }
     }
 }

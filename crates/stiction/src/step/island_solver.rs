@@ -3,8 +3,9 @@
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::islands::Islands;
+use super::joints::Joints;
 use super::rows::{contact_bias, joint_rows};
-use crate::state::{JointImpulses, JointRow};
+use crate::state::JointRow;
 use crate::{Model, Motion, SolverSettings, State, Vector};
 use std::time::Instant;
 use stiction_collision::Contact;
@@ -20,8 +21,7 @@ pub(super) struct Inputs<'a> {
     /// These three hold the guess to start from.
     pub contacts: &'a [Contact],
     pub velocities: &'a [f64],
-    pub joint_impulses: &'a [JointImpulses],
-    pub limits: &'a [[bool; 2]],
+    pub joints: &'a Joints,
     pub settings: SolverSettings,
     pub deadline: Option<Instant>,
 }
@@ -45,6 +45,9 @@ pub(super) struct IslandSolver {
     solver: Solver,
     /// By mechanism; only the present island's are valid.
     handles: Vec<Handle>,
+    /// One mechanism's terms, with those of its drives.
+    impulses: Vec<f64>,
+    diagonal: Vec<f64>,
 }
 
 impl IslandSolver {
@@ -87,13 +90,20 @@ impl IslandSolver {
     }
 
     fn add_mechanisms(&mut self, inputs: &Inputs<'_>, mechanisms: &[usize]) -> Result<(), solver::NotPositiveDefinite> {
-        let Inputs { model, free, .. } = inputs;
+        let Inputs { model, free, joints, .. } = inputs;
         self.handles.resize(model.mechanisms.len(), Handle::default());
         for &index in mechanisms {
             let (mechanism, kinematics) = (&model.mechanisms[index], &inputs.frames.now[index]);
             let dofs = || mechanism.dofs.clone();
-            let mut terms = TreeTerms::new(kinematics.inertias(), &free.velocities[dofs()], &free.impulses[dofs()]);
-            (terms.mass_scale, terms.diagonal) = (1.0 / (1.0 - model.theta), &free.damping[dofs()]);
+            free.impulses[dofs()].clone_into(&mut self.impulses);
+            free.damping[dofs()].clone_into(&mut self.diagonal);
+            for joint in mechanism.joints.clone().filter(|&joint| !joints.in_play[joint].effort) {
+                let (dof, drive) = (model.joints[joint].dof, &joints.drives[joint]);
+                self.impulses[dof - mechanism.dofs.start] += drive.at(free.velocities[dof]);
+                self.diagonal[dof - mechanism.dofs.start] += drive.resistance;
+            }
+            let mut terms = TreeTerms::new(kinematics.inertias(), &free.velocities[dofs()], &self.impulses);
+            (terms.mass_scale, terms.diagonal) = (1.0 / (1.0 - model.theta), &self.diagonal);
             self.handles[index] = self.problem.add_tree(mechanism.tree.topology(), kinematics.axes(), &terms)?;
             self.solution.velocities.extend_from_slice(&inputs.velocities[dofs()]);
         }
@@ -135,13 +145,20 @@ impl IslandSolver {
 
     fn add_rows(&mut self, inputs: &Inputs<'_>, mechanism: usize) {
         for joint in inputs.model.mechanisms[mechanism].joints.clone() {
-            let terms = (inputs.limits[joint], inputs.free.feedforward[inputs.model.joints[joint].dof]);
-            joint_rows(inputs.model, inputs.state, joint, self.handles[mechanism], terms, |kind, row| {
-                if self.problem.add_row(row).is_some() {
-                    self.solution.impulses.push(inputs.joint_impulses[joint][kind as usize]);
-                    self.answers.rows.push((joint, kind, 0.0));
-                }
-            });
+            let terms = (inputs.joints.in_play[joint], inputs.joints.drives[joint]);
+            joint_rows(
+                inputs.model,
+                inputs.state,
+                &inputs.model.joints[joint],
+                self.handles[mechanism],
+                terms,
+                |kind, row| {
+                    if self.problem.add_row(row).is_some() {
+                        self.solution.impulses.push(inputs.joints.impulses[joint][kind as usize]);
+                        self.answers.rows.push((joint, kind, 0.0));
+                    }
+                },
+            );
         }
     }
 }

@@ -4,6 +4,7 @@ mod frames;
 mod free_motion;
 mod island_solver;
 mod islands;
+mod joints;
 mod rows;
 mod solve;
 
@@ -15,7 +16,7 @@ use solve::Solve;
 use std::time::{Duration, Instant};
 use stiction_collision::Detector;
 
-/// A step is solved at most this often.
+/// New contacts have a step solved at most this often.
 const MAX_PASSES: usize = 8;
 
 /// Capacity, and caches that change no result.
@@ -60,7 +61,7 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
     free.update(model, state, &frames.now);
     watch.lap(&mut report.times.dynamics);
 
-    solve.begin(model, state)?;
+    solve.begin(model, state, free)?;
     frames.guess(model, state);
     detector.begin(&model.scene, &frames.movements, &state.contacts);
     watch.lap(&mut report.times.collision);
@@ -72,15 +73,16 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
         watch.lap(&mut report.times.integrate);
 
         let new_contacts = detector.check(&model.scene, &frames.movements, &state.contacts);
-        let new_limits = solve.add_violated_limits(model, &frames.positions);
+        let new_bounds = solve.check_joints(model, &frames.positions);
         watch.lap(&mut report.times.collision);
-        if !(new_contacts || new_limits) || report.passes == MAX_PASSES {
+        // Each bound comes into play at most once, so those passes end by themselves.
+        if !new_bounds && (!new_contacts || report.passes >= MAX_PASSES) {
             break;
         }
     }
 
     frames.commit(model, state, free, &solve.velocities);
-    state.joint_impulses.copy_from_slice(&solve.joint_impulses);
+    state.joint_impulses.copy_from_slice(&solve.joints.impulses);
     state.contacts.clear();
     state.contacts.extend_from_slice(detector.contacts());
     state.steps += 1;

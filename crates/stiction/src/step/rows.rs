@@ -1,6 +1,7 @@
 //! Contacts, limits, couplings, friction and drives in the solver's one form: a set of allowed
 //! impulses, a bias e and a compliance R, with w = J v + e + R λ.
 
+use super::joints::{DriveLaw, InPlay, clearances};
 use crate::model::JointData;
 use crate::state::JointRow;
 use crate::{Model, State};
@@ -35,32 +36,22 @@ pub(super) fn contact_bias(model: &Model, contact: &Contact, restitution: f64, a
     bias
 }
 
-/// The distances to a joint's lower and upper limit.
-#[inline]
-pub(super) fn clearances(joint: &JointData, position: f64) -> [f64; 2] {
-    [position - joint.range[0], joint.range[1] - position]
-}
-
-/// Calls `add` with each row of a joint. `limits` says which of its two limits are in play.
+/// Calls `add` with each row of a joint.
 #[inline]
 pub(super) fn joint_rows(
     model: &Model,
     state: &State,
-    index: usize,
+    joint: &JointData,
     handle: Handle,
-    (limits, feedforward): ([bool; 2], f64),
+    (in_play, drive): (InPlay, DriveLaw),
     mut add: impl FnMut(JointRow, Row),
 ) {
-    let (joint, drive, step) = (&model.joints[index], &state.drives[index], model.step);
     let dof = |joint: &JointData| handle.dof(joint.dof - model.mechanisms[joint.mechanism].dofs.start);
-    let (position, alone) =
-        (state.positions[joint.position], |sign: f64| [Side::Joint(dof(joint), sign), Side::Ground]);
+    let (position, step) = (state.positions[joint.position], model.step);
+    let alone = |sign: f64| [Side::Joint(dof(joint), sign), Side::Ground];
 
-    if drive.is_active() {
-        // λ/h = f + k (q* − q − (1 − θ) h v) + c (v* − v).
-        let resistance = drive.damping + (1.0 - model.theta) * step * drive.stiffness;
-        let force = feedforward + drive.stiffness * (drive.target - position) + drive.damping * drive.target_velocity;
-        let row = Row::new(alone(1.0), -force / resistance).compliant(1.0 / (step * resistance));
+    if in_play.effort {
+        let row = Row::new(alone(1.0), -drive.impulse / drive.resistance).compliant(1.0 / drive.resistance);
         add(JointRow::Drive, row.between(-step * joint.effort, step * joint.effort));
     }
     if joint.friction > 0.0 {
@@ -72,14 +63,15 @@ pub(super) fn joint_rows(
         let sides = [Side::Joint(dof(joint), 1.0), Side::Joint(dof(leader), -coupling.multiplier)];
         add(JointRow::Coupling, Row::new(sides, RECOVERY * error / step));
     }
-    for (side, (kind, sign)) in
-        [(JointRow::Lower, 1.0), (JointRow::Upper, -1.0)].into_iter().enumerate().filter(|&(side, _)| limits[side])
-    {
-        let (clearance, speed) =
-            (clearances(joint, position)[side], if joint.slides { RECOVERY_SPEED } else { RECOVERY_SPIN });
-        add(
-            kind,
-            Row::new(alone(sign), gap_bias(clearance, (-clearance).max(0.0), step, speed)).between(0.0, f64::INFINITY),
-        );
+    for (side, (kind, sign)) in [(JointRow::Lower, 1.0), (JointRow::Upper, -1.0)].into_iter().enumerate() {
+        if in_play.limits[side] {
+            let (clearance, speed) =
+                (clearances(joint, position)[side], if joint.slides { RECOVERY_SPEED } else { RECOVERY_SPIN });
+            add(
+                kind,
+                Row::new(alone(sign), gap_bias(clearance, (-clearance).max(0.0), step, speed))
+                    .between(0.0, f64::INFINITY),
+            );
+        }
     }
 }

@@ -4,8 +4,8 @@ use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::island_solver::{Inputs, IslandSolver};
 use super::islands::Islands;
-use super::rows::clearances;
-use crate::state::{JointImpulses, JointRow};
+use super::joints::Joints;
+use crate::state::JointImpulses;
 use crate::{Diverged, Error, Method, Model, State, StepReport, Vector};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,8 +13,6 @@ use std::time::Instant;
 use stiction_collision::Contact;
 use stiction_solver::Report;
 
-/// A limit is in play once the expected motion comes this close to it (rad; a tenth of it in m).
-const LIMIT_MARGIN: f64 = 0.01;
 /// A speed (m/s or rad/s) that only a runaway reaches.
 const RUNAWAY: f64 = 1e6;
 /// Waking the threads pays once they can take this much island size off the largest's thread.
@@ -25,15 +23,13 @@ const MAX_THREADS: usize = 1024;
 pub(super) struct Solve {
     /// The latest solved θ v_old + (1 − θ) v_new; before the first pass, the guess.
     pub velocities: Vec<f64>,
-    pub joint_impulses: Vec<JointImpulses>,
+    pub joints: Joints,
     /// For each mechanism, whether the latest pass solved it.
     pub solved: Vec<bool>,
     /// For each mechanism, whether it has rows that no pass has solved.
     pending: Vec<bool>,
     /// For each mechanism, the latest report of its island.
     reports: Vec<Report>,
-    /// For each joint, whether its lower and its upper limit are in play.
-    limits: Vec<[bool; 2]>,
     deadline: Option<Instant>,
     islands: Islands,
     workers: Vec<IslandSolver>,
@@ -59,40 +55,22 @@ impl Solve {
         Ok(())
     }
 
-    pub fn begin(&mut self, model: &Model, state: &State) -> Result<(), Diverged> {
+    pub fn begin(&mut self, model: &Model, state: &State, free: &FreeMotion) -> Result<(), Diverged> {
         self.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
         self.velocities.clone_from(&state.velocities);
-        self.joint_impulses.clone_from(&state.joint_impulses);
+        self.joints.begin(model, state, &free.feedforward);
         self.pending.clear();
         self.pending.resize(model.mechanisms.len(), true);
         self.solved.resize(model.mechanisms.len(), false);
         self.reports.resize(model.mechanisms.len(), Report::default());
         self.workers
             .resize_with(self.pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads), IslandSolver::default);
-        self.limits.clear();
-        self.limits.extend(model.joints.iter().map(|joint| {
-            let (travel, margin) = (
-                model.step * state.velocities[joint.dof],
-                if joint.slides { 0.1 * LIMIT_MARGIN } else { LIMIT_MARGIN },
-            );
-            let [below, above] = clearances(joint, state.positions[joint.position]);
-            [below + 1.5 * travel.min(0.0) < margin, above - 1.5 * travel.max(0.0) < margin]
-        }));
         check_speeds(model, state, &state.velocities)
     }
 
-    /// Brings into play the limits that `positions` are beyond. Returns whether there were any.
-    pub fn add_violated_limits(&mut self, model: &Model, positions: &[f64]) -> bool {
-        let mut any = false;
-        for ((joint, limits), impulses) in model.joints.iter().zip(&mut self.limits).zip(&mut self.joint_impulses) {
-            for (side, kind) in [JointRow::Lower, JointRow::Upper].into_iter().enumerate() {
-                if !limits[side] && clearances(joint, positions[joint.position])[side] < 0.0 {
-                    (limits[side], impulses[kind as usize], self.pending[joint.mechanism], any) =
-                        (true, 0.0, true, true);
-                }
-            }
-        }
-        any
+    /// Returns whether the latest motion, which ends at `positions`, crosses a bound that was not in play.
+    pub fn check_joints(&mut self, model: &Model, positions: &[f64]) -> bool {
+        self.joints.check(model, positions, &self.velocities, &mut self.pending)
     }
 
     /// Solves, writes the impulses into `contacts`, and brings `report` up to date.
@@ -106,7 +84,7 @@ impl Solve {
         report: &mut StepReport,
     ) -> Result<(), Diverged> {
         self.islands.update(model, contacts, &self.pending);
-        let Self { islands, velocities, joint_impulses, limits, deadline, workers, pool, .. } = self;
+        let Self { islands, velocities, joints, deadline, workers, pool, .. } = self;
         workers.iter_mut().for_each(IslandSolver::clear);
         let mut inputs = Inputs {
             model,
@@ -116,8 +94,7 @@ impl Solve {
             islands,
             contacts,
             velocities,
-            joint_impulses,
-            limits,
+            joints,
             settings: model.solver,
             deadline: *deadline,
         };
@@ -149,11 +126,12 @@ impl Solve {
     fn collect(&mut self, model: &Model, contacts: &mut [Contact], report: &mut StepReport) {
         self.pending.fill(false);
         self.solved.fill(false);
-        let mut iterations = 0;
+        let (mut iterations, mut factorizations) = (0, 0);
         for answers in self.workers.iter().map(|worker| &worker.answers) {
             let mut velocities = answers.velocities.iter();
             for &(number, island_report) in &answers.islands {
                 iterations = iterations.max(island_report.iterations);
+                factorizations += island_report.factorizations;
                 let island = &self.islands.list[number];
                 for &index in self.islands.mechanisms(island) {
                     let mechanism = &model.mechanisms[index];
@@ -162,15 +140,19 @@ impl Solve {
                         .iter_mut()
                         .zip(&mut velocities)
                         .for_each(|(own, solved)| *own = *solved);
-                    self.joint_impulses[mechanism.joints.clone()].fill(JointImpulses::default());
+                    self.joints.impulses[mechanism.joints.clone()].fill(JointImpulses::default());
                 }
                 self.islands.contacts(island).iter().for_each(|&contact| contacts[contact].impulse = Vector::zeros());
             }
             answers.contacts.iter().for_each(|&(contact, impulse)| contacts[contact].impulse = impulse);
-            answers.rows.iter().for_each(|&(joint, kind, impulse)| self.joint_impulses[joint][kind as usize] = impulse);
+            answers
+                .rows
+                .iter()
+                .for_each(|&(joint, kind, impulse)| self.joints.impulses[joint][kind as usize] = impulse);
         }
         report.passes += 1;
         report.iterations += iterations;
+        report.factorizations += factorizations;
         (report.islands, report.contacts) = (self.islands.list.len(), contacts.len());
         report.residual = self.reports.iter().fold(0.0, |worst, island| island.residual.max(worst));
         report.outcome = self.reports.iter().map(|island| island.outcome).max().unwrap_or_default();

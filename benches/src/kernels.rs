@@ -1,0 +1,66 @@
+//! The dynamics algorithms. Each time includes the forward kinematics that it needs.
+
+use crate::Outcome;
+use std::hint::black_box;
+use std::time::Instant;
+use stiction::dynamics::{self, Kinematics, Workspace};
+use stiction::nalgebra::Vector3;
+use stiction::{Pose, RobotTree};
+use stiction_scenario::{builtin, load_robot};
+
+const CALLS: u32 = 2000;
+const ROUNDS: usize = 15;
+
+pub fn run(robots: &[String]) -> Outcome {
+    let robots: Vec<&str> =
+        if robots.is_empty() { builtin::robots().collect() } else { robots.iter().map(String::as_str).collect() };
+    println!("µs a call, best of {ROUNDS} rounds, base fixed\n");
+    println!("| robot | dof | kinematics | RNEA | CRBA | CRBA, factor and solve | ABA |\n|{}", " --- |".repeat(7));
+    for name in robots {
+        let tree = RobotTree::fixed(&load_robot(name, &[])?, Pose::identity()).tree;
+        let [positions, velocities, inputs] =
+            [1.0, 2.0, 3.0].map(|rate| (0..tree.dofs()).map(|dof| (rate * (dof + 1) as f64).sin()).collect::<Vec<_>>());
+        let (mut kinematics, mut workspace, mut matrix, mut output) =
+            (Kinematics::default(), Workspace::default(), Vec::new(), inputs.clone());
+        let (gravity, mut best) = (Vector3::new(0.0, 0.0, -9.81), [f64::INFINITY; 5]);
+        for (kernel, _) in (0..best.len()).cycle().zip(0..ROUNDS * best.len()) {
+            let start = Instant::now();
+            for _ in 0..CALLS {
+                dynamics::forward_kinematics(&tree, black_box(&positions), &mut kinematics);
+                match kernel {
+                    0 => {}
+                    1 => dynamics::inverse_dynamics(
+                        &tree,
+                        &kinematics,
+                        &velocities,
+                        &inputs,
+                        &gravity,
+                        &mut workspace,
+                        &mut output,
+                    ),
+                    2 => dynamics::mass_matrix(&tree, &kinematics, &mut workspace, &mut matrix),
+                    3 => {
+                        dynamics::mass_matrix(&tree, &kinematics, &mut workspace, &mut matrix);
+                        dynamics::factorize(tree.topology(), &mut matrix)?;
+                        output.copy_from_slice(&inputs);
+                        dynamics::solve(tree.topology(), &matrix, &mut output);
+                    }
+                    _ => dynamics::forward_dynamics(
+                        &tree,
+                        &kinematics,
+                        &velocities,
+                        &inputs,
+                        &gravity,
+                        &mut workspace,
+                        &mut output,
+                    )?,
+                }
+                black_box((&kinematics, &matrix, &output));
+            }
+            best[kernel] = best[kernel].min(start.elapsed().as_secs_f64() * 1e6 / f64::from(CALLS));
+        }
+        println!("| {name} | {} | {} |", tree.dofs(), best.map(|time| format!("{time:.2}")).join(" | "));
+    }
+    println!();
+    Ok(())
+}

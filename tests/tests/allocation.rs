@@ -1,0 +1,47 @@
+//! A warmed-up step allocates nothing.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use stiction::{Method, Simulation};
+use stiction_scenario::{Options, Scenario};
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every call goes unchanged to the system's allocator, and the counter itself never allocates.
+#[expect(unsafe_code)]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_warmed_up_step_allocates_nothing() {
+    for name in ["panda-pick", "laikago-drop", "incline", "heavy-stack"] {
+        for method in Method::ALL {
+            let scenario =
+                Scenario::load(name, &Options::default().set(format!("solver.name={}", method.name()))).unwrap();
+            let mut simulation = Simulation::new(scenario.model.clone());
+            let mut run = || {
+                simulation.restore(scenario.model.initial_state()).unwrap();
+                let before = ALLOCATIONS.get();
+                (0..scenario.steps).for_each(|_| _ = simulation.step().unwrap());
+                ALLOCATIONS.get() - before
+            };
+            assert!(run() > 0, "the counter sees nothing");
+            // Some buffers take turns, so a run may find the other of a pair still small.
+            run();
+            assert_eq!(run(), 0, "{name} with {}", method.name());
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Bad input gets an error that names the file, the place and the cause; ordinary files load however
+//! they were saved.
+
+use stiction::urdf::Description;
+use stiction_scenario::{Options, Scenario, builtin};
+use stiction_tests::*;
+
+#[track_caller]
+fn assert_mentions(message: &str, words: &[&str]) {
+    assert!(words.iter().all(|word| message.contains(word)), "\"{message}\" lacks one of {words:?}");
+}
+
+const CUBE: &str = "duration = 1\n[[body]]\nname = 'cube'\nshape = { type = 'box', size = [1, 1, 1] }\n";
+const ARM: &str = "duration = 1\n[[robot]]\nname = 'arm'\nurdf = 'panda'\n";
+
+#[test]
+fn a_bad_scenario_is_explained() {
+    let cube = |more: &str| format!("{CUBE}{more}");
+    for (text, words) in [
+        (cube("mass = 1\nfrction = 0.5"), &["bad.toml:6", "body.cube", "frction", "did you mean \"friction\""][..]),
+        (cube("mass = -2"), &["bad.toml", "cube", "`mass`", "-2"]),
+        (cube("mass = nan"), &["bad.toml:5", "body.cube.mass", "NaN"]),
+        (cube("mass = 'heavy'"), &["bad.toml:5", "body.cube.mass", "heavy"]),
+        (cube("mass = 1\nposition = [1, 2]"), &["bad.toml:6", "position", "[1, 2]"]),
+        (cube("mass = 1\nrestitution = 1.5"), &["cube", "restitution", "1.5"]),
+        (cube(""), &["bad.toml:2", "cube", "`mass`"]),
+        (cube("mass = 1\nmass = 2"), &["bad.toml:6", "mass"]),
+        (cube("mass = 1").replace("box", "bx"), &["bad.toml:4", "\"bx\"", "\"box\""]),
+        (cube("mass = 1").replace("[1, 1, 1]", "[1, 0, 1]"), &["bad.toml:4", "size", "0"]),
+        (cube("mass = 1\n") + &cube("mass = 1")[13..], &["\"cube\" is used twice"]),
+        (
+            cube("mass = 1\n[[check]]\nname = 'up'\nvalue = 'cub.z'\nmin = 0"),
+            &["bad.toml:6", "check.up", "\"cub\"", "\"cube\""],
+        ),
+        ("step = 0.01".into(), &["bad.toml", "`duration` is missing"]),
+        ("duration = 1\nstep = 0".into(), &["step", "positive"]),
+        ("format = 2\nnovelty = 1".into(), &["`format` is 2"]),
+        ("duration = 1\nsolver.name = 'cannal'".into(), &["bad.toml:2", "cannal", "\"canal\""]),
+        (format!("{ARM}joints = {{ panda_joint9 = 1 }}"), &["arm", "panda_joint9", "panda_joint7"]),
+        (format!("{ARM}controller = {{ stiffness = -1 }}"), &["arm", "stiffness", "-1"]),
+        (
+            format!("{ARM}controller = {{}}\nwaypoint = [{{ time = 2 }}, {{ time = 1 }}]"),
+            &["waypoint 2", "later than 2"],
+        ),
+        (ARM.replace("panda", "absent.urdf"), &["bad.toml:4", "robot.arm.urdf", "absent.urdf"]),
+    ] {
+        assert_mentions(&Scenario::from_text(&text, "bad.toml", &Options::default()).unwrap_err().to_string(), words);
+    }
+}
+
+#[test]
+fn a_bad_override_is_explained() {
+    for (assignment, words) in [
+        ("body.cub.mass=1", &["--set body.cub.mass=1", "\"cube\""][..]),
+        ("body.cube.mas=1", &["--set body.cube.mas=1", "\"mass\""]),
+        ("body.cube.mass=heavy", &["--set", "heavy"]),
+        ("duration", &["PATH=VALUE"]),
+    ] {
+        assert_mentions(
+            &Scenario::load("panda-pick", &Options::default().set(assignment)).unwrap_err().to_string(),
+            words,
+        );
+    }
+}
+
+#[test]
+fn an_override_reaches_any_value() {
+    let options =
+        Options::default().set("body.cube.density=500").set("body.cube.velocity.2=2").set("gravity=[0, 0, 0]");
+    assert_near!(
+        Run::from_text(&format!("{CUBE}mass = 1"), &options).simulation.kinetic_energy(),
+        0.5 * 500.0 * 4.0,
+        1e-9
+    );
+    let run = Run::from_text(ARM, &Options::default().set("robot.arm.joints.panda_joint2=0.25"));
+    assert_eq!([run.joint("arm.panda_joint2").0, run.joint("arm.panda_joint4").0], [0.25, -0.0698]);
+}
+
+#[test]
+fn a_bad_robot_is_explained() {
+    let (arm, hinge) =
+        (link("arm", 1.0, "0 0 0", 1.0, ""), |parent, child| joint("revolute", parent, child, "0 0 1", ""));
+    let mimic = |child: &str, leader: &str| {
+        link(child, 1.0, "0 0 0", 1.0, "")
+            + &joint("revolute", "base", child, "0 0 1", &format!("<mimic joint='{leader}'/>"))
+    };
+    for (elements, words) in [
+        (link("arm", -1.0, "0 0 0", 1.0, ""), &["bad.urdf:2", "link \"arm\"", "<mass>", "-1"][..]),
+        (link("arm", 1.0, "1 foo 2 3", 1.0, ""), &["bad.urdf:2", "<origin>", "1 foo 2 3"]),
+        (link("arm", f64::NAN, "0 0 0", 1.0, ""), &["<mass>", "NaN"]),
+        (arm.clone() + &joint("revolute", "base", "arm", "0 0 0", ""), &["joint \"arm\"", "<axis>"]),
+        (arm.clone() + &joint("hinge", "base", "arm", "0 0 1", ""), &["joint \"arm\"", "hinge"]),
+        (arm.clone() + &hinge("bass", "arm"), &["joint \"arm\"", "\"bass\""]),
+        (arm.clone() + &arm, &["link \"arm\"", "another link"]),
+        (arm.clone(), &["link \"arm\"", "one root"]),
+        (
+            format!("<link name='a'/><link name='b'/>{}{}", hinge("a", "b"), hinge("b", "a")),
+            &["cycle", "\"a\"", "\"b\""],
+        ),
+        (mimic("a", "b") + &mimic("b", "a"), &["cycle", "\"a\"", "\"b\""]),
+        (mimic("a", "nobody"), &["joint \"a\"", "nobody"]),
+        (
+            link("arm", 1.0, "0 0 0", 1.0, "<collision><geometry><mesh filename='gone.stl'/></geometry></collision>")
+                + &hinge("base", "arm"),
+            &["link \"arm\"", "gone.stl"],
+        ),
+        ("<link name='a'>".into(), &["bad.urdf:2", "XML"]),
+    ] {
+        let text = format!("<robot name='r'><link name='base'/>\n{elements}</robot>");
+        assert_mentions(&Description::from_text(&text, "bad.urdf", &[]).unwrap_err().to_string(), words);
+    }
+    let massless = stiction::Robot::new("r", urdf(&format!("<link name='tip'/>{}", hinge("base", "tip"))));
+    assert_mentions(
+        &stiction::Builder::default().with_robot(massless).build().unwrap_err().to_string(),
+        &["joint \"tip\"", "inertia"],
+    );
+}
+
+#[test]
+fn files_load_in_any_encoding_and_with_any_line_ending() {
+    let folder = tempfile::tempdir().unwrap();
+    for (file, text) in
+        [("robot.urdf", builtin::robot("laikago").unwrap()), ("scene.toml", builtin::scenario("heavy-stack").unwrap())]
+    {
+        let path = folder.path().join(file);
+        let load = |bytes: Vec<u8>| {
+            std::fs::write(&path, bytes)
+                .map(|()| Scenario::load(&path, &Options::default()).unwrap().model.initial_state().clone())
+        };
+        let (expected, marked) = (load(text.into()).unwrap(), format!("\u{feff}{text}"));
+        for bytes in [
+            marked.clone().into_bytes(),
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            text.replace('\n', "\r\n").into_bytes(),
+            text.chars().map(|letter| u8::try_from(letter).unwrap_or(b'?')).collect(),
+        ] {
+            assert!(load(bytes).unwrap() == expected, "{file}");
+        }
+    }
+}
+
+#[test]
+fn a_runaway_is_named_and_leaves_the_last_good_state() {
+    let mut run = Run::from_text(&format!("{CUBE}mass = 1\nforce = [1e8, 0, 0]"), &Options::default());
+    let diverged = std::iter::repeat_with(|| run.simulation.step()).find_map(Result::err).unwrap();
+    assert_eq!(
+        (diverged.step, &diverged.bodies[..], run.simulation.state().steps()),
+        (3, &["cube".to_string()][..], 2)
+    );
+    assert_near!(run.velocity("cube").linear.x, 2e8 * STEP, 1e-6);
+}

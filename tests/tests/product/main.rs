@@ -1,0 +1,9 @@
+//! Tests of the whole library. Expected values come from physics or from an independent engine.
+
+mod bad_input;
+mod contact;
+mod friction;
+mod joints;
+mod reference;
+mod repeatability;
+mod scenarios;

@@ -1,0 +1,91 @@
+//! The built-in scenarios pass their checks, and those checks can fail.
+
+use stiction_scenario::{Options, builtin};
+use stiction_tests::*;
+
+#[test]
+fn every_scenario_passes_by_default() {
+    for name in builtin::scenarios() {
+        assert_eq!(run_scenario(name, &[]).1, [], "{name}");
+    }
+}
+
+#[test]
+fn the_robot_scenarios_pass_with_canal_and_subadmm() {
+    for (name, depth) in [("panda-pick", 1e-4), ("laikago-drop", 2e-3)] {
+        for solver in ["solver.name=canal", "solver.name=subadmm"] {
+            let (run, failed) = run_scenario(name, &[solver]);
+            assert!(failed.is_empty() && run.penetration < depth, "{name}, {solver}: {failed:?}, {}", run.penetration);
+        }
+    }
+}
+
+#[test]
+fn the_robots_fall_well_in_other_numbers_and_from_other_poses() {
+    for change in ["robots=1", "robots=27", "seed=1", "seed=2", "seed=3"] {
+        assert_eq!(run_scenario("laikago-drop", &[change]).1, [], "{change}");
+    }
+}
+
+#[test]
+fn wrong_physics_fails_the_checks() {
+    for (name, change) in [
+        ("panda-pick", "body.cube.friction=0"),
+        ("incline", "body.slope.friction=0.9"),
+        ("heavy-stack", "solver.name=pgs"),
+        ("laikago-drop", "gravity=[0, 0, -8]"),
+    ] {
+        assert_ne!(run_scenario(name, &[change]).1, [], "{name}");
+    }
+}
+
+#[test]
+fn the_built_in_list_holds_every_file() {
+    for (folder, mut names) in
+        [("scenarios", builtin::scenarios().collect::<Vec<_>>()), ("robots", builtin::robots().collect())]
+    {
+        let entries = std::fs::read_dir(format!("{}/../{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let mut files: Vec<String> =
+            entries.map(|entry| entry.unwrap().path().file_stem().unwrap().to_string_lossy().into()).collect();
+        files.sort();
+        names.sort();
+        assert_eq!(files, names);
+    }
+}
+
+#[test]
+fn arrays_and_fills_lay_copies_out_apart_and_in_their_region() {
+    let text = r#"
+        duration = 1
+        gravity = [0, 0, 0]
+        parameters = { balls = 500, radius = "0.5 * 0.026" }
+        [[body]]
+        name = "ball"
+        count = "balls"
+        fill = { size = [0.3, 0.2] }
+        shape = { type = "sphere", radius = "radius" }
+        density = 1000
+        [[body]]
+        name = "bead"
+        count = 100
+        fill = { radius = 0.05 }
+        position = [1, 0, 0]
+        shape = { type = "sphere", radius = 0.01 }
+        mass = 0.01
+        [[body]]
+        name = "brick"
+        count = 12
+        array = { columns = [3, 2], spacing = [0.2, 0.3, 0.4] }
+        position = [0, 2, 0]
+        shape = { type = "box", size = [0.1, 0.1, 0.1] }
+        mass = "1 + i"
+    "#;
+    let mut run = Run::from_text(text, &Options::default().set("balls=1000"));
+    assert_eq!((run.simulation.model().dofs(), run.step().contacts), (6 * 1112, 0));
+    let inside = |place: [f64; 3]| place[0].abs() <= 0.137 && place[1].abs() <= 0.087 && place[2] >= 0.013;
+    assert!((0..1000).all(|index| inside(run.position(&format!("ball{index}")).into())));
+    assert!(
+        (0..100).map(|index| run.position(&format!("bead{index}"))).all(|place| (place.x - 1.0).hypot(place.y) <= 0.04)
+    );
+    assert_near!((run.position("brick11") - stiction::nalgebra::Vector3::new(0.2, 2.15, 0.4)).norm(), 0.0, 1e-12);
+}
