@@ -1,10 +1,11 @@
 <?xml version="1.0"?>
 <!--
   Wonik Robotics' Allegro hand, right. The names, joint frames, limits, masses and inertias are SimLab's
-  figures, from allegro_hand_description (BSD-2-Clause) as distributed in example-robot-data, with two
+  figures, from allegro_hand_description (BSD-2-Clause) as distributed in example-robot-data, with three
   changes. The palm's centre of mass is at z = -0.0475, inside the palm, where the source has +0.0475.
   The source's joint friction (5 to 12 N m) and damping (3 to 10 N m s) would lock the fingers against
-  any ordinary grasp, and are left out. The shapes are this project's own primitives.
+  any ordinary grasp, and are left out. So are the products of inertia of the four last phalanges, with
+  which their inertias break the triangle inequality. The shapes are this project's own primitives.
 
   The fingers point along z and close towards x. The mounting face is at z = -0.095.
 -->
@@ -78,7 +79,7 @@
   <link name="link_3.0">
     <inertial>
       <mass value="0.0096"/>
-      <inertia ixx="4.701248e-06" ixy="1.255968e-06" ixz="1.2936e-06" iyy="3.649312e-06" iyz="1.7622e-06" izz="4.701248e-06"/>
+      <inertia ixx="4.701248e-06" ixy="0" ixz="0" iyy="3.649312e-06" iyz="0" izz="4.701248e-06"/>
     </inertial>
     <visual><origin rpy="1.5707963267948966 0 0"/><geometry><cylinder radius="0.0088" length="0.0285"/></geometry><material name="metal"/></visual>
     <visual><origin xyz="0 0 0.007"/><geometry><box size="0.0196 0.025 0.01"/></geometry><material name="dark"/></visual>
@@ -150,7 +151,7 @@
   <link name="link_7.0">
     <inertial>
       <mass value="0.0096"/>
-      <inertia ixx="4.701248e-06" ixy="1.255968e-06" ixz="1.2936e-06" iyy="3.649312e-06" iyz="1.7622e-06" izz="4.701248e-06"/>
+      <inertia ixx="4.701248e-06" ixy="0" ixz="0" iyy="3.649312e-06" iyz="0" izz="4.701248e-06"/>
     </inertial>
     <visual><origin rpy="1.5707963267948966 0 0"/><geometry><cylinder radius="0.0088" length="0.0285"/></geometry><material name="metal"/></visual>
     <visual><origin xyz="0 0 0.007"/><geometry><box size="0.0196 0.025 0.01"/></geometry><material name="dark"/></visual>
@@ -222,7 +223,7 @@
   <link name="link_11.0">
     <inertial>
       <mass value="0.0096"/>
-      <inertia ixx="4.701248e-06" ixy="1.255968e-06" ixz="1.2936e-06" iyy="3.649312e-06" iyz="1.7622e-06" izz="4.701248e-06"/>
+      <inertia ixx="4.701248e-06" ixy="0" ixz="0" iyy="3.649312e-06" iyz="0" izz="4.701248e-06"/>
     </inertial>
     <visual><origin rpy="1.5707963267948966 0 0"/><geometry><cylinder radius="0.0088" length="0.0285"/></geometry><material name="metal"/></visual>
     <visual><origin xyz="0 0 0.007"/><geometry><box size="0.0196 0.025 0.01"/></geometry><material name="dark"/></visual>
@@ -293,7 +294,7 @@
   <link name="link_15.0">
     <inertial>
       <mass value="0.0388"/>
-      <inertia ixx="3.29223173e-05" ixy="8.042076e-06" ixz="5.2283e-06" iyy="1.47493027e-05" iyz="1.1283525e-05" izz="3.29223173e-05"/>
+      <inertia ixx="3.29223173e-05" ixy="0" ixz="0" iyy="1.47493027e-05" iyz="0" izz="3.29223173e-05"/>
     </inertial>
     <visual><origin rpy="1.5707963267948966 0 0"/><geometry><cylinder radius="0.0088" length="0.0285"/></geometry><material name="metal"/></visual>
     <visual><origin xyz="0 0 0.0155"/><geometry><box size="0.0196 0.027 0.021"/></geometry><material name="dark"/></visual>
