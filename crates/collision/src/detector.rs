@@ -73,6 +73,7 @@ impl Detector {
                     swing: self.broad.swings[own] + self.broad.swings[other],
                     remembered: &remembered[..remembered.iter().take_while(|contact| contact.pair == id).count()],
                     solved,
+                    cap: scene.contact_cap,
                 };
                 search.revise(&mut pair, &mut self.pools, &mut self.contacts, first)
             };

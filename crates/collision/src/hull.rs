@@ -102,6 +102,12 @@ impl Hull {
         &self.triangles
     }
 
+    /// The two ends of each edge between faces.
+    pub(crate) fn edges(&self) -> impl Iterator<Item = [u32; 2]> {
+        let sides = self.faces.iter().flat_map(|face| face.vertices.iter().zip(face.vertices.iter().cycle().skip(1)));
+        sides.filter(|(from, to)| from < to).map(|(&from, &to)| [from, to])
+    }
+
     /// The furthest vertex in a direction.
     pub(crate) fn support(&self, direction: &Vector) -> usize {
         if self.vertices.len() <= FEW_VERTICES {

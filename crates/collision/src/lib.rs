@@ -6,6 +6,7 @@ mod broad;
 mod contact;
 mod convex;
 mod detector;
+mod field;
 mod hull;
 mod manifold;
 mod mass;
@@ -14,15 +15,18 @@ mod pair;
 mod reduce;
 mod scene;
 mod shape;
+mod surface;
 
 pub use contact::Contact;
 pub use detector::Detector;
+pub use field::{Dish, Thread};
 pub use hull::Hull;
 pub use manifold::{NarrowPhase, Point};
 pub use mass::MassProperties;
 pub use movement::Movement;
 pub use scene::Scene;
 pub use shape::{Shape, ShapeError};
+pub use surface::Surface;
 
 /// A rigid placement that maps local coordinates to the parent's.
 pub type Pose = nalgebra::IsometryMatrix3<f64>;

@@ -45,8 +45,12 @@ pub struct NarrowPhase {
 
 impl NarrowPhase {
     /// Appends the manifold of two shapes to `points`; or nothing, if they are further apart than
-    /// `reach`. A manifold covers the features that face each other, whatever their gaps.
+    /// `reach`. That of two convex shapes covers the features that face each other, whatever their
+    /// gaps; any other has every candidate within `reach`, unreduced.
     pub fn collide(&mut self, shapes: [&Shape; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) {
+        if !shapes[0].is_convex() || !shapes[1].is_convex() {
+            return crate::field::collide(shapes, poses, reach, &mut self.clipper, points);
+        }
         let first = points.len();
         convex::collide(shapes, poses, reach, &mut self.clipper, points);
         if least_gap(&points[first..]) > reach {
@@ -56,7 +60,7 @@ impl NarrowPhase {
             let span =
                 points[first..].iter().map(|point| (point.arms[0] - points[first].arms[0]).norm()).fold(1e-9, f64::max);
             let rule = Reduction { motion: 0.005 * span, floor: 1e-4 * span, cap: CONVEX_POINTS };
-            self.reducer.reduce(points, first, rule, |point| point.gap);
+            self.reducer.reduce(points, first, rule, |point| (point.arms[0], point.normal, point.gap));
         }
     }
 }

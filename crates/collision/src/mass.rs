@@ -4,6 +4,9 @@ use crate::{Shape, Vector};
 use nalgebra::{Matrix3, Vector3};
 use std::f64::consts::PI;
 
+/// Facets to a turn that give a curved shape's volume to five parts in 100,000.
+const FINE: usize = 360;
+
 /// The mass properties of a shape of density 1 kg/m³.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -70,6 +73,9 @@ impl Shape {
                 )
             }
             Self::Hull(ref hull) => hull.mass,
+            Self::Dish(_) | Self::Thread(_) => {
+                self.surface(FINE).map(|surface| MassProperties::of_surface(&surface.vertices, &surface.triangles))?
+            }
         })
     }
 }

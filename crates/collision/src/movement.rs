@@ -38,6 +38,7 @@ impl Movement {
     pub(crate) fn at(&self, time: f64) -> Pose {
         match self.end {
             Some(end) if time == 1.0 => end,
+            _ if time == 0.0 => self.start,
             _ => {
                 let place = self.start.translation.vector + (self.shift + self.bend() * time) * time;
                 Pose::from_parts(place.into(), Rotation3::new(self.turn * time) * self.start.rotation)

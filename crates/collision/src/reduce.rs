@@ -4,7 +4,7 @@
 //! first, and then always the one with the largest min over chosen j of σ ‖w − wⱼ‖ + gⱼ − g: a bound
 //! on how far it could be violated, with the chosen ones satisfied, by a further motion of size σ.
 
-use crate::{Point, Vector};
+use crate::Vector;
 
 /// The rule for one reduction.
 #[derive(Clone, Copy)]
@@ -20,6 +20,7 @@ pub(crate) struct Reduction {
 /// One column for each quantity, so that the loop over candidates vectorises.
 #[derive(Default)]
 pub(crate) struct Reducer {
+    candidates: Vec<(Vector, Vector, f64)>,
     wrenches: [Vec<f32>; 6],
     gaps: Vec<f32>,
     scores: Vec<f32>,
@@ -27,17 +28,24 @@ pub(crate) struct Reducer {
 
 impl Reducer {
     /// Drops from `points[first..]` all that are not needed, keeping the order of the rest.
-    /// `gap` is what a point is judged by.
-    pub fn reduce(&mut self, points: &mut Vec<Point>, first: usize, rule: Reduction, gap: impl Fn(&Point) -> f64) {
-        let candidates = &points[first..];
-        let centroid = candidates.iter().map(|point| point.arms[0]).sum::<Vector>() / candidates.len() as f64;
-        let radius =
-            candidates.iter().map(|point| (point.arms[0] - centroid).norm_squared()).fold(1e-18, f64::max).sqrt();
+    /// `describe` gives a candidate's position, its normal, and the gap that it is judged by.
+    pub fn reduce<T: Copy>(
+        &mut self,
+        points: &mut Vec<T>,
+        first: usize,
+        rule: Reduction,
+        describe: impl Fn(&T) -> (Vector, Vector, f64),
+    ) {
+        let candidates = &mut self.candidates;
+        candidates.clear();
+        candidates.extend(points[first..].iter().map(describe));
+        let centroid = candidates.iter().map(|point| point.0).sum::<Vector>() / candidates.len() as f64;
+        let radius = candidates.iter().map(|point| (point.0 - centroid).norm_squared()).fold(1e-18, f64::max).sqrt();
         self.wrenches.iter_mut().chain([&mut self.gaps, &mut self.scores]).for_each(Vec::clear);
         let mut deepest = (0, f64::INFINITY);
-        for (index, point) in candidates.iter().enumerate() {
-            let (torque, gap) = ((point.arms[0] - centroid).cross(&point.normal) / radius, gap(point));
-            for (column, &value) in self.wrenches.iter_mut().zip(point.normal.iter().chain(&torque)) {
+        for (index, &(position, normal, gap)) in candidates.iter().enumerate() {
+            let torque = (position - centroid).cross(&normal) / radius;
+            for (column, &value) in self.wrenches.iter_mut().zip(normal.iter().chain(&torque)) {
                 column.push(value as f32);
             }
             self.gaps.push((gap / rule.motion) as f32);

@@ -14,14 +14,19 @@ pub(crate) struct Group {
 
 /// Shapes in groups: a robot, a body, the ground. Each shape is a *collider*, numbered in the order
 /// of adding. Two colliders meet if either moves, and they lie in two groups or are an inner pair.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Scene {
+    pub(crate) contact_cap: usize,
     pub(crate) shapes: Vec<Shape>,
     pub(crate) moves: Vec<bool>,
     pub(crate) groups: Vec<Group>,
 }
 
 impl Scene {
+    /// An empty scene, in which one search of a concave pair keeps at most `contact_cap` contacts.
+    pub fn new(contact_cap: usize) -> Self {
+        Self { contact_cap, shapes: Vec::new(), moves: Vec::new(), groups: Vec::new() }
+    }
     /// Adds shapes, each with whether it can move, and returns their colliders. `collide_inside` says
     /// which two of them, counted within the group, meet each other.
     ///

@@ -1,7 +1,7 @@
 //! The shapes, and their sizes.
 
 use crate::bounds::Bounds;
-use crate::{Hull, Pose, Vector};
+use crate::{Dish, Hull, Pose, Thread, Vector};
 use nalgebra::Vector3;
 use std::sync::Arc;
 
@@ -37,6 +37,10 @@ pub enum Shape {
     },
     /// The convex hull of some points.
     Hull(Arc<Hull>),
+    /// A bowl, a plate, a pot or a bottle.
+    Dish(Dish),
+    /// A bolt or a nut.
+    Thread(Arc<Thread>),
 }
 
 /// Why some numbers make no solid.
@@ -56,7 +60,7 @@ impl Shape {
     /// Checks that the dimensions make a solid.
     pub fn validate(&self) -> Result<(), ShapeError> {
         match *self {
-            Self::Plane | Self::Hull(_) => Ok(()),
+            Self::Plane | Self::Hull(_) | Self::Dish(_) | Self::Thread(_) => Ok(()),
             Self::Sphere { radius } | Self::Capsule { radius, length: 0.0 } => positive("radius", radius),
             Self::Box { size } => size.iter().try_for_each(|&extent| positive("size", extent)),
             Self::Capsule { radius, length } | Self::Cylinder { radius, length } => {
@@ -85,6 +89,59 @@ impl Shape {
                 axis().map(|cos| 0.5 * length * cos + radius * (1.0 - cos * cos).max(0.0).sqrt()),
             ),
             Self::Hull(hull) => hull.bounds.transformed(pose),
+            Self::Dish(dish) => dish.bounds(pose),
+            Self::Thread(thread) => thread.bounds().transformed(pose),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_convex(&self) -> bool {
+        matches!(
+            self,
+            Self::Plane
+                | Self::Sphere { .. }
+                | Self::Box { .. }
+                | Self::Capsule { .. }
+                | Self::Cylinder { .. }
+                | Self::Hull(_)
+        )
+    }
+
+    /// How far the surface lies outside the core that its curves and its field describe.
+    #[inline]
+    pub(crate) fn padding(&self) -> f64 {
+        match self {
+            Self::Sphere { radius } | Self::Capsule { radius, .. } => *radius,
+            Self::Dish(dish) => dish.padding,
+            _ => 0.0,
+        }
+    }
+
+    /// About half the thickness of its thinnest part.
+    #[inline]
+    pub(crate) fn thickness(&self) -> f64 {
+        match self {
+            Self::Plane => f64::INFINITY,
+            Self::Sphere { .. } | Self::Capsule { .. } | Self::Dish(_) => self.padding(),
+            Self::Box { size } => 0.5 * size.min(),
+            Self::Cylinder { radius, length } => radius.min(0.5 * length),
+            Self::Hull(hull) => hull.mass.volume / (8.0 * hull.bounds.half().norm_squared()),
+            Self::Thread(thread) => 0.125 * thread.pitch,
+        }
+    }
+
+    /// The greatest distance of any of it from its origin.
+    #[inline]
+    pub(crate) fn radius(&self) -> f64 {
+        match self {
+            Self::Plane => f64::INFINITY,
+            Self::Sphere { radius } => *radius,
+            Self::Box { size } => 0.5 * size.norm(),
+            Self::Capsule { radius, length } => radius + 0.5 * length,
+            Self::Cylinder { radius, length } => (radius * radius + 0.25 * length * length).sqrt(),
+            Self::Hull(hull) => hull.radius,
+            Self::Dish(dish) => dish.radius(),
+            Self::Thread(thread) => thread.bounds().upper.abs().sup(&thread.bounds().lower.abs()).yz().norm(),
         }
     }
 
@@ -98,7 +155,8 @@ impl Shape {
             Self::Box { size } => 0.25 * size.norm_squared() * turn.norm_squared(),
             Self::Capsule { length, .. } => 0.25 * length * length * tilt(),
             Self::Cylinder { radius, length } => (radius * radius + 0.25 * length * length) * tilt(),
-            Self::Hull(hull) => hull.radius * hull.radius * turn.norm_squared(),
+            Self::Dish(dish) => dish.radius().powi(2) * tilt(),
+            _ => self.radius().powi(2) * turn.norm_squared(),
         };
         squared.sqrt()
     }

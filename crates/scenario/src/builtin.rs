@@ -16,7 +16,8 @@ macro_rules! robot_file {
     };
 }
 
-const SCENARIOS: &[(&str, &str)] = embed!("panda-pick", "laikago-drop", "incline", "heavy-stack" => scenario_file);
+const SCENARIOS: &[(&str, &str)] =
+    embed!("panda-pick", "laikago-drop", "incline", "heavy-stack", "nut-spin", "dish-stack" => scenario_file);
 const ROBOTS: &[(&str, &str)] = embed!("panda", "laikago" => robot_file);
 
 /// The scenarios' names.

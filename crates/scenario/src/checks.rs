@@ -157,6 +157,11 @@ impl Checks {
 
     /// Call this at time zero, with a default report, and then after every step.
     pub fn observe(&mut self, simulation: &Simulation, report: &StepReport) {
+        for subject in
+            self.0.iter_mut().flat_map(|check| &mut check.subjects).filter(|_| simulation.state().steps() > 0)
+        {
+            subject.expression.for_each_variable(&mut |quantity| quantity.accumulate(simulation));
+        }
         for check in self.0.iter_mut().filter(|check| check.steps.contains(&simulation.state().steps())) {
             check.observed = true;
             for subject in &mut check.subjects {

@@ -67,6 +67,15 @@ impl<V> Expression<V> {
         }
     }
 
+    pub fn for_each_variable(&mut self, visit: &mut impl FnMut(&mut V)) {
+        match self {
+            Self::Number(_) => {}
+            Self::Variable(variable) => visit(variable),
+            Self::Call(_, arguments) => arguments.iter_mut().for_each(|argument| argument.for_each_variable(visit)),
+            Self::Start(inner) => inner.for_each_variable(visit),
+        }
+    }
+
     pub fn is_constant(&self) -> bool {
         match self {
             Self::Number(_) => true,

@@ -43,6 +43,10 @@ pub(crate) enum Quantity {
     World(WorldMeasure),
     Body(BodyMeasure, BodyId),
     Joint(JointMeasure, JointId),
+    /// One coordinate of the first body's origin in the second's frame.
+    Relative(usize, BodyId, BodyId),
+    /// A body's rotation about the world's z axis so far, in turns.
+    Turns(BodyId, f64),
 }
 
 fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
@@ -50,26 +54,41 @@ fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
 }
 
 impl Quantity {
-    /// `BODY.MEASURE`, `ROBOT.JOINT.MEASURE`, or a measure of the whole world. `parameters` are
+    /// `BODY.MEASURE`, `BODY.x_in.BODY`, `ROBOT.JOINT.MEASURE`, or a measure of the whole world. `parameters` are
     /// offered too when the name is unknown.
     pub fn named<'a>(
         name: &str,
         model: &Model,
         parameters: impl Iterator<Item = &'a str>,
     ) -> Result<Self, stiction::Error> {
+        let relative = [".x_in.", ".y_in.", ".z_in."]
+            .into_iter()
+            .enumerate()
+            .find_map(|(axis, infix)| Some((axis, name.split_once(infix)?)));
+        if let Some((axis, (body, frame))) = relative {
+            return Ok(Self::Relative(axis, model.body(body)?, model.body(frame)?));
+        }
         let Some((owner, measure)) = name.rsplit_once('.') else {
             let unknown =
                 || stiction::Error::unknown("quantity", name, parameters.chain(WORLD.iter().map(|entry| entry.0)));
             return find(WORLD, name).map(Self::World).ok_or_else(unknown);
         };
         match (find(BODY, measure), find(JOINT, measure)) {
+            _ if measure == "turns" => Ok(Self::Turns(model.body(owner)?, 0.0)),
             (Some(measure), _) => Ok(Self::Body(measure, model.body(owner)?)),
             (_, Some(measure)) => Ok(Self::Joint(measure, model.joint(owner)?)),
             _ => Err(stiction::Error::unknown(
                 "measure",
                 measure,
-                BODY.iter().map(|entry| entry.0).chain(JOINT.iter().map(|entry| entry.0)),
+                BODY.iter().map(|entry| entry.0).chain(JOINT.iter().map(|entry| entry.0)).chain(["turns"]),
             )),
+        }
+    }
+
+    /// Follows one step, for a quantity that adds up over the whole run.
+    pub fn accumulate(&mut self, simulation: &Simulation) {
+        if let Self::Turns(body, turns) = self {
+            *turns += simulation.velocity(*body).angular.z * simulation.model().step() / std::f64::consts::TAU;
         }
     }
 
@@ -78,6 +97,10 @@ impl Quantity {
             Self::World(measure) => measure(simulation, report),
             Self::Body(measure, body) => measure(simulation, body),
             Self::Joint(measure, joint) => measure(simulation, joint),
+            Self::Relative(axis, body, frame) => {
+                simulation.pose(frame).inv_mul(&simulation.pose(body)).translation.vector[axis]
+            }
+            Self::Turns(_, turns) => turns,
         }
     }
 }

@@ -41,7 +41,7 @@ pub use simulation::Simulation;
 pub use state::State;
 
 pub use nalgebra;
-pub use stiction_collision::{Hull, Shape};
+pub use stiction_collision::{Dish, Hull, Shape, Thread};
 pub use stiction_dynamics::{self as dynamics, Force, Motion, Pose};
 pub use stiction_solver::{Method, Outcome, Settings as SolverSettings, TreeSolve};
 pub use stiction_urdf as urdf;

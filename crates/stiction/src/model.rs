@@ -239,7 +239,7 @@ impl Model {
     }
 
     /// A model with nothing in it yet.
-    pub(crate) fn empty(step: f64, gravity: Vector, theta: f64, solver: SolverSettings) -> Self {
+    pub(crate) fn empty(step: f64, gravity: Vector, theta: f64, solver: SolverSettings, contact_cap: usize) -> Self {
         Self {
             step,
             gravity,
@@ -249,7 +249,7 @@ impl Model {
             bodies: Vec::new(),
             joints: Vec::new(),
             colliders: Vec::new(),
-            scene: Scene::default(),
+            scene: Scene::new(contact_cap),
             visuals: Vec::new(),
             body_names: HashMap::new(),
             warnings: Vec::new(),

@@ -7,6 +7,7 @@ mod separation;
 pub(crate) use self::core::{Convex, Core};
 pub(crate) use clip::Clipper;
 
+use crate::field::Sample;
 use crate::{Point, Pose, Shape, Vector};
 use separation::{FACE_PREFERENCE, Separation};
 
@@ -84,7 +85,7 @@ fn against_plane(
 /// The point of a core's surface nearest to `target`, the outward normal there, and the signed
 /// distance. `None` for a hull, which has no closed form.
 #[inline(always)]
-pub(crate) fn nearest_point(shape: &Convex<'_>, target: &Vector) -> Option<(Vector, Vector, f64)> {
+fn nearest_point(shape: &Convex<'_>, target: &Vector) -> Option<(Vector, Vector, f64)> {
     let offset = target - shape.origin;
     if let Core::Point = shape.core {
         let distance = offset.norm();
@@ -115,6 +116,18 @@ pub(crate) fn nearest_point(shape: &Convex<'_>, target: &Vector) -> Option<(Vect
     };
     let normal = shape.rotation * normal;
     Some((target - normal * distance, normal, distance))
+}
+
+/// A core's signed distance field.
+#[inline]
+pub(crate) fn sample(shape: &Convex<'_>, target: &Vector) -> Sample {
+    let (normal, distance) =
+        nearest_point(shape, target).map(|(_, normal, distance)| (normal, distance)).unwrap_or_else(|| {
+            let point = Convex { core: Core::Point, padding: shape.size(), origin: *target, ..*shape };
+            let best = Separation::on_usual_axes(shape, &point, f64::INFINITY).refined(shape, &point).0;
+            (best.normal, best.gap)
+        });
+    Sample { distance, normal, branch: 0 }
 }
 
 /// `reach` is between the cores.

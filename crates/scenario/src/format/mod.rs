@@ -36,6 +36,7 @@ struct File {
     step: Option<f64>,
     gravity: Option<[f64; 3]>,
     theta: Option<f64>,
+    contact_cap: Option<usize>,
     #[serde(default)]
     solver: SolverTable,
     ground: Option<GroundTable>,
@@ -222,6 +223,7 @@ impl File {
         builder.step = self.step.unwrap_or(builder.step);
         builder.gravity = self.gravity.map_or(builder.gravity, Into::into);
         builder.theta = self.theta.unwrap_or(builder.theta);
+        builder.contact_cap = self.contact_cap.unwrap_or(builder.contact_cap);
         builder.solver = SolverSettings::new(table.name.as_ref().map_or(Method::Auto, |name| name.0));
         builder.solver.tolerance = table.tolerance.unwrap_or(builder.solver.tolerance);
         builder.solver.max_iterations = table.max_iterations;

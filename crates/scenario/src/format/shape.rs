@@ -6,7 +6,7 @@ use serde::Deserialize;
 use std::sync::Arc;
 use stiction::nalgebra::Vector3;
 use stiction::urdf::Mesh;
-use stiction::{Hull, Pose, Shape};
+use stiction::{Dish, Hull, Pose, Shape, Thread};
 
 /// Declares the variants, and gives each a `position` and an `rpy` in its body.
 macro_rules! shape_tables {
@@ -33,6 +33,9 @@ shape_tables!(
     Capsule { radius: f64, length: f64 },
     Cylinder { radius: f64, length: f64 },
     Hull { points: Vec<[f64; 3]> },
+    Dish { a: [f64; 2], b: [f64; 2], padding: f64 },
+    Bolt { diameter: f64, pitch: f64, length: f64 },
+    Nut { diameter: f64, pitch: f64, height: f64, clearance: f64 },
     Mesh { file: String, scale: Option<Scale>, convex: Option<bool> },
 );
 
@@ -57,6 +60,13 @@ impl ShapeTable {
             Self::Capsule { radius, length, .. } => Shape::Capsule { radius, length },
             Self::Cylinder { radius, length, .. } => Shape::Cylinder { radius, length },
             Self::Hull { ref points, .. } => hull(&points.iter().copied().map(Into::into).collect::<Vec<_>>())?,
+            Self::Dish { a, b, padding, .. } => Shape::Dish(Dish::new(a, b, padding).map_err(Problem::new)?),
+            Self::Bolt { diameter, pitch, length, .. } => {
+                Shape::Thread(Arc::new(Thread::bolt(diameter, pitch, length).map_err(Problem::new)?))
+            }
+            Self::Nut { diameter, pitch, height, clearance, .. } => {
+                Shape::Thread(Arc::new(Thread::nut(diameter, pitch, height, clearance).map_err(Problem::new)?))
+            }
             Self::Mesh { ref file, scale, convex, .. } => {
                 let (path, key) = (files.locate(file, node.get("file")), format!("{file:?} {scale:?} {convex:?}"));
                 if !files.shapes.contains_key(&key) {

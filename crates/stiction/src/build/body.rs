@@ -9,6 +9,9 @@ use std::sync::Arc;
 use stiction_dynamics::{Inertia, Tree};
 use stiction_urdf::{Geometry, Mesh};
 
+/// Facets to a turn with which a curved shape is drawn. It collides exactly.
+const DRAWN_FACETS: usize = 72;
+
 /// The plane z = 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -84,10 +87,9 @@ fn geometry(shape: &Shape) -> Option<Geometry> {
         Shape::Box { size } => Geometry::Box(size),
         Shape::Capsule { radius, length } => Geometry::Capsule(radius, length),
         Shape::Cylinder { radius, length } => Geometry::Cylinder(radius, length),
-        Shape::Hull(ref hull) => {
-            Geometry::Mesh(Arc::new(Mesh::new(hull.vertices().to_vec(), hull.triangles().to_vec())))
-        }
-        _ => return None,
+        _ => shape
+            .surface(DRAWN_FACETS)
+            .map(|surface| Geometry::Mesh(Arc::new(Mesh::new(surface.vertices, surface.triangles))))?,
     })
 }
 

@@ -29,6 +29,8 @@ pub struct Builder {
     pub theta: f64,
     /// The solver and its stopping rules. A time budget is that of a whole step.
     pub solver: SolverSettings,
+    /// The most contacts that one pass keeps of a pair with a concave shape; 24 by default.
+    pub contact_cap: usize,
     /// The plane z = 0.
     pub ground: Option<Ground>,
     /// Single rigid bodies.
@@ -44,6 +46,7 @@ impl Default for Builder {
             gravity: Vector3::new(0.0, 0.0, -9.81),
             theta: 0.0,
             solver: SolverSettings::default(),
+            contact_cap: 24,
             ground: None,
             bodies: Vec::new(),
             robots: Vec::new(),
@@ -73,7 +76,7 @@ impl Builder {
     /// Checks every value and makes the model.
     pub fn build(&self) -> Result<Model, Error> {
         self.validate()?;
-        let mut model = Model::empty(self.step, self.gravity, self.theta, self.solver);
+        let mut model = Model::empty(self.step, self.gravity, self.theta, self.solver, self.contact_cap);
         for body in &self.bodies {
             body.add_to(&mut model).map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
         }
@@ -98,6 +101,7 @@ impl Builder {
     fn validate(&self) -> Result<(), Error> {
         positive("step", self.step)?;
         finite("gravity", &self.gravity)?;
+        positive("contact_cap", self.contact_cap as f64)?;
         require("theta", self.theta, (0.0..=0.5).contains(&self.theta), "from 0 to 0.5")?;
         let iterations = self.solver.max_iterations.map_or(1.0, |limit| limit as f64);
         not_negative("tolerance", self.solver.tolerance)

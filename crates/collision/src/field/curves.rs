@@ -1,0 +1,149 @@
+//! The corners and edges of each shape: where it first meets a surface that is flatter than itself.
+
+use super::dish::Dish;
+use super::probe::{ANGLES, Probe};
+use super::thread::{Thread, nearest_whole};
+use super::{Part, Sample};
+use crate::surface::box_corner;
+use crate::{Shape, Vector};
+use std::f64::consts::TAU;
+
+/// While the ends of two threads meet, few teeth are engaged, and each needs finer sampling.
+const ENTRY_ANGLES: usize = 64;
+
+impl Probe<'_> {
+    /// Tests all of a shape's curves.
+    pub fn shape(&mut self, shape: &Shape) {
+        match *shape {
+            Shape::Plane => {}
+            Shape::Sphere { .. } => self.point(&Vector::zeros(), 0),
+            Shape::Capsule { length, .. } => {
+                self.outline(&[-0.5, 0.5].map(|end| Vector::z() * (end * length)), [[0, 1]].into_iter(), 0)
+            }
+            Shape::Box { size } => {
+                let edges =
+                    (0..24).map(|index| [index / 3, (index / 3) | (1 << (index % 3))]).filter(|[from, to]| from != to);
+                self.outline(&std::array::from_fn::<_, 8, _>(|corner| box_corner(&size, corner)), edges, 0);
+            }
+            Shape::Cylinder { radius, length } => {
+                self.circle(radius, -0.5 * length, 0);
+                self.circle(radius, 0.5 * length, 1);
+                // Between its ends, its side is its axis with a padding.
+                self.paddings[0] = radius;
+                self.segment(&(Vector::z() * (-0.5 * length)), &(Vector::z() * (0.5 * length)), 2);
+            }
+            Shape::Hull(ref hull) => self.outline(hull.vertices(), hull.edges(), 1 << 32),
+            Shape::Dish(ref dish) => self.dish(dish),
+            Shape::Thread(ref thread) => self.thread(thread),
+        }
+    }
+
+    fn outline(&mut self, vertices: &[Vector], edges: impl Iterator<Item = [u32; 2]>, first_key: u64) {
+        for (index, vertex) in vertices.iter().enumerate() {
+            self.point(vertex, first_key + 2 * index as u64);
+        }
+        // No edge comes nearer to a plane than its ends.
+        for (index, [from, to]) in edges.enumerate().take(if matches!(self.part, Part::Plane) { 0 } else { usize::MAX })
+        {
+            self.segment(&vertices[from as usize], &vertices[to as usize], first_key + 2 * index as u64 + 1);
+        }
+    }
+
+    fn dish(&mut self, dish: &Dish) {
+        for (index, corner) in dish.corners.iter().enumerate() {
+            self.circle(corner.x, corner.y, index as u64);
+        }
+        if dish.corners[0].y != 0.0 {
+            self.point(&Vector::zeros(), 2);
+        }
+        // Two walls that cross touch between their rims, on the line of each that faces the other.
+        let wall = dish.bands()[1];
+        if matches!(self.part, Part::Band(_)) && self.relative.rotation.matrix().m33.abs() < 0.999 {
+            let line = |towards: &Vector| {
+                let outward = towards.xy().try_normalize(1e-12).unwrap_or(nalgebra::Vector2::x());
+                [wall.from, wall.from + wall.along].map(|end| Vector::new(outward.x * end.x, outward.y * end.x, end.y))
+            };
+            let middle = self.place(&(Vector::z() * (wall.from.y + 0.5 * wall.along.y)));
+            let (mut ends, kept, reach) = (
+                line(&self.relative.rotation.inverse_transform_vector(&-self.part.sample(&middle).normal)),
+                self.points.len(),
+                self.reach,
+            );
+            for round in 0..4 {
+                self.points.truncate(kept);
+                self.reach = if round < 3 { f64::INFINITY } else { reach };
+                self.segment(&ends[0], &ends[1], 3);
+                let Some(nearest) = self.points[kept..].iter().min_by(|a, b| a.gap.total_cmp(&b.gap)) else { break };
+                ends = line(
+                    &(self.field_pose.rotation * self.relative.rotation).inverse_transform_vector(&-nearest.normal),
+                );
+            }
+            self.reach = reach;
+        }
+    }
+
+    fn thread(&mut self, thread: &Thread) {
+        if let Part::Thread(other) = self.part {
+            let (axis, origin) = (self.relative.rotation.matrix().column(2), self.relative.translation.vector);
+            let nut_middle = if thread.is_nut() {
+                origin + axis * (0.5 * thread.length)
+            } else {
+                self.relative.inverse_transform_point(&(Vector::z() * (0.5 * other.length)).into()).coords
+            };
+            if thread.is_nut() != other.is_nut()
+                && axis.z.abs() > 0.99
+                && nut_middle.xy().norm() < 0.25 * thread.major()
+            {
+                return self.engaged_thread(thread, other);
+            }
+        }
+        if let (Shape::Hull(prism), true) = (&thread.prism, thread.is_nut() || !matches!(self.part, Part::Convex(_))) {
+            self.outline(prism.vertices(), prism.edges(), 1 << 32);
+        }
+        for index in 0..2 * ANGLES {
+            let angle = TAU * index as f64 / (2 * ANGLES) as f64;
+            let (sin, cos) = angle.sin_cos();
+            thread.for_each_corner(angle, [0.0, thread.length], |radius, height, middle, side| {
+                self.point(
+                    &Vector::new(radius * cos, radius * sin, height),
+                    corner_key(index, middle / thread.pitch - angle / TAU, side),
+                );
+            });
+        }
+    }
+
+    /// A bolt in a nut, or a nut on a bolt. The angles are fixed in the nut and the teeth are counted
+    /// there, so that no key changes under the screw motion.
+    fn engaged_thread(&mut self, own: &Thread, other: &Thread) {
+        let (turn, origin) = (*self.relative.rotation.matrix(), self.relative.translation.vector);
+        // The other's θ is about `yaw` + `flip` · our θ; our z of its two ends follows.
+        let (yaw, flip) = (turn.m21.atan2(turn.m11), turn.m33.signum());
+        let ends = [0.0, other.length].map(|end| (end - origin.z) / turn.m33);
+        let (lowest, highest) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+        let margin = self.reach + own.major() * 1.25 * turn.m31.hypot(turn.m32) / turn.m33.abs();
+        let engaged = highest.min(own.length) - lowest.max(0.0);
+        let stride = if engaged < 3.0 * own.pitch { 1 } else { ENTRY_ANGLES / ANGLES };
+        for index in (0..ENTRY_ANGLES).step_by(stride) {
+            let in_nut = TAU * index as f64 / ENTRY_ANGLES as f64;
+            let (angle, seen) =
+                if own.is_nut() { (in_nut, yaw + flip * in_nut) } else { (flip * (in_nut - yaw), in_nut) };
+            let ((sin, cos), (seen_sin, seen_cos)) = (angle.sin_cos(), seen.sin_cos());
+            let outward = turn.column(0) * cos + turn.column(1) * sin;
+            own.for_each_corner(angle, [lowest - margin, highest + margin], |radius, height, middle, side| {
+                let position = origin + outward * radius + turn.column(2) * height;
+                let ratio =
+                    (position.y * seen_cos - position.x * seen_sin) / (position.x * seen_cos + position.y * seen_sin);
+                let aside = if ratio.abs() < 0.02 { ratio * (1.0 - ratio * ratio / 3.0) } else { ratio.atan() };
+                let sample: Sample = other.sample_at(&position, seen + aside);
+                let tooth = if own.is_nut() { middle } else { origin.z + turn.m33 * middle } / own.pitch - in_nut / TAU;
+                self.emit(&position, &sample, corner_key(index, tooth, side) << 12);
+            });
+        }
+    }
+}
+
+/// `tooth` is a multiple of one half, give or take the play in the thread.
+#[inline(always)]
+fn corner_key(angle: usize, tooth: f64, side: i32) -> u64 {
+    (nearest_whole(2.0 * tooth) as i64 as u64 & 0xffff) << 10 | ((side + 1) as u64) << 8 | angle as u64
+}

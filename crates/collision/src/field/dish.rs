@@ -1,0 +1,103 @@
+//! Bowls, plates, pots and bottles (Lee et al., 2025, appendix B).
+
+use super::Sample;
+use crate::bounds::Bounds;
+use crate::shape::positive;
+use crate::surface::arc;
+use crate::{ShapeError, Vector};
+use nalgebra::Vector2;
+use std::f64::consts::PI;
+
+/// The two segments origin–a–b of the (r, z) plane, turned about z and grown by a padding.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dish {
+    pub(crate) corners: [Vector2<f64>; 2],
+    pub(crate) padding: f64,
+}
+
+/// One segment turned about z: a disc, a cone or a tube.
+#[derive(Clone, Copy)]
+pub(crate) struct Band {
+    pub from: Vector2<f64>,
+    pub along: Vector2<f64>,
+    inverse_squared_length: f64,
+}
+
+impl Band {
+    /// The distance from the band, which has no inside.
+    #[inline(always)]
+    pub fn sample(&self, point: &Vector) -> Sample {
+        let radius = (point.x * point.x + point.y * point.y).sqrt();
+        let offset = Vector2::new(radius, point.z) - self.from;
+        let away = offset - self.along * (offset.dot(&self.along) * self.inverse_squared_length).clamp(0.0, 1.0);
+        let distance = away.norm();
+        let direction =
+            if distance > 1e-12 { away / distance } else { Vector2::new(-self.along.y, self.along.x).normalize() };
+        let radial = if radius > 1e-12 { point.xy() * (direction.x / radius) } else { Vector2::x() * direction.x };
+        Sample { distance, normal: Vector::new(radial.x, radial.y, direction.y), branch: 0 }
+    }
+}
+
+impl Dish {
+    /// `a` and `b` are [r, z]. The wall is twice `padding` thick.
+    pub fn new(a: [f64; 2], b: [f64; 2], padding: f64) -> Result<Self, ShapeError> {
+        positive("padding", padding)?;
+        for (name, [r, z]) in [("a", a), ("b", b)] {
+            if !(r > padding && r.is_finite() && z.is_finite()) {
+                return Err(ShapeError(format!(
+                    "`{name}` must be finite and further from the axis than the padding, {padding}, not [{r}, {z}]"
+                )));
+            }
+        }
+        let dish = Self { corners: [a.into(), b.into()], padding };
+        let [first, second] = dish.bands().map(|band| band.along);
+        if second != Vector2::zeros() && first.normalize().dot(&second.normalize()) < -0.95 {
+            return Err(ShapeError(format!("from `a`, {a:?}, to `b`, {b:?}, the wall folds back onto the base")));
+        }
+        Ok(dish)
+    }
+
+    #[inline]
+    pub(crate) fn bands(&self) -> [Band; 2] {
+        let [a, b] = self.corners;
+        [(Vector2::zeros(), a), (a, b - a)].map(|(from, along)| Band {
+            from,
+            along,
+            inverse_squared_length: 1.0 / along.norm_squared().max(1e-30),
+        })
+    }
+
+    /// The greatest distance from the origin.
+    #[inline]
+    pub(crate) fn radius(&self) -> f64 {
+        self.corners[0].norm_squared().max(self.corners[1].norm_squared()).sqrt() + self.padding
+    }
+
+    #[inline]
+    pub(crate) fn bounds(&self, pose: &crate::Pose) -> Bounds {
+        let (origin, axis) = (pose.translation.vector, pose.rotation.matrix().column(2).into_owned());
+        let spread = axis.map(|cos| (1.0 - cos * cos).max(0.0).sqrt());
+        let circle = |corner: &Vector2<f64>| {
+            Bounds::around(origin + axis * corner.y, (spread * corner.x).add_scalar(self.padding))
+        };
+        circle(&Vector2::zeros()).union(&circle(&self.corners[0])).union(&circle(&self.corners[1]))
+    }
+
+    /// The section's boundary, from the axis underneath, round the rim, to the axis on top.
+    pub(crate) fn outline(&self, facets: usize) -> Vec<Vector2<f64>> {
+        let ([a, b], padding) = (self.corners, self.padding);
+        let base = a.y.atan2(a.x);
+        let bend = if a == b { 0.0 } else { a.perp(&(b - a)).atan2(a.dot(&(b - a))) };
+        // At the bend, one side is rounded and the other is a crease.
+        let side = |sign: f64| {
+            let start = base + sign * 0.5 * PI;
+            let crease = a + Vector2::new((start + 0.5 * bend).cos(), (start + 0.5 * bend).sin())
+                * (padding / (0.5 * bend).cos());
+            let join =
+                if sign * bend < 0.0 { arc(a, padding, [start, start + bend], facets).collect() } else { vec![crease] };
+            std::iter::once(Vector2::new(0.0, sign * padding / base.cos())).chain(join).collect::<Vec<_>>()
+        };
+        let rim = arc(b, padding, [base + bend - 0.5 * PI, base + bend + 0.5 * PI], facets);
+        side(-1.0).into_iter().chain(rim).chain(side(1.0).into_iter().rev()).collect()
+    }
+}

@@ -1,0 +1,140 @@
+//! Manifolds of pairs with a concave shape: the curves of each are tested against the signed distance
+//! field of the other. Both directions are needed, since each shape bounds one side of a strip of contact.
+
+mod curves;
+mod dish;
+mod probe;
+mod thread;
+
+pub use dish::Dish;
+pub use thread::Thread;
+
+use crate::convex::{self, Clipper, Convex};
+use crate::{Point, Pose, Shape, Vector};
+use dish::Band;
+use probe::Probe;
+
+/// A field's value at a point, and its gradient.
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    pub distance: f64,
+    pub normal: Vector,
+    /// Which smooth piece of the surface is nearest.
+    pub branch: u64,
+}
+
+/// A piece of a shape whose field is queried on its own. With only the nearest of a dish's two bands,
+/// whatever crosses the crease between them would sink in.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Plane,
+    Convex(Convex<'a>),
+    Band(Band),
+    Thread(&'a Thread),
+}
+
+impl Part<'_> {
+    #[inline(always)]
+    fn sample(&self, point: &Vector) -> Sample {
+        match self {
+            Self::Plane => Sample { distance: point.z, normal: Vector::z(), branch: 0 },
+            Self::Band(band) => band.sample(point),
+            Self::Convex(shape) => convex::sample(shape, point),
+            Self::Thread(thread) => thread.sample(point),
+        }
+    }
+
+    /// A length of straight line along which the distance has at most one minimum.
+    fn detail(&self) -> f64 {
+        match self {
+            Self::Plane | Self::Convex(_) => f64::INFINITY,
+            Self::Band(band) => 0.3 * (band.from.x + band.along.x),
+            Self::Thread(thread) => 0.25 * thread.pitch,
+        }
+    }
+}
+
+/// Appends every candidate within `reach`.
+pub(crate) fn collide(
+    shapes: [&Shape; 2],
+    poses: [&Pose; 2],
+    reach: f64,
+    clipper: &mut Clipper,
+    points: &mut Vec<Point>,
+) {
+    let start = points.len();
+    if collide_prisms(shapes, poses, reach, clipper, points) {
+        return;
+    }
+    let identity = Pose::identity();
+    for (own, other) in [(0, 1), (1, 0)] {
+        let (first, relative) = (points.len(), poses[other].inv_mul(poses[own]));
+        let mut test = |part: Part<'_>, index: u64| {
+            let (paddings, key) =
+                ([shapes[own].padding(), shapes[other].padding()], (1 + own as u64) << 60 | index << 56);
+            Probe { part, relative, field_pose: poses[other], paddings, reach, key, points }.shape(shapes[own]);
+        };
+        match shapes[other] {
+            // A sphere's one point against the other's field says it all.
+            Shape::Sphere { .. } => {}
+            Shape::Plane => test(Part::Plane, 0),
+            Shape::Dish(dish) => {
+                dish.bands().into_iter().zip(0..).for_each(|(band, index)| test(Part::Band(band), index))
+            }
+            Shape::Thread(thread) => {
+                test(Part::Thread(thread), 0);
+                // A bolt's head has met convex shapes and other threads as a prism already.
+                let is_left = !thread.is_nut() && !shapes[own].is_convex() && !matches!(shapes[own], Shape::Thread(_));
+                Convex::new(&thread.prism, &identity, Vector::zeros())
+                    .filter(|_| is_left)
+                    .into_iter()
+                    .for_each(|head| test(Part::Convex(head), 1));
+            }
+            shape => {
+                Convex::new(shape, &identity, Vector::zeros()).into_iter().for_each(|core| test(Part::Convex(core), 0))
+            }
+        }
+        if own == 1 {
+            points[first..].iter_mut().for_each(Point::swap_sides);
+        }
+    }
+    let kept: usize = (start..points.len()).fold(start, |kept, index| {
+        points[kept] = points[index];
+        kept + usize::from(points[index].gap <= reach)
+    });
+    points.truncate(kept);
+}
+
+/// The hexagonal parts of threads meet convex shapes, and each other, as convex shapes do. Returns
+/// whether that is the whole manifold: it is when a nut is touched nowhere near its hole.
+fn collide_prisms(
+    shapes: [&Shape; 2],
+    poses: [&Pose; 2],
+    reach: f64,
+    clipper: &mut Clipper,
+    points: &mut Vec<Point>,
+) -> bool {
+    let threads = shapes.map(|shape| if let Shape::Thread(thread) = shape { Some(&**thread) } else { None });
+    let (prisms, start) = ([0, 1].map(|side| threads[side].map_or(shapes[side], |thread| &thread.prism)), points.len());
+    if !prisms.iter().all(|shape| shape.is_convex()) {
+        return false;
+    }
+    convex::collide(prisms, poses, reach, clipper, points);
+    let is_over_hole = |point: &Point, side: usize| {
+        let local = poses[side].rotation.inverse_transform_vector(&point.arms[side]);
+        threads[side].is_some_and(|thread| thread.is_nut() && local.xy().norm() < thread.major())
+    };
+    let nearest = crate::manifold::least_gap(&points[start..]);
+    // Something that has gone into the hole overlaps the prism, wherever its points are said to be.
+    let has_nut = threads.iter().flatten().any(|thread| thread.is_nut());
+    let may_be_inside = has_nut
+        && threads.iter().flatten().all(|thread| thread.is_nut())
+        && nearest < -0.25 * threads.iter().flatten().map(|thread| thread.pitch).sum::<f64>();
+    if points[start..].iter().any(|point| is_over_hole(point, 0) || is_over_hole(point, 1))
+        || (may_be_inside && !shapes.iter().any(|shape| matches!(shape, Shape::Plane)))
+    {
+        points.truncate(start);
+        return false;
+    }
+    threads.iter().flatten().all(|thread| thread.is_nut())
+}

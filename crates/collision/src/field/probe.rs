@@ -1,0 +1,161 @@
+//! Testing points, segments and circles of one shape against one part of another's field.
+
+use super::{Part, Sample};
+use crate::{Point, Pose, Vector};
+use std::f64::consts::TAU;
+use std::sync::LazyLock;
+
+/// Angles at which a circle is sampled.
+pub(super) const ANGLES: usize = 16;
+/// A minimum is not looked for, or not further, where it can gain no more than this (m).
+const PRECISION: f64 = 2e-8;
+const MAX_REFINEMENTS: usize = 16;
+const MAX_PIECES: f64 = 256.0;
+
+static DIRECTIONS: LazyLock<[(f64, f64); ANGLES]> =
+    LazyLock::new(|| std::array::from_fn(|index| (TAU * index as f64 / ANGLES as f64).sin_cos()));
+
+/// A point of a curve, in the field's frame.
+#[derive(Clone, Copy)]
+struct Station {
+    parameter: f64,
+    position: Vector,
+    sample: Sample,
+    /// Of the distance, by the parameter.
+    slope: f64,
+}
+
+pub(super) struct Probe<'a> {
+    pub part: Part<'a>,
+    /// From the curves' frame to the field's.
+    pub relative: Pose,
+    pub field_pose: &'a Pose,
+    /// The curves' and the field's.
+    pub paddings: [f64; 2],
+    pub reach: f64,
+    /// Tells this direction and this part from the pair's others.
+    pub key: u64,
+    pub points: &'a mut Vec<Point>,
+}
+
+impl Probe<'_> {
+    /// The distance between the cores at which the surfaces are at the end of the reach.
+    #[inline(always)]
+    pub fn range(&self) -> f64 {
+        self.reach + self.paddings[0] + self.paddings[1]
+    }
+
+    #[inline(always)]
+    pub fn place(&self, local: &Vector) -> Vector {
+        self.relative.rotation * local + self.relative.translation.vector
+    }
+
+    /// Keeps a sample that is within reach. `position` is in the field's frame, and `key` has 48 bits.
+    #[inline(always)]
+    pub fn emit(&mut self, position: &Vector, sample: &Sample, key: u64) {
+        if sample.distance <= self.range() {
+            let ([own, other], turn) = (self.paddings, self.field_pose.rotation);
+            let (normal, arm) = (turn * sample.normal, turn * position);
+            let arms = [
+                arm - turn * self.relative.translation.vector - normal * own,
+                arm - normal * (sample.distance - other),
+            ];
+            self.points.push(Point {
+                arms,
+                normal,
+                gap: sample.distance - own - other,
+                key: self.key ^ sample.branch << 48 ^ key,
+            });
+        }
+    }
+
+    #[inline]
+    pub fn point(&mut self, local: &Vector, key: u64) {
+        let position = self.place(local);
+        self.emit(&position, &self.part.sample(&position), key << 12);
+    }
+
+    #[inline(always)]
+    fn station(&self, parameter: f64, (position, tangent): (Vector, Vector)) -> Station {
+        let sample = self.part.sample(&position);
+        Station { parameter, position, sample, slope: sample.normal.dot(&tangent) }
+    }
+
+    /// The minimum between two stations, where the distance turns from falling to rising. The curve
+    /// has the length `speed` for each unit of its parameter.
+    #[inline(always)]
+    fn minimum(
+        &self,
+        mut before: Station,
+        mut after: Station,
+        speed: f64,
+        curve: &impl Fn(f64) -> (Vector, Vector),
+    ) -> Option<Station> {
+        let width = after.parameter - before.parameter;
+        let in_range = before.sample.distance + after.sample.distance - speed * width <= 2.0 * self.range();
+        if !(before.slope < 0.0 && after.slope >= 0.0 && in_range) {
+            return None;
+        }
+        let mut best = None;
+        for round in 0..MAX_REFINEMENTS {
+            let width = after.parameter - before.parameter;
+            if width * after.slope.min(-before.slope) < PRECISION
+                && (round > 0 || width * after.slope.max(-before.slope) < PRECISION)
+            {
+                break;
+            }
+            // The secant is fast on a smooth dip; bisection makes sure of a sharp one.
+            let share = if round % 3 == 2 { 0.5 } else { before.slope / (before.slope - after.slope) };
+            let parameter = before.parameter + share * width;
+            let middle = self.station(parameter, curve(parameter));
+            *(if middle.slope < 0.0 { &mut before } else { &mut after }) = middle;
+            best = Some(middle);
+        }
+        best
+    }
+
+    /// The nearest places along a segment, apart from its ends.
+    pub fn segment(&mut self, from: &Vector, to: &Vector, key: u64) {
+        let (from, along) = (self.place(from), self.relative.rotation * (to - from));
+        let (length, curve) = (along.norm(), |share: f64| (from + along * share, along));
+        if self.part.sample(&curve(0.5).0).distance - 0.5 * length > self.range() {
+            return;
+        }
+        let pieces = (length / self.part.detail()).ceil().clamp(2.0, MAX_PIECES);
+        let mut before = self.station(0.0, curve(0.0));
+        for piece in 1..=pieces as u64 {
+            let after = self.station(piece as f64 / pieces, curve(piece as f64 / pieces));
+            if let Some(found) = self.minimum(before, after, length, &curve) {
+                self.emit(&found.position, &found.sample, key << 12 | piece);
+            }
+            before = after;
+        }
+    }
+
+    /// A circle about z: evenly spaced points, which a flat ring rests on, and the nearest places.
+    pub fn circle(&mut self, radius: f64, height: f64, key: u64) {
+        let (center, axes) = (self.place(&(Vector::z() * height)), self.relative.rotation.matrix() * radius);
+        if self.part.sample(&center).distance - radius > self.range() {
+            return;
+        }
+        let at = |(sin, cos): (f64, f64)| {
+            (center + axes.column(0) * cos + axes.column(1) * sin, axes.column(1) * cos - axes.column(0) * sin)
+        };
+        let (step, directions) = (TAU / ANGLES as f64, &*DIRECTIONS);
+        let first = self.station(0.0, at(directions[0]));
+        let mut before = first;
+        for index in 1..=ANGLES {
+            let angle = step * index as f64;
+            let after = if index == ANGLES {
+                Station { parameter: angle, ..first }
+            } else {
+                self.station(angle, at(directions[index]))
+            };
+            self.emit(&after.position, &after.sample, key << 12 | (2 * index) as u64);
+            if let Some(found) = self.minimum(before, after, radius, &|angle| at(angle.sin_cos())) {
+                self.emit(&found.position, &found.sample, key << 12 | (2 * index + 1) as u64);
+            }
+            before = after;
+        }
+    }
+}

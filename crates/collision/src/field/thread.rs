@@ -1,0 +1,253 @@
+//! Bolts and nuts with the right-handed ISO 60° thread, in closed form.
+//!
+//! With the pitch P, k = P/2π, and s = +1 for a bolt and −1 for a nut, a flank is at the distance
+//! s c (½ (r − R) + (√3/2)(|a| − P/16)), where a = z − kθ is wrapped to ±P/2, R is the major radius,
+//! and c = 1/√(1 + ¾ k²/r²) allows for the helix. Its normal is at right angles to the screw motion.
+
+use super::Sample;
+use crate::shape::positive;
+use crate::{Hull, Shape, ShapeError, Surface, Vector};
+use std::f64::consts::{FRAC_PI_3, FRAC_PI_6, TAU};
+use std::sync::Arc;
+
+const ROOT_3: f64 = 1.732_050_807_568_877_2;
+const COS_30: f64 = 0.5 * ROOT_3;
+/// The width across the flats and the height of a bolt's head, in diameters (ISO 4014's, at M48).
+const ACROSS_FLATS: f64 = 1.5625;
+const HEAD_HEIGHT: f64 = 0.625;
+const MAX_TURNS: f64 = 2000.0;
+
+/// A bolt or a nut, about z. Both are hexagonal outside, with flats that face ±x. Each open end has a
+/// lead-in: a cone from the root radius, at 30° to the axis (at 45° a nut that is off centre jams).
+#[derive(Clone, Debug)]
+pub struct Thread {
+    pub(crate) pitch: f64,
+    pub(crate) length: f64,
+    /// s.
+    sign: f64,
+    major: f64,
+    crest: f64,
+    root: f64,
+    /// From the axis to a flat.
+    apothem: f64,
+    /// The hexagon's lowest and highest z.
+    span: [f64; 2],
+    /// A nut's hull, or a bolt's head.
+    pub(crate) prism: Shape,
+}
+
+impl Thread {
+    /// A thread from z = 0 to `length`, with its head below z = 0.
+    pub fn bolt(diameter: f64, pitch: f64, length: f64) -> Result<Self, ShapeError> {
+        positive("length", length)?;
+        Self::new(1.0, diameter, pitch, length, 0.0)
+    }
+
+    /// From z = 0 to `height`. It mates with an unrotated coaxial bolt when it is raised by a whole
+    /// number of pitches. `clearance` is radial.
+    pub fn nut(diameter: f64, pitch: f64, height: f64, clearance: f64) -> Result<Self, ShapeError> {
+        positive("height", height)?;
+        Self::new(-1.0, diameter, pitch, height, clearance)
+    }
+
+    fn new(sign: f64, diameter: f64, pitch: f64, length: f64, clearance: f64) -> Result<Self, ShapeError> {
+        positive("diameter", diameter).and(positive("pitch", pitch))?;
+        let depth = 5.0 * ROOT_3 / 16.0 * pitch;
+        if pitch > 0.5 * diameter || length > MAX_TURNS * pitch {
+            return Err(ShapeError(format!(
+                "`pitch` must be at most half the diameter, and give at most {MAX_TURNS} turns, not {pitch}"
+            )));
+        }
+        if !(0.0..0.2 * diameter).contains(&clearance) {
+            return Err(ShapeError(format!(
+                "`clearance` must be from zero to a fifth of the diameter, not {clearance}"
+            )));
+        }
+        let (major, apothem) = (0.5 * diameter + clearance, 0.5 * ACROSS_FLATS * diameter);
+        let (crest, root, span) = if sign > 0.0 {
+            (major, major - depth, [-HEAD_HEIGHT * diameter, 0.0])
+        } else {
+            (major - depth, major, [0.0, length])
+        };
+        let corner = |index: usize| {
+            let (sin, cos) = (FRAC_PI_6 + FRAC_PI_3 * (index / 2) as f64).sin_cos();
+            Vector::new(apothem / COS_30 * cos, apothem / COS_30 * sin, span[index % 2])
+        };
+        let prism = Shape::Hull(Arc::new(Hull::new(&(0..12).map(corner).collect::<Vec<_>>())?));
+        Ok(Self { pitch, length, sign, major, crest, root, apothem, span, prism })
+    }
+
+    #[inline]
+    pub(crate) fn is_nut(&self) -> bool {
+        self.sign < 0.0
+    }
+
+    /// The radius within which the surface is thread.
+    #[inline]
+    pub(crate) fn major(&self) -> f64 {
+        self.major
+    }
+
+    pub(crate) fn bounds(&self) -> crate::bounds::Bounds {
+        let (x, y) = (self.apothem, self.apothem / COS_30);
+        crate::bounds::Bounds { lower: Vector::new(-x, -y, self.span[0]), upper: Vector::new(x, y, self.length) }
+    }
+
+    /// The signed distance, near the surface. For a bolt it leaves out the head.
+    #[inline]
+    pub(crate) fn sample(&self, point: &Vector) -> Sample {
+        let inside = self.sample_at(point, point.y.atan2(point.x));
+        if !self.is_nut() {
+            return inside;
+        }
+        let flats = [Vector::x(), Vector::new(0.5, COS_30, 0.0), Vector::new(-0.5, COS_30, 0.0)];
+        flats.into_iter().fold(inside, |best, flat| {
+            let along = flat.dot(point);
+            if along.abs() - self.apothem > best.distance {
+                Sample { distance: along.abs() - self.apothem, normal: flat * along.signum(), branch: 7 }
+            } else {
+                best
+            }
+        })
+    }
+
+    /// The same without a nut's flats, for a point whose θ is known.
+    #[inline(always)]
+    pub(crate) fn sample_at(&self, point: &Vector, angle: f64) -> Sample {
+        let (pitch, sign, lead) = (self.pitch, self.sign, self.pitch / TAU);
+        let radius = (point.x * point.x + point.y * point.y).sqrt().max(1e-3 * pitch);
+        let (inverse, unwrapped) = (1.0 / radius, point.z - lead * angle);
+        let axial = unwrapped - pitch * nearest_whole(unwrapped / pitch);
+        let (slope, side) = (lead * inverse, axial.signum());
+        let scale = sign / (1.0 + 0.75 * slope * slope).sqrt();
+        // A distance, its normal as (r, θ, z), and its branch.
+        let flank = scale * (0.5 * (radius - self.major) + COS_30 * (axial.abs() - pitch / 16.0));
+        let mut best =
+            (flank, [0.5 * scale, -COS_30 * side * slope * scale, COS_30 * side * scale], u64::from(side > 0.0));
+        let (crest, root) = (sign * (radius - self.crest), sign * (radius - self.root));
+        if crest > best.0 || root < best.0 {
+            best = (if crest > best.0 { crest } else { root }, [sign, 0.0, 0.0], 2);
+        }
+        let end = if self.is_nut() && point.z < 0.5 * self.length { -1.0 } else { 1.0 };
+        let beyond = if end > 0.0 { point.z - self.length } else { -point.z };
+        let cone = COS_30 * root + 0.5 * beyond;
+        // Without a limit, a bolt's thread would go on below its head.
+        for other in [
+            (cone, [COS_30 * sign, 0.0, 0.5 * end], 3),
+            (beyond, [0.0, 0.0, end], 4),
+            (0.5 * self.span[0] - point.z, [0.0, 0.0, -1.0], 5),
+        ] {
+            if other.0 > best.0 {
+                best = other;
+            }
+        }
+        let (distance, [outward, around, upward], branch) = best;
+        let (cos, sin) = if radius > 1e-3 * pitch { (point.x * inverse, point.y * inverse) } else { (1.0, 0.0) };
+        Sample {
+            distance,
+            normal: Vector::new(outward * cos - around * sin, outward * sin + around * cos, upward),
+            branch,
+        }
+    }
+
+    /// Calls `visit` with the r and z of each convex corner of the axial section at θ = `angle`, between
+    /// two heights: the edges of each crest, or where a lead-in cuts a flank, and the rim of each open
+    /// end. It also passes the middle of the corner's tooth and its side, ±1; 0 for a rim.
+    #[inline(always)]
+    pub(crate) fn for_each_corner(
+        &self,
+        angle: f64,
+        [lowest, highest]: [f64; 2],
+        mut visit: impl FnMut(f64, f64, f64, i32),
+    ) {
+        let (pitch, depth) = (self.pitch, (self.crest - self.root).abs());
+        let (half_crest, phase) =
+            if self.is_nut() { (pitch / 8.0, angle / TAU + 0.5) } else { (pitch / 16.0, angle / TAU) };
+        let (lowest, highest) = (lowest.max(0.0), highest.min(self.length));
+        let tooth = |height: f64| nearest_whole(height / pitch - phase) as i64;
+        for middle in (tooth(lowest)..=tooth(highest)).map(|tooth| (tooth as f64 + phase) * pitch) {
+            for side in [-1, 1] {
+                // How far below the crest a lead-in cuts the flank, for the end at `room` from the tooth.
+                let cut =
+                    |room: f64, facing: f64| (ROOT_3 * depth - room + facing * half_crest) / (ROOT_3 - facing / ROOT_3);
+                let lower_cut = if self.is_nut() { cut(middle, -f64::from(side)) } else { 0.0 };
+                let drop = cut(self.length - middle, f64::from(side)).max(lower_cut).max(0.0);
+                let height = middle + f64::from(side) * (half_crest + drop / ROOT_3);
+                if drop < depth && height >= 0.0 {
+                    visit(self.crest - self.sign * drop, height, middle, side);
+                }
+            }
+        }
+        for end in [0.0, self.length]
+            .into_iter()
+            .skip(usize::from(!self.is_nut()))
+            .filter(|end| (lowest..=highest).contains(end))
+        {
+            visit(self.root, end, end, 0);
+        }
+    }
+
+    /// The radius of the surface at θ = `turn` · 2π.
+    fn radius_at(&self, turn: f64, height: f64) -> f64 {
+        let (phase, depth) = (height / self.pitch - turn, (self.crest - self.root).abs());
+        let profile =
+            self.major - (ROOT_3 * self.pitch * ((phase - phase.round()).abs() - 1.0 / 16.0)).clamp(0.0, depth);
+        let room = if self.is_nut() { height.min(self.length - height) } else { self.length - height };
+        self.root + self.sign * (self.sign * (profile - self.root)).min(room / ROOT_3)
+    }
+
+    /// Its triangles follow the helix. `facets` is rounded up so that the hexagon has its corners.
+    pub(crate) fn surface(&self, facets: usize) -> Surface {
+        const PROFILE: [f64; 4] = [-1.0 / 16.0, 1.0 / 16.0, 3.0 / 8.0, 5.0 / 8.0];
+        let (facets, turns) = (facets.next_multiple_of(12), (self.length / self.pitch).ceil() as usize + 3);
+        let (mut helix, mut rest): (Vec<Vec<Vector>>, Vec<Vec<Vector>>) = (Vec::new(), Vec::new());
+        for turn in (0..facets).map(|facet| facet as f64 / facets as f64) {
+            let (sin, cos) = (TAU * turn).sin_cos();
+            let place = |radius: f64, height: f64| Vector::new(radius * cos + 0.0, radius * sin + 0.0, height);
+            let on_thread = |height: f64| place(self.radius_at(turn, height), height);
+            // A hair short of an end is the end, so that no sliver is left there.
+            let snap = |height: f64| {
+                if height < 1e-4 * self.pitch {
+                    0.0
+                } else if height > self.length - 1e-4 * self.pitch {
+                    self.length
+                } else {
+                    height
+                }
+            };
+            helix.push(
+                (0..4 * turns)
+                    .map(|row| on_thread(snap(((row / 4) as f64 - 2.0 + PROFILE[row % 4] + turn) * self.pitch)))
+                    .collect(),
+            );
+            let flat = self.apothem / ((TAU * turn + FRAC_PI_6).rem_euclid(FRAC_PI_3) - FRAC_PI_6).cos();
+            let [below, above] = self.span.map(|height| place(flat, height));
+            rest.push(match self.is_nut() {
+                true => vec![on_thread(0.0), below, above, on_thread(self.length)],
+                false => vec![
+                    on_thread(self.length),
+                    place(0.0, self.length),
+                    place(0.0, self.span[0]),
+                    below,
+                    above,
+                    on_thread(0.0),
+                ],
+            });
+        }
+        let mut surface = Surface::default();
+        surface.add_tube(&helix, PROFILE.len());
+        if self.is_nut() {
+            surface.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        // The stretch of a bolt's outline along its axis has no area, and leaves no triangle.
+        surface.add_tube(&rest, 0);
+        surface
+    }
+}
+
+/// Rounds without a call into the maths library.
+#[inline(always)]
+pub(super) fn nearest_whole(value: f64) -> f64 {
+    const SHIFT: f64 = 6_755_399_441_055_744.0;
+    (value + SHIFT) - SHIFT
+}

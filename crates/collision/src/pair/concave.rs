@@ -1,0 +1,168 @@
+//! The contacts of a pair with a concave shape and a field.
+//!
+//! Its candidates are many, and true only for a short way: a wall curves in front of a sliding ball.
+//! So the start pose supplies only the points that already touch, and the rest come from walking along
+//! the motion, in strides too short to pass through either shape, to the first real overlap.
+
+use super::{GRAZE, Manifold, Pair, Pools, Search};
+use crate::contact::inherit_impulses;
+use crate::manifold::least_gap;
+use crate::{Contact, MARGIN, NarrowPhase, Point, Shape};
+
+const MAX_STRIDES: f64 = 64.0;
+const BISECTIONS: usize = 10;
+
+impl Search<'_> {
+    /// A bound on how far the two surfaces move against each other. Unlike their separate motions, it
+    /// is small for parts that are carried together.
+    pub(super) fn relative_travel(&self) -> f64 {
+        let small = usize::from(self.shapes[1].radius() < self.shapes[0].radius());
+        let (own, other, shape) = (self.movements[small], self.movements[1 - small], self.shapes[small]);
+        let (arm, turn) = (own.start.translation.vector - other.start.translation.vector, own.turn - other.turn);
+        let shift = own.shift - other.displacement(&arm);
+        let curvature =
+            (own.bend() - other.bend()).norm() + other.turn.norm() * (other.turn.cross(&arm).norm() + shift.norm());
+        if let [Shape::Thread(first), Shape::Thread(second)] = self.shapes {
+            // On the axis of its bolt, a nut's screw motion moves no flank.
+            let axis = own.start.rotation.matrix().column(2);
+            if first.is_nut() != second.is_nut()
+                && arm.cross(&other.start.rotation.matrix().column(2)).norm() < 0.25 * first.major()
+            {
+                let screw = axis * (turn.dot(&axis) * first.pitch / std::f64::consts::TAU);
+                return (shift - screw).norm().max(0.1 * shift.norm())
+                    + turn.cross(&axis).norm() * shape.radius()
+                    + curvature;
+            }
+        }
+        shift.norm() + shape.swing(&own.start, &turn) + curvature
+    }
+
+    pub(super) fn revise_concave(
+        &self,
+        pair: &mut Pair,
+        pools: &mut Pools,
+        contacts: &mut Vec<Contact>,
+        first: usize,
+    ) -> bool {
+        let travel = self.relative_travel();
+        let (reach, tolerance) = (travel + MARGIN, (1e-6 + 0.01 * travel).min(2.0 * GRAZE));
+        if pair.start.reach < reach {
+            pair.start = self.measure(0.0, 1.25 * reach, &mut pools.narrow, &mut pools.start_points);
+        }
+        let Pools { narrow, start_points, end_points, passing_points, reducer, .. } = pools;
+        // A kept manifold may reach further than this one would, and that must make no difference.
+        let start = || start_points[pair.start.points.clone()].iter().filter(|point| point.gap <= reach);
+        let start_gap = start().fold(f64::INFINITY, |least, point| point.gap.min(least));
+        (pair.end, pair.depth) = (Manifold::default(), 0.0);
+        if start_gap > reach {
+            return false;
+        }
+
+        let (known, overlap) = (contacts.len(), (-start_gap).max(0.0));
+        let mut must_walk = self.solved || travel > self.stride();
+        if !self.solved {
+            for point in start() {
+                let predicted = point.gap + self.opening(&point.arms, &point.normal);
+                if (point.gap < MARGIN && predicted > point.gap.min(0.0) - 1e-8) || self.was_loaded(point.key) {
+                    contacts.push(self.contact(pair.id, point, 0.0, overlap));
+                } else {
+                    must_walk |= predicted < MARGIN;
+                }
+            }
+        }
+        if must_walk {
+            let expected = if self.solved { self.expected_depth(&contacts[first..], overlap) } else { overlap };
+            if self.solved {
+                pair.end = self.measure(1.0, 1.25 * reach + GRAZE, narrow, end_points);
+                pair.depth = (-least_gap(&end_points[pair.end.points.clone()])).max(0.0);
+            }
+            let end = self.solved.then(|| &end_points[pair.end.points.clone()]);
+            let walk = Walk {
+                search: self,
+                travel,
+                allowed: expected + tolerance,
+                midway: overlap.max(expected) + GRAZE.max(tolerance),
+                end,
+            };
+            let (time, is_hit) = walk.run(start_gap, narrow, passing_points);
+            let (points, listed) = (end.filter(|_| time == 1.0).unwrap_or(passing_points), contacts.len());
+            for point in
+                points.iter().filter(|point| (is_hit || !self.solved) && point.gap <= (1.0 - time) * travel + MARGIN)
+            {
+                let mut contact = self.contact(pair.id, point, time, overlap);
+                let twin = contacts[first..listed].iter().find(|old| old.key == point.key);
+                let limit = if self.solved && known > first {
+                    twin.map_or(0.0, |old| self.predicted(old).min(0.0)) - 1e-6
+                } else {
+                    MARGIN
+                };
+                if self.predicted(&contact) < limit && (self.solved || twin.is_none()) {
+                    contact.key ^= twin.map_or(0, |_| (listed - first) as u64 * 0x0101 << 36);
+                    contacts.push(contact);
+                }
+            }
+        }
+        self.reduce(reducer, contacts, known);
+        if known == first {
+            inherit_impulses(self.remembered, &mut contacts[first..]);
+        }
+        contacts.len() > known
+    }
+
+    /// How far the pair may move between two looks without either shape passing through the other.
+    fn stride(&self) -> f64 {
+        self.shapes[0].thickness() + self.shapes[1].thickness()
+    }
+}
+
+struct Walk<'a> {
+    search: &'a Search<'a>,
+    travel: f64,
+    /// The overlap that is no news at the end of the step, and on the way there.
+    allowed: f64,
+    midway: f64,
+    /// The manifold at the end, if it is known.
+    end: Option<&'a [Point]>,
+}
+
+impl Walk<'_> {
+    /// Leaves the manifold at `time` in `points`, unless it is the known one, and returns its least gap.
+    fn look(&self, time: f64, narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> f64 {
+        if let Some(end) = self.end.filter(|_| time == 1.0) {
+            return least_gap(end);
+        }
+        points.clear();
+        self.search.measure(time, (1.0 - time) * self.travel + MARGIN, narrow, points);
+        least_gap(points)
+    }
+
+    /// The share of the step at which new overlap appears, and true; or else 1 and false.
+    fn run(&self, mut gap: f64, narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> (f64, bool) {
+        let (mut time, stride) = (0.0, self.search.stride().max(self.travel / MAX_STRIDES));
+        // Deeper than this, the nearest surface may be another than the one that was crossed.
+        let trusted =
+            self.midway + (0.5 * (self.search.shapes[0].padding() + self.search.shapes[1].padding())).max(MARGIN);
+        while time < 1.0 {
+            let mut before = time;
+            time = (time + (gap.max(0.0) + stride) / self.travel).min(1.0);
+            gap = self.look(time, narrow, points);
+            if -gap <= if time < 1.0 { self.midway } else { self.allowed } {
+                continue;
+            }
+            let mut after = time;
+            for _ in 0..BISECTIONS {
+                if -gap > trusted {
+                    after = time;
+                } else if -gap > self.midway || time == after {
+                    return (time, true);
+                } else {
+                    before = time;
+                }
+                time = 0.5 * (before + after);
+                gap = self.look(time, narrow, points);
+            }
+            return (time, true);
+        }
+        (1.0, false)
+    }
+}

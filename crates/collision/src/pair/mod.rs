@@ -1,0 +1,134 @@
+//! What a step knows of one pair of colliders, and what all kinds of pair share.
+
+mod concave;
+mod convex;
+
+use crate::contact::PairId;
+use crate::reduce::{Reducer, Reduction};
+use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Shape, Vector};
+use std::ops::Range;
+
+/// A path that cuts a shape by less than this (m) only grazes it, as on flush tiles.
+const GRAZE: f64 = 10e-6;
+
+/// A manifold in a pool of points. If it is empty, the shapes are further apart than `reach`.
+#[derive(Clone, Default)]
+pub(crate) struct Manifold {
+    pub points: Range<usize>,
+    pub reach: f64,
+}
+
+/// What is known of a pair during a step.
+#[derive(Clone, Default)]
+pub(crate) struct Pair {
+    pub id: PairId,
+    pub start: Manifold,
+    pub end: Manifold,
+    pub contacts: Range<usize>,
+    /// The overlap at the end of the latest motion.
+    pub depth: f64,
+}
+
+/// Pools that all pairs share.
+#[derive(Default)]
+pub(crate) struct Pools {
+    pub narrow: NarrowPhase,
+    pub start_points: Vec<Point>,
+    pub end_points: Vec<Point>,
+    passing_points: Vec<Point>,
+    reducer: Reducer,
+}
+
+/// One pair's view of one search.
+pub(crate) struct Search<'a> {
+    pub shapes: [&'a Shape; 2],
+    pub movements: [&'a Movement; 2],
+    /// How far turning and bent paths can bring the two together.
+    pub swing: f64,
+    /// The pair's contacts in the last step.
+    pub remembered: &'a [Contact],
+    /// Whether the motion is a solve's answer, and not only a guess.
+    pub solved: bool,
+    /// The most contacts that one search of a concave pair may add.
+    pub cap: usize,
+}
+
+impl Search<'_> {
+    #[inline(always)]
+    fn relative_shift(&self) -> Vector {
+        self.movements[0].shift - self.movements[1].shift
+    }
+
+    /// The change of gap over the whole step, to first order.
+    #[inline(always)]
+    fn opening(&self, arms: &[Vector; 2], normal: &Vector) -> f64 {
+        normal.dot(&(self.movements[0].displacement(&arms[0]) - self.movements[1].displacement(&arms[1])))
+    }
+
+    #[inline(always)]
+    fn predicted(&self, contact: &Contact) -> f64 {
+        contact.gap + self.opening(&contact.arms, &contact.normal)
+    }
+
+    /// Brings the pair's contacts, `contacts[first..]`, up to date. Returns whether they changed.
+    #[inline]
+    pub fn revise(&self, pair: &mut Pair, pools: &mut Pools, contacts: &mut Vec<Contact>, first: usize) -> bool {
+        if self.shapes[0].is_convex() && self.shapes[1].is_convex() {
+            self.revise_convex(pair, pools, contacts, first)
+        } else {
+            self.revise_concave(pair, pools, contacts, first)
+        }
+    }
+
+    /// Appends the manifold after the share `time` of the step to a pool.
+    #[inline]
+    fn measure(&self, time: f64, reach: f64, narrow: &mut NarrowPhase, pool: &mut Vec<Point>) -> Manifold {
+        let (from, [first, second]) = (pool.len(), self.movements.map(|movement| movement.at(time)));
+        narrow.collide(self.shapes, [&first, &second], reach, pool);
+        Manifold { points: from..pool.len(), reach }
+    }
+
+    fn was_loaded(&self, key: u64) -> bool {
+        self.remembered.iter().any(|old| old.key == key && old.is_loaded())
+    }
+
+    /// The overlap that the solver knew it was leaving. Solving again would not mend that.
+    fn expected_depth(&self, contacts: &[Contact], overlap: f64) -> f64 {
+        if contacts.is_empty() {
+            overlap
+        } else {
+            contacts.iter().fold(0.0, |depth, contact| (-self.predicted(contact)).max(depth))
+        }
+    }
+
+    /// Thins out `contacts[first..]`. One that carried load is favoured, so that the set stays steady.
+    fn reduce(&self, reducer: &mut Reducer, contacts: &mut Vec<Contact>, first: usize) {
+        if contacts.len() > first + 1 {
+            let bonus = |contact: &Contact| if self.was_loaded(contact.key) { 0.2 * MARGIN } else { 0.0 };
+            let describe =
+                |contact: &Contact| (contact.arms[0], contact.normal, self.predicted(contact) - bonus(contact));
+            reducer.reduce(contacts, first, Reduction { motion: MARGIN, floor: 1e-7, cap: self.cap }, describe);
+        }
+    }
+
+    /// The contact of a point that was measured after the share `time` of the step.
+    #[inline]
+    fn contact(&self, pair: PairId, point: &Point, time: f64, overlap: f64) -> Contact {
+        // Points that touch become one, so that equal and opposite impulses make no couple.
+        let middle = if point.gap < 2.0 * MARGIN { point.normal * (0.5 * point.gap) } else { Vector::zeros() };
+        let arms = [point.arms[0] - middle, point.arms[1] + middle];
+        let gap = if time > 0.0 { point.gap - time * self.opening(&arms, &point.normal) } else { point.gap };
+        let overlap = (-point.gap).max(0.0).min(overlap);
+        Contact {
+            pair,
+            key: point.key,
+            arms,
+            normal: point.normal,
+            gap,
+            overlap,
+            impulse: Vector::zeros(),
+            revised: true,
+            measured_at_end: false,
+        }
+    }
+}
