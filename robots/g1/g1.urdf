@@ -6,7 +6,8 @@
   project's own.
 
   left_tool and right_tool lie midway between the pads, with x along the fingers and y across the gap.
-  The gap is 0.0458 m plus twice the finger joint's position.
+  The gap is 0.0458 m plus twice the finger joint's position. Finger joint 1 drives both fingers, so
+  its effort limit is the sum of their 20 N.
 -->
 <robot name="g1">
   <material name="shell"><color rgba="0.74 0.76 0.79 1"/></material>
@@ -215,7 +216,7 @@
   <joint name="left_dex1_finger_joint_1" type="prismatic">
     <parent link="left_dex1_base_link"/><child link="left_dex1_finger_link_1"/>
     <axis xyz="0 -1 0"/>
-    <limit lower="-0.02" upper="0.0245" effort="20" velocity="0.2"/>
+    <limit lower="-0.02" upper="0.0245" effort="40" velocity="0.2"/>
   </joint>
   <link name="left_dex1_finger_link_1">
     <inertial>
@@ -223,11 +224,11 @@
       <inertia ixx="2.5583e-05" ixy="5.1557e-07" ixz="-6.3178e-07" iyy="1.4549e-05" iyz="7.8542e-08" izz="3.6013e-05"/>
     </inertial>
     <visual><origin xyz="0.074 -0.027 0.008"/><geometry><box size="0.01 0.03 0.013"/></geometry><material name="dark"/></visual>
-    <visual><origin xyz="0.1105 -0.0339 0"/><geometry><box size="0.065 0.01 0.025"/></geometry><material name="shell"/></visual>
-    <visual><origin xyz="0.1133 -0.0259 0"/><geometry><box size="0.06 0.006 0.029"/></geometry><material name="pad"/></visual>
+    <visual><origin xyz="0.1105 -0.0339 0"/><geometry><box size="0.065 0.01 0.029"/></geometry><material name="shell"/></visual>
+    <visual><origin xyz="0.1133 -0.0259 0"/><geometry><box size="0.06 0.006 0.04"/></geometry><material name="pad"/></visual>
     <collision><origin xyz="0.074 -0.027 0.008"/><geometry><box size="0.01 0.03 0.013"/></geometry></collision>
-    <collision><origin xyz="0.1105 -0.0339 0"/><geometry><box size="0.065 0.01 0.025"/></geometry></collision>
-    <collision><origin xyz="0.1133 -0.0259 0"/><geometry><box size="0.06 0.006 0.029"/></geometry></collision>
+    <collision><origin xyz="0.1105 -0.0339 0"/><geometry><box size="0.065 0.01 0.029"/></geometry></collision>
+    <collision><origin xyz="0.1133 -0.0259 0"/><geometry><box size="0.06 0.006 0.04"/></geometry></collision>
   </link>
 
   <joint name="left_dex1_finger_joint_2" type="prismatic">
@@ -242,11 +243,11 @@
       <inertia ixx="2.5583e-05" ixy="-5.1557e-07" ixz="6.3178e-07" iyy="1.4549e-05" iyz="7.8542e-08" izz="3.6013e-05"/>
     </inertial>
     <visual><origin xyz="0.074 0.027 -0.008"/><geometry><box size="0.01 0.03 0.013"/></geometry><material name="dark"/></visual>
-    <visual><origin xyz="0.1105 0.0339 0"/><geometry><box size="0.065 0.01 0.025"/></geometry><material name="shell"/></visual>
-    <visual><origin xyz="0.1133 0.0259 0"/><geometry><box size="0.06 0.006 0.029"/></geometry><material name="pad"/></visual>
+    <visual><origin xyz="0.1105 0.0339 0"/><geometry><box size="0.065 0.01 0.029"/></geometry><material name="shell"/></visual>
+    <visual><origin xyz="0.1133 0.0259 0"/><geometry><box size="0.06 0.006 0.04"/></geometry><material name="pad"/></visual>
     <collision><origin xyz="0.074 0.027 -0.008"/><geometry><box size="0.01 0.03 0.013"/></geometry></collision>
-    <collision><origin xyz="0.1105 0.0339 0"/><geometry><box size="0.065 0.01 0.025"/></geometry></collision>
-    <collision><origin xyz="0.1133 0.0259 0"/><geometry><box size="0.06 0.006 0.029"/></geometry></collision>
+    <collision><origin xyz="0.1105 0.0339 0"/><geometry><box size="0.065 0.01 0.029"/></geometry></collision>
+    <collision><origin xyz="0.1133 0.0259 0"/><geometry><box size="0.06 0.006 0.04"/></geometry></collision>
   </link>
 
   <joint name="right_shoulder_pitch_joint" type="revolute">
@@ -371,7 +372,7 @@
   <joint name="right_dex1_finger_joint_1" type="prismatic">
     <parent link="right_dex1_base_link"/><child link="right_dex1_finger_link_1"/>
     <axis xyz="0 -1 0"/>
-    <limit lower="-0.02" upper="0.0245" effort="20" velocity="0.2"/>
+    <limit lower="-0.02" upper="0.0245" effort="40" velocity="0.2"/>
   </joint>
   <link name="right_dex1_finger_link_1">
     <inertial>
@@ -379,11 +380,11 @@
       <inertia ixx="2.5583e-05" ixy="5.1557e-07" ixz="-6.3178e-07" iyy="1.4549e-05" iyz="7.8542e-08" izz="3.6013e-05"/>
     </inertial>
     <visual><origin xyz="0.074 -0.027 0.008"/><geometry><box size="0.01 0.03 0.013"/></geometry><material name="dark"/></visual>
-    <visual><origin xyz="0.1105 -0.0339 0"/><geometry><box size="0.065 0.01 0.025"/></geometry><material name="shell"/></visual>
-    <visual><origin xyz="0.1133 -0.0259 0"/><geometry><box size="0.06 0.006 0.029"/></geometry><material name="pad"/></visual>
+    <visual><origin xyz="0.1105 -0.0339 0"/><geometry><box size="0.065 0.01 0.029"/></geometry><material name="shell"/></visual>
+    <visual><origin xyz="0.1133 -0.0259 0"/><geometry><box size="0.06 0.006 0.04"/></geometry><material name="pad"/></visual>
     <collision><origin xyz="0.074 -0.027 0.008"/><geometry><box size="0.01 0.03 0.013"/></geometry></collision>
-    <collision><origin xyz="0.1105 -0.0339 0"/><geometry><box size="0.065 0.01 0.025"/></geometry></collision>
-    <collision><origin xyz="0.1133 -0.0259 0"/><geometry><box size="0.06 0.006 0.029"/></geometry></collision>
+    <collision><origin xyz="0.1105 -0.0339 0"/><geometry><box size="0.065 0.01 0.029"/></geometry></collision>
+    <collision><origin xyz="0.1133 -0.0259 0"/><geometry><box size="0.06 0.006 0.04"/></geometry></collision>
   </link>
 
   <joint name="right_dex1_finger_joint_2" type="prismatic">
@@ -398,11 +399,11 @@
       <inertia ixx="2.5583e-05" ixy="-5.1557e-07" ixz="6.3178e-07" iyy="1.4549e-05" iyz="7.8542e-08" izz="3.6013e-05"/>
     </inertial>
     <visual><origin xyz="0.074 0.027 -0.008"/><geometry><box size="0.01 0.03 0.013"/></geometry><material name="dark"/></visual>
-    <visual><origin xyz="0.1105 0.0339 0"/><geometry><box size="0.065 0.01 0.025"/></geometry><material name="shell"/></visual>
-    <visual><origin xyz="0.1133 0.0259 0"/><geometry><box size="0.06 0.006 0.029"/></geometry><material name="pad"/></visual>
+    <visual><origin xyz="0.1105 0.0339 0"/><geometry><box size="0.065 0.01 0.029"/></geometry><material name="shell"/></visual>
+    <visual><origin xyz="0.1133 0.0259 0"/><geometry><box size="0.06 0.006 0.04"/></geometry><material name="pad"/></visual>
     <collision><origin xyz="0.074 0.027 -0.008"/><geometry><box size="0.01 0.03 0.013"/></geometry></collision>
-    <collision><origin xyz="0.1105 0.0339 0"/><geometry><box size="0.065 0.01 0.025"/></geometry></collision>
-    <collision><origin xyz="0.1133 0.0259 0"/><geometry><box size="0.06 0.006 0.029"/></geometry></collision>
+    <collision><origin xyz="0.1105 0.0339 0"/><geometry><box size="0.065 0.01 0.029"/></geometry></collision>
+    <collision><origin xyz="0.1133 0.0259 0"/><geometry><box size="0.06 0.006 0.04"/></geometry></collision>
   </link>
 
   <joint name="left_tool_joint" type="fixed">
