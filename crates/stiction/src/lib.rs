@@ -23,6 +23,7 @@ mod build;
 mod contacts;
 mod control;
 mod error;
+mod inverse_kinematics;
 mod model;
 mod report;
 mod robot_tree;
@@ -30,10 +31,13 @@ mod simulation;
 mod state;
 mod step;
 
-pub use build::{Body, Builder, Ground, JointImpedance, Mass, PerJoint, Robot, Waypoint};
+pub use build::{
+    Body, Builder, CartesianImpedance, Controller, Ground, JointImpedance, LinkPose, Mass, PerJoint, Robot, Waypoint,
+};
 pub use contacts::{Contact, ContactMode};
-pub use control::Drive;
+pub use control::{CartesianDrive, CartesianId, Drive};
 pub use error::{Diverged, Error};
+pub use inverse_kinematics::Goal;
 pub use model::{BodyId, BodyKind, JointId, Model, Visual};
 pub use report::{StageTimes, StepReport};
 pub use robot_tree::RobotTree;

@@ -1,6 +1,6 @@
 //! The constant part of a simulation.
 
-use crate::control::Spline;
+use crate::control::{Spline, Task};
 use crate::{Error, Force, Pose, SolverSettings, State, Vector};
 use nalgebra::Vector3;
 use std::collections::HashMap;
@@ -31,7 +31,7 @@ pub enum BodyKind {
     FixedBase,
     /// The root link of a floating robot. It goes by the robot's name too.
     FloatingBase,
-    /// Any other link, named `ROBOT.LINK`.
+    /// Any other link, named `ROBOT.LINK`. A mounted robot's root link goes by the robot's name too.
     Link,
 }
 
@@ -49,7 +49,7 @@ pub struct Visual {
     pub color: Option<[f64; 4]>,
 }
 
-/// A robot, a body or the ground: one kinematic tree, and its share of the model's lists.
+/// A body, the ground, or a robot with all that is mounted on it: one kinematic tree, and its share of the model's lists.
 #[derive(Clone, Debug)]
 pub(crate) struct Mechanism {
     pub name: String,
@@ -58,7 +58,7 @@ pub(crate) struct Mechanism {
     pub dofs: Range<usize>,
     pub joints: Range<usize>,
     pub colliders: Range<usize>,
-    pub gravity_compensation: bool,
+    pub tasks: Range<usize>,
 }
 
 impl Mechanism {
@@ -80,6 +80,8 @@ pub(crate) struct Mount {
 #[derive(Clone, Debug)]
 pub(crate) struct BodyData {
     pub name: String,
+    /// Its robot's name, or else its own.
+    pub owner: String,
     pub kind: BodyKind,
     pub mount: Mount,
 }
@@ -105,6 +107,7 @@ pub(crate) struct Coupling {
 #[derive(Clone, Debug)]
 pub(crate) struct JointData {
     pub name: String,
+    pub owner: String,
     pub mechanism: usize,
     /// Its places in the state's positions and velocities.
     pub position: usize,
@@ -116,6 +119,7 @@ pub(crate) struct JointData {
     pub damping: f64,
     pub friction: f64,
     pub coupling: Option<Coupling>,
+    pub gravity_compensation: bool,
     pub waypoints: Option<Spline>,
 }
 
@@ -129,6 +133,7 @@ pub struct Model {
     pub(crate) mechanisms: Vec<Mechanism>,
     pub(crate) bodies: Vec<BodyData>,
     pub(crate) joints: Vec<JointData>,
+    pub(crate) tasks: Vec<Task>,
     pub(crate) colliders: Vec<Collider>,
     pub(crate) scene: Scene,
     pub(crate) visuals: Vec<Visual>,
@@ -195,7 +200,7 @@ impl Model {
 
     /// The name of the robot that a link belongs to; for any other body, its own.
     pub fn owner_name(&self, body: BodyId) -> &str {
-        &self.mechanisms[self.bodies[body.0].mount.mechanism].name
+        &self.bodies[body.0].owner
     }
 
     /// What sort of thing it is.
@@ -227,12 +232,12 @@ impl Model {
 
     /// The name of the robot that a joint belongs to.
     pub fn joint_owner_name(&self, joint: JointId) -> &str {
-        &self.mechanisms[self.joints[joint.0].mechanism].name
+        &self.joints[joint.0].owner
     }
 
     /// The mechanism of a free body or of a floating robot's root link.
     pub(crate) fn free_mechanism(&self, body: BodyId) -> Result<usize, Error> {
-        let BodyData { name, kind, mount } = &self.bodies[body.0];
+        let BodyData { name, kind, mount, .. } = &self.bodies[body.0];
         let free = matches!(kind, BodyKind::Free | BodyKind::FloatingBase);
         free.then_some(mount.mechanism)
             .ok_or_else(|| Error(format!("\"{name}\" is neither a free body nor a floating base")))
@@ -248,6 +253,7 @@ impl Model {
             mechanisms: Vec::new(),
             bodies: Vec::new(),
             joints: Vec::new(),
+            tasks: Vec::new(),
             colliders: Vec::new(),
             scene: Scene::new(contact_cap),
             visuals: Vec::new(),
@@ -273,7 +279,7 @@ impl Model {
             dofs,
             joints,
             colliders,
-            gravity_compensation: false,
+            tasks: self.tasks.len()..self.tasks.len(),
         });
         self.mechanisms.len() - 1
     }

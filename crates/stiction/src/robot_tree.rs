@@ -31,7 +31,18 @@ impl RobotTree {
     }
 
     fn grow(description: &Description, mut tree: Tree) -> Self {
-        let mut links = vec![(0, Pose::identity())];
+        let links = Self::extend(&mut tree, description, (0, Pose::identity()));
+        Self { tree, links }
+    }
+
+    /// Adds a robot to `tree`, with its root at `pose` on `link`. Returns the places of its links.
+    pub(crate) fn weld(tree: &mut Tree, description: &Description, link: usize, pose: Pose) -> Vec<(usize, Pose)> {
+        tree.add_inertia(link, inertia(&description.links[0]).transformed(&pose));
+        Self::extend(tree, description, (link, pose))
+    }
+
+    fn extend(tree: &mut Tree, description: &Description, root: (usize, Pose)) -> Vec<(usize, Pose)> {
+        let mut links = vec![root];
         for (joint, child) in description.joints.iter().zip(&description.links[1..]) {
             let (carrier, offset) = links[joint.parent];
             let origin = offset * joint.origin;
@@ -46,6 +57,6 @@ impl RobotTree {
             };
             links.push((tree.add_link(carrier, origin, motion, inertia(child)), Pose::identity()));
         }
-        Self { tree, links }
+        links
     }
 }

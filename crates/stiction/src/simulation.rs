@@ -2,6 +2,7 @@
 
 use crate::error::{finite, finite_pose};
 use crate::model::Mount;
+use crate::state::JointRow;
 use crate::step::{self, Scratch};
 use crate::{BodyId, BodyKind, Diverged, Drive, Error, Force, JointId, Model, Motion, Pose, State, StepReport};
 use nalgebra::Vector3;
@@ -97,6 +98,11 @@ impl Simulation {
     /// In rad/s or m/s.
     pub fn joint_velocity(&self, joint: JointId) -> f64 {
         self.state.velocities[self.model.joints[joint.0].dof]
+    }
+
+    /// The force or torque that a joint's motor gave in the last step, under any controller.
+    pub fn joint_effort(&self, joint: JointId) -> f64 {
+        self.state.joint_impulses[joint.0][JointRow::Drive as usize] / self.model.step
     }
 
     /// Sets a joint's position and velocity, and those of the joints that mimic it.

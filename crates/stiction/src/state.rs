@@ -1,7 +1,7 @@
 //! The changing part of a simulation.
 
 use crate::model::Mechanism;
-use crate::{Drive, Force, Motion, Pose};
+use crate::{CartesianDrive, Drive, Force, Motion, Pose};
 use nalgebra::UnitQuaternion;
 use stiction_collision::Contact;
 
@@ -29,8 +29,10 @@ pub struct State {
     /// For each mechanism, the force at its root link's centre of mass, and the torque.
     pub(crate) loads: Vec<Force>,
     pub(crate) drives: Vec<Drive>,
+    pub(crate) cartesian_drives: Vec<CartesianDrive>,
     /// The last step's impulses, from which the next solve starts.
     pub(crate) joint_impulses: Vec<JointImpulses>,
+    pub(crate) cartesian_impulses: Vec<[f64; 6]>,
     pub(crate) contacts: Vec<Contact>,
 }
 
@@ -43,7 +45,9 @@ impl State {
             velocities: Vec::new(),
             loads: Vec::new(),
             drives: Vec::new(),
+            cartesian_drives: Vec::new(),
             joint_impulses: Vec::new(),
+            cartesian_impulses: Vec::new(),
             contacts: Vec::new(),
         }
     }
@@ -53,7 +57,8 @@ impl State {
         self.steps
     }
 
-    /// All positions: bodies first, then robots, each in the order of adding. A free body has
+    /// All positions: bodies first, then robots, each in the order of adding, except that mounted
+    /// robots follow their carrier. A free body has
     /// `x y z qx qy qz qw` of its centre of mass; a robot has those of its root link if it floats,
     /// then its joints.
     pub fn positions(&self) -> &[f64] {

@@ -1,6 +1,7 @@
 //! Tests of the whole library. Expected values come from physics or from an independent engine.
 
 mod bad_input;
+mod cartesian;
 mod contact;
 mod friction;
 mod joints;

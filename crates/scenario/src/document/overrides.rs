@@ -6,7 +6,8 @@ use toml::de::DeValue;
 /// Setting one of these removes the other, since a table may have only one.
 const ALTERNATIVES: &[[&str; 2]] = &[["mass", "density"], ["shape", "shapes"]];
 /// Tables whose keys are joint names, which may hold dots.
-const JOINT_TABLES: &[&str] = &["joints", "stiffness", "damping", "target", "feedforward"];
+const JOINT_TABLES: &[&str] =
+    &["joints", "stiffness", "damping", "posture_stiffness", "posture_damping", "target", "feedforward"];
 const MAX_KEYS: usize = 32;
 
 /// What is left of `path` after `key`, if it starts with that key.
@@ -79,6 +80,8 @@ impl Node {
                     "position" | "rpy" | "velocity" | "angular_velocity" | "force" | "torque" => {
                         Value::List(vec![blank(Value::Number(0.0)); 3])
                     }
+                    "offset" => Value::List(vec![blank(Value::Number(0.0)); 3]),
+                    "wrench" => Value::List(vec![blank(Value::Number(0.0)); 6]),
                     _ => Value::Table(Vec::new()),
                 });
                 node.put(key, rest, value)?;

@@ -1,6 +1,7 @@
 //! The scenario format: from a document to a model and its checks.
 
 mod body;
+mod control;
 mod layout;
 mod robot;
 mod shape;

@@ -1,12 +1,13 @@
 //! `[[robot]]` tables.
 
+use super::control::{self, LinkPoseTable, WaypointTable};
 use super::layout::Array;
 use super::{Files, Instance};
 use crate::document::{Entries, Problem};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::sync::Arc;
-use stiction::{JointImpedance, Motion, PerJoint, Robot, Waypoint};
+use stiction::{Motion, Robot};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,6 +17,8 @@ struct RobotTable {
     _count: IgnoredAny,
     array: Option<Array>,
     urdf: Option<String>,
+    without: Vec<String>,
+    mount: Option<String>,
     base: Base,
     position: [f64; 3],
     rpy: [f64; 3],
@@ -25,7 +28,9 @@ struct RobotTable {
     restitution: f64,
     self_collision: bool,
     joints: Entries,
-    controller: Option<ControllerTable>,
+    start: Option<LinkPoseTable>,
+    #[serde(rename = "controller")]
+    _controller: IgnoredAny,
     waypoint: Vec<WaypointTable>,
 }
 
@@ -35,52 +40,6 @@ enum Base {
     #[default]
     Fixed,
     Floating,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct ControllerTable {
-    #[serde(rename = "type")]
-    kind: ControllerKind,
-    stiffness: Entries,
-    damping: Entries,
-    gravity_compensation: Option<bool>,
-    target: Entries,
-    feedforward: Entries,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum ControllerKind {
-    #[default]
-    JointImpedance,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WaypointTable {
-    time: f64,
-    #[serde(default)]
-    joints: Entries,
-}
-
-impl From<Entries> for PerJoint {
-    fn from(entries: Entries) -> Self {
-        match entries {
-            Entries::All(value) => Self::All(value),
-            Entries::Named(values) => Self::Named(values),
-        }
-    }
-}
-
-impl From<ControllerTable> for JointImpedance {
-    fn from(table: ControllerTable) -> Self {
-        let ControllerKind::JointImpedance = table.kind;
-        let mut controller = Self::new(table.stiffness, table.damping);
-        controller.gravity_compensation = table.gravity_compensation;
-        (controller.target, controller.feedforward) = (table.target.into(), table.feedforward.into());
-        controller
-    }
 }
 
 pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Robot, Problem> {
@@ -104,8 +63,9 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
     robot.friction = table.friction.unwrap_or(robot.friction);
     (robot.restitution, robot.self_collision) = (table.restitution, table.self_collision);
     robot.joints = table.joints.into();
-    robot.controller = table.controller.map(Into::into);
-    robot.waypoints =
-        table.waypoint.into_iter().map(|waypoint| Waypoint::new(waypoint.time, waypoint.joints)).collect();
+    (robot.without, robot.mount, robot.start) = (table.without, table.mount, table.start.map(Into::into));
+    let controller = instance.node.get("controller").map(|node| control::read(&instance.scope, node));
+    robot.controller = controller.transpose().map_err(|problem| problem.under("controller"))?;
+    robot.waypoints = table.waypoint.into_iter().map(Into::into).collect();
     Ok(robot)
 }

@@ -1,8 +1,11 @@
-//! A robot's controller and waypoints.
+//! A robot's controller.
 
-use crate::control::Spline;
+use super::assembly::Member;
+use crate::control::Task;
 use crate::error::{finite, not_negative};
-use crate::{Drive, Error, Model};
+use crate::model::Mount;
+use crate::{CartesianDrive, Drive, Error, Force, Model, Pose};
+use nalgebra::Vector3;
 use stiction_urdf::Description;
 
 /// A number for each joint of a robot.
@@ -63,7 +66,7 @@ pub struct JointImpedance {
     pub stiffness: PerJoint,
     /// Zero by default.
     pub damping: PerJoint,
-    /// Whether the drives also carry the robot's own weight. By default they do on a fixed base.
+    /// Whether the drives also carry the weight of the robot, and of any mounted on it. By default they do on a fixed base.
     pub gravity_compensation: Option<bool>,
     /// The start positions by default.
     pub target: PerJoint,
@@ -77,20 +80,18 @@ impl JointImpedance {
         Self { stiffness: stiffness.into(), damping: damping.into(), ..Self::default() }
     }
 
-    /// Sets the drives of the latest mechanism.
-    pub(super) fn apply(&self, model: &mut Model, description: &Description) -> Result<(), Error> {
+    /// Sets a robot's drives. `gains` are the keys that name its stiffness and its damping in errors.
+    fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool, gains: [&str; 2]) -> Result<(), Error> {
         let [stiffness, damping, target, feedforward] = [
-            ("stiffness", &self.stiffness),
-            ("damping", &self.damping),
+            (gains[0], &self.stiffness),
+            (gains[1], &self.damping),
             ("target", &self.target),
             ("feedforward", &self.feedforward),
         ]
-        .map(|(key, values)| values.resolve(key, description));
+        .map(|(key, values)| values.resolve(key, &member.description));
         let (stiffness, damping, target, feedforward) = (stiffness?, damping?, target?, feedforward?);
-        let first = model.joints.len() - stiffness.len();
-        for (index, (drive, joint)) in
-            model.initial.drives[first..].iter_mut().zip(description.moving_joints()).enumerate()
-        {
+        for (index, (joint, described)) in member.joints.clone().zip(member.description.moving_joints()).enumerate() {
+            let drive = &mut model.initial.drives[joint];
             *drive = Drive {
                 stiffness: stiffness[index].unwrap_or(0.0),
                 damping: damping[index].unwrap_or(0.0),
@@ -98,60 +99,99 @@ impl JointImpedance {
                 feedforward: feedforward[index].unwrap_or(0.0),
                 ..Drive::default()
             };
-            drive.validate().map_err(|error| error.within(format!("joint \"{}\"", joint.name)))?;
+            not_negative(gains[0], drive.stiffness)
+                .and(not_negative(gains[1], drive.damping))
+                .map_err(|error| error.within(format!("joint \"{}\"", described.name)))?;
+            model.joints[joint].gravity_compensation = self.gravity_compensation.unwrap_or(fixed);
         }
         Ok(())
     }
 }
 
-/// Targets at one instant. Between waypoints they move smoothly and never overshoot.
+/// Springs and dampers at a point of a link, as described at [`CartesianDrive`]. The target is that
+/// point's start pose, until waypoints move it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Waypoint {
-    /// In seconds.
-    pub time: f64,
-    /// A joint that is left out keeps the target of the waypoint before.
-    pub joints: PerJoint,
+pub struct CartesianImpedance {
+    /// One of the robot's own links by its plain name, or as `ROBOT.LINK` one of a robot mounted on
+    /// it. Only the robot's own joints supply the wrench.
+    pub link: String,
+    /// The controlled point, in the link's frame.
+    pub offset: Vector3<f64>,
+    /// Along the target's x, y and z, then about them.
+    pub stiffness: [f64; 6],
+    /// Along the target's x, y and z, then about them.
+    pub damping: [f64; 6],
+    /// Feed-forward, at the controlled point, in world axes.
+    pub wrench: Force,
+    /// On the way to the link, its springs and dampers act only where they do not disturb the task.
+    /// For the robot's other joints it is plain joint impedance.
+    pub posture: JointImpedance,
 }
 
-impl Waypoint {
-    /// Joint targets at a time.
-    pub fn new(time: f64, joints: impl Into<PerJoint>) -> Self {
-        Self { time, joints: joints.into() }
+impl CartesianImpedance {
+    /// At a link's origin, with no wrench and no posture gains.
+    pub fn new(link: impl Into<String>, stiffness: [f64; 6], damping: [f64; 6]) -> Self {
+        let (offset, posture) = (Vector3::zeros(), JointImpedance::default());
+        Self { link: link.into(), offset, stiffness, damping, wrench: Force::ZERO, posture }
+    }
+
+    fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool) -> Result<(), Error> {
+        self.posture.apply(member, model, fixed, ["posture_stiffness", "posture_damping"])?;
+        finite("offset", &self.offset)?;
+        let (link, offset) = (member.link(model, &self.link)?, Pose::from(self.offset));
+        let joints: Vec<usize> = model.chain(link).filter(|joint| member.joints.contains(joint)).collect();
+        if let Some(&follower) = joints.iter().find(|&&joint| model.joints[joint].coupling.is_some()) {
+            let name = &model.joints[follower].name;
+            return Err(Error(format!("`link` hangs on joint \"{name}\", which mimics another; name a link above it")));
+        }
+        let Some(&last) = joints.last() else {
+            return Err(Error(format!("no joint of this robot moves link \"{}\"", model.body_name(link))));
+        };
+        let (stiffness, damping, wrench) = (self.stiffness, self.damping, self.wrench);
+        let target = model.pose_at(link, &model.initial.positions) * offset;
+        let drive = CartesianDrive { stiffness, damping, wrench, target, ..CartesianDrive::default() };
+        drive.validate()?;
+        let mount = model.bodies[link.0].mount;
+        let mechanism = &mut model.mechanisms[mount.mechanism];
+        let links = [last - mechanism.joints.start + 1, model.bodies[member.bodies.start].mount.link];
+        let frame = Mount { offset: mount.offset * offset, ..mount };
+        model.tasks.push(Task { robot: member.robot.name.clone(), frame, offset, joints, links, path: None });
+        mechanism.tasks.end = model.tasks.len();
+        model.initial.cartesian_drives.push(drive);
+        model.initial.cartesian_impulses.push([0.0; 6]);
+        Ok(())
     }
 }
 
-/// Gives the joints of the latest mechanism their splines, which start from their drives' targets.
-pub(super) fn apply_waypoints(
-    waypoints: &[Waypoint],
-    model: &mut Model,
-    description: &Description,
-) -> Result<(), Error> {
-    let first = model.joints.len() - description.moving_joints().count();
-    let mut paths: Vec<Vec<(f64, f64)>> =
-        model.initial.drives[first..].iter().map(|drive| vec![(0.0, drive.target)]).collect();
-    for (index, waypoint) in waypoints.iter().enumerate() {
-        let within = |error: Error| error.within(format!("waypoint {}", index + 1));
-        not_negative("time", waypoint.time).map_err(within)?;
-        if let Some(before) = waypoints[..index].last().filter(|before| before.time >= waypoint.time) {
-            return Err(within(Error(format!("`time` must be later than {}, not {}", before.time, waypoint.time))));
-        }
-        for (path, target) in paths.iter_mut().zip(waypoint.joints.resolve("joints", description).map_err(within)?) {
-            let target = target.unwrap_or(path[path.len() - 1].1);
-            path.pop_if(|last| last.0 == waypoint.time);
-            path.push((waypoint.time, target));
+/// What drives a robot's joints.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Controller {
+    /// Springs and dampers at the joints.
+    Joint(JointImpedance),
+    /// Springs and dampers at a link.
+    Cartesian(Box<CartesianImpedance>),
+}
+
+impl From<JointImpedance> for Controller {
+    fn from(controller: JointImpedance) -> Self {
+        Self::Joint(controller)
+    }
+}
+
+impl From<CartesianImpedance> for Controller {
+    fn from(controller: CartesianImpedance) -> Self {
+        Self::Cartesian(Box::new(controller))
+    }
+}
+
+impl Controller {
+    /// `fixed` says whether the root of the robot's tree is.
+    pub(super) fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool) -> Result<(), Error> {
+        match self {
+            Self::Joint(controller) => controller.apply(member, model, fixed, ["stiffness", "damping"]),
+            Self::Cartesian(controller) => controller.apply(member, model, fixed),
         }
     }
-    for ((joint, drive), path) in model.joints[first..].iter_mut().zip(&mut model.initial.drives[first..]).zip(paths) {
-        if path.iter().any(|point| point.1 != drive.target) {
-            if !drive.is_active() {
-                model.warnings.push(format!(
-                    "joint \"{}\" has waypoints, but no stiffness or damping to follow them",
-                    joint.name
-                ));
-            }
-            (joint.waypoints, drive.follows_waypoints) = (Some(Spline::new(&path)), true);
-        }
-    }
-    Ok(())
 }

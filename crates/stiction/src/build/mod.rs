@@ -1,12 +1,15 @@
 //! Describing a world, and turning the description into a [`Model`].
 
+mod assembly;
 mod body;
 mod controller;
 mod robot;
+mod waypoints;
 
 pub use body::{Body, Ground, Mass};
-pub use controller::{JointImpedance, PerJoint, Waypoint};
+pub use controller::{CartesianImpedance, Controller, JointImpedance, PerJoint};
 pub use robot::Robot;
+pub use waypoints::{LinkPose, Waypoint};
 
 use crate::error::{finite, not_negative, positive, require};
 use crate::model::{BodyData, Collider, Mount};
@@ -81,9 +84,7 @@ impl Builder {
             body.add_to(&mut model).map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
         }
         let mut shapes = robot::ShapeCache::default();
-        for robot in &self.robots {
-            robot.add_to(&mut model, &mut shapes).map_err(|error| error.within(format!("robot \"{}\"", robot.name)))?;
-        }
+        assembly::add_robots(&self.robots, &mut model, &mut shapes)?;
         // Last, so that it is the second side of each of its contacts.
         if let Some(ground) = &self.ground {
             ground.add_to(&mut model).map_err(|error| error.within("ground"))?;
@@ -94,6 +95,7 @@ impl Builder {
             .mechanisms
             .iter()
             .for_each(|mechanism| (&mechanism.dofs, &mechanism.joints, &mechanism.colliders).hash(&mut hasher));
+        model.tasks.iter().for_each(|task| task.joints.hash(&mut hasher));
         model.initial.fingerprint = hasher.finish();
         Ok(model)
     }
@@ -110,11 +112,18 @@ impl Builder {
     }
 }
 
-/// A mechanism's friction and restitution.
+/// A body's or a robot's friction and restitution.
 #[derive(Clone, Copy)]
 struct Surface {
     friction: f64,
     restitution: f64,
+}
+
+impl Surface {
+    fn validate(self) -> Result<(), Error> {
+        not_negative("friction", self.friction)?;
+        require("restitution", self.restitution, (0.0..=1.0).contains(&self.restitution), "from 0 to 1")
+    }
 }
 
 impl Model {
@@ -130,7 +139,7 @@ impl Model {
 
     fn push_body(&mut self, name: &str, kind: BodyKind, mount: Mount) -> Result<BodyId, Error> {
         let body = BodyId(self.bodies.len());
-        self.bodies.push(BodyData { name: name.into(), kind, mount });
+        self.bodies.push(BodyData { name: name.into(), owner: name.into(), kind, mount });
         self.name_body(name, body).map(|()| body)
     }
 
@@ -138,25 +147,34 @@ impl Model {
     /// its links collide with each other.
     fn push_colliders(
         &mut self,
-        mut parts: Vec<(BodyId, Shape, Pose)>,
+        parts: Vec<(BodyId, Shape, Pose)>,
         surface: Surface,
         meet: impl Fn(usize, usize) -> bool,
     ) -> Result<(), Error> {
-        let Surface { friction, restitution } = surface;
-        not_negative("friction", friction)?;
-        require("restitution", restitution, (0.0..=1.0).contains(&restitution), "from 0 to 1")?;
+        surface.validate()?;
+        self.push_surfaces(parts, |_| surface, |first, second| meet(first.mount.link, second.mount.link));
+        Ok(())
+    }
+
+    /// The same, for bodies that each have their own surface.
+    fn push_surfaces(
+        &mut self,
+        mut parts: Vec<(BodyId, Shape, Pose)>,
+        surface: impl Fn(BodyId) -> Surface,
+        meet: impl Fn(&Collider, &Collider) -> bool,
+    ) {
         // By link, so that the contacts between two links follow each other.
         parts.sort_by_key(|part| self.bodies[part.0.0].mount.link);
         let first = self.colliders.len();
         for &(body, _, pose) in &parts {
             let mount = self.bodies[body.0].mount;
             let (mount, moves) = (Mount { offset: mount.offset * pose, ..mount }, self.body_moves(body));
+            let Surface { friction, restitution } = surface(body);
             self.colliders.push(Collider { body, mount, moves, friction_root: friction.sqrt(), restitution });
         }
         let colliders = &self.colliders[first..];
         let shapes = parts.into_iter().zip(colliders).map(|(part, collider)| (part.1, collider.moves));
-        let range = self.scene.add_group(shapes, |a, b| meet(colliders[a].mount.link, colliders[b].mount.link));
+        let range = self.scene.add_group(shapes, |a, b| meet(&colliders[a], &colliders[b]));
         self.mechanisms.last_mut().into_iter().for_each(|mechanism| mechanism.colliders = range.clone());
-        Ok(())
     }
 }

@@ -1,12 +1,11 @@
 //! Robots.
 
-use super::controller::apply_waypoints;
+use super::assembly::Member;
 use super::{DEFAULT_FRICTION, Surface};
 use crate::error::{finite, finite_pose};
 use crate::model::{Coupling, JointData, Mount};
 use crate::{
-    BodyId, BodyKind, Drive, Error, Hull, JointImpedance, Model, Motion, PerJoint, Pose, RobotTree, Shape, Visual,
-    Waypoint,
+    BodyId, BodyKind, Controller, Drive, Error, Hull, LinkPose, Model, Motion, PerJoint, Pose, Shape, Visual, Waypoint,
 };
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,9 +20,13 @@ pub struct Robot {
     pub name: String,
     /// Its links and joints.
     pub description: Arc<Description>,
+    /// Links to drop, with all that hangs on them.
+    pub without: Vec<String>,
+    /// A link of an earlier robot, as `ROBOT.LINK`, to weld its root link to.
+    pub mount: Option<String>,
     /// Whether its root link is free. It is fixed by default.
     pub floating: bool,
-    /// Its root link in the world.
+    /// Its root link in the world, or in the frame of its mount.
     pub pose: Pose,
     /// A floating root's velocity and angular velocity, in world axes.
     pub velocity: Motion,
@@ -31,12 +34,15 @@ pub struct Robot {
     pub friction: f64,
     /// Of all its links; 0 by default.
     pub restitution: f64,
-    /// Whether links that share no joint collide with each other. They do not by default.
+    /// Whether links that share no joint collide with each other, and with those of the other robots in
+    /// its tree. They do not by default.
     pub self_collision: bool,
     /// The joints' positions. By default zero, moved into each joint's range.
     pub joints: PerJoint,
+    /// A link's pose at time zero, reached by inverse kinematics from `joints`.
+    pub start: Option<LinkPose>,
     /// Without one, the joints are limp.
-    pub controller: Option<JointImpedance>,
+    pub controller: Option<Controller>,
     /// The controller's targets over time.
     pub waypoints: Vec<Waypoint>,
 }
@@ -51,6 +57,8 @@ impl Robot {
         Self {
             name: name.into(),
             description: description.into(),
+            without: Vec::new(),
+            mount: None,
             floating: false,
             pose: Pose::identity(),
             velocity: Motion::ZERO,
@@ -58,52 +66,51 @@ impl Robot {
             restitution: 0.0,
             self_collision: false,
             joints: PerJoint::default(),
+            start: None,
             controller: None,
             waypoints: Vec::new(),
         }
     }
 
     /// Sets the controller.
-    pub fn with_controller(self, controller: JointImpedance) -> Self {
-        Self { controller: Some(controller), ..self }
+    pub fn with_controller(self, controller: impl Into<Controller>) -> Self {
+        Self { controller: Some(controller.into()), ..self }
     }
 
-    pub(super) fn add_to(&self, model: &mut Model, shapes: &mut ShapeCache) -> Result<(), Error> {
+    pub(super) fn validate(&self) -> Result<(), Error> {
         finite_pose(&self.pose).and(finite("velocity", &self.velocity.to_array()))?;
         if !self.floating && self.velocity != Motion::ZERO {
             return Err(Error("a fixed base cannot have a `velocity` or an `angular_velocity`".into()));
+        } else if self.floating && self.mount.is_some() {
+            return Err(Error("a robot with a `mount` cannot have a floating `base`".into()));
+        } else if self.controller.is_none() && !self.waypoints.is_empty() {
+            return Err(Error("waypoints need a `controller`".into()));
         }
-        let RobotTree { mut tree, links } = if self.floating {
-            RobotTree::floating(&self.description)
-        } else {
-            RobotTree::fixed(&self.description, self.pose)
-        };
-        let mut root = Pose::identity();
-        if self.floating && tree.topology().links() == 1 {
-            (tree, root) = super::body::centred_tree(&tree.inertia(0));
-        }
-        let topology = tree.topology().clone();
-        let mechanism = model.push_mechanism(&self.name, tree);
-        if self.floating {
-            model.initial.place(&model.mechanisms[mechanism], &root, &self.pose, &self.velocity);
-        }
+        Surface { friction: self.friction, restitution: self.restitution }.validate()
+    }
+}
 
-        let mut parts = Vec::new();
-        for (index, (described, (link, offset))) in self.description.links.iter().zip(links).enumerate() {
-            let kind = if index > 0 {
+impl Member<'_> {
+    /// Adds its links at `mounts`, and returns their shapes.
+    pub(super) fn add_links(
+        &self,
+        model: &mut Model,
+        mounts: impl Iterator<Item = Mount>,
+        shapes: &mut ShapeCache,
+    ) -> Result<Vec<(BodyId, Shape, Pose)>, Error> {
+        let (robot, mut parts) = (self.robot, Vec::new());
+        for (index, (described, mount)) in self.description.links.iter().zip(mounts).enumerate() {
+            let kind = if index > 0 || robot.mount.is_some() {
                 BodyKind::Link
-            } else if self.floating {
+            } else if robot.floating {
                 BodyKind::FloatingBase
             } else {
                 BodyKind::FixedBase
             };
-            let body = model.push_body(
-                &format!("{}.{}", self.name, described.name),
-                kind,
-                Mount { mechanism, link, offset: root * offset },
-            )?;
+            let body = model.push_body(&format!("{}.{}", robot.name, described.name), kind, mount)?;
+            model.bodies[body.0].owner.clone_from(&robot.name);
             if index == 0 {
-                model.name_body(&self.name, body)?;
+                model.name_body(&robot.name, body)?;
             }
             let drawn = if described.visuals.is_empty() { &described.collisions } else { &described.visuals };
             model.visuals.extend(drawn.iter().map(|part| Visual {
@@ -116,27 +123,15 @@ impl Robot {
                 parts.extend(shapes.shape(&part.geometry, body, model).map(|shape| (body, shape, part.pose)));
             }
         }
-        let meet =
-            |a: usize, b: usize| self.self_collision && a != b && topology.parent(a) != b && topology.parent(b) != a;
-        model.push_colliders(parts, Surface { friction: self.friction, restitution: self.restitution }, meet)?;
-
-        self.add_joints(model, mechanism)?;
-        self.check_inertia(model, mechanism)?;
-        let Some(controller) = &self.controller else {
-            return if self.waypoints.is_empty() { Ok(()) } else { Err(Error("waypoints need a `controller`".into())) };
-        };
-        model.mechanisms[mechanism].gravity_compensation = controller.gravity_compensation.unwrap_or(!self.floating);
-        controller.apply(model, &self.description).map_err(|error| error.within("controller"))?;
-        apply_waypoints(&self.waypoints, model, &self.description)
+        Ok(parts)
     }
 
-    fn add_joints(&self, model: &mut Model, mechanism: usize) -> Result<(), Error> {
+    pub(super) fn add_joints(&self, model: &mut Model, mechanism: usize) -> Result<(), Error> {
         let (description, first) = (&self.description, model.joints.len());
-        let given = self.joints.resolve("joints", description)?;
-        let (positions, dofs) = (
-            model.mechanisms[mechanism].positions.end - given.len(),
-            model.mechanisms[mechanism].dofs.end - given.len(),
-        );
+        let given = self.robot.joints.resolve("joints", description)?;
+        let whole = &model.mechanisms[mechanism];
+        let remaining = whole.joints.end - first;
+        let (positions, dofs) = (whole.positions.end - remaining, whole.dofs.end - remaining);
         let moving_index =
             |joint: usize| description.joints[..joint].iter().filter(|joint| joint.kind != JointKind::Fixed).count();
         let start = |joint: &stiction_urdf::Joint, index: usize| {
@@ -155,7 +150,7 @@ impl Robot {
             }
             // A follower's range is its leader's: two that disagreed would lock both.
             let range = joint.range.filter(|_| led.is_none()).unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
-            let name = format!("{}.{}", self.name, joint.name);
+            let name = format!("{}.{}", self.robot.name, joint.name);
             if position < range[0] || position > range[1] {
                 model.warnings.push(format!(
                     "joint \"{name}\" starts at {position}, outside its range of {} to {}",
@@ -167,6 +162,7 @@ impl Robot {
             model.initial.joint_impulses.push(Default::default());
             model.joints.push(JointData {
                 name,
+                owner: self.robot.name.clone(),
                 mechanism,
                 position: positions + index,
                 dof: dofs + index,
@@ -180,6 +176,7 @@ impl Robot {
                     multiplier: mimic.multiplier,
                     offset: mimic.offset,
                 }),
+                gravity_compensation: false,
                 waypoints: None,
             });
         }
@@ -187,7 +184,8 @@ impl Robot {
     }
 
     /// Fails if some motion of the robot has no inertia.
-    fn check_inertia(&self, model: &Model, mechanism: usize) -> Result<(), Error> {
+    pub(super) fn check_inertia(&self, model: &Model) -> Result<(), Error> {
+        let mechanism = model.bodies[self.bodies.start].mount.mechanism;
         let (mechanism, mut kinematics, mut matrix) = (&model.mechanisms[mechanism], Kinematics::default(), Vec::new());
         dynamics::forward_kinematics(
             &mechanism.tree,
@@ -195,14 +193,21 @@ impl Robot {
             &mut kinematics,
         );
         dynamics::mass_matrix(&mechanism.tree, &kinematics, &mut Workspace::default(), &mut matrix);
-        dynamics::factorize(mechanism.tree.topology(), &mut matrix).map_err(|failure| {
-            let joint = failure
-                .dof
-                .checked_sub(mechanism.tree.topology().base_dofs())
-                .and_then(|joint| self.description.moving_joints().nth(joint));
-            let what = joint.map_or("the floating base".into(), |joint| format!("joint \"{}\"", joint.name));
-            Error(format!("{what} moves nothing with a positive inertia; give its link an <inertial>"))
-        })
+        let Err(failure) = dynamics::factorize(mechanism.tree.topology(), &mut matrix) else { return Ok(()) };
+        let what = match failure.dof.checked_sub(mechanism.tree.topology().base_dofs()) {
+            None => "the floating base".into(),
+            Some(index) => match self
+                .joints
+                .clone()
+                .zip(self.description.moving_joints())
+                .find(|own| own.0 == mechanism.joints.start + index)
+            {
+                Some((_, joint)) => format!("joint \"{}\"", joint.name),
+                // It is another robot's joint, which reports it.
+                None => return Ok(()),
+            },
+        };
+        Err(Error(format!("{what} moves nothing with a positive inertia; give its link an <inertial>")))
     }
 }
 

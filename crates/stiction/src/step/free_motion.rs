@@ -60,13 +60,12 @@ impl FreeMotion {
 
     fn update_feedforward(&mut self, model: &Model, state: &State, mechanism: &Mechanism, kinematics: &Kinematics) {
         let forces = &mut self.feedforward[mechanism.dofs.clone()];
-        if mechanism.gravity_compensation {
+        let own = &model.joints[mechanism.joints.clone()];
+        if own.iter().any(|joint| joint.gravity_compensation) {
             dynamics::gravity_forces(&mechanism.tree, kinematics, &model.gravity, &mut self.workspace, forces);
-        } else {
-            forces.fill(0.0);
         }
-        let joints = || model.joints[mechanism.joints.clone()].iter().zip(&state.drives[mechanism.joints.clone()]);
-        for (joint, drive) in joints() {
+        own.iter().filter(|joint| !joint.gravity_compensation).for_each(|joint| self.feedforward[joint.dof] = 0.0);
+        for (joint, drive) in own.iter().zip(&state.drives[mechanism.joints.clone()]) {
             // A follower without gains has no motor, so its leader carries its weight.
             if let Some(coupling) = joint.coupling.filter(|_| !drive.is_active()) {
                 self.feedforward[model.joints[coupling.leader].dof] +=

@@ -5,6 +5,7 @@ use super::free_motion::FreeMotion;
 use super::islands::Islands;
 use super::joints::Joints;
 use super::rows::{contact_bias, joint_rows};
+use super::tasks::Tasks;
 use crate::state::JointRow;
 use crate::{Model, Motion, SolverSettings, State, Vector};
 use std::time::Instant;
@@ -18,12 +19,21 @@ pub(super) struct Inputs<'a> {
     pub frames: &'a Frames,
     pub free: &'a FreeMotion,
     pub islands: &'a Islands,
-    /// These three hold the guess to start from.
+    /// These four hold the guess to start from.
     pub contacts: &'a [Contact],
     pub velocities: &'a [f64],
     pub joints: &'a Joints,
+    pub tasks: &'a Tasks,
     pub settings: SolverSettings,
     pub deadline: Option<Instant>,
+}
+
+/// Whose impulse a row's is.
+#[derive(Clone, Copy)]
+pub(super) enum RowOwner {
+    Joint(usize, JointRow),
+    /// A Cartesian controller, and one of its six axes.
+    Task(usize, usize),
 }
 
 /// The answers for the islands that one thread has solved, end to end.
@@ -33,7 +43,7 @@ pub(super) struct Answers {
     pub velocities: Vec<f64>,
     /// Each contact's index and its impulse in world axes.
     pub contacts: Vec<(usize, Vector)>,
-    pub rows: Vec<(usize, JointRow, f64)>,
+    pub rows: Vec<(RowOwner, f64)>,
 }
 
 /// One thread's working memory.
@@ -86,7 +96,7 @@ impl IslandSolver {
         for (answer, (contact, &impulse)) in self.answers.contacts[first_contact..].iter_mut().zip(solved) {
             answer.1 = contact.frame * Vector::from(impulse);
         }
-        self.answers.rows[first_row..].iter_mut().zip(row_impulses).for_each(|(answer, &impulse)| answer.2 = impulse);
+        self.answers.rows[first_row..].iter_mut().zip(row_impulses).for_each(|(answer, &impulse)| answer.1 = impulse);
     }
 
     fn add_mechanisms(&mut self, inputs: &Inputs<'_>, mechanisms: &[usize]) -> Result<(), solver::NotPositiveDefinite> {
@@ -155,10 +165,18 @@ impl IslandSolver {
                 |kind, row| {
                     if self.problem.add_row(row).is_some() {
                         self.solution.impulses.push(inputs.joints.impulses[joint][kind as usize]);
-                        self.answers.rows.push((joint, kind, 0.0));
+                        self.answers.rows.push((RowOwner::Joint(joint, kind), 0.0));
                     }
                 },
             );
+        }
+        for task in inputs.model.mechanisms[mechanism].tasks.clone() {
+            inputs.tasks.rows(inputs.model, task, self.handles[mechanism], |axis, row| {
+                if self.problem.add_row(row).is_some() {
+                    self.solution.impulses.push(inputs.tasks.impulses[task][axis]);
+                    self.answers.rows.push((RowOwner::Task(task, axis), 0.0));
+                }
+            });
         }
     }
 }

@@ -33,6 +33,8 @@ pub(super) struct InPlay {
     /// The lower and the upper limit.
     pub limits: [bool; 2],
     pub effort: bool,
+    /// Whether Cartesian rows load the joint too. Their controller then watches its effort limit.
+    pub shared: bool,
 }
 
 /// One entry for each joint.
@@ -69,8 +71,11 @@ impl Joints {
             let [below, above] = clearances(joint, position);
             let effort =
                 drive.is_active() && impulses[JointRow::Drive as usize].abs() > EFFORT_SHARE * step * joint.effort;
-            self.in_play
-                .push(InPlay { limits: [below + travel.min(0.0) < margin, above - travel.max(0.0) < margin], effort });
+            self.in_play.push(InPlay {
+                limits: [below + travel.min(0.0) < margin, above - travel.max(0.0) < margin],
+                effort,
+                shared: false,
+            });
         }
     }
 
@@ -92,7 +97,8 @@ impl Joints {
             if !in_play.effort {
                 let impulse = drive.at(velocities[joint.dof]);
                 impulses[JointRow::Drive as usize] = impulse;
-                bring(&mut in_play.effort, drive.resistance > 0.0 && impulse.abs() > model.step * joint.effort);
+                let bounded = drive.resistance > 0.0 && !in_play.shared;
+                bring(&mut in_play.effort, bounded && impulse.abs() > model.step * joint.effort);
             }
         }
         any

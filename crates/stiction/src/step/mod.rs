@@ -7,6 +7,7 @@ mod islands;
 mod joints;
 mod rows;
 mod solve;
+mod tasks;
 
 use crate::control::follow_waypoints;
 use crate::{Diverged, Error, Model, State, StepReport};
@@ -61,7 +62,7 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
     free.update(model, state, &frames.now);
     watch.lap(&mut report.times.dynamics);
 
-    solve.begin(model, state, free)?;
+    solve.begin(model, state, frames, free)?;
     frames.guess(model, state);
     detector.begin(&model.scene, &frames.movements, &state.contacts);
     watch.lap(&mut report.times.collision);
@@ -73,7 +74,7 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
         watch.lap(&mut report.times.integrate);
 
         let new_contacts = detector.check(&model.scene, &frames.movements, &state.contacts);
-        let new_bounds = solve.check_joints(model, &frames.positions);
+        let new_bounds = solve.check_joints(model, state, frames);
         watch.lap(&mut report.times.collision);
         // Each bound comes into play at most once, so those passes end by themselves.
         if !new_bounds && (!new_contacts || report.passes >= MAX_PASSES) {
@@ -81,8 +82,9 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
         }
     }
 
-    frames.commit(model, state, free, &solve.velocities);
     state.joint_impulses.copy_from_slice(&solve.joints.impulses);
+    solve.tasks.commit(model, state, &frames.now);
+    frames.commit(model, state, free, &solve.velocities);
     state.contacts.clear();
     state.contacts.extend_from_slice(detector.contacts());
     state.steps += 1;

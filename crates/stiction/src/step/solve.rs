@@ -2,9 +2,10 @@
 
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
-use super::island_solver::{Inputs, IslandSolver};
+use super::island_solver::{Inputs, IslandSolver, RowOwner};
 use super::islands::Islands;
 use super::joints::Joints;
+use super::tasks::Tasks;
 use crate::state::JointImpulses;
 use crate::{Diverged, Error, Method, Model, State, StepReport, Vector};
 use rayon::prelude::*;
@@ -24,6 +25,7 @@ pub(super) struct Solve {
     /// The latest solved θ v_old + (1 − θ) v_new; before the first pass, the guess.
     pub velocities: Vec<f64>,
     pub joints: Joints,
+    pub tasks: Tasks,
     /// For each mechanism, whether the latest pass solved it.
     pub solved: Vec<bool>,
     /// For each mechanism, whether it has rows that no pass has solved.
@@ -55,10 +57,11 @@ impl Solve {
         Ok(())
     }
 
-    pub fn begin(&mut self, model: &Model, state: &State, free: &FreeMotion) -> Result<(), Diverged> {
+    pub fn begin(&mut self, model: &Model, state: &State, frames: &Frames, free: &FreeMotion) -> Result<(), Diverged> {
         self.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
         self.velocities.clone_from(&state.velocities);
         self.joints.begin(model, state, &free.feedforward);
+        self.tasks.begin(model, state, &frames.now, free, &mut self.joints);
         self.pending.clear();
         self.pending.resize(model.mechanisms.len(), true);
         self.solved.resize(model.mechanisms.len(), false);
@@ -68,9 +71,11 @@ impl Solve {
         check_speeds(model, state, &state.velocities)
     }
 
-    /// Returns whether the latest motion, which ends at `positions`, crosses a bound that was not in play.
-    pub fn check_joints(&mut self, model: &Model, positions: &[f64]) -> bool {
-        self.joints.check(model, positions, &self.velocities, &mut self.pending)
+    /// Returns whether the latest motion crosses a bound that was not in play.
+    pub fn check_joints(&mut self, model: &Model, state: &State, frames: &Frames) -> bool {
+        let Self { velocities, joints, tasks, pending, .. } = self;
+        let saturated = tasks.check(model, state, &frames.now, velocities, joints, pending);
+        joints.check(model, &frames.positions, velocities, pending) || saturated
     }
 
     /// Solves, writes the impulses into `contacts`, and brings `report` up to date.
@@ -84,7 +89,7 @@ impl Solve {
         report: &mut StepReport,
     ) -> Result<(), Diverged> {
         self.islands.update(model, contacts, &self.pending);
-        let Self { islands, velocities, joints, deadline, workers, pool, .. } = self;
+        let Self { islands, velocities, joints, tasks, deadline, workers, pool, .. } = self;
         workers.iter_mut().for_each(IslandSolver::clear);
         let mut inputs = Inputs {
             model,
@@ -95,6 +100,7 @@ impl Solve {
             contacts,
             velocities,
             joints,
+            tasks,
             settings: model.solver,
             deadline: *deadline,
         };
@@ -145,10 +151,12 @@ impl Solve {
                 self.islands.contacts(island).iter().for_each(|&contact| contacts[contact].impulse = Vector::zeros());
             }
             answers.contacts.iter().for_each(|&(contact, impulse)| contacts[contact].impulse = impulse);
-            answers
-                .rows
-                .iter()
-                .for_each(|&(joint, kind, impulse)| self.joints.impulses[joint][kind as usize] = impulse);
+            for &(owner, impulse) in &answers.rows {
+                match owner {
+                    RowOwner::Joint(joint, kind) => self.joints.impulses[joint][kind as usize] = impulse,
+                    RowOwner::Task(task, axis) => self.tasks.impulses[task][axis] = impulse,
+                }
+            }
         }
         report.passes += 1;
         report.iterations += iterations;

@@ -1,4 +1,11 @@
-//! Joint drives, and their targets over time.
+//! Drives, and their targets over time.
+
+mod cartesian;
+mod pose_path;
+
+pub(crate) use cartesian::Task;
+pub use cartesian::{CartesianDrive, CartesianId};
+pub(crate) use pose_path::{PosePath, displacement, turn_between};
 
 use crate::error::{finite, not_negative};
 use crate::{Error, Model, State};
@@ -85,6 +92,13 @@ pub(crate) fn follow_waypoints(model: &Model, state: &mut State) {
             let (start, end) = (spline.value(time), spline.value(time + model.step));
             drive.target = end - model.theta * (end - start);
             drive.target_velocity = (end - start) / model.step;
+        }
+    }
+    for (task, drive) in model.tasks.iter().zip(&mut state.cartesian_drives) {
+        if let Some(path) = task.path.as_ref().filter(|_| drive.follows_waypoints) {
+            let after = |share: f64| path.pose(time + share * model.step) * task.offset;
+            drive.target = after(1.0 - model.theta);
+            drive.target_velocity = displacement(&after(0.0), &after(1.0)) * (1.0 / model.step);
         }
     }
 }

@@ -1,0 +1,185 @@
+//! A robot and those mounted on it, as one mechanism.
+
+use super::robot::ShapeCache;
+use super::{Robot, Surface, waypoints};
+use crate::{BodyId, Error, JointId, Model, Pose, RobotTree};
+use std::ops::Range;
+use std::sync::Arc;
+use stiction_urdf::Description;
+
+/// A robot in its place.
+pub(super) struct Member<'a> {
+    pub robot: &'a Robot,
+    /// Less the links that the robot goes without.
+    pub description: Arc<Description>,
+    /// The member that it is mounted on, and the link there.
+    carrier: Option<(usize, usize)>,
+    /// Its share of the model's lists.
+    pub bodies: Range<usize>,
+    pub joints: Range<usize>,
+}
+
+impl Member<'_> {
+    pub fn blame(&self, error: Error) -> Error {
+        error.within(format!("robot \"{}\"", self.robot.name))
+    }
+
+    /// One of its own links by its plain name, or any link of its tree as `ROBOT.LINK`.
+    pub fn link(&self, model: &Model, name: &str) -> Result<BodyId, Error> {
+        if let Some(index) = self.description.links.iter().position(|link| link.name == name) {
+            return Ok(BodyId(self.bodies.start + index));
+        }
+        let mechanism = |body: usize| model.bodies[body].mount.mechanism;
+        let in_tree = |body: &BodyId| mechanism(body.0) == mechanism(self.bodies.start);
+        model.body_names.get(name).copied().filter(in_tree).ok_or_else(|| {
+            let others = model.bodies().filter(|body| in_tree(body) && !self.bodies.contains(&body.0));
+            let own = self.description.links.iter().map(|link| link.name.as_str());
+            Error::unknown("link", name, own.chain(others.map(|body| model.body_name(body))))
+        })
+    }
+
+    /// Its own joints among those that move a link.
+    pub fn joints_to(&self, model: &Model, link: BodyId) -> Result<Vec<JointId>, Error> {
+        let mut joints = model.joints_to(link);
+        joints.retain(|joint| self.joints.contains(&joint.0));
+        if joints.is_empty() {
+            return Err(Error(format!("no joint of this robot moves link \"{}\"", model.body_name(link))));
+        }
+        Ok(joints)
+    }
+}
+
+/// The description less the links named, and all below them.
+fn pruned(description: &Arc<Description>, without: &[String]) -> Result<Arc<Description>, Error> {
+    if without.is_empty() {
+        return Ok(description.clone());
+    }
+    let names = || description.links.iter().map(|link| link.name.as_str());
+    if let Some(name) = without.iter().find(|name| !names().any(|known| known == *name)) {
+        return Err(Error::unknown("link", name, names()));
+    } else if without.contains(&description.links[0].name) {
+        return Err(Error(format!("\"{}\" is the root link, so nothing would be left", description.links[0].name)));
+    }
+    let mut rest = Description::clone(description);
+    rest.links.truncate(1);
+    rest.joints.clear();
+    // The new index of each link that stays.
+    let mut places = vec![Some(0)];
+    for (joint, link) in description.joints.iter().zip(&description.links[1..]) {
+        let parent = places[joint.parent].filter(|_| !without.contains(&link.name));
+        places.push(parent.map(|_| rest.links.len()));
+        if let Some(parent) = parent {
+            let mut joint = joint.clone();
+            joint.parent = parent;
+            rest.joints.push(joint);
+            rest.links.push(link.clone());
+        }
+    }
+    for joint in &mut rest.joints {
+        if let Some(mimic) = &mut joint.mimic {
+            let leader = &description.joints[mimic.leader].name;
+            let lost = || Error(format!("joint \"{}\" mimics \"{leader}\", which is dropped", joint.name));
+            mimic.leader = places[mimic.leader + 1].ok_or_else(lost)? - 1;
+        }
+    }
+    Ok(Arc::new(rest))
+}
+
+/// The assembly, the member and the link that `ROBOT.LINK` names. `ROBOT` alone is its root link.
+fn find_mount(assemblies: &[Vec<Member<'_>>], name: &str) -> Result<(usize, (usize, usize)), Error> {
+    let mut known = Vec::new();
+    for (assembly, members) in assemblies.iter().enumerate() {
+        for (index, member) in members.iter().enumerate() {
+            for (link, described) in member.description.links.iter().enumerate() {
+                let full = format!("{}.{}", member.robot.name, described.name);
+                if full == name || member.robot.name == name {
+                    return Ok((assembly, (index, link)));
+                }
+                known.push(full);
+            }
+        }
+    }
+    Err(Error::unknown("link of an earlier robot", name, known.iter().map(String::as_str)))
+}
+
+/// Adds each robot that stands by itself, together with those mounted on it.
+pub(super) fn add_robots(robots: &[Robot], model: &mut Model, shapes: &mut ShapeCache) -> Result<(), Error> {
+    let mut assemblies: Vec<Vec<Member<'_>>> = Vec::new();
+    for robot in robots {
+        let blame = |error: Error| error.within(format!("robot \"{}\"", robot.name));
+        robot.validate().map_err(blame)?;
+        let description = pruned(&robot.description, &robot.without).map_err(|error| blame(error.within("without")))?;
+        let mount = robot.mount.as_ref().map(|name| find_mount(&assemblies, name)).transpose();
+        let mount = mount.map_err(|error| blame(error.within("mount")))?;
+        let member = Member { robot, description, carrier: mount.map(|mount| mount.1), bodies: 0..0, joints: 0..0 };
+        match mount {
+            Some((assembly, _)) => assemblies[assembly].push(member),
+            None => assemblies.push(vec![member]),
+        }
+    }
+    for members in &mut assemblies {
+        add_mechanism(members, model, shapes)?;
+        add_control(members, model)?;
+    }
+    Ok(())
+}
+
+fn add_mechanism(members: &mut [Member<'_>], model: &mut Model, shapes: &mut ShapeCache) -> Result<(), Error> {
+    let (first, description) = (members[0].robot, &members[0].description);
+    let RobotTree { mut tree, links } =
+        if first.floating { RobotTree::floating(description) } else { RobotTree::fixed(description, first.pose) };
+    let mut links = vec![links];
+    for member in members.iter() {
+        if let Some((carrier, link)) = member.carrier {
+            let (link, offset) = links[carrier][link];
+            links.push(RobotTree::weld(&mut tree, &member.description, link, offset * member.robot.pose));
+        }
+    }
+    let mut root = Pose::identity();
+    if first.floating && tree.topology().links() == 1 {
+        (tree, root) = super::body::centred_tree(&tree.inertia(0));
+    }
+    let topology = tree.topology().clone();
+    let mechanism = model.push_mechanism(&first.name, tree);
+    if first.floating {
+        model.initial.place(&model.mechanisms[mechanism], &root, &first.pose, &first.velocity);
+    }
+
+    let mut parts = Vec::new();
+    for (member, links) in members.iter_mut().zip(links) {
+        let (bodies, joints) = (model.bodies.len(), model.joints.len());
+        let links =
+            links.into_iter().map(|(link, offset)| crate::model::Mount { mechanism, link, offset: root * offset });
+        parts.extend(member.add_links(model, links, shapes).map_err(|error| member.blame(error))?);
+        member.add_joints(model, mechanism).map_err(|error| member.blame(error))?;
+        (member.bodies, member.joints) = (bodies..model.bodies.len(), joints..model.joints.len());
+    }
+    let owner = |body: BodyId| members[members.partition_point(|member| member.bodies.end <= body.0)].robot;
+    model.push_surfaces(
+        parts,
+        |body| Surface { friction: owner(body).friction, restitution: owner(body).restitution },
+        |first, second| {
+            let (a, b) = (first.mount.link, second.mount.link);
+            let apart = a != b && topology.parent(a) != b && topology.parent(b) != a;
+            apart && (owner(first.body).self_collision || owner(second.body).self_collision)
+        },
+    );
+    Ok(())
+}
+
+/// Each stage needs the one before it done for the whole tree: a link's pose depends on the joints of
+/// every robot between it and the root.
+fn add_control(members: &[Member<'_>], model: &mut Model) -> Result<(), Error> {
+    let fixed = !members[0].robot.floating;
+    let mut stage = |work: &dyn Fn(&Member<'_>, &mut Model) -> Result<(), Error>| {
+        members.iter().try_for_each(|member| work(member, model).map_err(|error| member.blame(error)))
+    };
+    stage(&|member, model| member.move_to_start(model).map_err(|error| error.within("start")))?;
+    stage(&|member, model| member.check_inertia(model))?;
+    stage(&|member, model| match &member.robot.controller {
+        Some(controller) => controller.apply(member, model, fixed).map_err(|error| error.within("controller")),
+        None => Ok(()),
+    })?;
+    stage(&waypoints::add_joint_paths)?;
+    stage(&waypoints::add_link_paths)
+}

@@ -1,0 +1,256 @@
+//! Targets over time, for joints and for links.
+
+use super::assembly::Member;
+use crate::control::{PosePath, Spline};
+use crate::error::{finite, not_negative};
+use crate::{BodyId, Controller, Error, Goal, JointId, Model, PerJoint, Pose};
+use nalgebra::{Rotation3, Vector3};
+
+/// Inverse kinematics samples a path this often (s), within these counts between two waypoints.
+const SAMPLE_TIME: f64 = 0.01;
+const SAMPLES: [usize; 2] = [16, 2000];
+
+/// A pose for a link, in the world. What is left out keeps its earlier value.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LinkPose {
+    /// One of the robot's own links by its plain name, or any link of its tree as `ROBOT.LINK`. By
+    /// default that of a Cartesian controller, or else of the waypoint before.
+    pub link: Option<String>,
+    /// The point that `position` is for, in the link's frame.
+    pub offset: Option<Vector3<f64>>,
+    /// In metres.
+    pub position: Option<Vector3<f64>>,
+    /// Of the link's axes.
+    pub rotation: Option<Rotation3<f64>>,
+}
+
+impl LinkPose {
+    /// A link's own frame at a pose.
+    pub fn new(link: impl Into<String>, pose: &Pose) -> Self {
+        let (position, rotation) = (Some(pose.translation.vector), Some(pose.rotation));
+        Self { link: Some(link.into()), offset: None, position, rotation }
+    }
+
+    /// The pose, with what is left out taken from `earlier`.
+    fn or(&self, earlier: &Pose) -> Result<Pose, Error> {
+        finite("offset", self.offset.iter().flatten()).and(finite("position", self.position.iter().flatten()))?;
+        finite("rpy", self.rotation.iter().flat_map(Rotation3::matrix))?;
+        let position = self.position.unwrap_or(earlier.translation.vector);
+        Ok(Pose::from_parts(position.into(), self.rotation.unwrap_or(earlier.rotation)))
+    }
+}
+
+/// Targets at one instant. Between waypoints they move smoothly and never overshoot.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Waypoint {
+    /// In seconds.
+    pub time: f64,
+    /// A joint that is left out keeps the target of the waypoint before.
+    pub joints: PerJoint,
+    /// Where a link arrives, in a straight line. If nothing here is given, every link waits.
+    pub pose: LinkPose,
+}
+
+impl Waypoint {
+    /// Joint targets at a time.
+    pub fn new(time: f64, joints: impl Into<PerJoint>) -> Self {
+        Self { time, joints: joints.into(), pose: LinkPose::default() }
+    }
+
+    /// A link's pose at a time.
+    pub fn cartesian(time: f64, pose: LinkPose) -> Self {
+        Self { time, joints: PerJoint::default(), pose }
+    }
+}
+
+/// A waypoint whose names have been looked up.
+struct Resolved<'a> {
+    /// Counted from 1, in the order given.
+    number: usize,
+    time: f64,
+    joints: Vec<Option<f64>>,
+    link: Option<BodyId>,
+    pose: &'a LinkPose,
+}
+
+impl Member<'_> {
+    /// The link of its Cartesian controller, and the controlled point there.
+    fn controlled(&self, model: &Model) -> Result<Option<(BodyId, Vector3<f64>)>, Error> {
+        let Some(Controller::Cartesian(controller)) = &self.robot.controller else { return Ok(None) };
+        Ok(Some((self.link(model, &controller.link)?, controller.offset)))
+    }
+
+    /// Sets its start joints by inverse kinematics.
+    pub(super) fn move_to_start(&self, model: &mut Model) -> Result<(), Error> {
+        let Some(start) = &self.robot.start else { return Ok(()) };
+        // A bad controller is reported in its own place.
+        let controlled = self.controlled(model);
+        let link = match &start.link {
+            Some(name) => self.link(model, name)?,
+            None => controlled.clone()?.ok_or_else(|| Error("`link` is missing".into()))?.0,
+        };
+        let inherited = controlled.ok().flatten().filter(|controlled| controlled.0 == link);
+        let offset = start.offset.or(inherited.map(|controlled| controlled.1)).unwrap_or_default();
+        let mut positions = model.initial.positions.clone();
+        let pose = start.or(&(model.pose_at(link, &positions) * Pose::from(offset)))?;
+        model.reach(&[Goal { offset, ..Goal::new(link, &pose) }], &self.joints_to(model, link)?, &mut positions)?;
+        for joint in self.joints.clone() {
+            model.initial.drives[joint].target = positions[model.joints[joint].position];
+        }
+        model.initial.positions = positions;
+        Ok(())
+    }
+
+    /// Its waypoints, in the order of time.
+    fn waypoints(&self, model: &Model) -> Result<Vec<Resolved<'_>>, Error> {
+        let controlled = self.controlled(model)?.map(|controlled| controlled.0);
+        let (mut list, mut latest) = (Vec::<Resolved<'_>>::new(), controlled);
+        for (number, Waypoint { time, joints, pose }) in (1..).zip(&self.robot.waypoints) {
+            let mut resolve = || {
+                not_negative("time", *time)?;
+                if let Some(name) = &pose.link {
+                    latest = Some(self.link(model, name)?);
+                    if let Some(controlled) = controlled.filter(|&controlled| Some(controlled) != latest) {
+                        let controlled = model.body_name(controlled);
+                        return Err(Error(format!(
+                            "`link` must be the controller's, \"{controlled}\", not \"{name}\""
+                        )));
+                    }
+                }
+                let has_pose = *pose != LinkPose::default();
+                let link = has_pose.then(|| latest.ok_or_else(|| Error("`link` is missing".into()))).transpose()?;
+                let clashes = |before: &&Resolved<'_>| match (before.link, link) {
+                    (first, second) if first == second => before.time >= *time,
+                    (Some(_), Some(_)) => false,
+                    _ => before.time > *time,
+                };
+                if let Some(before) = list.iter().rfind(clashes) {
+                    return Err(Error(format!("`time` must be later than {}, not {time}", before.time)));
+                }
+                Ok(Resolved { number, time: *time, joints: joints.resolve("joints", &self.description)?, link, pose })
+            };
+            let resolved = resolve().map_err(|error| error.within(format!("waypoint {number}")))?;
+            list.push(resolved);
+        }
+        list.sort_by(|a, b| a.time.total_cmp(&b.time));
+        Ok(list)
+    }
+}
+
+/// Makes a joint's drive follow (time, target) points, unless they all are its target already.
+fn follow(model: &mut Model, joint: usize, path: &[(f64, f64)]) {
+    let (joint, drive) = (&mut model.joints[joint], &mut model.initial.drives[joint]);
+    if path.iter().any(|point| point.1 != drive.target) {
+        if !drive.is_active() {
+            model
+                .warnings
+                .push(format!("joint \"{}\" has waypoints, but no stiffness or damping to follow them", joint.name));
+        }
+        (joint.waypoints, drive.follows_waypoints) = (Some(Spline::new(path)), true);
+    }
+}
+
+/// Gives the joints that waypoints name their splines, which start from their drives' targets.
+pub(super) fn add_joint_paths(member: &Member<'_>, model: &mut Model) -> Result<(), Error> {
+    let waypoints = member.waypoints(model)?;
+    for (index, joint) in member.joints.clone().enumerate() {
+        let mut path = vec![(0.0, model.initial.drives[joint].target)];
+        for waypoint in &waypoints {
+            let target = waypoint.joints[index].unwrap_or(path[path.len() - 1].1);
+            path.pop_if(|last| last.0 == waypoint.time);
+            path.push((waypoint.time, target));
+        }
+        follow(model, joint, &path);
+    }
+    Ok(())
+}
+
+/// Gives a Cartesian controller its path; or else gives the joints splines that carry links along theirs.
+pub(super) fn add_link_paths(member: &Member<'_>, model: &mut Model) -> Result<(), Error> {
+    let (waypoints, controlled) = (member.waypoints(model)?, member.controlled(model)?);
+    let mut links: Vec<BodyId> = waypoints.iter().filter_map(|waypoint| waypoint.link).collect();
+    links.sort_unstable();
+    links.dedup();
+    if links.is_empty() {
+        return Ok(());
+    }
+    let mut positions = model.initial.positions.clone();
+    if let Some((link, offset)) = controlled {
+        let path = link_path(&waypoints, link, model.pose_at(link, &positions), offset)?;
+        if let Some(task) = model.tasks.iter().position(|task| task.robot == member.robot.name) {
+            (model.tasks[task].path, model.initial.cartesian_drives[task].follows_waypoints) = (Some(path), true);
+        }
+        return Ok(());
+    }
+    model.joints.iter().zip(&model.initial.drives).for_each(|(joint, drive)| positions[joint.position] = drive.target);
+    model.place_followers(&mut positions);
+    let (mut paths, mut free) = (Vec::new(), Vec::new());
+    for link in links {
+        paths.push((link, link_path(&waypoints, link, model.pose_at(link, &positions), Vector3::zeros())?));
+        free.extend(member.joints_to(model, link).map_err(|error| error.within("waypoints"))?);
+    }
+    free.sort_unstable();
+    free.dedup();
+    free.retain(|joint| waypoints.iter().all(|waypoint| waypoint.joints[joint.0 - member.joints.start].is_none()));
+    for (joint, path) in free.iter().zip(sample(model, &waypoints, &paths, &free, positions)?) {
+        follow(model, joint.0, &path);
+    }
+    Ok(())
+}
+
+fn link_path(
+    waypoints: &[Resolved<'_>],
+    link: BodyId,
+    start: Pose,
+    mut offset: Vector3<f64>,
+) -> Result<PosePath, Error> {
+    let mut path = PosePath::new(start);
+    for instant in waypoints.chunk_by(|a, b| a.time == b.time) {
+        if let Some(Resolved { number, time, pose, .. }) = instant.iter().find(|waypoint| waypoint.link == Some(link)) {
+            offset = pose.offset.unwrap_or(offset);
+            let to = pose
+                .or(&(path.end() * Pose::from(offset)))
+                .map_err(|error| error.within(format!("waypoint {number}")))?;
+            path.push(*time, offset.into(), to);
+        } else if instant.iter().all(|waypoint| waypoint.link.is_none()) {
+            path.hold(instant[0].time);
+        }
+    }
+    Ok(path)
+}
+
+/// For each `free` joint, (time, position) points that keep the links on their paths while all other
+/// joints follow their own targets.
+fn sample(
+    model: &Model,
+    waypoints: &[Resolved<'_>],
+    paths: &[(BodyId, PosePath)],
+    free: &[JointId],
+    mut positions: Vec<f64>,
+) -> Result<Vec<Vec<(f64, f64)>>, Error> {
+    let mut times = vec![0.0];
+    for waypoint in waypoints {
+        let start = times[times.len() - 1];
+        let count = (((waypoint.time - start) / SAMPLE_TIME) as usize).clamp(SAMPLES[0], SAMPLES[1]);
+        times.extend((1..count).map(|index| start + (waypoint.time - start) * (index as f64 / count as f64)));
+        times.push(waypoint.time);
+    }
+    times.dedup();
+    let mut samples = vec![Vec::new(); free.len()];
+    for time in times {
+        for joint in &model.joints {
+            joint.waypoints.iter().for_each(|spline| positions[joint.position] = spline.value(time));
+        }
+        let goals: Vec<Goal> = paths.iter().map(|(link, path)| Goal::new(*link, &path.pose(time))).collect();
+        model.reach(&goals, free, &mut positions).map_err(|error| {
+            let next = waypoints.iter().find(|waypoint| waypoint.time >= time).map_or(0, |waypoint| waypoint.number);
+            error.within(format!("on the way to waypoint {next}, at {time:.3} s"))
+        })?;
+        for (joint, points) in free.iter().zip(&mut samples) {
+            points.push((time, positions[model.joints[joint.0].position]));
+        }
+    }
+    Ok(samples)
+}

@@ -1,0 +1,201 @@
+//! Joint positions that put links at given poses.
+
+use crate::control::turn_between;
+use crate::error::finite;
+use crate::{BodyId, Error, JointId, Model, Motion, Pose, Vector};
+use nalgebra::{DMatrix, DVector, Rotation3, Vector3};
+use stiction_dynamics::{self as dynamics, Kinematics};
+
+/// The search ends this close to its goals, and succeeds within the second distance (m and rad).
+const CONVERGED: f64 = 1e-10;
+const REACHED: f64 = 1e-6;
+const MAX_ITERATIONS: usize = 500;
+/// No joint moves further in one iteration (rad or m), which keeps the answer near the seed.
+const MAX_MOVE: f64 = 0.2;
+/// The damping is the squared error (Sugihara, 2011), and at least this.
+const MIN_DAMPING: f64 = 1e-9;
+
+/// Where [`Model::inverse_kinematics`] should put a link.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Goal {
+    /// The link.
+    pub link: BodyId,
+    /// The point that `position` is for, in the link's frame.
+    pub offset: Vector3<f64>,
+    /// In the world; `None` leaves it free.
+    pub position: Option<Vector3<f64>>,
+    /// In the world; `None` leaves it free.
+    pub rotation: Option<Rotation3<f64>>,
+}
+
+impl Goal {
+    /// The link's own frame at a pose in the world.
+    pub fn new(link: BodyId, pose: &Pose) -> Self {
+        Self { link, offset: Vector::zeros(), position: Some(pose.translation.vector), rotation: Some(pose.rotation) }
+    }
+}
+
+impl Model {
+    /// The joints that move a link, from the root down. A mimic joint's leader stands for it.
+    pub fn joints_to(&self, link: BodyId) -> Vec<JointId> {
+        let mut leaders = Vec::new();
+        for joint in self.chain(link) {
+            let leader = JointId(self.joints[joint].coupling.map_or(joint, |coupling| coupling.leader));
+            if !leaders.contains(&leader) {
+                leaders.push(leader);
+            }
+        }
+        leaders
+    }
+
+    /// The positions of `joints`, within their ranges, at which all `goals` are met to a micrometre
+    /// and a microradian. The search is by damped least squares and is local: it starts from `seed`,
+    /// laid out like [`State::positions`](crate::State::positions), which also places every other joint.
+    /// Mimic joints follow their leaders. If a goal is not reached, the error says by how much.
+    pub fn inverse_kinematics(&self, goals: &[Goal], joints: &[JointId], seed: &[f64]) -> Result<Vec<f64>, Error> {
+        if seed.len() != self.initial.positions.len() {
+            return Err(Error(format!(
+                "`seed` must have {} positions, not {}",
+                self.initial.positions.len(),
+                seed.len()
+            )));
+        }
+        finite("seed", seed)?;
+        for goal in goals {
+            finite("offset", &goal.offset).and(finite("position", goal.position.iter().flatten()))?;
+            finite("rotation", goal.rotation.iter().flat_map(Rotation3::matrix))?;
+        }
+        for (index, &joint) in joints.iter().enumerate() {
+            if self.joints[joint.0].coupling.is_some() {
+                return Err(Error(format!("joint \"{}\" mimics another; give its leader", self.joint_name(joint))));
+            } else if joints[..index].contains(&joint) {
+                return Err(Error(format!("joint \"{}\" is given twice", self.joint_name(joint))));
+            }
+        }
+        let mut positions = seed.to_vec();
+        self.reach(goals, joints, &mut positions)?;
+        Ok(joints.iter().map(|joint| positions[self.joints[joint.0].position]).collect())
+    }
+
+    /// The joints between a link and its tree's root, from the root down.
+    pub(crate) fn chain(&self, link: BodyId) -> impl Iterator<Item = usize> {
+        let mount = &self.bodies[link.0].mount;
+        let mechanism = &self.mechanisms[mount.mechanism];
+        let topology = mechanism.tree.topology();
+        topology
+            .chain(mount.link)
+            .iter()
+            .filter_map(|dof| Some(mechanism.joints.start + dof.checked_sub(topology.base_dofs())?))
+    }
+
+    /// A link's frame in the world, at any positions.
+    pub(crate) fn pose_at(&self, link: BodyId, positions: &[f64]) -> Pose {
+        self.locate(link, positions, &mut Kinematics::default())
+    }
+
+    fn locate(&self, link: BodyId, positions: &[f64], kinematics: &mut Kinematics) -> Pose {
+        let mount = &self.bodies[link.0].mount;
+        let mechanism = &self.mechanisms[mount.mechanism];
+        dynamics::forward_kinematics(&mechanism.tree, &positions[mechanism.positions.clone()], kinematics);
+        kinematics.poses()[mount.link] * mount.offset
+    }
+
+    /// Puts each mimic joint where its leader has it.
+    pub(crate) fn place_followers(&self, positions: &mut [f64]) {
+        for joint in &self.joints {
+            if let Some(coupling) = joint.coupling {
+                positions[joint.position] =
+                    coupling.multiplier * positions[self.joints[coupling.leader].position] + coupling.offset;
+            }
+        }
+    }
+
+    /// Moves `joints` in `positions` until the goals are met.
+    pub(crate) fn reach(&self, goals: &[Goal], joints: &[JointId], positions: &mut [f64]) -> Result<(), Error> {
+        let data = || joints.iter().map(|joint| &self.joints[joint.0]).enumerate();
+        let mut change = DVector::<f64>::zeros(joints.len());
+        let mut errors = DVector::zeros(6 * goals.len());
+        for _ in 0..MAX_ITERATIONS {
+            for (column, joint) in data() {
+                positions[joint.position] =
+                    (positions[joint.position] + change[column]).max(joint.range[0]).min(joint.range[1]);
+            }
+            self.place_followers(positions);
+            let mut jacobian = self.linearize(goals, joints, positions, &mut errors);
+            if errors.norm() < CONVERGED || joints.is_empty() {
+                break;
+            }
+            // A joint that would push into its limit is taken out, and the others make up for it.
+            while let Some(solved) = damped_least_squares(&jacobian, &errors) {
+                change = solved;
+                let blocked = data().find(|&(column, joint)| {
+                    let position = positions[joint.position];
+                    (position <= joint.range[0] && change[column] < 0.0)
+                        || (position >= joint.range[1] && change[column] > 0.0)
+                });
+                let Some((column, _)) = blocked else { break };
+                jacobian.column_mut(column).fill(0.0);
+            }
+            change *= (MAX_MOVE / change.amax()).min(1.0);
+        }
+        for (goal, error) in goals.iter().zip(errors.as_slice().chunks(6).map(Motion::from_slice)) {
+            let (distance, angle) = (error.linear.norm(), error.angular.norm());
+            if !(distance <= REACHED && angle <= REACHED) {
+                let at_limit =
+                    |&(_, joint): &(usize, &crate::model::JointData)| joint.range.contains(&positions[joint.position]);
+                let stopped: Vec<&str> = data().filter(at_limit).map(|(_, joint)| joint.name.as_str()).collect();
+                let cause = match (joints, &stopped[..]) {
+                    ([], _) => " (no joint is free to move it)".into(),
+                    (_, []) => String::new(),
+                    _ => format!(" (at a limit: {})", stopped.join(", ")),
+                };
+                return Err(Error(format!(
+                    "link \"{}\" cannot reach its pose: {distance:.6} m and {angle:.6} rad remain{cause}",
+                    self.body_name(goal.link)
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills in what remains to each goal, and returns how the joints move the links. Both have six
+    /// rows a goal, which are zero where it leaves the link free.
+    fn linearize(
+        &self,
+        goals: &[Goal],
+        joints: &[JointId],
+        positions: &[f64],
+        errors: &mut DVector<f64>,
+    ) -> DMatrix<f64> {
+        let (mut jacobian, mut kinematics) = (DMatrix::zeros(errors.len(), joints.len()), Kinematics::default());
+        for (index, goal) in goals.iter().enumerate() {
+            let pose = self.locate(goal.link, positions, &mut kinematics) * Pose::from(goal.offset);
+            let shift = goal.position.map(|position| position - pose.translation.vector);
+            let turn = goal.rotation.map(|rotation| turn_between(&pose.rotation, &rotation));
+            let error = Motion::new(shift.unwrap_or_default(), turn.unwrap_or_default());
+            errors.as_mut_slice()[6 * index..][..6].copy_from_slice(&error.to_array());
+            for moved in self.chain(goal.link) {
+                let joint = &self.joints[moved];
+                let (leader, ratio) =
+                    joint.coupling.map_or((moved, 1.0), |coupling| (coupling.leader, coupling.multiplier));
+                let Some(column) = joints.iter().position(|free| free.0 == leader) else { continue };
+                let axis = kinematics.axes()[joint.dof - self.mechanisms[joint.mechanism].dofs.start] * ratio;
+                let linear = shift.map(|_| axis.at(&(pose.translation.vector - kinematics.origin())));
+                let rates = Motion::new(linear.unwrap_or_default(), turn.map(|_| axis.angular).unwrap_or_default());
+                for (row, rate) in rates.to_array().into_iter().enumerate() {
+                    jacobian[(6 * index + row, column)] += rate;
+                }
+            }
+        }
+        jacobian
+    }
+}
+
+/// Jᵀ (J Jᵀ + λ I)⁻¹ e.
+fn damped_least_squares(jacobian: &DMatrix<f64>, errors: &DVector<f64>) -> Option<DVector<f64>> {
+    let mut matrix = jacobian * jacobian.transpose();
+    let damping = errors.norm_squared() + MIN_DAMPING;
+    (0..errors.len()).for_each(|row| matrix[(row, row)] += damping);
+    Some(jacobian.tr_mul(&matrix.cholesky()?.solve(errors)))
+}
