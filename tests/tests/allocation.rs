@@ -45,3 +45,19 @@ fn a_warmed_up_step_allocates_nothing() {
         }
     }
 }
+
+#[test]
+fn cartesian_impedance_allocates_nothing_even_when_it_saturates() {
+    let text = "duration = 1\n[[robot]]\nname = 'arm'\nurdf = 'panda'\njoints = { panda_joint4 = -2, panda_joint6 = 2 }\n\
+        controller = { type = 'cartesian_impedance', link = 'panda_hand', stiffness = 1e5, posture_damping = 2 }\n\
+        waypoint = [{ time = 0.1, position = [0.4, 0.2, 0.4] }]";
+    let model = Scenario::from_text(text, "test.toml", &Options::default()).unwrap().model;
+    let mut simulation = Simulation::new(model.clone());
+    let counts = [(); 3].map(|()| {
+        simulation.restore(model.initial_state()).unwrap();
+        let before = ALLOCATIONS.get();
+        (0..240).for_each(|_| _ = simulation.step().unwrap());
+        ALLOCATIONS.get() - before
+    });
+    assert_eq!(counts[2], 0);
+}

@@ -5,6 +5,7 @@ mod cartesian;
 mod contact;
 mod friction;
 mod joints;
+mod mounting;
 mod reference;
 mod repeatability;
 mod scenarios;
