@@ -27,13 +27,14 @@ impl Detector {
         // Where a step starts just as the last one ended, so do its manifolds.
         std::mem::swap(&mut self.pools.start_points, &mut self.pools.end_points);
         self.pools.end_points.clear();
+        self.pools.meshes.begin(|id| self.pairs.binary_search_by_key(id, |pair| pair.id).is_ok());
         let continues = |collider: u32| {
             self.end_poses.get(collider as usize).and_then(Option::as_ref) == Some(&movements[collider as usize].start)
         };
         for pair in &mut self.pairs {
             let start =
                 if continues(pair.id[2]) && continues(pair.id[3]) { pair.end.clone() } else { Manifold::default() };
-            *pair = Pair { id: pair.id, start, ..Pair::default() };
+            *pair = Pair::new(pair.id, start);
         }
         self.search(scene, movements, remembered, false);
     }
@@ -59,7 +60,8 @@ impl Detector {
             [overlapping.peek().copied(), earlier.peek().map(|pair| &pair.id)].into_iter().flatten().min()
         {
             let overlaps = overlapping.next_if_eq(&&id).is_some();
-            let mut pair = earlier.next_if(|pair| pair.id == id).cloned().unwrap_or(Pair { id, ..Pair::default() });
+            let mut pair =
+                earlier.next_if(|pair| pair.id == id).cloned().unwrap_or_else(|| Pair::new(id, Manifold::default()));
             if !overlaps && pair.contacts.is_empty() {
                 continue;
             }
@@ -69,6 +71,7 @@ impl Detector {
                 remembered = &remembered[remembered.iter().take_while(|contact| contact.pair < id).count()..];
                 let search = Search {
                     shapes: [&scene.shapes[own], &scene.shapes[other]],
+                    meshes: scene.as_meshes([own, other]),
                     movements: [&movements[own], &movements[other]],
                     swing: self.broad.swings[own] + self.broad.swings[other],
                     remembered: &remembered[..remembered.iter().take_while(|contact| contact.pair == id).count()],

@@ -73,6 +73,8 @@ impl Shape {
                 )
             }
             Self::Hull(ref hull) => hull.mass,
+            Self::Mesh(ref mesh) => mesh.mass,
+            Self::Field(ref field) => field.mass,
             Self::Dish(_) | Self::Thread(_) => {
                 self.surface(FINE).map(|surface| MassProperties::of_surface(&surface.vertices, &surface.triangles))?
             }

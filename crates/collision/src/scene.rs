@@ -1,7 +1,11 @@
 //! What can collide with what.
 
-use crate::Shape;
+use crate::{Shape, TriangleMesh};
 use std::ops::Range;
+use std::sync::OnceLock;
+
+/// Facets to a turn with which a bolt or a nut meets a mesh. With 64, a thread would stick.
+const THREAD_FACETS: usize = 192;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
@@ -18,6 +22,8 @@ pub(crate) struct Group {
 pub struct Scene {
     pub(crate) contact_cap: usize,
     pub(crate) shapes: Vec<Shape>,
+    /// Each shape as a mesh, made when it first meets one.
+    meshes: Vec<OnceLock<Option<TriangleMesh>>>,
     pub(crate) moves: Vec<bool>,
     pub(crate) groups: Vec<Group>,
 }
@@ -25,7 +31,7 @@ pub struct Scene {
 impl Scene {
     /// An empty scene, in which one search of a concave pair keeps at most `contact_cap` contacts.
     pub fn new(contact_cap: usize) -> Self {
-        Self { contact_cap, shapes: Vec::new(), moves: Vec::new(), groups: Vec::new() }
+        Self { contact_cap, shapes: Vec::new(), meshes: Vec::new(), moves: Vec::new(), groups: Vec::new() }
     }
     /// Adds shapes, each with whether it can move, and returns their colliders. `collide_inside` says
     /// which two of them, counted within the group, meet each other.
@@ -40,6 +46,7 @@ impl Scene {
         let start = self.shapes.len();
         for (shape, moves) in shapes {
             self.shapes.push(shape);
+            self.meshes.push(OnceLock::new());
             self.moves.push(moves);
         }
         let colliders = start..self.shapes.len();
@@ -55,6 +62,27 @@ impl Scene {
             self.groups.push(Group { colliders: colliders.clone(), inner_pairs, moves, is_plane });
         }
         colliders
+    }
+
+    /// A mesh meets another, and any shape with sharp corners, feature by feature.
+    #[inline]
+    pub(crate) fn as_meshes(&self, colliders: [usize; 2]) -> Option<[&TriangleMesh; 2]> {
+        let mesh = |collider: usize| match &self.shapes[collider] {
+            Shape::Mesh(mesh) => Some(&**mesh),
+            shape @ (Shape::Box { .. } | Shape::Hull(_) | Shape::Thread(_)) => {
+                let convert = || {
+                    shape
+                        .surface(THREAD_FACETS)
+                        .and_then(|surface| TriangleMesh::new(&surface.vertices, &surface.triangles).ok())
+                };
+                self.meshes[collider].get_or_init(convert).as_ref()
+            }
+            _ => None,
+        };
+        colliders
+            .iter()
+            .any(|&collider| matches!(self.shapes[collider], Shape::Mesh(_)))
+            .then(|| Some([mesh(colliders[0])?, mesh(colliders[1])?]))?
     }
 
     /// The shape of each collider.

@@ -1,7 +1,7 @@
 //! The shapes, and their sizes.
 
 use crate::bounds::Bounds;
-use crate::{Dish, Hull, Pose, Thread, Vector};
+use crate::{Dish, FieldShape, Hull, Pose, Thread, TriangleMesh, Vector};
 use nalgebra::Vector3;
 use std::sync::Arc;
 
@@ -41,6 +41,10 @@ pub enum Shape {
     Dish(Dish),
     /// A bolt or a nut.
     Thread(Arc<Thread>),
+    /// Triangles, concave or not.
+    Mesh(Arc<TriangleMesh>),
+    /// A user's own signed distance field.
+    Field(Arc<FieldShape>),
 }
 
 /// Why some numbers make no solid.
@@ -60,7 +64,7 @@ impl Shape {
     /// Checks that the dimensions make a solid.
     pub fn validate(&self) -> Result<(), ShapeError> {
         match *self {
-            Self::Plane | Self::Hull(_) | Self::Dish(_) | Self::Thread(_) => Ok(()),
+            Self::Plane | Self::Hull(_) | Self::Dish(_) | Self::Thread(_) | Self::Mesh(_) | Self::Field(_) => Ok(()),
             Self::Sphere { radius } | Self::Capsule { radius, length: 0.0 } => positive("radius", radius),
             Self::Box { size } => size.iter().try_for_each(|&extent| positive("size", extent)),
             Self::Capsule { radius, length } | Self::Cylinder { radius, length } => {
@@ -90,6 +94,8 @@ impl Shape {
             ),
             Self::Hull(hull) => hull.bounds.transformed(pose),
             Self::Dish(dish) => dish.bounds(pose),
+            Self::Mesh(mesh) => mesh.bounds.transformed(pose),
+            Self::Field(field) => field.bounds.transformed(pose),
             Self::Thread(thread) => thread.bounds().transformed(pose),
         }
     }
@@ -113,6 +119,7 @@ impl Shape {
         match self {
             Self::Sphere { radius } | Self::Capsule { radius, .. } => *radius,
             Self::Dish(dish) => dish.padding,
+            Self::Field(field) => -field.error,
             _ => 0.0,
         }
     }
@@ -127,6 +134,8 @@ impl Shape {
             Self::Cylinder { radius, length } => radius.min(0.5 * length),
             Self::Hull(hull) => hull.mass.volume / (8.0 * hull.bounds.half().norm_squared()),
             Self::Thread(thread) => 0.125 * thread.pitch,
+            Self::Mesh(mesh) => mesh.thickness,
+            Self::Field(field) => field.cell,
         }
     }
 
@@ -141,6 +150,8 @@ impl Shape {
             Self::Cylinder { radius, length } => (radius * radius + 0.25 * length * length).sqrt(),
             Self::Hull(hull) => hull.radius,
             Self::Dish(dish) => dish.radius(),
+            Self::Mesh(mesh) => mesh.radius,
+            Self::Field(field) => field.bounds.upper.abs().sup(&field.bounds.lower.abs()).norm(),
             Self::Thread(thread) => thread.bounds().upper.abs().sup(&thread.bounds().lower.abs()).yz().norm(),
         }
     }

@@ -1,4 +1,4 @@
-//! Shapes as triangles: for drawing, for mass properties, and for a user's field to test.
+//! Shapes as triangles: for drawing, for mass properties, and to meet meshes.
 
 use crate::{Shape, Vector};
 use nalgebra::{Vector2, Vector3};
@@ -80,18 +80,24 @@ impl Shape {
                 &[[0.0, -0.5], [radius, -0.5], [radius, 0.5], [0.0, 0.5]].map(|[r, z]| Vector2::new(r, z * length)),
                 facets,
             ),
-            Self::Box { size } => {
-                let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
-                let triangles = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-                Surface { vertices: (0..8).map(|corner| box_corner(&size, corner)).collect(), triangles }
-            }
+            Self::Box { size } => Surface {
+                vertices: (0..8).map(|corner| box_corner(&size, corner)).collect(),
+                triangles: box_triangles().collect(),
+            },
             Self::Hull(ref hull) => {
                 Surface { vertices: hull.vertices().to_vec(), triangles: hull.triangles().to_vec() }
             }
             Self::Dish(ref dish) => Surface::revolved(&dish.outline(facets.min(32)), facets),
             Self::Thread(ref thread) => thread.surface(facets),
+            Self::Mesh(ref mesh) => mesh.surface.clone(),
+            Self::Field(ref field) => field.surface.clone(),
         })
     }
+}
+
+pub(crate) fn box_triangles() -> impl Iterator<Item = [u32; 3]> {
+    let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])
 }
 
 /// Bit k of `corner` says whether it lies on the positive side along axis k.

@@ -45,7 +45,7 @@ pub use simulation::Simulation;
 pub use state::State;
 
 pub use nalgebra;
-pub use stiction_collision::{Dish, Hull, Shape, Thread};
+pub use stiction_collision::{Dish, Field, FieldShape, Hull, Shape, Thread, TriangleMesh};
 pub use stiction_dynamics::{self as dynamics, Force, Motion, Pose};
 pub use stiction_solver::{Method, Outcome, Settings as SolverSettings, TreeSolve};
 pub use stiction_urdf as urdf;

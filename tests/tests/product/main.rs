@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cartesian;
+mod concave;
 mod contact;
 mod friction;
 mod joints;

@@ -3,9 +3,10 @@
 use super::dish::Dish;
 use super::probe::{ANGLES, Probe};
 use super::thread::{Thread, nearest_whole};
-use super::{Part, Sample};
-use crate::surface::box_corner;
-use crate::{Shape, Vector};
+use super::{FieldShape, Part, Sample};
+use crate::mesh::Node;
+use crate::surface::{box_corner, box_triangles};
+use crate::{Shape, TriangleMesh, Vector};
 use std::f64::consts::TAU;
 
 /// While the ends of two threads meet, few teeth are engaged, and each needs finer sampling.
@@ -14,6 +15,9 @@ const ENTRY_ANGLES: usize = 64;
 impl Probe<'_> {
     /// Tests all of a shape's curves.
     pub fn shape(&mut self, shape: &Shape) {
+        if let Part::Custom(field) = self.part {
+            self.faces(shape, field);
+        }
         match *shape {
             Shape::Plane => {}
             Shape::Sphere { .. } => self.point(&Vector::zeros(), 0),
@@ -35,7 +39,64 @@ impl Probe<'_> {
             Shape::Hull(ref hull) => self.outline(hull.vertices(), hull.edges(), 1 << 32),
             Shape::Dish(ref dish) => self.dish(dish),
             Shape::Thread(ref thread) => self.thread(thread),
+            Shape::Mesh(ref mesh) => self.mesh(mesh),
+            Shape::Field(ref field) => self.outline(&field.surface.vertices, std::iter::empty(), 0),
         }
+    }
+
+    /// A user's field has no known curves that could test the other's faces, so the faces test it.
+    fn faces(&mut self, shape: &Shape, field: &FieldShape) {
+        match *shape {
+            Shape::Box { size } => {
+                for (triangle, key) in box_triangles().zip(0..) {
+                    self.triangle(triangle.map(|corner| self.place(&box_corner(&size, corner as usize))), key);
+                }
+            }
+            Shape::Hull(ref hull) => {
+                for (triangle, key) in hull.triangles().iter().zip(0..) {
+                    self.triangle(triangle.map(|vertex| self.place(&hull.vertices()[vertex as usize])), key);
+                }
+            }
+            Shape::Plane => {
+                // A grid of triangles under the field's box.
+                let (middle, side) = (
+                    self.relative.inverse_transform_point(&field.bounds.center().into()),
+                    0.5 * field.bounds.half().norm(),
+                );
+                for key in 0..32_u32 {
+                    let (column, row, half) =
+                        (f64::from(key % 4) - 2.0, f64::from(key / 4 % 4) - 2.0, f64::from(key / 16));
+                    let node = |[x, y]: [f64; 2]| {
+                        self.place(&Vector::new(middle.x + (column + x) * side, middle.y + (row + y) * side, 0.0))
+                    };
+                    self.triangle([[1.0, 0.0], [0.0, 1.0], [half, half]].map(node), key.into());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn mesh(&mut self, mesh: &TriangleMesh) {
+        let (part, relative, range) = (self.part, self.relative, self.range());
+        let near = |node: &Node| {
+            let sample = part.sample(&(relative.rotation * node.center + relative.translation.vector));
+            // A convex part lies wholly behind its tangent plane.
+            let along =
+                || node.axes.tr_mul(&relative.rotation.inverse_transform_vector(&sample.normal)).abs().dot(&node.half);
+            sample.distance - if matches!(part, Part::Plane | Part::Convex(_)) { along() } else { node.radius } <= range
+        };
+        mesh.for_each_triangle(0, &near, &mut |triangle| {
+            let (facet, key) = (&mesh.facets[triangle], 8 * triangle as u64);
+            for (corner, slot) in facet.corners.iter().zip(0..) {
+                self.point(&mesh.vertex(corner.vertex), key + slot);
+            }
+            for (edge, slot) in facet.edges.iter().zip(3..).filter(|_| !matches!(part, Part::Plane)) {
+                self.segment(&mesh.vertex(edge.ends[0]), &mesh.vertex(edge.ends[1]), key + slot);
+            }
+            if let Part::Custom(_) = part {
+                self.triangle(mesh.corners(triangle).map(|corner| self.place(&corner)), key);
+            }
+        });
     }
 
     fn outline(&mut self, vertices: &[Vector], edges: impl Iterator<Item = [u32; 2]>, first_key: u64) {

@@ -2,15 +2,17 @@
 //! field of the other. Both directions are needed, since each shape bounds one side of a strip of contact.
 
 mod curves;
+mod custom;
 mod dish;
 mod probe;
 mod thread;
 
+pub use custom::{Field, FieldShape};
 pub use dish::Dish;
 pub use thread::Thread;
 
 use crate::convex::{self, Clipper, Convex};
-use crate::{Point, Pose, Shape, Vector};
+use crate::{Point, Pose, Shape, TriangleMesh, Vector};
 use dish::Band;
 use probe::Probe;
 
@@ -31,6 +33,8 @@ enum Part<'a> {
     Convex(Convex<'a>),
     Band(Band),
     Thread(&'a Thread),
+    Mesh(&'a TriangleMesh),
+    Custom(&'a FieldShape),
 }
 
 impl Part<'_> {
@@ -41,6 +45,8 @@ impl Part<'_> {
             Self::Band(band) => band.sample(point),
             Self::Convex(shape) => convex::sample(shape, point),
             Self::Thread(thread) => thread.sample(point),
+            Self::Mesh(mesh) => mesh.sample(point),
+            Self::Custom(field) => field.sample(point),
         }
     }
 
@@ -50,6 +56,8 @@ impl Part<'_> {
             Self::Plane | Self::Convex(_) => f64::INFINITY,
             Self::Band(band) => 0.3 * (band.from.x + band.along.x),
             Self::Thread(thread) => 0.25 * thread.pitch,
+            Self::Mesh(mesh) => 0.25 * mesh.radius,
+            Self::Custom(field) => 4.0 * field.cell,
         }
     }
 }
@@ -63,7 +71,13 @@ pub(crate) fn collide(
     points: &mut Vec<Point>,
 ) {
     let start = points.len();
-    if collide_prisms(shapes, poses, reach, clipper, points) {
+    let is_complete = collide_prisms(shapes, poses, reach, clipper, points);
+    let kept = (start..points.len()).fold(start, |kept, index| {
+        points[kept] = points[index];
+        kept + usize::from(points[index].gap <= reach)
+    });
+    points.truncate(kept);
+    if is_complete {
         return;
     }
     let identity = Pose::identity();
@@ -77,7 +91,10 @@ pub(crate) fn collide(
         match shapes[other] {
             // A sphere's one point against the other's field says it all.
             Shape::Sphere { .. } => {}
+            _ if matches!(shapes[own], Shape::Plane) && !matches!(shapes[other], Shape::Field(_)) => {}
             Shape::Plane => test(Part::Plane, 0),
+            Shape::Mesh(mesh) => test(Part::Mesh(mesh), 0),
+            Shape::Field(field) => test(Part::Custom(field), 0),
             Shape::Dish(dish) => {
                 dish.bands().into_iter().zip(0..).for_each(|(band, index)| test(Part::Band(band), index))
             }
@@ -98,11 +115,6 @@ pub(crate) fn collide(
             points[first..].iter_mut().for_each(Point::swap_sides);
         }
     }
-    let kept: usize = (start..points.len()).fold(start, |kept, index| {
-        points[kept] = points[index];
-        kept + usize::from(points[index].gap <= reach)
-    });
-    points.truncate(kept);
 }
 
 /// The hexagonal parts of threads meet convex shapes, and each other, as convex shapes do. Returns

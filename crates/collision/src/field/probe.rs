@@ -10,6 +10,7 @@ pub(super) const ANGLES: usize = 16;
 /// A minimum is not looked for, or not further, where it can gain no more than this (m).
 const PRECISION: f64 = 2e-8;
 const MAX_REFINEMENTS: usize = 16;
+const FRANK_WOLFE_STEPS: usize = 32;
 const MAX_PIECES: f64 = 256.0;
 
 static DIRECTIONS: LazyLock<[(f64, f64); ANGLES]> =
@@ -72,7 +73,20 @@ impl Probe<'_> {
     #[inline]
     pub fn point(&mut self, local: &Vector, key: u64) {
         let position = self.place(local);
-        self.emit(&position, &self.part.sample(&position), key << 12);
+        let sample = self.part.sample(&position);
+        match self.part {
+            // A ball in a crease touches both its faces.
+            Part::Mesh(mesh) if self.paddings[0] > 0.0 && sample.distance > 0.0 && sample.distance <= self.range() => {
+                let known = self.points.len();
+                mesh.for_each_facing(&position, self.range(), |facing, feature| {
+                    self.emit(&position, &facing, key << 40 | feature)
+                });
+                if !self.points[known..].iter().any(|point| point.gap + self.paddings[0] < sample.distance + 1e-7) {
+                    self.emit(&position, &sample, key << 40 | 7);
+                }
+            }
+            _ => self.emit(&position, &sample, key << 12),
+        }
     }
 
     #[inline(always)]
@@ -130,6 +144,40 @@ impl Probe<'_> {
             }
             before = after;
         }
+    }
+
+    /// The nearest place inside a triangle, by pairwise Frank-Wolfe steps: each moves weight from the
+    /// worst corner to the best, as far as the distance falls. The corners are in the field's frame.
+    pub fn triangle(&mut self, corners: [Vector; 3], key: u64) {
+        let mut position = corners.iter().sum::<Vector>() / 3.0;
+        let (mut weights, mut sample) = ([1.0 / 3.0; 3], self.part.sample(&position));
+        if corners.iter().all(|corner| sample.distance - (corner - position).norm() > self.range()) {
+            return;
+        }
+        for _ in 0..FRANK_WOLFE_STEPS {
+            let by_height =
+                |a: &usize, b: &usize| sample.normal.dot(&corners[*a]).total_cmp(&sample.normal.dot(&corners[*b]));
+            let (best, worst) = (
+                (0..3).min_by(by_height).unwrap_or(0),
+                (0..3).filter(|&corner| weights[corner] > 0.0).max_by(by_height).unwrap_or(0),
+            );
+            let (from, along) = (position, (corners[best] - corners[worst]) * weights[worst]);
+            let curve = |share: f64| (from + along * share, along);
+            let start = Station { parameter: 0.0, position, sample, slope: sample.normal.dot(&along) };
+            if start.slope > -PRECISION {
+                break;
+            }
+            let end = self.station(1.0, curve(1.0));
+            let Some(found) =
+                (if end.slope < 0.0 { Some(end) } else { self.minimum(start, end, f64::INFINITY, &curve) })
+            else {
+                break;
+            };
+            let moved = weights[worst] * found.parameter;
+            (weights[best], weights[worst]) = (weights[best] + moved, weights[worst] - moved);
+            (position, sample) = (found.position, found.sample);
+        }
+        self.emit(&position, &sample, 1 << 47 | key);
     }
 
     /// A circle about z: evenly spaced points, which a flat ring rests on, and the nearest places.

@@ -2,10 +2,12 @@
 
 mod concave;
 mod convex;
+mod meshes;
 
 use crate::contact::PairId;
 use crate::reduce::{Reducer, Reduction};
-use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Shape, Vector};
+use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Shape, TriangleMesh, Vector};
+use meshes::{MeshPools, Searched};
 use std::ops::Range;
 
 /// A path that cuts a shape by less than this (m) only grazes it, as on flush tiles.
@@ -27,6 +29,16 @@ pub(crate) struct Pair {
     pub contacts: Range<usize>,
     /// The overlap at the end of the latest motion.
     pub depth: f64,
+    searched: Option<Searched>,
+    /// Whether two meshes start so deep in each other that only their fields can part them.
+    tangled: bool,
+}
+
+impl Pair {
+    /// With nothing known but, perhaps, its manifold at the start.
+    pub fn new(id: PairId, start: Manifold) -> Self {
+        Self { id, start, ..Self::default() }
+    }
 }
 
 /// Pools that all pairs share.
@@ -36,12 +48,16 @@ pub(crate) struct Pools {
     pub start_points: Vec<Point>,
     pub end_points: Vec<Point>,
     passing_points: Vec<Point>,
+    passing_contacts: Vec<Contact>,
     reducer: Reducer,
+    pub meshes: MeshPools,
 }
 
 /// One pair's view of one search.
 pub(crate) struct Search<'a> {
     pub shapes: [&'a Shape; 2],
+    /// Both shapes as meshes, if they are to meet as such.
+    pub meshes: Option<[&'a TriangleMesh; 2]>,
     pub movements: [&'a Movement; 2],
     /// How far turning and bent paths can bring the two together.
     pub swing: f64,
@@ -73,7 +89,9 @@ impl Search<'_> {
     /// Brings the pair's contacts, `contacts[first..]`, up to date. Returns whether they changed.
     #[inline]
     pub fn revise(&self, pair: &mut Pair, pools: &mut Pools, contacts: &mut Vec<Contact>, first: usize) -> bool {
-        if self.shapes[0].is_convex() && self.shapes[1].is_convex() {
+        if let Some(meshes) = self.meshes {
+            self.revise_meshes(meshes, pair, pools, contacts, first)
+        } else if self.shapes[0].is_convex() && self.shapes[1].is_convex() {
             self.revise_convex(pair, pools, contacts, first)
         } else {
             self.revise_concave(pair, pools, contacts, first)

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use std::sync::Arc;
 use stiction::nalgebra::Vector3;
 use stiction::urdf::Mesh;
-use stiction::{Dish, Hull, Pose, Shape, Thread};
+use stiction::{Dish, Hull, Pose, Shape, Thread, TriangleMesh};
 
 /// Declares the variants, and gives each a `position` and an `rpy` in its body.
 macro_rules! shape_tables {
@@ -75,15 +75,18 @@ impl ShapeTable {
                         Scale::Axes(factors) => factors.into(),
                     };
                     let mesh = Mesh::from_file(&path, &scale).map_err(Problem::new)?;
-                    if convex != Some(true) {
-                        return Err(Problem::new(format!(
-                            "\"{file}\" can only collide as its convex hull; say so with `convex = true`"
-                        )));
+                    let in_file = |cause: String| format!("{}: {cause}", path.display());
+                    let shape = match convex {
+                        Some(true) => hull(&mesh.vertices),
+                        _ => TriangleMesh::new(&mesh.vertices, &mesh.triangles)
+                            .map(|mesh| Shape::Mesh(Arc::new(mesh)))
+                            .map_err(Problem::new),
+                    };
+                    let shape = shape.map_err(|cause| Problem::new(in_file(cause.to_string())))?;
+                    if let Shape::Mesh(mesh) = &shape {
+                        files.warnings.extend(mesh.repairs().describe().map(in_file));
                     }
-                    files.shapes.insert(
-                        key.clone(),
-                        hull(&mesh.vertices).map_err(|cause| Problem::new(format!("{}: {cause}", path.display())))?,
-                    );
+                    files.shapes.insert(key.clone(), shape);
                 }
                 files.shapes[&key].clone()
             }

@@ -155,6 +155,14 @@ impl Body {
         let unit = self.unit_inertia()?;
         let inertia = match self.mass {
             Mass::Total(mass) => positive("mass", mass).map(|()| Some(unit * (mass / unit.mass())))?,
+            Mass::Density(_)
+                if self
+                    .parts
+                    .iter()
+                    .any(|part| matches!(&part.0, Shape::Mesh(mesh) if mesh.repairs().open_edges > 0)) =>
+            {
+                return Err(Error("its mesh is open, so it has no volume for a `density`; give its `mass`".into()));
+            }
             Mass::Density(density) => positive("density", density).map(|()| Some(unit * density))?,
             Mass::Fixed if self.velocity != Motion::ZERO => {
                 return Err(Error("a fixed body cannot have a `velocity` or an `angular_velocity`".into()));

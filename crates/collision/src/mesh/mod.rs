@@ -1,0 +1,174 @@
+//! Triangle meshes that collide as they are drawn.
+
+mod features;
+mod nearest;
+mod repair;
+mod tree;
+
+pub(crate) use features::{Facing, Sweep};
+pub use repair::Repairs;
+pub(crate) use tree::Node;
+
+use crate::bounds::Bounds;
+use crate::{MassProperties, ShapeError, Surface, Vector};
+use nalgebra::Vector3;
+use repair::{ends, pseudo_normals};
+use tree::{Cone, Leaf};
+
+/// An edge counts as bent from this angle (rad) on.
+const BENT: f64 = 1e-4;
+/// Features are tested for facing each other with their vertices moved this far (m) inwards, so that
+/// faces which lie flush do not catch on each other.
+const INSET: f64 = 10e-6;
+/// The walls' thickness is measured under this many triangles.
+const THICKNESS_SAMPLES: usize = 256;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Edge {
+    pub ends: [u32; 2],
+    /// The unit directions from it into its two faces.
+    wings: [Vector; 2],
+    /// The unit direction midway between its faces' normals.
+    outward: Vector,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Corner {
+    pub vertex: u32,
+    /// The unit directions of the edges that leave it.
+    spokes: Vec<Vector>,
+}
+
+/// A face, with its share of the convex edges and of the corners. Each of those has one owner.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Facet {
+    pub normal: Vector,
+    pub edges: Vec<Edge>,
+    pub corners: Vec<Corner>,
+}
+
+/// A closed surface of triangles, concave or not, ready for exact collision.
+#[derive(Clone, Debug)]
+pub struct TriangleMesh {
+    pub(crate) surface: Surface,
+    pub(crate) facets: Vec<Facet>,
+    pub(crate) nodes: Vec<Node>,
+    twins: Vec<u32>,
+    vertex_normals: Vec<Vector>,
+    repairs: Repairs,
+    pub(crate) bounds: Bounds,
+    pub(crate) radius: f64,
+    /// About half the thickness of its thin walls.
+    pub(crate) thickness: f64,
+    pub(crate) mass: MassProperties,
+}
+
+impl TriangleMesh {
+    /// Welds the vertices, turns the triangles outwards, and makes an open surface a thin sheet.
+    pub fn new(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
+        let (surface, twins, repairs) = repair::close(vertices, triangles)?;
+        let mut mesh = Self {
+            facets: Vec::new(),
+            nodes: Vec::with_capacity(2 * surface.triangles.len()),
+            twins,
+            vertex_normals: pseudo_normals(&surface),
+            repairs,
+            bounds: Bounds::of_points(&surface.vertices),
+            radius: surface.vertices.iter().map(Vector::norm).fold(0.0, f64::max),
+            thickness: 0.0,
+            mass: MassProperties::of_surface(&surface.vertices, &surface.triangles),
+            surface,
+        };
+        let mut leaves = mesh.find_features();
+        tree::build(&mut leaves, &mut mesh.nodes);
+        mesh.thickness = if repairs.open_edges > 0 { 0.5 * repair::SHEET } else { mesh.measure_thickness() };
+        Ok(mesh)
+    }
+
+    /// What was done to the triangles that it was made of.
+    pub fn repairs(&self) -> Repairs {
+        self.repairs
+    }
+
+    #[inline(always)]
+    pub(crate) fn vertex(&self, index: u32) -> Vector {
+        self.surface.vertices[index as usize]
+    }
+
+    #[inline(always)]
+    fn inset_vertex(&self, index: u32) -> Vector {
+        self.vertex(index) - self.vertex_normals[index as usize] * INSET
+    }
+
+    #[inline(always)]
+    pub(crate) fn corners(&self, triangle: usize) -> [Vector; 3] {
+        self.surface.triangles[triangle].map(|index| self.vertex(index))
+    }
+
+    /// Only convex edges, and vertices where they really turn, can be the first to touch anything.
+    fn find_features(&mut self) -> Vec<Leaf> {
+        let (triangles, count) = (&self.surface.triangles, self.surface.vertices.len());
+        let normal = |triangle: usize| {
+            let [a, b, c] = self.corners(triangle);
+            // A sliver with no area borrows a neighbour's.
+            (b - a)
+                .cross(&(c - a))
+                .try_normalize(1e-9 * (b - a).norm() * (c - a).norm())
+                .unwrap_or(self.vertex_normals[triangles[triangle][0] as usize])
+        };
+        let mut facets: Vec<Facet> =
+            (0..triangles.len()).map(|triangle| Facet { normal: normal(triangle), ..Facet::default() }).collect();
+        let mut normals: Vec<Vec<Vector>> = facets.iter().map(|facet| vec![facet.normal]).collect();
+        let (mut leaving, mut convex, mut bent) = (vec![Vec::new(); count], vec![0; count], vec![0; count]);
+        for half_edge in 0..3 * triangles.len() {
+            let ([from, to], twin) = (ends(triangles, half_edge), self.twins[half_edge] as usize);
+            let (along, [own, other]) = (
+                (self.vertex(to) - self.vertex(from)).normalize(),
+                [half_edge, twin].map(|side| facets[side / 3].normal),
+            );
+            let angle = own.cross(&other).dot(&along).atan2(own.dot(&other));
+            leaving[from as usize].push((half_edge / 3, along));
+            convex[from as usize] += usize::from(angle > BENT);
+            bent[from as usize] += usize::from(angle.abs() > BENT);
+            if angle > BENT && half_edge < twin {
+                let wings = [own.cross(&along), along.cross(&other)];
+                let outward = (own + other - wings[0] - wings[1]).normalize();
+                facets[half_edge / 3].edges.push(Edge { ends: [from, to], wings, outward });
+                normals[half_edge / 3].push(other);
+            }
+        }
+        for (vertex, leaving) in
+            leaving.iter().enumerate().filter(|&(vertex, _)| convex[vertex] >= 2 && bent[vertex] >= 3)
+        {
+            normals[leaving[0].0].extend(leaving.iter().map(|spoke| facets[spoke.0].normal));
+            facets[leaving[0].0]
+                .corners
+                .push(Corner { vertex: vertex as u32, spokes: leaving.iter().map(|spoke| spoke.1).collect() });
+        }
+        let leaf = |(triangle, normals): (usize, &Vec<Vector>)| Leaf {
+            triangle: triangle as u32,
+            corners: self.corners(triangle),
+            normal: normals[0],
+            cone: Cone::around(normals.iter().map(|&axis| Cone { axis, radius: 0.0 })),
+        };
+        let leaves = normals.iter().enumerate().map(leaf).collect();
+        self.facets = facets;
+        leaves
+    }
+
+    /// The radius of the largest ball inside that touches a triangle's middle, for the thinnest tenth.
+    fn measure_thickness(&self) -> f64 {
+        let stride = self.facets.len().div_ceil(THICKNESS_SAMPLES);
+        let radius = |triangle: usize| {
+            let (middle, normal) = (self.corners(triangle).iter().sum::<Vector>() / 3.0, self.facets[triangle].normal);
+            let fits = |&radius: &f64| -self.sample(&(middle - normal * radius)).distance > 0.5 * radius;
+            std::iter::successors(Some(self.bounds.half().min()), |radius| Some(0.7 * radius))
+                .take(32)
+                .find(fits)
+                .unwrap_or(0.0)
+        };
+        let mut radii: Vec<f64> = (0..self.facets.len()).step_by(stride).map(radius).collect();
+        radii.sort_by(f64::total_cmp);
+        (0.7 * radii[radii.len() / 10]).max(0.5 * repair::SHEET)
+    }
+}

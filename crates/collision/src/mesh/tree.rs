@@ -1,0 +1,160 @@
+//! A tree of oriented boxes over a mesh's triangles, each with a cone around its features' normals.
+
+use crate::{Pose, Vector};
+use nalgebra::Matrix3;
+
+/// Unit vectors that lie within `radius` of the unit vector `axis`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cone {
+    pub axis: Vector,
+    pub radius: f64,
+}
+
+impl Cone {
+    /// A cone that holds the given ones, and the arcs between them.
+    pub fn around(cones: impl Iterator<Item = Self> + Clone) -> Self {
+        let axis = cones.clone().map(|cone| cone.axis).sum::<Vector>().try_normalize(1e-9).unwrap_or(Vector::z());
+        let radius = cones.map(|cone| (cone.axis - axis).norm() + cone.radius).fold(0.0, f64::max);
+        // Beyond a hemisphere, an arc between two members can leave the cone.
+        Self { axis, radius: if radius < 1.4 { radius } else { 2.0 } }
+    }
+
+    /// Whether a normal of this cone can be within `slack` of opposing one of `other`, once turned.
+    #[inline(always)]
+    pub fn can_oppose(&self, turn: &Matrix3<f64>, other: &Self, slack: f64) -> bool {
+        (turn * self.axis + other.axis).norm_squared() <= (self.radius + other.radius + slack).powi(2)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub center: Vector,
+    /// Its columns are the box's axes.
+    pub axes: Matrix3<f64>,
+    pub half: Vector,
+    pub radius: f64,
+    pub(super) cone: Cone,
+    /// The first child follows its parent. A leaf has none, and zero here.
+    pub second_child: u32,
+    pub triangle: u32,
+}
+
+pub(super) struct Leaf {
+    pub triangle: u32,
+    pub corners: [Vector; 3],
+    pub normal: Vector,
+    pub cone: Cone,
+}
+
+impl Node {
+    /// Where the box lies in `other`'s axes, and its own axes there, when its mesh is at `pose` in the other's.
+    #[inline(always)]
+    fn seen_from(&self, pose: &Pose, other: &Self) -> (Vector, Matrix3<f64>) {
+        let offset = pose.rotation * self.center + pose.translation.vector - other.center;
+        (other.axes.tr_mul(&offset), other.axes.tr_mul(&(pose.rotation.matrix() * self.axes)))
+    }
+
+    /// Whether one of the six face axes keeps the boxes more than `margin` apart at all `poses`.
+    #[inline(always)]
+    pub fn stays_apart<const N: usize>(&self, poses: &[Pose; N], other: &Self, margin: f64) -> bool {
+        let (mut above, mut below) = ([true; 6], [true; 6]);
+        for pose in poses {
+            let (offset, turn) = self.seen_from(pose, other);
+            let (spread, own_offset) = (turn.abs(), turn.tr_mul(&offset));
+            let (reach, own_reach) = (other.half + spread * self.half, self.half + spread.tr_mul(&other.half));
+            for axis in 0..6 {
+                let (distance, limit) =
+                    if axis < 3 { (offset[axis], reach[axis]) } else { (own_offset[axis - 3], own_reach[axis - 3]) };
+                above[axis] &= distance > limit + margin;
+                below[axis] &= distance < -limit - margin;
+            }
+            if !(above.contains(&true) || below.contains(&true)) {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub fn squared_distance(&self, point: &Vector) -> f64 {
+        (self.axes.tr_mul(&(point - self.center)).abs() - self.half).map(|excess| excess.max(0.0)).norm_squared()
+    }
+}
+
+fn fit(leaves: &[Leaf]) -> Node {
+    let corners = || leaves.iter().flat_map(|leaf| leaf.corners);
+    let mean = corners().sum::<Vector>() / (3 * leaves.len()) as f64;
+    let axes = if let [Leaf { corners: [a, b, c], normal, .. }] = leaves {
+        let longest = [b - a, c - b, a - c]
+            .into_iter()
+            .max_by(|x, y| x.norm_squared().total_cmp(&y.norm_squared()))
+            .unwrap_or_default()
+            .normalize();
+        let across = normal
+            .cross(&longest)
+            .try_normalize(1e-9)
+            .unwrap_or_else(|| longest.cross(&Vector::ith(longest.iamin(), 1.0)).normalize());
+        Matrix3::from_columns(&[longest, across, longest.cross(&across)])
+    } else {
+        corners()
+            .map(|corner| (corner - mean) * (corner - mean).transpose())
+            .sum::<Matrix3<f64>>()
+            .symmetric_eigen()
+            .eigenvectors
+    };
+    let local: Vec<Vector> = corners().map(|corner| axes.tr_mul(&(corner - mean))).collect();
+    let bounds = crate::bounds::Bounds::of_points(&local);
+    let (center, half, cone) =
+        (mean + axes * bounds.center(), bounds.half(), Cone::around(leaves.iter().map(|leaf| leaf.cone)));
+    Node { center, axes, half, radius: half.norm(), cone, second_child: 0, triangle: leaves[0].triangle }
+}
+
+/// Appends the tree over `leaves`. It splits by place, or by normal where the two sides of a wall or
+/// of a tooth lie close together: that is what makes the boxes thin and the cones narrow.
+pub(super) fn build(leaves: &mut [Leaf], nodes: &mut Vec<Node>) {
+    let (index, node) = (nodes.len(), fit(leaves));
+    nodes.push(node.clone());
+    if leaves.len() == 1 {
+        return;
+    }
+    let coordinate = |leaf: &Leaf, which: usize| match which {
+        0..3 => node.axes.column(which).dot(&(leaf.corners.iter().sum::<Vector>() / 3.0 - node.center)),
+        _ => 0.5 * node.half.max() * node.axes.column(which - 3).dot(&leaf.normal),
+    };
+    let spread = |which: usize| {
+        let mean = leaves.iter().map(|leaf| coordinate(leaf, which)).sum::<f64>() / leaves.len() as f64;
+        (leaves.iter().map(|leaf| (coordinate(leaf, which) - mean).powi(2)).sum::<f64>(), which, mean)
+    };
+    let (_, which, mean) = (0..6).map(spread).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    // At the mean, but never so unevenly that the tree grows deep.
+    let count = leaves
+        .iter()
+        .filter(|leaf| coordinate(leaf, which) < mean)
+        .count()
+        .clamp(leaves.len().div_ceil(8), leaves.len() - leaves.len().div_ceil(8));
+    leaves.select_nth_unstable_by(count, |a, b| coordinate(a, which).total_cmp(&coordinate(b, which)));
+    let (first, second) = leaves.split_at_mut(count);
+    build(first, nodes);
+    nodes[index].second_child = nodes.len() as u32;
+    build(second, nodes);
+}
+
+/// Calls `visit` with each pair of leaves that `near` admits all the way down, in an order that
+/// depends on the trees alone. It stops once `visit` returns false, and then returns false.
+pub(super) fn for_each_pair(
+    trees: [&[Node]; 2],
+    [first, second]: [usize; 2],
+    near: &impl Fn(&Node, &Node) -> bool,
+    visit: &mut impl FnMut([usize; 2]) -> bool,
+) -> bool {
+    let (own, other) = (&trees[0][first], &trees[1][second]);
+    let mut descend = |pair: [usize; 2]| for_each_pair(trees, pair, near, visit);
+    match (own.second_child as usize, other.second_child as usize) {
+        _ if !near(own, other) => true,
+        (0, 0) => visit([first, second]),
+        (child, rival) if child > 0 && (rival == 0 || own.radius >= other.radius) => {
+            descend([first + 1, second]) && descend([child, second])
+        }
+        (_, child) => descend([first, second + 1]) && descend([first, child]),
+    }
+}

@@ -1,0 +1,190 @@
+//! The contacts of two meshes, or of a mesh and a shape that is made into one.
+
+use super::{Pair, Pools, Search};
+use crate::contact::{PairId, inherit_impulses};
+use crate::mesh::{Facing, Sweep};
+use crate::{Contact, MARGIN, Pose, TriangleMesh};
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// The depth (m) behind a face at which a feature is still believed, with no overlap and no turning.
+const DEPTH_LIMIT: f64 = 1e-4;
+/// A slow pair's list of leaves is made with this much more room, in m and in rad.
+const SPARE_ROOM: f64 = 1e-4;
+const SPARE_ANGLE: f64 = 0.02;
+
+#[derive(Clone, Copy)]
+pub(super) struct Candidate {
+    contact: Contact,
+    /// Whether it was measured at the end of the step, and not followed from its start.
+    is_ending: bool,
+}
+
+/// A pair's latest search in this step.
+#[derive(Clone)]
+pub(super) struct Searched {
+    /// The first mesh's pose in the second's at the end of that motion.
+    end: Pose,
+    candidates: Range<usize>,
+    /// Whether the contacts were taken from the ending candidates.
+    uses_ending: bool,
+}
+
+/// The leaves of a slow pair that are near each other. They are a superset, in the same order, of
+/// those that a fresh search would find; so keeping them changes no result.
+#[derive(Default)]
+struct LeafList {
+    pose: Pose,
+    depth_limit: f64,
+    leaves: Vec<[u32; 2]>,
+}
+
+#[derive(Default)]
+pub(crate) struct MeshPools {
+    pub(super) candidates: Vec<Candidate>,
+    lists: HashMap<PairId, LeafList>,
+}
+
+impl MeshPools {
+    /// Starts a step, and forgets the pairs that `is_near` rejects.
+    pub fn begin(&mut self, is_near: impl Fn(&PairId) -> bool) {
+        self.candidates.clear();
+        self.lists.retain(|id, _| is_near(id));
+    }
+}
+
+/// How far two poses differ: in rad, and in m at `radius` from the origin.
+fn difference(first: &Pose, second: &Pose, radius: f64) -> (f64, f64) {
+    let angle = (first.rotation.matrix() - second.rotation.matrix()).norm() * std::f64::consts::FRAC_1_SQRT_2;
+    (angle, (first.translation.vector - second.translation.vector).norm() + angle * radius)
+}
+
+impl Search<'_> {
+    pub(super) fn revise_meshes(
+        &self,
+        meshes: [&TriangleMesh; 2],
+        pair: &mut Pair,
+        pools: &mut Pools,
+        contacts: &mut Vec<Contact>,
+        first: usize,
+    ) -> bool {
+        let (travel, turn) = (self.relative_travel(), (self.movements[0].turn - self.movements[1].turn).norm());
+        let known_overlap = self.remembered.iter().fold(0.0, |depth: f64, old| depth.max(old.overlap).max(-old.gap));
+        let walls = (1.5 * (meshes[0].thickness + meshes[1].thickness)).max(DEPTH_LIMIT);
+        let limit = (DEPTH_LIMIT + known_overlap + turn * travel).min(walls);
+        let sweep = Sweep::new(meshes, self.movements.map(|movement| [movement.start, movement.at(1.0)]), limit, turn);
+        if !self.solved || (pair.searched.is_none() && !pair.tangled) {
+            // Only a pair that is new, or was tangled, can be tangled. Features are believed no deeper than usual.
+            let was_tangled = self.remembered.iter().any(|old| old.overlap > DEPTH_LIMIT);
+            let plain = Sweep::new(meshes, self.movements.map(|movement| [movement.start; 2]), 3.0 * DEPTH_LIMIT, 0.0);
+            pair.tangled = (was_tangled || self.remembered.is_empty()) && plain.starts_tangled();
+        }
+        if pair.tangled {
+            return self.revise_concave(pair, pools, contacts, first);
+        }
+
+        let was_loaded = self.remembered.iter().any(Contact::is_loaded);
+        let searched = match pair.searched.take() {
+            Some(searched) if difference(&searched.end, &sweep.relative[0][1], meshes[0].radius).1 < MARGIN => searched,
+            earlier => {
+                let searched =
+                    self.search_meshes(&sweep, pair.id, travel, &mut pools.meshes, !self.solved && was_loaded);
+                // Contacts from the end of another motion could hold a peg in the air above its hole.
+                if earlier.is_some_and(|earlier| earlier.uses_ending) && contacts.len() > first {
+                    pools.passing_contacts.clear();
+                    pools.passing_contacts.extend(contacts.drain(first..));
+                    self.adopt(&searched, pools, contacts, first);
+                    inherit_impulses(&pools.passing_contacts, &mut contacts[first..]);
+                    pair.depth = self.ending_depth(&searched, pools);
+                    pair.searched = Some(searched);
+                    return true;
+                }
+                searched
+            }
+        };
+        let known = contacts.len();
+        self.adopt(&searched, pools, contacts, first);
+        if known == first {
+            inherit_impulses(self.remembered, &mut contacts[first..]);
+        }
+        pair.depth = self.ending_depth(&searched, pools);
+        pair.searched = Some(searched);
+        contacts.len() > known
+    }
+
+    fn ending_depth(&self, searched: &Searched, pools: &Pools) -> f64 {
+        let ending =
+            pools.meshes.candidates[searched.candidates.clone()].iter().filter(|candidate| candidate.is_ending);
+        ending.fold(0.0, |depth, candidate| (-self.predicted(&candidate.contact)).max(depth))
+    }
+
+    /// Adds the candidates that are near; or, to a pair that has been solved, those that are violated.
+    fn adopt(&self, searched: &Searched, pools: &mut Pools, contacts: &mut Vec<Contact>, first: usize) {
+        let (known, is_first) = (contacts.len(), contacts.len() == first);
+        let unmet = contacts[first..].iter().fold(0.0, |least: f64, old| least.min(self.predicted(old) + old.overlap));
+        let violates = |contact: &Contact| {
+            self.predicted(contact) + contact.overlap < unmet - 1e-6 - 0.01 * self.relative_shift().norm().min(1e-3)
+        };
+        let candidates = pools.meshes.candidates[searched.candidates.clone()]
+            .iter()
+            .filter(|candidate| candidate.is_ending == searched.uses_ending);
+        for contact in candidates.map(|candidate| candidate.contact).filter(|contact| is_first || violates(contact)) {
+            match contacts[first..known].iter().position(|old| old.key == contact.key) {
+                Some(_) => contacts.push(Contact { key: contact.key ^ 1 << 63, ..contact }),
+                None => contacts.push(contact),
+            }
+        }
+        self.reduce(&mut pools.reducer, contacts, known);
+    }
+
+    fn search_meshes(
+        &self,
+        sweep: &Sweep<'_>,
+        id: PairId,
+        travel: f64,
+        pools: &mut MeshPools,
+        prefers_ending: bool,
+    ) -> Searched {
+        let (MeshPools { candidates, lists }, radius) = (pools, sweep.meshes[0].radius);
+        let (from, mut overlap, mut ends_deep) = (candidates.len(), 0.0_f64, false);
+        let mut collect = |facing: Facing| match facing {
+            Facing::Swept(point, end) => {
+                let mut contact = self.contact(id, &point, 0.0, f64::INFINITY);
+                // The point's true path bends away from the straight one that the solver sees.
+                contact.gap = end - self.opening(&contact.arms, &contact.normal);
+                (overlap, ends_deep) = (overlap.max(contact.overlap), ends_deep || end < -sweep.depth_limit);
+                candidates.push(Candidate { contact, is_ending: false });
+            }
+            Facing::Ending(point) => {
+                candidates.push(Candidate { contact: self.contact(id, &point, 1.0, f64::INFINITY), is_ending: true })
+            }
+        };
+        if travel < 0.25 * SPARE_ROOM && sweep.turn < 0.25 * SPARE_ANGLE {
+            let list = lists.entry(id).or_default();
+            let is_close = |pose: &Pose| {
+                let (angle, distance) = difference(&list.pose, pose, radius);
+                angle < 0.5 * SPARE_ANGLE
+                    && distance + (sweep.depth_limit - list.depth_limit).max(0.0) < 0.9 * SPARE_ROOM
+            };
+            if list.depth_limit == 0.0 || !sweep.relative[0].iter().all(is_close) {
+                (list.pose, list.depth_limit) = (sweep.relative[0][0], sweep.depth_limit);
+                list.leaves.clear();
+                sweep.for_each_leaf_pair(SPARE_ROOM, SPARE_ANGLE, |leaves| {
+                    list.leaves.push(leaves.map(|leaf| leaf as u32))
+                });
+            }
+            list.leaves.iter().for_each(|leaves| sweep.test(leaves.map(|leaf| leaf as usize), &mut collect));
+        } else {
+            sweep.for_each_leaf_pair(0.0, 0.0, |leaves| sweep.test(leaves, &mut collect));
+        }
+        candidates[from..]
+            .iter_mut()
+            .for_each(|candidate| candidate.contact.overlap = candidate.contact.overlap.min(overlap));
+        // Facets met at the start of a slide would act as friction, however fine the mesh.
+        Searched {
+            end: sweep.relative[0][1],
+            candidates: from..candidates.len(),
+            uses_ending: prefers_ending && !ends_deep,
+        }
+    }
+}
