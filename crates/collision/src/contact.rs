@@ -6,6 +6,35 @@ use nalgebra::Vector3;
 /// Two groups, then two colliders. Pairs, and so contacts, are always in this order.
 pub(crate) type PairId = [u32; 4];
 
+/// What a step's curved paths added to the motion of a pair that was carried together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Drift {
+    pub pair: PairId,
+    /// At the first collider's origin.
+    pub shift: Vector,
+    pub turn: Vector,
+}
+
+/// What a step hands on to the next.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Memory {
+    pub(crate) contacts: Vec<Contact>,
+    pub(crate) drifts: Vec<Drift>,
+}
+
+impl Memory {
+    /// The step's contacts, with their impulses.
+    pub fn contacts(&self) -> &[Contact] {
+        &self.contacts
+    }
+
+    /// Becomes a copy of `other`, and keeps the room that it has grown.
+    pub fn assign(&mut self, other: &Self) {
+        self.contacts.clone_from(&other.contacts);
+        self.drifts.clone_from(&other.drifts);
+    }
+}
+
 /// The constraint `gap` + h n·(v₀ − v₁) ≥ 0 on the velocities of two points during a step of length h.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -24,6 +53,11 @@ pub struct Contact {
     pub overlap: f64,
     /// On the first collider, in world axes: a guess until the caller writes the solved one here.
     pub impulse: Vector3<f64>,
+    /// How far the first point is expected to stray from the second because their paths curve. Its
+    /// normal part is in `gap` already; friction has to allow for the rest.
+    pub drift: Vector3<f64>,
+    /// Whether `gap` has yet to allow for the curving of the paths.
+    pub(crate) is_straight: bool,
     /// Whether the latest search changed this pair's contacts.
     pub revised: bool,
 }

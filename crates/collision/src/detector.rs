@@ -1,9 +1,9 @@
 //! Collision detection over a step: search along a guessed motion, then check each solved one.
 
 use crate::broad::BroadPhase;
-use crate::contact::PairId;
+use crate::contact::{Drift, PairId};
 use crate::pair::{Manifold, Pair, Pools, Search};
-use crate::{Contact, Movement, Pose, Scene};
+use crate::{Contact, Memory, Movement, Pose, Scene};
 
 /// Finds the contacts of one [`Scene`], step after step. What it keeps between steps saves time and
 /// changes no result.
@@ -22,8 +22,8 @@ pub struct Detector {
 
 impl Detector {
     /// Starts a step: finds the contacts that the guessed `movements` need, one for each collider.
-    /// `remembered` holds the last step's contacts, in their order and with their impulses.
-    pub fn begin(&mut self, scene: &Scene, movements: &[Movement], remembered: &[Contact]) {
+    /// `memory` is what [`finish`](Self::finish) left after the last step.
+    pub fn begin(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory) {
         // Where a step starts just as the last one ended, so do its manifolds.
         std::mem::swap(&mut self.pools.start_points, &mut self.pools.end_points);
         self.pools.end_points.clear();
@@ -36,18 +36,19 @@ impl Detector {
                 if continues(pair.id[2]) && continues(pair.id[3]) { pair.end.clone() } else { Manifold::default() };
             *pair = Pair::new(pair.id, start);
         }
-        self.search(scene, movements, remembered, false);
+        self.search(scene, movements, memory, false);
     }
 
     /// Checks solved `movements`, which have their end poses, and adds or corrects the contacts that
     /// they violate. Returns whether there were any: the step should then be solved again.
-    pub fn check(&mut self, scene: &Scene, movements: &[Movement], remembered: &[Contact]) -> bool {
+    pub fn check(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory) -> bool {
         self.end_poses.clear();
         self.end_poses.extend(movements.iter().map(|movement| movement.end));
-        self.search(scene, movements, remembered, true)
+        self.search(scene, movements, memory, true)
     }
 
-    fn search(&mut self, scene: &Scene, movements: &[Movement], mut remembered: &[Contact], solved: bool) -> bool {
+    fn search(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory, solved: bool) -> bool {
+        let mut remembered = &memory.contacts[..];
         self.broad.find_pairs(scene, movements, &mut self.overlapping);
         std::mem::swap(&mut self.pairs, &mut self.earlier_pairs);
         std::mem::swap(&mut self.contacts, &mut self.earlier_contacts);
@@ -75,6 +76,11 @@ impl Detector {
                     movements: [&movements[own], &movements[other]],
                     swing: self.broad.swings[own] + self.broad.swings[other],
                     remembered: &remembered[..remembered.iter().take_while(|contact| contact.pair == id).count()],
+                    drift: memory
+                        .drifts
+                        .binary_search_by_key(&id, |drift| drift.pair)
+                        .ok()
+                        .map(|index| &memory.drifts[index]),
                     solved,
                     cap: scene.contact_cap,
                 };
@@ -86,6 +92,25 @@ impl Detector {
             self.pairs.push(pair);
         }
         any_revised
+    }
+
+    /// Ends a step, whose solved impulses have been written into the contacts.
+    pub fn finish(&self, scene: &Scene, movements: &[Movement], memory: &mut Memory) {
+        memory.contacts.clone_from(&self.contacts);
+        memory.drifts.clear();
+        for pair in &self.pairs {
+            let [own, other] = [pair.id[2] as usize, pair.id[3] as usize];
+            if scene.moves[own]
+                && scene.moves[other]
+                && self.contacts[pair.contacts.clone()].iter().any(Contact::is_loaded)
+            {
+                memory.drifts.extend(movements[own].drift_against(&movements[other]).map(|(shift, turn)| Drift {
+                    pair: pair.id,
+                    shift,
+                    turn,
+                }));
+            }
+        }
     }
 
     /// The contacts so far, in an order that depends only on the scene and the motion.

@@ -18,7 +18,7 @@ mod scene;
 mod shape;
 mod surface;
 
-pub use contact::Contact;
+pub use contact::{Contact, Memory};
 pub use detector::Detector;
 pub use field::{Dish, Field, FieldShape, Thread};
 pub use hull::Hull;

@@ -1,7 +1,7 @@
 //! A collider's motion over one step.
 
 use crate::{Pose, Vector};
-use nalgebra::{Rotation3, Vector3};
+use nalgebra::{Matrix3, Rotation3, Vector3};
 
 /// How a collider moves during a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,31 @@ impl Movement {
         self.end
             .as_ref()
             .map_or(Vector::zeros(), |end| end.translation.vector - self.start.translation.vector - self.shift)
+    }
+
+    /// For two colliders that were carried together: how far the first's true motion strayed from the
+    /// second's, beyond what their velocities say, as a shift of its origin and a turn.
+    ///
+    /// A link moves on a curve, and what it holds in a straight line. Left alone, that second-order
+    /// difference adds up to a creep through every grasp.
+    pub(crate) fn drift_against(&self, other: &Self) -> Option<(Vector, Vector)> {
+        let (relative, larger) = ((self.turn - other.turn).norm(), self.turn.norm().max(other.turn.norm()));
+        if relative > 0.2 * larger + 1e-5 {
+            return None;
+        }
+        let excess = |movement: &Self| {
+            Some(
+                (movement.end?.rotation / movement.start.rotation).into_inner()
+                    - Matrix3::identity()
+                    - movement.turn.cross_matrix(),
+            )
+        };
+        let (own, others) = (excess(self)?, excess(other)?);
+        let shift =
+            self.bend() - other.bend() - others * (self.start.translation.vector - other.start.translation.vector);
+        let skew = (own - others) - (own - others).transpose();
+        let turn = Vector::new(skew.m32, skew.m13, skew.m21) * 0.5;
+        (shift.amax() > 1e-12 || turn.amax() > 1e-12).then_some((shift, turn))
     }
 
     /// The pose after the share `time` of the step.

@@ -16,9 +16,18 @@ macro_rules! robot_file {
     };
 }
 
-const SCENARIOS: &[(&str, &str)] =
-    embed!("panda-pick", "laikago-drop", "incline", "heavy-stack", "nut-spin", "dish-stack" => scenario_file);
-const ROBOTS: &[(&str, &str)] = embed!("panda", "laikago" => robot_file);
+const SCENARIOS: &[(&str, &str)] = embed!("panda-pick", "laikago-drop", "incline", "heavy-stack", "bolt-nut", "dish-piling", "pouring", "nut-spin", "dish-stack", "peg-in-hole" => scenario_file);
+const ROBOTS: &[(&str, &str)] = embed!("panda", "laikago", "allegro", "x5-gripper", "g1" => robot_file);
+
+const MESHES: &[(&str, &[u8])] = &[
+    ("meshes/peg.obj", include_bytes!("../scenarios/meshes/peg.obj")),
+    ("meshes/socket.obj", include_bytes!("../scenarios/meshes/socket.obj")),
+];
+
+/// A mesh that a built-in scenario names.
+pub(crate) fn mesh(name: &str) -> Option<&'static [u8]> {
+    MESHES.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
 
 /// The scenarios' names.
 pub fn scenarios() -> impl Iterator<Item = &'static str> {

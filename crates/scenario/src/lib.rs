@@ -100,7 +100,7 @@ impl Scenario {
         if is_robot {
             let (document, note) =
                 robot_file::document(path, &load_robot(path, &options.package_paths)?, options.floating)?;
-            let mut scenario = Self::from_document(document, path, Path::new(""), options)?;
+            let mut scenario = Self::from_document(document, path, Some(Path::new("")), options)?;
             scenario.warnings.push(note);
             return Ok(scenario);
         }
@@ -110,7 +110,14 @@ impl Scenario {
             )));
         }
         let text = match builtin::scenario(&name) {
-            Some(text) if !path.is_file() => text.into(),
+            Some(text) if !path.is_file() => {
+                return Self::from_document(
+                    Node::parse(text).map_err(|problem| problem.in_file(path))?,
+                    path,
+                    None,
+                    options,
+                );
+            }
             None if !path.exists() && extension.is_empty() => {
                 return Err(Error(
                     stiction::Error::unknown("scenario or file", &name, builtin::scenarios()).to_string(),
@@ -125,10 +132,10 @@ impl Scenario {
     pub fn from_text(text: &str, path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         let path = path.as_ref();
         let document = Node::parse(text).map_err(|problem| problem.in_file(path))?;
-        Self::from_document(document, path, path.parent().unwrap_or(Path::new("")), options)
+        Self::from_document(document, path, Some(path.parent().unwrap_or(Path::new(""))), options)
     }
 
-    fn from_document(mut document: Node, path: &Path, folder: &Path, options: &Options) -> Result<Self, Error> {
+    fn from_document(mut document: Node, path: &Path, folder: Option<&Path>, options: &Options) -> Result<Self, Error> {
         let applied = options.overrides.iter().try_for_each(|assignment| document.set(assignment));
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let scenario = applied.and_then(|()| format::read(name, &document, folder, &options.package_paths));

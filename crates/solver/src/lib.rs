@@ -61,6 +61,7 @@ pub struct Solver {
     canal: canal::Canal,
     subadmm: subadmm::SubAdmm,
     pgs: pgs::Pgs,
+    repair: canal::Repair,
 }
 
 impl Solver {
@@ -85,6 +86,15 @@ impl Solver {
             Method::Pgs => self.pgs.solve(problem, &mut progress, evaluation, solution),
         };
         progress.report(residual)
+    }
+
+    /// Makes a problem feasible whose contacts contradict each other, as those of a cross-threaded nut
+    /// do. Without that, its impulses grow at every iteration and friction locks the part.
+    ///
+    /// Each normal bias is raised just enough for some one motion to leave every contact `clearance`
+    /// (m/s) to spare. Returns false, and changes nothing, if there was no contradiction.
+    pub fn repair_gaps(&mut self, problem: &mut Problem, clearance: f64) -> bool {
+        self.repair.run(problem, clearance)
     }
 }
 

@@ -217,3 +217,24 @@ fn a_contact_that_nothing_can_move_along_is_dropped() {
         None
     );
 }
+
+#[test]
+fn repairing_noisy_gaps_frees_a_nut_that_has_no_clearance() {
+    let rng = &mut Rng::with_seed(2);
+    let mut scene = nut(rng, 0.3);
+    scene.bodies[0].load = Default::default();
+    scene.bodies[0].load.angular.z = -0.3;
+    assert!(!Solver::default().repair_gaps(&mut scene.problem(), 5e-6 / STEP));
+    scene.touches.iter_mut().for_each(|touch| touch.gap = 10e-6 * signed(rng));
+    let mut problem = scene.problem();
+    assert!(!solve(&problem, &Settings::default()).0.converged());
+
+    assert!(Solver::default().repair_gaps(&mut problem, 5e-6 / STEP));
+    let (report, solution) = solve(&problem, &Settings::default());
+    let pressure: f64 = solution.impulses.iter().step_by(3).sum::<f64>() / STEP;
+    // Its weight on a 30° flank is 11 N, whose friction leaves three quarters of the torque.
+    assert!(
+        report.converged() && pressure < 15.0 && solution.velocities[5] < -0.7 * 0.3 / 9e-4 * STEP,
+        "{report:?}, {pressure} N"
+    );
+}

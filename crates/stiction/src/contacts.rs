@@ -36,7 +36,7 @@ pub struct Contact {
 impl Simulation {
     /// The contacts of the last step.
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = Contact> {
-        self.state.contacts.iter().map(|contact| {
+        self.state.memory.contacts().iter().map(|contact| {
             let colliders = contact.colliders().map(|collider| &self.model.colliders[collider]);
             let place = |side: usize| self.mount_pose(&colliders[side].mount).translation.vector + contact.arms[side];
             let position = place(usize::from(!colliders[0].moves));
@@ -60,7 +60,7 @@ impl Simulation {
     /// The net force of all contacts on a body during the last step, and their torque about its origin.
     pub fn contact_wrench(&self, body: BodyId) -> Force {
         let (origin, mut wrench) = (self.pose(body).translation.vector, Force::ZERO);
-        for contact in &self.state.contacts {
+        for contact in self.state.memory.contacts() {
             for ((collider, arm), sign) in contact.colliders().into_iter().zip(&contact.arms).zip([1.0, -1.0]) {
                 let collider = &self.model.colliders[collider];
                 if collider.body == body {
@@ -76,7 +76,7 @@ impl Simulation {
     /// [`Model::bodies`](crate::Model::bodies).
     pub fn contact_forces(&self) -> Vec<Vector3<f64>> {
         let mut forces = vec![Vector3::zeros(); self.model.bodies.len()];
-        for contact in &self.state.contacts {
+        for contact in self.state.memory.contacts() {
             for (collider, sign) in contact.colliders().into_iter().zip([1.0, -1.0]) {
                 forces[self.model.colliders[collider].body.0] += contact.impulse * (sign / self.model.step);
             }

@@ -49,10 +49,9 @@ impl Simulation {
         if state.fingerprint != self.state.fingerprint {
             return Err(Error("the state belongs to a model with other bodies, joints or shapes".into()));
         }
-        // The list of contacts keeps the room that it has grown.
-        let mut contacts = std::mem::replace(&mut self.state, state.clone()).contacts;
-        contacts.clone_from(&state.contacts);
-        self.state.contacts = contacts;
+        let mut memory = std::mem::replace(&mut self.state, state.clone()).memory;
+        memory.assign(&state.memory);
+        self.state.memory = memory;
         (0..self.model.mechanisms.len())
             .for_each(|mechanism| self.scratch.frames.refresh(&self.model, state, mechanism));
         Ok(())

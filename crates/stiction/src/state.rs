@@ -3,7 +3,7 @@
 use crate::model::Mechanism;
 use crate::{CartesianDrive, Drive, Force, Motion, Pose};
 use nalgebra::UnitQuaternion;
-use stiction_collision::Contact;
+use stiction_collision::Memory;
 
 /// A joint's constraint rows, as indices into its impulses.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ pub struct State {
     /// The last step's impulses, from which the next solve starts.
     pub(crate) joint_impulses: Vec<JointImpulses>,
     pub(crate) cartesian_impulses: Vec<[f64; 6]>,
-    pub(crate) contacts: Vec<Contact>,
+    pub(crate) memory: Memory,
 }
 
 impl State {
@@ -48,7 +48,7 @@ impl State {
             cartesian_drives: Vec::new(),
             joint_impulses: Vec::new(),
             cartesian_impulses: Vec::new(),
-            contacts: Vec::new(),
+            memory: Memory::default(),
         }
     }
 

@@ -23,8 +23,14 @@ impl Mesh {
     /// Reads a file and scales it along each axis. A COLLADA file's unit is applied and, as in RViz,
     /// its up axis is not.
     pub fn from_file(path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
+        let bytes =
+            std::fs::read(path).map_err(|cause| Error::new(path, None, format!("cannot read the mesh: {cause}")))?;
+        Self::from_bytes(bytes, path, scale)
+    }
+
+    /// The same for the contents of the file at `path`, which need not exist.
+    pub fn from_bytes(mut bytes: Vec<u8>, path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
         let fail = |cause: String| Error::new(path, None, cause);
-        let mut bytes = std::fs::read(path).map_err(|cause| fail(format!("cannot read the mesh: {cause}")))?;
         // Many binary STL files start with "solid", as text ones do. Their length tells them apart.
         if let Some(&count) = bytes
             .get(80..)

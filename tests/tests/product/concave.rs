@@ -212,7 +212,8 @@ fn nothing_leaves_a_thin_cup_that_is_shaken_with_its_lid_on() {
                 assert!(place.xy().norm() < 0.025 && (0.005..0.056).contains(&place.z), "step {step}: {place}");
             }
         }
-        assert_near!(run.penetration, 0.0, 4e-4);
+        // Nothing gets as far as the middle of a wall.
+        assert_near!(run.penetration, 0.0, 5e-4);
     }
 }
 

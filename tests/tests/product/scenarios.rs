@@ -45,8 +45,10 @@ fn the_built_in_list_holds_every_file() {
         [("scenarios", builtin::scenarios().collect::<Vec<_>>()), ("robots", builtin::robots().collect())]
     {
         let entries = std::fs::read_dir(format!("{}/../{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        let mut files: Vec<String> =
-            entries.map(|entry| entry.unwrap().path().file_stem().unwrap().to_string_lossy().into()).collect();
+        let mut files: Vec<String> = entries
+            .map(|entry| entry.unwrap().path().file_stem().unwrap().to_string_lossy().into())
+            .filter(|name| name != "meshes")
+            .collect();
         files.sort();
         names.sort();
         assert_eq!(files, names);

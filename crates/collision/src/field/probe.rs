@@ -10,6 +10,9 @@ pub(super) const ANGLES: usize = 16;
 /// A minimum is not looked for, or not further, where it can gain no more than this (m).
 const PRECISION: f64 = 2e-8;
 const MAX_REFINEMENTS: usize = 16;
+/// The finest set of fixed angles on a circle, and how far (m) it may miss the true minimum.
+const FINE_ANGLES: usize = 1024;
+const FINE_ERROR: f64 = 5e-7;
 const FRANK_WOLFE_STEPS: usize = 32;
 const MAX_PIECES: f64 = 256.0;
 
@@ -199,11 +202,38 @@ impl Probe<'_> {
             } else {
                 self.station(angle, at(directions[index]))
             };
-            self.emit(&after.position, &after.sample, key << 12 | (2 * index) as u64);
+            self.emit(&after.position, &after.sample, key << 12 | (index * FINE_ANGLES / ANGLES) as u64);
             if let Some(found) = self.minimum(before, after, radius, &|angle| at(angle.sin_cos())) {
-                self.emit(&found.position, &found.sample, key << 12 | (2 * index + 1) as u64);
+                self.emit_around(&found, key << 12, index, &|angle| at(angle.sin_cos()).0);
             }
             before = after;
+        }
+    }
+
+    /// Keeps a circle's minimum, in the sector that ends at the angle of index `sector`.
+    ///
+    /// Where two surfaces nearly conform, the minimum races round the rim for the least tilt. Taken a
+    /// step late, it would make them chatter. So a shallow minimum is replaced by the fixed angles on
+    /// either side of it, at three scales, on which a swing of any size comes to a stop.
+    fn emit_around(&mut self, minimum: &Station, key: u64, sector: usize, circle: &impl Fn(f64) -> Vector) {
+        if minimum.sample.distance > self.range() {
+            return;
+        }
+        let mut least = f64::INFINITY;
+        for spacing in [1, 4, 16] {
+            let below = (minimum.parameter / TAU * (FINE_ANGLES / spacing) as f64) as usize * spacing;
+            for index in [below, below + spacing] {
+                let position = circle(TAU * index as f64 / FINE_ANGLES as f64);
+                let sample = self.part.sample(&position);
+                least = least.min(sample.distance);
+                // The next scale has the multiples of four.
+                if index % (4 * spacing) != 0 && sample.distance < minimum.sample.distance + 20.0 * FINE_ERROR {
+                    self.emit(&position, &sample, key | index as u64);
+                }
+            }
+        }
+        if least > minimum.sample.distance + FINE_ERROR {
+            self.emit(&minimum.position, &minimum.sample, key | (2 * FINE_ANGLES + sector) as u64);
         }
     }
 }

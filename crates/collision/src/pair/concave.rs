@@ -10,6 +10,7 @@ use crate::manifold::least_gap;
 use crate::{Contact, MARGIN, NarrowPhase, Point, Shape};
 
 const MAX_STRIDES: f64 = 64.0;
+const MAX_HITS: usize = 16;
 const BISECTIONS: usize = 10;
 
 impl Search<'_> {
@@ -63,7 +64,9 @@ impl Search<'_> {
         if !self.solved {
             for point in start() {
                 let predicted = point.gap + self.opening(&point.arms, &point.normal);
-                if (point.gap < MARGIN && predicted > point.gap.min(0.0) - 1e-8) || self.was_loaded(point.key) {
+                // One that is closing may be a ghost, unless the pair is being carried as one.
+                let is_sure = predicted > point.gap.min(0.0) - if self.drift.is_some() { MARGIN } else { 1e-8 };
+                if (point.gap < MARGIN && is_sure) || self.was_loaded(point.key) {
                     contacts.push(self.contact(pair.id, point, 0.0, overlap));
                 } else {
                     must_walk |= predicted < MARGIN;
@@ -77,29 +80,34 @@ impl Search<'_> {
                 pair.depth = (-least_gap(&end_points[pair.end.points.clone()])).max(0.0);
             }
             let end = self.solved.then(|| &end_points[pair.end.points.clone()]);
-            let walk = Walk {
-                search: self,
-                travel,
-                allowed: expected + tolerance,
-                midway: overlap.max(expected) + GRAZE.max(tolerance),
-                end,
-            };
-            let (time, is_hit) = walk.run(start_gap, narrow, passing_points);
-            let (points, listed) = (end.filter(|_| time == 1.0).unwrap_or(passing_points), contacts.len());
-            for point in
-                points.iter().filter(|point| (is_hit || !self.solved) && point.gap <= (1.0 - time) * travel + MARGIN)
-            {
-                let mut contact = self.contact(pair.id, point, time, overlap);
-                let twin = contacts[first..listed].iter().find(|old| old.key == point.key);
-                let limit = if self.solved && known > first {
-                    twin.map_or(0.0, |old| self.predicted(old).min(0.0)) - 1e-6
-                } else {
-                    MARGIN
-                };
-                if self.predicted(&contact) < limit && (self.solved || twin.is_none()) {
-                    contact.key ^= twin.map_or(0, |_| (listed - first) as u64 * 0x0101 << 36);
-                    contacts.push(contact);
+            let midway = overlap.max(expected) + GRAZE.max(tolerance);
+            let mut walk =
+                Walk { search: self, travel, allowed: expected + tolerance, midway, end, time: 0.0, gap: start_gap };
+            let listed = contacts.len();
+            // An overlap on the way may be one that the contacts already undo by the end. Then walk on.
+            for _ in 0..MAX_HITS {
+                let (is_hit, time) = (walk.next_hit(narrow, passing_points), walk.time);
+                let points = end.filter(|_| time == 1.0).unwrap_or(passing_points);
+                for point in points
+                    .iter()
+                    .filter(|point| (is_hit || !self.solved) && point.gap <= (1.0 - time) * travel + MARGIN)
+                {
+                    let mut contact = self.contact(pair.id, point, time, overlap);
+                    let twin = contacts[first..listed].iter().find(|old| old.key == point.key);
+                    let limit = if self.solved && known > first {
+                        twin.map_or(0.0, |old| self.predicted(old).min(0.0)) - 1e-6
+                    } else {
+                        MARGIN
+                    };
+                    if self.predicted(&contact) < limit && (self.solved || twin.is_none()) {
+                        contact.key ^= twin.map_or(0, |_| ((listed - first) as u64 * 0x0101) << 36);
+                        contacts.push(contact);
+                    }
                 }
+                if time == 1.0 || contacts.len() > listed {
+                    break;
+                }
+                walk.midway = walk.midway.max(MARGIN - walk.gap);
             }
         }
         self.reduce(reducer, contacts, known);
@@ -123,6 +131,9 @@ struct Walk<'a> {
     midway: f64,
     /// The manifold at the end, if it is known.
     end: Option<&'a [Point]>,
+    /// The share of the step that has been walked, and the least gap there.
+    time: f64,
+    gap: f64,
 }
 
 impl Walk<'_> {
@@ -136,33 +147,32 @@ impl Walk<'_> {
         least_gap(points)
     }
 
-    /// The share of the step at which new overlap appears, and true; or else 1 and false.
-    fn run(&self, mut gap: f64, narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> (f64, bool) {
-        let (mut time, stride) = (0.0, self.search.stride().max(self.travel / MAX_STRIDES));
+    /// Goes on to where new overlap appears, and returns true; or else to the end.
+    fn next_hit(&mut self, narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> bool {
+        let (shapes, stride) = (self.search.shapes, self.search.stride().max(self.travel / MAX_STRIDES));
         // Deeper than this, the nearest surface may be another than the one that was crossed.
-        let trusted =
-            self.midway + (0.5 * (self.search.shapes[0].padding() + self.search.shapes[1].padding())).max(MARGIN);
-        while time < 1.0 {
-            let mut before = time;
-            time = (time + (gap.max(0.0) + stride) / self.travel).min(1.0);
-            gap = self.look(time, narrow, points);
-            if -gap <= if time < 1.0 { self.midway } else { self.allowed } {
+        let trusted = self.midway + (0.5 * (shapes[0].padding() + shapes[1].padding())).max(MARGIN);
+        while self.time < 1.0 {
+            let mut before = self.time;
+            self.time = (self.time + (self.gap.max(0.0) + stride) / self.travel).min(1.0);
+            self.gap = self.look(self.time, narrow, points);
+            if -self.gap <= if self.time < 1.0 { self.midway } else { self.allowed } {
                 continue;
             }
-            let mut after = time;
+            let mut after = self.time;
             for _ in 0..BISECTIONS {
-                if -gap > trusted {
-                    after = time;
-                } else if -gap > self.midway || time == after {
-                    return (time, true);
+                if -self.gap > trusted {
+                    after = self.time;
+                } else if -self.gap > self.midway || self.time == after {
+                    break;
                 } else {
-                    before = time;
+                    before = self.time;
                 }
-                time = 0.5 * (before + after);
-                gap = self.look(time, narrow, points);
+                self.time = 0.5 * (before + after);
+                self.gap = self.look(self.time, narrow, points);
             }
-            return (time, true);
+            return true;
         }
-        (1.0, false)
+        false
     }
 }

@@ -123,7 +123,7 @@ impl Search<'_> {
         let (known, is_first) = (contacts.len(), contacts.len() == first);
         let unmet = contacts[first..].iter().fold(0.0, |least: f64, old| least.min(self.predicted(old) + old.overlap));
         let violates = |contact: &Contact| {
-            self.predicted(contact) + contact.overlap < unmet - 1e-6 - 0.01 * self.relative_shift().norm().min(1e-3)
+            self.predicted(contact) + contact.overlap < unmet - 1e-6 - 0.002 * self.relative_shift().norm().min(1e-3)
         };
         let candidates = pools.meshes.candidates[searched.candidates.clone()]
             .iter()
@@ -151,7 +151,7 @@ impl Search<'_> {
             Facing::Swept(point, end) => {
                 let mut contact = self.contact(id, &point, 0.0, f64::INFINITY);
                 // The point's true path bends away from the straight one that the solver sees.
-                contact.gap = end - self.opening(&contact.arms, &contact.normal);
+                (contact.gap, contact.is_straight) = (end - self.opening(&contact.arms, &contact.normal), false);
                 (overlap, ends_deep) = (overlap.max(contact.overlap), ends_deep || end < -sweep.depth_limit);
                 candidates.push(Candidate { contact, is_ending: false });
             }

@@ -4,14 +4,18 @@ mod concave;
 mod convex;
 mod meshes;
 
-use crate::contact::PairId;
+use crate::contact::{Drift, PairId};
 use crate::reduce::{Reducer, Reduction};
 use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Shape, TriangleMesh, Vector};
 use meshes::{MeshPools, Searched};
+use nalgebra::Rotation3;
 use std::ops::Range;
 
 /// A path that cuts a shape by less than this (m) only grazes it, as on flush tiles.
 const GRAZE: f64 = 10e-6;
+/// Gaps within this (m) count as zero. Otherwise nanometres of solver error would decide which corner
+/// of a flat pad takes the whole load, and a grasp would lose its hold against twisting.
+const LEVEL: f64 = 1e-7;
 
 /// A manifold in a pool of points. If it is empty, the shapes are further apart than `reach`.
 #[derive(Clone, Default)]
@@ -65,6 +69,8 @@ pub(crate) struct Search<'a> {
     pub remembered: &'a [Contact],
     /// Whether the motion is a solve's answer, and not only a guess.
     pub solved: bool,
+    /// The pair's drift in the last step, which is the best guess for this one's.
+    pub drift: Option<&'a Drift>,
     /// The most contacts that one search of a concave pair may add.
     pub cap: usize,
 }
@@ -89,13 +95,22 @@ impl Search<'_> {
     /// Brings the pair's contacts, `contacts[first..]`, up to date. Returns whether they changed.
     #[inline]
     pub fn revise(&self, pair: &mut Pair, pools: &mut Pools, contacts: &mut Vec<Contact>, first: usize) -> bool {
-        if let Some(meshes) = self.meshes {
+        let changed = if let Some(meshes) = self.meshes {
             self.revise_meshes(meshes, pair, pools, contacts, first)
         } else if self.shapes[0].is_convex() && self.shapes[1].is_convex() {
             self.revise_convex(pair, pools, contacts, first)
         } else {
             self.revise_concave(pair, pools, contacts, first)
+        };
+        if let Some(drift) = self.drift {
+            for contact in &mut contacts[first..] {
+                contact.drift = drift.shift + drift.turn.cross(&contact.arms[0]);
+                if std::mem::take(&mut contact.is_straight) {
+                    contact.gap += contact.normal.dot(&contact.drift);
+                }
+            }
         }
+        changed
     }
 
     /// Appends the manifold after the share `time` of the step to a pool.
@@ -134,19 +149,34 @@ impl Search<'_> {
     fn contact(&self, pair: PairId, point: &Point, time: f64, overlap: f64) -> Contact {
         // Points that touch become one, so that equal and opposite impulses make no couple.
         let middle = if point.gap < 2.0 * MARGIN { point.normal * (0.5 * point.gap) } else { Vector::zeros() };
-        let arms = [point.arms[0] - middle, point.arms[1] + middle];
-        let gap = if time > 0.0 { point.gap - time * self.opening(&arms, &point.normal) } else { point.gap };
-        let overlap = (-point.gap).max(0.0).min(overlap);
+        let (mut arms, mut normal, mut gap) =
+            ([point.arms[0] - middle, point.arms[1] + middle], point.normal, point.gap);
+        if time > 0.0 {
+            // The solver's twists are those of the start. So undo the turn that the two have in common,
+            // which is the slower one's, and carry the gap back along the rest of the motion.
+            let [first, second] = self.movements.map(|movement| movement.turn);
+            let common = if first.norm_squared() < second.norm_squared() { first } else { second };
+            if common != Vector::zeros() {
+                let back = Rotation3::new(common * -time);
+                (arms, normal) = (arms.map(|arm| back * arm), back * normal);
+            }
+            gap -= time * self.opening(&arms, &normal);
+        } else {
+            gap -= gap.clamp(-LEVEL, LEVEL);
+        }
+        let overlap = (-point.gap - LEVEL).max(0.0).min(overlap);
         Contact {
             pair,
             key: point.key,
             arms,
-            normal: point.normal,
+            normal,
             gap,
             overlap,
             impulse: Vector::zeros(),
             revised: true,
             measured_at_end: false,
+            drift: Vector::zeros(),
+            is_straight: time == 0.0,
         }
     }
 }

@@ -104,6 +104,8 @@ struct GroundTable {
 /// The files that a scenario names, each loaded once.
 struct Files<'a> {
     folder: &'a Path,
+    /// Whether the scenario is compiled in, and so are its meshes.
+    is_builtin: bool,
     package_paths: &'a [PathBuf],
     robots: HashMap<PathBuf, Arc<Description>>,
     shapes: HashMap<String, Shape>,
@@ -244,16 +246,19 @@ impl File {
     }
 }
 
+/// `folder` is the one that its paths start from; a built-in scenario has none.
 pub(crate) fn read(
     name: String,
     document: &Node,
-    folder: &Path,
+    folder: Option<&Path>,
     package_paths: &[PathBuf],
 ) -> Result<Scenario, Problem> {
-    let scope = read_scope(document)?;
+    let is_builtin = folder.is_none();
+    let (folder, scope) = (folder.unwrap_or(Path::new("")), read_scope(document)?);
     let file: File = scope.read(document)?;
     let mut files = Files {
         folder,
+        is_builtin,
         package_paths,
         robots: HashMap::new(),
         shapes: HashMap::new(),

@@ -74,7 +74,12 @@ impl ShapeTable {
                         Scale::Uniform(factor) => Vector3::repeat(factor),
                         Scale::Axes(factors) => factors.into(),
                     };
-                    let mesh = Mesh::from_file(&path, &scale).map_err(Problem::new)?;
+                    let embedded = crate::builtin::mesh(file).filter(|_| files.is_builtin);
+                    let mesh = embedded.map_or_else(
+                        || Mesh::from_file(&path, &scale),
+                        |bytes| Mesh::from_bytes(bytes.into(), &path, &scale),
+                    );
+                    let mesh = mesh.map_err(Problem::new)?;
                     let in_file = |cause: String| format!("{}: {cause}", path.display());
                     let shape = match convex {
                         Some(true) => hull(&mesh.vertices),

@@ -9,6 +9,9 @@
 mod anderson;
 mod newton;
 mod polish;
+mod repair;
+
+pub(crate) use repair::Repair;
 
 use crate::maps::tangential;
 use crate::progress::Progress;

@@ -7,10 +7,13 @@ use super::joints::Joints;
 use super::rows::{contact_bias, joint_rows};
 use super::tasks::Tasks;
 use crate::state::JointRow;
-use crate::{Model, Motion, SolverSettings, State, Vector};
+use crate::{Method, Model, Motion, Outcome, SolverSettings, State, Vector};
 use std::time::Instant;
 use stiction_collision::Contact;
 use stiction_solver::{self as solver, Handle, Port, Problem, Report, Solution, Solver, TreeTerms};
+
+/// Gaps that contradict each other are widened until each has this much play (m).
+const REPAIR_CLEARANCE: f64 = 5e-6;
 
 /// What all islands of a pass read.
 pub(super) struct Inputs<'a> {
@@ -52,6 +55,8 @@ pub(super) struct IslandSolver {
     pub answers: Answers,
     problem: Problem,
     solution: Solution,
+    /// A copy of the start, in case the solve has to be repeated.
+    guess: Solution,
     solver: Solver,
     /// By mechanism; only the present island's are valid.
     handles: Vec<Handle>,
@@ -87,7 +92,23 @@ impl IslandSolver {
 
         let mut settings = inputs.settings;
         settings.budget = inputs.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let report = self.solver.solve(&self.problem, &settings, &mut self.solution);
+        let clearance = REPAIR_CLEARANCE / inputs.model.step;
+        let overlaps = contacts.iter().any(|&contact| inputs.contacts[contact].gap < -REPAIR_CLEARANCE);
+        if overlaps {
+            self.solution.velocities.clone_into(&mut self.guess.velocities);
+            self.solution.impulses.clone_into(&mut self.guess.impulses);
+        }
+        let mut report = self.solver.solve(&self.problem, &settings, &mut self.solution);
+        // First-order solvers often run out of iterations on sound problems; CANAL seldom does.
+        let suspect = report.outcome == Outcome::Stalled
+            || (report.outcome == Outcome::OutOfIterations && matches!(settings.method, Method::Auto | Method::Canal));
+        if overlaps && suspect && self.solver.repair_gaps(&mut self.problem, clearance) {
+            std::mem::swap(&mut self.solution, &mut self.guess);
+            let wasted =
+                std::mem::replace(&mut report, self.solver.solve(&self.problem, &settings, &mut self.solution));
+            report.iterations += wasted.iterations;
+            report.factorizations += wasted.factorizations;
+        }
 
         self.answers.islands.push((number, report));
         self.answers.velocities.extend_from_slice(&self.solution.velocities);
@@ -146,6 +167,7 @@ impl IslandSolver {
         let mut row =
             solver::Contact::new(ports, arms, contact.normal, colliders[0].friction_root * colliders[1].friction_root);
         let restitution = colliders[0].restitution.max(colliders[1].restitution);
+        row.bias = row.frame.tr_mul(&contact.drift) / model.step;
         row.bias.x = contact_bias(model, contact, restitution, || contact.normal.dot(&(velocity(0) - velocity(1))));
         if self.problem.add_contact(row).is_some() {
             self.solution.impulses.extend(&row.frame.tr_mul(&contact.impulse));

@@ -64,7 +64,7 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
 
     solve.begin(model, state, frames, free)?;
     frames.guess(model, state);
-    detector.begin(&model.scene, &frames.movements, &state.contacts);
+    detector.begin(&model.scene, &frames.movements, &state.memory);
     watch.lap(&mut report.times.collision);
     loop {
         solve.pass(model, state, frames, free, detector.contacts_mut(), &mut report)?;
@@ -73,7 +73,7 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
         frames.advance(model, state, free, &solve.velocities, &solve.solved);
         watch.lap(&mut report.times.integrate);
 
-        let new_contacts = detector.check(&model.scene, &frames.movements, &state.contacts);
+        let new_contacts = detector.check(&model.scene, &frames.movements, &state.memory);
         let new_bounds = solve.check_joints(model, state, frames);
         watch.lap(&mut report.times.collision);
         // Each bound comes into play at most once, so those passes end by themselves.
@@ -84,9 +84,9 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
 
     state.joint_impulses.copy_from_slice(&solve.joints.impulses);
     solve.tasks.commit(model, state, &frames.now);
+    detector.finish(&model.scene, &frames.movements, &mut state.memory);
     frames.commit(model, state, free, &solve.velocities);
-    state.contacts.clear();
-    state.contacts.extend_from_slice(detector.contacts());
+
     state.steps += 1;
     if let Some((depth, colliders)) = detector.deepest() {
         (report.penetration, report.deepest) = (depth, Some(colliders.map(|collider| model.colliders[collider].body)));
