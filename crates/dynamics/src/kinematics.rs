@@ -110,9 +110,7 @@ pub fn integrate(tree: &Tree, positions: &mut [f64], velocities: &[f64], duratio
     assert!(positions.len() == tree.positions() && velocities.len() == tree.dofs(), "wrong length");
     if tree.fixed_root.is_none() {
         let twist = Motion::from_slice(velocities) * duration;
-        for axis in 0..3 {
-            positions[axis] += twist.linear[axis];
-        }
+        positions.iter_mut().zip(&twist.linear).for_each(|(position, shift)| *position += shift);
         let turned = UnitQuaternion::from_scaled_axis(twist.angular) * orientation(positions);
         positions[3..7].copy_from_slice(turned.coords.as_slice());
     }

@@ -12,7 +12,9 @@ fn every_scenario_passes_by_default() {
 
 #[test]
 fn the_robot_scenarios_pass_with_canal_and_subadmm() {
-    for (name, depth) in [("panda-pick", 1e-4), ("laikago-drop", 2e-3)] {
+    for (name, depth) in
+        [("panda-pick", 1e-4), ("laikago-drop", 2e-3), ("bolt-nut", 1e-4), ("dish-piling", 5e-4), ("pouring", 5e-4)]
+    {
         for solver in ["solver.name=canal", "solver.name=subadmm"] {
             let (run, failed) = run_scenario(name, &[solver]);
             assert!(failed.is_empty() && run.penetration < depth, "{name}, {solver}: {failed:?}, {}", run.penetration);
@@ -28,9 +30,36 @@ fn the_robots_fall_well_in_other_numbers_and_from_other_poses() {
 }
 
 #[test]
+fn no_manipulation_balances_on_a_lucky_number() {
+    for name in ["bolt-nut", "dish-piling", "pouring"] {
+        for change in ["grip=0.8", "grip=1.2", "shift=0.001", "shift=-0.001"] {
+            assert_eq!(run_scenario(name, &[change]).1, [], "{name}, {change}");
+        }
+    }
+}
+
+#[test]
+fn a_nut_that_is_not_turned_does_not_go_on() {
+    // The bolt's tip is at 0.11 m, and the two lead-ins let the nut sink by less than two pitches.
+    let (run, failed) = run_scenario("bolt-nut", &["turns=0"]);
+    assert!(
+        !failed.is_empty()
+            && (run.position("nut").z > 0.1 || (run.position("nut") - run.position("bolt")).xy().norm() > 0.05)
+    );
+}
+
+#[test]
+fn a_peg_that_is_a_tenth_of_a_millimetre_too_wide_stays_on_the_rim() {
+    let run = run_scenario("peg-in-hole", &["width=0.0202"]).0;
+    assert_near!(run.position("peg").z, 0.04, 1e-5);
+    assert_near!(run.penetration, 0.0, 1e-5);
+}
+
+#[test]
 fn wrong_physics_fails_the_checks() {
     for (name, change) in [
         ("panda-pick", "body.cube.friction=0"),
+        ("bolt-nut", "body.nut.friction=0"),
         ("incline", "body.slope.friction=0.9"),
         ("heavy-stack", "solver.name=pgs"),
         ("laikago-drop", "gravity=[0, 0, -8]"),

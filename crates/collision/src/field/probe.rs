@@ -197,11 +197,9 @@ impl Probe<'_> {
         let mut before = first;
         for index in 1..=ANGLES {
             let angle = step * index as f64;
-            let after = if index == ANGLES {
-                Station { parameter: angle, ..first }
-            } else {
-                self.station(angle, at(directions[index]))
-            };
+            let after = directions
+                .get(index)
+                .map_or(Station { parameter: angle, ..first }, |&direction| self.station(angle, at(direction)));
             self.emit(&after.position, &after.sample, key << 12 | (index * FINE_ANGLES / ANGLES) as u64);
             if let Some(found) = self.minimum(before, after, radius, &|angle| at(angle.sin_cos())) {
                 self.emit_around(&found, key << 12, index, &|angle| at(angle.sin_cos()).0);

@@ -15,8 +15,9 @@ const PARALLEL: f64 = 1e-4;
 
 /// Two features that face each other.
 pub(crate) enum Facing {
-    /// At the start, and the gap that the same material points have at the end.
-    Swept(Point, f64),
+    /// At some time on the way. It is measured at the start, and `end` is the gap that the same material
+    /// points have at the end. Only if they face each other `at_once` is a negative gap a real overlap.
+    Swept { point: Point, end: f64, at_once: bool },
     /// At the end.
     Ending(Point),
 }
@@ -189,7 +190,11 @@ impl<'a> Sweep<'a> {
         let key = (1 + own as u64) << 60 | u64::from(corner.vertex) << 30 | triangle as u64;
         let is_swept = start >= -self.depth_limit && telling_times(start, end).into_iter().any(faces);
         if is_swept {
-            visit(Facing::Swept(self.point(own, 0, &path[0], &normal, start, key), end));
+            visit(Facing::Swept {
+                point: self.point(own, 0, &path[0], &normal, start, key),
+                end,
+                at_once: start < 0.0 && faces(0.0),
+            });
         }
         if end < MARGIN && (is_swept || end >= -self.depth_limit) && faces(1.0) {
             visit(Facing::Ending(self.point(own, 1, &path[1], &normal, end, key)));
@@ -237,7 +242,9 @@ impl<'a> Sweep<'a> {
                 .flatten()
             {
                 is_swept = true;
-                visit(Facing::Swept(self.point(0, 0, &at(0, share), &normal, start, key), gap(1, share)));
+                let (point, at_once) =
+                    (self.point(0, 0, &at(0, share), &normal, start, key), start < 0.0 && cross(0.0, &normal).1);
+                visit(Facing::Swept { point, end: gap(1, share), at_once });
             }
         }
         if let Some(normal) = normals[1] {

@@ -28,6 +28,8 @@ pub(super) struct Searched {
     candidates: Range<usize>,
     /// Whether the contacts were taken from the ending candidates.
     uses_ending: bool,
+    /// Whether some of the contacts came from elsewhere.
+    is_mixed: bool,
 }
 
 /// The leaves of a slow pair that are near each other. They are a superset, in the same order, of
@@ -83,33 +85,51 @@ impl Search<'_> {
             return self.revise_concave(pair, pools, contacts, first);
         }
 
-        let was_loaded = self.remembered.iter().any(Contact::is_loaded);
-        let searched = match pair.searched.take() {
-            Some(searched) if difference(&searched.end, &sweep.relative[0][1], meshes[0].radius).1 < MARGIN => searched,
+        // Contacts from searches along different motions can contradict each other, and then go unmet.
+        let is_unmet = self.solved && self.unmet(&contacts[first..]) < -2e-6;
+        let is_current = |searched: &Searched| {
+            difference(&searched.end, &sweep.relative[0][1], meshes[0].radius).1 < MARGIN
+                && !(is_unmet && searched.is_mixed)
+        };
+        pools.passing_contacts.clear();
+        let mut searched = match pair.searched.take() {
+            Some(searched) if is_current(&searched) => searched,
             earlier => {
-                let searched =
-                    self.search_meshes(&sweep, pair.id, travel, &mut pools.meshes, !self.solved && was_loaded);
-                // Contacts from the end of another motion could hold a peg in the air above its hole.
-                if earlier.is_some_and(|earlier| earlier.uses_ending) && contacts.len() > first {
-                    pools.passing_contacts.clear();
+                // Those from the end of another motion could hold a peg in the air above its hole.
+                if earlier.is_some_and(|earlier| earlier.uses_ending || is_unmet) {
                     pools.passing_contacts.extend(contacts.drain(first..));
-                    self.adopt(&searched, pools, contacts, first);
-                    inherit_impulses(&pools.passing_contacts, &mut contacts[first..]);
-                    pair.depth = self.ending_depth(&searched, pools);
-                    pair.searched = Some(searched);
-                    return true;
                 }
-                searched
+                let prefers_ending = !self.solved && self.remembered.iter().any(Contact::is_loaded);
+                Searched {
+                    is_mixed: contacts.len() > first,
+                    ..self.search_meshes(&sweep, pair.id, travel, &mut pools.meshes, prefers_ending)
+                }
             }
         };
         let known = contacts.len();
         self.adopt(&searched, pools, contacts, first);
+        if contacts.len() == known && known > first && !searched.uses_ending {
+            // What was followed from the start is satisfied; the end pose has the last word.
+            searched.uses_ending = true;
+            self.adopt(&searched, pools, contacts, first);
+            searched.uses_ending = contacts.len() > known;
+            searched.is_mixed |= searched.uses_ending;
+        }
+        let were_dropped = !pools.passing_contacts.is_empty();
         if known == first {
-            inherit_impulses(self.remembered, &mut contacts[first..]);
+            inherit_impulses(
+                if were_dropped { &pools.passing_contacts } else { self.remembered },
+                &mut contacts[first..],
+            );
         }
         pair.depth = self.ending_depth(&searched, pools);
         pair.searched = Some(searched);
-        contacts.len() > known
+        were_dropped || contacts.len() > known
+    }
+
+    /// How far the worst of these contacts ends below what it allows; zero or less.
+    fn unmet(&self, contacts: &[Contact]) -> f64 {
+        contacts.iter().fold(0.0, |least: f64, contact| least.min(self.predicted(contact) + contact.overlap))
     }
 
     fn ending_depth(&self, searched: &Searched, pools: &Pools) -> f64 {
@@ -121,7 +141,7 @@ impl Search<'_> {
     /// Adds the candidates that are near; or, to a pair that has been solved, those that are violated.
     fn adopt(&self, searched: &Searched, pools: &mut Pools, contacts: &mut Vec<Contact>, first: usize) {
         let (known, is_first) = (contacts.len(), contacts.len() == first);
-        let unmet = contacts[first..].iter().fold(0.0, |least: f64, old| least.min(self.predicted(old) + old.overlap));
+        let unmet = self.unmet(&contacts[first..]);
         let violates = |contact: &Contact| {
             self.predicted(contact) + contact.overlap < unmet - 1e-6 - 0.002 * self.relative_shift().norm().min(1e-3)
         };
@@ -148,8 +168,8 @@ impl Search<'_> {
         let (MeshPools { candidates, lists }, radius) = (pools, sweep.meshes[0].radius);
         let (from, mut overlap, mut ends_deep) = (candidates.len(), 0.0_f64, false);
         let mut collect = |facing: Facing| match facing {
-            Facing::Swept(point, end) => {
-                let mut contact = self.contact(id, &point, 0.0, f64::INFINITY);
+            Facing::Swept { point, end, at_once } => {
+                let mut contact = self.contact(id, &point, 0.0, if at_once { f64::INFINITY } else { 0.0 });
                 // The point's true path bends away from the straight one that the solver sees.
                 (contact.gap, contact.is_straight) = (end - self.opening(&contact.arms, &contact.normal), false);
                 (overlap, ends_deep) = (overlap.max(contact.overlap), ends_deep || end < -sweep.depth_limit);
@@ -185,6 +205,7 @@ impl Search<'_> {
             end: sweep.relative[0][1],
             candidates: from..candidates.len(),
             uses_ending: prefers_ending && !ends_deep,
+            is_mixed: false,
         }
     }
 }
