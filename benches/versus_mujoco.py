@@ -1,133 +1,94 @@
-"""Times `laikago-drop` in Stiction and in MuJoCo, in turns, on one thread each.
+"""Times scenes in Stiction and in MuJoCo, in turns, on one thread each.
 
     pip install -r benches/requirements.txt
-    cargo build --release
-    python benches/versus_mujoco.py [--robots N] [--rounds N] [--stiction PATH]
+    cargo build --release -p stiction-cli -p stiction-benches
+    python benches/versus_mujoco.py [SCENE...]
 
-MuJoCo gets the same URDF, start state, gains, effort limits, friction and step.
+MuJoCo gets the same URDF or mesh files, masses, start state, gains, effort limits, friction and step. Stiction runs
+`nut-spin` and `dish-stack` twice: with parametric shapes, and with the mesh files. Making MuJoCo's fields for the nut
+and the bolt takes about a minute, which is not counted.
 """
 
 import argparse
-import csv
-import json
 import subprocess
 import tempfile
-import time
-import tomllib
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
-import mujoco
+from versus import ours, theirs
+from versus.common import ROOT
+from versus.outcomes import OUTCOMES
 
-ROOT = Path(__file__).resolve().parent.parent
-STEP = 1 / 240
-FRICTION = 0.3
-
-
-@dataclass
-class Result:
-    microseconds: float
-    contacts: float
-    penetration: float
+SCENES = ("laikago-drop", "nut-spin", "dish-stack")
+COLUMNS = ("scene", "engine", "µs a step", "speed-up", "mean contacts", "deepest, µm", "outcome")
 
 
-def run_stiction(program: Path, scenario: str, *flags: str) -> tuple[Result, int]:
-    """Returns the figures and the number of steps."""
-    command = [str(program), "run", scenario, "--no-record", "--json", "--threads", "1", *flags]
-    summary = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-    result = Result(summary["step_us"]["mean"], summary["contacts"]["mean"], summary["max_penetration"])
-    return result, summary["steps"]
+def compare(scene: str, meshes: Path, arguments: argparse.Namespace) -> Iterator[tuple[str, ...]]:
+    """Yields a row for each engine. Runs repeat exactly, so an untimed one supplies all but the times."""
+    flags = [] if arguments.duration is None else ["--duration", str(arguments.duration)]
+    if scene == "laikago-drop":
+        variants = {"Stiction": ["--set", f"robots={arguments.robots}"]}
+    else:
+        variants = {"Stiction, parametric": [], "Stiction, meshes": ours.as_meshes(scene, meshes)}
+    engines: list[ours.Stiction | theirs.Mujoco] = [
+        ours.Stiction(name, arguments.stiction, scene, flags + more) for name, more in variants.items()
+    ]
+    runs = [engine.observe() for engine in engines]
+    if scene == "laikago-drop":
+        engines.append(theirs.laikagos(arguments.robots, like=runs[0]))
+    else:
+        engines.append(theirs.sdf_bodies(scene, meshes, like=runs[0]))
+    runs.append(engines[-1].observe())
+
+    rounds = [[engine.microseconds() for engine in engines] for _ in range(arguments.rounds)]
+    best = [min(times) for times in zip(*rounds, strict=True)]
+    for engine, run, time in zip(engines, runs, best, strict=True):
+        outcome = OUTCOMES[scene](run) if scene in OUTCOMES else f"{arguments.robots} robots"
+        yield (
+            f"{scene}, {run.steps * run.step:.3g} s",
+            engine.name,
+            f"{time:.0f}",
+            f"{best[-1] / time:.2f}×",
+            f"{run.contacts:.0f}",
+            f"{run.penetration * 1e6:.1f}",
+            "; ".join([outcome, *run.faults]),
+        )
 
 
-def start_state(program: Path, scenario: str, *flags: str) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "start.csv"
-        run_stiction(program, scenario, *flags, "--duration", "0", "--csv", str(path))
-        with path.open() as file:
-            return {name: float(value) for name, value in next(csv.DictReader(file)).items()}
-
-
-def tuned(spec: mujoco.MjSpec) -> mujoco.MjModel:
-    """Compiles with the settings that bring MuJoCo nearest to rigid Coulomb contact at this step."""
-    spec.option.timestep = STEP
-    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-    spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
-    for geom in spec.geoms:
-        geom.solref = [0.004, 1]
-        geom.solimp[:2] = [0.99, 0.999]
-    return spec.compile()
-
-
-def laikagos(count: int, start: dict[str, float]) -> tuple[mujoco.MjModel, mujoco.MjData]:
-    controller = tomllib.loads((ROOT / "scenarios/laikago-drop.toml").read_text())["robot"][0]["controller"]
-    spec = mujoco.MjSpec()
-    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=-1, conaffinity=-1)
-    for index in range(count):
-        robot = mujoco.MjSpec.from_file(str(ROOT / "robots/laikago/laikago.urdf"))
-        robot.body("trunk").add_freejoint(name="base")
-        for geom in robot.geoms:
-            if geom.contype:  # A robot meets every other, but not itself.
-                geom.contype, geom.conaffinity = 1 << index, ~(1 << index)
-        spec.attach(robot, prefix=f"dog{index}.", frame=spec.worldbody.add_frame())
-    spec.compiler.fusestatic = spec.compiler.discardvisual = True
-    for geom in spec.geoms:
-        geom.friction[0] = FRICTION
-    hinges = [joint.name for joint in spec.joints if joint.type == mujoco.mjtJoint.mjJNT_HINGE]
-    for name in hinges:
-        actuator = spec.add_actuator(target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-        actuator.set_to_position(kp=controller["stiffness"], kv=controller["damping"])
-
-    model = tuned(spec)
-    data = mujoco.MjData(model)
-    for index in range(count):
-        data.joint(f"dog{index}.base").qpos = [start[f"dog{index}.{key}"] for key in "x y z qw qx qy qz".split()]
-    for index, name in enumerate(hinges):
-        data.joint(name).qpos = data.ctrl[index] = start[f"{name}.q"]
-    return model, data
-
-
-def run_mujoco(model: mujoco.MjModel, start: mujoco.MjData, steps: int) -> Result:
-    """The timed run has no Python in its loop; a second one measures the contacts."""
-    data = mujoco.MjData(model)
-    mujoco.mj_copyData(data, model, start)
-    began = time.perf_counter()
-    mujoco.mj_step(model, data, steps)
-    elapsed = time.perf_counter() - began
-
-    mujoco.mj_copyData(data, model, start)
-    contacts, penetration = 0, 0.0
-    for _ in range(steps):
-        mujoco.mj_step(model, data)
-        contacts += data.ncon
-        penetration = max(penetration, -data.contact.dist.min(initial=0.0))
-    if any(warning.number for warning in data.warning):
-        raise RuntimeError("MuJoCo warned of instability, so its time means nothing")
-    return Result(elapsed / steps * 1e6, contacts / steps, penetration)
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scenes", nargs="*", metavar="SCENE", help=f"any of {', '.join(SCENES)} (default: all)")
+    parser.add_argument("--duration", type=float, help="seconds to simulate in every engine (default: the scenario's)")
+    parser.add_argument("--rounds", type=int, default=2, help="timed runs of each engine (default: %(default)s)")
+    parser.add_argument("--robots", type=int, default=8, choices=range(1, 32), metavar="1..31", help="in laikago-drop")
+    parser.add_argument("--stiction", type=Path, default=ROOT / "target/release/stiction", metavar="PATH")
+    parser.add_argument("--benches", type=Path, default=ROOT / "target/release/stiction-benches", metavar="PATH")
+    arguments = parser.parse_args()
+    arguments.scenes = arguments.scenes or SCENES
+    if unknown := [scene for scene in arguments.scenes if scene not in SCENES]:
+        parser.error(f'expected any of {", ".join(SCENES)}, not "{unknown[0]}"')
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return arguments
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--robots", type=int, default=8, choices=range(1, 32), metavar="1..31")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--stiction", type=Path, default=ROOT / "target/release/stiction")
-    arguments = parser.parse_args()
-
-    flags = ("--set", f"robots={arguments.robots}")
-    model, data = laikagos(arguments.robots, start_state(arguments.stiction, "laikago-drop", *flags))
-    ours, theirs = [], []
-    for _ in range(arguments.rounds):
-        result, steps = run_stiction(arguments.stiction, "laikago-drop", *flags)
-        ours.append(result)
-        theirs.append(run_mujoco(model, data, steps))
-
-    best = [min(results, key=lambda result: result.microseconds) for results in (ours, theirs)]
-    print(f"laikago-drop, {arguments.robots} robots, best of {arguments.rounds} runs\n")
-    print("| engine | µs a step | against MuJoCo | mean contacts | deepest, mm |\n|" + " --- |" * 5)
-    for name, result in zip(("Stiction", f"MuJoCo {mujoco.__version__}"), best, strict=True):
-        ratio = result.microseconds / best[1].microseconds
-        figures = f"{result.microseconds:.0f} | {ratio:.2f}× | {result.contacts:.0f} | {result.penetration * 1e3:.2f}"
-        print(f"| {name} | {figures} |")
+    arguments = parse()
+    with tempfile.TemporaryDirectory() as folder:
+        if any(scene != "laikago-drop" for scene in arguments.scenes):
+            subprocess.run([arguments.benches, "export", folder], check=True, stdout=subprocess.DEVNULL)
+        print(f"best of {arguments.rounds} runs, one thread; speed-up is over MuJoCo\n")
+        print(f"| {' | '.join(COLUMNS)} |\n|{' --- |' * len(COLUMNS)}", flush=True)
+        for scene in arguments.scenes:
+            for row in compare(scene, Path(folder), arguments):
+                print(f"| {' | '.join(row)} |", flush=True)
+    print("\nMuJoCo has elliptic cones, and\n")
+    for scene in arguments.scenes:
+        print(f"- {scene}: {theirs.SETTINGS[scene]}")
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (FileNotFoundError, subprocess.CalledProcessError) as cause:
+        raise SystemExit(f"error: {cause}") from None

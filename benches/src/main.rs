@@ -3,9 +3,13 @@
 //! ```text
 //! cargo run --release -p stiction-benches -- kernels [ROBOT...]
 //! cargo run --release -p stiction-benches -- scenarios [SCENARIO...] [SOLVER...] [PATH=VALUE...]
+//! cargo run --release -p stiction-benches -- mesh
+//! cargo run --release -p stiction-benches -- export DIR
 //! ```
 
+mod export;
 mod kernels;
+mod mesh;
 mod scenarios;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -16,7 +20,11 @@ fn main() -> std::process::ExitCode {
         None => kernels::run(&[]).and_then(|()| scenarios::run(&[])),
         Some(("kernels", robots)) => kernels::run(robots),
         Some(("scenarios", choices)) => scenarios::run(choices),
-        Some((other, _)) => Err(format!("expected `kernels` or `scenarios`, not \"{other}\"").into()),
+        Some(("mesh", [])) => mesh::run(),
+        Some(("mesh", _)) => Err("`mesh` takes no arguments".into()),
+        Some(("export", [folder])) => export::run(folder.as_ref()),
+        Some(("export", _)) => Err("`export` takes one folder".into()),
+        Some((other, _)) => Err(format!("expected `kernels`, `scenarios`, `mesh` or `export`, not \"{other}\"").into()),
     };
     outcome.map_err(|cause| eprintln!("error: {cause}")).map_or(2, |()| 0).into()
 }
