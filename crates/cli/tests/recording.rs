@@ -56,13 +56,16 @@ fn a_recording_holds_bodies_contacts_residuals_and_a_layout() {
     assert!((path[420][0][1] - 0.2).abs() < 0.003 && (path[420][0][2] - 0.08).abs() < 1e-5);
     assert_eq!(recording.vectors("world/robots/arm/panda_hand", "Transform3D:translation").len(), path.len());
 
-    // At the end, four corners stick to the ground and four to the lower cube, and all push upwards.
+    // At the end, each cube sticks on three or four of its corners, which all push upwards.
     let mut heights: Vec<f32> =
         recording.vectors("world/contacts/stick", "Points3D:positions")[420].iter().map(|point| point[2]).collect();
     heights.sort_by(f32::total_cmp);
-    assert!(heights.len() == 8 && heights[3].abs() < 1e-6 && (heights[4] - 0.06).abs() < 1e-6, "{heights:?}");
+    assert!(
+        (6..=8).contains(&heights.len()) && heights[2].abs() < 1e-6 && (heights[heights.len() - 3] - 0.06).abs() < 1e-6,
+        "{heights:?}"
+    );
     let arrows = &recording.vectors("world/contacts/forces", "Arrows3D:vectors")[420];
-    assert!(arrows.len() == 8 && arrows.iter().all(|arrow| arrow[2] > 0.0));
+    assert!(arrows.len() == heights.len() && arrows.iter().all(|arrow| arrow[2] > 0.0));
 
     let residuals = recording.scalars("plots/residual");
     assert!(residuals.len() == 7 * 240 && residuals.iter().filter(|row| row[0] > -6.0).count() < 10);

@@ -41,6 +41,7 @@ impl Memory {
 pub struct Contact {
     pub(crate) pair: PairId,
     pub(crate) key: u64,
+    /// Whether it was measured at the end of a motion, and so holds only for that one.
     pub(crate) measured_at_end: bool,
     /// The point on each side, from its collider's origin, in world axes.
     pub arms: [Vector3<f64>; 2],

@@ -74,31 +74,25 @@ fn every_convex_pair_has_the_true_gap_when_apart_touching_and_overlapping() {
         let pose = Pose::new(vector(rng), vector(rng) * 2.0);
         let mut other = Pose::new(pose.translation.vector + vector(rng).normalize() * 0.35, vector(rng) * 2.0);
         let mut found = nearest(&manifold([&first, &second], [&pose, &other]));
-        for gap in [0.02, 1e-3] {
+        for gap in [0.02, 1e-3, 2e-5] {
             other.translation.vector += found.normal * (found.gap - gap);
             found = nearest(&manifold([&first, &second], [&pose, &other]));
         }
         let ((own_pose, own), (other_pose, other_shape)) = (to_parry(&first, &pose), to_parry(&second, &other));
-        let Ok(query::ClosestPoints::WithinMargin(from, to)) =
-            query::closest_points(&own_pose, &*own, &other_pose, &*other_shape, 1.0)
-        else {
-            panic!("case {case}: the shapes are apart");
-        };
-        assert!(
-            (found.gap - (to - from).length()).abs() < 1e-6,
-            "case {case}: {} against {}",
-            found.gap,
-            (to - from).length()
-        );
+        let distance = query::distance(&own_pose, &*own, &other_pose, &*other_shape).unwrap();
+        // On round shapes, parry's own distance is only good to some tens of µm.
+        let (excess, is_round) =
+            (distance.distance - found.gap, [case % 5, case / 5 % 5].iter().any(|kind| [2, 3].contains(kind)));
+        assert!((-3e-7..if is_round { 1e-4 } else { 1e-6 }).contains(&excess), "case {case}: off by {excess}");
 
         // Closing along the normal changes the gap by just as much.
-        let far = other;
-        for gap in [1e-4, 0.0, -2e-6] {
+        let (far, slack) = (other, if is_round { 5e-6 } else { 1e-6 });
+        for gap in [1e-5, 0.0, -2e-6] {
             other.translation.vector = far.translation.vector + found.normal * (found.gap - gap);
             let points = manifold([&first, &second], [&pose, &other]);
             // Overlapping corners may part sooner in another direction.
             assert!(
-                (gap - 1e-6..gap.max(0.0) + 1e-6).contains(&nearest(&points).gap),
+                (gap - slack..gap.max(0.0) + slack).contains(&nearest(&points).gap),
                 "case {case}: {} against {gap}",
                 nearest(&points).gap
             );

@@ -44,7 +44,9 @@ impl Report {
 const FALL: f64 = 0.99;
 
 pub(crate) struct Progress {
+    /// The residual to aim for, and the one that counts as converged.
     pub tolerance: f64,
+    acceptable: f64,
     pub iterations: usize,
     pub factorizations: usize,
     pub limit: usize,
@@ -59,12 +61,14 @@ pub(crate) struct Progress {
 impl Progress {
     pub fn new(settings: &Settings) -> Self {
         let limit = settings.max_iterations.unwrap_or(settings.method.default_iterations());
-        let least_patience = match settings.method {
-            Method::Auto | Method::Canal => 15,
-            Method::SubAdmm | Method::Pgs => 80,
+        // Errors at several contacts add up in a body, and a little more accuracy costs CANAL almost nothing.
+        let (least_patience, share) = match settings.method {
+            Method::Auto | Method::Canal => (15, 0.5),
+            Method::SubAdmm | Method::Pgs => (80, 1.0),
         };
         Self {
-            tolerance: settings.tolerance,
+            tolerance: share * settings.tolerance,
+            acceptable: settings.tolerance,
             iterations: 0,
             factorizations: 0,
             limit,
@@ -100,7 +104,7 @@ impl Progress {
     }
 
     pub fn report(&self, residual: f64) -> Report {
-        let outcome = if residual <= self.tolerance {
+        let outcome = if residual <= self.acceptable {
             Outcome::Converged
         } else if self.stalled() || !residual.is_finite() {
             Outcome::Stalled

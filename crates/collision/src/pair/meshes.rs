@@ -12,13 +12,10 @@ const DEPTH_LIMIT: f64 = 1e-4;
 /// A slow pair's list of leaves is made with this much more room, in m and in rad.
 const SPARE_ROOM: f64 = 1e-4;
 const SPARE_ANGLE: f64 = 0.02;
-
-#[derive(Clone, Copy)]
-pub(super) struct Candidate {
-    contact: Contact,
-    /// Whether it was measured at the end of the step, and not followed from its start.
-    is_ending: bool,
-}
+const FREE_SEARCHES: usize = 2;
+/// A turn (rad) in one step that counts as tumbling, and the triangles of a mesh that counts as small.
+const TUMBLE: f64 = 0.2;
+const SMALL_MESH: usize = 2000;
 
 /// A pair's latest search in this step.
 #[derive(Clone)]
@@ -30,6 +27,8 @@ pub(super) struct Searched {
     uses_ending: bool,
     /// Whether some of the contacts came from elsewhere.
     is_mixed: bool,
+    /// The searches of this step so far.
+    count: usize,
 }
 
 /// The leaves of a slow pair that are near each other. They are a superset, in the same order, of
@@ -43,7 +42,7 @@ struct LeafList {
 
 #[derive(Default)]
 pub(crate) struct MeshPools {
-    pub(super) candidates: Vec<Candidate>,
+    candidates: Vec<Contact>,
     lists: HashMap<PairId, LeafList>,
 }
 
@@ -75,18 +74,34 @@ impl Search<'_> {
         let walls = (1.5 * (meshes[0].thickness + meshes[1].thickness)).max(DEPTH_LIMIT);
         let limit = (DEPTH_LIMIT + known_overlap + turn * travel).min(walls);
         let sweep = Sweep::new(meshes, self.movements.map(|movement| [movement.start, movement.at(1.0)]), limit, turn);
-        if !self.solved || (pair.searched.is_none() && !pair.tangled) {
+        if !self.solved || (pair.searched.is_none() && !pair.by_fields) {
             // Only a pair that is new, or was tangled, can be tangled. Features are believed no deeper than usual.
             let was_tangled = self.remembered.iter().any(|old| old.overlap > DEPTH_LIMIT);
             let plain = Sweep::new(meshes, self.movements.map(|movement| [movement.start; 2]), 3.0 * DEPTH_LIMIT, 0.0);
-            pair.tangled = (was_tangled || self.remembered.is_empty()) && plain.starts_tangled();
+            pair.by_fields = (was_tangled || self.remembered.is_empty()) && plain.starts_tangled();
         }
-        if pair.tangled {
-            return self.revise_concave(pair, pools, contacts, first);
+        // A sweep takes every path for straight. A small part that tumbles is walked along its path instead.
+        let tumbles = !pair.by_fields && turn > TUMBLE && meshes.iter().any(|mesh| mesh.facets.len() <= SMALL_MESH);
+        let is_withdrawn = tumbles && contacts.len() > first;
+        if tumbles {
+            pair.by_fields = true;
+            contacts.truncate(first);
+        }
+        if pair.by_fields {
+            return self.revise_concave(pair, pools, contacts, first) || is_withdrawn;
         }
 
         // Contacts from searches along different motions can contradict each other, and then go unmet.
-        let is_unmet = self.solved && self.unmet(&contacts[first..]) < -2e-6;
+        // Ever fewer are dropped as the searches mount up, so that the passes cannot go round in a circle.
+        let searches = pair.searched.as_ref().map_or(0, |searched| searched.count);
+        let excused = if searches <= FREE_SEARCHES {
+            2e-6
+        } else if searches <= 4 * FREE_SEARCHES {
+            MARGIN
+        } else {
+            f64::INFINITY
+        };
+        let is_unmet = self.solved && self.unmet(&contacts[first..]) < -excused;
         let is_current = |searched: &Searched| {
             difference(&searched.end, &sweep.relative[0][1], meshes[0].radius).1 < MARGIN
                 && !(is_unmet && searched.is_mixed)
@@ -94,14 +109,15 @@ impl Search<'_> {
         pools.passing_contacts.clear();
         let mut searched = match pair.searched.take() {
             Some(searched) if is_current(&searched) => searched,
-            earlier => {
+            _ => {
                 // Those from the end of another motion could hold a peg in the air above its hole.
-                if earlier.is_some_and(|earlier| earlier.uses_ending || is_unmet) {
-                    pools.passing_contacts.extend(contacts.drain(first..));
-                }
+                pools.passing_contacts.extend(
+                    contacts.extract_if(first.., |old| is_unmet || (old.measured_at_end && searches <= FREE_SEARCHES)),
+                );
                 let prefers_ending = !self.solved && self.remembered.iter().any(Contact::is_loaded);
                 Searched {
                     is_mixed: contacts.len() > first,
+                    count: searches + 1,
                     ..self.search_meshes(&sweep, pair.id, travel, &mut pools.meshes, prefers_ending)
                 }
             }
@@ -116,10 +132,10 @@ impl Search<'_> {
             searched.is_mixed |= searched.uses_ending;
         }
         let were_dropped = !pools.passing_contacts.is_empty();
-        if known == first {
+        if were_dropped || known == first {
             inherit_impulses(
                 if were_dropped { &pools.passing_contacts } else { self.remembered },
-                &mut contacts[first..],
+                &mut contacts[known..],
             );
         }
         pair.depth = self.ending_depth(&searched, pools);
@@ -134,8 +150,8 @@ impl Search<'_> {
 
     fn ending_depth(&self, searched: &Searched, pools: &Pools) -> f64 {
         let ending =
-            pools.meshes.candidates[searched.candidates.clone()].iter().filter(|candidate| candidate.is_ending);
-        ending.fold(0.0, |depth, candidate| (-self.predicted(&candidate.contact)).max(depth))
+            pools.meshes.candidates[searched.candidates.clone()].iter().filter(|candidate| candidate.measured_at_end);
+        ending.fold(0.0, |depth, candidate| (-self.predicted(candidate)).max(depth))
     }
 
     /// Adds the candidates that are near; or, to a pair that has been solved, those that are violated.
@@ -147,8 +163,8 @@ impl Search<'_> {
         };
         let candidates = pools.meshes.candidates[searched.candidates.clone()]
             .iter()
-            .filter(|candidate| candidate.is_ending == searched.uses_ending);
-        for contact in candidates.map(|candidate| candidate.contact).filter(|contact| is_first || violates(contact)) {
+            .filter(|candidate| candidate.measured_at_end == searched.uses_ending);
+        for contact in candidates.copied().filter(|contact| is_first || violates(contact)) {
             match contacts[first..known].iter().position(|old| old.key == contact.key) {
                 Some(_) => contacts.push(Contact { key: contact.key ^ 1 << 63, ..contact }),
                 None => contacts.push(contact),
@@ -171,12 +187,13 @@ impl Search<'_> {
             Facing::Swept { point, end, at_once } => {
                 let mut contact = self.contact(id, &point, 0.0, if at_once { f64::INFINITY } else { 0.0 });
                 // The point's true path bends away from the straight one that the solver sees.
-                (contact.gap, contact.is_straight) = (end - self.opening(&contact.arms, &contact.normal), false);
+                (contact.gap, contact.is_straight) =
+                    (contact.gap + (end - point.gap) - self.opening(&contact.arms, &contact.normal), false);
                 (overlap, ends_deep) = (overlap.max(contact.overlap), ends_deep || end < -sweep.depth_limit);
-                candidates.push(Candidate { contact, is_ending: false });
+                candidates.push(contact);
             }
             Facing::Ending(point) => {
-                candidates.push(Candidate { contact: self.contact(id, &point, 1.0, f64::INFINITY), is_ending: true })
+                candidates.push(Contact { measured_at_end: true, ..self.contact(id, &point, 1.0, f64::INFINITY) })
             }
         };
         if travel < 0.25 * SPARE_ROOM && sweep.turn < 0.25 * SPARE_ANGLE {
@@ -197,15 +214,14 @@ impl Search<'_> {
         } else {
             sweep.for_each_leaf_pair(0.0, 0.0, |leaves| sweep.test(leaves, &mut collect));
         }
-        candidates[from..]
-            .iter_mut()
-            .for_each(|candidate| candidate.contact.overlap = candidate.contact.overlap.min(overlap));
+        candidates[from..].iter_mut().for_each(|candidate| candidate.overlap = candidate.overlap.min(overlap));
         // Facets met at the start of a slide would act as friction, however fine the mesh.
         Searched {
             end: sweep.relative[0][1],
             candidates: from..candidates.len(),
             uses_ending: prefers_ending && !ends_deep,
             is_mixed: false,
+            count: 1,
         }
     }
 }

@@ -34,8 +34,8 @@ pub(crate) struct Pair {
     /// The overlap at the end of the latest motion.
     pub depth: f64,
     searched: Option<Searched>,
-    /// Whether two meshes start so deep in each other that only their fields can part them.
-    tangled: bool,
+    /// Whether two meshes meet by their fields in this step: they start deep in each other, or tumble.
+    by_fields: bool,
 }
 
 impl Pair {
@@ -161,9 +161,8 @@ impl Search<'_> {
                 (arms, normal) = (arms.map(|arm| back * arm), back * normal);
             }
             gap -= time * self.opening(&arms, &normal);
-        } else {
-            gap -= gap.clamp(-LEVEL, LEVEL);
         }
+        gap -= gap.clamp(-LEVEL, LEVEL);
         let overlap = (-point.gap - LEVEL).max(0.0).min(overlap);
         Contact {
             pair,

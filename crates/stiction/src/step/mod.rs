@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use stiction_collision::Detector;
 
 /// New contacts have a step solved at most this often.
-const MAX_PASSES: usize = 8;
+const MAX_PASSES: usize = 20;
 
 /// Capacity, and caches that change no result.
 pub(crate) struct Scratch {
