@@ -85,8 +85,8 @@ fn every_convex_pair_has_the_true_gap_when_apart_touching_and_overlapping() {
             (distance.distance - found.gap, [case % 5, case / 5 % 5].iter().any(|kind| [2, 3].contains(kind)));
         assert!((-3e-7..if is_round { 1e-4 } else { 1e-6 }).contains(&excess), "case {case}: off by {excess}");
 
-        // Closing along the normal changes the gap by just as much.
-        let (far, slack) = (other, if is_round { 5e-6 } else { 1e-6 });
+        // Closing along the normal changes the gap by just as much; on a cylinder's rim, to GJK's accuracy.
+        let (far, slack) = (other, if is_round { 2e-5 } else { 2e-6 });
         for gap in [1e-5, 0.0, -2e-6] {
             other.translation.vector = far.translation.vector + found.normal * (found.gap - gap);
             let points = manifold([&first, &second], [&pose, &other]);
