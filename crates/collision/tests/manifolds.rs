@@ -80,11 +80,10 @@ fn every_convex_pair_has_the_true_gap_when_apart_touching_and_overlapping() {
         }
         let ((own_pose, own), (other_pose, other_shape)) = (to_parry(&first, &pose), to_parry(&second, &other));
         let distance = query::distance(&own_pose, &*own, &other_pose, &*other_shape).unwrap();
-        // On round shapes parry's distance is only an upper bound, which can be 0.1 mm high. For them,
-// the points that must lie on both shapes, below, show that our gap is not too low.
+        // On round shapes, parry's own distance can be some tens of µm high.
         let (excess, is_round) =
             (distance.distance - found.gap, [case % 5, case / 5 % 5].iter().any(|kind| [2, 3].contains(kind)));
-        assert!((-3e-7..if is_round { f64::INFINITY } else { 1e-6 }).contains(&excess), "case {case}: off by {excess}");
+        assert!((-3e-7..if is_round { 5e-5 } else { 1e-6 }).contains(&excess), "case {case}: off by {excess}");
 
         // Closing along the normal changes the gap by just as much; on a cylinder's rim, to GJK's accuracy.
         let (far, slack) = (other, if is_round { 2e-5 } else { 2e-6 });
@@ -103,7 +102,7 @@ fn every_convex_pair_has_the_true_gap_when_apart_touching_and_overlapping() {
             {
                 let point = origin.translation.vector + arm;
                 let outside = shape.distance_to_point(shape_pose, math::Vector::new(point.x, point.y, point.z), true);
-                assert!(outside < 1e-4, "case {case}: a point lies {outside} m off its shape at the gap {gap}");
+                assert!(outside < 3e-5, "case {case}: a point lies {outside} m off its shape at the gap {gap}");
             }
         }
     }

@@ -13,6 +13,8 @@ const STEEP: f64 = 0.2;
 const SQUARE: f64 = 0.9999;
 /// Two segments lie alongside each other up to this sine.
 const ALONGSIDE: f64 = 0.05;
+/// An end of that stretch counts only if they are this near (m) to each other there, seen along the normal.
+const IN_LINE: f64 = 1e-4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
@@ -178,6 +180,9 @@ fn clip_segments(features: &[Feature; 2], normal: &Vector, mut visit: impl FnMut
     let (start, end) = (from.min(to).max(0.0), from.max(to).min(1.0));
     for (key, share) in [start, end].into_iter().enumerate().filter(|_| start < end) {
         let point = a.lerp(&b, share);
-        visit(point, normal.dot(&(c.lerp(&d, (share - from) / (to - from)) - point)), key as u64);
+        let across = c.lerp(&d, (share - from) / (to - from)) - point;
+        if flatten(across).norm() < IN_LINE {
+            visit(point, normal.dot(&across), key as u64);
+        }
     }
 }

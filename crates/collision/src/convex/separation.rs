@@ -4,6 +4,7 @@
 //! distance, and every other value is a lower bound on it.
 
 use super::core::{Convex, Core};
+use super::nearest_point;
 use crate::{Vector, from_parry, to_parry};
 use parry3d_f64::math::{Pose as ParryPose, Vector as ParryVector};
 use parry3d_f64::query::details::closest_points_support_map_support_map_with_params as closest_points;
@@ -76,11 +77,33 @@ impl Separation {
         best
     }
 
+    /// For a segment that lies outside a core with a closed-form distance. That distance is convex along
+    /// the segment, so bisection on its slope is exact, where GJK can stop early.
+    fn from_segment(first: &Convex<'_>, second: &Convex<'_>) -> Option<(Self, Vector)> {
+        let (segment, other, height, is_first) = match (first.core, second.core) {
+            (Core::Segment(height), _) => (first, second, height, true),
+            (_, Core::Segment(height)) => (second, first, height, false),
+            _ => return None,
+        };
+        let (axis, mut below, mut above) = (segment.axis(2), -height, height);
+        for _ in 0..40 {
+            let middle = 0.5 * (below + above);
+            let (_, normal, _) = nearest_point(other, &(segment.origin + axis * middle))?;
+            *(if normal.dot(&axis) < 0.0 { &mut below } else { &mut above }) = middle;
+        }
+        let own = segment.origin + axis * below;
+        let (point, normal, gap) = nearest_point(other, &own).filter(|nearest| nearest.2 > 1e-6)?;
+        Some(if is_first { (Self { normal: -normal, gap }, own) } else { (Self { normal, gap }, point) })
+    }
+
     /// Climbs to a maximum of s, and returns it with the first core's nearest point.
     ///
     /// GJK is unreliable for shapes that touch, and blind to overlap. So the shapes are first pulled
     /// a little apart along the best direction so far; the normal found there can only be better.
     pub fn refined(mut self, first: &Convex<'_>, second: &Convex<'_>) -> (Self, Vector) {
+        if let Some(found) = Self::from_segment(first, second) {
+            return found;
+        }
         let clearance = 2e-3 * first.size().min(second.size());
         let mut nearest = None;
         for _ in 0..12 {
@@ -98,7 +121,7 @@ impl Separation {
             if gain > 0.0 {
                 self = next;
             }
-            if pull == 0.0 || gain <= 1e-10 {
+            if gain <= 1e-10 {
                 break;
             }
         }
