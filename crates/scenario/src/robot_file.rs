@@ -26,7 +26,10 @@ pub(crate) fn document(path: &Path, description: &Description, floating: bool) -
     } else {
         description.name.clone()
     };
-    let model = Builder::default().with_robot(Robot::new(&name, description.clone())).build();
+    // Only its extent is needed here, and the hulls have the same.
+    let mut probe = Robot::new(&name, description.clone());
+    probe.convex = true;
+    let model = Builder::default().with_robot(probe).build();
     let simulation = Simulation::new(model.map_err(|cause| Error(format!("{}: {cause}", path.display())))?);
     let [lower, upper] = simulation.bounds().unwrap_or_default();
 

@@ -439,3 +439,24 @@ fn a_snapshot_of_tumbling_meshes_and_dishes_repeats_bit_for_bit() {
         assert!(fresh.advance(0.5).simulation.state() == used.advance(0.5).simulation.state());
     }
 }
+
+#[test]
+fn a_peg_and_a_hole_from_urdf_files_fit_or_jam_by_a_tenth_of_a_millimetre() {
+    let part = |name: &str, scale: f64| {
+        let mesh = format!(
+            "<mesh filename='{}/../scenarios/meshes/{name}.obj' scale='{scale} {scale} 1'/>",
+            env!("CARGO_MANIFEST_DIR")
+        );
+        let link = link(name, 0.15, "0 0 0.03", 5e-5, &format!("<collision><geometry>{mesh}</geometry></collision>"));
+        Robot::new(name, urdf(&(link + &joint("fixed", "base", name, "0 0 1", ""))))
+    };
+    for (scale, convex, height) in [(1.0, false, 0.01), (1.01, false, 0.04), (1.0, true, 0.04)] {
+        let (mut socket, mut peg) = (part("socket", 1.0), part("peg", scale));
+        (socket.convex, peg.floating, peg.pose) = (convex, true, Pose::translation(2e-5, 0.0, 0.041));
+        let mut run = Run::new(&Builder::default().with_robot(socket).with_robot(peg), Method::Auto);
+        let peg = run.simulation.model().body("peg").unwrap();
+        run.simulation.set_load(peg, Vector3::z() * -20.0, Vector3::zeros()).unwrap();
+        assert_near!(run.advance(0.5).position("peg").z, height, 1e-5);
+        assert_near!(run.penetration, 0.0, 1e-5);
+    }
+}

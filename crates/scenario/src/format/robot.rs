@@ -27,6 +27,7 @@ struct RobotTable {
     friction: Option<f64>,
     restitution: f64,
     self_collision: bool,
+    convex: bool,
     joints: Entries,
     start: Option<LinkPoseTable>,
     #[serde(rename = "controller")]
@@ -61,7 +62,7 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
     }
     robot.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());
     robot.friction = table.friction.unwrap_or(robot.friction);
-    (robot.restitution, robot.self_collision) = (table.restitution, table.self_collision);
+    (robot.restitution, robot.self_collision, robot.convex) = (table.restitution, table.self_collision, table.convex);
     robot.joints = table.joints.into();
     (robot.without, robot.mount, robot.start) = (table.without, table.mount, table.start.map(Into::into));
     let controller = instance.node.get("controller").map(|node| control::read(&instance.scope, node));

@@ -1,6 +1,6 @@
 //! A robot and those mounted on it, as one mechanism.
 
-use super::robot::ShapeCache;
+use super::link_shapes::ShapeCache;
 use super::{Robot, Surface, waypoints};
 use crate::{BodyId, Error, JointId, Model, Pose, RobotTree};
 use std::ops::Range;

@@ -3,6 +3,7 @@
 mod assembly;
 mod body;
 mod controller;
+mod link_shapes;
 mod robot;
 mod waypoints;
 
@@ -83,7 +84,7 @@ impl Builder {
         for body in &self.bodies {
             body.add_to(&mut model).map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
         }
-        let mut shapes = robot::ShapeCache::default();
+        let mut shapes = link_shapes::ShapeCache::default();
         assembly::add_robots(&self.robots, &mut model, &mut shapes)?;
         // Last, so that it is the second side of each of its contacts.
         if let Some(ground) = &self.ground {

@@ -1,16 +1,17 @@
 //! Robots.
 
 use super::assembly::Member;
+use super::link_shapes::ShapeCache;
 use super::{DEFAULT_FRICTION, Surface};
 use crate::error::{finite, finite_pose};
 use crate::model::{Coupling, JointData, Mount};
 use crate::{
-    BodyId, BodyKind, Controller, Drive, Error, Hull, LinkPose, Model, Motion, PerJoint, Pose, Shape, Visual, Waypoint,
+    BodyId, BodyKind, Controller, Drive, Error, LinkPose, Model, Motion, PerJoint, Pose, Shape, Visual, Waypoint,
 };
-use std::collections::HashMap;
+
 use std::sync::Arc;
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
-use stiction_urdf::{Description, Geometry, JointKind, Mesh};
+use stiction_urdf::{Description, JointKind};
 
 /// A robot, with its state at time zero.
 #[derive(Clone, Debug)]
@@ -37,6 +38,8 @@ pub struct Robot {
     /// Whether links that share no joint collide with each other, and with those of the other robots in
     /// its tree. They do not by default.
     pub self_collision: bool,
+    /// Whether its collision meshes act as their convex hulls, which is faster. By default they do not.
+    pub convex: bool,
     /// The joints' positions. By default zero, moved into each joint's range.
     pub joints: PerJoint,
     /// A link's pose at time zero, reached by inverse kinematics from `joints`.
@@ -46,10 +49,6 @@ pub struct Robot {
     /// The controller's targets over time.
     pub waypoints: Vec<Waypoint>,
 }
-
-/// The shape of each mesh, which robots of one description share.
-#[derive(Default)]
-pub(super) struct ShapeCache(HashMap<*const Mesh, Shape>);
 
 impl Robot {
     /// Fixed at the origin, with no controller.
@@ -65,6 +64,7 @@ impl Robot {
             friction: DEFAULT_FRICTION,
             restitution: 0.0,
             self_collision: false,
+            convex: false,
             joints: PerJoint::default(),
             start: None,
             controller: None,
@@ -120,7 +120,11 @@ impl Member<'_> {
                 color: part.color,
             }));
             for part in &described.collisions {
-                parts.extend(shapes.shape(&part.geometry, body, model).map(|shape| (body, shape, part.pose)));
+                let warn =
+                    |text: String| model.warnings.push(format!("link \"{}\": {text}", model.bodies[body.0].name));
+                parts.extend(
+                    shapes.shape(&part.geometry, self.robot.convex, warn).map(|shape| (body, shape, part.pose)),
+                );
             }
         }
         Ok(parts)
@@ -208,30 +212,5 @@ impl Member<'_> {
             },
         };
         Err(Error(format!("{what} moves nothing with a positive inertia; give its link an <inertial>")))
-    }
-}
-
-impl ShapeCache {
-    /// `None`, with a warning, for a geometry with no volume.
-    fn shape(&mut self, geometry: &Geometry, body: BodyId, model: &mut Model) -> Option<Shape> {
-        let mut warn = |text: String| model.warnings.push(format!("link \"{}\": {text}", model.bodies[body.0].name));
-        let shape = match *geometry {
-            Geometry::Sphere(radius) => Ok(Shape::Sphere { radius }),
-            Geometry::Box(size) => Ok(Shape::Box { size }),
-            Geometry::Capsule(radius, length) => Ok(Shape::Capsule { radius, length }),
-            Geometry::Cylinder(radius, length) => Ok(Shape::Cylinder { radius, length }),
-            Geometry::Mesh(ref mesh) if self.0.contains_key(&Arc::as_ptr(mesh)) => {
-                return self.0.get(&Arc::as_ptr(mesh)).cloned();
-            }
-            Geometry::Mesh(ref mesh) => Hull::new(&mesh.vertices).map(|hull| {
-                warn("its mesh collides as its convex hull".into());
-                self.0.entry(Arc::as_ptr(mesh)).or_insert(Shape::Hull(Arc::new(hull))).clone()
-            }),
-            _ => return None,
-        };
-        shape
-            .and_then(|shape| shape.validate().map(|()| shape))
-            .map_err(|cause| warn(format!("a <collision> is left out: {cause}")))
-            .ok()
     }
 }
