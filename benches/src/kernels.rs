@@ -17,7 +17,7 @@ pub fn run(robots: &[String]) -> Outcome {
     println!("µs a call, best of {ROUNDS} rounds, base fixed\n");
     println!("| robot | dof | kinematics | RNEA | CRBA | CRBA, factor and solve | ABA |\n|{}", " --- |".repeat(7));
     for name in robots {
-        let tree = RobotTree::fixed(&load_robot(name, &[])?, Pose::identity()).tree;
+        let tree = RobotTree::fixed(&load_robot(name, &Default::default())?, Pose::identity()).tree;
         let [positions, velocities, inputs] =
             [1.0, 2.0, 3.0].map(|rate| (0..tree.dofs()).map(|dof| (rate * (dof + 1) as f64).sin()).collect::<Vec<_>>());
         let (mut kinematics, mut workspace, mut matrix, mut output) =

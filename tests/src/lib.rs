@@ -120,8 +120,12 @@ pub fn weightless() -> Builder {
 
 /// The robot made of these links and joints, and a root link named `base`.
 pub fn urdf(elements: &str) -> Description {
-    Description::from_text(&format!("<robot name='test'><link name='base'/>{elements}</robot>"), "test.urdf", &[])
-        .unwrap()
+    Description::from_text(
+        &format!("<robot name='test'><link name='base'/>{elements}</robot>"),
+        "test.urdf",
+        &Default::default(),
+    )
+    .unwrap()
 }
 
 /// A link with a mass at `center`, the same moment about each axis there, and more elements.

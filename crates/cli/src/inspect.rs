@@ -1,5 +1,6 @@
 //! `stiction inspect`.
 
+use crate::reading::ReadArguments;
 use crate::{Failure, print};
 use serde_json::json;
 use std::path::PathBuf;
@@ -14,9 +15,8 @@ pub(crate) struct Inspect {
     /// A joint's position for the mass matrix and the gravity torques; the others are at 0
     #[arg(long, value_name = "NAME=VALUE", num_args = 1.., value_parser = joint_position)]
     joint: Vec<(String, f64)>,
-    /// A folder in which to look for package:// addresses
-    #[arg(long, value_name = "DIR")]
-    package_path: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: ReadArguments,
     /// Print one JSON object, with the mass matrix
     #[arg(long)]
     json: bool,
@@ -53,7 +53,7 @@ fn describe(joint: &Joint, robot: &Description) -> String {
 
 impl Inspect {
     pub fn execute(&self) -> Result<(), Failure> {
-        let robot = stiction_scenario::load_robot(&self.robot, &self.package_path)?;
+        let robot = stiction_scenario::load_robot(&self.robot, &self.reading.options())?;
         let names: Vec<&str> = robot.moving_joints().map(|joint| joint.name.as_str()).collect();
         let mut positions = vec![0.0; names.len()];
         for (name, position) in &self.joint {

@@ -3,6 +3,7 @@
 mod inspect;
 mod list;
 mod outputs;
+mod reading;
 mod run;
 mod summary;
 

@@ -31,7 +31,7 @@ impl List {
         }
         text += "robots\n";
         for name in builtin::robots() {
-            let robot = load_robot(name, &[])?;
+            let robot = load_robot(name, &Default::default())?;
             text += &format!("  {name:<14}{} joints, {:.1} kg\n", robot.moving_joints().count(), robot.mass());
         }
         text += "solvers\n";

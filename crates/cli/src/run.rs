@@ -1,6 +1,7 @@
 //! `stiction run`.
 
 use crate::outputs::{OutputArguments, Outputs};
+use crate::reading::ReadArguments;
 use crate::summary::Summary;
 use crate::{DONE, FAILED, Failure, print, tell, warn_all};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -17,7 +18,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true, args_override_self = true)]
 pub(crate) struct Run {
-    /// A .toml file, the name of a built-in scenario, or a .urdf file
+    /// A .toml file, the name of a built-in scenario, or a .urdf or .xacro file
     scenario: PathBuf,
     /// The solver; `stiction list` names them [default: the scenario's, or auto]
     #[arg(long, value_name = "NAME")]
@@ -37,9 +38,8 @@ pub(crate) struct Run {
     /// Free the base of a robot file
     #[arg(long)]
     floating: bool,
-    /// A folder in which to look for package:// addresses
-    #[arg(long, value_name = "DIR")]
-    package_path: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: ReadArguments,
     #[command(flatten)]
     outputs: OutputArguments,
     /// Print the summary as one JSON object
@@ -50,8 +50,8 @@ pub(crate) struct Run {
 impl Run {
     fn options(&self) -> Options {
         let mut options = Options::default();
-        (options.floating, options.package_paths, options.overrides) =
-            (self.floating, self.package_path.clone(), self.set.clone());
+        (options.floating, options.reading, options.overrides) =
+            (self.floating, self.reading.options(), self.set.clone());
         options.overrides.extend(self.solver.iter().map(|name| format!("solver.name={name}")));
         options.overrides.extend(self.duration.map(|duration| format!("duration={duration:?}")));
         options.overrides.extend(self.step.map(|step| format!("step={step:?}")));

@@ -29,7 +29,7 @@ use document::Node;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use stiction::Model;
-use stiction::urdf::{Description, read_text};
+use stiction::urdf::{Description, ReadOptions, read_text};
 
 /// Bad input: the file, the place in it, and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,8 +42,8 @@ pub struct Error(String);
 pub struct Options {
     /// Each is `PATH=VALUE`, as in `body.cube.friction=0.1`. Later ones win.
     pub overrides: Vec<String>,
-    /// More folders in which to look for `package://` addresses.
-    pub package_paths: Vec<PathBuf>,
+    /// Where to look for packages; and for a robot file, its xacro arguments.
+    pub reading: ReadOptions,
     /// For a robot file: free its base.
     pub floating: bool,
 }
@@ -98,13 +98,16 @@ impl Scenario {
         let is_robot = ["urdf", "xacro", "xml"].contains(&extension.as_str())
             || (!path.is_file() && builtin::robot(&name).is_some());
         if is_robot {
-            let (document, note) =
-                robot_file::document(path, &load_robot(path, &options.package_paths)?, options.floating)?;
+            let (document, note) = robot_file::document(path, &load_robot(path, &options.reading)?, options.floating)?;
             let mut scenario = Self::from_document(document, path, Some(Path::new("")), options)?;
             scenario.warnings.push(note);
             return Ok(scenario);
         }
-        if options.floating {
+        if let Some((argument, _)) = options.reading.arguments.first() {
+            return Err(Error(format!(
+                "{name}: --arg is for xacro files; in a scenario, use --set robot.NAME.arguments.{argument}=VALUE"
+            )));
+        } else if options.floating {
             return Err(Error(format!(
                 "{name}: --floating is for robot files; in a scenario, use --set robot.NAME.base=floating"
             )));
@@ -138,7 +141,7 @@ impl Scenario {
     fn from_document(mut document: Node, path: &Path, folder: Option<&Path>, options: &Options) -> Result<Self, Error> {
         let applied = options.overrides.iter().try_for_each(|assignment| document.set(assignment));
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let scenario = applied.and_then(|()| format::read(name, &document, folder, &options.package_paths));
+        let scenario = applied.and_then(|()| format::read(name, &document, folder, &options.reading));
         let mut scenario = scenario.map_err(|problem| problem.in_file(path))?;
         scenario.inputs.push(path.into());
         Ok(scenario)
@@ -146,15 +149,15 @@ impl Scenario {
 }
 
 /// Reads a URDF file, or the built-in robot of that name if there is no such file.
-pub fn load_robot(source: impl AsRef<Path>, package_paths: &[PathBuf]) -> Result<Description, Error> {
+pub fn load_robot(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Description, Error> {
     let path = source.as_ref();
     let name = path.to_string_lossy();
     match builtin::robot(&name) {
-        Some(text) if !path.is_file() => Description::from_text(text, path, &[]),
+        Some(text) if !path.is_file() => Description::from_text(text, path, options),
         None if !path.exists() && path.extension().is_none() => {
             return Err(Error(stiction::Error::unknown("robot or file", &name, builtin::robots()).to_string()));
         }
-        _ => Description::from_file(path, package_paths),
+        _ => Description::from_file(path, options),
     }
     .map_err(|cause| Error(cause.to_string()))
 }

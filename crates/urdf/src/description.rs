@@ -33,6 +33,8 @@ pub struct Link {
     pub collisions: Vec<Part>,
     /// What it looks like.
     pub visuals: Vec<Part>,
+    /// Whether it is not in the file, but stands between two axes of a planar, spherical or floating joint.
+    pub implied: bool,
 }
 
 /// Mass properties in a link's frame.
@@ -85,6 +87,9 @@ pub enum JointKind {
     Revolute,
     /// It slides.
     Prismatic,
+    /// One of three consecutive joints, about x, y and z, that make a ball joint. Their positions are
+    /// the child's rotation vector, and their velocities its angular velocity in its own axes.
+    Spherical,
 }
 
 /// A joint's position is `multiplier` times its leader's, plus `offset`.
@@ -99,7 +104,9 @@ pub struct Mimic {
     pub offset: f64,
 }
 
-/// What joins a link to its parent.
+/// What joins a link to its parent. A joint with several axes is listed as one for each: a planar joint
+/// as `NAME.x`, `NAME.y` and `NAME.rz`; a spherical one as `NAME.rx`, `NAME.ry` and `NAME.rz`; and a
+/// floating one as `NAME.x`, `NAME.y`, `NAME.z` and those three.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Joint {
@@ -123,6 +130,8 @@ pub struct Joint {
     pub friction: f64,
     /// The joint that it follows.
     pub mimic: Option<Mimic>,
+    /// Whether it is an axis of a floating joint, and so has no motor.
+    pub floating: bool,
 }
 
 impl Description {

@@ -175,7 +175,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        Ok(Link { name: link.name.clone(), inertial, collisions, visuals })
+        Ok(Link { name: link.name.clone(), inertial, collisions, visuals, implied: false })
     }
 
     /// A visual's own colour, or that of the material of the same name anywhere in the file.
@@ -245,6 +245,7 @@ impl<'a> Reader<'a> {
             damping: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.damping),
             friction: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.friction),
             mimic: if moves { self.mimic(index, order)? } else { None },
+            floating: false,
         })
     }
 

@@ -107,7 +107,10 @@ fn a_bad_robot_is_explained() {
         ("<link name='a'>".into(), &["bad.urdf:2", "XML"]),
     ] {
         let text = format!("<robot name='r'><link name='base'/>\n{elements}</robot>");
-        assert_mentions(&Description::from_text(&text, "bad.urdf", &[]).unwrap_err().to_string(), words);
+        assert_mentions(
+            &Description::from_text(&text, "bad.urdf", &Default::default()).unwrap_err().to_string(),
+            words,
+        );
     }
     let massless = stiction::Robot::new("r", urdf(&format!("<link name='tip'/>{}", hinge("base", "tip"))));
     assert_mentions(

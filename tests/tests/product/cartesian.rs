@@ -147,7 +147,7 @@ fn the_posture_moves_the_elbow_but_not_the_hand() {
 /// The torques come from the motion, by inverse dynamics, and not from the controller's own account.
 #[test]
 fn effort_limits_hold_while_a_far_target_saturates_them() {
-    let description = load_robot("panda", &[]).unwrap();
+    let description = load_robot("panda", &Default::default()).unwrap();
     let tree = RobotTree::fixed(&description, Pose::identity()).tree;
     let (mut kinematics, mut workspace, mut torques) = (Kinematics::default(), Workspace::default(), [0.0; 9]);
     for posture in ["posture_damping=4", "posture_damping=0"] {
@@ -197,7 +197,8 @@ fn inverse_kinematics_finds_the_poses_that_joints_give() {
     // This finger mimics the other.
     let link = model.body("arm.panda_rightfinger").unwrap();
     let (joints, seed) = (model.joints_to(link), model.initial_state().positions());
-    let ranges: Vec<_> = load_robot("panda", &[]).unwrap().moving_joints().map(|joint| joint.range.unwrap()).collect();
+    let ranges: Vec<_> =
+        load_robot("panda", &Default::default()).unwrap().moving_joints().map(|joint| joint.range.unwrap()).collect();
     let mut pose_at = |values: &[f64]| {
         joints.iter().zip(values).for_each(|(&joint, &value)| run.simulation.set_joint(joint, value, 0.0).unwrap());
         run.simulation.pose(link)

@@ -152,7 +152,7 @@ fn waypoints_are_passed_smoothly_and_without_overshoot() {
 
 #[test]
 fn a_floating_robot_stands_with_its_weight_on_the_ground() {
-    let mut dog = Robot::new("dog", stiction_scenario::load_robot("laikago", &[]).unwrap())
+    let mut dog = Robot::new("dog", stiction_scenario::load_robot("laikago", &Default::default()).unwrap())
         .with_controller(JointImpedance::new(2000.0, 50.0));
     (dog.floating, dog.pose) = (true, Pose::translation(0.0, 0.0, 0.5));
     let bend = |leg: &str| [(format!("{leg}_thigh_joint"), 0.6), (format!("{leg}_calf_joint"), -1.2)];

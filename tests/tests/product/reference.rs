@@ -128,7 +128,8 @@ fn every_vendor_robot_matches_pinocchio() {
     for reference in files.iter().map(|path| reference(&path.file_stem().unwrap().to_string_lossy())) {
         check_robot(
             &reference,
-            &Description::from_file(data_folder().join(reference["urdf"].as_str().unwrap()), &[]).unwrap(),
+            &Description::from_file(data_folder().join(reference["urdf"].as_str().unwrap()), &Default::default())
+                .unwrap(),
         );
     }
 }
@@ -137,6 +138,6 @@ fn every_vendor_robot_matches_pinocchio() {
 #[ignore = "needs STICTION_DATA"]
 fn our_own_robots_have_their_vendors_dynamics() {
     for name in ["panda", "laikago"] {
-        check_robot(&reference(name), &stiction_scenario::load_robot(name, &[]).unwrap());
+        check_robot(&reference(name), &stiction_scenario::load_robot(name, &Default::default()).unwrap());
     }
 }

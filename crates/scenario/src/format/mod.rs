@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use stiction::urdf::Description;
+use stiction::urdf::{Description, ReadOptions};
 use stiction::{Builder, Ground, Method, Shape, SolverSettings, TreeSolve};
 
 /// The version of the format that this build reads.
@@ -106,7 +106,7 @@ struct Files<'a> {
     folder: &'a Path,
     /// Whether the scenario is compiled in, and so are its meshes.
     is_builtin: bool,
-    package_paths: &'a [PathBuf],
+    reading: &'a ReadOptions,
     robots: HashMap<PathBuf, Arc<Description>>,
     shapes: HashMap<String, Shape>,
     inputs: Vec<PathBuf>,
@@ -251,7 +251,7 @@ pub(crate) fn read(
     name: String,
     document: &Node,
     folder: Option<&Path>,
-    package_paths: &[PathBuf],
+    reading: &ReadOptions,
 ) -> Result<Scenario, Problem> {
     let is_builtin = folder.is_none();
     let (folder, scope) = (folder.unwrap_or(Path::new("")), read_scope(document)?);
@@ -259,7 +259,7 @@ pub(crate) fn read(
     let mut files = Files {
         folder,
         is_builtin,
-        package_paths,
+        reading,
         robots: HashMap::new(),
         shapes: HashMap::new(),
         inputs: Vec::new(),

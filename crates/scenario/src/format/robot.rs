@@ -50,7 +50,7 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
     let path = files.locate(table.urdf.as_deref().ok_or_else(|| Problem::new("`urdf` is missing"))?, source);
     if !files.robots.contains_key(&path) {
         let blame = |cause| Problem::new(cause).at(source.unwrap_or(instance.node)).under("urdf");
-        let description = crate::load_robot(&path, files.package_paths).map_err(blame)?;
+        let description = crate::load_robot(&path, files.reading).map_err(blame)?;
         files.warnings.extend_from_slice(&description.warnings);
         files.robots.insert(path.clone(), Arc::new(description));
     }

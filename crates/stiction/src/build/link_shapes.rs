@@ -10,11 +10,11 @@ const CONVEX_SHARE: f64 = 0.999;
 
 /// The shape of each mesh, with and without `convex`, which robots of one description share.
 #[derive(Default)]
-pub(super) struct ShapeCache(HashMap<(*const Mesh, bool), Option<Shape>>);
+pub(super) struct ShapeCache(HashMap<(*const Mesh, Option<bool>), Option<Shape>>);
 
 impl ShapeCache {
-    /// `None`, with a warning, for a geometry with no volume. With `convex`, a mesh is its hull.
-    pub fn shape(&mut self, geometry: &Geometry, convex: bool, mut warn: impl FnMut(String)) -> Option<Shape> {
+    /// `None`, with a warning, for a geometry with no volume. `convex` is the user's choice for a mesh, if there is one.
+    pub fn shape(&mut self, geometry: &Geometry, convex: Option<bool>, mut warn: impl FnMut(String)) -> Option<Shape> {
         let shape = match *geometry {
             Geometry::Sphere(radius) => Shape::Sphere { radius },
             Geometry::Box(size) => Shape::Box { size },
@@ -35,9 +35,9 @@ impl ShapeCache {
 
 /// A closed mesh collides as drawn. An open one is most often a solid part with gaps in its skin, for
 /// which its hull is a better guess than a hollow sheet; unless it is flat, and has no hull.
-fn mesh_shape(mesh: &Mesh, convex: bool, mut warn: impl FnMut(String)) -> Option<Shape> {
+fn mesh_shape(mesh: &Mesh, convex: Option<bool>, mut warn: impl FnMut(String)) -> Option<Shape> {
     let hull = Hull::new(&mesh.vertices).map(|hull| Shape::Hull(Arc::new(hull)));
-    if convex && hull.is_ok() {
+    if convex == Some(true) && hull.is_ok() {
         return hull.ok();
     }
     let volume = |shape: &Shape| shape.mass_properties().map_or(0.0, |properties| properties.volume);

@@ -123,7 +123,9 @@ impl Member<'_> {
                 let warn =
                     |text: String| model.warnings.push(format!("link \"{}\": {text}", model.bodies[body.0].name));
                 parts.extend(
-                    shapes.shape(&part.geometry, self.robot.convex, warn).map(|shape| (body, shape, part.pose)),
+                    shapes
+                        .shape(&part.geometry, self.robot.convex.then_some(true), warn)
+                        .map(|shape| (body, shape, part.pose)),
                 );
             }
         }
