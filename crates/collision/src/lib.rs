@@ -13,6 +13,7 @@ mod mass;
 mod mesh;
 mod movement;
 mod pair;
+mod ray;
 mod reduce;
 mod scene;
 mod shape;

@@ -106,6 +106,11 @@ impl FieldShape {
     }
 
     #[inline]
+    pub(crate) fn distance(&self, point: &Vector) -> f64 {
+        self.field.distance(point)
+    }
+
+    #[inline]
     pub(crate) fn sample(&self, point: &Vector) -> Sample {
         sample(&*self.field, point)
     }

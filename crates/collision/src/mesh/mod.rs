@@ -1,5 +1,6 @@
 //! Triangle meshes that collide as they are drawn.
 
+mod crossings;
 mod features;
 mod nearest;
 mod repair;
