@@ -2,6 +2,7 @@
 
 mod inspect;
 mod list;
+mod measurements;
 mod outputs;
 mod reading;
 mod run;

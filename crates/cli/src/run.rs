@@ -61,6 +61,7 @@ impl Run {
     pub fn execute(&self) -> Result<u8, Failure> {
         let mut scenario = Scenario::load(&self.scenario, &self.options())?;
         warn_all(&scenario.warnings);
+        scenario.choices.iter().for_each(|choice| tell("note", choice));
         let mut simulation = Simulation::new(scenario.model.clone());
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         simulation.set_threads(self.threads.unwrap_or_else(cores)).map_err(|cause| format!("--threads: {cause}"))?;
@@ -75,6 +76,7 @@ impl Run {
             match simulation.step() {
                 Ok(report) => {
                     summary.add(&report, start.elapsed());
+                    summary.measurements.add(&simulation);
                     scenario.checks.observe(&simulation, &report);
                     outputs.record(&simulation, &report)?;
                     progress.inc(1);

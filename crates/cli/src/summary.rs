@@ -1,5 +1,6 @@
 //! The figures of a whole run.
 
+use crate::measurements::Measurements;
 use serde_json::{Value, json};
 use std::time::Duration;
 use stiction::{BodyId, Diverged, Outcome, StepReport};
@@ -32,6 +33,7 @@ pub(crate) struct Summary {
     stalled: u64,
     penetration: f64,
     deepest: Option<[BodyId; 2]>,
+    pub measurements: Measurements,
     pub diverged: Option<Diverged>,
 }
 
@@ -82,6 +84,7 @@ impl Summary {
             "contacts": counted(self.contacts), "iterations": counted(self.iterations), "passes": counted(self.passes),
             "residual": { "mean": self.mean(self.residual), "max": self.residual.max },
             "unconverged_steps": self.unconverged, "stalled_steps": self.stalled, "max_penetration": self.penetration,
+            "efforts": self.measurements.efforts_json(model), "sensors": self.measurements.sensors_json(model),
             "checks": checks, "unreached_checks": scenario.checks.unreached().collect::<Vec<_>>(),
             "diverged": self.diverged.as_ref().map(|diverged| json!({ "step": diverged.step, "bodies": diverged.bodies })),
         })
@@ -128,6 +131,7 @@ impl Summary {
             ),
             format!("  penetration  max {:.3} µm{}", self.penetration * 1e6, between.unwrap_or_default()),
         ];
+        lines.extend(self.measurements.lines(model));
         let number = |value: f64| {
             if value == 0.0 || (0.01..1e5).contains(&value.abs()) {
                 format!("{value:.4}")

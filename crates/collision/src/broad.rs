@@ -40,7 +40,7 @@ impl BroadPhase {
         for &[first, second] in candidates.iter() {
             let (own, other) = (&scene.groups[first as usize], &scene.groups[second as usize]);
             let mut emit = |a: usize, b: usize| {
-                if scene.moves[a] || scene.moves[b] {
+                if scene.can_meet(a, b) {
                     pairs.push([first, second, a as u32, b as u32]);
                 }
             };

@@ -100,8 +100,8 @@ impl Detector {
         memory.drifts.clear();
         for pair in &self.pairs {
             let [own, other] = [pair.id[2] as usize, pair.id[3] as usize];
-            if scene.moves[own]
-                && scene.moves[other]
+            if scene.moves(own)
+                && scene.moves(other)
                 && self.contacts[pair.contacts.clone()].iter().any(Contact::is_loaded)
             {
                 memory.drifts.extend(movements[own].drift_against(&movements[other]).map(|(shift, turn)| Drift {

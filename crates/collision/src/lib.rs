@@ -27,7 +27,7 @@ pub use manifold::{NarrowPhase, Point};
 pub use mass::MassProperties;
 pub use mesh::{Repairs, TriangleMesh};
 pub use movement::Movement;
-pub use scene::Scene;
+pub use scene::{Mobility, Scene};
 pub use shape::{Shape, ShapeError};
 pub use surface::Surface;
 

@@ -16,52 +16,99 @@ pub(crate) struct Group {
     pub is_plane: bool,
 }
 
+/// What can move a collider.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mobility {
+    /// Nothing.
+    Fixed,
+    /// Only its own plan: no contact can.
+    Prescribed,
+    /// Forces.
+    Free,
+}
+
 /// Shapes in groups: a robot, a body, the ground. Each shape is a *collider*, numbered in the order
-/// of adding. Two colliders meet if either moves, and they lie in two groups or are an inner pair.
+/// of adding. Two colliders meet if either is free, they lie in two groups or are an inner pair, and
+/// their classes are not kept apart.
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) contact_cap: usize,
     pub(crate) shapes: Vec<Shape>,
     /// Each shape as a mesh, made when it first meets one.
     meshes: Vec<OnceLock<Option<TriangleMesh>>>,
-    pub(crate) moves: Vec<bool>,
+    mobilities: Vec<Mobility>,
     pub(crate) groups: Vec<Group>,
+    classes: Vec<u32>,
+    /// Sorted, each with its smaller class first.
+    apart: Vec<[u32; 2]>,
 }
 
 impl Scene {
     /// An empty scene, in which one search of a concave pair keeps at most `contact_cap` contacts.
     pub fn new(contact_cap: usize) -> Self {
-        Self { contact_cap, shapes: Vec::new(), meshes: Vec::new(), moves: Vec::new(), groups: Vec::new() }
+        Self {
+            contact_cap,
+            shapes: Vec::new(),
+            meshes: Vec::new(),
+            mobilities: Vec::new(),
+            groups: Vec::new(),
+            classes: Vec::new(),
+            apart: Vec::new(),
+        }
     }
-    /// Adds shapes, each with whether it can move, and returns their colliders. `collide_inside` says
-    /// which two of them, counted within the group, meet each other.
+
+    /// Adds shapes, and returns their colliders.
     ///
     /// # Panics
     /// If a plane moves or shares its group.
-    pub fn add_group(
-        &mut self,
-        shapes: impl IntoIterator<Item = (Shape, bool)>,
-        collide_inside: impl Fn(usize, usize) -> bool,
-    ) -> Range<usize> {
+    pub fn add_group(&mut self, shapes: impl IntoIterator<Item = (Shape, Mobility)>) -> Range<usize> {
         let start = self.shapes.len();
-        for (shape, moves) in shapes {
+        for (shape, mobility) in shapes {
             self.shapes.push(shape);
             self.meshes.push(OnceLock::new());
-            self.moves.push(moves);
+            self.mobilities.push(mobility);
+            self.classes.push(0);
         }
         let colliders = start..self.shapes.len();
         let is_plane = self.shapes[start..].iter().any(|shape| matches!(shape, Shape::Plane));
-        let moves = self.moves[start..].contains(&true);
+        let moves = colliders.clone().any(|collider| self.moves(collider));
         assert!(!is_plane || (colliders.len() == 1 && !moves), "a plane is fixed, and a group of its own");
-        let pairs = colliders.clone().flat_map(|first| (first + 1..colliders.end).map(move |second| [first, second]));
-        let meet = |&[first, second]: &[usize; 2]| {
-            (self.moves[first] || self.moves[second]) && collide_inside(first - start, second - start)
-        };
-        let inner_pairs = pairs.filter(meet).map(|pair| pair.map(|collider| collider as u32)).collect();
         if !colliders.is_empty() {
-            self.groups.push(Group { colliders: colliders.clone(), inner_pairs, moves, is_plane });
+            self.groups.push(Group { colliders: colliders.clone(), inner_pairs: Vec::new(), moves, is_plane });
         }
         colliders
+    }
+
+    /// Makes two colliders of one group meet.
+    ///
+    /// # Panics
+    /// If they are not of one group, in ascending order.
+    pub fn add_inner_pair(&mut self, [first, second]: [usize; 2]) {
+        let index = self.groups.partition_point(|group| group.colliders.end <= first);
+        let (group, pair) = (&mut self.groups[index], [first as u32, second as u32]);
+        assert!(first < second && group.colliders.contains(&second), "not a pair of one group");
+        if let Err(place) = group.inner_pairs.binary_search(&pair) {
+            group.inner_pairs.insert(place, pair);
+        }
+    }
+
+    /// Gives each collider a class, and names the pairs of classes that pass through each other.
+    pub fn keep_apart(&mut self, classes: impl IntoIterator<Item = u32>, pairs: impl IntoIterator<Item = [u32; 2]>) {
+        self.classes.iter_mut().zip(classes).for_each(|(own, class)| *own = class);
+        self.apart = pairs.into_iter().map(|[first, second]| [first.min(second), first.max(second)]).collect();
+        self.apart.sort_unstable();
+    }
+
+    #[inline(always)]
+    pub(crate) fn moves(&self, collider: usize) -> bool {
+        self.mobilities[collider] != Mobility::Fixed
+    }
+
+    #[inline(always)]
+    pub(crate) fn can_meet(&self, first: usize, second: usize) -> bool {
+        let classes = || [self.classes[first].min(self.classes[second]), self.classes[first].max(self.classes[second])];
+        (self.mobilities[first] == Mobility::Free || self.mobilities[second] == Mobility::Free)
+            && (self.apart.is_empty() || self.apart.binary_search(&classes()).is_err())
     }
 
     /// A mesh meets another, and any shape with sharp corners, feature by feature.

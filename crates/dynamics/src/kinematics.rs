@@ -91,6 +91,12 @@ pub fn forward_kinematics(tree: &Tree, positions: &[f64], kinematics: &mut Kinem
                 place += direction * position;
                 axes.push(Motion::new(direction, Vector3::zeros()));
             }
+            Joint::Spherical(axis) => {
+                let own = || Rotation3::new(Vector3::from_column_slice(&joint_positions[index..index + 3]));
+                rotation = if axis == 0 { turn * (frame.parent_from_joint.rotation * own()).matrix() } else { *turn };
+                let direction = rotation.column(axis).into_owned();
+                axes.push(Motion::new((place - origin).cross(&direction), direction));
+            }
         }
         poses.push(Pose::from_parts(place.into(), Rotation3::from_matrix_unchecked(rotation)));
     }
@@ -114,7 +120,19 @@ pub fn integrate(tree: &Tree, positions: &mut [f64], velocities: &[f64], duratio
         let turned = UnitQuaternion::from_scaled_axis(twist.angular) * orientation(positions);
         positions[3..7].copy_from_slice(turned.coords.as_slice());
     }
-    for (position, velocity) in positions.iter_mut().rev().zip(velocities.iter().rev()).take(tree.joints.len()) {
-        *position += duration * velocity;
+    let (first, rates) = (positions.len() - tree.joints.len(), &velocities[tree.topology().base_dofs()..]);
+    let positions = &mut positions[first..];
+    for (index, frame) in tree.joints.iter().enumerate() {
+        match frame.joint {
+            Joint::Revolute(_) | Joint::Prismatic(_) => positions[index] += duration * rates[index],
+            Joint::Spherical(0) => {
+                let turn = |vector: &[f64], scale: f64| {
+                    UnitQuaternion::new(Vector3::from_column_slice(&vector[index..index + 3]) * scale)
+                };
+                let turned = (turn(positions, 1.0) * turn(rates, duration)).scaled_axis();
+                positions[index..index + 3].copy_from_slice(turned.as_slice());
+            }
+            Joint::Spherical(_) => {}
+        }
     }
 }

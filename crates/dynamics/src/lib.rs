@@ -39,7 +39,7 @@ pub use factor::{NotPositiveDefinite, factorize, inverse_mass, multiply, solve, 
 pub use gyroscopic::torque_free_spin;
 pub use jacobian::{jacobian, joint_forces, link_twists};
 pub use kinematics::{Kinematics, forward_kinematics, integrate};
-pub use rnea::{bias_forces, gravity_forces, inverse_dynamics};
+pub use rnea::{bias_forces, gravity_forces, inverse_dynamics, link_motions};
 pub use spatial::{Force, GeneralInertia, Inertia, Motion, Pose, SpatialInertia};
 pub use topology::Topology;
 pub use tree::{Joint, Tree};

@@ -1,6 +1,6 @@
 //! Inverse dynamics: the recursive Newton-Euler algorithm.
 
-use crate::{Kinematics, Motion, SpatialInertia, Tree, Workspace, joint_forces};
+use crate::{Kinematics, Motion, Tree, Workspace, joint_forces};
 use nalgebra::Vector3;
 
 /// The outward pass: leaves in `workspace.wrenches` the wrench that each link needs for its motion.
@@ -34,14 +34,14 @@ pub(crate) fn inertial_wrenches(
             let (dof, parent) = (topology.dof(link), topology.parent(link));
             let relative = axes[dof] * velocities[dof];
             twist = twists[parent] + relative;
-            acceleration = accelerations[parent] + twist.cross_motion(&relative);
+            acceleration = accelerations[parent] + twists[tree.joints[link - 1].carrier].cross_motion(&relative);
             if let Some(rates) = joint_accelerations {
                 acceleration += axes[dof] * rates[dof];
             }
         }
         twists.push(twist);
         accelerations.push(acceleration);
-        wrenches.push(inertia.apply(&acceleration) + twist.cross_force(&inertia.apply(&twist)));
+        wrenches.push(inertia.wrench(&twist, &acceleration));
     }
 }
 
@@ -67,6 +67,23 @@ pub fn inverse_dynamics(
     assert_eq!(accelerations.len(), tree.dofs(), "wrong number of accelerations");
     inertial_wrenches(tree, kinematics, velocities, Some(accelerations), gravity, workspace);
     project(tree, kinematics, workspace, forces);
+}
+
+/// Each link's twist, and its spatial acceleration less that of gravity.
+///
+/// # Panics
+/// If a slice has the wrong length.
+pub fn link_motions<'a>(
+    tree: &Tree,
+    kinematics: &Kinematics,
+    velocities: &[f64],
+    accelerations: &[f64],
+    gravity: &Vector3<f64>,
+    workspace: &'a mut Workspace,
+) -> (&'a [Motion], &'a [Motion]) {
+    assert_eq!(accelerations.len(), tree.dofs(), "wrong number of accelerations");
+    inertial_wrenches(tree, kinematics, velocities, Some(accelerations), gravity, workspace);
+    (&workspace.twists, &workspace.accelerations)
 }
 
 /// c(q, v) + g(q): [`inverse_dynamics`] with no acceleration.

@@ -208,6 +208,12 @@ impl Inertia {
         Self::new(self.mass, center, rotation * self.about_center() * rotation.transpose())
     }
 
+    /// The wrench that the body needs for a spatial acceleration, at a twist.
+    #[inline(always)]
+    pub fn wrench(&self, twist: &Motion, acceleration: &Motion) -> Force {
+        self.apply(acceleration) + twist.cross_force(&self.apply(twist))
+    }
+
     /// The wrench that gives the resting body a linear acceleration.
     #[inline(always)]
     pub(crate) fn accelerate(&self, acceleration: &Vector3<f64>) -> Force {

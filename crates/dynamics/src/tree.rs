@@ -12,12 +12,17 @@ pub enum Joint {
     Revolute(Unit<Vector3<f64>>),
     /// Slides along the axis, in metres.
     Prismatic(Unit<Vector3<f64>>),
+    /// Axis 0, 1 or 2 of a ball joint, which is three links in a row with one pose. Their positions are
+    /// its rotation vector and their velocities its angular velocity in its own axes, so it has no gimbal lock.
+    Spherical(usize),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct JointFrame {
     pub joint: Joint,
     pub parent_from_joint: Pose,
+    /// The link before the whole joint: the parent, except on a ball joint's later axes.
+    pub carrier: usize,
     /// Rodrigues' formula with the placement multiplied in: the rotation from link to parent is
     /// `terms[0] + terms[1] sin q + terms[2] cos q`.
     pub terms: [Matrix3<f64>; 3],
@@ -67,14 +72,24 @@ impl Tree {
     /// its index. `inertia` is in the link's frame.
     ///
     /// # Panics
-    /// If `parent` does not exist.
+    /// If `parent` does not exist, or a ball joint's axis does not hang on the one before it.
     pub fn add_link(&mut self, parent: usize, parent_from_joint: Pose, joint: Joint, inertia: Inertia) -> usize {
         let placement = parent_from_joint.rotation.matrix();
-        let (Joint::Revolute(axis) | Joint::Prismatic(axis)) = joint;
+        let (axis, carrier) = match joint {
+            Joint::Revolute(axis) | Joint::Prismatic(axis) => (axis, parent),
+            Joint::Spherical(0) => (Vector3::x_axis(), parent),
+            Joint::Spherical(index) => {
+                let before = self
+                    .joints
+                    .last()
+                    .filter(|last| last.joint == Joint::Spherical(index - 1) && parent == self.joints.len());
+                (Vector3::ith_axis(index), before.expect("a ball joint's axes follow each other").carrier)
+            }
+        };
         let along = placement * axis.into_inner() * axis.transpose();
         let terms = [along, placement * axis.cross_matrix(), placement - along];
         let link = Arc::make_mut(&mut self.topology).add_link(parent);
-        self.joints.push(JointFrame { joint, parent_from_joint, terms });
+        self.joints.push(JointFrame { joint, parent_from_joint, carrier, terms });
         self.inertias.push(inertia.into());
         link
     }
@@ -84,6 +99,11 @@ impl Tree {
         let mut sum = self.inertia(link);
         sum += inertia;
         self.inertias[link] = sum.into();
+    }
+
+    /// Moves a fixed root. A floating one has its place in the positions.
+    pub fn shift_root(&mut self, shift: &Vector3<f64>) {
+        self.fixed_root.iter_mut().for_each(|root| root.translation.vector += shift);
     }
 
     /// A link's inertia in its own frame.

@@ -9,8 +9,8 @@ use stiction::{BodyId, BodyKind, Model, Simulation};
 
 const MOTION: [&str; 13] = ["x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz"];
 
-/// Writes `time`; the pose and velocity of each free body and floating base; the net contact force on
-/// each body; and the position and velocity of each joint.
+/// Writes `time`; the pose and velocity of each moving body and floating base; the net contact force on
+/// each body; the position and velocity of each joint; each joint's effort; and each sensor's channels.
 pub struct CsvWriter {
     path: PathBuf,
     file: BufWriter<File>,
@@ -33,7 +33,7 @@ impl CsvWriter {
     /// Creates the file and writes its header.
     pub fn create(path: &Path, model: &Model) -> Result<Self, Error> {
         let columns = |body: BodyId| match model.body_kind(body) {
-            BodyKind::Free => Some(Columns { motion: true, force: true }),
+            BodyKind::Free | BodyKind::Prescribed => Some(Columns { motion: true, force: true }),
             BodyKind::Fixed => Some(Columns { motion: false, force: true }),
             BodyKind::FloatingBase => Some(Columns { motion: true, force: false }),
             _ => None,
@@ -49,6 +49,12 @@ impl CsvWriter {
         header.extend(
             model.joints().flat_map(|joint| ["q", "v"].map(|quantity| field(model.joint_name(joint), quantity))),
         );
+        header.extend(model.joints().map(|joint| field(model.joint_name(joint), "effort")));
+        for sensor in model.sensors() {
+            header.extend(
+                model.sensor_kind(sensor).channels().iter().map(|channel| field(model.sensor_name(sensor), channel)),
+            );
+        }
         let mut file = BufWriter::new(File::create(path).map_err(|cause| failure(path, &cause))?);
         writeln!(file, "{}", header.join(",")).map_err(|cause| failure(path, &cause))?;
         Ok(Self { path: path.into(), file, bodies })
@@ -77,6 +83,8 @@ impl CsvWriter {
                 .joints()
                 .flat_map(|joint| [simulation.joint_position(joint), simulation.joint_velocity(joint)]),
         );
+        row.extend(simulation.model().joints().map(|joint| simulation.joint_effort(joint)));
+        simulation.model().sensors().for_each(|sensor| row.extend_from_slice(&simulation.reading(sensor)));
         // `Debug` gives the shortest digits that read back exactly, with an exponent where that is shorter.
         write!(self.file, "{:?}", simulation.time())
             .and_then(|()| row.iter().try_for_each(|number: &f64| write!(self.file, ",{:?}", number + 0.0)))

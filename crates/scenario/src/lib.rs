@@ -81,8 +81,10 @@ pub struct Scenario {
     pub checks: Checks,
     /// The camera, if the scenario places it.
     pub camera: Option<Camera>,
-    /// What was ignored, approximated or chosen.
+    /// What was ignored, approximated or repaired.
     pub warnings: Vec<String>,
+    /// For a robot file: where it was put, and its gains.
+    pub choices: Vec<String>,
     /// The scenario, robot and mesh files that it names.
     pub inputs: Vec<PathBuf>,
 }
@@ -98,9 +100,10 @@ impl Scenario {
         let is_robot = ["urdf", "xacro", "xml"].contains(&extension.as_str())
             || (!path.is_file() && builtin::robot(&name).is_some());
         if is_robot {
-            let (document, note) = robot_file::document(path, &load_robot(path, &options.reading)?, options.floating)?;
-            let mut scenario = Self::from_document(document, path, Some(Path::new("")), options)?;
-            scenario.warnings.push(note);
+            let robot = load_robot(path, &options.reading)?;
+            let document = robot_file::document(path, &robot, options.floating)?;
+            let mut scenario = Self::from_document(document, path, Some(Path::new("")), options, Some(robot))?;
+            scenario.choices = robot_file::choices(&scenario.model);
             return Ok(scenario);
         }
         if let Some((argument, _)) = options.reading.arguments.first() {
@@ -119,6 +122,7 @@ impl Scenario {
                     path,
                     None,
                     options,
+                    None,
                 );
             }
             None if !path.exists() && extension.is_empty() => {
@@ -135,13 +139,20 @@ impl Scenario {
     pub fn from_text(text: &str, path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         let path = path.as_ref();
         let document = Node::parse(text).map_err(|problem| problem.in_file(path))?;
-        Self::from_document(document, path, Some(path.parent().unwrap_or(Path::new(""))), options)
+        Self::from_document(document, path, Some(path.parent().unwrap_or(Path::new(""))), options, None)
     }
 
-    fn from_document(mut document: Node, path: &Path, folder: Option<&Path>, options: &Options) -> Result<Self, Error> {
+    fn from_document(
+        mut document: Node,
+        path: &Path,
+        folder: Option<&Path>,
+        options: &Options,
+        robot: Option<Description>,
+    ) -> Result<Self, Error> {
         let applied = options.overrides.iter().try_for_each(|assignment| document.set(assignment));
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let scenario = applied.and_then(|()| format::read(name, &document, folder, &options.reading));
+        let scenario = applied
+            .and_then(|()| format::read(name, &document, folder, &options.reading, robot.map(|robot| (path, robot))));
         let mut scenario = scenario.map_err(|problem| problem.in_file(path))?;
         scenario.inputs.push(path.into());
         Ok(scenario)

@@ -1,9 +1,10 @@
 //! What a check can measure.
 
-use stiction::{BodyId, JointId, Model, Simulation, StepReport};
+use stiction::{BodyId, ConnectionId, JointId, Model, SensorId, Simulation, StepReport};
 
 type WorldMeasure = fn(&Simulation, &StepReport) -> f64;
 type BodyMeasure = fn(&Simulation, BodyId) -> f64;
+type ConnectionMeasure = fn(&Simulation, ConnectionId) -> f64;
 type JointMeasure = fn(&Simulation, JointId) -> f64;
 
 const WORLD: &[(&str, WorldMeasure)] = &[
@@ -36,13 +37,22 @@ const BODY: &[(&str, BodyMeasure)] = &[
     }),
 ];
 
-const JOINT: &[(&str, JointMeasure)] = &[("q", Simulation::joint_position), ("v", Simulation::joint_velocity)];
+const JOINT: &[(&str, JointMeasure)] =
+    &[("q", Simulation::joint_position), ("v", Simulation::joint_velocity), ("effort", Simulation::joint_effort)];
+
+const CONNECTION: &[(&str, ConnectionMeasure)] = &[
+    ("gap", Simulation::connection_gap),
+    ("force", |simulation, connection| simulation.connection_wrench(connection).linear.norm()),
+];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Quantity {
     World(WorldMeasure),
     Body(BodyMeasure, BodyId),
     Joint(JointMeasure, JointId),
+    Connection(ConnectionMeasure, ConnectionId),
+    /// One of its channels.
+    Sensor(SensorId, usize),
     /// One coordinate of the first body's origin in the second's frame.
     Relative(usize, BodyId, BodyId),
     /// A body's rotation about the world's z axis so far, in turns.
@@ -54,7 +64,7 @@ fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
 }
 
 impl Quantity {
-    /// `BODY.MEASURE`, `BODY.x_in.BODY`, `ROBOT.JOINT.MEASURE`, or a measure of the whole world. `parameters` are
+    /// `BODY.MEASURE`, `BODY.x_in.BODY`, `ROBOT.JOINT.MEASURE`, `CLOSURE.MEASURE`, `SENSOR.CHANNEL`, or a measure of the whole world. `parameters` are
     /// offered too when the name is unknown.
     pub fn named<'a>(
         name: &str,
@@ -73,6 +83,15 @@ impl Quantity {
                 || stiction::Error::unknown("quantity", name, parameters.chain(WORLD.iter().map(|entry| entry.0)));
             return find(WORLD, name).map(Self::World).ok_or_else(unknown);
         };
+        if let Ok(sensor) = model.sensor(owner) {
+            let channels = model.sensor_kind(sensor).channels();
+            let channel = channels.iter().position(|&known| known == measure);
+            return channel
+                .map(|channel| Self::Sensor(sensor, channel))
+                .ok_or_else(|| stiction::Error::unknown("channel", measure, channels.iter().copied()));
+        } else if let Some(measure) = find(CONNECTION, measure) {
+            return Ok(Self::Connection(measure, model.connection(owner)?));
+        }
         match (find(BODY, measure), find(JOINT, measure)) {
             _ if measure == "turns" => Ok(Self::Turns(model.body(owner)?, 0.0)),
             (Some(measure), _) => Ok(Self::Body(measure, model.body(owner)?)),
@@ -80,7 +99,10 @@ impl Quantity {
             _ => Err(stiction::Error::unknown(
                 "measure",
                 measure,
-                BODY.iter().map(|entry| entry.0).chain(JOINT.iter().map(|entry| entry.0)).chain(["turns"]),
+                BODY.iter()
+                    .map(|entry| entry.0)
+                    .chain(JOINT.iter().map(|entry| entry.0))
+                    .chain(["turns", "gap", "force"]),
             )),
         }
     }
@@ -101,6 +123,8 @@ impl Quantity {
                 simulation.pose(frame).inv_mul(&simulation.pose(body)).translation.vector[axis]
             }
             Self::Turns(_, turns) => turns,
+            Self::Connection(measure, connection) => measure(simulation, connection),
+            Self::Sensor(sensor, channel) => simulation.reading(sensor)[channel],
         }
     }
 }

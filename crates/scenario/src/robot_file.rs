@@ -3,47 +3,72 @@
 use crate::Error;
 use crate::document::Node;
 use std::path::Path;
+use std::sync::Arc;
 use stiction::urdf::Description;
-use stiction::{Builder, Robot, Simulation};
+use stiction::{BodyKind, Model, Simulation};
 
 const DURATION: f64 = 5.0;
 /// The gap (m) under the robot at the start.
 const CLEARANCE: f64 = 1e-3;
-/// A joint yields by this much (rad) under the whole robot's weight at the whole robot's length.
-const SAG: f64 = 0.02;
-/// Damping over stiffness, in seconds.
-const RELAXATION: f64 = 0.05;
+/// Each joint's natural frequency, in rad/s. A link 0.3 m long then sags by 3 mrad under its own weight.
+const BANDWIDTH: f64 = 100.0;
 
 fn quoted(text: &str) -> toml::Value {
     toml::Value::String(text.into())
 }
 
-/// The document, and a note on what was chosen.
-pub(crate) fn document(path: &Path, description: &Description, floating: bool) -> Result<(Node, String), Error> {
+pub(crate) fn document(path: &Path, description: &Description, floating: bool) -> Result<Node, Error> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let name = if ["", "ground"].contains(&description.name.as_str()) {
         format!("{stem}_robot")
     } else {
         description.name.clone()
     };
-    // Only its extent is needed here, and the hulls have the same.
-    let mut probe = Robot::new(&name, description.clone());
-    probe.convex = true;
-    let model = Builder::default().with_robot(probe).build();
-    let simulation = Simulation::new(model.map_err(|cause| Error(format!("{}: {cause}", path.display())))?);
-    let [lower, upper] = simulation.bounds().unwrap_or_default();
-
-    let height = CLEARANCE - lower.z;
-    let stiffness = (description.mass() * 9.81 * (upper - lower).norm().max(0.1) / SAG).max(1e-3);
-    let (base, damping) = (if floating { "floating" } else { "fixed" }, stiffness * RELAXATION);
     let text = format!(
-        "duration = {DURATION}\n[ground]\n[[robot]]\nname = {}\nurdf = {}\nbase = \"{base}\"\nposition = [0, 0, {height:e}]\n\
-         controller = {{ stiffness = {stiffness:e}, damping = {damping:e} }}",
+        "duration = {DURATION}\n[ground]\n[[robot]]\nname = {}\nurdf = {}\nbase = \"{}\"\nclearance = {CLEARANCE}\n\
+         controller = {{ bandwidth = {BANDWIDTH} }}",
         quoted(&name),
         quoted(&path.to_string_lossy()),
+        if floating { "floating" } else { "fixed" },
     );
-    let note = format!(
-        "robot \"{name}\" stands on a {base} base at z = {height:.3} m, and holds its pose with stiffness {stiffness:.4} and damping {damping:.4}"
-    );
-    Ok((Node::parse(&text).map_err(|problem| problem.in_file(path))?.without_lines(), note))
+    Ok(Node::parse(&text).map_err(|problem| problem.in_file(path))?.without_lines())
+}
+
+/// Where the robot was put, and the gains that it was given.
+pub(crate) fn choices(model: &Arc<Model>) -> Vec<String> {
+    let simulation = Simulation::new(model.clone());
+    let bases = model.bodies().filter_map(|body| match model.body_kind(body) {
+        BodyKind::FixedBase => Some((body, "fixed (--floating frees it)")),
+        BodyKind::FloatingBase => Some((body, "floating")),
+        _ => None,
+    });
+    let place = |(body, base)| {
+        format!(
+            "the base of \"{}\" is {base} at z = {:.4} m, which puts its lowest point just above the ground",
+            model.owner_name(body),
+            simulation.pose(body).translation.z
+        )
+    };
+    let mut notes: Vec<String> = bases.map(place).collect();
+    let driven: Vec<_> = model.joints().filter(|&joint| simulation.drive(joint).is_active()).collect();
+    if !driven.is_empty() {
+        let name = |joint| &model.joint_name(joint)[model.joint_owner_name(joint).len() + 1..];
+        let width = driven.iter().map(|&joint| name(joint).chars().count()).fold(5, usize::max);
+        let mut table = format!(
+            "its joints hold their pose, with gains from the inertia that each moves\n  {:width$}  {:>9}  {:>9}  {:>9}",
+            "joint", "target", "stiffness", "damping"
+        );
+        for joint in driven {
+            let drive = simulation.drive(joint);
+            table += &format!(
+                "\n  {:width$}  {:9.4}  {:9.3e}  {:9.3e}",
+                name(joint),
+                drive.target,
+                drive.stiffness,
+                drive.damping
+            );
+        }
+        notes.push(table);
+    }
+    notes
 }

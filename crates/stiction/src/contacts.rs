@@ -41,7 +41,7 @@ impl Simulation {
             let place = |side: usize| self.mount_pose(&colliders[side].mount).translation.vector + contact.arms[side];
             let position = place(usize::from(!colliders[0].moves));
             let across = |vector: Vector3<f64>| vector.cross(&contact.normal).norm();
-            let limit = colliders[0].friction_root * colliders[1].friction_root * contact.impulse.dot(&contact.normal);
+            let limit = self.model.contact_law(colliders).friction * contact.impulse.dot(&contact.normal);
             let slips = || {
                 let [first, second] =
                     [0, 1].map(|side| self.mount_velocity(&colliders[side].mount).at(&contact.arms[side]));

@@ -9,6 +9,11 @@ pub struct Error(pub(crate) String);
 const LISTED_NAMES: usize = 40;
 
 impl Error {
+    /// With any message, for a [`Controller`](crate::Controller) that must give up.
+    pub fn new(message: impl std::fmt::Display) -> Self {
+        Self(message.to_string())
+    }
+
     /// There is no `kind` of thing called `name`: suggests the nearest of `known`, and lists them.
     pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
@@ -58,4 +63,10 @@ pub struct Diverged {
     pub step: u64,
     /// The bodies and robots concerned.
     pub bodies: Vec<String>,
+}
+
+impl From<Diverged> for Error {
+    fn from(diverged: Diverged) -> Self {
+        Self::new(diverged)
+    }
 }

@@ -20,27 +20,34 @@
 //! ```
 
 mod build;
+mod connection;
+mod contact_law;
 mod contacts;
 mod control;
 mod error;
 mod inverse_kinematics;
+mod joint_space;
 mod model;
 mod report;
 mod robot_tree;
+mod sensor;
 mod simulation;
 mod state;
 mod step;
 
 pub use build::{
-    Body, Builder, CartesianImpedance, Controller, Ground, JointImpedance, LinkPose, Mass, PerJoint, Robot, Waypoint,
+    Body, Builder, CartesianImpedance, Connection, Control, Ground, JointControl, JointDynamics, LinkPose, Mass,
+    PairRule, PerJoint, Robot, Sensor, Trajectory, Waypoint,
 };
+pub use connection::{ConnectionId, ConnectionKind};
 pub use contacts::{Contact, ContactMode};
-pub use control::{CartesianDrive, CartesianId, Drive};
+pub use control::{CartesianDrive, CartesianId, Controller, Drive, DriveMode};
 pub use error::{Diverged, Error};
 pub use inverse_kinematics::Goal;
 pub use model::{BodyId, BodyKind, JointId, Model, Visual};
 pub use report::{StageTimes, StepReport};
 pub use robot_tree::RobotTree;
+pub use sensor::{Reading, SensorId, SensorKind};
 pub use simulation::Simulation;
 pub use state::State;
 

@@ -1,12 +1,15 @@
 //! The constant part of a simulation.
 
-use crate::control::{Spline, Task};
+use crate::connection::ConnectionData;
+use crate::contact_law::PairLaws;
+use crate::control::{Plan, Prescribed, Task};
+use crate::sensor::SensorData;
 use crate::{Error, Force, Pose, SolverSettings, State, Vector};
-use nalgebra::Vector3;
+use nalgebra::{UnitQuaternion, Vector3};
 use std::collections::HashMap;
 use std::ops::Range;
 use stiction_collision::Scene;
-use stiction_dynamics::Tree;
+use stiction_dynamics::{Inertia, Tree};
 use stiction_urdf::Geometry;
 
 /// A body, a robot's link, or the ground, in one [`Model`].
@@ -25,6 +28,8 @@ pub enum BodyKind {
     Ground,
     /// A body that never moves.
     Fixed,
+    /// A body that follows a [`Trajectory`](crate::Trajectory), whatever pushes on it.
+    Prescribed,
     /// A body that moves freely.
     Free,
     /// The root link of a robot with a fixed base. It goes by the robot's name too.
@@ -59,6 +64,10 @@ pub(crate) struct Mechanism {
     pub joints: Range<usize>,
     pub colliders: Range<usize>,
     pub tasks: Range<usize>,
+    /// The connections whose rows are added with its own.
+    pub connections: Vec<usize>,
+    /// Whether forces can move any of it.
+    pub yields: bool,
 }
 
 impl Mechanism {
@@ -84,6 +93,9 @@ pub(crate) struct BodyData {
     pub owner: String,
     pub kind: BodyKind,
     pub mount: Mount,
+    /// For a link: the one that it hangs on, and its own inertia in its own frame.
+    pub parent: Option<BodyId>,
+    pub inertia: Inertia,
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +103,10 @@ pub(crate) struct Collider {
     pub body: BodyId,
     pub mount: Mount,
     pub moves: bool,
+    /// Whether forces can move it.
+    pub yields: bool,
+    /// Colliders that the same pair rules name have the same class.
+    pub class: u32,
     /// √μ: a pair's coefficient is the product of two of these.
     pub friction_root: f64,
     pub restitution: f64,
@@ -113,14 +129,28 @@ pub(crate) struct JointData {
     pub position: usize,
     pub dof: usize,
     pub slides: bool,
+    /// Which axis of a ball joint it is.
+    pub ball_axis: Option<usize>,
     /// Infinite where there is no limit.
     pub range: [f64; 2],
     pub effort: f64,
     pub damping: f64,
     pub friction: f64,
+    /// A passive spring, and where it is relaxed.
+    pub stiffness: f64,
+    pub rest: f64,
     pub coupling: Option<Coupling>,
-    pub gravity_compensation: bool,
-    pub waypoints: Option<Spline>,
+    pub plan: Option<Plan>,
+}
+
+impl JointData {
+    /// How far this joint, number `index`, is from its target. A ball joint's is a part of the shortest turn.
+    #[inline]
+    pub fn error(&self, index: usize, positions: &[f64], target: impl Fn(usize) -> f64) -> f64 {
+        let Some(axis) = self.ball_axis else { return target(index) - positions[self.position] };
+        let now = UnitQuaternion::new(Vector::from_column_slice(&positions[self.position - axis..][..3]));
+        (now.inverse() * UnitQuaternion::new(Vector::from_fn(|own, _| target(index - axis + own)))).scaled_axis()[axis]
+    }
 }
 
 /// Bodies, robots and settings. It never changes, so any number of simulations can share it.
@@ -134,6 +164,12 @@ pub struct Model {
     pub(crate) bodies: Vec<BodyData>,
     pub(crate) joints: Vec<JointData>,
     pub(crate) tasks: Vec<Task>,
+    /// For each velocity, the inertia that no link has: a rotor's.
+    pub(crate) armatures: Vec<f64>,
+    pub(crate) prescribed: Vec<Prescribed>,
+    pub(crate) connections: Vec<ConnectionData>,
+    pub(crate) sensors: Vec<SensorData>,
+    pub(crate) pair_laws: PairLaws,
     pub(crate) colliders: Vec<Collider>,
     pub(crate) scene: Scene,
     pub(crate) visuals: Vec<Visual>,
@@ -160,7 +196,7 @@ impl Model {
 
     /// The number of degrees of freedom.
     pub fn dofs(&self) -> usize {
-        self.initial.velocities.len()
+        self.initial.velocities.len() - 6 * self.prescribed.len()
     }
 
     /// The state at time zero.
@@ -214,6 +250,11 @@ impl Model {
         !self.mechanisms[mount.mechanism].tree.topology().chain(mount.link).is_empty()
     }
 
+    /// Whether forces can move it.
+    pub(crate) fn body_yields(&self, body: BodyId) -> bool {
+        self.body_moves(body) && self.mechanisms[self.bodies[body.0].mount.mechanism].yields
+    }
+
     /// Finds a moving joint as `ROBOT.JOINT`.
     pub fn joint(&self, name: &str) -> Result<JointId, Error> {
         let names = self.joints.iter().map(|joint| joint.name.as_str());
@@ -235,6 +276,11 @@ impl Model {
         &self.joints[joint.0].owner
     }
 
+    /// The most force or torque that a joint's motor has; infinite if there is no limit.
+    pub fn effort_limit(&self, joint: JointId) -> f64 {
+        self.joints[joint.0].effort
+    }
+
     /// The mechanism of a free body or of a floating robot's root link.
     pub(crate) fn free_mechanism(&self, body: BodyId) -> Result<usize, Error> {
         let BodyData { name, kind, mount, .. } = &self.bodies[body.0];
@@ -254,6 +300,11 @@ impl Model {
             bodies: Vec::new(),
             joints: Vec::new(),
             tasks: Vec::new(),
+            armatures: Vec::new(),
+            prescribed: Vec::new(),
+            connections: Vec::new(),
+            sensors: Vec::new(),
+            pair_laws: PairLaws::default(),
             colliders: Vec::new(),
             scene: Scene::new(contact_cap),
             visuals: Vec::new(),
@@ -271,9 +322,12 @@ impl Model {
         state.positions.resize(positions.end, 0.0);
         state.velocities.resize(dofs.end, 0.0);
         state.loads.push(Force::ZERO);
+        self.armatures.resize(dofs.end, 0.0);
         let (joints, colliders) = (joints..joints + tree.topology().links() - 1, colliders..colliders);
         self.mechanisms.push(Mechanism {
             name: name.into(),
+            connections: Vec::new(),
+            yields: !dofs.is_empty(),
             tree,
             positions,
             dofs,

@@ -15,7 +15,7 @@ pub struct RobotTree {
     pub links: Vec<(usize, Pose)>,
 }
 
-fn inertia(link: &Link) -> Inertia {
+pub(crate) fn inertia(link: &Link) -> Inertia {
     Inertia::new(link.inertial.mass, link.inertial.center, link.inertial.inertia)
 }
 
@@ -49,6 +49,7 @@ impl RobotTree {
             let motion = match joint.kind {
                 JointKind::Revolute => Joint::Revolute(joint.axis),
                 JointKind::Prismatic => Joint::Prismatic(joint.axis),
+                JointKind::Spherical => Joint::Spherical(joint.axis.iamax()),
                 _ => {
                     tree.add_inertia(carrier, inertia(child).transformed(&origin));
                     links.push((carrier, origin));

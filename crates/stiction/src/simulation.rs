@@ -2,12 +2,12 @@
 
 use crate::error::{finite, finite_pose};
 use crate::model::Mount;
-use crate::state::JointRow;
+
 use crate::step::{self, Scratch};
-use crate::{BodyId, BodyKind, Diverged, Drive, Error, Force, JointId, Model, Motion, Pose, State, StepReport};
+use crate::{BodyId, BodyKind, Diverged, Error, Force, JointId, Model, Motion, Pose, State, StepReport};
 use nalgebra::Vector3;
 use std::sync::Arc;
-use stiction_dynamics::SpatialInertia;
+use stiction_dynamics::{Kinematics, SpatialInertia};
 
 /// A [`Model`], its present [`State`], and working memory. Once that memory has seen the busiest
 /// step, stepping allocates nothing. Ids from another model give wrong answers or a panic.
@@ -99,11 +99,6 @@ impl Simulation {
         self.state.velocities[self.model.joints[joint.0].dof]
     }
 
-    /// The force or torque that a joint's motor gave in the last step, under any controller.
-    pub fn joint_effort(&self, joint: JointId) -> f64 {
-        self.state.joint_impulses[joint.0][JointRow::Drive as usize] / self.model.step
-    }
-
     /// Sets a joint's position and velocity, and those of the joints that mimic it.
     pub fn set_joint(&mut self, joint: JointId, position: f64, velocity: f64) -> Result<(), Error> {
         finite("position", [&position]).and(finite("velocity", [&velocity]))?;
@@ -123,38 +118,32 @@ impl Simulation {
         Ok(())
     }
 
-    /// A joint's gains and target.
-    pub fn drive(&self, joint: JointId) -> Drive {
-        self.state.drives[joint.0]
-    }
-
-    /// Replaces a joint's gains and target.
-    pub fn set_drive(&mut self, joint: JointId, drive: Drive) -> Result<(), Error> {
-        drive.validate().map_err(|error| error.within(format!("joint \"{}\"", self.model.joint_name(joint))))?;
-        self.state.drives[joint.0] = drive;
-        Ok(())
-    }
-
-    /// Aims a joint's drive at a position, at rest. The joint leaves its waypoints.
-    pub fn set_target(&mut self, joint: JointId, target: f64) -> Result<(), Error> {
-        self.set_drive(joint, Drive { target, target_velocity: 0.0, follows_waypoints: false, ..self.drive(joint) })
-    }
-
-    /// Of all bodies and links, in joules.
+    /// Of all bodies, links and rotors, in joules.
     pub fn kinetic_energy(&self) -> f64 {
-        let mut energy = 0.0;
+        let rotors = self.model.armatures.iter().zip(&self.state.velocities);
+        let mut energy: f64 = rotors.map(|(armature, velocity)| 0.5 * armature * velocity * velocity).sum();
         for (index, kinematics) in self.scratch.frames.now.iter().enumerate() {
             for (link, inertia) in kinematics.inertias().iter().enumerate() {
-                let twist = self.link_twist(index, link);
+                let twist = self.model.link_twist(
+                    self.kinematics(),
+                    &self.state.velocities,
+                    &Mount { mechanism: index, link, offset: Pose::identity() },
+                );
                 energy += 0.5 * twist.dot(&inertia.apply(&twist));
             }
         }
         energy
     }
 
-    /// Of gravity on whatever can move, in joules, with zero at the world's origin.
+    /// Of springs, and of gravity on whatever can move, in joules, with zero at the world's origin.
     pub fn potential_energy(&self) -> f64 {
-        let mut energy = 0.0;
+        let (joints, mut energy) = (&self.model.joints, 0.0);
+        for (index, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.stiffness > 0.0) {
+            energy += 0.5 * joint.stiffness * joint.error(index, &self.state.positions, |own| joints[own].rest).powi(2);
+        }
+        for spring in self.model.connections.iter().filter(|connection| connection.is_spring()) {
+            energy += 0.5 * spring.stiffness[0] * spring.strain(self.kinematics()).sizes()[0].powi(2);
+        }
         for (mechanism, kinematics) in self.model.mechanisms.iter().zip(&self.scratch.frames.now) {
             for inertia in &kinematics.inertias()[usize::from(mechanism.tree.topology().base_dofs() == 0)..] {
                 energy -= inertia.mass() * self.model.gravity.dot(&(kinematics.origin() + inertia.center()));
@@ -180,18 +169,26 @@ impl Simulation {
     }
 
     pub(crate) fn mount_velocity(&self, mount: &Mount) -> Motion {
-        let twist = self.link_twist(mount.mechanism, mount.link);
+        let twist = self.model.link_twist(self.kinematics(), &self.state.velocities, mount);
         let arm = self.mount_pose(mount).translation.vector - self.scratch.frames.now[mount.mechanism].origin();
         Motion::new(twist.at(&arm), twist.angular)
     }
 
-    fn link_twist(&self, index: usize, link: usize) -> Motion {
-        let (mechanism, axes) = (&self.model.mechanisms[index], self.scratch.frames.now[index].axes());
-        let velocities = &self.state.velocities[mechanism.dofs.clone()];
+    pub(crate) fn kinematics(&self) -> &[Kinematics] {
+        &self.scratch.frames.now
+    }
+}
+
+impl Model {
+    /// The twist of a mount's link, about its tree's origin. Both slices are for the whole model.
+    #[inline]
+    pub(crate) fn link_twist(&self, kinematics: &[Kinematics], velocities: &[f64], mount: &Mount) -> Motion {
+        let (mechanism, axes) = (&self.mechanisms[mount.mechanism], kinematics[mount.mechanism].axes());
+        let velocities = &velocities[mechanism.dofs.clone()];
         mechanism
             .tree
             .topology()
-            .chain(link)
+            .chain(mount.link)
             .iter()
             .fold(Motion::ZERO, |twist, &dof| twist + axes[dof] * velocities[dof])
     }

@@ -1,5 +1,6 @@
 //! The changing part of a simulation.
 
+use crate::connection::ConnectionState;
 use crate::model::Mechanism;
 use crate::{CartesianDrive, Drive, Force, Motion, Pose};
 use nalgebra::UnitQuaternion;
@@ -33,6 +34,11 @@ pub struct State {
     /// The last step's impulses, from which the next solve starts.
     pub(crate) joint_impulses: Vec<JointImpulses>,
     pub(crate) cartesian_impulses: Vec<[f64; 6]>,
+    pub(crate) connections: Vec<ConnectionState>,
+    /// For each prescribed body, whether it still follows its trajectory.
+    pub(crate) on_trajectory: Vec<bool>,
+    /// For each sensor, what it measured during the last step.
+    pub(crate) readings: Vec<[f64; 6]>,
     pub(crate) memory: Memory,
 }
 
@@ -48,6 +54,9 @@ impl State {
             cartesian_drives: Vec::new(),
             joint_impulses: Vec::new(),
             cartesian_impulses: Vec::new(),
+            connections: Vec::new(),
+            on_trajectory: Vec::new(),
+            readings: Vec::new(),
             memory: Memory::default(),
         }
     }
@@ -59,7 +68,7 @@ impl State {
 
     /// All positions: bodies first, then robots, each in the order of adding, except that mounted
     /// robots follow their carrier. A free body has
-    /// `x y z qx qy qz qw` of its centre of mass; a robot has those of its root link if it floats,
+    /// `x y z qx qy qz qw` of its centre of mass, and a prescribed one of its origin; a robot has those of its root link if it floats,
     /// then its joints.
     pub fn positions(&self) -> &[f64] {
         &self.positions

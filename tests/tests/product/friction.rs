@@ -16,7 +16,7 @@ fn pinch(force: f64) -> Builder {
                 &format!("<origin xyz='{} 0 0'/>", 0.015 * side),
             )
     };
-    let mut controller = JointImpedance::default();
+    let mut controller = JointControl::default();
     controller.feedforward = force.into();
     let mut gripper =
         Robot::new("gripper", urdf(&(pad("left", 1.0) + &pad("right", -1.0)))).with_controller(controller);

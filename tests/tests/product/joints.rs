@@ -15,8 +15,8 @@ fn arm(joint_elements: &str, more: &str) -> Robot {
     )
 }
 
-fn uncompensated(stiffness: f64, damping: f64) -> JointImpedance {
-    let mut controller = JointImpedance::new(stiffness, damping);
+fn uncompensated(stiffness: f64, damping: f64) -> JointControl {
+    let mut controller = JointControl::new(stiffness, damping);
     controller.gravity_compensation = Some(false);
     controller
 }
@@ -45,8 +45,7 @@ fn stiff_gains_are_stable_and_sag_by_torque_over_stiffness() {
 #[test]
 fn a_drive_gives_no_more_than_its_effort_limit() {
     for step in [1e-3, 1e-2] {
-        for controller in
-            [uncompensated(20_000.0, 400.0), JointImpedance::new(20_000.0, 400.0), JointImpedance::default()]
+        for controller in [uncompensated(20_000.0, 400.0), JointControl::new(20_000.0, 400.0), JointControl::default()]
         {
             on_every_solver(&with_step(arm("<limit effort='5'/>", "").with_controller(controller), step), |run| {
                 let before = run.advance(0.01).joint("arm.upper").1;
@@ -59,14 +58,14 @@ fn a_drive_gives_no_more_than_its_effort_limit() {
 #[test]
 fn gravity_compensation_holds_an_arm_with_no_gains() {
     let mut run =
-        Run::new(&Builder::default().with_robot(arm("", "").with_controller(JointImpedance::default())), Method::Auto);
+        Run::new(&Builder::default().with_robot(arm("", "").with_controller(JointControl::default())), Method::Auto);
     assert_near!(run.advance(5.0).joint("arm.upper").0, 0.0, 1e-9);
 }
 
 #[test]
 fn dry_friction_holds_below_its_limit_and_subtracts_above_it() {
     let wheel = |torque: f64| {
-        let mut controller = JointImpedance::default();
+        let mut controller = JointControl::default();
         controller.feedforward = torque.into();
         let description = urdf(
             &(link("wheel", 1.0, "0 0 0", 0.1, "")
@@ -88,7 +87,7 @@ fn a_falling_arm_stops_dead_at_its_limit() {
 
 #[test]
 fn a_limit_holds_against_a_sudden_blow() {
-    let mut controller = JointImpedance::default();
+    let mut controller = JointControl::default();
     controller.feedforward = 5e4.into();
     on_every_solver(
         &Builder::default().with_robot(arm("<limit lower='-1' upper='0.3'/>", "").with_controller(controller)),
@@ -120,7 +119,7 @@ fn one_driven_finger_shares_its_force_with_the_one_that_mimics_it() {
                 &format!("<origin xyz='{} 0 0'/>{more}", 0.03 * side),
             )
     };
-    let mut controller = JointImpedance::new(0.0, 20.0);
+    let mut controller = JointControl::new(0.0, 20.0);
     controller.feedforward = 20.0.into();
     let gripper =
         Robot::new("hand", urdf(&(finger("right", -1.0, "<mimic joint='left'/>") + &finger("left", 1.0, ""))))
@@ -134,7 +133,7 @@ fn one_driven_finger_shares_its_force_with_the_one_that_mimics_it() {
 
 #[test]
 fn waypoints_are_passed_smoothly_and_without_overshoot() {
-    let mut robot = arm("", "").with_controller(JointImpedance::new(1e5, 1e3));
+    let mut robot = arm("", "").with_controller(JointControl::new(1e5, 1e3));
     robot.waypoints =
         [(0.5, 0.2), (1.0, 1.0), (1.5, 1.0), (2.0, -0.5)].map(|(time, angle)| Waypoint::new(time, angle)).into();
     let mut run = Run::new(&Builder::default().with_robot(robot), Method::Auto);
@@ -153,7 +152,7 @@ fn waypoints_are_passed_smoothly_and_without_overshoot() {
 #[test]
 fn a_floating_robot_stands_with_its_weight_on_the_ground() {
     let mut dog = Robot::new("dog", stiction_scenario::load_robot("laikago", &Default::default()).unwrap())
-        .with_controller(JointImpedance::new(2000.0, 50.0));
+        .with_controller(JointControl::new(2000.0, 50.0));
     (dog.floating, dog.pose) = (true, Pose::translation(0.0, 0.0, 0.5));
     let bend = |leg: &str| [(format!("{leg}_thigh_joint"), 0.6), (format!("{leg}_calf_joint"), -1.2)];
     dog.joints = PerJoint::Named(["FR", "FL", "RR", "RL"].into_iter().flat_map(bend).collect());

@@ -1,7 +1,7 @@
 //! Robots mounted on others, and robots that move several links at once.
 
 use stiction::nalgebra::Vector3;
-use stiction::{Builder, CartesianImpedance, JointImpedance, LinkPose, Method, Robot, Waypoint};
+use stiction::{Builder, CartesianImpedance, JointControl, LinkPose, Method, Robot, Waypoint};
 use stiction_tests::*;
 
 /// A 1 kg link on a joint of its own name.
@@ -38,7 +38,7 @@ fn a_mounted_robot_moves_like_the_same_robot_in_one_file() {
         let (mut carrier, mut rider) = (Robot::new("arm", urdf(&arm)), mounted("hand", &hand("base"), "arm.lower"));
         rider.pose = stiction::pose([0.2, 0.0, 0.1], [0.3, 0.2, 0.1]);
         for robot in [&mut whole, &mut carrier] {
-            let mut controller = JointImpedance::new([("lower", 5.0)], 0.0);
+            let mut controller = JointControl::new([("lower", 5.0)], 0.0);
             (controller.target, controller.gravity_compensation) = ([("lower", 1.0)].into(), Some(false));
             (robot.floating, robot.controller) = (floating, Some(controller.into()));
         }
@@ -61,8 +61,8 @@ fn a_mounted_robot_moves_like_the_same_robot_in_one_file() {
 
 #[test]
 fn each_robot_of_a_tree_has_its_own_gravity_compensation() {
-    let carrier = Robot::new("lift", urdf(&gantry("base", "lift"))).with_controller(JointImpedance::new(100.0, 30.0));
-    let mut controller = JointImpedance::new(1000.0, 50.0);
+    let carrier = Robot::new("lift", urdf(&gantry("base", "lift"))).with_controller(JointControl::new(100.0, 30.0));
+    let mut controller = JointControl::new(1000.0, 50.0);
     controller.gravity_compensation = Some(false);
     let rider = mounted("hand", &gantry("base", "hand"), "lift.lift_z").with_controller(controller);
     let mut run = Run::new(&Builder::default().with_robot(carrier).with_robot(rider), Method::Auto);
@@ -72,7 +72,7 @@ fn each_robot_of_a_tree_has_its_own_gravity_compensation() {
 
 #[test]
 fn a_mounted_robots_wrench_loads_none_of_its_carriers_joints() {
-    let carrier = Robot::new("lift", urdf(&gantry("base", "lift"))).with_controller(JointImpedance::new(100.0, 30.0));
+    let carrier = Robot::new("lift", urdf(&gantry("base", "lift"))).with_controller(JointControl::new(100.0, 30.0));
     let mut controller = CartesianImpedance::new("hand_z", [500.0; 6], [50.0; 6]);
     controller.wrench.linear.x = 5.0;
     let rider = mounted("hand", &gantry("base", "hand"), "lift.lift_z").with_controller(controller);
@@ -91,7 +91,7 @@ fn a_mounted_wrist_spins_about_an_axis_with_no_spring() {
     );
     let carrier = Robot::new("arm", urdf(&(gantry("base", "arm") + &wrist))).with_controller(controller);
     let mut rider = mounted("hand", &part("continuous", "base", "spin", "0 0 1", "xyz='0 0 0.1'"), "arm.pitch")
-        .with_controller(JointImpedance::new(100.0, 5.0));
+        .with_controller(JointControl::new(100.0, 5.0));
     rider.waypoints.push(Waypoint::new(6.0, 15.0));
     let mut run = Run::new(&Builder::default().with_robot(carrier).with_robot(rider), Method::Auto);
     for _ in 0..1680 {
@@ -104,7 +104,7 @@ fn a_mounted_wrist_spins_about_an_axis_with_no_spring() {
 #[test]
 fn two_arms_keep_to_their_own_paths_while_the_waist_follows_its_waypoints() {
     let body = part("prismatic", "base", "waist", "0 0 1", "") + &gantry("waist", "left") + &gantry("waist", "right");
-    let mut robot = Robot::new("torso", urdf(&body)).with_controller(JointImpedance::new(1e7, 1e4));
+    let mut robot = Robot::new("torso", urdf(&body)).with_controller(JointControl::new(1e7, 1e4));
     let reach =
         |time, link, position| Waypoint::cartesian(time, LinkPose::new(link, &stiction::pose(position, [0.0; 3])));
     robot.waypoints = vec![

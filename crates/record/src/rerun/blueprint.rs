@@ -59,6 +59,7 @@ pub(super) fn send(
     name: &str,
     [eye, target]: [Vector3<f64>; 2],
     has_joints: bool,
+    sensor_plots: &[(&str, &str)],
 ) -> Sent {
     let (stream, storage) = RecordingStreamBuilder::new(APPLICATION)
         .recording_id(RecordingId::random())
@@ -84,9 +85,21 @@ pub(super) fn send(
     let mut side =
         vec![layout.container(ContainerBlueprint::new(ContainerKind::Grid).with_grid_columns(2_u32), &plots)?];
     if has_joints {
-        side.push(layout.plot("joint position (bright) and target (dim)", "/joints/first")?);
+        let plots = [
+            layout.plot("joint position (bright) and target (dim)", "/joints/first")?,
+            layout.plot("joint effort (N·m, N)", "/efforts/first")?,
+        ];
+        side.push(layout.container(ContainerBlueprint::new(ContainerKind::Horizontal), &plots)?);
     }
-    let side = layout.container(ContainerBlueprint::new(ContainerKind::Vertical).with_row_shares([3.0, 1.2]), &side)?;
+    if !sensor_plots.is_empty() {
+        let plots =
+            sensor_plots.iter().map(|(title, origin)| layout.plot(title, origin)).collect::<Result<Vec<_>, _>>()?;
+        side.push(layout.container(ContainerBlueprint::new(ContainerKind::Horizontal), &plots)?);
+    }
+    let side = layout.container(
+        ContainerBlueprint::new(ContainerKind::Vertical).with_row_shares([3.0, 1.2, 1.2].into_iter().take(side.len())),
+        &side,
+    )?;
     layout.container(ContainerBlueprint::new(ContainerKind::Horizontal).with_col_shares([3.0, 2.0]), &[scene, side])?;
 
     let root = RootContainer(Uuid { bytes: u128::from(layout.items).to_be_bytes() });

@@ -5,6 +5,7 @@ mod blueprint;
 mod bodies;
 mod contacts;
 mod plots;
+mod sensors;
 mod shapes;
 
 use crate::Error;
@@ -13,6 +14,7 @@ use contacts::Contacts;
 use plots::Plots;
 use re_sdk::log::TimeColumn;
 use re_sdk::{RecordingStream, RecordingStreamBuilder, SpawnError, SpawnOptions};
+use sensors::Sensors;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use stiction::nalgebra::Vector3;
@@ -72,6 +74,7 @@ pub struct Recorder {
     bodies: Bodies,
     contacts: Contacts,
     plots: Plots,
+    sensors: Sensors,
 }
 
 fn times(seconds: &[f64]) -> [TimeColumn; 1] {
@@ -128,9 +131,11 @@ impl Recorder {
             bodies: Bodies::new(model),
             contacts: Contacts::new(distance),
             plots: Plots::new(model),
+            sensors: Sensors::new(model),
         };
-        let introduce = |Self { stream, bodies, contacts, plots, .. }: &Self| {
-            blueprint::send(stream, &options.name, [eye, target], plots.has_joints())?;
+        let introduce = |Self { stream, bodies, contacts, plots, sensors, .. }: &Self| {
+            blueprint::send(stream, &options.name, [eye, target], plots.has_joints(), &sensors::plots(model))?;
+            sensors.describe(stream, model)?;
             bodies.describe(stream, simulation, middle, 4.0 * size.max(distance))?;
             contacts.describe(stream)?;
             plots.describe(stream, model)?;
@@ -144,6 +149,7 @@ impl Recorder {
     /// Call this after every step.
     pub fn record(&mut self, simulation: &Simulation, report: &StepReport) -> Result<(), Error> {
         self.plots.add(simulation, report);
+        self.sensors.add_step(simulation);
         if simulation.state().steps().is_multiple_of(self.steps_per_frame) {
             self.add_frame(simulation);
         }
@@ -164,11 +170,12 @@ impl Recorder {
         self.frame_times.push(simulation.time());
         self.bodies.add(simulation);
         self.contacts.add(simulation);
+        self.sensors.add_frame(simulation);
     }
 
     fn send(&mut self) -> Result<(), Error> {
         let (stream, frames) = (&self.stream, std::mem::take(&mut self.frame_times));
-        let mut sent = self.plots.send(stream);
+        let mut sent = self.plots.send(stream).and(self.sensors.send(stream, &frames));
         if !frames.is_empty() {
             sent = sent.and(self.bodies.send(stream, &frames)).and(self.contacts.send(stream, &frames));
         }

@@ -1,4 +1,4 @@
-//! Time series: the solver's figures under `plots/`, and the joints under `joints/`.
+//! Time series: the solver's figures under `plots/`, and the joints under `joints/` and `efforts/`.
 
 use super::{Sent, times};
 use re_sdk::{EntityPath, EntityPathPart, RecordingStream};
@@ -32,12 +32,13 @@ const SERIES: [(&str, Measure); 7] = [
     ("plots/energy/total", |simulation, _| simulation.kinetic_energy() + simulation.potential_energy()),
 ];
 
-/// The joints of one robot, as two entities with a series for each joint.
+/// The joints of one robot, as three entities with a series for each joint.
 struct RobotSeries {
     name: String,
     joints: Vec<JointId>,
     positions: Vec<f64>,
     targets: Vec<f64>,
+    efforts: Vec<f64>,
 }
 
 pub(super) struct Plots {
@@ -46,7 +47,7 @@ pub(super) struct Plots {
     robots: Vec<RobotSeries>,
 }
 
-fn color(index: usize, brightness: f32) -> Rgba32 {
+pub(super) fn color(index: usize, brightness: f32) -> Rgba32 {
     let [red, green, blue] = COLORS[index % COLORS.len()].map(|channel| (f32::from(channel) * brightness) as u8);
     Rgba32::from_rgb(red, green, blue)
 }
@@ -54,10 +55,15 @@ fn color(index: usize, brightness: f32) -> Rgba32 {
 impl RobotSeries {
     /// The first robot's joints are plotted from the start; the others' wait under `joints/others`.
     fn path(&self, index: usize, quantity: &str) -> EntityPath {
-        ["joints", if index == 0 { "first" } else { "others" }, &self.name, quantity]
-            .into_iter()
-            .map(EntityPathPart::new)
-            .collect()
+        [
+            if quantity == "effort" { "efforts" } else { "joints" },
+            if index == 0 { "first" } else { "others" },
+            &self.name,
+            quantity,
+        ]
+        .into_iter()
+        .map(EntityPathPart::new)
+        .collect()
     }
 }
 
@@ -69,6 +75,7 @@ impl Plots {
             joints: joints.into(),
             positions: Vec::new(),
             targets: Vec::new(),
+            efforts: Vec::new(),
         };
         let robots =
             joints.chunk_by(|&a, &b| model.joint_owner_name(a) == model.joint_owner_name(b)).map(robot).collect();
@@ -85,7 +92,7 @@ impl Plots {
             stream.log_static(path, &SeriesLines::new().with_colors([color(index, 1.0)]).with_names([name]))?;
         }
         for (index, robot) in self.robots.iter().enumerate() {
-            for (quantity, brightness, width) in [("position", 1.0, 1.0), ("target", 0.45, 2.5)] {
+            for (quantity, brightness, width) in [("position", 1.0, 1.0), ("target", 0.45, 2.5), ("effort", 1.0, 1.0)] {
                 let names = robot.joints.iter().map(|&joint| format!("{} {quantity}", model.joint_name(joint)));
                 let colors = (0..robot.joints.len()).map(|joint| color(joint, brightness));
                 stream.log_static(
@@ -104,8 +111,13 @@ impl Plots {
             for &joint in &robot.joints {
                 let (position, drive) = (simulation.joint_position(joint), simulation.drive(joint));
                 robot.positions.push(position);
-                // A joint with no spring has no target to miss.
-                robot.targets.push(if drive.stiffness > 0.0 { drive.target } else { position });
+                robot.efforts.push(simulation.joint_effort(joint));
+                // A joint that seeks no position has no target to miss.
+                robot.targets.push(if drive.mode.is_positional() && drive.is_active() {
+                    drive.target
+                } else {
+                    position
+                });
             }
         }
     }
@@ -120,7 +132,8 @@ impl Plots {
         }
         for (index, robot) in self.robots.iter_mut().enumerate() {
             for (quantity, values) in
-                [("position", std::mem::take(&mut robot.positions)), ("target", std::mem::take(&mut robot.targets))]
+                [("position", &mut robot.positions), ("target", &mut robot.targets), ("effort", &mut robot.efforts)]
+                    .map(|(quantity, values)| (quantity, std::mem::take(values)))
             {
                 let columns = Scalars::new(values).columns(vec![robot.joints.len(); steps.len()])?;
                 stream.send_columns(robot.path(index, quantity), times(&steps), columns)?;

@@ -5,9 +5,26 @@ use toml::de::DeValue;
 
 /// Setting one of these removes the other, since a table may have only one.
 const ALTERNATIVES: &[[&str; 2]] = &[["mass", "density"], ["shape", "shapes"]];
-/// Tables whose keys are joint names, which may hold dots.
-const JOINT_TABLES: &[&str] =
-    &["joints", "stiffness", "damping", "posture_stiffness", "posture_damping", "target", "feedforward"];
+/// Tables whose keys are the names of joints or links, which may hold dots.
+const JOINT_TABLES: &[&str] = &[
+    "joints",
+    "stiffness",
+    "damping",
+    "posture_stiffness",
+    "posture_damping",
+    "target",
+    "feedforward",
+    "modes",
+    "rate",
+    "amplitude",
+    "frequency",
+    "phase",
+    "armature",
+    "friction",
+    "rest",
+    "effort",
+    "convex",
+];
 const MAX_KEYS: usize = 32;
 
 /// What is left of `path` after `key`, if it starts with that key.
@@ -76,7 +93,9 @@ impl Node {
                 // An index into a vector that was left out starts from its default, zero.
                 let blank = |value_of: Value| Self { value: value_of, origin: value.origin.clone() };
                 let mut node = blank(match key {
-                    "body" | "robot" | "check" | "waypoint" | "shapes" => Value::List(Vec::new()),
+                    "body" | "robot" | "closure" | "spring" | "pair" | "sensor" | "check" | "waypoint" | "shapes" => {
+                        Value::List(Vec::new())
+                    }
                     "position" | "rpy" | "velocity" | "angular_velocity" | "force" | "torque" => {
                         Value::List(vec![blank(Value::Number(0.0)); 3])
                     }

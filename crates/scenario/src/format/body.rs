@@ -7,7 +7,7 @@ use crate::document::{Node, Problem, Value};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use stiction::nalgebra::Vector3;
-use stiction::{Body, Mass, Motion, Pose, Shape};
+use stiction::{Body, LinkPose, Mass, Motion, Pose, Shape, Trajectory};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +22,7 @@ struct BodyTable {
     mass: Option<f64>,
     density: Option<f64>,
     fixed: bool,
+    motion: Option<MotionTable>,
     friction: Option<f64>,
     restitution: f64,
     position: [f64; 3],
@@ -31,6 +32,43 @@ struct BodyTable {
     force: [f64; 3],
     torque: [f64; 3],
     color: Option<Color>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct MotionTable {
+    velocity: [f64; 3],
+    angular_velocity: [f64; 3],
+    amplitude: [f64; 3],
+    angular_amplitude: [f64; 3],
+    frequency: f64,
+    phase: f64,
+    waypoint: Vec<PoseTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PoseTable {
+    time: f64,
+    position: Option<[f64; 3]>,
+    rpy: Option<[f64; 3]>,
+}
+
+impl MotionTable {
+    fn trajectory(&self) -> Trajectory {
+        let waypoint = |table: &PoseTable| {
+            let mut pose = LinkPose::default();
+            (pose.position, pose.rotation) =
+                (table.position.map(Into::into), table.rpy.map(|rpy| stiction::pose([0.0; 3], rpy).rotation));
+            (table.time, pose)
+        };
+        let mut trajectory = Trajectory::default();
+        trajectory.waypoints = self.waypoint.iter().map(waypoint).collect();
+        trajectory.velocity = Motion::new(self.velocity.into(), self.angular_velocity.into());
+        trajectory.amplitude = Motion::new(self.amplitude.into(), self.angular_amplitude.into());
+        (trajectory.frequency, trajectory.phase) = (self.frequency, self.phase);
+        trajectory
+    }
 }
 
 impl BodyTable {
@@ -55,10 +93,10 @@ impl BodyTable {
             (Some(mass), Some(density)) => {
                 Err(Problem::new(format!("it has both `mass` {mass} and `density` {density}; give one")))
             }
-            (Some(amount), _) | (_, Some(amount)) if self.fixed && amount < 0.0 => {
+            (Some(amount), _) | (_, Some(amount)) if (self.fixed || self.motion.is_some()) && amount < 0.0 => {
                 Err(Problem::new(format!("its `mass` or `density` is negative: {amount}")))
             }
-            _ if self.fixed => Ok(Mass::Fixed),
+            _ if self.fixed || self.motion.is_some() => Ok(Mass::Fixed),
             (Some(mass), None) => Ok(Mass::Total(mass)),
             (None, Some(density)) => Ok(Mass::Density(density)),
             (None, None) => Err(Problem::new("it needs a `mass` or a `density`, or `fixed = true`")),
@@ -77,7 +115,7 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Bod
     let name = instance.name(table.name.as_deref().ok_or_else(|| Problem::new("`name` is missing"))?);
     let mut body = Body::compound(name, table.parts(instance.node, files)?, table.mass()?);
     body.friction = table.friction.unwrap_or(body.friction);
-    body.restitution = table.restitution;
+    (body.restitution, body.motion) = (table.restitution, table.motion.as_ref().map(MotionTable::trajectory));
     body.pose = stiction::pose(table.position, table.rpy);
     body.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());
     (body.force, body.torque) = (table.force.into(), table.torque.into());

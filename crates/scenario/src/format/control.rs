@@ -3,7 +3,8 @@
 use crate::document::{Entries, Node, Problem, Scope, Value};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use stiction::{CartesianImpedance, Controller, Force, JointImpedance, LinkPose, PerJoint, Waypoint};
+use std::collections::BTreeMap;
+use stiction::{CartesianImpedance, Control, DriveMode, Force, JointControl, LinkPose, PerJoint, Waypoint};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -11,6 +12,28 @@ enum Kind {
     #[default]
     JointImpedance,
     CartesianImpedance,
+    Velocity,
+    Torque,
+    Prescribed,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Mode {
+    Impedance,
+    Velocity,
+    Torque,
+    Prescribed,
+}
+
+fn modes(table: BTreeMap<String, Mode>) -> Vec<(String, DriveMode)> {
+    let convert = |mode: Mode| match mode {
+        Mode::Impedance => DriveMode::Impedance,
+        Mode::Velocity => DriveMode::Velocity,
+        Mode::Torque => DriveMode::Torque,
+        Mode::Prescribed => DriveMode::Prescribed,
+    };
+    table.into_iter().map(|(joint, mode)| (joint, convert(mode))).collect()
 }
 
 #[derive(Default, Deserialize)]
@@ -18,11 +41,17 @@ enum Kind {
 struct JointTable {
     #[serde(rename = "type")]
     _kind: IgnoredAny,
+    modes: BTreeMap<String, Mode>,
     stiffness: Entries,
     damping: Entries,
+    bandwidth: Option<f64>,
     gravity_compensation: Option<bool>,
     target: Entries,
     feedforward: Entries,
+    rate: Entries,
+    amplitude: Entries,
+    frequency: Entries,
+    phase: Entries,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,6 +68,7 @@ struct CartesianTable {
     wrench: [f64; 6],
     posture_stiffness: Entries,
     posture_damping: Entries,
+    modes: BTreeMap<String, Mode>,
     gravity_compensation: Option<bool>,
     target: Entries,
     feedforward: Entries,
@@ -100,11 +130,20 @@ fn per_axis(scope: &Scope, table: &Node, key: &str) -> Result<[f64; 6], Problem>
     })
 }
 
-pub(super) fn read(scope: &Scope, node: &Node) -> Result<Controller, Problem> {
+pub(super) fn read(scope: &Scope, node: &Node) -> Result<Control, Problem> {
     match scope.read_key(node, "type")?.unwrap_or_default() {
-        Kind::JointImpedance => {
+        kind @ (Kind::JointImpedance | Kind::Velocity | Kind::Torque | Kind::Prescribed) => {
             let table: JointTable = scope.read(node)?;
-            let mut controller = JointImpedance::new(table.stiffness, table.damping);
+            let mut controller = JointControl::new(table.stiffness, table.damping);
+            controller.mode = match kind {
+                Kind::Velocity => DriveMode::Velocity,
+                Kind::Torque => DriveMode::Torque,
+                Kind::Prescribed => DriveMode::Prescribed,
+                _ => DriveMode::Impedance,
+            };
+            (controller.modes, controller.bandwidth) = (modes(table.modes), table.bandwidth);
+            (controller.rate, controller.amplitude) = (table.rate.into(), table.amplitude.into());
+            (controller.frequency, controller.phase) = (table.frequency.into(), table.phase.into());
             controller.gravity_compensation = table.gravity_compensation;
             (controller.target, controller.feedforward) = (table.target.into(), table.feedforward.into());
             Ok(controller.into())
@@ -118,7 +157,7 @@ pub(super) fn read(scope: &Scope, node: &Node) -> Result<Controller, Problem> {
             let posture = &mut controller.posture;
             (posture.stiffness, posture.damping) = (table.posture_stiffness.into(), table.posture_damping.into());
             (posture.target, posture.feedforward) = (table.target.into(), table.feedforward.into());
-            posture.gravity_compensation = table.gravity_compensation;
+            (posture.gravity_compensation, posture.modes) = (table.gravity_compensation, modes(table.modes));
             Ok(controller.into())
         }
     }

@@ -3,6 +3,7 @@
 mod body;
 mod control;
 mod layout;
+mod mechanism;
 mod robot;
 mod shape;
 
@@ -11,7 +12,7 @@ use crate::document::{Node, Problem, Scope, Value};
 use crate::{Camera, Scenario};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -46,6 +47,16 @@ struct File {
     _bodies: Vec<IgnoredAny>,
     #[serde(default, rename = "robot")]
     _robots: Vec<IgnoredAny>,
+    #[serde(default, rename = "closure")]
+    _closures: Vec<IgnoredAny>,
+    #[serde(default, rename = "spring")]
+    _springs: Vec<IgnoredAny>,
+    #[serde(default, rename = "pair")]
+    _pairs: Vec<IgnoredAny>,
+    #[serde(default, rename = "sensor")]
+    _sensors: Vec<IgnoredAny>,
+    #[serde(default)]
+    groups: BTreeMap<String, Vec<String>>,
     #[serde(default, rename = "check")]
     _checks: Vec<IgnoredAny>,
 }
@@ -107,7 +118,7 @@ struct Files<'a> {
     /// Whether the scenario is compiled in, and so are its meshes.
     is_builtin: bool,
     reading: &'a ReadOptions,
-    robots: HashMap<PathBuf, Arc<Description>>,
+    robots: HashMap<(PathBuf, ReadOptions), Arc<Description>>,
     shapes: HashMap<String, Shape>,
     inputs: Vec<PathBuf>,
     warnings: Vec<String>,
@@ -246,12 +257,36 @@ impl File {
     }
 }
 
-/// `folder` is the one that its paths start from; a built-in scenario has none.
+/// Finds the place of an error from the builder, which starts with the item's kind and name, and quotes its key.
+fn locate(document: &Node, cause: &str) -> Problem {
+    let (kind, rest) = cause.split_once([' ', ':']).unwrap_or_default();
+    let item = match document.get(kind) {
+        Some(Node { value: Value::List(items), .. }) => {
+            let (name, _) = rest.trim_start_matches('"').split_once(['"', ':']).unwrap_or_default();
+            let is_copy = |item: &&Node| {
+                item.name().and_then(|stem| name.strip_prefix(stem)).is_some_and(|index| index.parse::<usize>().is_ok())
+            };
+            let numbered = || items.get(name.parse::<usize>().ok()?);
+            items
+                .iter()
+                .rfind(|item| item.name() == Some(name))
+                .or_else(|| items.iter().find(is_copy))
+                .or_else(numbered)
+        }
+        table => table,
+    };
+    let (item, key) = (item.unwrap_or(document), cause.split('`').nth(1).unwrap_or_default());
+    let part = cause.split(": ").nth(1).and_then(|part| item.get(part)).unwrap_or(item);
+    Problem::new(cause).at(part.get(key).unwrap_or(part))
+}
+
+/// `folder` is the one that its paths start from; a built-in scenario has none. `robot` is a robot file that has been read already.
 pub(crate) fn read(
     name: String,
     document: &Node,
     folder: Option<&Path>,
     reading: &ReadOptions,
+    robot: Option<(&Path, Description)>,
 ) -> Result<Scenario, Problem> {
     let is_builtin = folder.is_none();
     let (folder, scope) = (folder.unwrap_or(Path::new("")), read_scope(document)?);
@@ -260,15 +295,23 @@ pub(crate) fn read(
         folder,
         is_builtin,
         reading,
-        robots: HashMap::new(),
+        warnings: robot.iter().flat_map(|robot| robot.1.warnings.clone()).collect(),
+        robots: robot
+            .map(|(path, description)| ((path.into(), reading.clone()), Arc::new(description)))
+            .into_iter()
+            .collect(),
         shapes: HashMap::new(),
         inputs: Vec::new(),
-        warnings: Vec::new(),
     };
     let mut builder = file.builder();
     builder.bodies = instances(document, "body", &scope, |instance| body::read(instance, &mut files))?;
     builder.robots = instances(document, "robot", &scope, |instance| robot::read(instance, &mut files))?;
-    let model = builder.build().map_err(Problem::new)?;
+    builder.connections = instances(document, "closure", &scope, mechanism::closure)?;
+    builder.connections.extend(instances(document, "spring", &scope, mechanism::spring)?);
+    builder.sensors = instances(document, "sensor", &scope, mechanism::sensor)?;
+    (builder.pairs, builder.groups) =
+        (instances(document, "pair", &scope, mechanism::pair)?, file.groups.into_iter().collect());
+    let model = builder.build().map_err(|cause| locate(document, &cause.to_string()))?;
 
     let steps = (file.duration / model.step()).round();
     if file.duration < 0.0 || steps > MAX_STEPS {
@@ -282,5 +325,14 @@ pub(crate) fn read(
     })?;
     files.warnings.extend_from_slice(model.warnings());
     let Files { inputs, warnings, .. } = files;
-    Ok(Scenario { name, model: Arc::new(model), steps: steps as u64, checks, camera: file.camera, warnings, inputs })
+    Ok(Scenario {
+        name,
+        model: Arc::new(model),
+        steps: steps as u64,
+        checks,
+        camera: file.camera,
+        warnings,
+        choices: Vec::new(),
+        inputs,
+    })
 }

@@ -3,10 +3,12 @@
 use super::control::{self, LinkPoseTable, WaypointTable};
 use super::layout::Array;
 use super::{Files, Instance};
-use crate::document::{Entries, Problem};
+use crate::document::{Entries, Node, Problem, Value};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use std::collections::BTreeMap;
 use std::sync::Arc;
+use stiction::urdf::Description;
 use stiction::{Motion, Robot};
 
 #[derive(Default, Deserialize)]
@@ -17,22 +19,38 @@ struct RobotTable {
     _count: IgnoredAny,
     array: Option<Array>,
     urdf: Option<String>,
+    #[serde(rename = "arguments")]
+    _arguments: IgnoredAny,
     without: Vec<String>,
     mount: Option<String>,
     base: Base,
     position: [f64; 3],
     rpy: [f64; 3],
+    clearance: Option<f64>,
     velocity: [f64; 3],
     angular_velocity: [f64; 3],
     friction: Option<f64>,
     restitution: f64,
     self_collision: bool,
-    convex: bool,
+    #[serde(rename = "convex")]
+    _convex: IgnoredAny,
+    dynamics: DynamicsTable,
     joints: Entries,
     start: Option<LinkPoseTable>,
     #[serde(rename = "controller")]
     _controller: IgnoredAny,
     waypoint: Vec<WaypointTable>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct DynamicsTable {
+    armature: Entries,
+    damping: Entries,
+    friction: Entries,
+    stiffness: Entries,
+    rest: Entries,
+    effort: Entries,
 }
 
 #[derive(Default, Deserialize, PartialEq)]
@@ -43,18 +61,38 @@ enum Base {
     Floating,
 }
 
+/// A xacro file's arguments, which are text whatever they look like.
+fn arguments(robot: &Node) -> Result<Vec<(String, String)>, Problem> {
+    let text = |(name, node): &(String, Node)| match &node.value {
+        Value::Text(text) => (name.clone(), text.clone()),
+        other => (name.clone(), other.to_string()),
+    };
+    match robot.get("arguments") {
+        None => Ok(Vec::new()),
+        Some(Node { value: Value::Table(entries), .. }) => Ok(entries.iter().map(text).collect()),
+        Some(node) => Err(Problem::new(format!("expected a table, not {}", node.value)).at(node).under("arguments")),
+    }
+}
+
+/// Reads the robot's file, unless that has been done with the same arguments.
+fn description(robot: &Node, file: &str, files: &mut Files<'_>) -> Result<Arc<Description>, Problem> {
+    let source = robot.get("urdf");
+    let mut key = (files.locate(file, source), files.reading.clone());
+    key.1.arguments.extend(arguments(robot)?);
+    if !files.robots.contains_key(&key) {
+        let blame = |cause| Problem::new(cause).at(source.unwrap_or(robot)).under("urdf");
+        let description = crate::load_robot(&key.0, &key.1).map_err(blame)?;
+        files.warnings.extend_from_slice(&description.warnings);
+        files.robots.insert(key.clone(), Arc::new(description));
+    }
+    Ok(files.robots[&key].clone())
+}
+
 pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Robot, Problem> {
     let table: RobotTable = instance.scope.read(instance.node)?;
     let name = instance.name(table.name.as_deref().ok_or_else(|| Problem::new("`name` is missing"))?);
-    let source = instance.node.get("urdf");
-    let path = files.locate(table.urdf.as_deref().ok_or_else(|| Problem::new("`urdf` is missing"))?, source);
-    if !files.robots.contains_key(&path) {
-        let blame = |cause| Problem::new(cause).at(source.unwrap_or(instance.node)).under("urdf");
-        let description = crate::load_robot(&path, files.reading).map_err(blame)?;
-        files.warnings.extend_from_slice(&description.warnings);
-        files.robots.insert(path.clone(), Arc::new(description));
-    }
-    let mut robot = Robot::new(name, files.robots[&path].clone());
+    let file = table.urdf.as_deref().ok_or_else(|| Problem::new("`urdf` is missing"))?;
+    let mut robot = Robot::new(name, description(instance.node, file, files)?);
     robot.floating = table.base == Base::Floating;
     robot.pose = stiction::pose(table.position, table.rpy);
     if let Some(array) = &table.array {
@@ -62,7 +100,18 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
     }
     robot.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());
     robot.friction = table.friction.unwrap_or(robot.friction);
-    (robot.restitution, robot.self_collision, robot.convex) = (table.restitution, table.self_collision, table.convex);
+    (robot.restitution, robot.self_collision, robot.clearance) =
+        (table.restitution, table.self_collision, table.clearance);
+    if let Some(Node { value: Value::Table(_), .. }) = instance.node.get("convex") {
+        robot
+            .convex_links
+            .extend(instance.scope.read_key::<BTreeMap<String, bool>>(instance.node, "convex")?.unwrap_or_default());
+    } else {
+        robot.convex = instance.scope.read_key(instance.node, "convex")?;
+    }
+    let (given, own) = (table.dynamics, &mut robot.dynamics);
+    (own.armature, own.damping, own.friction) = (given.armature.into(), given.damping.into(), given.friction.into());
+    (own.stiffness, own.rest, own.effort) = (given.stiffness.into(), given.rest.into(), given.effort.into());
     robot.joints = table.joints.into();
     (robot.without, robot.mount, robot.start) = (table.without, table.mount, table.start.map(Into::into));
     let controller = instance.node.get("controller").map(|node| control::read(&instance.scope, node));

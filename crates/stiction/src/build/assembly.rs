@@ -1,7 +1,7 @@
 //! A robot and those mounted on it, as one mechanism.
 
 use super::link_shapes::ShapeCache;
-use super::{Robot, Surface, waypoints};
+use super::{Robot, Surface, inertia, waypoints};
 use crate::{BodyId, Error, JointId, Model, Pose, RobotTree};
 use std::ops::Range;
 use std::sync::Arc;
@@ -108,7 +108,9 @@ pub(super) fn add_robots(robots: &[Robot], model: &mut Model, shapes: &mut Shape
     for robot in robots {
         let blame = |error: Error| error.within(format!("robot \"{}\"", robot.name));
         robot.validate().map_err(blame)?;
-        let description = pruned(&robot.description, &robot.without).map_err(|error| blame(error.within("without")))?;
+        let mut description =
+            pruned(&robot.description, &robot.without).map_err(|error| blame(error.within("without")))?;
+        inertia::make_definite(&mut description, &robot.name, &mut model.warnings);
         let mount = robot.mount.as_ref().map(|name| find_mount(&assemblies, name)).transpose();
         let mount = mount.map_err(|error| blame(error.within("mount")))?;
         let member = Member { robot, description, carrier: mount.map(|mount| mount.1), bodies: 0..0, joints: 0..0 };
@@ -139,47 +141,47 @@ fn add_mechanism(members: &mut [Member<'_>], model: &mut Model, shapes: &mut Sha
     if first.floating && tree.topology().links() == 1 {
         (tree, root) = super::body::centred_tree(&tree.inertia(0));
     }
-    let topology = tree.topology().clone();
+
     let mechanism = model.push_mechanism(&first.name, tree);
     if first.floating {
         model.initial.place(&model.mechanisms[mechanism], &root, &first.pose, &first.velocity);
     }
 
-    let mut parts = Vec::new();
+    let (mut parts, mut roots) = (Vec::new(), Vec::new());
     for (member, links) in members.iter_mut().zip(links) {
         let (bodies, joints) = (model.bodies.len(), model.joints.len());
         let links =
             links.into_iter().map(|(link, offset)| crate::model::Mount { mechanism, link, offset: root * offset });
-        parts.extend(member.add_links(model, links, shapes).map_err(|error| member.blame(error))?);
+        roots.push(bodies);
+        let carrier = member.carrier.map(|(carrier, link)| BodyId(roots[carrier] + link));
+        parts.extend(member.add_links(model, links, carrier, shapes).map_err(|error| member.blame(error))?);
         member.add_joints(model, mechanism).map_err(|error| member.blame(error))?;
         (member.bodies, member.joints) = (bodies..model.bodies.len(), joints..model.joints.len());
     }
     let owner = |body: BodyId| members[members.partition_point(|member| member.bodies.end <= body.0)].robot;
-    model.push_surfaces(
-        parts,
-        |body| Surface { friction: owner(body).friction, restitution: owner(body).restitution },
-        |first, second| {
-            let (a, b) = (first.mount.link, second.mount.link);
-            let apart = a != b && topology.parent(a) != b && topology.parent(b) != a;
-            apart && (owner(first.body).self_collision || owner(second.body).self_collision)
-        },
-    );
+    model
+        .push_colliders(parts, |body| Surface { friction: owner(body).friction, restitution: owner(body).restitution });
     Ok(())
 }
 
 /// Each stage needs the one before it done for the whole tree: a link's pose depends on the joints of
 /// every robot between it and the root.
 fn add_control(members: &[Member<'_>], model: &mut Model) -> Result<(), Error> {
-    let fixed = !members[0].robot.floating;
-    let mut stage = |work: &dyn Fn(&Member<'_>, &mut Model) -> Result<(), Error>| {
+    let has_floating_joint = |member: &Member<'_>| member.description.joints.iter().any(|joint| joint.floating);
+    let (fixed, mechanism) = (
+        !members[0].robot.floating && !members.iter().any(has_floating_joint),
+        model.bodies[members[0].bodies.start].mount.mechanism,
+    );
+    members[0].stand(model);
+    let stage = |model: &mut Model, work: &dyn Fn(&Member<'_>, &mut Model) -> Result<(), Error>| {
         members.iter().try_for_each(|member| work(member, model).map_err(|error| member.blame(error)))
     };
-    stage(&|member, model| member.move_to_start(model).map_err(|error| error.within("start")))?;
-    stage(&|member, model| member.check_inertia(model))?;
-    stage(&|member, model| match &member.robot.controller {
+    stage(model, &|member, model| member.move_to_start(model).map_err(|error| error.within("start")))?;
+    inertia::add_missing_armatures(model, mechanism).map_err(|error| members[0].blame(error))?;
+    stage(model, &|member, model| match &member.robot.controller {
         Some(controller) => controller.apply(member, model, fixed).map_err(|error| error.within("controller")),
         None => Ok(()),
     })?;
-    stage(&waypoints::add_joint_paths)?;
-    stage(&waypoints::add_link_paths)
+    stage(model, &waypoints::add_joint_paths)?;
+    stage(model, &waypoints::add_link_paths)
 }

@@ -3,7 +3,7 @@
 use super::{DEFAULT_FRICTION, Surface};
 use crate::error::{finite, finite_pose, positive};
 use crate::model::Mount;
-use crate::{BodyKind, Error, Force, Model, Motion, Pose, Shape, Vector, Visual};
+use crate::{BodyKind, Error, Force, Model, Motion, Pose, Shape, Trajectory, Vector, Visual};
 use nalgebra::Vector3;
 use std::sync::Arc;
 use stiction_dynamics::{Inertia, Tree};
@@ -39,7 +39,7 @@ impl Ground {
         let body =
             model.push_body("ground", BodyKind::Ground, Mount { mechanism, link: 0, offset: Pose::identity() })?;
         let surface = Surface { friction: self.friction, restitution: self.restitution };
-        model.push_colliders(vec![(body, Shape::Plane, Pose::identity())], surface, |_, _| false)
+        surface.validate().map(|()| model.push_colliders(vec![(body, Shape::Plane, Pose::identity())], |_| surface))
     }
 }
 
@@ -51,7 +51,7 @@ pub enum Mass {
     Total(f64),
     /// In kg/m³.
     Density(f64),
-    /// It never moves.
+    /// No force moves it.
     Fixed,
 }
 
@@ -77,6 +77,8 @@ pub struct Body {
     pub force: Vector3<f64>,
     /// A constant torque.
     pub torque: Vector3<f64>,
+    /// For a body of [`Mass::Fixed`]: how it moves from its pose, whatever pushes on it.
+    pub motion: Option<Trajectory>,
     /// Red, green, blue and opacity, from 0 to 1.
     pub color: Option<[f64; 4]>,
 }
@@ -111,6 +113,7 @@ impl Body {
             velocity: Motion::ZERO,
             force: Vector::zeros(),
             torque: Vector::zeros(),
+            motion: None,
             color: None,
         }
     }
@@ -154,6 +157,9 @@ impl Body {
         finite("force", &self.force).and(finite("torque", &self.torque))?;
         let unit = self.unit_inertia()?;
         let inertia = match self.mass {
+            Mass::Total(_) | Mass::Density(_) if self.motion.is_some() => {
+                return Err(Error("a body with a prescribed `motion` must be fixed".into()));
+            }
             Mass::Total(mass) => positive("mass", mass).map(|()| Some(unit * (mass / unit.mass())))?,
             Mass::Density(_)
                 if self
@@ -165,27 +171,33 @@ impl Body {
             }
             Mass::Density(density) => positive("density", density).map(|()| Some(unit * density))?,
             Mass::Fixed if self.velocity != Motion::ZERO => {
-                return Err(Error("a fixed body cannot have a `velocity` or an `angular_velocity`".into()));
+                return Err(Error(
+                    "a fixed body cannot have a `velocity` or an `angular_velocity`; give it a `motion`".into(),
+                ));
             }
             Mass::Fixed => None,
         };
-        let (tree, offset) = inertia.map_or_else(
-            || (Tree::fixed(self.pose, Inertia::ZERO), Pose::identity()),
-            |inertia| centred_tree(&inertia),
-        );
+        let (kind, (tree, offset)) = match (inertia, &self.motion) {
+            (Some(inertia), _) => (BodyKind::Free, centred_tree(&inertia)),
+            (None, Some(_)) => (BodyKind::Prescribed, (Tree::floating(Inertia::ZERO), Pose::identity())),
+            (None, None) => (BodyKind::Fixed, (Tree::fixed(self.pose, Inertia::ZERO), Pose::identity())),
+        };
         let mechanism = model.push_mechanism(&self.name, tree);
         if inertia.is_some() {
             model.initial.place(&model.mechanisms[mechanism], &offset, &self.pose, &self.velocity);
             model.initial.loads[mechanism] = Force::new(self.force, self.torque);
         }
-        let kind = if inertia.is_some() { BodyKind::Free } else { BodyKind::Fixed };
+        if let Some(motion) = &self.motion {
+            motion.add_to(model, mechanism, &self.pose).map_err(|error| error.within("motion"))?;
+        }
         let body = model.push_body(&self.name, kind, Mount { mechanism, link: 0, offset })?;
         let visual = |(shape, pose): &(Shape, Pose)| {
             Some(Visual { body, pose: *pose, geometry: geometry(shape)?, color: self.color })
         };
         model.visuals.extend(self.parts.iter().filter_map(visual));
         let parts = self.parts.iter().map(|(shape, pose)| (body, shape.clone(), *pose)).collect();
-        model.push_colliders(parts, Surface { friction: self.friction, restitution: self.restitution }, |_, _| false)
+        let surface = Surface { friction: self.friction, restitution: self.restitution };
+        surface.validate().map(|()| model.push_colliders(parts, |_| surface))
     }
 }
 

@@ -1,108 +1,129 @@
 //! A robot's controller.
 
 use super::assembly::Member;
-use crate::control::Task;
-use crate::error::{finite, not_negative};
+use super::gains::joint_inertias;
+use super::per_joint::has_motor;
+use crate::control::{Plan, Task, Wave};
+use crate::error::{finite, not_negative, positive, require};
 use crate::model::Mount;
-use crate::{CartesianDrive, Drive, Error, Force, Model, Pose};
+use crate::{CartesianDrive, DriveMode, Error, Force, Model, PerJoint, Pose};
 use nalgebra::Vector3;
-use stiction_urdf::Description;
 
-/// A number for each joint of a robot.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum PerJoint {
-    /// The same for all, except joints that mimic another.
-    All(f64),
-    /// By joint name; the others keep their default.
-    Named(Vec<(String, f64)>),
-}
-
-impl Default for PerJoint {
-    fn default() -> Self {
-        Self::Named(Vec::new())
-    }
-}
-
-impl From<f64> for PerJoint {
-    fn from(value: f64) -> Self {
-        Self::All(value)
-    }
-}
-
-impl<const N: usize> From<[(&str, f64); N]> for PerJoint {
-    fn from(values: [(&str, f64); N]) -> Self {
-        Self::Named(values.map(|(name, value)| (name.into(), value)).into())
-    }
-}
-
-impl PerJoint {
-    /// One entry for each moving joint. `key` names this value in errors.
-    pub(super) fn resolve(&self, key: &str, description: &Description) -> Result<Vec<Option<f64>>, Error> {
-        let names = || description.moving_joints().map(|joint| joint.name.as_str());
-        match self {
-            Self::All(value) => {
-                finite(key, [value])?;
-                Ok(description.moving_joints().map(|joint| joint.mimic.is_none().then_some(*value)).collect())
-            }
-            Self::Named(entries) => {
-                let mut values = vec![None; names().count()];
-                for (name, value) in entries {
-                    let unknown = || Error::unknown("moving joint", name, names()).within(key);
-                    finite(&format!("{key}.{name}"), [value])?;
-                    values[names().position(|known| known == name).ok_or_else(unknown)?] = Some(*value);
-                }
-                Ok(values)
-            }
-        }
-    }
-}
-
-/// A spring and a damper at each joint, as described at [`Drive`].
+/// A [`Drive`](crate::Drive) at each joint. Its command is `target`, or the waypoints from there, plus
+/// `rate` · t + `amplitude` (sin(2π `frequency` t + `phase`) − sin `phase`).
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct JointImpedance {
+pub struct JointControl {
+    /// Impedance by default. Joints that mimic another, and floating joints, have no drive unless they are named.
+    pub mode: DriveMode,
+    /// The joints that have another mode, by name.
+    pub modes: Vec<(String, DriveMode)>,
     /// Zero by default.
     pub stiffness: PerJoint,
     /// Zero by default.
     pub damping: PerJoint,
-    /// Whether the drives also carry the weight of the robot, and of any mounted on it. By default they do on a fixed base.
+    /// Chooses the gains that are not given from the inertia I that each joint moves at the start: with
+    /// this ω, in rad/s, the stiffness is ω² I, and the damping is critical.
+    pub bandwidth: Option<f64>,
+    /// Whether the drives also carry the weight of the robot, and of any mounted on it. By default they
+    /// do on a fixed base, except in torque mode.
     pub gravity_compensation: Option<bool>,
-    /// The start positions by default.
+    /// A position, a velocity or a torque, by the joint's mode. By default the start position, or zero.
     pub target: PerJoint,
     /// A constant force or torque; zero by default.
     pub feedforward: PerJoint,
+    /// The command's steady change in a second.
+    pub rate: PerJoint,
+    /// Of the command's wave.
+    pub amplitude: PerJoint,
+    /// In Hz.
+    pub frequency: PerJoint,
+    /// In radians.
+    pub phase: PerJoint,
 }
 
-impl JointImpedance {
-    /// Holds the start positions.
+impl JointControl {
+    /// Impedance that holds the start positions.
     pub fn new(stiffness: impl Into<PerJoint>, damping: impl Into<PerJoint>) -> Self {
         Self { stiffness: stiffness.into(), damping: damping.into(), ..Self::default() }
     }
 
+    /// The same, with gains chosen from the inertias.
+    pub fn with_bandwidth(bandwidth: f64) -> Self {
+        Self { bandwidth: Some(bandwidth), ..Self::default() }
+    }
+
+    /// In a mode, with these commands and no gains.
+    pub fn in_mode(mode: DriveMode, target: impl Into<PerJoint>) -> Self {
+        Self { mode, target: target.into(), ..Self::default() }
+    }
+
     /// Sets a robot's drives. `gains` are the keys that name its stiffness and its damping in errors.
     fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool, gains: [&str; 2]) -> Result<(), Error> {
-        let [stiffness, damping, target, feedforward] = [
-            (gains[0], &self.stiffness),
-            (gains[1], &self.damping),
-            ("target", &self.target),
-            ("feedforward", &self.feedforward),
-        ]
-        .map(|(key, values)| values.resolve(key, &member.description));
-        let (stiffness, damping, target, feedforward) = (stiffness?, damping?, target?, feedforward?);
+        let keys = [gains[0], gains[1], "target", "feedforward", "rate", "amplitude", "frequency", "phase"];
+        let values = [
+            &self.stiffness,
+            &self.damping,
+            &self.target,
+            &self.feedforward,
+            &self.rate,
+            &self.amplitude,
+            &self.frequency,
+            &self.phase,
+        ];
+        let columns: Vec<_> = keys
+            .iter()
+            .zip(values)
+            .map(|(key, values)| values.resolve(key, &member.description))
+            .collect::<Result<_, _>>()?;
+        PerJoint::Named(self.modes.iter().map(|(name, _)| (name.clone(), 0.0)).collect())
+            .resolve("modes", &member.description)?;
+        positive("bandwidth", self.bandwidth.unwrap_or(1.0))?;
+        let mechanism = model.bodies[member.bodies.start].mount.mechanism;
+        let inertias = self.bandwidth.map(|bandwidth| (bandwidth, joint_inertias(model, mechanism, !fixed)));
+
         for (index, (joint, described)) in member.joints.clone().zip(member.description.moving_joints()).enumerate() {
+            let [mut stiffness, mut damping, target, feedforward, rate, amplitude, frequency, phase] =
+                std::array::from_fn(|column| columns[column][index]);
+            let named = self.modes.iter().rfind(|entry| entry.0 == described.name).map(|entry| entry.1);
+            let mode = named.unwrap_or(if has_motor(described) { self.mode } else { DriveMode::Impedance });
+            if let Some((bandwidth, inertias)) =
+                inertias.as_ref().filter(|_| has_motor(described) && mode == DriveMode::Impedance)
+            {
+                let inertia = inertias[joint - model.mechanisms[mechanism].joints.start];
+                let spring = *stiffness.get_or_insert(bandwidth * bandwidth * inertia);
+                damping.get_or_insert(2.0 * (spring.max(0.0) * inertia).sqrt());
+            }
+            // One damping for all the joints under impedance is not meant as the gain of a wheel among them.
+            let is_meant = mode == self.mode || matches!(self.damping, PerJoint::Named(_));
             let drive = &mut model.initial.drives[joint];
-            *drive = Drive {
-                stiffness: stiffness[index].unwrap_or(0.0),
-                damping: damping[index].unwrap_or(0.0),
-                target: target[index].unwrap_or(drive.target),
-                feedforward: feedforward[index].unwrap_or(0.0),
-                ..Drive::default()
-            };
+            (drive.mode, drive.stiffness, drive.damping) =
+                (mode, stiffness.unwrap_or(0.0), damping.filter(|_| is_meant).unwrap_or(0.0));
+            drive.gravity_compensation =
+                self.gravity_compensation.unwrap_or(fixed && mode != DriveMode::Torque) && !described.floating;
+            *drive.command_mut() = target.unwrap_or(*drive.command_mut());
+            drive.feedforward += feedforward.unwrap_or(0.0);
+
+            let [rate, amplitude, frequency, phase] =
+                [rate, amplitude, frequency, phase].map(|value| value.unwrap_or(0.0));
             not_negative(gains[0], drive.stiffness)
                 .and(not_negative(gains[1], drive.damping))
+                .and(require(
+                    "frequency",
+                    frequency,
+                    frequency > 0.0 || amplitude == 0.0,
+                    "positive, since there is an amplitude",
+                ))
                 .map_err(|error| error.within(format!("joint \"{}\"", described.name)))?;
-            model.joints[joint].gravity_compensation = self.gravity_compensation.unwrap_or(fixed);
+            if rate != 0.0 || amplitude != 0.0 {
+                model.joints[joint].plan = Some(Plan {
+                    rate,
+                    amplitude,
+                    wave: Wave { frequency, phase },
+                    ..Plan::constant(*drive.command_mut())
+                });
+                drive.follows_waypoints = true;
+            }
         }
         Ok(())
     }
@@ -126,13 +147,13 @@ pub struct CartesianImpedance {
     pub wrench: Force,
     /// On the way to the link, its springs and dampers act only where they do not disturb the task.
     /// For the robot's other joints it is plain joint impedance.
-    pub posture: JointImpedance,
+    pub posture: JointControl,
 }
 
 impl CartesianImpedance {
     /// At a link's origin, with no wrench and no posture gains.
     pub fn new(link: impl Into<String>, stiffness: [f64; 6], damping: [f64; 6]) -> Self {
-        let (offset, posture) = (Vector3::zeros(), JointImpedance::default());
+        let (offset, posture) = (Vector3::zeros(), JointControl::default());
         Self { link: link.into(), offset, stiffness, damping, wrench: Force::ZERO, posture }
     }
 
@@ -144,6 +165,12 @@ impl CartesianImpedance {
         if let Some(&follower) = joints.iter().find(|&&joint| model.joints[joint].coupling.is_some()) {
             let name = &model.joints[follower].name;
             return Err(Error(format!("`link` hangs on joint \"{name}\", which mimics another; name a link above it")));
+        }
+        if let Some(&joint) = joints.iter().find(|&&joint| model.initial.drives[joint].mode != DriveMode::Impedance) {
+            return Err(Error(format!(
+                "joint \"{}\" moves `link`, so it can have no mode of its own",
+                model.joints[joint].name
+            )));
         }
         let Some(&last) = joints.last() else {
             return Err(Error(format!("no joint of this robot moves link \"{}\"", model.body_name(link))));
@@ -167,26 +194,26 @@ impl CartesianImpedance {
 /// What drives a robot's joints.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Controller {
-    /// Springs and dampers at the joints.
-    Joint(JointImpedance),
+pub enum Control {
+    /// A drive at each joint.
+    Joint(JointControl),
     /// Springs and dampers at a link.
     Cartesian(Box<CartesianImpedance>),
 }
 
-impl From<JointImpedance> for Controller {
-    fn from(controller: JointImpedance) -> Self {
+impl From<JointControl> for Control {
+    fn from(controller: JointControl) -> Self {
         Self::Joint(controller)
     }
 }
 
-impl From<CartesianImpedance> for Controller {
+impl From<CartesianImpedance> for Control {
     fn from(controller: CartesianImpedance) -> Self {
         Self::Cartesian(Box::new(controller))
     }
 }
 
-impl Controller {
+impl Control {
     /// `fixed` says whether the root of the robot's tree is.
     pub(super) fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool) -> Result<(), Error> {
         match self {

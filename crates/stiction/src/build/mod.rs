@@ -2,14 +2,29 @@
 
 mod assembly;
 mod body;
+mod connection;
 mod controller;
+mod gains;
+mod inertia;
+mod joints;
 mod link_shapes;
+mod pairs;
+mod per_joint;
 mod robot;
+mod self_collision;
+mod sensor;
+mod trajectory;
 mod waypoints;
 
 pub use body::{Body, Ground, Mass};
-pub use controller::{CartesianImpedance, Controller, JointImpedance, PerJoint};
+pub use connection::Connection;
+pub use controller::{CartesianImpedance, Control, JointControl};
+pub use joints::JointDynamics;
+pub use pairs::PairRule;
+pub use per_joint::PerJoint;
 pub use robot::Robot;
+pub use sensor::Sensor;
+pub use trajectory::Trajectory;
 pub use waypoints::{LinkPose, Waypoint};
 
 use crate::error::{finite, not_negative, positive, require};
@@ -17,6 +32,8 @@ use crate::model::{BodyData, Collider, Mount};
 use crate::{BodyId, BodyKind, Error, Model, Pose, Shape, SolverSettings};
 use nalgebra::Vector3;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use stiction_collision::Mobility;
+use stiction_dynamics::{Inertia, Kinematics};
 
 const DEFAULT_FRICTION: f64 = 0.8;
 
@@ -41,6 +58,14 @@ pub struct Builder {
     pub bodies: Vec<Body>,
     /// Robots.
     pub robots: Vec<Robot>,
+    /// Loop closures and springs.
+    pub connections: Vec<Connection>,
+    /// Sensors.
+    pub sensors: Vec<Sensor>,
+    /// Names for sets of bodies, each with its members, for use in `pairs`.
+    pub groups: Vec<(String, Vec<String>)>,
+    /// How particular bodies meet. Where two rules disagree, the later wins.
+    pub pairs: Vec<PairRule>,
 }
 
 impl Default for Builder {
@@ -54,6 +79,10 @@ impl Default for Builder {
             ground: None,
             bodies: Vec::new(),
             robots: Vec::new(),
+            connections: Vec::new(),
+            sensors: Vec::new(),
+            groups: Vec::new(),
+            pairs: Vec::new(),
         }
     }
 }
@@ -77,6 +106,24 @@ impl Builder {
         self
     }
 
+    /// Adds a loop closure or a spring.
+    pub fn with_connection(mut self, connection: Connection) -> Self {
+        self.connections.push(connection);
+        self
+    }
+
+    /// Adds a sensor.
+    pub fn with_sensor(mut self, sensor: Sensor) -> Self {
+        self.sensors.push(sensor);
+        self
+    }
+
+    /// Adds a rule for some pairs of bodies.
+    pub fn with_pair(mut self, rule: PairRule) -> Self {
+        self.pairs.push(rule);
+        self
+    }
+
     /// Checks every value and makes the model.
     pub fn build(&self) -> Result<Model, Error> {
         self.validate()?;
@@ -90,7 +137,17 @@ impl Builder {
         if let Some(ground) = &self.ground {
             ground.add_to(&mut model).map_err(|error| error.within("ground"))?;
         }
+        for connection in &self.connections {
+            connection.add_to(&mut model).map_err(|error| error.within(connection.label()))?;
+        }
+        for sensor in &self.sensors {
+            sensor.add_to(&mut model).map_err(|error| error.within(format!("sensor \"{}\"", sensor.name)))?;
+        }
+        pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
+        self_collision::add_pairs(&self.robots, &mut model);
+
         let mut hasher = DefaultHasher::new();
+        (model.connections.len(), model.sensors.len(), model.prescribed.len()).hash(&mut hasher);
         model.bodies.iter().for_each(|body| body.name.hash(&mut hasher));
         model
             .mechanisms
@@ -140,42 +197,77 @@ impl Model {
 
     fn push_body(&mut self, name: &str, kind: BodyKind, mount: Mount) -> Result<BodyId, Error> {
         let body = BodyId(self.bodies.len());
-        self.bodies.push(BodyData { name: name.into(), owner: name.into(), kind, mount });
+        self.bodies.push(BodyData {
+            name: name.into(),
+            owner: name.into(),
+            kind,
+            mount,
+            parent: None,
+            inertia: Inertia::ZERO,
+        });
         self.name_body(name, body).map(|()| body)
     }
 
-    /// Gives the latest mechanism its shapes, each placed in a body's frame. `meet` says which two of
-    /// its links collide with each other.
-    fn push_colliders(
-        &mut self,
-        parts: Vec<(BodyId, Shape, Pose)>,
-        surface: Surface,
-        meet: impl Fn(usize, usize) -> bool,
-    ) -> Result<(), Error> {
-        surface.validate()?;
-        self.push_surfaces(parts, |_| surface, |first, second| meet(first.mount.link, second.mount.link));
-        Ok(())
-    }
-
-    /// The same, for bodies that each have their own surface.
-    fn push_surfaces(
-        &mut self,
-        mut parts: Vec<(BodyId, Shape, Pose)>,
-        surface: impl Fn(BodyId) -> Surface,
-        meet: impl Fn(&Collider, &Collider) -> bool,
-    ) {
+    /// Gives the latest mechanism its shapes, each placed in a body's frame.
+    fn push_colliders(&mut self, mut parts: Vec<(BodyId, Shape, Pose)>, surface: impl Fn(BodyId) -> Surface) {
         // By link, so that the contacts between two links follow each other.
         parts.sort_by_key(|part| self.bodies[part.0.0].mount.link);
         let first = self.colliders.len();
         for &(body, _, pose) in &parts {
-            let mount = self.bodies[body.0].mount;
-            let (mount, moves) = (Mount { offset: mount.offset * pose, ..mount }, self.body_moves(body));
-            let Surface { friction, restitution } = surface(body);
-            self.colliders.push(Collider { body, mount, moves, friction_root: friction.sqrt(), restitution });
+            let (mount, Surface { friction, restitution }) = (self.bodies[body.0].mount, surface(body));
+            let (mount, moves, yields) =
+                (Mount { offset: mount.offset * pose, ..mount }, self.body_moves(body), self.body_yields(body));
+            self.colliders.push(Collider {
+                body,
+                mount,
+                moves,
+                yields,
+                class: 0,
+                friction_root: friction.sqrt(),
+                restitution,
+            });
         }
-        let colliders = &self.colliders[first..];
-        let shapes = parts.into_iter().zip(colliders).map(|(part, collider)| (part.1, collider.moves));
-        let range = self.scene.add_group(shapes, |a, b| meet(&colliders[a], &colliders[b]));
+        let mobility = |collider: &Collider| match (collider.moves, collider.yields) {
+            (false, _) => Mobility::Fixed,
+            (true, false) => Mobility::Prescribed,
+            (true, true) => Mobility::Free,
+        };
+        let range = self
+            .scene
+            .add_group(parts.into_iter().map(|part| part.1).zip(self.colliders[first..].iter().map(mobility)));
         self.mechanisms.last_mut().into_iter().for_each(|mechanism| mechanism.colliders = range.clone());
+    }
+
+    /// Each of a mechanism's shapes with its collider, and its pose in the world at time zero.
+    fn placed_shapes(&self, mechanism: usize) -> impl Iterator<Item = (&Collider, &Shape, Pose)> {
+        let (kinematics, colliders) =
+            (self.kinematics_at(mechanism, &self.initial.positions), self.mechanisms[mechanism].colliders.clone());
+        let shapes = self.colliders[colliders.clone()].iter().zip(&self.scene.shapes()[colliders]);
+        shapes.map(move |(collider, shape)| {
+            (collider, shape, kinematics.poses()[collider.mount.link] * collider.mount.offset)
+        })
+    }
+
+    fn kinematics_at(&self, mechanism: usize, positions: &[f64]) -> Kinematics {
+        let (mechanism, mut kinematics) = (&self.mechanisms[mechanism], Kinematics::default());
+        stiction_dynamics::forward_kinematics(
+            &mechanism.tree,
+            &positions[mechanism.positions.clone()],
+            &mut kinematics,
+        );
+        kinematics
+    }
+}
+
+/// The height of a placed shape's lowest point.
+fn lowest_point(shape: &Shape, pose: &Pose) -> f64 {
+    // The box around a turned hull or mesh is loose.
+    match matches!(shape, Shape::Hull(_) | Shape::Mesh(_)).then(|| shape.surface(0)).flatten() {
+        Some(surface) => surface
+            .vertices
+            .iter()
+            .map(|vertex| (pose.rotation * vertex).z + pose.translation.z)
+            .fold(f64::INFINITY, f64::min),
+        None => shape.corners(pose)[0].z,
     }
 }

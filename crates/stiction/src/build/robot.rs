@@ -2,16 +2,15 @@
 
 use super::assembly::Member;
 use super::link_shapes::ShapeCache;
-use super::{DEFAULT_FRICTION, Surface};
+use super::{DEFAULT_FRICTION, Surface, lowest_point};
 use crate::error::{finite, finite_pose};
-use crate::model::{Coupling, JointData, Mount};
+use crate::model::Mount;
 use crate::{
-    BodyId, BodyKind, Controller, Drive, Error, LinkPose, Model, Motion, PerJoint, Pose, Shape, Visual, Waypoint,
+    BodyId, BodyKind, Control, Error, JointDynamics, LinkPose, Model, Motion, PerJoint, Pose, Shape, Vector, Visual,
+    Waypoint,
 };
-
 use std::sync::Arc;
-use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
-use stiction_urdf::{Description, JointKind};
+use stiction_urdf::Description;
 
 /// A robot, with its state at time zero.
 #[derive(Clone, Debug)]
@@ -29,6 +28,8 @@ pub struct Robot {
     pub floating: bool,
     /// Its root link in the world, or in the frame of its mount.
     pub pose: Pose,
+    /// Moves it up or down from there, until its lowest point is this far above z = 0.
+    pub clearance: Option<f64>,
     /// A floating root's velocity and angular velocity, in world axes.
     pub velocity: Motion,
     /// Of all its links; 0.8 by default.
@@ -36,16 +37,21 @@ pub struct Robot {
     /// Of all its links; 0 by default.
     pub restitution: f64,
     /// Whether links that share no joint collide with each other, and with those of the other robots in
-    /// its tree. They do not by default.
+    /// its tree. They do not by default. Links that touch in nearly every pose never do.
     pub self_collision: bool,
-    /// Whether its collision meshes act as their convex hulls, which is faster. By default they do not.
-    pub convex: bool,
+    /// Whether its collision meshes act as their convex hulls, or as drawn. By default that is chosen for
+    /// each mesh, with a warning where a hull replaces a concave one.
+    pub convex: Option<bool>,
+    /// The same for single links, by name.
+    pub convex_links: Vec<(String, bool)>,
+    /// Its joints' armatures, springs and the like.
+    pub dynamics: JointDynamics,
     /// The joints' positions. By default zero, moved into each joint's range.
     pub joints: PerJoint,
     /// A link's pose at time zero, reached by inverse kinematics from `joints`.
     pub start: Option<LinkPose>,
     /// Without one, the joints are limp.
-    pub controller: Option<Controller>,
+    pub controller: Option<Control>,
     /// The controller's targets over time.
     pub waypoints: Vec<Waypoint>,
 }
@@ -64,7 +70,10 @@ impl Robot {
             friction: DEFAULT_FRICTION,
             restitution: 0.0,
             self_collision: false,
-            convex: false,
+            convex: None,
+            convex_links: Vec::new(),
+            dynamics: JointDynamics::default(),
+            clearance: None,
             joints: PerJoint::default(),
             start: None,
             controller: None,
@@ -73,7 +82,7 @@ impl Robot {
     }
 
     /// Sets the controller.
-    pub fn with_controller(self, controller: impl Into<Controller>) -> Self {
+    pub fn with_controller(self, controller: impl Into<Control>) -> Self {
         Self { controller: Some(controller.into()), ..self }
     }
 
@@ -83,19 +92,27 @@ impl Robot {
             return Err(Error("a fixed base cannot have a `velocity` or an `angular_velocity`".into()));
         } else if self.floating && self.mount.is_some() {
             return Err(Error("a robot with a `mount` cannot have a floating `base`".into()));
+        } else if self.clearance.is_some() && self.mount.is_some() {
+            return Err(Error("a robot with a `mount` cannot have a `clearance`".into()));
         } else if self.controller.is_none() && !self.waypoints.is_empty() {
             return Err(Error("waypoints need a `controller`".into()));
         }
+        let links = || self.description.links.iter().map(|link| link.name.as_str());
+        if let Some((name, _)) = self.convex_links.iter().find(|(name, _)| !links().any(|known| known == name)) {
+            return Err(Error::unknown("link", name, links()).within("convex"));
+        }
+        finite("clearance", &self.clearance)?;
         Surface { friction: self.friction, restitution: self.restitution }.validate()
     }
 }
 
 impl Member<'_> {
-    /// Adds its links at `mounts`, and returns their shapes.
+    /// Adds its links at `mounts`, and returns their shapes. `carrier` is the link that it is mounted on.
     pub(super) fn add_links(
         &self,
         model: &mut Model,
         mounts: impl Iterator<Item = Mount>,
+        carrier: Option<BodyId>,
         shapes: &mut ShapeCache,
     ) -> Result<Vec<(BodyId, Shape, Pose)>, Error> {
         let (robot, mut parts) = (self.robot, Vec::new());
@@ -108,7 +125,18 @@ impl Member<'_> {
                 BodyKind::FixedBase
             };
             let body = model.push_body(&format!("{}.{}", robot.name, described.name), kind, mount)?;
-            model.bodies[body.0].owner.clone_from(&robot.name);
+            let data = &mut model.bodies[body.0];
+            (data.owner, data.inertia) = (robot.name.clone(), crate::robot_tree::inertia(described));
+            data.parent = index
+                .checked_sub(1)
+                .map(|joint| BodyId(body.0 - index + self.description.joints[joint].parent))
+                .or(carrier);
+            let convex = robot
+                .convex_links
+                .iter()
+                .rfind(|choice| choice.0 == described.name)
+                .map(|choice| choice.1)
+                .or(robot.convex);
             if index == 0 {
                 model.name_body(&robot.name, body)?;
             }
@@ -122,97 +150,29 @@ impl Member<'_> {
             for part in &described.collisions {
                 let warn =
                     |text: String| model.warnings.push(format!("link \"{}\": {text}", model.bodies[body.0].name));
-                parts.extend(
-                    shapes
-                        .shape(&part.geometry, self.robot.convex.then_some(true), warn)
-                        .map(|shape| (body, shape, part.pose)),
-                );
+                parts.extend(shapes.shape(&part.geometry, convex, warn).map(|shape| (body, shape, part.pose)));
             }
         }
         Ok(parts)
     }
 
-    pub(super) fn add_joints(&self, model: &mut Model, mechanism: usize) -> Result<(), Error> {
-        let (description, first) = (&self.description, model.joints.len());
-        let given = self.robot.joints.resolve("joints", description)?;
-        let whole = &model.mechanisms[mechanism];
-        let remaining = whole.joints.end - first;
-        let (positions, dofs) = (whole.positions.end - remaining, whole.dofs.end - remaining);
-        let moving_index =
-            |joint: usize| description.joints[..joint].iter().filter(|joint| joint.kind != JointKind::Fixed).count();
-        let start = |joint: &stiction_urdf::Joint, index: usize| {
-            given[index].unwrap_or(joint.range.map_or(0.0, |[lower, upper]| 0.0_f64.clamp(lower, upper)))
+    /// Raises or lowers the whole tree until it has the robot's `clearance`.
+    pub(super) fn stand(&self, model: &mut Model) {
+        let Some(clearance) = self.robot.clearance else { return };
+        let index = model.bodies[self.bodies.start].mount.mechanism;
+        let shapes = model.placed_shapes(index).map(|(_, shape, pose)| lowest_point(shape, &pose)).reduce(f64::min);
+        let origins = || {
+            model
+                .kinematics_at(index, &model.initial.positions)
+                .poses()
+                .iter()
+                .map(|pose| pose.translation.z)
+                .fold(f64::INFINITY, f64::min)
         };
-        for (index, joint) in description.moving_joints().enumerate() {
-            let led = joint.mimic.map(|mimic| {
-                mimic.multiplier * start(&description.joints[mimic.leader], moving_index(mimic.leader)) + mimic.offset
-            });
-            let position = led.unwrap_or(start(joint, index));
-            if let Some(stated) = given[index].filter(|stated| (stated - position).abs() > 1e-6) {
-                return Err(Error(format!(
-                    "`joints.{}` is {stated}, but the joint that it mimics puts it at {position}",
-                    joint.name
-                )));
-            }
-            // A follower's range is its leader's: two that disagreed would lock both.
-            let range = joint.range.filter(|_| led.is_none()).unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
-            let name = format!("{}.{}", self.robot.name, joint.name);
-            if position < range[0] || position > range[1] {
-                model.warnings.push(format!(
-                    "joint \"{name}\" starts at {position}, outside its range of {} to {}",
-                    range[0], range[1]
-                ));
-            }
-            model.initial.positions[positions + index] = position;
-            model.initial.drives.push(Drive { target: position, ..Drive::default() });
-            model.initial.joint_impulses.push(Default::default());
-            model.joints.push(JointData {
-                name,
-                owner: self.robot.name.clone(),
-                mechanism,
-                position: positions + index,
-                dof: dofs + index,
-                slides: joint.kind == JointKind::Prismatic,
-                range,
-                effort: joint.effort.unwrap_or(f64::INFINITY),
-                damping: joint.damping,
-                friction: joint.friction,
-                coupling: joint.mimic.map(|mimic| Coupling {
-                    leader: first + moving_index(mimic.leader),
-                    multiplier: mimic.multiplier,
-                    offset: mimic.offset,
-                }),
-                gravity_compensation: false,
-                waypoints: None,
-            });
+        let (rise, mechanism) = (clearance - shapes.unwrap_or_else(origins), &mut model.mechanisms[index]);
+        mechanism.tree.shift_root(&(Vector::z() * rise));
+        if self.robot.floating {
+            model.initial.positions[mechanism.positions.start + 2] += rise;
         }
-        Ok(())
-    }
-
-    /// Fails if some motion of the robot has no inertia.
-    pub(super) fn check_inertia(&self, model: &Model) -> Result<(), Error> {
-        let mechanism = model.bodies[self.bodies.start].mount.mechanism;
-        let (mechanism, mut kinematics, mut matrix) = (&model.mechanisms[mechanism], Kinematics::default(), Vec::new());
-        dynamics::forward_kinematics(
-            &mechanism.tree,
-            &model.initial.positions[mechanism.positions.clone()],
-            &mut kinematics,
-        );
-        dynamics::mass_matrix(&mechanism.tree, &kinematics, &mut Workspace::default(), &mut matrix);
-        let Err(failure) = dynamics::factorize(mechanism.tree.topology(), &mut matrix) else { return Ok(()) };
-        let what = match failure.dof.checked_sub(mechanism.tree.topology().base_dofs()) {
-            None => "the floating base".into(),
-            Some(index) => match self
-                .joints
-                .clone()
-                .zip(self.description.moving_joints())
-                .find(|own| own.0 == mechanism.joints.start + index)
-            {
-                Some((_, joint)) => format!("joint \"{}\"", joint.name),
-                // It is another robot's joint, which reports it.
-                None => return Ok(()),
-            },
-        };
-        Err(Error(format!("{what} moves nothing with a positive inertia; give its link an <inertial>")))
     }
 }

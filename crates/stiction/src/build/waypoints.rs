@@ -1,9 +1,9 @@
 //! Targets over time, for joints and for links.
 
 use super::assembly::Member;
-use crate::control::{PosePath, Spline};
+use crate::control::{Plan, PosePath, Spline};
 use crate::error::{finite, not_negative};
-use crate::{BodyId, Controller, Error, Goal, JointId, Model, PerJoint, Pose};
+use crate::{BodyId, Control, DriveMode, Error, Goal, JointId, Model, PerJoint, Pose};
 use nalgebra::{Rotation3, Vector3};
 
 /// Inverse kinematics samples a path this often (s), within these counts between two waypoints.
@@ -33,7 +33,7 @@ impl LinkPose {
     }
 
     /// The pose, with what is left out taken from `earlier`.
-    fn or(&self, earlier: &Pose) -> Result<Pose, Error> {
+    pub(super) fn or(&self, earlier: &Pose) -> Result<Pose, Error> {
         finite("offset", self.offset.iter().flatten()).and(finite("position", self.position.iter().flatten()))?;
         finite("rpy", self.rotation.iter().flat_map(Rotation3::matrix))?;
         let position = self.position.unwrap_or(earlier.translation.vector);
@@ -47,7 +47,7 @@ impl LinkPose {
 pub struct Waypoint {
     /// In seconds.
     pub time: f64,
-    /// A joint that is left out keeps the target of the waypoint before.
+    /// Positions, velocities or torques, by each joint's mode. A joint that is left out keeps the target of the waypoint before.
     pub joints: PerJoint,
     /// Where a link arrives, in a straight line. If nothing here is given, every link waits.
     pub pose: LinkPose,
@@ -78,7 +78,7 @@ struct Resolved<'a> {
 impl Member<'_> {
     /// The link of its Cartesian controller, and the controlled point there.
     fn controlled(&self, model: &Model) -> Result<Option<(BodyId, Vector3<f64>)>, Error> {
-        let Some(Controller::Cartesian(controller)) = &self.robot.controller else { return Ok(None) };
+        let Some(Control::Cartesian(controller)) = &self.robot.controller else { return Ok(None) };
         Ok(Some((self.link(model, &controller.link)?, controller.offset)))
     }
 
@@ -142,13 +142,14 @@ impl Member<'_> {
 /// Makes a joint's drive follow (time, target) points, unless they all are its target already.
 fn follow(model: &mut Model, joint: usize, path: &[(f64, f64)]) {
     let (joint, drive) = (&mut model.joints[joint], &mut model.initial.drives[joint]);
-    if path.iter().any(|point| point.1 != drive.target) {
-        if !drive.is_active() {
+    if path.iter().any(|point| point.1 != *drive.command_mut()) {
+        if !drive.is_active() && drive.mode == DriveMode::Impedance {
             model
                 .warnings
                 .push(format!("joint \"{}\" has waypoints, but no stiffness or damping to follow them", joint.name));
         }
-        (joint.waypoints, drive.follows_waypoints) = (Some(Spline::new(path)), true);
+        joint.plan.get_or_insert_with(|| Plan::constant(0.0)).waypoints = Spline::new(path);
+        drive.follows_waypoints = true;
     }
 }
 
@@ -156,7 +157,7 @@ fn follow(model: &mut Model, joint: usize, path: &[(f64, f64)]) {
 pub(super) fn add_joint_paths(member: &Member<'_>, model: &mut Model) -> Result<(), Error> {
     let waypoints = member.waypoints(model)?;
     for (index, joint) in member.joints.clone().enumerate() {
-        let mut path = vec![(0.0, model.initial.drives[joint].target)];
+        let mut path = vec![(0.0, *model.initial.drives[joint].command_mut())];
         for waypoint in &waypoints {
             let target = waypoint.joints[index].unwrap_or(path[path.len() - 1].1);
             path.pop_if(|last| last.0 == waypoint.time);
@@ -193,6 +194,7 @@ pub(super) fn add_link_paths(member: &Member<'_>, model: &mut Model) -> Result<(
     }
     free.sort_unstable();
     free.dedup();
+    free.retain(|joint| model.initial.drives[joint.0].mode.is_positional());
     free.retain(|joint| waypoints.iter().all(|waypoint| waypoint.joints[joint.0 - member.joints.start].is_none()));
     for (joint, path) in free.iter().zip(sample(model, &waypoints, &paths, &free, positions)?) {
         follow(model, joint.0, &path);
@@ -240,8 +242,9 @@ fn sample(
     times.dedup();
     let mut samples = vec![Vec::new(); free.len()];
     for time in times {
-        for joint in &model.joints {
-            joint.waypoints.iter().for_each(|spline| positions[joint.position] = spline.value(time));
+        for (joint, _) in model.joints.iter().zip(&model.initial.drives).filter(|(_, drive)| drive.mode.is_positional())
+        {
+            joint.plan.iter().for_each(|plan| positions[joint.position] = plan.waypoints.value(time));
         }
         let goals: Vec<Goal> = paths.iter().map(|(link, path)| Goal::new(*link, &path.pose(time))).collect();
         model.reach(&goals, free, &mut positions).map_err(|error| {

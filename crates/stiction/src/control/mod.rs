@@ -1,97 +1,73 @@
-//! Drives, and their targets over time.
+//! Drives, prescribed motion, and their targets over time.
 
 mod cartesian;
+mod drive;
+mod plan;
 mod pose_path;
+mod prescribed;
 
 pub(crate) use cartesian::Task;
 pub use cartesian::{CartesianDrive, CartesianId};
+pub use drive::{Drive, DriveMode};
+pub(crate) use plan::{Plan, Spline, Wave};
 pub(crate) use pose_path::{PosePath, displacement, turn_between};
+pub(crate) use prescribed::Prescribed;
 
-use crate::error::{finite, not_negative};
-use crate::{Error, Model, State};
+use crate::{Error, Model, Simulation, State, StepReport};
+use std::time::Instant;
+use stiction_dynamics::Kinematics;
 
-/// A joint's impedance: `feedforward` + `stiffness` (`target` − q) + `damping` (`target_velocity` − v),
-/// plus any gravity compensation, and bounded by the joint's effort limit. It acts inside the contact
-/// solve, so it is stable at any gains.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Drive {
-    /// In N·m/rad or N/m.
-    pub stiffness: f64,
-    /// In N·m·s/rad or N·s/m.
-    pub damping: f64,
-    /// In rad or m.
-    pub target: f64,
-    /// In rad/s or m/s.
-    pub target_velocity: f64,
-    /// In N·m or N.
-    pub feedforward: f64,
-    /// Whether each step takes the target and its velocity from the robot's waypoints.
-    pub follows_waypoints: bool,
+/// A control law of your own. A closure of the same form is one too.
+///
+/// ```
+/// use stiction::{Controller, Error, JointId, Simulation};
+///
+/// /// Computed torque: each joint settles on its target like a critically damped spring.
+/// struct ComputedTorque { joints: Vec<JointId>, target: f64, bandwidth: f64 }
+///
+/// impl Controller for ComputedTorque {
+///     fn control(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
+///         let wanted = stiction::nalgebra::DVector::from_iterator(self.joints.len(), self.joints.iter().map(|&joint| {
+///             let error = self.target - simulation.joint_position(joint);
+///             self.bandwidth * (self.bandwidth * error - 2.0 * simulation.joint_velocity(joint))
+///         }));
+///         let torques = simulation.mass_matrix(&self.joints) * wanted + simulation.bias_forces(&self.joints);
+///         self.joints.iter().zip(&torques).try_for_each(|(&joint, &torque)| simulation.set_torque(joint, torque))
+///     }
+/// }
+/// ```
+pub trait Controller {
+    /// Reads the state and the sensors, and sets targets, velocities or torques for the coming step.
+    fn control(&mut self, simulation: &mut Simulation) -> Result<(), Error>;
 }
 
-impl Drive {
-    pub(crate) fn validate(&self) -> Result<(), Error> {
-        not_negative("stiffness", self.stiffness)?;
-        not_negative("damping", self.damping)?;
-        finite("target", [&self.target, &self.target_velocity])?;
-        finite("feedforward", [&self.feedforward])
-    }
-
-    /// Whether it has gains.
-    pub fn is_active(&self) -> bool {
-        self.stiffness > 0.0 || self.damping > 0.0
+impl<F: FnMut(&mut Simulation) -> Result<(), Error>> Controller for F {
+    fn control(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
+        self(simulation)
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Knot {
-    time: f64,
-    value: f64,
-    slope: f64,
-}
-
-/// A monotone cubic through waypoints (Fritsch and Butland, 1984). Its velocity is continuous, it
-/// starts and ends at rest, and it never overshoots: between two equal waypoints it stands still.
-#[derive(Clone, Debug)]
-pub(crate) struct Spline(Vec<Knot>);
-
-impl Spline {
-    /// `points` are (time, value), at least one, at increasing times.
-    pub fn new(points: &[(f64, f64)]) -> Self {
-        let mut knots: Vec<Knot> = points.iter().map(|&(time, value)| Knot { time, value, slope: 0.0 }).collect();
-        for (index, [before, here, after]) in points.array_windows().enumerate() {
-            let (earlier, later) = (here.0 - before.0, after.0 - here.0);
-            let (incoming, outgoing) = ((here.1 - before.1) / earlier, (after.1 - here.1) / later);
-            if incoming * outgoing > 0.0 {
-                knots[index + 1].slope =
-                    3.0 * (earlier + later) / ((earlier + 2.0 * later) / incoming + (2.0 * earlier + later) / outgoing);
-            }
-        }
-        Self(knots)
-    }
-
-    pub fn value(&self, time: f64) -> f64 {
-        let next = self.0.partition_point(|knot| knot.time <= time);
-        let (from, to) = (&self.0[next.saturating_sub(1)], &self.0[next.min(self.0.len() - 1)]);
-        if from.value == to.value {
-            return from.value;
-        }
-        let (span, rise) = (to.time - from.time, to.value - from.value);
-        let share = (time - from.time) / span;
-        let bend = (1.0 - share) * (from.slope * span - rise) - share * (to.slope * span - rise);
-        from.value + share * (rise + (1.0 - share) * bend)
+impl Simulation {
+    /// Lets a controller act, and then advances by one step. Its time counts in the report.
+    pub fn step_with(&mut self, controller: &mut (impl Controller + ?Sized)) -> Result<StepReport, Error> {
+        let start = Instant::now();
+        controller.control(self)?;
+        let (spent, mut report) = (start.elapsed(), self.step()?);
+        report.times.dynamics += spent;
+        Ok(report)
     }
 }
 
 /// Sets the targets for the coming step, at the instant for which the solve evaluates the drives.
-pub(crate) fn follow_waypoints(model: &Model, state: &mut State) {
+pub(crate) fn follow_plans(model: &Model, state: &mut State, now: &[Kinematics]) {
     let time = state.steps as f64 * model.step;
     for (joint, drive) in model.joints.iter().zip(&mut state.drives) {
-        if let Some(spline) = joint.waypoints.as_ref().filter(|_| drive.follows_waypoints) {
-            let (start, end) = (spline.value(time), spline.value(time + model.step));
-            drive.target = end - model.theta * (end - start);
-            drive.target_velocity = (end - start) / model.step;
+        if let Some(plan) = joint.plan.as_ref().filter(|_| drive.follows_waypoints) {
+            let (start, end) = (plan.value(time), plan.value(time + model.step));
+            *drive.command_mut() = end - model.theta * (end - start);
+            if drive.mode.is_positional() {
+                drive.target_velocity = (end - start) / model.step;
+            }
         }
     }
     for (task, drive) in model.tasks.iter().zip(&mut state.cartesian_drives) {
@@ -100,5 +76,9 @@ pub(crate) fn follow_waypoints(model: &Model, state: &mut State) {
             drive.target = after(1.0 - model.theta);
             drive.target_velocity = displacement(&after(0.0), &after(1.0)) * (1.0 / model.step);
         }
+    }
+    for (body, _) in model.prescribed.iter().zip(&state.on_trajectory).filter(|(_, follows)| **follows) {
+        let twist = displacement(&now[body.mechanism].poses()[0], &body.pose(time + model.step)) * (1.0 / model.step);
+        state.velocities[model.mechanisms[body.mechanism].dofs.clone()].copy_from_slice(&twist.to_array());
     }
 }

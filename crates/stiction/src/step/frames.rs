@@ -14,7 +14,8 @@ pub(crate) struct Frames {
     pub(super) movements: Vec<Movement>,
     /// The positions and kinematics after the latest solved motion.
     pub(super) positions: Vec<f64>,
-    next: Vec<Kinematics>,
+    /// After a commit, these are the kinematics from before the step.
+    pub(super) next: Vec<Kinematics>,
     twists: Vec<Motion>,
 }
 

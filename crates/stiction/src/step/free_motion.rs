@@ -1,4 +1,5 @@
 //! What would happen in a step with no constraints: A (v − v₀) = p, with A = M/(1 − θ) + h D.
+//! M includes the armatures, and D = c + (1 − θ) h k the joints' own dampers and springs.
 
 use crate::model::Mechanism;
 use crate::{Force, Model, State, Vector};
@@ -11,7 +12,9 @@ pub(super) struct FreeMotion {
     /// p.
     pub impulses: Vec<f64>,
     /// h D.
-    pub damping: Vec<f64>,
+    damping: Vec<f64>,
+    /// What A has on its diagonal beyond the links' inertia.
+    pub diagonal: Vec<f64>,
     /// A drive's force apart from its spring and damper: feed-forward and gravity compensation.
     pub feedforward: Vec<f64>,
     /// For each mechanism that is one free body, the change of spin that the gyroscopic term makes.
@@ -21,14 +24,22 @@ pub(super) struct FreeMotion {
 
 impl FreeMotion {
     pub fn new(model: &Model) -> Self {
-        let zeros = vec![0.0; model.dofs()];
+        let zeros = vec![0.0; model.armatures.len()];
         let mut damping = zeros.clone();
-        model.joints.iter().for_each(|joint| damping[joint.dof] = model.step * joint.damping);
+        for joint in &model.joints {
+            damping[joint.dof] = model.step * (joint.damping + (1.0 - model.theta) * model.step * joint.stiffness);
+        }
+        let diagonal = damping
+            .iter()
+            .zip(&model.armatures)
+            .map(|(damping, armature)| damping + armature / (1.0 - model.theta))
+            .collect();
         let precessions = vec![Vector::zeros(); model.mechanisms.len()];
         Self {
             velocities: zeros.clone(),
             impulses: zeros.clone(),
             damping,
+            diagonal,
             feedforward: zeros,
             precessions,
             workspace: Workspace::default(),
@@ -60,16 +71,18 @@ impl FreeMotion {
 
     fn update_feedforward(&mut self, model: &Model, state: &State, mechanism: &Mechanism, kinematics: &Kinematics) {
         let forces = &mut self.feedforward[mechanism.dofs.clone()];
-        let own = &model.joints[mechanism.joints.clone()];
-        if own.iter().any(|joint| joint.gravity_compensation) {
+        let own = || model.joints[mechanism.joints.clone()].iter().zip(&state.drives[mechanism.joints.clone()]);
+        if own().any(|(_, drive)| drive.gravity_compensation) {
             dynamics::gravity_forces(&mechanism.tree, kinematics, &model.gravity, &mut self.workspace, forces);
         }
-        own.iter().filter(|joint| !joint.gravity_compensation).for_each(|joint| self.feedforward[joint.dof] = 0.0);
-        for (joint, drive) in own.iter().zip(&state.drives[mechanism.joints.clone()]) {
+        own().filter(|(_, drive)| !drive.gravity_compensation).for_each(|(joint, _)| self.feedforward[joint.dof] = 0.0);
+        for (joint, drive) in own() {
             // A follower without gains has no motor, so its leader carries its weight.
             if let Some(coupling) = joint.coupling.filter(|_| !drive.is_active()) {
-                self.feedforward[model.joints[coupling.leader].dof] +=
-                    coupling.multiplier * std::mem::take(&mut self.feedforward[joint.dof]);
+                let weight = coupling.multiplier * std::mem::take(&mut self.feedforward[joint.dof]);
+                if state.drives[coupling.leader].gravity_compensation {
+                    self.feedforward[model.joints[coupling.leader].dof] += weight;
+                }
             }
             self.feedforward[joint.dof] += drive.feedforward;
         }
@@ -84,6 +97,11 @@ impl FreeMotion {
             impulses.iter_mut().zip(&self.damping[mechanism.dofs.clone()]).zip(velocities)
         {
             *impulse = -model.step * *impulse - damping * velocity;
+        }
+        for own in mechanism.joints.clone().filter(|&joint| model.joints[joint].stiffness > 0.0) {
+            let (joint, rest) = (&model.joints[own], |other: usize| model.joints[other].rest);
+            impulses[joint.dof - mechanism.dofs.start] +=
+                model.step * joint.stiffness * joint.error(own, &state.positions, rest);
         }
         let load = state.loads[index];
         if load != Force::ZERO {

@@ -1,16 +1,18 @@
 //! One island as a contact problem, and its solution.
 
+use super::connections::Connections;
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::islands::Islands;
 use super::joints::Joints;
-use super::rows::{contact_bias, joint_rows};
+use super::rows::{compliant_share, compliant_terms, contact_bias, joint_rows};
 use super::tasks::Tasks;
+use crate::model::Collider;
 use crate::state::JointRow;
-use crate::{Method, Model, Motion, Outcome, SolverSettings, State, Vector};
+use crate::{Method, Model, Outcome, SolverSettings, State, Vector};
 use std::time::Instant;
 use stiction_collision::Contact;
-use stiction_solver::{self as solver, Handle, Port, Problem, Report, Solution, Solver, TreeTerms};
+use stiction_solver::{self as solver, Handle, Port, Problem, Report, Row, Solution, Solver, TreeTerms};
 
 /// Gaps that contradict each other are widened until each has this much play (m).
 const REPAIR_CLEARANCE: f64 = 5e-6;
@@ -22,11 +24,12 @@ pub(super) struct Inputs<'a> {
     pub frames: &'a Frames,
     pub free: &'a FreeMotion,
     pub islands: &'a Islands,
-    /// These four hold the guess to start from.
+    /// These five hold the guess to start from.
     pub contacts: &'a [Contact],
     pub velocities: &'a [f64],
     pub joints: &'a Joints,
     pub tasks: &'a Tasks,
+    pub connections: &'a Connections,
     pub settings: SolverSettings,
     pub deadline: Option<Instant>,
 }
@@ -37,6 +40,8 @@ pub(super) enum RowOwner {
     Joint(usize, JointRow),
     /// A Cartesian controller, and one of its six axes.
     Task(usize, usize),
+    /// A closure or a spring, and one of its rows.
+    Connection(usize, usize),
 }
 
 /// The answers for the islands that one thread has solved, end to end.
@@ -87,7 +92,10 @@ impl IslandSolver {
             return self.answers.islands.push((number, Report::default()));
         }
         let (first_contact, first_row) = (self.answers.contacts.len(), self.answers.rows.len());
-        contacts.iter().for_each(|&contact| self.add_contact(inputs, contact));
+        let colliders = |contact: usize| inputs.contacts[contact].colliders();
+        contacts
+            .chunk_by(|&first, &second| colliders(first) == colliders(second))
+            .for_each(|pair| self.add_pair(inputs, pair));
         mechanisms.iter().for_each(|&mechanism| self.add_rows(inputs, mechanism));
 
         let mut settings = inputs.settings;
@@ -127,7 +135,7 @@ impl IslandSolver {
             let (mechanism, kinematics) = (&model.mechanisms[index], &inputs.frames.now[index]);
             let dofs = || mechanism.dofs.clone();
             free.impulses[dofs()].clone_into(&mut self.impulses);
-            free.damping[dofs()].clone_into(&mut self.diagonal);
+            free.diagonal[dofs()].clone_into(&mut self.diagonal);
             for joint in mechanism.joints.clone().filter(|&joint| !joints.in_play[joint].effort) {
                 let (dof, drive) = (model.joints[joint].dof, &joints.drives[joint]);
                 self.impulses[dof - mechanism.dofs.start] += drive.at(free.velocities[dof]);
@@ -141,63 +149,83 @@ impl IslandSolver {
         Ok(())
     }
 
-    fn add_contact(&mut self, inputs: &Inputs<'_>, index: usize) {
-        let (Inputs { model, frames, state, .. }, contact) = (inputs, &inputs.contacts[index]);
-        let colliders = contact.colliders().map(|collider| &model.colliders[collider]);
-        let (mut ports, mut arms) = ([Port::GROUND; 2], [Vector::zeros(); 2]);
-        for side in (0..2).filter(|&side| colliders[side].moves) {
-            let (mount, origin) =
-                (&colliders[side].mount, &frames.movements[contact.colliders()[side]].start.translation.vector);
-            ports[side] = self.handles[mount.mechanism].port(mount.link);
-            arms[side] = (origin - frames.now[mount.mechanism].origin()) + contact.arms[side];
+    /// Adds the contacts of one pair of colliders.
+    fn add_pair(&mut self, inputs: &Inputs<'_>, indices: &[usize]) {
+        let (Inputs { model, frames, state, contacts, .. }, numbers) =
+            (inputs, inputs.contacts[indices[0]].colliders());
+        let colliders = numbers.map(|collider| &model.colliders[collider]);
+        let law = model.contact_law(colliders);
+        let spring = law.spring.map(|gains| {
+            let share = compliant_share(indices.iter().map(|&index| &contacts[index]));
+            gains.map(|gain| share * gain)
+        });
+        let (mut ports, mut offsets) = ([Port::GROUND; 2], [Vector::zeros(); 2]);
+        for (side, Collider { mount, yields, .. }) in
+            colliders.into_iter().enumerate().filter(|(_, collider)| collider.moves)
+        {
+            offsets[side] =
+                frames.movements[numbers[side]].start.translation.vector - frames.now[mount.mechanism].origin();
+            if *yields {
+                ports[side] = self.handles[mount.mechanism].port(mount.link);
+            }
         }
-        let velocity = |side: usize| {
-            let (mount, mechanism) = (&colliders[side].mount, &model.mechanisms[colliders[side].mount.mechanism]);
-            let term =
-                |&dof: &usize| frames.now[mount.mechanism].axes()[dof] * state.velocities[mechanism.dofs.start + dof];
-            mechanism
-                .tree
-                .topology()
-                .chain(mount.link)
-                .iter()
-                .map(term)
-                .fold(Motion::ZERO, |sum, term| sum + term)
-                .at(&arms[side])
-        };
-        let mut row =
-            solver::Contact::new(ports, arms, contact.normal, colliders[0].friction_root * colliders[1].friction_root);
-        let restitution = colliders[0].restitution.max(colliders[1].restitution);
-        row.bias = row.frame.tr_mul(&contact.drift) / model.step;
-        row.bias.x = contact_bias(model, contact, restitution, || contact.normal.dot(&(velocity(0) - velocity(1))));
-        if self.problem.add_contact(row).is_some() {
-            self.solution.impulses.extend(&row.frame.tr_mul(&contact.impulse));
-            self.answers.contacts.push((index, Vector::zeros()));
+        for &index in indices {
+            let contact = &contacts[index];
+            let arms = [0, 1]
+                .map(|side| if colliders[side].moves { offsets[side] + contact.arms[side] } else { Vector::zeros() });
+            let velocity =
+                |side: usize| model.link_twist(&frames.now, &state.velocities, &colliders[side].mount).at(&arms[side]);
+            let mut row = solver::Contact::new(ports, arms, contact.normal, law.friction);
+            row.bias = row.frame.tr_mul(&contact.drift) / model.step;
+            (row.bias.x, row.compliance[0]) = match spring {
+                Some(gains) => compliant_terms(model, contact, gains),
+                None => (
+                    contact_bias(model, contact, law.restitution, || contact.normal.dot(&(velocity(0) - velocity(1)))),
+                    0.0,
+                ),
+            };
+            // To the solver, a prescribed body is ground that moves.
+            for (side, sign) in [(0, 1.0), (1, -1.0)] {
+                if colliders[side].moves && !colliders[side].yields {
+                    row.bias += row.frame.tr_mul(&velocity(side)) * sign;
+                }
+            }
+            if self.problem.add_contact(row).is_some() {
+                self.solution.impulses.extend(&row.frame.tr_mul(&contact.impulse));
+                self.answers.contacts.push((index, Vector::zeros()));
+            }
         }
     }
 
-    fn add_rows(&mut self, inputs: &Inputs<'_>, mechanism: usize) {
-        for joint in inputs.model.mechanisms[mechanism].joints.clone() {
-            let terms = (inputs.joints.in_play[joint], inputs.joints.drives[joint]);
+    fn add_rows(&mut self, inputs: &Inputs<'_>, index: usize) {
+        let Inputs { model, state, joints, tasks, connections, .. } = inputs;
+        let (mechanism, handle) = (&model.mechanisms[index], self.handles[index]);
+        let mut add = |row: Row, owner: RowOwner, guess: f64| {
+            if self.problem.add_row(row).is_some() {
+                self.solution.impulses.push(guess);
+                self.answers.rows.push((owner, 0.0));
+            }
+        };
+        for joint in mechanism.joints.clone() {
             joint_rows(
-                inputs.model,
-                inputs.state,
-                &inputs.model.joints[joint],
-                self.handles[mechanism],
-                terms,
+                model,
+                state,
+                &model.joints[joint],
+                handle,
+                (joints.in_play[joint], joints.drives[joint]),
                 |kind, row| {
-                    if self.problem.add_row(row).is_some() {
-                        self.solution.impulses.push(inputs.joints.impulses[joint][kind as usize]);
-                        self.answers.rows.push((RowOwner::Joint(joint, kind), 0.0));
-                    }
+                    add(row, RowOwner::Joint(joint, kind), joints.impulses[joint][kind as usize]);
                 },
             );
         }
-        for task in inputs.model.mechanisms[mechanism].tasks.clone() {
-            inputs.tasks.rows(inputs.model, task, self.handles[mechanism], |axis, row| {
-                if self.problem.add_row(row).is_some() {
-                    self.solution.impulses.push(inputs.tasks.impulses[task][axis]);
-                    self.answers.rows.push((RowOwner::Task(task, axis), 0.0));
-                }
+        for task in mechanism.tasks.clone() {
+            tasks.rows(model, task, handle, |axis, row| {
+                add(row, RowOwner::Task(task, axis), tasks.impulses[task][axis])
+            });
+        }
+        for &connection in &mechanism.connections {
+            connections.rows(model, state, &inputs.frames.now, connection, &self.handles, |axis, row| {
+                add(row, RowOwner::Connection(connection, axis), connections.states[connection].impulses[axis]);
             });
         }
     }

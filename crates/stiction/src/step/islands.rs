@@ -1,4 +1,4 @@
-//! Islands: the groups of mechanisms that contacts tie together, each of which is solved alone.
+//! Islands: the groups of mechanisms that contacts and connections tie together, each of which is solved alone.
 
 use crate::Model;
 use std::ops::Range;
@@ -36,23 +36,32 @@ impl Islands {
 
     /// `pending` marks the mechanisms whose own rows have not been solved yet.
     pub fn update(&mut self, model: &Model, contacts: &[Contact], pending: &[bool]) {
-        // What does not move ties nothing together; such a side counts as the other.
+        // What does not yield ties nothing together; such a side counts as the other.
         let sides = |contact: &Contact| {
             let [first, second] = contact.colliders().map(|collider| &model.colliders[collider]);
-            [if first.moves { first } else { second }, if second.moves { second } else { first }]
+            [if first.yields { first } else { second }, if second.yields { second } else { first }]
                 .map(|side| side.mount.mechanism)
         };
         self.parents.clear();
         self.parents.extend(0..model.mechanisms.len());
-        for contact in contacts {
-            let [first, second] = sides(contact).map(|mechanism| self.root(mechanism));
+        let tied = model
+            .connections
+            .iter()
+            .filter(|connection| connection.bodies[1].is_some())
+            .map(|connection| connection.frames.map(|frame| frame.mechanism));
+        for pair in contacts
+            .iter()
+            .map(sides)
+            .chain(tied.filter(|pair| pair.iter().all(|&mechanism| model.mechanisms[mechanism].yields)))
+        {
+            let [first, second] = pair.map(|mechanism| self.root(mechanism));
             self.parents[first.max(second)] = first.min(second);
         }
 
         // A counting sort, which keeps both lists in their order. The ranges' ends first hold counts.
         self.list.clear();
         self.numbers.resize(model.mechanisms.len(), 0);
-        let moving = || model.mechanisms.iter().enumerate().filter(|(_, mechanism)| !mechanism.dofs.is_empty());
+        let moving = || model.mechanisms.iter().enumerate().filter(|(_, mechanism)| mechanism.yields);
         for (index, mechanism) in moving() {
             let root = self.root(index);
             if root == index {

@@ -1,18 +1,21 @@
 //! One step of the simulation.
 
+mod connections;
 mod frames;
 mod free_motion;
 mod island_solver;
 mod islands;
 mod joints;
 mod rows;
+mod sensing;
 mod solve;
 mod tasks;
 
-use crate::control::follow_waypoints;
+use crate::control::follow_plans;
 use crate::{Diverged, Error, Model, State, StepReport};
 use frames::Frames;
 use free_motion::FreeMotion;
+use sensing::Sensing;
 use solve::Solve;
 use std::time::{Duration, Instant};
 use stiction_collision::Detector;
@@ -26,6 +29,7 @@ pub(crate) struct Scratch {
     free: FreeMotion,
     detector: Detector,
     solve: Solve,
+    sensing: Sensing,
 }
 
 impl Scratch {
@@ -35,6 +39,7 @@ impl Scratch {
             free: FreeMotion::new(model),
             detector: Detector::default(),
             solve: Solve::default(),
+            sensing: Sensing::default(),
         }
     }
 
@@ -55,10 +60,11 @@ impl Stopwatch {
 /// The motion that contacts are searched along is only a guess, which misses a struck body or a
 /// whipped leg. So each solved motion is checked at its true end pose, and solved again if it must be.
 pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> Result<StepReport, Diverged> {
-    let Scratch { frames, free, detector, solve } = scratch;
+    let Scratch { frames, free, detector, solve, sensing } = scratch;
     let (mut report, mut watch) = (StepReport::default(), Stopwatch(Instant::now()));
 
-    follow_waypoints(model, state);
+    sensing.begin(model, state);
+    follow_plans(model, state, &frames.now);
     free.update(model, state, &frames.now);
     watch.lap(&mut report.times.dynamics);
 
@@ -74,9 +80,9 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
         watch.lap(&mut report.times.integrate);
 
         let new_contacts = detector.check(&model.scene, &frames.movements, &state.memory);
-        let new_bounds = solve.check_joints(model, state, frames);
+        let new_bounds = solve.check_rows(model, state, frames);
         watch.lap(&mut report.times.collision);
-        // Each bound comes into play at most once, so those passes end by themselves.
+        // Each bound comes into play once and each closure is corrected a few times, so those passes end by themselves.
         if !new_bounds && (!new_contacts || report.passes >= MAX_PASSES) {
             break;
         }
@@ -85,7 +91,9 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
     state.joint_impulses.copy_from_slice(&solve.joints.impulses);
     solve.tasks.commit(model, state, &frames.now);
     detector.finish(&model.scene, &frames.movements, &mut state.memory);
+    solve.connections.commit(state);
     frames.commit(model, state, free, &solve.velocities);
+    sensing.finish(model, state, &frames.next, &solve.connections);
 
     state.steps += 1;
     if let Some((depth, colliders)) = detector.deepest() {

@@ -11,8 +11,8 @@ use stiction_solver::{Handle, Row, Side};
 /// The share of an error in position that one step undoes.
 const RECOVERY: f64 = 0.2;
 /// The highest speed of that recovery, in m/s and in rad/s, so that it launches nothing.
-const RECOVERY_SPEED: f64 = 0.05;
-const RECOVERY_SPIN: f64 = 0.5;
+pub(super) const RECOVERY_SPEED: f64 = 0.05;
+pub(super) const RECOVERY_SPIN: f64 = 0.5;
 /// Slower impacts than this (m/s) do not bounce, so that bouncing comes to an end.
 const BOUNCE_SPEED: f64 = 0.1;
 
@@ -22,7 +22,31 @@ fn gap_bias(gap: f64, overlap: f64, step: f64, speed: f64) -> f64 {
     (gap + overlap - (RECOVERY * overlap).min(speed * step)) / step
 }
 
-/// A contact's normal bias. `approach` gives its normal velocity before the step.
+/// The bias and the compliance of a spring k and a damper c that are stretched by φ: k φ/κ and 1/(h κ),
+/// with κ = c + (1 − θ) h k.
+#[inline]
+pub(super) fn spring_terms(step: f64, theta: f64, [stiffness, damping]: [f64; 2], stretch: f64) -> (f64, f64) {
+    let resistance = damping + (1.0 - theta) * step * stiffness;
+    (stiffness * stretch / resistance, 1.0 / (step * resistance))
+}
+
+/// The share of a compliant pair's stiffness that each of its contacts has. The pair's force is then
+/// the stiffness times its deepest overlap, at however many points it touches.
+pub(super) fn compliant_share<'a>(contacts: impl ExactSizeIterator<Item = &'a Contact>) -> f64 {
+    let count = contacts.len() as f64;
+    let (deepest, sum) =
+        contacts.fold((0.0, 0.0), |(deepest, sum), contact| (contact.overlap.max(deepest), sum + contact.overlap));
+    if sum > 0.0 { deepest / sum } else { 1.0 / count }
+}
+
+/// The normal bias and compliance of a contact with a spring and a damper.
+pub(super) fn compliant_terms(model: &Model, contact: &Contact, gains: [f64; 2]) -> (f64, f64) {
+    let (pull, compliance) = spring_terms(model.step, model.theta, gains, -contact.overlap);
+    // What is left of the gap closes freely, or the damper would act at a distance.
+    (pull + (contact.gap + contact.overlap) / model.step, compliance)
+}
+
+/// A rigid contact's normal bias. `approach` gives its normal velocity before the step.
 #[inline]
 pub(super) fn contact_bias(model: &Model, contact: &Contact, restitution: f64, approach: impl FnOnce() -> f64) -> f64 {
     let bias = gap_bias(contact.gap, contact.overlap, model.step, RECOVERY_SPEED);
@@ -50,7 +74,9 @@ pub(super) fn joint_rows(
     let (position, step) = (state.positions[joint.position], model.step);
     let alone = |sign: f64| [Side::Joint(dof(joint), sign), Side::Ground];
 
-    if in_play.effort {
+    if let Some([velocity, bound]) = drive.exact {
+        add(JointRow::Drive, Row::new(alone(1.0), -velocity).between(-bound, bound));
+    } else if in_play.effort {
         let row = Row::new(alone(1.0), -drive.impulse / drive.resistance).compliant(1.0 / drive.resistance);
         add(JointRow::Drive, row.between(-step * joint.effort, step * joint.effort));
     }

@@ -1,5 +1,6 @@
 //! A pass: solving every island that has something new, on one thread or several.
 
+use super::connections::Connections;
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::island_solver::{Inputs, IslandSolver, RowOwner};
@@ -26,6 +27,7 @@ pub(super) struct Solve {
     pub velocities: Vec<f64>,
     pub joints: Joints,
     pub tasks: Tasks,
+    pub connections: Connections,
     /// For each mechanism, whether the latest pass solved it.
     pub solved: Vec<bool>,
     /// For each mechanism, whether it has rows that no pass has solved.
@@ -62,6 +64,7 @@ impl Solve {
         self.velocities.clone_from(&state.velocities);
         self.joints.begin(model, state, &free.feedforward);
         self.tasks.begin(model, state, &frames.now, free, &mut self.joints);
+        self.connections.begin(model, state, &frames.now);
         self.pending.clear();
         self.pending.resize(model.mechanisms.len(), true);
         self.solved.resize(model.mechanisms.len(), false);
@@ -71,11 +74,12 @@ impl Solve {
         check_speeds(model, state, &state.velocities)
     }
 
-    /// Returns whether the latest motion crosses a bound that was not in play.
-    pub fn check_joints(&mut self, model: &Model, state: &State, frames: &Frames) -> bool {
-        let Self { velocities, joints, tasks, pending, .. } = self;
+    /// Returns whether the latest motion crosses a bound that was not in play, or opens a loop.
+    pub fn check_rows(&mut self, model: &Model, state: &State, frames: &Frames) -> bool {
+        let Self { velocities, joints, tasks, connections, pending, .. } = self;
+        let opened = connections.check(model, [&frames.now, &frames.next], velocities, pending);
         let saturated = tasks.check(model, state, &frames.now, velocities, joints, pending);
-        joints.check(model, &frames.positions, velocities, pending) || saturated
+        joints.check(model, &frames.positions, velocities, pending) || saturated || opened
     }
 
     /// Solves, writes the impulses into `contacts`, and brings `report` up to date.
@@ -89,7 +93,7 @@ impl Solve {
         report: &mut StepReport,
     ) -> Result<(), Diverged> {
         self.islands.update(model, contacts, &self.pending);
-        let Self { islands, velocities, joints, tasks, deadline, workers, pool, .. } = self;
+        let Self { islands, velocities, joints, tasks, connections, deadline, workers, pool, .. } = self;
         workers.iter_mut().for_each(IslandSolver::clear);
         let mut inputs = Inputs {
             model,
@@ -101,6 +105,7 @@ impl Solve {
             velocities,
             joints,
             tasks,
+            connections,
             settings: model.solver,
             deadline: *deadline,
         };
@@ -132,6 +137,7 @@ impl Solve {
     fn collect(&mut self, model: &Model, contacts: &mut [Contact], report: &mut StepReport) {
         self.pending.fill(false);
         self.solved.fill(false);
+        model.prescribed.iter().for_each(|body| self.solved[body.mechanism] = report.passes == 0);
         let (mut iterations, mut factorizations) = (0, 0);
         for answers in self.workers.iter().map(|worker| &worker.answers) {
             let mut velocities = answers.velocities.iter();
@@ -155,6 +161,9 @@ impl Solve {
                 match owner {
                     RowOwner::Joint(joint, kind) => self.joints.impulses[joint][kind as usize] = impulse,
                     RowOwner::Task(task, axis) => self.tasks.impulses[task][axis] = impulse,
+                    RowOwner::Connection(connection, row) => {
+                        self.connections.states[connection].impulses[row] = impulse
+                    }
                 }
             }
         }

@@ -72,7 +72,7 @@ fn axes(model: &Model, task: &Task, drive: &CartesianDrive, kinematics: &Kinemat
             + stiffness * error.dot(&unit)
             + damping * drive.target_velocity.dot(&unit);
         let resistance = step * (damping + (1.0 - model.theta) * step * stiffness);
-        Axis { wrench, law: DriveLaw { impulse: step * force, resistance } }
+        Axis { wrench, law: DriveLaw { impulse: step * force, resistance, exact: None } }
     })
 }
 
@@ -220,7 +220,7 @@ impl NullSpace {
         for joint in mechanism.joints.clone() {
             let dof = model.joints[joint].dof;
             self.factor[topology.row(dof - mechanism.dofs.start).end - 1] +=
-                free.damping[dof] + joints.drives[joint].resistance;
+                free.diagonal[dof] + joints.drives[joint].resistance;
         }
         if dynamics::factorize(topology, &mut self.factor).is_err() {
             self.factor.clear();
@@ -264,8 +264,8 @@ impl NullSpace {
         self.posture.resize(dofs, 0.0);
         for &index in &task.joints {
             let (joint, drive, law) = (&model.joints[index], &state.drives[index], &mut joints.drives[index]);
-            let force = drive.stiffness * (drive.target - state.positions[joint.position])
-                + drive.damping * drive.target_velocity;
+            let ([stiffness, damping], target) = (drive.gains(), |own: usize| state.drives[own].target);
+            let force = stiffness * joint.error(index, &state.positions, target) + damping * drive.target_velocity;
             self.posture[place(index)] = model.step * force - law.resistance * state.velocities[joint.dof];
             law.impulse -= self.posture[place(index)];
         }

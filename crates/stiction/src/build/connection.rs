@@ -1,0 +1,143 @@
+//! Loop closures and springs.
+
+use crate::connection::ConnectionData;
+use crate::error::{finite, not_negative, positive};
+use crate::model::Mount;
+use crate::{BodyId, ConnectionKind, Error, Model, Pose, Vector};
+use nalgebra::{Point3, Rotation3, Vector3};
+use std::f64::consts::PI;
+
+/// A closure is as stiff as a steel pin, in N/m. Were it rigid, a redundant one whose axes were a
+/// microradian out of line would lock its mechanism.
+const CLOSURE_STIFFNESS: f64 = 1e9;
+/// Its stiffness in turning is that of two such pins this far (m) from its point.
+const CLOSURE_LEVER: f64 = 0.1;
+/// A closure that starts further open than this (m) gets a warning.
+const START_GAP: f64 = 1e-3;
+
+/// A loop closure or a spring, between two bodies or links, or one and the world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Connection {
+    /// Unique among connections.
+    pub name: String,
+    /// What it holds. A closure may be redundant, and its two bodies do not collide.
+    pub kind: ConnectionKind,
+    /// A body, or a link as `ROBOT.LINK`.
+    pub body: String,
+    /// Its point, in that body's frame.
+    pub position: Vector3<f64>,
+    /// The other body; the world by default.
+    pub to: Option<String>,
+    /// The other point, in that one's frame. By default a closure's is where the first point starts,
+    /// and a spring's is the origin.
+    pub to_position: Option<Vector3<f64>>,
+    /// In N/m. A closure's is 1e9 by default, and a spring's zero.
+    pub stiffness: Option<f64>,
+    /// A spring's, in N·s/m.
+    pub damping: f64,
+}
+
+impl Connection {
+    /// At a point of a body, to the world.
+    pub fn new(name: impl Into<String>, kind: ConnectionKind, body: impl Into<String>, position: [f64; 3]) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            body: body.into(),
+            position: position.into(),
+            to: None,
+            to_position: None,
+            stiffness: None,
+            damping: 0.0,
+        }
+    }
+
+    /// Sets the other body.
+    pub fn to(self, body: impl Into<String>) -> Self {
+        Self { to: Some(body.into()), ..self }
+    }
+
+    fn is_spring(&self) -> bool {
+        matches!(self.kind, ConnectionKind::Spring(_))
+    }
+
+    pub(super) fn label(&self) -> String {
+        format!("{} \"{}\"", if self.is_spring() { "spring" } else { "closure" }, self.name)
+    }
+
+    /// Its stiffness along and about the axes, and its frame on the first body.
+    fn validate(&self) -> Result<([f64; 2], Pose), Error> {
+        finite("position", &self.position).and(finite("to_position", self.to_position.iter().flatten()))?;
+        let (mut frame, stiffness) = (
+            Pose::from(self.position),
+            self.stiffness.unwrap_or(if self.is_spring() { 0.0 } else { CLOSURE_STIFFNESS }),
+        );
+        match self.kind {
+            ConnectionKind::Spring(length) => {
+                not_negative("length", length.unwrap_or(0.0)).and(not_negative("damping", self.damping))?;
+                if self.damping > 0.0 {
+                    not_negative("stiffness", stiffness)?
+                } else {
+                    positive("stiffness", stiffness)?
+                }
+            }
+            _ if self.damping != 0.0 => return Err(Error("only a spring has `damping`".into())),
+            _ => positive("stiffness", stiffness)?,
+        }
+        if let ConnectionKind::Hinge(axis) = self.kind {
+            positive("axis", axis.norm())?;
+            frame.rotation =
+                Rotation3::rotation_between(&Vector::z(), &axis).unwrap_or_else(|| Rotation3::new(Vector::x() * PI));
+        }
+        Ok(([stiffness, stiffness * CLOSURE_LEVER * CLOSURE_LEVER], frame))
+    }
+
+    pub(super) fn add_to(&self, model: &mut Model) -> Result<(), Error> {
+        let (stiffness, own) = self.validate()?;
+        if model.connections.iter().any(|other| other.name == self.name) {
+            return Err(Error("the name is used twice".into()));
+        }
+        let bodies = [Some(model.body(&self.body)?), self.to.as_ref().map(|name| model.body(name)).transpose()?];
+        let [first, second] =
+            bodies.map(|body| body.map_or(Pose::identity(), |body| model.pose_at(body, &model.initial.positions)));
+        let mut other = second.inv_mul(&(first * own));
+        if let Some(position) = self.to_position.or(self.is_spring().then(Vector::zeros)) {
+            other.translation = position.into();
+        }
+        let mount = |body: Option<BodyId>, frame: Pose| {
+            let mount = body
+                .map_or(Mount { mechanism: 0, link: 0, offset: Pose::identity() }, |body| model.bodies[body.0].mount);
+            Mount { offset: mount.offset * frame, ..mount }
+        };
+        let frames = [mount(bodies[0], own), mount(bodies[1], other)];
+        let Some(side) = bodies.iter().position(|body| body.is_some_and(|body| model.body_yields(body))) else {
+            return Err(Error("no force can move either of its two ends".into()));
+        };
+        if bodies[1].is_some() && (frames[0].mechanism, frames[0].link) == (frames[1].mechanism, frames[1].link) {
+            return Err(Error("its two ends are on one rigid part".into()));
+        }
+
+        let distance = (first * Point3::from(self.position) - second * Point3::from(other.translation.vector)).norm();
+        if !self.is_spring() && distance > START_GAP {
+            model.warnings.push(format!("{} starts {distance:.4} m open, and will be pulled shut", self.label()));
+        }
+        let kind = match self.kind {
+            ConnectionKind::Spring(length) => {
+                ConnectionKind::Spring(length.or(Some(if distance > 1e-9 { distance } else { 0.0 })))
+            }
+            closure => closure,
+        };
+        model.mechanisms[frames[side].mechanism].connections.push(model.connections.len());
+        model.connections.push(ConnectionData {
+            name: self.name.clone(),
+            kind,
+            bodies,
+            frames,
+            stiffness,
+            damping: self.damping,
+        });
+        model.initial.connections.push(Default::default());
+        Ok(())
+    }
+}

@@ -1,0 +1,105 @@
+//! Repairs to inertias with which a robot could not be simulated. Each comes with a warning.
+
+use crate::{Error, Model, Shape};
+use std::sync::Arc;
+use stiction_dynamics::{self as dynamics, Workspace};
+use stiction_urdf::Description;
+
+/// A joint moves no inertia if its pivot is below these shares of its diagonal entry and of the robot's
+/// mass (times 1 m²): that much is rounding.
+const PIVOT_SHARE: f64 = 1e-10;
+const MASS_SHARE: f64 = 1e-14;
+/// Such a joint gets the inertia of its link's shapes at this density (kg/m³), and at least these, in kg and kg·m².
+const DENSITY: f64 = 1000.0;
+const LEAST_MASS: f64 = 1e-3;
+const LEAST_MOMENT: f64 = 1e-6;
+
+/// Raises each negative principal moment to the least that a real body could have beside the other two.
+pub(super) fn make_definite(description: &mut Arc<Description>, robot: &str, warnings: &mut Vec<String>) {
+    for index in 0..description.links.len() {
+        let mut principal = description.links[index].inertial.inertia.symmetric_eigen();
+        let written = principal.eigenvalues;
+        if written.min() < -1e-12 * written.amax() {
+            let rest = written.map(|moment| moment.max(0.0));
+            let least = |axis: usize| (rest[(axis + 1) % 3] - rest[(axis + 2) % 3]).abs();
+            (0..3).filter(|&axis| written[axis] < 0.0).for_each(|axis| principal.eigenvalues[axis] = least(axis));
+            let list = |moments: &crate::Vector| {
+                moments.iter().map(|moment| format!("{moment:.4e}")).collect::<Vec<_>>().join(", ")
+            };
+            let link = &mut Arc::make_mut(description).links[index];
+            warnings.push(format!(
+                "link \"{robot}.{}\": its inertia is indefinite, so its principal moments {} are run as {}",
+                link.name,
+                list(&written),
+                list(&principal.eigenvalues)
+            ));
+            link.inertial.inertia = principal.recompose();
+        }
+    }
+}
+
+/// A mechanism's mass matrix at time zero, with its armatures, as a tree matrix.
+pub(super) fn start_matrix(model: &Model, index: usize) -> Vec<f64> {
+    let (mechanism, mut matrix) = (&model.mechanisms[index], Vec::new());
+    dynamics::mass_matrix(
+        &mechanism.tree,
+        &model.kinematics_at(index, &model.initial.positions),
+        &mut Workspace::default(),
+        &mut matrix,
+    );
+    for (dof, armature) in model.armatures[mechanism.dofs.clone()].iter().enumerate() {
+        matrix[mechanism.tree.topology().row(dof).end - 1] += armature;
+    }
+    matrix
+}
+
+/// The mass of a link's shapes at `DENSITY`, and about their mean moment around its origin.
+fn shapes_inertia(model: &Model, mechanism: usize, link: usize) -> [f64; 2] {
+    let shapes = model.placed_shapes(mechanism).filter(|(collider, ..)| collider.mount.link == link);
+    let parts = shapes.filter_map(|(collider, shape, _)| Some((collider.mount.offset, Shape::mass_properties(shape)?)));
+    let [volume, moment] = parts.fold([0.0; 2], |[volume, moment], (pose, part)| {
+        let arm = pose.translation.vector + pose.rotation * part.center;
+        [volume + part.volume, moment + (part.inertia.trace() + 2.0 * part.volume * arm.norm_squared()) / 3.0]
+    });
+    [(DENSITY * volume).max(LEAST_MASS), (DENSITY * moment).max(LEAST_MOMENT)]
+}
+
+/// Gives an armature to each joint that moves no inertia. It has no weight, so no mass is invented.
+pub(super) fn add_missing_armatures(model: &mut Model, index: usize) -> Result<(), Error> {
+    let (tree, dofs, joints) = (
+        model.mechanisms[index].tree.clone(),
+        model.mechanisms[index].dofs.clone(),
+        model.mechanisms[index].joints.clone(),
+    );
+    let (topology, mut repaired) = (tree.topology(), Vec::new());
+    let mass: f64 =
+        (usize::from(topology.base_dofs() == 0)..topology.links()).map(|link| tree.inertia(link).mass()).sum();
+    if topology.base_dofs() > 0 && mass == 0.0 {
+        return Err(Error("its base floats, but it has no mass; give a link an <inertial>".into()));
+    }
+    for _ in 0..=dofs.len() {
+        let mut matrix = start_matrix(model, index);
+        for place in (0..dofs.len()).map(|dof| topology.row(dof).end - 1) {
+            matrix[place] -= PIVOT_SHARE * matrix[place] + MASS_SHARE * mass;
+        }
+        let Err(failure) = dynamics::factorize(topology, &mut matrix) else {
+            if !repaired.is_empty() {
+                model.warnings.push(format!("these move no inertia, so each is given an armature; an <inertial> or an `armature` of your own replaces it: {}", repaired.join(", ")));
+            }
+            return Ok(());
+        };
+        if let Some(number) = failure.dof.checked_sub(topology.base_dofs()) {
+            let (joint, [mass, moment]) =
+                (&model.joints[joints.start + number], shapes_inertia(model, index, number + 1));
+            let (amount, unit) = if joint.slides { (mass, "kg") } else { (moment, "kg·m²") };
+            repaired.push(format!("joint \"{}\" ({amount:.1e} {unit})", joint.name));
+            model.armatures[joint.dof] += amount;
+        } else {
+            let ([mass, moment], first) = (shapes_inertia(model, index, 0), failure.dof / 3 * 3);
+            let (amount, unit) = if first == 0 { (mass, "kg") } else { (moment, "kg·m²") };
+            repaired.push(format!("the floating base of \"{}\" ({amount:.1e} {unit})", model.mechanisms[index].name));
+            model.armatures[dofs.start + first..][..3].iter_mut().for_each(|armature| *armature += amount);
+        }
+    }
+    Err(Error("its mass matrix is singular: its inertias differ by too many decades".into()))
+}

@@ -1,0 +1,140 @@
+//! Rules for how particular bodies meet.
+
+use super::Surface;
+use crate::contact_law::PairLaw;
+use crate::error::{not_negative, positive};
+use crate::{BodyId, Error, Model};
+use std::collections::HashMap;
+
+/// How the bodies of one set meet those of another. What it leaves out stays as it was.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PairRule {
+    /// Each is a body, `ground`, a link as `ROBOT.LINK`, a robot, or a group. A `*` stands for any text.
+    pub between: [String; 2],
+    /// `false` lets them pass through each other. `true` undoes that, and makes links of one robot collide.
+    pub collide: Option<bool>,
+    /// In place of the geometric mean of their own.
+    pub friction: Option<f64>,
+    /// In place of the larger of their own.
+    pub restitution: Option<f64>,
+    /// Makes their contact compliant: two shapes push with this many N/m of their deepest overlap, at
+    /// however many points they touch. Friction stays exact.
+    pub stiffness: Option<f64>,
+    /// In N·s/m, beside the stiffness.
+    pub damping: Option<f64>,
+}
+
+impl PairRule {
+    /// A rule that changes nothing yet.
+    pub fn new(first: impl Into<String>, second: impl Into<String>) -> Self {
+        Self { between: [first.into(), second.into()], ..Self::default() }
+    }
+
+    fn law(&self) -> Result<PairLaw, Error> {
+        let Self { collide, friction, restitution, stiffness, damping, .. } = *self;
+        Surface { friction: friction.unwrap_or(0.0), restitution: restitution.unwrap_or(0.0) }.validate()?;
+        positive("stiffness", stiffness.unwrap_or(1.0)).and(not_negative("damping", damping.unwrap_or(0.0)))?;
+        if damping.is_some() && stiffness.is_none() {
+            return Err(Error("`damping` needs a `stiffness`".into()));
+        } else if restitution.is_some() && stiffness.is_some() {
+            return Err(Error(
+                "a compliant pair bounces by its `stiffness` and `damping`, so it has no `restitution`".into(),
+            ));
+        }
+        Ok(PairLaw { collide, friction, restitution, stiffness, damping })
+    }
+}
+
+fn fits(pattern: &str, name: &str) -> bool {
+    let Some((head, pattern)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, tail) = pattern.rsplit_once('*').unwrap_or(("", pattern));
+    let inside = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
+    inside
+        .and_then(|inside| {
+            middle.split('*').try_fold(inside, |rest, part| Some(&rest[rest.find(part)? + part.len()..]))
+        })
+        .is_some()
+}
+
+/// The bodies that a name stands for. `groups` are those that it may name.
+fn members(name: &str, groups: &[(String, Vec<BodyId>)], model: &Model) -> Result<Vec<BodyId>, Error> {
+    if let Some((_, members)) = groups.iter().find(|group| group.0 == name) {
+        return Ok(members.clone());
+    }
+    let found: Vec<BodyId> = model
+        .bodies()
+        .filter(|&body| fits(name, model.body_name(body)) || fits(name, model.owner_name(body)))
+        .collect();
+    let known = || groups.iter().map(|group| group.0.as_str()).chain(model.bodies().map(|body| model.body_name(body)));
+    if found.is_empty() { Err(Error::unknown("body, robot or group", name, known())) } else { Ok(found) }
+}
+
+/// Sorts the colliders into classes by the rules that name them, and works out each two classes' law.
+pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], model: &mut Model) -> Result<(), Error> {
+    let mut groups = Vec::new();
+    for (name, names) in named {
+        let blame = |error: Error| error.within(format!("group \"{name}\""));
+        if model.body_names.contains_key(name) {
+            return Err(blame(Error("a body or a robot has this name".into())));
+        }
+        let lists: Result<Vec<_>, _> = names.iter().map(|member| members(member, &groups, model)).collect();
+        groups.push((name.clone(), lists.map_err(blame)?.concat()));
+    }
+    let closures = model.connections.iter().filter(|connection| !connection.is_spring());
+    let joined = closures.filter_map(|closure| Some([vec![closure.bodies[0]?], vec![closure.bodies[1]?]]));
+    let mut laws: Vec<_> =
+        joined.map(|sides| (sides, PairLaw { collide: Some(false), ..PairLaw::default() })).collect();
+    for (index, rule) in rules.iter().enumerate() {
+        let read = || {
+            Ok(([members(&rule.between[0], &groups, model)?, members(&rule.between[1], &groups, model)?], rule.law()?))
+        };
+        laws.push(read().map_err(|error: Error| error.within(format!("pair {index}")))?);
+    }
+
+    let mut memberships = vec![Vec::new(); model.bodies.len()];
+    for (number, side) in laws.iter().flat_map(|(sides, _)| sides).enumerate() {
+        side.iter().for_each(|body| memberships[body.0].push(number));
+    }
+    let mut numbers = HashMap::new();
+    let number = |membership: Vec<usize>| {
+        let next = numbers.len() as u32;
+        *numbers.entry(membership).or_insert(next)
+    };
+    let classes: Vec<u32> = memberships.into_iter().map(number).collect();
+    for (sides, law) in laws {
+        let [first, second] =
+            sides.map(|side| side.iter().map(|body| classes[body.0]).collect::<std::collections::BTreeSet<_>>());
+        for key in first.iter().flat_map(|&own| second.iter().map(move |&other| [own.min(other), own.max(other)])) {
+            let known = model.pair_laws.entry(key).or_default();
+            *known = PairLaw {
+                collide: law.collide.or(known.collide),
+                friction: law.friction.or(known.friction),
+                restitution: law.restitution.or(known.restitution),
+                stiffness: law.stiffness.or(known.stiffness),
+                damping: law.damping.or(known.damping),
+            };
+        }
+    }
+    model.colliders.iter_mut().for_each(|collider| collider.class = classes[collider.body.0]);
+    let apart = model.pair_laws.iter().filter(|(_, law)| law.collide == Some(false)).map(|(key, _)| *key);
+    model.scene.keep_apart(model.colliders.iter().map(|collider| collider.class), apart);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_star_stands_for_any_text() {
+        for (pattern, name, fits) in [
+            ("*", "", true),
+            ("dog.*_foot", "dog.FL_foot", true),
+            ("a*a", "a", false),
+            ("*b*c*", "abxcd", true),
+            ("*c*b*", "abc", false),
+            ("cube", "cube1", false),
+        ] {
+            assert_eq!(super::fits(pattern, name), fits, "{pattern} and {name}");
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Values for a robot's joints, by name or all alike.
+
+use crate::Error;
+use crate::error::finite;
+use stiction_urdf::{Description, Joint};
+
+/// Whether a value for all joints is for this one too.
+pub(super) fn has_motor(joint: &Joint) -> bool {
+    joint.mimic.is_none() && !joint.floating
+}
+
+/// A number for each joint of a robot.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum PerJoint {
+    /// The same for all, except floating joints and those that mimic another.
+    All(f64),
+    /// By joint name; the others keep their default.
+    Named(Vec<(String, f64)>),
+}
+
+impl Default for PerJoint {
+    fn default() -> Self {
+        Self::Named(Vec::new())
+    }
+}
+
+impl From<f64> for PerJoint {
+    fn from(value: f64) -> Self {
+        Self::All(value)
+    }
+}
+
+impl<const N: usize> From<[(&str, f64); N]> for PerJoint {
+    fn from(values: [(&str, f64); N]) -> Self {
+        Self::Named(values.map(|(name, value)| (name.into(), value)).into())
+    }
+}
+
+impl PerJoint {
+    /// One entry for each moving joint. `key` names this value in errors.
+    pub(super) fn resolve(&self, key: &str, description: &Description) -> Result<Vec<Option<f64>>, Error> {
+        let names = || description.moving_joints().map(|joint| joint.name.as_str());
+        match self {
+            Self::All(value) => {
+                finite(key, [value])?;
+                Ok(description.moving_joints().map(|joint| has_motor(joint).then_some(*value)).collect())
+            }
+            Self::Named(entries) => {
+                let mut values = vec![None; names().count()];
+                for (name, value) in entries {
+                    let unknown = || Error::unknown("moving joint", name, names()).within(key);
+                    finite(&format!("{key}.{name}"), [value])?;
+                    values[names().position(|known| known == name).ok_or_else(unknown)?] = Some(*value);
+                }
+                Ok(values)
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Which links of one tree collide with each other.
+
+use crate::model::Collider;
+use crate::{Model, Robot};
+use std::collections::{BTreeMap, HashSet};
+use std::f64::consts::PI;
+use stiction_collision::NarrowPhase;
+use stiction_dynamics::Kinematics;
+
+/// Two shapes touch if their gap is below this (m).
+const TOUCH: f64 = 1e-5;
+/// Two links always touch if they do at the start, and in all but a few of so many random poses.
+const POSES: usize = 40;
+const POSES_APART: usize = 4;
+
+/// For each link of a tree, the nearest one above it that has shapes.
+fn solid_parents(model: &Model, mechanism: usize) -> Vec<Option<usize>> {
+    let (topology, colliders) =
+        (model.mechanisms[mechanism].tree.topology(), model.mechanisms[mechanism].colliders.clone());
+    let solid: HashSet<usize> = model.colliders[colliders].iter().map(|collider| collider.mount.link).collect();
+    let mut parents = vec![None];
+    for parent in (1..topology.links()).map(|link| topology.parent(link)) {
+        parents.push(if solid.contains(&parent) { Some(parent) } else { parents[parent] });
+    }
+    parents
+}
+
+/// Poses all over the joints' ranges, the same at every build.
+fn random_poses(model: &Model, mechanism: usize) -> Vec<Kinematics> {
+    let (mut random, mut positions) = (fastrand::Rng::with_seed(0), model.initial.positions.clone());
+    let pose = |_| {
+        for joint in &model.joints[model.mechanisms[mechanism].joints.clone()] {
+            let (start, reach) = (model.initial.positions[joint.position], if joint.slides { 1.0 } else { PI });
+            let (lower, upper) = (joint.range[0].max(start - reach), joint.range[1].min(start + reach));
+            positions[joint.position] = lower + random.f64() * (upper - lower);
+        }
+        model.place_followers(&mut positions);
+        model.kinematics_at(mechanism, &positions)
+    };
+    (0..POSES).map(pose).collect()
+}
+
+/// The least gap between any of these pairs of colliders, if it is below `TOUCH`.
+fn touch(model: &Model, kinematics: &Kinematics, pairs: &[[usize; 2]]) -> Option<f64> {
+    let (mut narrow, mut points) = (NarrowPhase::default(), Vec::new());
+    for pair in pairs {
+        let (shapes, mounts) = (
+            pair.map(|collider| &model.scene.shapes()[collider]),
+            pair.map(|collider| &model.colliders[collider].mount),
+        );
+        let [first, second] = mounts.map(|mount| kinematics.poses()[mount.link] * mount.offset);
+        let ([low, high], [lower, upper]) = (shapes[0].corners(&first), shapes[1].corners(&second));
+        if (low - upper).max() < TOUCH && (lower - high).max() < TOUCH {
+            narrow.collide(shapes, [&first, &second], TOUCH, &mut points);
+        }
+    }
+    points.iter().map(|point| point.gap).reduce(f64::min).filter(|&gap| gap < TOUCH)
+}
+
+/// Lets links collide where a robot or a pair rule asks for it, unless a joint joins them or they always touch.
+pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) {
+    let asking: HashSet<&str> =
+        robots.iter().filter(|robot| robot.self_collision).map(|robot| robot.name.as_str()).collect();
+    if asking.is_empty() && !model.pair_laws.values().any(|law| law.collide == Some(true)) {
+        return;
+    }
+    for mechanism in 0..model.mechanisms.len() {
+        let (colliders, parents) = (model.mechanisms[mechanism].colliders.clone(), solid_parents(model, mechanism));
+        let meet = |first: &Collider, second: &Collider| {
+            let (own, other) = (first.mount.link, second.mount.link);
+            let asked = || [first, second].iter().any(|collider| asking.contains(model.owner_name(collider.body)));
+            let usual = || asked() && parents[own] != Some(other) && parents[other] != Some(own);
+            own != other && model.pair_law([first, second]).and_then(|law| law.collide).unwrap_or_else(usual)
+        };
+        let mut by_bodies = BTreeMap::<_, Vec<[usize; 2]>>::new();
+        for pair in colliders.clone().flat_map(|first| (first + 1..colliders.end).map(move |second| [first, second])) {
+            let [first, second] = pair.map(|collider| &model.colliders[collider]);
+            if meet(first, second) {
+                by_bodies.entry([first.body, second.body]).or_default().push(pair);
+            }
+        }
+
+        let (start, mut poses) = (model.kinematics_at(mechanism, &model.initial.positions), None);
+        let (mut always, mut overlapping) = (Vec::new(), Vec::new());
+        for (bodies, pairs) in by_bodies {
+            if let Some(gap) = touch(model, &start, &pairs) {
+                let names = format!("\"{}\" and \"{}\"", model.body_name(bodies[0]), model.body_name(bodies[1]));
+                let poses = poses.get_or_insert_with(|| random_poses(model, mechanism));
+                if poses.iter().filter(|pose| touch(model, pose, &pairs).is_none()).nth(POSES_APART).is_none() {
+                    always.push(names);
+                    continue;
+                }
+                overlapping.extend((gap < -TOUCH).then_some(names));
+            }
+            pairs.into_iter().for_each(|pair| model.scene.add_inner_pair(pair));
+        }
+        if !always.is_empty() {
+            model.warnings.push(format!("these links always touch, so they do not collide: {}", always.join("; ")));
+        }
+        if !overlapping.is_empty() {
+            model.warnings.push(format!(
+                "these links start in each other, and will be pushed apart unless a pair has `collide = false`: {}",
+                overlapping.join("; ")
+            ));
+        }
+    }
+}

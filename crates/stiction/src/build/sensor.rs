@@ -1,0 +1,69 @@
+//! Sensors.
+
+use crate::error::{finite_pose, positive};
+use crate::model::Mount;
+use crate::sensor::SensorData;
+use crate::{BodyId, BodyKind, Error, Model, Pose, SensorKind};
+
+/// A sensor on a body or a link.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sensor {
+    /// Unique among sensors, bodies and robots.
+    pub name: String,
+    /// What it measures.
+    pub kind: SensorKind,
+    /// A body, or a link as `ROBOT.LINK`.
+    pub body: String,
+    /// In that body's frame.
+    pub pose: Pose,
+}
+
+impl Sensor {
+    /// At a body's own frame.
+    pub fn new(name: impl Into<String>, kind: SensorKind, body: impl Into<String>) -> Self {
+        Self { name: name.into(), kind, body: body.into(), pose: Pose::identity() }
+    }
+
+    pub(super) fn add_to(&self, model: &mut Model) -> Result<(), Error> {
+        finite_pose(&self.pose)?;
+        if self.name.is_empty()
+            || model.body_names.contains_key(&self.name)
+            || model.sensors.iter().any(|other| other.name == self.name)
+        {
+            return Err(Error("its `name` is empty, or used twice".into()));
+        }
+        let (body, mut kind, mut beyond) = (model.body(&self.body)?, self.kind, Vec::<BodyId>::new());
+        match &mut kind {
+            SensorKind::Ray { direction, range } => {
+                positive("direction", direction.norm()).and(positive("range", *range))?;
+                direction.normalize_mut();
+            }
+            SensorKind::Wrench if !matches!(model.body_kind(body), BodyKind::Link | BodyKind::FixedBase) => {
+                return Err(Error(format!(
+                    "\"{}\" hangs on nothing; a wrench sensor goes on a robot's link",
+                    self.body
+                )));
+            }
+            SensorKind::Wrench => {
+                beyond.push(body);
+                // Parents come before their children.
+                for other in model.bodies().skip(body.0 + 1) {
+                    if model.bodies[other.0].parent.is_some_and(|parent| beyond.binary_search(&parent).is_ok()) {
+                        beyond.push(other);
+                    }
+                }
+            }
+            SensorKind::Imu => {}
+        }
+        let mount = model.bodies[body.0].mount;
+        model.sensors.push(SensorData {
+            name: self.name.clone(),
+            kind,
+            frame: Mount { offset: mount.offset * self.pose, ..mount },
+            beyond,
+        });
+        model.initial.readings.push([0.0; 6]);
+        Ok(())
+    }
+}

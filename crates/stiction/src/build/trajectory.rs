@@ -1,0 +1,51 @@
+//! The prescribed motion of a body.
+
+use crate::control::{PosePath, Prescribed, Wave, displacement};
+use crate::error::{finite, not_negative, require};
+use crate::{Error, LinkPose, Model, Motion, Pose};
+
+/// A body's motion from its start pose: its waypoints, plus a steady drift, plus a wave. Vectors are in
+/// world axes, and turns are about the body's origin. Friction carries along whatever rests on it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Trajectory {
+    /// Times, and the poses to reach by then in straight lines. Their `link` is not used.
+    pub waypoints: Vec<(f64, LinkPose)>,
+    /// The drift.
+    pub velocity: Motion,
+    /// The wave is `amplitude` (sin(2π `frequency` t + `phase`) − sin `phase`), in m and rad.
+    pub amplitude: Motion,
+    /// In Hz.
+    pub frequency: f64,
+    /// In radians.
+    pub phase: f64,
+}
+
+impl Trajectory {
+    pub(super) fn add_to(&self, model: &mut Model, mechanism: usize, start: &Pose) -> Result<(), Error> {
+        let Self { velocity, amplitude, frequency, phase, .. } = *self;
+        finite("velocity", &velocity.to_array()).and(finite("amplitude", &amplitude.to_array()))?;
+        not_negative("frequency", frequency).and(finite("phase", [&phase]))?;
+        require(
+            "frequency",
+            frequency,
+            frequency > 0.0 || amplitude == Motion::ZERO,
+            "positive, since there is an amplitude",
+        )?;
+        let (mut path, mut latest) = (PosePath::new(*start), 0.0);
+        for (number, (time, pose)) in (1..).zip(&self.waypoints) {
+            let offset = Pose::from(pose.offset.unwrap_or_default());
+            let to = require("time", *time, *time > latest, &format!("later than {latest}"))
+                .and_then(|()| pose.or(&(path.end() * offset)));
+            path.push(*time, offset, to.map_err(|error| error.within(format!("waypoint {number}")))?);
+            latest = *time;
+        }
+        let prescribed = Prescribed { mechanism, path, velocity, amplitude, wave: Wave { frequency, phase } };
+        let twist = displacement(start, &prescribed.pose(model.step)) * (1.0 / model.step);
+        model.initial.place(&model.mechanisms[mechanism], &Pose::identity(), start, &twist);
+        model.mechanisms[mechanism].yields = false;
+        model.prescribed.push(prescribed);
+        model.initial.on_trajectory.push(true);
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! Loop closures and springs: what ties two bodies together, apart from a robot's joints.
+
+use crate::model::Mount;
+use crate::{BodyId, Error, Force, Model, Pose, Simulation, Vector};
+use nalgebra::{UnitQuaternion, Vector3};
+use stiction_dynamics::Kinematics;
+
+/// A loop closure or a spring, in one [`Model`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId(usize);
+
+/// What a [`Connection`](crate::Connection) holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ConnectionKind {
+    /// Its two points together, as a ball joint would.
+    Point,
+    /// Those, and this axis of the first body in line.
+    Hinge(Vector3<f64>),
+    /// Those, and the bodies' relative orientation.
+    Weld,
+    /// Its two points at this distance, or else at the one at which they start, by a spring and a damper.
+    Spring(Option<f64>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ConnectionData {
+    pub name: String,
+    pub kind: ConnectionKind,
+    /// `None` is the world.
+    pub bodies: [Option<BodyId>; 2],
+    /// Two frames that coincide when a closure holds; a hinge's axis is their z. The world's is only an offset.
+    pub frames: [Mount; 2],
+    /// Along the axes, and about them.
+    pub stiffness: [f64; 2],
+    pub damping: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct ConnectionState {
+    pub impulses: [f64; 6],
+    /// How far each error strayed in a step from what the velocity said, since paths curve.
+    pub bends: [f64; 6],
+}
+
+/// A connection at one pair of poses.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Strain {
+    pub rows: usize,
+    /// In m for the first three rows, and in rad for the others.
+    pub errors: [f64; 6],
+    /// In world axes.
+    directions: [Vector; 3],
+    /// Both bodies are pulled here, so that their two wrenches make no couple.
+    point: Vector,
+}
+
+impl Strain {
+    /// A row's unit wrench on the first body, about `origin`.
+    pub fn wrench(&self, row: usize, origin: &Vector) -> Force {
+        let direction = self.directions[row % 3];
+        if row < 3 { Force::at(direction, &(self.point - origin)) } else { Force::new(Vector::zeros(), direction) }
+    }
+
+    /// The sum of the rows' wrenches on the first body, about `origin`.
+    pub fn total(&self, amounts: &[f64; 6], origin: &Vector) -> Force {
+        (0..self.rows).fold(Force::ZERO, |sum, row| sum + self.wrench(row, origin) * amounts[row])
+    }
+
+    /// The length of the error in position, and of that in angle.
+    pub fn sizes(&self) -> [f64; 2] {
+        [0, 3].map(|first| Vector::from_column_slice(&self.errors[first..first + 3]).norm())
+    }
+}
+
+impl ConnectionData {
+    pub fn is_spring(&self) -> bool {
+        matches!(self.kind, ConnectionKind::Spring(_))
+    }
+
+    pub fn strain(&self, kinematics: &[Kinematics]) -> Strain {
+        self.strain_at([0, 1].map(|side| {
+            let frame = &self.frames[side];
+            self.bodies[side].map_or(frame.offset, |_| kinematics[frame.mechanism].poses()[frame.link] * frame.offset)
+        }))
+    }
+
+    pub fn strain_at(&self, [first, second]: [Pose; 2]) -> Strain {
+        let (relative, point) = (second.inv_mul(&first), first.translation.vector);
+        let (shift, mut directions) =
+            (relative.translation.vector, [0, 1, 2].map(|axis| second.rotation * Vector::ith(axis, 1.0)));
+        let (rows, shift, turn) = match self.kind {
+            ConnectionKind::Spring(Some(length)) if length > 0.0 => {
+                directions[0] = second.rotation * shift.try_normalize(0.0).unwrap_or(Vector::z());
+                (1, Vector::x() * (shift.norm() - length), Vector::zeros())
+            }
+            // A spring of no length pulls alike in every direction.
+            ConnectionKind::Spring(_) | ConnectionKind::Point => (3, shift, Vector::zeros()),
+            ConnectionKind::Hinge(_) => (5, shift, Vector::z().cross(&(relative.rotation * Vector::z()))),
+            ConnectionKind::Weld => (6, shift, UnitQuaternion::from_rotation_matrix(&relative.rotation).scaled_axis()),
+        };
+        Strain { rows, errors: Force::new(shift, turn).to_array(), directions, point }
+    }
+}
+
+impl Model {
+    /// Finds a loop closure or a spring.
+    pub fn connection(&self, name: &str) -> Result<ConnectionId, Error> {
+        let names = self.connections.iter().map(|connection| connection.name.as_str());
+        let found = names.clone().position(|known| known == name).map(ConnectionId);
+        found.ok_or_else(|| Error::unknown("closure or spring", name, names))
+    }
+}
+
+impl Simulation {
+    /// How far a closure's two points are apart, or a spring's length differs from its own, in metres.
+    pub fn connection_gap(&self, connection: ConnectionId) -> f64 {
+        self.model.connections[connection.0].strain(self.kinematics()).sizes()[0]
+    }
+
+    /// The force and the torque that a connection put on its first body in the last step, in world axes.
+    pub fn connection_wrench(&self, connection: ConnectionId) -> Force {
+        let strain = self.model.connections[connection.0].strain(self.kinematics());
+        strain.total(&self.state.connections[connection.0].impulses, &strain.point) * (1.0 / self.model.step)
+    }
+}

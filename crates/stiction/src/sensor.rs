@@ -1,0 +1,129 @@
+//! Sensors, and how to read them.
+
+use crate::model::Mount;
+use crate::{BodyId, Error, Model, Simulation};
+use nalgebra::{UnitQuaternion, Vector3};
+use std::ops::Deref;
+
+/// A sensor, in one [`Model`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SensorId(usize);
+
+/// What a [`Sensor`](crate::Sensor) measures. Vectors are in the sensor's own axes. Forces and
+/// accelerations are means over the last step, and zero before the first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SensorKind {
+    /// The force and the torque with which a link, and all that hangs on it, loads its parent: weight,
+    /// inertia and contact. A wrist sensor with a tool at rest reads the tool's weight, downwards.
+    Wrench,
+    /// Acceleration less gravity, which at rest reads 9.81 m/s² upwards; angular velocity; and
+    /// orientation in the world.
+    Imu,
+    /// The distance to the first shape along a ray, apart from those fixed to the sensor's own link.
+    Ray {
+        /// Where it looks.
+        direction: Vector3<f64>,
+        /// What it reads when nothing is nearer, in metres.
+        range: f64,
+    },
+}
+
+impl SensorKind {
+    /// The names of a reading's numbers.
+    pub fn channels(&self) -> &'static [&'static str] {
+        match self {
+            Self::Wrench => &["fx", "fy", "fz", "tx", "ty", "tz"],
+            Self::Imu => &["ax", "ay", "az", "wx", "wy", "wz", "qx", "qy", "qz", "qw"],
+            Self::Ray { .. } => &["distance"],
+        }
+    }
+}
+
+/// One number for each of a sensor's [`channels`](SensorKind::channels).
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Reading {
+    values: [f64; 10],
+    length: usize,
+}
+
+impl Reading {
+    fn of<'a>(values: impl IntoIterator<Item = &'a f64>) -> Self {
+        let mut reading = Self::default();
+        for value in values {
+            reading.values[reading.length] = *value;
+            reading.length += 1;
+        }
+        reading
+    }
+}
+
+impl Deref for Reading {
+    type Target = [f64];
+
+    fn deref(&self) -> &[f64] {
+        &self.values[..self.length]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SensorData {
+    pub name: String,
+    pub kind: SensorKind,
+    pub frame: Mount,
+    /// For a wrench sensor, its link and all that hangs on it, in order.
+    pub beyond: Vec<BodyId>,
+}
+
+impl Model {
+    /// Finds a sensor.
+    pub fn sensor(&self, name: &str) -> Result<SensorId, Error> {
+        let names = self.sensors.iter().map(|sensor| sensor.name.as_str());
+        names.clone().position(|known| known == name).map(SensorId).ok_or_else(|| Error::unknown("sensor", name, names))
+    }
+
+    /// All sensors.
+    pub fn sensors(&self) -> impl ExactSizeIterator<Item = SensorId> + Clone + use<> {
+        (0..self.sensors.len()).map(SensorId)
+    }
+
+    /// A sensor's name.
+    pub fn sensor_name(&self, sensor: SensorId) -> &str {
+        &self.sensors[sensor.0].name
+    }
+
+    /// What a sensor measures.
+    pub fn sensor_kind(&self, sensor: SensorId) -> SensorKind {
+        self.sensors[sensor.0].kind
+    }
+}
+
+impl Simulation {
+    /// A sensor's frame in the world.
+    pub fn sensor_pose(&self, sensor: SensorId) -> crate::Pose {
+        self.mount_pose(&self.model.sensors[sensor.0].frame)
+    }
+
+    /// What a sensor reads now. It has no noise and no delay.
+    pub fn reading(&self, sensor: SensorId) -> Reading {
+        let (SensorData { kind, frame, .. }, pose, measured) =
+            (&self.model.sensors[sensor.0], self.sensor_pose(sensor), &self.state.readings[sensor.0]);
+        match *kind {
+            SensorKind::Wrench => Reading::of(measured),
+            SensorKind::Imu => {
+                let spin = pose.inverse_transform_vector(&self.mount_velocity(frame).angular);
+                let turn = UnitQuaternion::from_rotation_matrix(&pose.rotation).coords;
+                Reading::of(measured[..3].iter().chain(&spin).chain(&(turn * turn.w.signum())))
+            }
+            SensorKind::Ray { direction, range } => {
+                let colliders = self.model.colliders.iter().zip(self.model.scene.shapes());
+                let others = colliders
+                    .filter(|(other, _)| (other.mount.mechanism, other.mount.link) != (frame.mechanism, frame.link));
+                let (origin, direction) = (pose.translation.vector, pose.rotation * direction);
+                Reading::of([&others.fold(range, |nearest, (collider, shape)| {
+                    shape.cast_ray(&self.mount_pose(&collider.mount), &origin, &direction, nearest).unwrap_or(nearest)
+                })])
+            }
+        }
+    }
+}
