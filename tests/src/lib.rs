@@ -43,6 +43,51 @@ impl Run {
         Self { simulation: Simulation::new(model), unconverged: 0, penetration: 0.0 }
     }
 
+    /// Loads scenario text, in which `URDF` stands for a file with these links and joints under `base`.
+    pub fn with_urdf(text: &str, elements: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(
+            folder.path().join("test.urdf"),
+            format!("<robot name='test'><link name='base'/>{elements}</robot>"),
+        )
+        .unwrap();
+        let text = format!("duration = 1\n{}", text.replace("URDF", "urdf = 'test.urdf'"));
+        let model = Scenario::from_text(&text, folder.path().join("test.toml"), &Options::default()).unwrap().model;
+        Self { simulation: Simulation::new(model), unconverged: 0, penetration: 0.0 }
+    }
+
+    /// Loads scenario text that has no `duration`.
+    pub fn scene(text: &str) -> Self {
+        Self::from_text(&format!("duration = 1\n{text}"), &Options::default())
+    }
+
+    /// The mean time between the rises of `measure` through zero, over some seconds.
+    pub fn period(&mut self, seconds: f64, mut measure: impl FnMut(&Self) -> f64) -> f64 {
+        let (mut before, mut rises, step) = (measure(self), Vec::new(), self.simulation.model().step());
+        for _ in 0..(seconds / step) as usize {
+            self.step();
+            let now = measure(self);
+            rises.extend((before < 0.0 && now >= 0.0).then(|| self.simulation.time() - step * now / (now - before)));
+            before = now;
+        }
+        (rises[rises.len() - 1] - rises[0]) / (rises.len() - 1) as f64
+    }
+
+    /// Whether one of the model's warnings has all these words.
+    pub fn warns(&self, words: &[&str]) -> bool {
+        self.simulation.model().warnings().iter().any(|warning| words.iter().all(|word| warning.contains(word)))
+    }
+
+    /// What a sensor reads.
+    pub fn reading(&self, sensor: &str) -> stiction::Reading {
+        self.simulation.reading(self.simulation.model().sensor(sensor).unwrap())
+    }
+
+    /// What a joint's motor gave.
+    pub fn effort(&self, joint: &str) -> f64 {
+        self.simulation.joint_effort(self.simulation.model().joint(joint).unwrap())
+    }
+
     /// Takes one step.
     pub fn step(&mut self) -> StepReport {
         let report = self.simulation.step().unwrap();
@@ -141,6 +186,11 @@ pub fn joint(kind: &str, parent: &str, child: &str, axis: &str, more: &str) -> S
     format!(
         "<joint name='{child}' type='{kind}'><parent link='{parent}'/><child link='{child}'/><axis xyz='{axis}'/>{more}</joint>"
     )
+}
+
+/// A `<collision>` box with its middle at `center`.
+pub fn collision_box(size: &str, center: &str) -> String {
+    format!("<collision><origin xyz='{center}'/><geometry><box size='{size}'/></geometry></collision>")
 }
 
 /// Runs a scenario to its end. Returns the run and its failed checks.

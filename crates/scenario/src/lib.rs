@@ -100,11 +100,7 @@ impl Scenario {
         let is_robot = ["urdf", "xacro", "xml"].contains(&extension.as_str())
             || (!path.is_file() && builtin::robot(&name).is_some());
         if is_robot {
-            let robot = load_robot(path, &options.reading)?;
-            let document = robot_file::document(path, &robot, options.floating)?;
-            let mut scenario = Self::from_document(document, path, Some(Path::new("")), options, Some(robot))?;
-            scenario.choices = robot_file::choices(&scenario.model);
-            return Ok(scenario);
+            return Self::from_robot(path, options);
         }
         if let Some((argument, _)) = options.reading.arguments.first() {
             return Err(Error(format!(
@@ -140,6 +136,25 @@ impl Scenario {
         let path = path.as_ref();
         let document = Node::parse(text).map_err(|problem| problem.in_file(path))?;
         Self::from_document(document, path, Some(path.parent().unwrap_or(Path::new(""))), options, None)
+    }
+
+    fn from_robot(path: &Path, options: &Options) -> Result<Self, Error> {
+        let robot = load_robot(path, &options.reading)?;
+        let document = robot_file::document(path, &robot, options.floating)?;
+        let read = |options: &Options| {
+            Self::from_document(document.clone(), path, Some(Path::new("")), options, Some(robot.clone()))
+        };
+        let (mut scenario, mut amended) = (read(options)?, options.clone());
+        let is_chosen = options.overrides.iter().any(|assignment| assignment.contains(".dynamics.effort"));
+        let (overrides, warnings): (Vec<_>, Vec<_>) =
+            robot_file::weak_motors(&scenario.model).into_iter().filter(|_| !is_chosen).unzip();
+        if !overrides.is_empty() {
+            amended.overrides.extend(overrides);
+            scenario = read(&amended)?;
+            scenario.warnings.splice(0..0, warnings);
+        }
+        scenario.choices = robot_file::choices(&scenario.model);
+        Ok(scenario)
     }
 
     fn from_document(

@@ -13,6 +13,9 @@ const CLEARANCE: f64 = 1e-3;
 /// Each joint's natural frequency, in rad/s. A link 0.3 m long then sags by 3 mrad under its own weight.
 const BANDWIDTH: f64 = 100.0;
 
+/// A motor that cannot hold its joint's weight is given this many times what that takes.
+const EFFORT_MARGIN: f64 = 1.5;
+
 fn quoted(text: &str) -> toml::Value {
     toml::Value::String(text.into())
 }
@@ -32,6 +35,25 @@ pub(crate) fn document(path: &Path, description: &Description, floating: bool) -
         if floating { "floating" } else { "fixed" },
     );
     Ok(Node::parse(&text).map_err(|problem| problem.in_file(path))?.without_lines())
+}
+
+/// Some files leave out the springs that counterbalance a heavy arm. For each motor that is too weak to
+/// hold its start pose, an override that strengthens it, and a warning.
+pub(crate) fn weak_motors(model: &Arc<Model>) -> Vec<(String, String)> {
+    let simulation = Simulation::new(model.clone());
+    let joints: Vec<_> = model.joints().filter(|&joint| simulation.drive(joint).is_active()).collect();
+    let loads = simulation.gravity_forces(&joints).abs();
+    let weak = joints.into_iter().zip(&loads).filter(|&(joint, &load)| load > model.effort_limit(joint));
+    let remedy = |(joint, load): (_, &f64)| {
+        let (robot, limit, raised) = (model.joint_owner_name(joint), model.effort_limit(joint), EFFORT_MARGIN * load);
+        let key = format!("robot.{robot}.dynamics.effort.{}", &model.joint_name(joint)[robot.len() + 1..]);
+        let warning = format!(
+            "joint \"{}\" needs an effort of {load:.1} to hold its pose, so its limit of {limit} is raised to {raised:.1}; --set {key}={limit} keeps the file's",
+            model.joint_name(joint)
+        );
+        (format!("{key}={raised:e}"), warning)
+    };
+    weak.map(remedy).collect()
 }
 
 /// Where the robot was put, and the gains that it was given.

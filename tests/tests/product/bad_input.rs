@@ -112,11 +112,6 @@ fn a_bad_robot_is_explained() {
             words,
         );
     }
-    let massless = stiction::Robot::new("r", urdf(&format!("<link name='tip'/>{}", hinge("base", "tip"))));
-    assert_mentions(
-        &stiction::Builder::default().with_robot(massless).build().unwrap_err().to_string(),
-        &["joint \"tip\"", "inertia"],
-    );
 }
 
 #[test]

@@ -452,7 +452,7 @@ fn a_peg_and_a_hole_from_urdf_files_fit_or_jam_by_a_tenth_of_a_millimetre() {
     };
     for (scale, convex, height) in [(1.0, false, 0.01), (1.01, false, 0.04), (1.0, true, 0.04)] {
         let (mut socket, mut peg) = (part("socket", 1.0), part("peg", scale));
-        (socket.convex, peg.floating, peg.pose) = (convex, true, Pose::translation(2e-5, 0.0, 0.041));
+        (socket.convex, peg.floating, peg.pose) = (convex.then_some(true), true, Pose::translation(2e-5, 0.0, 0.041));
         let mut run = Run::new(&Builder::default().with_robot(socket).with_robot(peg), Method::Auto);
         let peg = run.simulation.model().body("peg").unwrap();
         run.simulation.set_load(peg, Vector3::z() * -20.0, Vector3::zeros()).unwrap();

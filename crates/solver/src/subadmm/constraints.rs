@@ -114,7 +114,9 @@ impl Constraints {
                     Side::Wrench(port, _) if mobility > 0.0 => crowding(port.0),
                     _ => continue,
                 };
-                side.weight = weight_target(state.impulse.abs(), gap.abs(), crowding * mobility, side.weight);
+                // A weight stiffer than the row itself only holds the iterate back, or drowns the mass in rounding.
+                side.weight = weight_target(state.impulse.abs(), gap.abs(), crowding * mobility, side.weight)
+                    .min(1.0 / row.compliance);
                 (side.softness, side.push) = (1.0 / side.weight, side.weight * side.slack + state.impulse);
             }
             state.step = 1.0 / (state.sides[0].softness + state.sides[1].softness + row.compliance);

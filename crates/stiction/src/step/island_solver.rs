@@ -52,6 +52,8 @@ pub(super) struct Answers {
     /// Each contact's index and its impulse in world axes.
     pub contacts: Vec<(usize, Vector)>,
     pub rows: Vec<(RowOwner, f64)>,
+    /// Springs that pull where nothing can move. They need no solve, but a sensor feels them.
+    pub idle_rows: Vec<(RowOwner, f64)>,
 }
 
 /// One thread's working memory.
@@ -72,7 +74,8 @@ pub(super) struct IslandSolver {
 
 impl IslandSolver {
     pub fn clear(&mut self) {
-        let Answers { islands, velocities, contacts, rows } = &mut self.answers;
+        let Answers { islands, velocities, contacts, rows, idle_rows } = &mut self.answers;
+        idle_rows.clear();
         islands.clear();
         velocities.clear();
         contacts.clear();
@@ -204,6 +207,8 @@ impl IslandSolver {
             if self.problem.add_row(row).is_some() {
                 self.solution.impulses.push(guess);
                 self.answers.rows.push((owner, 0.0));
+            } else if let RowOwner::Connection(..) = owner {
+                self.answers.idle_rows.push((owner, -row.bias / row.compliance));
             }
         };
         for joint in mechanism.joints.clone() {

@@ -157,7 +157,7 @@ impl Solve {
                 self.islands.contacts(island).iter().for_each(|&contact| contacts[contact].impulse = Vector::zeros());
             }
             answers.contacts.iter().for_each(|&(contact, impulse)| contacts[contact].impulse = impulse);
-            for &(owner, impulse) in &answers.rows {
+            for &(owner, impulse) in answers.rows.iter().chain(&answers.idle_rows) {
                 match owner {
                     RowOwner::Joint(joint, kind) => self.joints.impulses[joint][kind as usize] = impulse,
                     RowOwner::Task(task, axis) => self.tasks.impulses[task][axis] = impulse,
