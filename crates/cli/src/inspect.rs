@@ -5,12 +5,12 @@ use crate::{Failure, print};
 use serde_json::json;
 use std::path::PathBuf;
 use stiction::dynamics::{self, Kinematics, Workspace};
-use stiction::urdf::{Description, Joint, JointKind};
+use stiction::urdf::{Description, Joint, JointKind, Link};
 use stiction::{Builder, Pose, Robot, RobotTree};
 
 #[derive(clap::Args)]
 pub(crate) struct Inspect {
-    /// A .urdf file, or the name of a built-in robot
+    /// A .urdf or .xacro file, or the name of a built-in robot
     robot: PathBuf,
     /// A joint's position for the mass matrix and the gravity torques; the others are at 0
     #[arg(long, value_name = "NAME=VALUE", num_args = 1.., value_parser = joint_position)]
@@ -28,14 +28,19 @@ fn joint_position(text: &str) -> Result<(String, f64), String> {
     Ok((name.into(), position.ok_or_else(|| format!("\"{value}\" is not a finite number"))?))
 }
 
-fn describe(joint: &Joint, robot: &Description) -> String {
-    let mut facts = vec![match (joint.kind, joint.range) {
-        (JointKind::Fixed, _) => "fixed".into(),
-        (JointKind::Prismatic, Some([lower, upper])) => format!("prismatic, {lower:.4} to {upper:.4} m"),
-        (JointKind::Prismatic, None) => "prismatic".into(),
-        (_, Some([lower, upper])) => format!("revolute, {lower:.4} to {upper:.4} rad"),
-        (_, None) => "continuous".to_string(),
-    }];
+/// One of the file's joints, from its axes.
+fn describe(axes: &[Joint], robot: &Description) -> String {
+    let joint = &axes[0];
+    let (name, kind) = match (axes.len(), joint.name.rsplit_once('.')) {
+        (2.., Some((name, _))) if joint.floating => (name, "floating".into()),
+        (2.., Some((name, _))) if joint.kind == JointKind::Spherical => (name, "spherical".into()),
+        (2.., Some((name, _))) => (name, "planar".into()),
+        _ => (joint.name.as_str(), motion(joint)),
+    };
+    let mut facts = vec![kind];
+    if axes.len() > 1 {
+        facts.push(format!("axes {}", axes.iter().map(|axis| &axis.name[name.len()..]).collect::<Vec<_>>().join(" ")));
+    }
     let amounts = [("effort", joint.effort.unwrap_or(0.0)), ("damping", joint.damping), ("friction", joint.friction)];
     facts.extend(
         amounts
@@ -48,7 +53,70 @@ fn describe(joint: &Joint, robot: &Description) -> String {
             .mimic
             .map(|mimic| format!("= {} × {} + {}", mimic.multiplier, robot.joints[mimic.leader].name, mimic.offset)),
     );
-    format!("{} ({})", joint.name, facts.join(", "))
+    format!("{name} ({})", facts.join(", "))
+}
+
+fn motion(joint: &Joint) -> String {
+    match (joint.kind, joint.range) {
+        (JointKind::Fixed, _) => "fixed".into(),
+        (JointKind::Prismatic, Some([lower, upper])) => format!("prismatic, {lower:.4} to {upper:.4} m"),
+        (JointKind::Prismatic, None) => "prismatic".into(),
+        (_, Some([lower, upper])) => format!("revolute, {lower:.4} to {upper:.4} rad"),
+        (_, None) => "continuous".into(),
+    }
+}
+
+/// The links that are in the file.
+fn written(robot: &Description) -> impl Iterator<Item = &Link> {
+    robot.links.iter().filter(|link| !link.implied)
+}
+
+/// Each link under its parent, with its joint and the gravity torques on that.
+fn tree_text(robot: &Description, torques: &[f64]) -> String {
+    let (mut text, mut depths, mut torques, mut first) = (String::new(), vec![0; robot.links.len()], torques.iter(), 0);
+    for (index, link) in robot.links.iter().enumerate().filter(|entry| !entry.1.implied) {
+        let axes = &robot.joints[std::mem::replace(&mut first, index)..index];
+        depths[index] = axes.first().map_or(0, |joint| depths[joint.parent] + 1);
+        text += &format!("{}{}, {} kg", " ".repeat(depths[index]), link.name, link.inertial.mass);
+        if let Some(joint) = axes.first() {
+            text += &format!(", on {}", describe(axes, robot));
+            if joint.kind != JointKind::Fixed {
+                text += ", gravity";
+                text.extend(torques.by_ref().take(axes.len()).map(|torque| format!(" {torque:.3}")));
+            }
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// Without the noise in the last digits that turning a tensor into the link's axes leaves.
+fn figures(numbers: &[f64]) -> String {
+    let noise = 1e-13 * numbers.iter().fold(0.0, |largest: f64, number| largest.max(number.abs()));
+    let figure = |number: &f64| match format!("{number:.11e}").parse().unwrap_or(*number) {
+        number if number.abs() <= noise => "0".into(),
+        number if number.abs() < 1e-4 => format!("{number:e}"),
+        number => number.to_string(),
+    };
+    numbers.iter().map(figure).collect::<Vec<_>>().join(" ")
+}
+
+fn inertia_text(robot: &Description) -> String {
+    let massive = || written(robot).filter(|link| link.inertial.mass > 0.0 || link.inertial.inertia.amax() > 0.0);
+    let width = massive().map(|link| link.name.chars().count()).max();
+    let heading =
+        "\ncentres of mass (m), and inertias about them in each link's axes (ixx iyy izz ixy ixz iyz; kg·m²):\n";
+    let rows = massive().map(|link| {
+        let entries = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)].map(|entry| link.inertial.inertia[entry]);
+        let (center, width) = (figures(link.inertial.center.as_slice()), width.unwrap_or(0));
+        format!("{:width$}  centre {center}  inertia {}\n", link.name, figures(&entries))
+    });
+    width.map(|_| heading.to_string()).into_iter().chain(rows).collect()
+}
+
+fn link_json(link: &Link) -> serde_json::Value {
+    let (center, inertia): ([f64; 3], [[f64; 3]; 3]) = (link.inertial.center.into(), link.inertial.inertia.into());
+    json!({ "name": link.name, "mass": link.inertial.mass, "center": center, "inertia": inertia })
 }
 
 impl Inspect {
@@ -92,6 +160,7 @@ impl Inspect {
                 &json!({
                     "name": robot.name, "total_mass": robot.mass(), "joints": names, "mass_matrix": rows,
                     "gravity_torques": torques, "collision_shapes": shapes, "warnings": warnings,
+                    "links": written(&robot).map(link_json).collect::<Vec<_>>(),
                 })
                 .to_string(),
             );
@@ -100,24 +169,12 @@ impl Inspect {
         let mut text = format!(
             "{}: {} links, {} moving joints, {:.4} kg, {shapes} collision shapes\n",
             robot.name,
-            robot.links.len(),
+            written(&robot).count(),
             names.len(),
             robot.mass()
         );
-        let (mut depths, mut torques) = (Vec::new(), torques.iter());
-        for (index, link) in robot.links.iter().enumerate() {
-            let joint = index.checked_sub(1).map(|joint| &robot.joints[joint]);
-            depths.push(joint.map_or(0, |joint| depths[joint.parent] + 1));
-            text += &format!("{}{}, {} kg", " ".repeat(depths[index]), link.name, link.inertial.mass);
-            text.extend(joint.map(|joint| format!(", on {}", describe(joint, &robot))));
-            text.extend(
-                joint
-                    .filter(|joint| joint.kind != JointKind::Fixed)
-                    .and_then(|_| torques.next())
-                    .map(|torque| format!(", gravity {torque:.3}")),
-            );
-            text.push('\n');
-        }
+        text.extend([tree_text(&robot, &torques), inertia_text(&robot)]);
+        text.extend(warnings.first().map(|_| '\n'));
         text.extend(warnings.iter().map(|warning| format!("warning: {warning}\n")));
         print(&text)
     }

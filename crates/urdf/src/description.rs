@@ -2,6 +2,7 @@
 
 use crate::Mesh;
 use nalgebra::{IsometryMatrix3, Matrix3, Unit, Vector3};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// A rigid placement that maps local coordinates to the parent's.
@@ -19,6 +20,8 @@ pub struct Description {
     pub joints: Vec<Joint>,
     /// What was ignored or interpreted, each with its file and line.
     pub warnings: Vec<String>,
+    /// Every file that was read: the robot's own, what it includes, and its meshes with their materials.
+    pub files: Vec<PathBuf>,
 }
 
 /// A rigid part of a robot.

@@ -1,6 +1,6 @@
 //! Errors that name a file and a place in it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A file could not be read, or holds something that makes no sense.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -12,4 +12,30 @@ impl Error {
         let line = line.map(|line| format!(":{line}")).unwrap_or_default();
         Self(format!("{}{line}: {}", path.display(), cause.as_ref()))
     }
+}
+
+/// A file, and a line of it where that is known.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    file: PathBuf,
+    line: Option<usize>,
+}
+
+impl Place {
+    pub fn new(file: &Path, line: Option<usize>) -> Self {
+        Self { file: file.into(), line }
+    }
+
+    pub fn error(&self, cause: impl AsRef<str>) -> Error {
+        Error::new(&self.file, self.line, cause)
+    }
+}
+
+/// A question to append to a message, if one of the known names is a slip of the hand away.
+pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let nearest = known.into_iter().map(|other| (distance(other), other)).min_by_key(|entry| entry.0);
+    let near =
+        nearest.filter(|&(distance, other)| other != name && distance <= name.len().max(other.len()).div_ceil(4));
+    near.map(|(_, other)| format!("; did you mean \"{other}\"?")).unwrap_or_default()
 }

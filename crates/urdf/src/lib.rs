@@ -1,21 +1,30 @@
-//! URDF and mesh files as a plain robot description.
+//! URDF, xacro and mesh files as a plain robot description.
 //!
-//! A pass of our own checks each element with its line number and tidies it; urdf-rs then reads the
-//! tidy document, and the result is arranged as a tree with its meshes loaded.
+//! The text is mended into strict XML, and expanded if it is xacro. A pass of our own checks each element
+//! with its line number and tidies it; urdf-rs then reads the tidy document, and the result is arranged
+//! as a tree with its meshes loaded.
 
 mod description;
 mod error;
+mod joints;
+mod links;
+mod markup;
 mod mesh;
 mod resolve;
+mod schema;
 mod text;
 mod tidy;
 mod tree;
+mod values;
+mod warnings;
+mod xacro;
 
 pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mimic, Part, Pose};
 pub use error::Error;
 pub use mesh::Mesh;
 pub use text::read_text;
 
+use error::Place;
 use std::path::{Path, PathBuf};
 
 /// Where to look for what a robot file names, and what to tell a xacro file.
@@ -32,14 +41,40 @@ pub struct ReadOptions {
 impl Description {
     /// Reads a URDF or xacro file.
     pub fn from_file(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
-        Self::from_text(&read_text(path.as_ref())?, path, options)
+        let mut description = Self::from_text(&read_text(path.as_ref())?, &path, options)?;
+        description.files.insert(0, path.as_ref().into());
+        Ok(description)
     }
 
     /// Reads text as if it were the file at `path`, which need not exist.
     pub fn from_text(text: &str, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
-        let tidy = tidy::tidy(text, path)?;
-        let robot = urdf_rs::read_from_string(&tidy.text).map_err(|cause| Error::new(path, None, cause.to_string()))?;
-        tree::arrange(&robot, tidy, path, &resolve::Resolver::new(path, &options.package_paths))
+        let (resolver, mut warnings) = (resolve::Resolver::new(path, &options.package_paths), Default::default());
+        let text = markup::mend(text, path, &mut warnings)?;
+        let (document, mut files) = (markup::parse(&text, path)?, Vec::new());
+        tidy::check_format(&document, path)?;
+        let tidy = if xacro::is_xacro(&document, path) {
+            let expansion = xacro::expand(&text, path, &options.arguments, &resolver, &mut warnings)?;
+            let document = markup::parse(&expansion.text, path)
+                .map_err(|_| Place::new(path, None).error("its macros expand to text that is not valid XML"))?;
+            files.clone_from(&expansion.files);
+            tidy::tidy(&document, &|node| expansion.place(node), &mut warnings)?
+        } else if let Some((name, _)) = options.arguments.first() {
+            return Err(
+                Place::new(path, None).error(format!("this is not a xacro file, so it has no argument \"{name}\""))
+            );
+        } else {
+            let lines = markup::Lines::new(&text);
+            tidy::tidy(&document, &|node| Place::new(path, Some(lines.of(node))), &mut warnings)?
+        };
+        let robot =
+            urdf_rs::read_from_string(&tidy.to_string()).map_err(|cause| tidy.place.error(cause.to_string()))?;
+
+        // What is quick to check comes first, so that a broken file is refused before its meshes are read.
+        let tree = tree::Tree::new(&robot, &tidy)?;
+        let joints = joints::read(&tree, &mut warnings)?;
+        let links = links::read(&tree, resolver, &mut files, &mut warnings)?;
+        let (links, joints) = joints::join(links, joints);
+        Ok(Self { name: robot.name.clone(), links, joints, warnings: warnings.lines(), files })
     }
 }

@@ -1,49 +1,179 @@
-//! Finding the files that a URDF names, with no ROS installed.
+//! Finding the files and packages that a robot file names, with no ROS installed.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
 
+/// How far below a search path packages may lie, as they do in a workspace of several repositories.
+const PACKAGE_DEPTH: usize = 4;
+/// How many folders around the file may hold its sibling packages, or be its own package under another name.
+const NEARBY: usize = 4;
+
+#[derive(Clone)]
 pub(crate) struct Resolver {
     folder: PathBuf,
-    /// Folders that are packages, or hold them.
-    roots: Vec<PathBuf>,
+    /// Folders that are packages or hold them, each with how deep to look in it for manifests.
+    roots: Vec<(PathBuf, usize)>,
+    /// The folders of each name in a `package.xml`, once one has been asked for.
+    manifests: Option<HashMap<String, Vec<PathBuf>>>,
+}
+
+pub(crate) struct Found {
+    pub path: PathBuf,
+    /// How it was found, if that was not where the address says.
+    pub guess: Option<&'static str>,
 }
 
 impl Resolver {
     pub fn new(file: &Path, package_paths: &[PathBuf]) -> Self {
-        let folder =
-            std::path::absolute(file).ok().and_then(|file| Some(file.parent()?.to_owned())).unwrap_or_default();
-        let listed =
-            |variable: &str| std::env::split_paths(&std::env::var_os(variable).unwrap_or_default()).collect::<Vec<_>>();
-        let mut roots = package_paths.to_vec();
-        roots.extend(folder.canonicalize().as_deref().unwrap_or(&folder).ancestors().map(Path::to_owned));
-        roots.extend(listed("ROS_PACKAGE_PATH").into_iter().filter(|root| root.is_dir()));
-        roots.extend(
-            listed("AMENT_PREFIX_PATH").into_iter().filter(|root| root.is_dir()).map(|prefix| prefix.join("share")),
-        );
-        Self { folder, roots }
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let folder = absolute(file).parent().map(Path::to_owned).unwrap_or_default();
+        let listed = |variable: &str| {
+            let paths = std::env::var_os(variable).unwrap_or_default();
+            std::env::split_paths(&paths).filter(|root| root.is_dir()).map(|root| absolute(&root)).collect::<Vec<_>>()
+        };
+        let given = package_paths.iter().map(|root| root.canonicalize().unwrap_or_else(|_| absolute(root)));
+        let mut roots: Vec<_> = given.map(|root| (root, PACKAGE_DEPTH)).collect();
+        // A file that is a symbolic link, as in an install space, has two sets of folders around it.
+        let target = file.canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned()));
+        for folder in folder.canonicalize().ok().or(Some(folder.clone())).into_iter().chain(target) {
+            for (height, root) in folder.ancestors().enumerate() {
+                if roots.iter().all(|known| known.0 != root) {
+                    roots.push((root.into(), usize::from(height < NEARBY)));
+                }
+            }
+        }
+        roots.extend(listed("ROS_PACKAGE_PATH").into_iter().map(|root| (root, PACKAGE_DEPTH)));
+        roots.extend(listed("AMENT_PREFIX_PATH").into_iter().map(|prefix| (prefix.join("share"), 0)));
+        Self { folder, roots, manifests: None }
     }
 
-    /// The file at an address, or a message that lists the places tried.
-    pub fn find(&self, address: &str) -> Result<PathBuf, String> {
-        let places: Vec<PathBuf> = match address.strip_prefix("package://") {
-            Some(rest) => {
-                let (package, inside) = rest.trim_start_matches('/').split_once('/').unwrap_or((rest, ""));
-                let place = |root: &PathBuf| {
-                    if root.ends_with(package) && !root.join(package).is_dir() {
-                        root.join(inside)
-                    } else {
-                        root.join(package).join(inside)
-                    }
-                };
-                self.roots.iter().map(place).collect()
+    /// Where a package would be if its folder has its name.
+    fn by_name(&self, package: &str) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for (root, _) in &self.roots {
+            for folder in [root.join(package)].into_iter().chain(root.ends_with(package).then(|| root.clone())) {
+                if !folders.contains(&folder) {
+                    folders.push(folder);
+                }
             }
-            None => vec![self.folder.join(address.strip_prefix("file://").unwrap_or(address))],
-        };
-        places.iter().find(|place| place.is_file()).cloned().ok_or_else(|| {
-            let mut tried: Vec<String> = places.iter().map(|place| place.display().to_string()).collect();
-            tried.dedup();
-            let hint = if address.starts_with("package://") { "; --package-path adds a folder to search" } else { "" };
-            format!("cannot find \"{address}\" (tried {}){hint}", tried.join(", "))
-        })
+        }
+        folders
     }
+
+    fn by_manifest(&mut self, package: &str) -> Vec<PathBuf> {
+        let manifests = self.manifests.get_or_insert_with(|| {
+            let mut manifests = HashMap::new();
+            self.roots.iter().for_each(|(root, depth)| gather(root, *depth, &mut manifests));
+            manifests
+        });
+        manifests.get(package).cloned().unwrap_or_default()
+    }
+
+    /// A package's folder. One with a manifest goes before one that merely has the name, such as the
+    /// package's Python module or the repository around it.
+    pub fn package(&mut self, package: &str) -> Option<PathBuf> {
+        let named: Vec<_> = self.by_name(package).into_iter().filter(|folder| folder.is_dir()).collect();
+        let declared = named.iter().find(|folder| manifest_name(folder).as_deref() == Some(package)).cloned();
+        declared.or_else(|| self.by_manifest(package).into_iter().next()).or(named.into_iter().next())
+    }
+
+    /// The file at an address, or the places tried, in brackets.
+    pub fn find(&mut self, address: &str) -> Result<Found, String> {
+        // Files that were expanded by hand often keep `$(find PACKAGE)`.
+        let address = match address.split_once("$(find ") {
+            Some((_, rest)) => format!("package://{}", rest.trim_start().replacen(')', "", 1)),
+            None => address.into(),
+        }
+        .replace('\\', "/");
+        let in_package = ["package://", "model://"].iter().find_map(|scheme| address.split_once(scheme));
+        let in_package = in_package.map(|(_, rest)| rest.trim_start_matches('/').split_once('/').unwrap_or((rest, "")));
+        let around: Vec<PathBuf> = self.folder.ancestors().take(NEARBY).map(Path::to_owned).collect();
+        let (folders, inside, stand_ins) = if let Some((package, inside)) = in_package {
+            let inside = inside.trim_start_matches('/');
+            let mut folders = self.by_name(package);
+            if !folders.iter().any(|folder| folder.join(inside).is_file()) {
+                folders.extend(self.by_manifest(package));
+            }
+            // A download or a copy often has another name than its package, and no manifest to tell.
+            let nameless = !folders.iter().chain(&around).any(|folder| folder.join("package.xml").is_file());
+            let lost = nameless && !folders.iter().any(|folder| folder.is_dir());
+            (folders, inside, if lost { around } else { Vec::new() })
+        } else {
+            let path = address.strip_prefix("file://localhost").or(address.strip_prefix("file://")).unwrap_or(&address);
+            // In `file:///C:/…` the third slash is not part of the path.
+            let path = path.strip_prefix('/').filter(|path| path.get(1..3) == Some(":/")).unwrap_or(path);
+            // Bullet also takes a relative path from the package's folder.
+            (vec![self.folder.clone()], path, around.into_iter().skip(1).take(1).collect())
+        };
+
+        let decoded = percent_encoding::percent_decode_str(inside).decode_utf8_lossy();
+        let within = |folders: &[PathBuf]| -> Vec<PathBuf> {
+            folders.iter().flat_map(|folder| [folder.join(inside), folder.join(&*decoded)]).collect()
+        };
+        let (places, others) = (within(&folders), within(&stand_ins));
+        let exact = |places: &[PathBuf]| places.iter().find(|place| place.is_file()).cloned();
+        let found = |path, guess| Found { path, guess };
+        let moved = "not where the address says, but found under a folder around the robot file";
+        exact(&places)
+            .map(|path| found(path, None))
+            .or_else(|| {
+                Some(found(
+                    places.iter().find_map(|place| in_any_case(place))?,
+                    Some("found with other capitals in the name"),
+                ))
+            })
+            .or_else(|| Some(found(exact(&others)?, Some(moved))))
+            .ok_or_else(|| {
+                let mut tried: Vec<String> = Vec::new();
+                for place in places.iter().map(|place| place.display().to_string()) {
+                    if !tried.contains(&place) {
+                        tried.push(place);
+                    }
+                }
+                let hint = if in_package.is_some() { "; --package-path adds a folder to search" } else { "" };
+                format!("(tried {}){hint}", tried.join(", "))
+            })
+    }
+}
+
+fn manifest_name(folder: &Path) -> Option<String> {
+    let path = folder.join("package.xml");
+    let text = crate::markup::mend(&crate::read_text(&path).ok()?, &path, &mut Default::default()).ok()?;
+    let document = crate::markup::parse(&text, &path).ok()?;
+    Some(document.root_element().children().find(|node| node.has_tag_name("name"))?.text()?.trim().into())
+}
+
+/// Notes the packages in and under a folder.
+fn gather(folder: &Path, depth: usize, manifests: &mut HashMap<String, Vec<PathBuf>>) {
+    if let Some(name) = manifest_name(folder) {
+        manifests.entry(name).or_default().push(folder.into());
+    } else if depth > 0 {
+        let visible = |path: &PathBuf| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
+        let inner = entries(folder).into_iter().filter(|path| visible(path) && path.is_dir());
+        inner.for_each(|inner| gather(&inner, depth - 1, manifests));
+    }
+}
+
+/// Sorted, so that the answer does not depend on the file system.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The file that Windows or macOS would open, if there is just one.
+pub(crate) fn in_any_case(path: &Path) -> Option<PathBuf> {
+    let mut found = PathBuf::new();
+    for component in path.components() {
+        let exact = found.join(component);
+        found = match component {
+            Component::Normal(name) if !exact.exists() => {
+                let alike = |path: &PathBuf| path.file_name().is_some_and(|other| other.eq_ignore_ascii_case(name));
+                let [only] = entries(&found).into_iter().filter(alike).collect::<Vec<_>>().try_into().ok()?;
+                only
+            }
+            _ => exact,
+        };
+    }
+    found.is_file().then_some(found)
 }

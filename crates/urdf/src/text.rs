@@ -8,6 +8,10 @@ use std::path::Path;
 pub fn read_text(path: &Path) -> Result<String, Error> {
     let bytes =
         std::fs::read(path).map_err(|cause| Error::new(path, None, format!("cannot read the file: {cause}")))?;
+    decode(&bytes, path)
+}
+
+pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, Error> {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         let (units, rest) = bytes.as_chunks();
         let text = String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>()).ok();
@@ -17,8 +21,8 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     let text = match bytes[..] {
         [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => utf16(u16::from_le_bytes)?,
         [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => utf16(u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|failure| failure.as_bytes().iter().copied().map(char::from).collect()),
+        _ => str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), String::from),
     };
-    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']).replace("\r\n", "\n").replace('\r', "\n"))
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']);
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() })
 }

@@ -1,246 +1,285 @@
 //! The pass in front of urdf-rs. That crate refuses some valid files, reads some nonsense in silence
 //! and reports no lines; so every value is checked here, and written out again in a form it accepts.
 
-use crate::Error;
-use roxmltree::{Document, Node, ParsingOptions};
+use crate::error::{Place, suggestion};
+use crate::markup::written_name;
+use crate::schema::{self, Absent, Attribute, Count, Element};
+use crate::warnings::{Subject, Warnings};
+use crate::{Error, values};
+use nalgebra::Rotation3;
+use roxmltree::{Document, Node};
+use std::fmt;
 use std::path::Path;
 
-#[derive(Clone, Copy)]
-enum Value {
-    Text,
-    /// So many finite numbers.
-    Numbers(usize),
-    /// So many finite numbers, none negative.
-    Sizes(usize),
-}
-use Value::{Numbers, Sizes, Text};
-
-/// A name, its kind, and its default if it may be left out.
-type Attribute = (&'static str, Value, Option<&'static str>);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Count {
-    Optional,
-    Required,
-    Any,
-}
-
-struct Element(&'static str, Count, &'static [Attribute], &'static [Element]);
-
-const ORIGIN: Element =
-    Element("origin", Count::Optional, &[("xyz", Numbers(3), Some("0 0 0")), ("rpy", Numbers(3), Some("0 0 0"))], &[]);
-const ROUND: &[Attribute] = &[("radius", Sizes(1), None), ("length", Sizes(1), None)];
-const GEOMETRY: Element = Element(
-    "geometry",
-    Count::Required,
-    &[],
-    &[
-        Element("box", Count::Optional, &[("size", Sizes(3), None)], &[]),
-        Element("sphere", Count::Optional, &[("radius", Sizes(1), None)], &[]),
-        Element("cylinder", Count::Optional, ROUND, &[]),
-        Element("capsule", Count::Optional, ROUND, &[]),
-        Element("mesh", Count::Optional, &[("filename", Text, None), ("scale", Numbers(3), Some("1 1 1"))], &[]),
-    ],
-);
-const COLOR: &[Element] = &[Element("color", Count::Optional, &[("rgba", Numbers(4), None)], &[])];
-const MATERIAL_NAME: &[Attribute] = &[("name", Text, Some("(unnamed)"))];
-const MOMENTS: &[Attribute] = &[
-    ("ixx", Numbers(1), None),
-    ("ixy", Numbers(1), Some("0")),
-    ("ixz", Numbers(1), Some("0")),
-    ("iyy", Numbers(1), None),
-    ("iyz", Numbers(1), Some("0")),
-    ("izz", Numbers(1), None),
-];
-const LINK: Element = Element(
-    "link",
-    Count::Any,
-    &[("name", Text, None)],
-    &[
-        Element(
-            "inertial",
-            Count::Optional,
-            &[],
-            &[
-                ORIGIN,
-                Element("mass", Count::Required, &[("value", Sizes(1), None)], &[]),
-                Element("inertia", Count::Required, MOMENTS, &[]),
-            ],
-        ),
-        Element(
-            "visual",
-            Count::Any,
-            &[],
-            &[ORIGIN, GEOMETRY, Element("material", Count::Optional, MATERIAL_NAME, COLOR)],
-        ),
-        Element("collision", Count::Any, &[], &[ORIGIN, GEOMETRY]),
-    ],
-);
-const LIMITS: &[Attribute] = &[
-    ("lower", Numbers(1), Some("0")),
-    ("upper", Numbers(1), Some("0")),
-    ("effort", Numbers(1), Some("0")),
-    ("velocity", Numbers(1), Some("0")),
-];
-const JOINT: Element = Element(
-    "joint",
-    Count::Any,
-    &[("name", Text, None), ("type", Text, None)],
-    &[
-        ORIGIN,
-        Element("parent", Count::Required, &[("link", Text, None)], &[]),
-        Element("child", Count::Required, &[("link", Text, None)], &[]),
-        Element("axis", Count::Optional, &[("xyz", Numbers(3), Some("1 0 0"))], &[]),
-        Element("limit", Count::Optional, LIMITS, &[]),
-        Element(
-            "dynamics",
-            Count::Optional,
-            &[("damping", Sizes(1), Some("0")), ("friction", Sizes(1), Some("0"))],
-            &[],
-        ),
-        Element(
-            "mimic",
-            Count::Optional,
-            &[("joint", Text, None), ("multiplier", Numbers(1), Some("1")), ("offset", Numbers(1), Some("0"))],
-            &[],
-        ),
-    ],
-);
-const ROBOT: Element = Element(
-    "robot",
-    Count::Required,
-    &[("name", Text, Some(""))],
-    &[LINK, JOINT, Element("material", Count::Any, MATERIAL_NAME, COLOR)],
-);
-
-/// Standard elements that say nothing about a simulation, and so need no warning.
-const IRRELEVANT: &[&str] = &["texture", "calibration", "safety_controller", "material"];
-const JOINT_TYPES: &[&str] = &["fixed", "revolute", "continuous", "prismatic"];
-
-/// A document that urdf-rs accepts, and where its links and joints stood in the original.
-#[derive(Default)]
+/// A checked element, and where it stood. It prints as XML that urdf-rs accepts.
 pub(crate) struct Tidy {
-    pub text: String,
-    pub link_lines: Vec<usize>,
-    pub joint_lines: Vec<usize>,
-    pub warnings: Vec<String>,
+    tag: &'static str,
+    pub place: Place,
+    attributes: Vec<(&'static str, String)>,
+    children: Vec<Tidy>,
 }
 
-struct Writer<'a> {
-    path: &'a Path,
-    line_starts: Vec<usize>,
-    /// Each unknown tag, its first line, and how often it occurs.
-    ignored: Vec<(String, usize, usize)>,
-    tidy: Tidy,
+impl Tidy {
+    pub fn all(&self, tag: &'static str) -> impl Iterator<Item = &Tidy> {
+        self.children.iter().filter(move |child| child.tag == tag)
+    }
+
+    /// The first child of that name, or else this element itself.
+    pub fn part(&self, tag: &'static str) -> &Tidy {
+        self.all(tag).next().unwrap_or(self)
+    }
 }
 
-pub(crate) fn tidy(text: &str, path: &Path) -> Result<Tidy, Error> {
-    // The declaration is blanked: the text is decoded already, and files put all sorts in and before it.
-    let declaration = text.find("<?xml ").and_then(|start| Some(&text[start..start + text[start..].find("?>")? + 2]));
-    let text = declaration.map_or(text.into(), |found| text.replacen(found, &found.replace(|c| c != '\n', " "), 1));
-    let document = Document::parse_with_options(&text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
-        .map_err(|cause| Error::new(path, Some(cause.pos().row as usize), format!("not valid XML: {cause}")))?;
-    let line_starts = text.match_indices('\n').map(|(index, _)| index + 1).collect();
-    let (mut writer, root) =
-        (Writer { path, line_starts, ignored: Vec::new(), tidy: Tidy::default() }, document.root_element());
-    if root.tag_name().name() != "robot" {
-        return Err(writer.error(root, "a URDF file starts with <robot>"));
+impl fmt::Display for Tidy {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "<{}", self.tag)?;
+        for (name, value) in &self.attributes {
+            write!(out, " {name}=\"{}\"", value.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;"))?;
+        }
+        write!(out, ">")?;
+        self.children.iter().try_for_each(|child| child.fmt(out))?;
+        write!(out, "</{}>", self.tag)
     }
-    if let Some(node) =
-        root.descendants().find(|node| node.tag_name().namespace().is_some_and(|space| space.contains("xacro")))
-    {
-        return Err(writer.error(node, "this is a xacro macro; expand the file with `xacro FILE > robot.urdf` first"));
-    }
-    writer.write(root, &ROBOT)?;
-    for (tag, line, count) in &writer.ignored {
-        let others = if *count > 1 { format!(" (and {} more)", count - 1) } else { String::new() };
-        writer.tidy.warnings.push(Error::new(path, Some(*line), format!("<{tag}> is ignored{others}")).to_string());
-    }
-    Ok(writer.tidy)
 }
 
-impl Writer<'_> {
-    fn line(&self, node: Node<'_, '_>) -> usize {
-        1 + self.line_starts.partition_point(|&start| start <= node.range().start)
-    }
+/// Refuses the other formats that robots come in.
+pub(crate) fn check_format(document: &Document<'_>, path: &Path) -> Result<(), Error> {
+    let root = document.root_element();
+    let format = match root.tag_name().name() {
+        "robot" => return Ok(()),
+        "mujoco" | "mujocoinclude" => "this is an MJCF file; ",
+        "sdf" | "gazebo" | "model" => "this is an SDF file; ",
+        "COLLADA" => "this is a mesh; ",
+        _ => "",
+    };
+    let cause = format!("<{}>: {format}only URDF and xacro are read, which start with <robot>", written_name(root));
+    Err(Error::new(path, Some(document.text_pos_at(root.range().start).row as usize), cause))
+}
 
-    /// Names the element, and the link or joint that holds it.
+pub(crate) fn tidy(
+    document: &Document<'_>,
+    place: &dyn Fn(Node<'_, '_>) -> Place,
+    warnings: &mut Warnings,
+) -> Result<Tidy, Error> {
+    Checker { place, warnings }.element(document.root_element(), &schema::ROBOT)
+}
+
+struct Checker<'a> {
+    place: &'a dyn Fn(Node<'_, '_>) -> Place,
+    warnings: &'a mut Warnings,
+}
+
+fn elements<'a, 'b>(node: Node<'a, 'b>) -> impl Iterator<Item = Node<'a, 'b>> {
+    node.children().filter(Node::is_element)
+}
+
+/// Whether it is that element of URDF, and not another dialect's of the same name. Drake's capsule is
+/// the same as URDF's.
+fn is(node: Node<'_, '_>, tag: &str) -> bool {
+    node.tag_name().name() == tag
+        && (tag == "capsule" || node.tag_name().namespace() == node.document().root_element().tag_name().namespace())
+}
+
+/// The link or joint that holds a node.
+fn owner(node: Node<'_, '_>) -> Subject {
+    let outermost = node.ancestors().filter(|&node| is(node, "link") || is(node, "joint")).last();
+    match outermost.and_then(|owner| Some((is(owner, "link"), owner.attribute("name")?.trim().into()))) {
+        Some((true, name)) => Subject::Link(name),
+        Some((false, name)) => Subject::Joint(name),
+        None => Subject::File,
+    }
+}
+
+fn joint_type(node: Node<'_, '_>) -> String {
+    node.attribute("type").filter(|_| is(node, "joint")).unwrap_or_default().trim().to_lowercase()
+}
+
+/// Points out which of the names that were written was probably meant to be the missing one.
+fn misspelling<'a>(missing: &str, mut written: impl Iterator<Item = &'a str>) -> String {
+    let slip = written.find(|name| !suggestion(name, [missing]).is_empty());
+    slip.map(|name| format!("; is \"{name}\" a misspelling?")).unwrap_or_default()
+}
+
+impl Checker<'_> {
     fn error(&self, node: Node<'_, '_>, cause: &str) -> Error {
-        let owner = node.ancestors().find(|node| ["link", "joint"].contains(&node.tag_name().name()));
-        let owner =
-            owner.and_then(|owner| Some(format!("{} \"{}\": ", owner.tag_name().name(), owner.attribute("name")?)));
-        Error::new(
-            self.path,
-            Some(self.line(node)),
-            format!("{}<{}>: {cause}", owner.unwrap_or_default(), node.tag_name().name()),
-        )
+        (self.place)(node).error(format!("{}<{}>: {cause}", owner(node).prefix(), written_name(node)))
     }
 
-    fn write(&mut self, node: Node<'_, '_>, Element(tag, _, attributes, children): &Element) -> Result<(), Error> {
-        let line = self.line(node);
-        match *tag {
-            "link" => self.tidy.link_lines.push(line),
-            "joint" => self.tidy.joint_lines.push(line),
-            _ => {}
-        }
-        self.tidy.text += &format!("<{tag}");
-        for attribute in *attributes {
-            self.tidy.text += &format!(" {}=\"{}\"", attribute.0, self.value(node, attribute)?);
-        }
-        self.tidy.text.push('>');
+    fn warn(&mut self, node: Node<'_, '_>, cause: &str) {
+        self.warnings.add(&(self.place)(node), owner(node), format!("<{}>: {cause}", written_name(node)));
+    }
 
-        let is = |child: &Node<'_, '_>, tag: &str| {
-            child.tag_name().name() == tag && child.tag_name().namespace() == node.tag_name().namespace()
+    fn element(&mut self, node: Node<'_, '_>, kind: &Element) -> Result<Tidy, Error> {
+        let mut tidy = Tidy {
+            tag: kind.0,
+            place: (self.place)(node),
+            attributes: self.attributes(node, kind)?,
+            children: Vec::new(),
         };
-        let (known, unknown): (Vec<_>, Vec<_>) =
-            node.children().filter(Node::is_element).partition(|child| children.iter().any(|kind| is(child, kind.0)));
-        if *tag == "geometry" && known.len() != 1 {
-            let found = unknown.first().map(|child| format!(", not <{}>", child.tag_name().name())).unwrap_or_default();
-            return Err(self.error(node, &format!("needs exactly one box, sphere, cylinder, capsule or mesh{found}")));
+        let fixed = joint_type(node) == "fixed";
+        let matters = |child: &Node<'_, '_>| !(fixed && schema::ONLY_FOR_MOVING_JOINTS.contains(&written_name(*child)));
+        let (mut known, unknown): (Vec<_>, Vec<_>) =
+            elements(node).filter(matters).partition(|&child| kind.3.iter().any(|kind| is(child, kind.0)));
+        if kind.0 == "geometry" && known.len() > 1 {
+            self.warn(node, "it has several shapes; as in ROS, only the first is used");
+            known.truncate(1);
         }
-        for kind in *children {
-            let found: Vec<_> = known.iter().filter(|child| is(child, kind.0)).collect();
-            match found[..] {
-                [] if kind.1 == Count::Required => return Err(self.error(node, &format!("<{}> is missing", kind.0))),
-                // Of several looks, the first serves; several values for the physics cannot all be meant.
-                [first, _, ..] if kind.0 == "material" && kind.1 != Count::Any => self.write(*first, kind)?,
-                [_, second, ..] if kind.1 != Count::Any => return Err(self.error(*second, "appears twice")),
-                _ => found.into_iter().try_for_each(|child| self.write(*child, kind))?,
+        for kind in kind.3 {
+            let mut found = Vec::new();
+            for &child in known.iter().filter(|&&child| is(child, kind.0)) {
+                if self.is_usable(child, kind)? {
+                    found.push((child, self.element(child, kind)?));
+                }
             }
-        }
-        for child in unknown.into_iter().filter(|child| !IRRELEVANT.contains(&child.tag_name().name())) {
-            let (name, line) = (child.tag_name().name(), self.line(child));
-            match self.ignored.iter_mut().find(|entry| entry.0 == name) {
-                Some(entry) => entry.2 += 1,
-                None => self.ignored.push((name.into(), line, 1)),
+            match (&found[..], kind.1) {
+                ([], Count::Required) => {
+                    let slip = misspelling(kind.0, unknown.iter().map(|&child| written_name(child)));
+                    return Err(self.error(node, &format!("<{}> is missing{slip}", kind.0)));
+                }
+                ([], Count::Expected) => {
+                    self.warn(node, &format!("<{}> is missing, and is taken as zero", kind.0));
+                    let attributes = kind.2.iter().map(|attribute| (attribute.0, "0".into())).collect();
+                    tidy.children.push(Tidy {
+                        tag: kind.0,
+                        place: tidy.place.clone(),
+                        attributes,
+                        children: Vec::new(),
+                    });
+                }
+                ([(_, first), others @ ..], Count::Optional | Count::Required | Count::Expected) => {
+                    for (node, other) in others {
+                        let values = if other.to_string() == first.to_string() { "the same" } else { "different" };
+                        self.warn(*node, &format!("repeated with {values} values; as in ROS, the first is used"));
+                    }
+                    found.truncate(1);
+                }
+                _ => {}
             }
+            tidy.children.extend(found.into_iter().map(|entry| entry.1));
         }
-        self.tidy.text += &format!("</{tag}>");
-        Ok(())
+        unknown.into_iter().for_each(|child| self.ignore(child, kind));
+        let mut texts = node.children().filter(Node::is_text).filter_map(|child| child.text());
+        if let Some(text) = texts.find(|text| text.contains(char::is_alphanumeric)) {
+            let start: String = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(40).collect();
+            self.warn(node, &format!("the text \"{start}\" inside it is ignored"));
+        }
+        Ok(tidy)
     }
 
-    fn value(&self, node: Node<'_, '_>, &(name, kind, default): &Attribute) -> Result<String, Error> {
+    /// Whether an element has anything to read. A look that cannot be had is no reason to refuse a robot.
+    fn is_usable(&mut self, node: Node<'_, '_>, kind: &Element) -> Result<bool, Error> {
+        let shapes = || elements(node).filter(|&child| is(child, "geometry")).flat_map(elements);
+        let names = || schema::SHAPES.iter().map(|shape| shape.0);
+        let cause = match kind.0 {
+            "inertial" | "visual" | "collision" if elements(node).next().is_none() => "it is empty".into(),
+            "color" => match self.attributes(node, kind) {
+                Ok(_) => return Ok(true),
+                Err(_) => format!("rgba=\"{}\" is not a colour", node.attribute("rgba").unwrap_or_default()),
+            },
+            "visual" | "collision" => {
+                match (shapes().find(|&shape| names().any(|name| is(shape, name))), shapes().next()) {
+                    (Some(shape), _) if shape.attribute("filename").is_some_and(|name| name.trim().is_empty()) => {
+                        "its <mesh> names no file".into()
+                    }
+                    (Some(_), _) => return Ok(true),
+                    (None, Some(shape)) if is(shape, "plane") => "a scenario's [ground] serves for a <plane>".into(),
+                    (None, Some(shape)) => {
+                        let (name, hint) = (written_name(shape), suggestion(written_name(shape), names()));
+                        let cause = format!("<{name}> is not a box, sphere, cylinder, capsule or mesh{hint}");
+                        if kind.0 == "collision" {
+                            return Err(self.error(shape.parent().unwrap_or(node), &cause));
+                        }
+                        cause
+                    }
+                    (None, None) if kind.0 == "collision" && !elements(node).any(|child| is(child, "geometry")) => {
+                        return Ok(true);
+                    }
+                    (None, None) => "it has no shape".into(),
+                }
+            }
+            _ => return Ok(true),
+        };
+        self.warn(node, &format!("left out, since {cause}"));
+        Ok(false)
+    }
+
+    fn ignore(&mut self, node: Node<'_, '_>, parent: &Element) {
+        let name = written_name(node);
+        let hint = suggestion(name, parent.3.iter().map(|kind| kind.0));
+        let is_friction = |name: &str| schema::FRICTION.contains(&name);
+        let has_friction = node.descendants().any(|inner| {
+            is_friction(inner.tag_name().name()) || inner.attributes().any(|attribute| is_friction(attribute.name()))
+        });
+        let (place, tag) = ((self.place)(node), Subject::Other(format!("<{name}>")));
+        if name == "material" || (name == "texture" && node.attribute("filename").is_none_or(str::is_empty)) {
+            // A collision shape's colour, or a texture with no picture: there is nothing to lose.
+        } else if has_friction {
+            self.warnings.add(&place, tag, "ignored, and so is the friction there; set `friction` in a scenario");
+        } else if !hint.is_empty() {
+            self.warn(node, &format!("unknown, and ignored{hint}"));
+        } else if schema::is_standard(name, &schema::ROBOT) {
+            self.warn(node, &format!("ignored, since it does not belong in <{}>", parent.0));
+        } else {
+            self.warnings.add(&place, tag, "ignored");
+        }
+    }
+
+    fn attributes(&mut self, node: Node<'_, '_>, kind: &Element) -> Result<Vec<(&'static str, String)>, Error> {
+        let plain = || node.attributes().filter(|attribute| attribute.namespace().is_none());
         let written =
-            node.attribute(name).or(default).ok_or_else(|| self.error(node, &format!("`{name}` is missing")))?;
-        let refuse = |need: &str| Err(self.error(node, &format!("{name}=\"{written}\" must be {need}")));
-        let count = match kind {
-            Text if name == "type" && !JOINT_TYPES.contains(&written) => {
-                return refuse(&format!("one of {}", JOINT_TYPES.join(", ")));
-            }
-            Text => return Ok(written.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")),
-            Numbers(count) | Sizes(count) => count,
+            |name: &str| plain().find(|attribute| attribute.name() == name).map(|attribute| attribute.value());
+        let unknown = || {
+            let is_read =
+                |name: &str| kind.2.iter().any(|known| known.0 == name) || (kind.0, name) == ("origin", "quat_xyzw");
+            let names = plain().map(|attribute| attribute.name());
+            names.filter(move |&name| {
+                !is_read(name) && name != crate::xacro::PLACE && !schema::HARMLESS.contains(&(kind.0, name))
+            })
         };
-        // Only a limit can be infinite.
-        let valid = |number: &f64| number.is_finite() || (number.is_infinite() && node.tag_name().name() == "limit");
-        let numbers: Option<Vec<f64>> =
-            written.split_whitespace().map(|word| word.parse().ok().filter(valid)).collect();
-        match numbers.filter(|numbers| numbers.len() == count) {
-            None if count == 1 => refuse("a finite number"),
-            None => refuse(&format!("{count} finite numbers")),
-            Some(numbers) if matches!(kind, Sizes(_)) && numbers.iter().any(|&number| number < 0.0) => {
-                refuse("zero or more")
-            }
-            Some(numbers) => Ok(numbers.iter().map(|number| format!("{number:e}")).collect::<Vec<_>>().join(" ")),
+        let (mut values, mut guesses) = (Vec::new(), Vec::new());
+        for &Attribute(name, value, absent) in kind.2 {
+            let text = match (written(name), absent) {
+                (Some(text), _) | (None, Absent::Means(text)) => text,
+                (None, Absent::Guessed(text)) => {
+                    guesses.push(format!("{name}=\"{text}\""));
+                    text
+                }
+                (None, Absent::Refused) => {
+                    return Err(self.error(node, &format!("`{name}` is missing{}", misspelling(name, unknown()))));
+                }
+            };
+            let refusal = |need| self.error(node, &format!("{name}=\"{text}\" must be {need}"));
+            values.push((name, values::tidy(text, value).map_err(refusal)?));
         }
+        if let Some(text) = written("quat_xyzw").filter(|_| kind.0 == "origin") {
+            let refusal = |need| self.error(node, &format!("quat_xyzw=\"{text}\" must {need}"));
+            let rotation = values::quaternion(text).ok_or_else(|| refusal("be 4 finite numbers, not all zero"))?;
+            if let Some(&[roll, pitch, yaw]) = written("rpy").and_then(values::numbers).as_deref()
+                && (Rotation3::from_euler_angles(roll, pitch, yaw).matrix() - rotation.matrix()).amax() > 1e-3
+            {
+                return Err(refusal("agree with `rpy`, or replace it"));
+            }
+            values[1].1 = values::spell(&values::roll_pitch_yaw(&rotation));
+        }
+        let bounded =
+            node.parent().is_some_and(|joint| ["revolute", "prismatic"].contains(&joint_type(joint).as_str()));
+        if kind.0 == "limit" && bounded && written("lower").is_some() != written("upper").is_some() {
+            guesses.push(format!("{}=\"0\"", if written("lower").is_some() { "upper" } else { "lower" }));
+        }
+        if !guesses.is_empty() {
+            self.warn(node, &format!("what is missing is taken as {}", guesses.join(" ")));
+        }
+        let foreign = node.attributes().filter(|attribute| attribute.namespace().is_some() && kind.0 != "robot");
+        for name in unknown().chain(foreign.map(|attribute| &node.document().input_text()[attribute.range_qname()])) {
+            match suggestion(name, kind.2.iter().map(|known| known.0)).as_str() {
+                "" => self.warnings.add(
+                    &(self.place)(node),
+                    Subject::Other(format!("`{name}` of <{}>", kind.0)),
+                    "ignored",
+                ),
+                hint => self.warn(node, &format!("`{name}` is unknown, and ignored{hint}")),
+            }
+        }
+        Ok(values)
     }
 }

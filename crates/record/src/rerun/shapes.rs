@@ -10,7 +10,7 @@ use stiction::urdf::{Geometry, Mesh};
 use stiction::{Pose, Visual};
 
 /// Faces that meet at a smaller angle than this cosine's are shaded as one curved surface.
-const SMOOTH: f64 = 0.9;
+const SMOOTH: f64 = 0.85;
 
 pub(super) fn rotation(pose: &Pose) -> Quaternion {
     Quaternion::from_xyzw(UnitQuaternion::from_rotation_matrix(&pose.rotation).coords.cast().into())
@@ -50,25 +50,36 @@ pub(super) fn log(stream: &RecordingStream, path: EntityPath, visual: &Visual, c
     .map_err(Into::into)
 }
 
-/// Each triangle gets its own corners, so that creases stay sharp.
+/// A vertex is repeated for each side of a crease, so that creases stay sharp and the rest is smooth.
 fn shaded(mesh: &Mesh, pose: &Pose) -> Mesh3D {
-    let vertices: Vec<Vector3<f64>> =
-        mesh.vertices.iter().map(|&vertex| (pose * Point3::from(vertex)).coords).collect();
-    let normal = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|index| vertices[index as usize]);
-        (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vector3::z())
-    };
-    let (normals, mut around): (Vec<_>, _) =
-        (mesh.triangles.iter().map(normal).collect(), vec![Vec::new(); vertices.len()]);
-    let corners = || {
-        mesh.triangles
-            .iter()
-            .zip(&normals)
-            .flat_map(|(triangle, normal)| triangle.map(|index| (index as usize, *normal)))
-    };
-    corners().for_each(|(index, normal)| around[index].push(normal));
-    let smooth = |(index, own): (usize, Vector3<f64>)| {
-        single(&around[index].iter().filter(|other| own.dot(other) > SMOOTH).sum::<Vector3<f64>>().normalize())
-    };
-    Mesh3D::new(corners().map(|(index, _)| single(&vertices[index]))).with_vertex_normals(corners().map(smooth))
+    /// One side of the creases at a vertex.
+    struct Side {
+        vertex: usize,
+        /// The direction of its first face.
+        facing: Vector3<f64>,
+        /// The sum of its faces' normals by area, so that a flat face is not bent by the bevel around it.
+        normal: Vector3<f64>,
+        /// The vertex's side before this one.
+        previous: Option<usize>,
+    }
+    let (mut sides, mut latest, mut triangles) = (Vec::<Side>::new(), vec![None; mesh.vertices.len()], Vec::new());
+    for triangle in &mesh.triangles {
+        let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize]);
+        let normal = (b - a).cross(&(c - a));
+        let Some(facing) = normal.try_normalize(0.0) else { continue };
+        triangles.push(triangle.map(|vertex| {
+            let vertex = vertex as usize;
+            let mut known = std::iter::successors(latest[vertex], |&side: &usize| sides[side].previous);
+            let side = known.find(|&side| sides[side].facing.dot(&facing) > SMOOTH).unwrap_or_else(|| {
+                let previous = latest[vertex].replace(sides.len());
+                sides.push(Side { vertex, facing, normal: Vector3::zeros(), previous });
+                sides.len() - 1
+            });
+            sides[side].normal += normal;
+            side as u32
+        }));
+    }
+    Mesh3D::new(sides.iter().map(|side| single(&(pose * Point3::from(mesh.vertices[side.vertex])).coords)))
+        .with_vertex_normals(sides.iter().map(|side| single(&(pose.rotation * side.normal.normalize()))))
+        .with_triangle_indices(triangles)
 }

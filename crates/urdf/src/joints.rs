@@ -1,0 +1,173 @@
+//! A file's joints as joints of one axis each.
+
+use crate::error::suggestion;
+use crate::tree::{Step, Tree, pose};
+use crate::warnings::{Subject, Warnings};
+use crate::{Error, Inertial, Joint, JointKind, Link, Mimic, Pose};
+use nalgebra::{Matrix3, Unit, Vector3};
+use std::collections::{HashMap, HashSet};
+use urdf_rs::JointType;
+
+type Axis = Unit<Vector3<f64>>;
+
+/// The axes of each step of the tree. Parents and leaders count the file's links and joints, until [`join`].
+pub(crate) fn read(tree: &Tree<'_>, warnings: &mut Warnings) -> Result<Vec<Vec<Joint>>, Error> {
+    let names = tree.steps.iter().map(|step| tree.robot.joints[step.joint].name.as_str());
+    let steps: HashMap<&str, usize> = names.zip(0..).collect();
+    let read = |step: &Step| {
+        let axes = split(joint(tree, step, &steps, warnings)?, &tree.robot.joints[step.joint].joint_type);
+        match axes.iter().find(|axis| axes.len() > 1 && steps.contains_key(axis.name.as_str())) {
+            Some(twin) => {
+                Err(tree.at_joint(step.joint, &format!("another joint has the name of its axis \"{}\"", twin.name)))
+            }
+            None => Ok(axes),
+        }
+    };
+    tree.steps.iter().map(read).collect()
+}
+
+/// Puts an implied link between every two axes of a joint, and numbers everything accordingly.
+pub(crate) fn join(written: Vec<Link>, steps: Vec<Vec<Joint>>) -> (Vec<Link>, Vec<Joint>) {
+    let mut names: HashSet<String> = written.iter().map(|link| link.name.clone()).collect();
+    let mut indices = vec![0];
+    steps.iter().for_each(|axes| indices.push(indices[indices.len() - 1] + axes.len()));
+    let mut written = written.into_iter();
+    let (mut links, mut joints) = (Vec::from_iter(written.next()), Vec::new());
+    for (child, axes) in written.zip(steps) {
+        let last = axes.len() - 1;
+        for (index, mut joint) in axes.into_iter().enumerate() {
+            joint.parent = if index == 0 { indices[joint.parent] } else { links.len() - 1 };
+            joint.mimic = joint.mimic.map(|mimic| Mimic { leader: indices[mimic.leader], ..mimic });
+            if index < last {
+                let mut name = joint.name.clone();
+                while !names.insert(name.clone()) {
+                    name.push('_');
+                }
+                let inertial = Inertial { mass: 0.0, center: Vector3::zeros(), inertia: Matrix3::zeros() };
+                links.push(Link { name, inertial, collisions: Vec::new(), visuals: Vec::new(), implied: true });
+            }
+            joints.push(joint);
+        }
+        links.push(child);
+    }
+    (links, joints)
+}
+
+fn has_one_axis(kind: &JointType) -> bool {
+    matches!(kind, JointType::Revolute | JointType::Continuous | JointType::Prismatic)
+}
+
+fn joint(tree: &Tree<'_>, step: &Step, steps: &HashMap<&str, usize>, warnings: &mut Warnings) -> Result<Joint, Error> {
+    let joint = &tree.robot.joints[step.joint];
+    let (kind, limit, place) = (&joint.joint_type, &joint.limit, &tree.joints[step.joint].part("limit").place);
+    let direction = Vector3::from(joint.axis.xyz.0);
+    let axis = match direction.amax() {
+        0.0 if has_one_axis(kind) || *kind == JointType::Planar => {
+            return Err(tree.in_joint(step.joint, "axis", "xyz=\"0 0 0\" has no direction"));
+        }
+        0.0 => Vector3::x_axis(),
+        largest => Unit::new_normalize(direction / largest),
+    };
+
+    let mut warn = |cause: &str| warnings.add(place, Subject::Joint(joint.name.clone()), cause);
+    let (lower, upper) = (limit.lower, limit.upper);
+    let mut range = None;
+    match kind {
+        JointType::Fixed | JointType::Continuous => {}
+        _ if lower == f64::NEG_INFINITY && upper == f64::INFINITY => {}
+        JointType::Revolute | JointType::Prismatic => match (lower, upper) {
+            (0.0, 0.0) => warn("a range that is missing, or is 0 to 0, is taken to mean no limits"),
+            _ if lower > upper => warn("`lower` above `upper` is taken to mean no limits"),
+            _ if lower == f64::INFINITY || upper == f64::NEG_INFINITY => {
+                return Err(tree.in_joint(
+                    step.joint,
+                    "limit",
+                    &format!("no position lies in the range {lower} to {upper}"),
+                ));
+            }
+            _ => range = Some([lower, upper]),
+        },
+        _ if lower < upper => warn("the range of a joint with several axes is ignored"),
+        _ => {}
+    }
+    let driven = !matches!(kind, JointType::Fixed | JointType::Floating);
+    if driven && limit.effort <= 0.0 && joint.mimic.is_none() {
+        warn("with no positive effort limit, the drive is unlimited");
+    }
+    if driven && limit.velocity > 0.0 && limit.velocity.is_finite() {
+        warnings.add(place, Subject::File, "the joints' velocity limits are not enforced");
+    }
+    Ok(Joint {
+        name: joint.name.clone(),
+        kind: match kind {
+            JointType::Fixed => JointKind::Fixed,
+            JointType::Prismatic => JointKind::Prismatic,
+            _ => JointKind::Revolute,
+        },
+        parent: step.parent,
+        origin: pose(&joint.origin),
+        axis,
+        range,
+        effort: (driven && limit.effort > 0.0 && limit.effort.is_finite()).then_some(limit.effort),
+        damping: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.damping),
+        friction: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.friction),
+        mimic: mimic(tree, step.joint, steps)?,
+        floating: *kind == JointType::Floating,
+    })
+}
+
+fn split(whole: Joint, kind: &JointType) -> Vec<Joint> {
+    use JointKind::{Prismatic, Revolute, Spherical};
+    let (x, y, z) = (Vector3::x_axis(), Vector3::y_axis(), Vector3::z_axis());
+    let ball = [("rx", Spherical, x), ("ry", Spherical, y), ("rz", Spherical, z)];
+    let axes = match kind {
+        JointType::Planar => {
+            let [first, second] = plane(&whole.axis);
+            vec![("x", Prismatic, first), ("y", Prismatic, second), ("rz", Revolute, whole.axis)]
+        }
+        JointType::Spherical => ball.into(),
+        JointType::Floating => [[("x", Prismatic, x), ("y", Prismatic, y), ("z", Prismatic, z)], ball].concat(),
+        _ => return vec![whole],
+    };
+    let single = |(index, (suffix, kind, axis))| {
+        let origin = if index == 0 { whole.origin } else { Pose::identity() };
+        Joint { name: format!("{}.{suffix}", whole.name), kind, origin, axis, ..whole.clone() }
+    };
+    axes.into_iter().enumerate().map(single).collect()
+}
+
+/// Two axes that make a right-handed frame with the normal: x and y for z, y and z for x, z and x for y.
+fn plane(normal: &Axis) -> [Axis; 2] {
+    let next = Vector3::ith((normal.iamax() + 1) % 3, 1.0);
+    let first = Unit::new_normalize(next - normal.scale(normal.dot(&next)));
+    [first, Unit::new_normalize(normal.cross(&first))]
+}
+
+/// Follows a chain of mimics to the joint that leads them all.
+fn mimic(tree: &Tree<'_>, follower: usize, steps: &HashMap<&str, usize>) -> Result<Option<Mimic>, Error> {
+    let joints = &tree.robot.joints;
+    let (mut chain, mut current, mut result) = (vec![follower], follower, None::<Mimic>);
+    while let Some(mimic) = &joints[current].mimic {
+        let refuse = |cause: String| Err(tree.in_joint(current, "mimic", &cause));
+        let Some(&leader) = steps.get(mimic.joint.as_str()) else {
+            let hint = suggestion(&mimic.joint, joints.iter().map(|joint| joint.name.as_str()));
+            return refuse(format!("there is no joint \"{}\"{hint}", mimic.joint));
+        };
+        let next = tree.steps[leader].joint;
+        if let Some(other) = [current, next].into_iter().find(|&joint| !has_one_axis(&joints[joint].joint_type)) {
+            return refuse(format!("\"{}\" is not a revolute, continuous or prismatic joint", joints[other].name));
+        }
+        if chain.contains(&next) {
+            return refuse(format!("these joints follow each other in a cycle: {}", tree.joint_names(chain)));
+        }
+        chain.push(next);
+        current = next;
+        let (gear, shift) = result.map_or((1.0, 0.0), |known| (known.multiplier, known.offset));
+        result = Some(Mimic {
+            leader,
+            multiplier: gear * mimic.multiplier.unwrap_or(1.0),
+            offset: shift + gear * mimic.offset.unwrap_or(0.0),
+        });
+    }
+    Ok(result)
+}

@@ -1,0 +1,175 @@
+//! A file's links, with their meshes loaded.
+
+use crate::error::Place;
+use crate::mesh::{Color, Drawing};
+use crate::resolve::Resolver;
+use crate::tree::{Tree, pose};
+use crate::warnings::{Subject, Warnings};
+use crate::{Error, Geometry, Inertial, Link, Part};
+use nalgebra::Matrix3;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Moments are written to a few digits, so a thin plate's may break the triangle inequality by this share.
+const ROUNDING: f64 = 1e-3;
+
+/// A geometry, in as many pieces as it has colours.
+type Pieces = Vec<(Geometry, Option<Color>)>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Role {
+    Collision,
+    Visual,
+}
+
+enum Failure {
+    /// The address, and the places tried.
+    Missing(String, String),
+    Unreadable(Error),
+}
+
+struct Loader<'a> {
+    resolver: Resolver,
+    files: &'a mut Vec<PathBuf>,
+    warnings: &'a mut Warnings,
+    drawings: HashMap<PathBuf, Result<Drawing, Error>>,
+    scaled: HashMap<(PathBuf, [u64; 3], Role), Pieces>,
+}
+
+/// The links in the order of the tree.
+pub(crate) fn read(
+    tree: &Tree<'_>,
+    resolver: Resolver,
+    files: &mut Vec<PathBuf>,
+    warnings: &mut Warnings,
+) -> Result<Vec<Link>, Error> {
+    let order = || std::iter::once(tree.root).chain(tree.steps.iter().map(|step| step.child));
+    let mut loader = Loader { resolver, files, warnings, drawings: HashMap::new(), scaled: HashMap::new() };
+    let mut links = order().map(|index| loader.physical(tree, index)).collect::<Result<Vec<_>, _>>()?;
+    for (link, index) in links.iter_mut().zip(order()) {
+        link.visuals = loader.visuals(tree, index);
+    }
+    Ok(links)
+}
+
+/// A visual's own colour, or that of the material of the same name anywhere in the file.
+fn color(robot: &urdf_rs::Robot, visual: &urdf_rs::Visual) -> Option<Color> {
+    let own = visual.material.as_ref()?;
+    let inline = robot.links.iter().flat_map(|link| &link.visual).filter_map(|visual| visual.material.as_ref());
+    let named = robot.materials.iter().chain(inline).filter(|other| other.name == own.name && !own.name.is_empty());
+    std::iter::once(own).chain(named).find_map(|material| Some(material.color.as_ref()?.rgba.0))
+}
+
+fn file_name(address: &str) -> Subject {
+    Subject::Other(address.rsplit(['/', '\\']).next().unwrap_or(address).into())
+}
+
+impl Loader<'_> {
+    /// A link without its visuals.
+    fn physical(&mut self, tree: &Tree<'_>, index: usize) -> Result<Link, Error> {
+        let (link, element) = (&tree.robot.links[index], tree.links[index]);
+        let frame = pose(&link.inertial.origin);
+        let urdf_rs::Inertia { ixx, ixy, ixz, iyy, iyz, izz } = link.inertial.inertia;
+        let written = Matrix3::new(ixx, ixy, ixz, ixy, iyy, iyz, ixz, iyz, izz);
+        if let Some(moments) = written.try_symmetric_eigen(f64::EPSILON, 100).map(|eigen| eigen.eigenvalues)
+            && moments.min() >= 0.0
+            && (2.0 - ROUNDING) * moments.max() > moments.sum()
+        {
+            self.warnings.add(
+                &element.part("inertial").part("inertia").place,
+                Subject::Link(link.name.clone()),
+                "<inertia>: the principal moments break the triangle inequality, as no real body's do; they are used as written",
+            );
+        }
+        let inertia = frame.rotation * written * frame.rotation.inverse();
+        let inertial = Inertial { mass: link.inertial.mass.value, center: frame.translation.vector, inertia };
+
+        let mut collisions = Vec::new();
+        for (collision, element) in link.collision.iter().zip(element.all("collision")) {
+            let place = &element.part("geometry").part("mesh").place;
+            let pieces = self.pieces(&collision.geometry, Role::Collision, place).map_err(|failure| {
+                let cause = match failure {
+                    Failure::Missing(address, tried) => format!("cannot find \"{address}\" {tried}"),
+                    Failure::Unreadable(cause) => cause.to_string(),
+                };
+                place.error(format!("link \"{}\": <collision>: <mesh>: {cause}", link.name))
+            })?;
+            let pose = pose(&collision.origin);
+            collisions.extend(pieces.into_iter().map(|(geometry, _)| Part { pose, geometry, color: None }));
+        }
+        Ok(Link { name: link.name.clone(), inertial, collisions, visuals: Vec::new(), implied: false })
+    }
+
+    fn visuals(&mut self, tree: &Tree<'_>, index: usize) -> Vec<Part> {
+        let (link, mut parts) = (&tree.robot.links[index], Vec::new());
+        for (visual, element) in link.visual.iter().zip(tree.links[index].all("visual")) {
+            let place = &element.part("geometry").part("mesh").place;
+            let (pose, material) = (pose(&visual.origin), color(tree.robot, visual));
+            match self.pieces(&visual.geometry, Role::Visual, place) {
+                Ok(pieces) => {
+                    parts.extend(pieces.into_iter().map(|(geometry, own)| Part {
+                        pose,
+                        geometry,
+                        color: own.or(material),
+                    }));
+                }
+                Err(Failure::Missing(address, _)) => {
+                    let folder = &address[..address.rfind(['/', '\\']).map_or(0, |end| end + 1)];
+                    let within = if folder.is_empty() { String::new() } else { format!(" in \"{folder}\"") };
+                    self.warnings.add(
+                        place,
+                        file_name(&address),
+                        format!("<visual>: left out, since not found{within}"),
+                    );
+                }
+                Err(Failure::Unreadable(cause)) => {
+                    self.warnings.add(place, Subject::Link(link.name.clone()), format!("<visual>: left out: {cause}"));
+                }
+            }
+        }
+        parts
+    }
+
+    fn pieces(&mut self, geometry: &urdf_rs::Geometry, role: Role, place: &Place) -> Result<Pieces, Failure> {
+        let primitive = match geometry {
+            urdf_rs::Geometry::Box { size } => Geometry::Box(size.0.into()),
+            urdf_rs::Geometry::Sphere { radius } => Geometry::Sphere(*radius),
+            urdf_rs::Geometry::Cylinder { radius, length } => Geometry::Cylinder(*radius, *length),
+            urdf_rs::Geometry::Capsule { radius, length } => Geometry::Capsule(*radius, *length),
+            urdf_rs::Geometry::Mesh { filename, scale } => {
+                let found = self.resolver.find(filename).map_err(|tried| Failure::Missing(filename.clone(), tried))?;
+                if let Some(guess) = found.guess {
+                    self.warnings.add(place, file_name(filename), guess);
+                }
+                return self.mesh(&found.path, scale.map_or([1.0; 3], |scale| scale.0), role, place);
+            }
+        };
+        Ok(vec![(primitive, None)])
+    }
+
+    fn mesh(&mut self, path: &Path, scale: [f64; 3], role: Role, place: &Place) -> Result<Pieces, Failure> {
+        let identity = path.canonicalize().unwrap_or_else(|_| path.into());
+        let drawing = self.drawings.entry(identity.clone()).or_insert_with(|| {
+            Drawing::from_file(path).inspect(|drawing| {
+                for file in &drawing.files {
+                    if !self.files.contains(file) {
+                        self.files.push(file.clone());
+                    }
+                }
+            })
+        });
+        let drawing = drawing.as_ref().map_err(|cause| Failure::Unreadable(cause.clone()))?;
+        for note in drawing.notes.iter().chain(drawing.color_notes.iter().filter(|_| role == Role::Visual)) {
+            self.warnings.add(place, file_name(&path.to_string_lossy()), note);
+        }
+        let (key, scale) = ((identity, scale.map(f64::to_bits), role), scale.into());
+        let pieces = self.scaled.entry(key).or_insert_with(|| match role {
+            Role::Collision => vec![(Geometry::Mesh(Arc::new(drawing.whole(&scale))), None)],
+            Role::Visual => {
+                drawing.by_color(&scale).map(|(mesh, color)| (Geometry::Mesh(Arc::new(mesh)), color)).collect()
+            }
+        });
+        Ok(pieces.clone())
+    }
+}

@@ -1,0 +1,180 @@
+//! glTF 2, as text or binary: the geometry of its scene, with base colours.
+
+use super::{Color, Drawing, TEXTURES, beside, polygon};
+use base64::Engine;
+use nalgebra::{Matrix4, Quaternion, UnitQuaternion, Vector3};
+use serde_json::Value;
+use std::path::Path;
+
+/// Extensions that change how geometry is stored.
+const COMPRESSIONS: &[&str] = &["draco", "meshopt", "gpu_instancing"];
+
+struct Reader {
+    document: Value,
+    buffers: Vec<Vec<u8>>,
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn whole(value: &Value) -> Option<usize> {
+    Some(u32::try_from(value.as_u64()?).ok()? as usize)
+}
+
+fn numbers<const N: usize>(owner: &Value, key: &str) -> Result<Option<[f64; N]>, String> {
+    let read = |value: &Value| {
+        let numbers: Option<Vec<f64>> = items(value).iter().map(Value::as_f64).collect();
+        numbers
+            .and_then(|numbers| numbers.try_into().ok())
+            .ok_or_else(|| format!("`{key}` must be {N} numbers, not {value}"))
+    };
+    owner.get(key).map(read).transpose()
+}
+
+/// A binary file's text, and its own buffer.
+fn chunks(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let chunk = |start: usize| {
+        let length = u32::from_le_bytes(*bytes.get(start..)?.first_chunk()?);
+        bytes.get(start + 8..)?.get(..length as usize)
+    };
+    let text = chunk(12)?;
+    Some((text, if bytes.len() > 20 + text.len() { chunk(20 + text.len())? } else { &[] }))
+}
+
+pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(), String> {
+    let (text, own) =
+        if bytes.starts_with(b"glTF") { chunks(bytes).ok_or("it is cut short")? } else { (bytes, &[][..]) };
+    let text = crate::text::decode(text, path).unwrap_or_default();
+    let document: Value = serde_json::from_str(&text).map_err(|cause| format!("not valid glTF: {cause}"))?;
+    let mut required = items(&document["extensionsRequired"]).iter().filter_map(Value::as_str);
+    if let Some(extension) = required.find(|name| COMPRESSIONS.iter().any(|word| name.contains(word))) {
+        return Err(format!("{extension} is not read; export the mesh without it"));
+    }
+    let mut buffer = |buffer: &Value| match buffer["uri"].as_str() {
+        None => Ok(own.to_vec()),
+        Some(address) if address.starts_with("data:") => {
+            let encoded = address.split_once(',').map_or("", |parts| parts.1).trim_end_matches('=');
+            let decoded = base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded);
+            decoded.map_err(|cause| format!("a buffer is not valid base64: {cause}"))
+        }
+        Some(address) => {
+            let file = beside(path, &percent_encoding::percent_decode_str(address).decode_utf8_lossy());
+            let bytes = file.is_file().then(|| std::fs::read(&file).ok()).flatten();
+            drawing.files.push(file);
+            bytes.ok_or_else(|| format!("cannot read its buffer \"{address}\""))
+        }
+    };
+    let buffers = items(&document["buffers"]).iter().map(&mut buffer).collect::<Result<_, _>>()?;
+    let reader = Reader { document, buffers };
+
+    // In glTF y is up.
+    let upright = Matrix4::new(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0);
+    let scene = &reader.document["scenes"][whole(&reader.document["scene"]).unwrap_or(0)];
+    if scene.is_null() {
+        return items(&reader.document["meshes"]).iter().try_for_each(|mesh| reader.mesh(mesh, &upright, drawing));
+    }
+    items(&scene["nodes"]).iter().try_for_each(|node| reader.node(node, &upright, 0, drawing))
+}
+
+impl Reader {
+    fn entry(&self, list: &str, index: &Value) -> Result<&Value, String> {
+        whole(index)
+            .and_then(|index| self.document[list].get(index))
+            .ok_or_else(|| format!("`{list}` has no entry {index}"))
+    }
+
+    fn node(&self, index: &Value, parent: &Matrix4<f64>, depth: usize, drawing: &mut Drawing) -> Result<(), String> {
+        drawing.enter(depth)?;
+        let node = self.entry("nodes", index)?;
+        let rotation = Quaternion::from(numbers(node, "rotation")?.unwrap_or([0.0, 0.0, 0.0, 1.0]));
+        let parts = Matrix4::new_translation(&numbers(node, "translation")?.unwrap_or([0.0; 3]).into())
+            * UnitQuaternion::new_normalize(rotation).to_homogeneous()
+            * Matrix4::new_nonuniform_scaling(&numbers(node, "scale")?.unwrap_or([1.0; 3]).into());
+        let transform =
+            parent * numbers::<16>(node, "matrix")?.map_or(parts, |columns| Matrix4::from_column_slice(&columns));
+        if let Some(mesh) = node.get("mesh") {
+            self.mesh(self.entry("meshes", mesh)?, &transform, drawing)?;
+        }
+        if node.get("skin").is_some() {
+            drawing.notes.push("a skinned mesh is read in its bind pose".into());
+        }
+        items(&node["children"]).iter().try_for_each(|child| self.node(child, &transform, depth + 1, drawing))
+    }
+
+    fn mesh(&self, mesh: &Value, transform: &Matrix4<f64>, drawing: &mut Drawing) -> Result<(), String> {
+        for primitive in items(&mesh["primitives"]) {
+            // The lower modes are points and lines.
+            let mode @ 4.. = whole(&primitive["mode"]).unwrap_or(4) else { continue };
+            let positions = self.accessor(&primitive["attributes"]["POSITION"], "VEC3", 3)?;
+            let mut corners: Vec<Vector3<f64>> = positions.chunks(3).map(Vector3::from_column_slice).collect();
+            if let Some(indices) = primitive.get("indices") {
+                let corner = |&index: &f64| {
+                    let found = corners.get(index as usize).copied().filter(|_| index >= 0.0);
+                    found.ok_or_else(|| format!("there is no vertex {index} among {}", corners.len()))
+                };
+                corners = self.accessor(indices, "SCALAR", 1)?.iter().map(corner).collect::<Result<_, _>>()?;
+            }
+            let mut triangles = Vec::new();
+            match (mode, corners.as_chunks()) {
+                (4, (whole, [])) => triangles.extend_from_slice(whole),
+                (4, _) => return Err(format!("{} corners do not make whole triangles", corners.len())),
+                (5, _) => polygon::strip(&corners, &mut triangles),
+                _ => polygon::fan(&corners, &mut triangles),
+            }
+            let color = self.color(primitive, drawing);
+            drawing.place(&triangles, transform, color);
+        }
+        Ok(())
+    }
+
+    /// The numbers of an accessor whose elements have `width` of them.
+    fn accessor(&self, index: &Value, kind: &str, width: usize) -> Result<Vec<f64>, String> {
+        let accessor = self.entry("accessors", index)?;
+        if accessor["type"] != kind || accessor.get("sparse").is_some() {
+            return Err(format!("accessor {index} must be a dense {kind}"));
+        }
+        type Read = fn(&[u8]) -> f64;
+        let (size, largest, read): (usize, f64, Read) = match whole(&accessor["componentType"]) {
+            Some(5120) => (1, 127.0, |bytes| f64::from(bytes[0] as i8)),
+            Some(5121) => (1, 255.0, |bytes| f64::from(bytes[0])),
+            Some(5122) => (2, 32767.0, |bytes| f64::from(i16::from_le_bytes([bytes[0], bytes[1]]))),
+            Some(5123) => (2, 65535.0, |bytes| f64::from(u16::from_le_bytes([bytes[0], bytes[1]]))),
+            Some(5125) => (4, 1.0, |bytes| f64::from(u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]))),
+            Some(5126) => (4, 1.0, |bytes| f64::from(f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]))),
+            _ => return Err(format!("accessor {index} has the unknown componentType {}", accessor["componentType"])),
+        };
+        let unit = if accessor["normalized"] == true { largest } else { 1.0 };
+        let view = self.entry("bufferViews", &accessor["bufferView"])?;
+        let offset = |owner: &Value| whole(&owner["byteOffset"]).unwrap_or(0);
+        let stride = whole(&view["byteStride"]).unwrap_or(0).max(size * width);
+        let numbers = || {
+            let buffer = self.buffers.get(whole(&view["buffer"])?)?;
+            let bytes = buffer.get(offset(view)..)?.get(..whole(&view["byteLength"])?)?.get(offset(accessor)..)?;
+            let mut numbers = Vec::new();
+            for element in 0..whole(&accessor["count"])? {
+                numbers.extend(
+                    bytes.get(element * stride..)?.get(..size * width)?.chunks(size).map(|bytes| read(bytes) / unit),
+                );
+            }
+            Some(numbers)
+        };
+        numbers().ok_or_else(|| {
+            format!("accessor {index} counts {} elements, which its buffer does not hold", accessor["count"])
+        })
+    }
+
+    fn color(&self, primitive: &Value, drawing: &mut Drawing) -> Option<Color> {
+        let material = self.entry("materials", &primitive["material"]).ok()?;
+        let surface = &material["pbrMetallicRoughness"];
+        if surface.get("baseColorTexture").is_some() {
+            drawing.note_color(TEXTURES);
+            return None;
+        }
+        let [red, green, blue, opacity] = numbers(surface, "baseColorFactor").ok()??;
+        // glTF's colours are linear, and those of the other formats are sRGB.
+        let encode =
+            |linear: f64| if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+        Some([encode(red), encode(green), encode(blue), if material["alphaMode"] == "BLEND" { opacity } else { 1.0 }])
+    }
+}

@@ -1,0 +1,101 @@
+//! Wavefront OBJ, with the colours of its MTL files.
+
+use super::{Color, Drawing, TEXTURES, beside, polygon};
+use crate::Error;
+use nalgebra::Vector3;
+use std::collections::HashMap;
+use std::path::Path;
+
+/// A line's keyword, and the rest of it.
+fn statement(line: &str) -> (&str, &str) {
+    let line = line.trim();
+    line.split_once(char::is_whitespace).map_or((line, ""), |(keyword, rest)| (keyword, rest.trim_start()))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split('#').next().unwrap_or_default().split_whitespace()
+}
+
+/// Fills `numbers`, or leaves it empty if a word is not a finite number.
+fn read_numbers(text: &str, numbers: &mut Vec<f64>) {
+    numbers.clear();
+    numbers.extend(words(text).map(|word| word.parse().unwrap_or(f64::NAN)));
+    if !numbers.iter().all(|number| number.is_finite()) {
+        numbers.clear();
+    }
+}
+
+pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(), Error> {
+    let text = crate::text::decode(bytes, path)?;
+    let (mut vertices, mut corners, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut materials, mut color, mut continued) = (HashMap::new(), None, String::new());
+    for (index, mut line) in text.lines().chain([""]).enumerate() {
+        if let Some(start) = line.trim_end().strip_suffix('\\').filter(|_| !line.contains('#')) {
+            continued += start;
+            continued.push(' ');
+            continue;
+        }
+        if !continued.is_empty() {
+            continued += line;
+            line = &continued;
+        }
+        let fail = |cause: &str| Error::new(path, Some(index + 1), format!("\"{}\": {cause}", line.trim()));
+        match statement(line) {
+            ("v" | "V", rest) => {
+                // A weight or a colour may follow the position.
+                read_numbers(rest, &mut numbers);
+                let [x, y, z, ..] = numbers[..] else { return Err(fail("a vertex needs 3 finite numbers")) };
+                vertices.push(Vector3::new(x, y, z));
+            }
+            ("f" | "F", rest) => {
+                corners.clear();
+                for word in words(rest) {
+                    let number = word.split('/').next().and_then(|number| number.parse::<isize>().ok());
+                    let index = number.and_then(|number| match number {
+                        ..0 => vertices.len().checked_add_signed(number),
+                        _ => number.unsigned_abs().checked_sub(1),
+                    });
+                    let unknown = || fail(&format!("there is no vertex {word} among the {} so far", vertices.len()));
+                    corners.push(*index.and_then(|index| vertices.get(index)).ok_or_else(unknown)?);
+                }
+                if corners.len() < 3 {
+                    return Err(fail("a face needs 3 vertices"));
+                }
+                polygon::fill(&corners, drawing.surface(color));
+            }
+            ("usemtl", name) => color = materials.get(name).copied().flatten(),
+            // Either one name with spaces in it, or several.
+            ("mtllib", name) if beside(path, name).is_file() => {
+                read_materials(&beside(path, name), &mut materials, drawing)
+            }
+            ("mtllib", names) => {
+                words(names).for_each(|name| read_materials(&beside(path, name), &mut materials, drawing))
+            }
+            ("surf", _) => return Err(fail("free-form surfaces are not read; export polygons")),
+            _ => {}
+        }
+        continued.clear();
+    }
+    Ok(())
+}
+
+fn read_materials(path: &Path, materials: &mut HashMap<String, Option<Color>>, drawing: &mut Drawing) {
+    let Some(text) = path.is_file().then(|| crate::read_text(path).ok()).flatten() else {
+        return drawing.note_color("drawn without the colours of an MTL file that cannot be read");
+    };
+    drawing.files.push(path.into());
+    let (mut name, mut diffuse, mut opacity, mut numbers) = ("", None, 1.0, Vec::new());
+    for (keyword, rest) in text.lines().map(statement) {
+        read_numbers(rest, &mut numbers);
+        match (keyword, &numbers[..]) {
+            ("newmtl", _) => (name, diffuse, opacity) = (rest, None, 1.0),
+            ("Kd", &[red, green, blue, ..]) => diffuse = Some([red, green, blue]),
+            ("Kd", &[grey]) => diffuse = Some([grey; 3]),
+            // Exporters disagree on whether 0 is clear or solid, and nobody draws a part to hide it.
+            ("d", &[share]) if share > 0.0 => opacity = share,
+            ("map_Kd", _) => drawing.note_color(TEXTURES),
+            _ => continue,
+        }
+        materials.insert(name.into(), diffuse.map(|[red, green, blue]| [red, green, blue, opacity]));
+    }
+}

@@ -1,0 +1,42 @@
+//! Faces of more than three corners as triangles.
+
+use super::Triangle;
+use nalgebra::Vector3;
+
+pub(super) fn fan(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>) {
+    triangles.extend((2..corners.len()).map(|last| [corners[0], corners[last - 1], corners[last]]));
+}
+
+pub(super) fn strip(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>) {
+    let turned = |(index, &[a, b, c]): (usize, &Triangle)| if index % 2 == 0 { [a, b, c] } else { [b, a, c] };
+    triangles.extend(corners.array_windows().enumerate().map(turned));
+}
+
+/// A fan would cover a concave face's notches, so such a face has its ears cut off one by one.
+pub(super) fn fill(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>) {
+    if corners.len() <= 3 {
+        return fan(corners, triangles);
+    }
+    let normal: Vector3<f64> =
+        corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(&(edge[1] - corners[0]))).sum();
+    let turn = |[a, b, c]: Triangle| (b - a).cross(&(c - a)).dot(&normal);
+    let at = |ring: &[Vector3<f64>], index: usize| [0, 1, 2].map(|offset| ring[(index + offset) % ring.len()]);
+    if (0..corners.len()).all(|index| turn(at(corners, index)) >= 0.0) {
+        return fan(corners, triangles);
+    }
+    let (mut ring, mut start) = (corners.to_vec(), 0);
+    while ring.len() > 3 {
+        let is_ear = |&index: &usize| {
+            let ear @ [a, b, c] = at(&ring, index);
+            let inside = |point: &Vector3<f64>| {
+                [[a, b], [b, c], [c, a]].iter().all(|&[from, to]| turn([from, to, *point]) >= 0.0)
+            };
+            turn(ear) > 0.0 && !ring.iter().any(|point| !ear.contains(point) && inside(point))
+        };
+        let Some(index) = (start..start + ring.len()).find(is_ear) else { break };
+        triangles.push(at(&ring, index));
+        start = (index + 1) % ring.len();
+        ring.remove(start);
+    }
+    fan(&ring, triangles);
+}
