@@ -1,6 +1,7 @@
 //! Convex hulls, with the whole polygon of each face.
 
 use crate::bounds::Bounds;
+use crate::flood::Flood;
 use crate::{MassProperties, ShapeError, Vector, from_parry, to_parry};
 use nalgebra::Vector3;
 use parry3d_f64::shape::ConvexPolyhedron;
@@ -127,6 +128,28 @@ impl Hull {
                 return best;
             }
         }
+    }
+
+    /// Each face's outward normal, and its distance from the origin along that.
+    pub(crate) fn planes(&self) -> impl Iterator<Item = (Vector, f64)> {
+        self.faces.iter().map(|face| (face.normal, face.normal.dot(&self.vertices[face.vertices[0] as usize])))
+    }
+
+    /// The vertices within `depth` of the furthest in a unit direction. Edges join them all to it.
+    pub(crate) fn cap<'a>(&self, direction: &Vector, depth: f64, flood: &'a mut Flood) -> &'a [u32] {
+        let top = self.support(direction);
+        let floor = self.vertices[top].dot(direction) - depth;
+        let is_high = |vertex: &u32| self.vertices[*vertex as usize].dot(direction) >= floor;
+        flood.start(self.vertices.len());
+        if self.vertices.len() <= FEW_VERTICES {
+            flood.reached.extend((0..self.vertices.len() as u32).filter(is_high));
+            return &flood.reached;
+        }
+        flood.add(top as u32);
+        while let Some(vertex) = flood.next() {
+            self.neighbours[vertex as usize].iter().copied().filter(is_high).for_each(|next| flood.add(next));
+        }
+        &flood.reached
     }
 
     /// Of the faces at the furthest vertex, the one that looks most nearly along `direction`.

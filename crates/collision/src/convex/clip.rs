@@ -4,6 +4,7 @@
 //! cut to the reference's outline, and each corner left is paired with the point under it.
 
 use crate::Vector;
+use crate::flood::Flood;
 
 /// A corner this far (m) outside an outline counts as inside, so that equal faces keep their corners.
 const FLUSH: f64 = 1e-7;
@@ -34,6 +35,7 @@ pub(super) struct Feature {
 #[derive(Default)]
 pub(crate) struct Clipper {
     pub(super) features: [Feature; 2],
+    pub(super) flood: Flood,
     outline: Vec<Corner>,
     spare: Vec<Corner>,
 }
@@ -72,7 +74,7 @@ impl Clipper {
     pub(super) fn clip(&mut self, normal: &Vector, mut visit: impl FnMut(Vector, f64, u64)) {
         let squareness = self.features.each_ref().map(|feature| feature.squareness(normal));
         let reference = usize::from(squareness[1] > squareness[0] + 1e-9);
-        let Self { features, outline, spare } = self;
+        let Self { features, outline, spare, .. } = self;
         let (face, incident) = (&features[reference], &features[1 - reference]);
         let Some(face_normal) = face.normal.filter(|_| squareness[reference] > STEEP) else {
             return clip_segments(features, normal, visit);

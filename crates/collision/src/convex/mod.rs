@@ -72,9 +72,8 @@ fn against_plane(
     };
     if let Core::Hull(hull) = shape.core {
         // The lowest vertices need not share a face.
-        let (local, ceiling) = (shape.rotation.tr_mul(&up), lowest + level + 0.02 * shape.size());
-        let low = hull.vertices().iter().enumerate().filter(|(_, vertex)| vertex.dot(&local) <= ceiling);
-        points.extend(low.map(|(index, &vertex)| point(shape.place(vertex), index as u64)));
+        let low = hull.cap(&shape.rotation.tr_mul(&-up), 0.02 * shape.size(), &mut clipper.flood);
+        points.extend(low.iter().map(|&index| point(shape.place(hull.vertices()[index as usize]), index.into())));
     } else {
         let feature = &mut clipper.features[0];
         shape.feature(&-up, feature);

@@ -7,7 +7,7 @@ use crate::ray::Ray;
 use std::cell::Cell;
 
 /// A unit direction along which no drawing lines up its edges.
-const ASKEW: Vector = Vector::new(0.431_276_519_3, 0.577_921_846_1, 0.692_825_377_2);
+pub(super) const ASKEW: Vector = Vector::new(0.431_276_519_3, 0.577_921_846_1, 0.692_825_377_2);
 
 impl Node {
     /// Whether a ray meets the box within `range`. A flat box is given a nanometre against rounding.

@@ -4,6 +4,7 @@ mod crossings;
 mod features;
 mod nearest;
 mod repair;
+mod shells;
 mod tree;
 
 pub(crate) use features::{Facing, Sweep};
@@ -67,7 +68,15 @@ pub struct TriangleMesh {
 impl TriangleMesh {
     /// Welds the vertices, turns the triangles outwards, and makes an open surface a thin sheet.
     pub fn new(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
-        let (surface, twins, repairs) = repair::close(vertices, triangles)?;
+        repair::close(vertices, triangles, true).map(Self::prepare)
+    }
+
+    /// The same, but an open surface is refused, before most of the work.
+    pub fn solid(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
+        repair::close(vertices, triangles, false).map(Self::prepare)
+    }
+
+    fn prepare((surface, twins, repairs): (Surface, Vec<u32>, Repairs)) -> Self {
         let mut mesh = Self {
             facets: Vec::new(),
             nodes: Vec::with_capacity(2 * surface.triangles.len()),
@@ -83,7 +92,7 @@ impl TriangleMesh {
         let mut leaves = mesh.find_features();
         tree::build(&mut leaves, &mut mesh.nodes);
         mesh.thickness = if repairs.open_edges > 0 { 0.5 * repair::SHEET } else { mesh.measure_thickness() };
-        Ok(mesh)
+        mesh
     }
 
     /// What was done to the triangles that it was made of.

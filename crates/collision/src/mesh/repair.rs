@@ -1,5 +1,6 @@
 //! From triangle soup to a closed surface that faces outwards.
 
+use super::shells::{drop_duplicates, orient};
 use crate::bounds::Bounds;
 use crate::{MassProperties, ShapeError, Surface, Vector};
 use std::collections::HashMap;
@@ -8,7 +9,7 @@ use std::collections::HashMap;
 const WELD: f64 = 4e-7;
 /// An open surface becomes a sheet of this thickness (m), behind its front.
 pub(super) const SHEET: f64 = 1e-4;
-const NONE: u32 = u32::MAX;
+pub(super) const NONE: u32 = u32::MAX;
 
 /// What had to be done to a mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,19 +42,25 @@ pub(super) fn ends(triangles: &[[u32; 3]], half_edge: usize) -> [u32; 2] {
     [triangles[half_edge / 3][half_edge % 3], triangles[half_edge / 3][(half_edge + 1) % 3]]
 }
 
-/// For each half-edge, another on the same two vertices; one that runs the other way, if there is one.
-fn match_edges(triangles: &[[u32; 3]]) -> Vec<u32> {
-    let key = |&half_edge: &usize| {
-        let [from, to] = ends(triangles, half_edge);
+/// Calls `visit` with the half-edges of each edge; those that run the same way come together.
+pub(super) fn for_each_edge(triangles: &[[u32; 3]], mut visit: impl FnMut(&[u32])) {
+    let key = |&half_edge: &u32| {
+        let [from, to] = ends(triangles, half_edge as usize);
         (from.min(to), from.max(to), from < to)
     };
-    let (mut order, mut twins): (Vec<usize>, _) = ((0..3 * triangles.len()).collect(), vec![NONE; 3 * triangles.len()]);
+    let mut order: Vec<u32> = (0..3 * triangles.len() as u32).collect();
     order.sort_by_cached_key(key);
-    for group in order.chunk_by(|a, b| (key(a).0, key(a).1) == (key(b).0, key(b).1)) {
+    order.chunk_by(|a, b| (key(a).0, key(a).1) == (key(b).0, key(b).1)).for_each(&mut visit);
+}
+
+/// For each half-edge, another on the same two vertices; one that runs the other way, if there is one.
+fn match_edges(triangles: &[[u32; 3]]) -> Vec<u32> {
+    let mut twins = vec![NONE; 3 * triangles.len()];
+    for_each_edge(triangles, |group| {
         for (&first, &second) in group.iter().zip(group.iter().rev()).take(group.len() / 2) {
-            (twins[first], twins[second]) = (second as u32, first as u32);
+            (twins[first as usize], twins[second as usize]) = (second, first);
         }
-    }
+    });
     twins
 }
 
@@ -83,42 +90,6 @@ fn weld(vertices: &[Vector], triangles: &[[u32; 3]]) -> Surface {
     surface
 }
 
-/// Makes neighbours agree, each connected piece following its majority, and then turns the whole
-/// outwards. A cavity thus stays one. Returns how many triangles were turned.
-fn orient(surface: &mut Surface) -> usize {
-    let (twins, count) = (match_edges(&surface.triangles), surface.triangles.len());
-    let (mut turned, mut seen, mut piece) = (vec![false; count], vec![false; count], Vec::new());
-    for start in 0..count {
-        piece.clear();
-        piece.extend((!std::mem::replace(&mut seen[start], true)).then_some(start));
-        let mut next = 0;
-        while let Some(&triangle) = piece.get(next) {
-            for half_edge in (3 * triangle..3 * triangle + 3).filter(|&half_edge| twins[half_edge] != NONE) {
-                let twin = twins[half_edge] as usize;
-                if !std::mem::replace(&mut seen[twin / 3], true) {
-                    turned[twin / 3] =
-                        turned[triangle] ^ (ends(&surface.triangles, twin) == ends(&surface.triangles, half_edge));
-                    piece.push(twin / 3);
-                }
-            }
-            next += 1;
-        }
-        if 2 * piece.iter().filter(|&&triangle| turned[triangle]).count() > piece.len() {
-            piece.iter().for_each(|&triangle| turned[triangle] ^= true);
-        }
-    }
-    surface
-        .triangles
-        .iter_mut()
-        .zip(&turned)
-        .filter(|(_, turned)| **turned)
-        .for_each(|(triangle, _)| triangle.swap(1, 2));
-    let inside_out =
-        !twins.contains(&NONE) && MassProperties::of_surface(&surface.vertices, &surface.triangles).volume < 0.0;
-    surface.triangles.iter_mut().filter(|_| inside_out).for_each(|triangle| triangle.swap(1, 2));
-    turned.iter().filter(|&&turned| turned != inside_out).count()
-}
-
 /// At each vertex, the mean of its triangles' normals weighted by their angles there.
 pub(super) fn pseudo_normals(surface: &Surface) -> Vec<Vector> {
     let mut normals = vec![Vector::zeros(); surface.vertices.len()];
@@ -143,8 +114,12 @@ fn thicken(surface: &mut Surface, open: &[[u32; 2]]) {
         .extend(open.iter().flat_map(|&[from, to]| [[to, from, from + count], [to, from + count, to + count]]));
 }
 
-/// The closed surface, each half-edge's twin, and what was done.
-pub(super) fn close(vertices: &[Vector], triangles: &[[u32; 3]]) -> Result<(Surface, Vec<u32>, Repairs), ShapeError> {
+/// The closed surface, each half-edge's twin, and what was done. An open one is refused unless it `may_be_sheet`.
+pub(super) fn close(
+    vertices: &[Vector],
+    triangles: &[[u32; 3]],
+    may_be_sheet: bool,
+) -> Result<(Surface, Vec<u32>, Repairs), ShapeError> {
     if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
         return Err(ShapeError(format!("a triangle uses vertex {index} of {}", vertices.len())));
     }
@@ -152,6 +127,7 @@ pub(super) fn close(vertices: &[Vector], triangles: &[[u32; 3]]) -> Result<(Surf
         return Err(ShapeError(format!("vertex {index} is not finite")));
     }
     let mut surface = weld(vertices, triangles);
+    drop_duplicates(&mut surface.triangles);
     let turned_triangles = orient(&mut surface);
     let mut twins = match_edges(&surface.triangles);
     let open: Vec<[u32; 2]> = (0..twins.len())
@@ -159,6 +135,9 @@ pub(super) fn close(vertices: &[Vector], triangles: &[[u32; 3]]) -> Result<(Surf
         .map(|half_edge| ends(&surface.triangles, half_edge))
         .collect();
     if !open.is_empty() {
+        if !may_be_sheet {
+            return Err(ShapeError(format!("it is open at {} edges", open.len())));
+        }
         thicken(&mut surface, &open);
         twins = match_edges(&surface.triangles);
     }

@@ -1,16 +1,28 @@
 //! What a link's `<collision>` elements collide as.
 
-use crate::{Hull, Shape, TriangleMesh};
-use std::collections::HashMap;
+use crate::{Hull, Pose, Shape, TriangleMesh};
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use stiction_urdf::{Geometry, Mesh};
 
-/// A mesh that fills this share of its hull is taken for convex, which is faster.
-const CONVEX_SHARE: f64 = 0.999;
+/// With more triangles than this, a link's mesh costs too much to set up and to collide as drawn.
+const DENSE: usize = 10_000;
+/// A mesh is convex if its hull is this near: in metres, and as a share of its size.
+const CONVEX: [f64; 2] = [1e-4, 1e-3];
+/// A hull that replaces a mesh and is further from it than this deserves a warning.
+const NOTICEABLE: [f64; 2] = [5e-4, 5e-3];
 
-/// The shape of each mesh, with and without `convex`, which robots of one description share.
+/// A mesh's shape, and what the user should know about it.
+type Choice = (Option<Shape>, Vec<String>);
+
+/// The shape of each mesh, for each value of `convex`, which links and robots share.
 #[derive(Default)]
-pub(super) struct ShapeCache(HashMap<(*const Mesh, Option<bool>), Option<Shape>>);
+pub(super) struct ShapeCache {
+    choices: HashMap<(*const Mesh, Option<bool>), Choice>,
+    /// Each link is warned of, but only in the first copy of a robot.
+    told: HashSet<(*const Geometry, Option<bool>)>,
+}
 
 impl ShapeCache {
     /// `None`, with a warning, for a geometry with no volume. `convex` is the user's choice for a mesh, if there is one.
@@ -21,11 +33,12 @@ impl ShapeCache {
             Geometry::Capsule(radius, length) => Shape::Capsule { radius, length },
             Geometry::Cylinder(radius, length) => Shape::Cylinder { radius, length },
             Geometry::Mesh(ref mesh) => {
-                return self
-                    .0
-                    .entry((Arc::as_ptr(mesh), convex))
-                    .or_insert_with(|| mesh_shape(mesh, convex, warn))
-                    .clone();
+                let (shape, warnings) =
+                    self.choices.entry((Arc::as_ptr(mesh), convex)).or_insert_with(|| choose(mesh, convex));
+                if self.told.insert((geometry, convex)) {
+                    warnings.iter().cloned().for_each(warn);
+                }
+                return shape.clone();
             }
             _ => return None,
         };
@@ -33,36 +46,52 @@ impl ShapeCache {
     }
 }
 
-/// A closed mesh collides as drawn. An open one is most often a solid part with gaps in its skin, for
-/// which its hull is a better guess than a hollow sheet; unless it is flat, and has no hull.
-fn mesh_shape(mesh: &Mesh, convex: Option<bool>, mut warn: impl FnMut(String)) -> Option<Shape> {
-    let hull = Hull::new(&mesh.vertices).map(|hull| Shape::Hull(Arc::new(hull)));
-    if convex == Some(true) && hull.is_ok() {
-        return hull.ok();
+fn as_drawn(mesh: TriangleMesh) -> Choice {
+    let warnings = mesh.repairs().describe().collect();
+    (Some(Shape::Mesh(Arc::new(mesh))), warnings)
+}
+
+/// Left to itself, a closed concave mesh of moderate size collides as drawn. An open one is most often a
+/// solid part with gaps in its skin, for which its hull is a better guess than a hollow sheet; unless it
+/// is flat, and has no hull.
+fn choose(mesh: &Mesh, convex: Option<bool>) -> Choice {
+    let Mesh { vertices, triangles, .. } = mesh;
+    let Ok(hull) = Hull::new(vertices).map(Arc::new) else {
+        let left_out = |cause| (None, vec![format!("a <collision> is left out: {cause}")]);
+        return TriangleMesh::new(vertices, triangles).map_or_else(left_out, as_drawn);
+    };
+    let shape = Shape::Hull(hull.clone());
+    if convex == Some(true) {
+        return (Some(shape), Vec::new());
     }
-    let volume = |shape: &Shape| shape.mass_properties().map_or(0.0, |properties| properties.volume);
-    match (TriangleMesh::new(&mesh.vertices, &mesh.triangles), hull) {
-        (Err(cause), Err(_)) => {
-            warn(format!("a <collision> is left out: {cause}"));
-            None
-        }
-        (Err(cause), Ok(hull)) => {
-            warn(format!("its mesh collides as its convex hull, since {cause}"));
-            Some(hull)
-        }
-        (Ok(drawn), Ok(hull)) if drawn.repairs().open_edges > 0 => {
-            warn(format!(
-                "its mesh is open at {} edges, so it collides as its convex hull",
-                drawn.repairs().open_edges
-            ));
-            Some(hull)
-        }
-        (Ok(drawn), hull) => {
-            drawn.repairs().describe().for_each(warn);
-            let drawn = Shape::Mesh(Arc::new(drawn));
-            hull.ok()
-                .filter(|hull| (CONVEX_SHARE..1.0 / CONVEX_SHARE).contains(&(volume(&drawn) / volume(hull))))
-                .or(Some(drawn))
-        }
+    if convex == Some(false) {
+        let unusable = |cause| (Some(shape), vec![format!("its mesh collides as its convex hull, since {cause}")]);
+        return TriangleMesh::new(vertices, triangles).map_or_else(unusable, as_drawn);
     }
+
+    let [lower, upper] = shape.corners(&Pose::identity());
+    let length = |[metres, share]: [f64; 2]| metres.min(share * (upper - lower).norm());
+    let standoff = LazyCell::new(|| hull.standoff(vertices, triangles));
+    let fits = |tolerance: f64| hull.hugs(vertices, triangles, tolerance) && *standoff <= tolerance;
+    let reason = if triangles.len() > DENSE {
+        format!("it has {} triangles", triangles.len())
+    } else if fits(length(CONVEX)) {
+        return (Some(shape), Vec::new());
+    } else {
+        match TriangleMesh::solid(vertices, triangles) {
+            Ok(drawn) => return as_drawn(drawn),
+            Err(cause) => cause.to_string(),
+        }
+    };
+    let warning = (!fits(length(NOTICEABLE))).then(|| {
+        let distance = if *standoff > length(NOTICEABLE) {
+            format!(", some {:.1} mm off", 1e3 * *standoff)
+        } else {
+            String::new()
+        };
+        format!(
+            "its mesh collides as its hull{distance}, since {reason}; `convex = {{ LINK = false }}` keeps it as drawn"
+        )
+    });
+    (Some(shape), warning.into_iter().collect())
 }
