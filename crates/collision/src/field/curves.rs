@@ -76,9 +76,12 @@ impl Probe<'_> {
         }
     }
 
-    fn mesh(&mut self, mesh: &TriangleMesh) {
+    pub fn mesh(&mut self, mesh: &TriangleMesh) {
         let (part, relative, range) = (self.part, self.relative, self.range());
         let near = |node: &Node| {
+            if let Part::Mesh(other) = part {
+                return !other.is_clear_of(node, &relative, range);
+            }
             let sample = part.sample(&(relative.rotation * node.center + relative.translation.vector));
             // A convex part lies wholly behind its tangent plane.
             let along =

@@ -117,6 +117,18 @@ pub(crate) fn collide(
     }
 }
 
+/// Appends every candidate of two meshes within `reach`.
+pub(crate) fn collide_meshes(meshes: [&TriangleMesh; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) {
+    for (own, other) in [(0, 1), (1, 0)] {
+        let (first, relative, key) = (points.len(), poses[other].inv_mul(poses[own]), (1 + own as u64) << 60);
+        let part = Part::Mesh(meshes[other]);
+        Probe { part, relative, field_pose: poses[other], paddings: [0.0; 2], reach, key, points }.mesh(meshes[own]);
+        if own == 1 {
+            points[first..].iter_mut().for_each(Point::swap_sides);
+        }
+    }
+}
+
 /// The hexagonal parts of threads meet convex shapes, and each other, as convex shapes do. Returns
 /// whether that is the whole manifold: it is when a nut is touched nowhere near its hole.
 fn collide_prisms(

@@ -1,8 +1,8 @@
 //! A mesh as a field: the nearest point to a given one, and all that are nearest locally.
 
 use super::TriangleMesh;
-use crate::Vector;
 use crate::field::Sample;
+use crate::{Pose, Vector};
 
 /// Where on a triangle its nearest point lies: each edge and vertex goes by its corner's index.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,12 +44,14 @@ impl TriangleMesh {
             *best = if squared < best.0 { (squared, node.triangle as usize) } else { *best };
             return;
         }
-        let [first, second] =
-            [index + 1, node.second_child as usize].map(|child| (self.nodes[child].squared_distance(point), child));
-        for (squared, child) in if first.0 <= second.0 { [first, second] } else { [second, first] } {
-            if squared < best.0 {
-                self.descend(child, point, best);
-            }
+        let reach = |child: usize| (self.nodes[child].squared_distance(point), child);
+        let (first, second) = (reach(index + 1), reach(node.second_child as usize));
+        let (nearer, further) = if first.0 <= second.0 { (first, second) } else { (second, first) };
+        if nearer.0 < best.0 {
+            self.descend(nearer.1, point, best);
+        }
+        if further.0 < best.0 {
+            self.descend(further.1, point, best);
         }
     }
 
@@ -72,6 +74,19 @@ impl TriangleMesh {
         Sample { distance, normal, branch: 0 }
     }
 
+    /// Whether the box of another mesh, which is at `pose` in this one's frame, is surely outside this
+    /// one and further from it than `range`.
+    pub(crate) fn is_clear_of(&self, node: &super::Node, pose: &Pose, range: f64) -> bool {
+        let (poses, center) = ([*pose], pose.rotation * node.center + pose.translation.vector);
+        !self.has_leaf(0, &|own| !node.stays_apart(&poses, own, range))
+            && (self.nodes[0].squared_distance(&center) > 0.0 || self.winding(&center) <= 0)
+    }
+
+    fn has_leaf(&self, index: usize, near: &impl Fn(&super::Node) -> bool) -> bool {
+        let second = self.nodes[index].second_child as usize;
+        near(&self.nodes[index]) && (second == 0 || self.has_leaf(index + 1, near) || self.has_leaf(second, near))
+    }
+
     /// Calls `visit` with each triangle in a node that `near` admits all the way down.
     pub(crate) fn for_each_triangle(
         &self,
@@ -80,9 +95,12 @@ impl TriangleMesh {
         visit: &mut impl FnMut(usize),
     ) {
         let node = &self.nodes[index];
-        if near(node) && node.second_child == 0 {
+        if !near(node) {
+            return;
+        }
+        if node.second_child == 0 {
             visit(node.triangle as usize);
-        } else if node.second_child > 0 && near(node) {
+        } else {
             self.for_each_triangle(index + 1, near, visit);
             self.for_each_triangle(node.second_child as usize, near, visit);
         }

@@ -122,13 +122,13 @@ pub(super) fn orient(surface: &mut Surface) -> usize {
         crossings.filter(|crossing| crossing.0 > 0.0).map(|(_, enters)| if enters { -1 } else { 1 }).sum::<i32>() != 0
     };
     let is_cavity = |shell: &Shell| {
-        let mut sampled = shell.members.iter().step_by(shell.members.len().div_ceil(CAVITY_SAMPLES));
-        let vertices = shell.members.iter().flat_map(|&triangle| corners(triangle));
+        let middle = |&triangle: &usize| corners(triangle).iter().sum::<Vector>() / 3.0;
         let is_extreme = |vertex: &Vector| {
             (0..3).any(|axis| [shell.bounds.lower[axis], shell.bounds.upper[axis]].contains(&vertex[axis]))
         };
-        sampled.all(|&triangle| is_covered(corners(triangle)[0]))
-            && vertices.filter(is_extreme).take(4 * CAVITY_SAMPLES).all(is_covered)
+        let outermost = shell.members.iter().filter(|&&triangle| corners(triangle).iter().any(is_extreme));
+        let spread = shell.members.iter().step_by(shell.members.len().div_ceil(CAVITY_SAMPLES));
+        spread.chain(outermost.take(4 * CAVITY_SAMPLES)).map(middle).all(is_covered)
     };
     let flips: Vec<bool> = shells.iter().map(|shell| inside_out ^ (is_inward(shell) && !is_cavity(shell))).collect();
     for (shell, flip) in shells.iter().zip(flips) {

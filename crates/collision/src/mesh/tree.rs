@@ -77,7 +77,12 @@ impl Node {
 
     #[inline(always)]
     pub fn squared_distance(&self, point: &Vector) -> f64 {
-        (self.axes.tr_mul(&(point - self.center)).abs() - self.half).map(|excess| excess.max(0.0)).norm_squared()
+        let offset = point - self.center;
+        let excess = |axis: usize| {
+            let beyond = self.axes.column(axis).dot(&offset).abs() - self.half[axis];
+            if beyond > 0.0 { beyond * beyond } else { 0.0 }
+        };
+        excess(0) + excess(1) + excess(2)
     }
 }
 

@@ -6,7 +6,7 @@ mod meshes;
 
 use crate::contact::{Drift, PairId};
 use crate::reduce::{Reducer, Reduction};
-use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Shape, TriangleMesh, Vector};
+use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Shape, TriangleMesh, Vector, field};
 use meshes::{MeshPools, Searched};
 use nalgebra::Rotation3;
 use std::ops::Range;
@@ -16,6 +16,8 @@ const GRAZE: f64 = 10e-6;
 /// Gaps within this (m) count as zero. Otherwise nanometres of solver error would decide which corner
 /// of a flat pad takes the whole load, and a grasp would lose its hold against twisting.
 const LEVEL: f64 = 1e-7;
+/// The first band in which two meshes' fields are searched, as a share of the smaller one's radius.
+const BAND: f64 = 0.01;
 
 /// A manifold in a pool of points. If it is empty, the shapes are further apart than `reach`.
 #[derive(Clone, Default)]
@@ -117,7 +119,23 @@ impl Search<'_> {
     #[inline]
     fn measure(&self, time: f64, reach: f64, narrow: &mut NarrowPhase, pool: &mut Vec<Point>) -> Manifold {
         let (from, [first, second]) = (pool.len(), self.movements.map(|movement| movement.at(time)));
-        narrow.collide(self.shapes, [&first, &second], reach, pool);
+        let Some(meshes) = self.meshes else {
+            narrow.collide(self.shapes, [&first, &second], reach, pool);
+            return Manifold { points: from..pool.len(), reach };
+        };
+        // A fast mesh has all its features within reach. Only the nearest band that holds any is listed.
+        let mut band = BAND * meshes[0].bounds.half().norm().min(meshes[1].bounds.half().norm());
+        loop {
+            if self.shapes.iter().all(|shape| matches!(shape, Shape::Mesh(_) | Shape::Hull(_))) {
+                field::collide_meshes(meshes, [&first, &second], band.min(reach), pool);
+            } else {
+                narrow.collide(self.shapes, [&first, &second], band.min(reach), pool);
+            }
+            if pool.len() > from || band >= reach || !reach.is_finite() {
+                break;
+            }
+            band *= 2.0;
+        }
         Manifold { points: from..pool.len(), reach }
     }
 

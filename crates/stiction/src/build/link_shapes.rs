@@ -95,3 +95,35 @@ fn choose(mesh: &Mesh, convex: Option<bool>) -> Choice {
     });
     (Some(shape), warning.into_iter().collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Dish;
+
+    /// A bowl of about 40 triangles for each facet, less the first `missing`.
+    fn bowl(facets: usize, missing: usize) -> Geometry {
+        let surface = Shape::Dish(Dish::new([0.04, 0.0], [0.08, 0.045], 0.002).unwrap()).surface(facets).unwrap();
+        Geometry::Mesh(Arc::new(Mesh::new(surface.vertices, surface.triangles[missing..].to_vec())))
+    }
+
+    #[test]
+    fn the_users_choice_holds_whatever_the_mesh() {
+        for (geometry, is_open) in [(bowl(32, 0), false), (bowl(300, 0), false), (bowl(32, 1), true)] {
+            let (mut cache, mut warnings) = (ShapeCache::default(), Vec::new());
+            assert!(matches!(cache.shape(&geometry, Some(true), |text| warnings.push(text)), Some(Shape::Hull(_))));
+            assert!(warnings.is_empty());
+            assert!(matches!(cache.shape(&geometry, Some(false), |text| warnings.push(text)), Some(Shape::Mesh(_))));
+            assert_eq!(warnings.iter().any(|text| text.contains("sheet")), is_open);
+        }
+    }
+
+    #[test]
+    fn each_link_that_shares_a_mesh_is_warned_once() {
+        let (left, mut cache, mut count) = (bowl(32, 1), ShapeCache::default(), 0);
+        for geometry in [&left, &left.clone(), &left] {
+            cache.shape(geometry, None, |_| count += 1);
+        }
+        assert_eq!(count, 2);
+    }
+}
