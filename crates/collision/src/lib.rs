@@ -9,7 +9,6 @@ mod detector;
 mod field;
 mod flood;
 mod hull;
-mod hull_fit;
 mod manifold;
 mod mass;
 mod mesh;

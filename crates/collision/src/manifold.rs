@@ -7,6 +7,12 @@ use nalgebra::Vector3;
 
 /// A convex pair keeps at most this many points.
 const CONVEX_POINTS: usize = 8;
+/// A gently curved hull keeps a ring of points within each of these heights (m) of its lowest, so that
+/// rocking of any size meets one.
+const BANDS: [f64; 4] = [f64::INFINITY, 10e-6, 1e-6, 0.1e-6];
+const BAND_POINTS: usize = 5;
+/// A ring is chosen from at most this many points.
+const BAND_SAMPLES: usize = 256;
 
 /// A point of a contact manifold.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,19 +54,63 @@ impl NarrowPhase {
     /// `reach`. That of two convex shapes covers the features that face each other, whatever their
     /// gaps; any other has every candidate within `reach`, unreduced.
     pub fn collide(&mut self, shapes: [&Shape; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) {
+        let first = points.len();
+        self.list(shapes, poses, reach, points);
+        if shapes[0].is_convex() && shapes[1].is_convex() && points.len() - first > CONVEX_POINTS {
+            self.reduce(points, first, CONVEX_POINTS);
+        }
+    }
+
+    /// The same, but where a hull touches at many points, they are all left for [`thin`](Self::thin).
+    #[inline]
+    pub(crate) fn list(&mut self, shapes: [&Shape; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) {
         if !shapes[0].is_convex() || !shapes[1].is_convex() {
             return crate::field::collide(shapes, poses, reach, &mut self.clipper, points);
         }
         let first = points.len();
         convex::collide(shapes, poses, reach, &mut self.clipper, points);
+        let (count, has_hull) = (points.len() - first, shapes.iter().any(|shape| matches!(shape, Shape::Hull(_))));
         if least_gap(&points[first..]) > reach {
             points.truncate(first);
-        } else if points.len() - first > 4 {
-            // A tilt of a few milliradians is the motion to prepare for; near twins add nothing to it.
-            let span =
-                points[first..].iter().map(|point| (point.arms[0] - points[first].arms[0]).norm()).fold(1e-9, f64::max);
-            let rule = Reduction { motion: 0.005 * span, floor: 1e-4 * span, cap: CONVEX_POINTS };
-            self.reducer.reduce(points, first, rule, |point| (point.arms[0], point.normal, point.gap));
+        } else if count > 4 && !(has_hull && count > CONVEX_POINTS) {
+            self.reduce(points, first, CONVEX_POINTS);
         }
+    }
+
+    /// A few of a convex pair's points, and those that `is_needed` names. If the points that carry a
+    /// finely faceted hull could be dropped for others, it would never come to rest.
+    #[inline]
+    pub(crate) fn thin<'a>(
+        &mut self,
+        points: &'a [Point],
+        is_needed: impl Fn(&Point) -> bool,
+        few: &'a mut Vec<Point>,
+    ) -> &'a [Point] {
+        if points.len() <= CONVEX_POINTS {
+            return points;
+        }
+        few.clear();
+        let (least, mut listed) = (least_gap(points), 0);
+        for band in BANDS {
+            let within = || points.iter().filter(|point| point.gap <= least + band);
+            let (first, count) = (few.len(), within().count());
+            if std::mem::replace(&mut listed, count) != count {
+                few.extend(within().step_by(count.div_ceil(BAND_SAMPLES).max(1)));
+                few.extend(within().find(|point| count > BAND_SAMPLES && point.gap == least));
+                self.reduce(few, first, if band.is_finite() { BAND_POINTS } else { CONVEX_POINTS });
+            }
+        }
+        few.extend(points.iter().filter(|point| is_needed(point)));
+        few.sort_unstable_by_key(|point| point.key);
+        few.dedup_by_key(|point| point.key);
+        few
+    }
+
+    fn reduce(&mut self, points: &mut Vec<Point>, first: usize, cap: usize) {
+        // A tilt of a few milliradians is the motion to prepare for; near twins add nothing to it.
+        let span =
+            points[first..].iter().map(|point| (point.arms[0] - points[first].arms[0]).norm()).fold(1e-9, f64::max);
+        let rule = Reduction { motion: 0.005 * span, floor: 1e-4 * span, cap };
+        self.reducer.reduce(points, first, rule, |point| (point.arms[0], point.normal, point.gap));
     }
 }

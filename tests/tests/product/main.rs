@@ -6,6 +6,7 @@ mod concave;
 mod contact;
 mod friction;
 mod joints;
+mod link_meshes;
 mod mounting;
 mod reference;
 mod repeatability;

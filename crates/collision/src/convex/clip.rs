@@ -54,6 +54,11 @@ fn sides(corners: &[Corner]) -> impl Iterator<Item = (&Corner, &Corner)> {
 }
 
 impl Feature {
+    /// The length of its outline.
+    pub fn span(&self) -> f64 {
+        sides(&self.corners).map(|(from, to)| (to.position - from.position).norm()).sum()
+    }
+
     fn squareness(&self, normal: &Vector) -> f64 {
         let cosine = self.normal.map_or(0.0, |own| own.dot(normal).abs());
         // Of two square discs, the larger.
@@ -71,14 +76,22 @@ impl Clipper {
     /// Calls `visit` with a point on the first feature, the distance along `normal` to the second,
     /// and a key, for each corner of their overlap. `normal` points from the first to the second.
     #[inline]
-    pub(super) fn clip(&mut self, normal: &Vector, mut visit: impl FnMut(Vector, f64, u64)) {
+    pub(super) fn clip(&mut self, normal: &Vector, visit: impl FnMut(Vector, f64, u64)) {
         let squareness = self.features.each_ref().map(|feature| feature.squareness(normal));
         let reference = usize::from(squareness[1] > squareness[0] + 1e-9);
+        if squareness[reference] > STEEP {
+            self.clip_to(reference, normal, visit)
+        } else {
+            clip_segments(&self.features, normal, visit)
+        }
+    }
+
+    /// The same, with a given face as the reference.
+    #[inline(always)]
+    pub(super) fn clip_to(&mut self, reference: usize, normal: &Vector, mut visit: impl FnMut(Vector, f64, u64)) {
         let Self { features, outline, spare, .. } = self;
         let (face, incident) = (&features[reference], &features[1 - reference]);
-        let Some(face_normal) = face.normal.filter(|_| squareness[reference] > STEEP) else {
-            return clip_segments(features, normal, visit);
-        };
+        let Some(face_normal) = face.normal else { return };
         let outward = if reference == 0 { *normal } else { -normal };
         outline.clear();
         match face.disc {

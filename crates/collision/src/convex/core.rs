@@ -1,6 +1,7 @@
 //! A convex shape as a sharp core and a padding: a sphere is a padded point, a capsule a padded segment.
 
 use super::clip::{Corner, Feature};
+use crate::hull::Face;
 use crate::{Hull, Pose, Shape, Vector};
 use nalgebra::Matrix3;
 use std::f64::consts::FRAC_1_SQRT_2 as DIAGONAL;
@@ -125,7 +126,7 @@ impl<'a> Convex<'a> {
             Core::Point | Core::Segment(_) => None,
             Core::Box(_) => Some(self.axis(local.iamax()) * local[local.iamax()].signum()),
             Core::Cylinder { .. } => Some(self.axis(2) * local.z.signum()),
-            Core::Hull(hull) => Some(self.rotation * hull.facing(&local).normal),
+            Core::Hull(hull) => Some(self.rotation * hull.faces[hull.facing(&local)].normal),
         }
     }
 
@@ -175,11 +176,16 @@ impl<'a> Convex<'a> {
                 feature.normal = Some(self.axis(2) * sign);
                 feature.disc = Some((self.place(Vector::z() * (height * sign)), radius));
             }
-            Core::Hull(hull) => {
-                let face = hull.facing(&local);
-                face.vertices.iter().for_each(|&vertex| push(hull.vertices()[vertex as usize], vertex as usize));
-                feature.normal = Some(self.rotation * face.normal);
-            }
+            Core::Hull(hull) => self.hull_face(hull, &hull.faces[hull.facing(&local)], feature),
         }
+    }
+
+    /// Makes `feature` a face of its hull.
+    pub(super) fn hull_face(&self, hull: &Hull, face: &Face, feature: &mut Feature) {
+        let corner =
+            |&vertex: &u32| Corner { position: self.place(hull.vertices()[vertex as usize]), key: vertex.into() };
+        feature.corners.clear();
+        feature.corners.extend(face.vertices.iter().map(corner));
+        feature.normal = Some(self.rotation * face.normal);
     }
 }

@@ -2,6 +2,7 @@
 
 mod clip;
 mod core;
+mod patch;
 mod separation;
 
 pub(crate) use self::core::{Convex, Core};
@@ -137,10 +138,21 @@ fn general(first: &Convex<'_>, second: &Convex<'_>, reach: f64, clipper: &mut Cl
         first.feature(&separation.normal, &mut clipper.features[0]);
         second.feature(&-separation.normal, &mut clipper.features[1]);
         let mut attained = false;
-        clipper.clip(&separation.normal, |point, gap, key| {
+        let mut keep = |point, gap: f64, key| {
             attained |= gap < separation.gap + 2.0 * FACE_PREFERENCE;
             points.push(padded(first, second, point, &separation.normal, gap.max(separation.gap), key));
-        });
+        };
+        if clipper.clip_patch([first, second], separation, &mut keep) {
+            // A vertex has come once for each of its facets.
+            points[start..].sort_unstable_by_key(|point| point.key);
+            let kept = (start..points.len()).fold(start, |kept, index| {
+                points[kept] = points[index];
+                kept + usize::from(kept == start || points[kept - 1].key != points[kept].key)
+            });
+            points.truncate(kept);
+        } else {
+            clipper.clip(&separation.normal, keep);
+        }
         attained
     };
     let usual = Separation::on_usual_axes(first, second, reach);

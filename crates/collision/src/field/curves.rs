@@ -36,7 +36,7 @@ impl Probe<'_> {
                 self.paddings[0] = radius;
                 self.segment(&(Vector::z() * (-0.5 * length)), &(Vector::z() * (0.5 * length)), 2);
             }
-            Shape::Hull(ref hull) => self.outline(hull.vertices(), hull.edges(), 1 << 32),
+            Shape::Hull(ref hull) => self.outline(hull.vertices(), hull.edges.iter().copied(), 1 << 32),
             Shape::Dish(ref dish) => self.dish(dish),
             Shape::Thread(ref thread) => self.thread(thread),
             Shape::Mesh(ref mesh) => self.mesh(mesh),
@@ -162,7 +162,7 @@ impl Probe<'_> {
             }
         }
         if let (Shape::Hull(prism), true) = (&thread.prism, thread.is_nut() || !matches!(self.part, Part::Convex(_))) {
-            self.outline(prism.vertices(), prism.edges(), 1 << 32);
+            self.outline(prism.vertices(), prism.edges.iter().copied(), 1 << 32);
         }
         for index in 0..2 * ANGLES {
             let angle = TAU * index as f64 / (2 * ANGLES) as f64;

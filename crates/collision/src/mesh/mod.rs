@@ -172,13 +172,16 @@ impl TriangleMesh {
         let radius = |triangle: usize| {
             let (middle, normal) = (self.corners(triangle).iter().sum::<Vector>() / 3.0, self.facets[triangle].normal);
             let fits = |&radius: &f64| -self.sample(&(middle - normal * radius)).distance > 0.5 * radius;
-            std::iter::successors(Some(self.bounds.half().min()), |radius| Some(0.7 * radius))
-                .take(32)
-                .find(fits)
-                .unwrap_or(0.0)
+            std::iter::successors(Some(self.bounds.half().min()), |radius| Some(0.7 * radius)).take(32).find(fits)
         };
-        let mut radii: Vec<f64> = (0..self.facets.len()).step_by(stride).map(radius).collect();
+        // A face that is buried in another shell is no wall, and a sliver holds no ball.
+        let is_exposed = |&triangle: &usize| {
+            self.winding(&(self.corners(triangle).iter().sum::<Vector>() / 3.0 + self.facets[triangle].normal * INSET))
+                <= 0
+        };
+        let mut radii: Vec<f64> =
+            (0..self.facets.len()).step_by(stride).filter(is_exposed).filter_map(radius).collect();
         radii.sort_by(f64::total_cmp);
-        (0.7 * radii[radii.len() / 10]).max(0.5 * repair::SHEET)
+        radii.get(radii.len() / 10).map_or(0.0, |radius| 0.7 * radius).max(0.5 * repair::SHEET)
     }
 }

@@ -35,7 +35,16 @@ impl Search<'_> {
                     + curvature;
             }
         }
-        shift.norm() + shape.swing(&own.start, &turn) + curvature
+        let about_origin = shift.norm() + shape.swing(&own.start, &turn) + curvature;
+        let Some(meshes) = self.meshes else { return about_origin };
+        // A link's mesh can lie far from its origin. Seen from its middle, it swings less.
+        let (middle, radius) = (own.start.rotation * meshes[small].bounds.center(), meshes[small].bounds.half().norm());
+        let (shift, spin) = (shift + turn.cross(&middle), own.turn.norm());
+        let bend = own.bend() - other.bend() + own.turn.cross(&own.turn.cross(&middle)) * 0.5;
+        let curvature = 2.0 * bend.norm()
+            + 0.5 * spin.powi(3) * middle.norm()
+            + other.turn.norm() * (other.turn.cross(&(arm + middle)).norm() + shift.norm());
+        about_origin.min(shift.norm() + turn.norm() * radius + curvature)
     }
 
     pub(super) fn revise_concave(

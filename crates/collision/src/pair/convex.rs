@@ -31,7 +31,7 @@ impl Search<'_> {
             pair.start = self.measure(0.0, 1.5 * reach, &mut pools.narrow, &mut pools.start_points);
         }
         (pair.end, pair.depth) = (Manifold::default(), 0.0);
-        let Pools { narrow, start_points, end_points, passing_points, .. } = pools;
+        let Pools { narrow, start_points, end_points, passing_points, few_points, .. } = pools;
         let start = &start_points[pair.start.points.clone()];
         let start_gap = least_gap(start);
         if start_gap > travel + MARGIN {
@@ -51,7 +51,8 @@ impl Search<'_> {
             (points, time) = (if reached > 0.0 { passing_points } else { start }, reached);
         }
         let known = contacts.len();
-        for point in points {
+        let is_needed = |point: &Point| point.gap < start_gap.max(0.0) + MARGIN && self.was_loaded(point.key);
+        for point in narrow.thin(points, is_needed, few_points) {
             let contact = self.contact(pair.id, point, time, overlap);
 
             let is_near = point.gap.min(self.predicted(&contact)) < MARGIN
@@ -70,6 +71,7 @@ impl Search<'_> {
             let end = &end_points[pair.end.points.clone()];
             pair.depth = (-least_gap(end)).max(0.0);
             if !changed && pair.depth > self.expected_depth(&contacts[first..], overlap) + tolerance {
+                let end = narrow.thin(end, |_| false, few_points);
                 self.measure_again(pair.id, end, overlap, contacts, first);
                 changed = true;
             }

@@ -54,6 +54,7 @@ pub(crate) struct Pools {
     pub start_points: Vec<Point>,
     pub end_points: Vec<Point>,
     passing_points: Vec<Point>,
+    few_points: Vec<Point>,
     passing_contacts: Vec<Contact>,
     reducer: Reducer,
     pub meshes: MeshPools,
@@ -120,7 +121,7 @@ impl Search<'_> {
     fn measure(&self, time: f64, reach: f64, narrow: &mut NarrowPhase, pool: &mut Vec<Point>) -> Manifold {
         let (from, [first, second]) = (pool.len(), self.movements.map(|movement| movement.at(time)));
         let Some(meshes) = self.meshes else {
-            narrow.collide(self.shapes, [&first, &second], reach, pool);
+            narrow.list(self.shapes, [&first, &second], reach, pool);
             return Manifold { points: from..pool.len(), reach };
         };
         // A fast mesh has all its features within reach. Only the nearest band that holds any is listed.

@@ -1,31 +1,32 @@
 //! Convex hulls, with the whole polygon of each face.
 
+mod faces;
+mod fit;
+
+pub(crate) use faces::{Face, GENTLE};
+
 use crate::bounds::Bounds;
 use crate::flood::Flood;
 use crate::{MassProperties, ShapeError, Vector, from_parry, to_parry};
 use nalgebra::Vector3;
-use parry3d_f64::shape::ConvexPolyhedron;
 use parry3d_f64::transformation::try_convex_hull;
 
 /// Up to this many vertices, looking at all of them is faster than walking along edges.
 const FEW_VERTICES: usize = 32;
-
-#[derive(Clone, Debug)]
-pub(crate) struct Face {
-    pub normal: Vector,
-    /// Anticlockwise, seen from outside.
-    pub vertices: Vec<u32>,
-}
+/// A face is flat to within this many metres, and this share of the hull's size. Files hold seven digits.
+const FLATNESS: [f64; 2] = [1e-7, 4e-6];
 
 /// The convex hull of a set of points.
 #[derive(Clone, Debug)]
 pub struct Hull {
     vertices: Vec<Vector>,
     triangles: Vec<[u32; 3]>,
-    faces: Vec<Face>,
+    pub(crate) faces: Vec<Face>,
+    /// The two ends of each edge between faces.
+    pub(crate) edges: Vec<[u32; 2]>,
     /// For each vertex, the vertices and the faces that it touches.
     neighbours: Vec<Vec<u32>>,
-    vertex_faces: Vec<Vec<u32>>,
+    pub(crate) vertex_faces: Vec<Vec<u32>>,
     /// The furthest vertex towards each octant, where a walk starts.
     extremes: [usize; 8],
     pub(crate) bounds: Bounds,
@@ -57,40 +58,35 @@ impl Hull {
             return Err(flat());
         }
 
-        // parry merges coplanar triangles into polygons. Where it cannot, the triangles serve.
-        let faces: Vec<Face> = match ConvexPolyhedron::from_convex_mesh(corners, &triangles) {
-            Some(polyhedron) => {
-                let polygon = |first: u32, count: u32| {
-                    polyhedron.vertices_adj_to_face()[first as usize..][..count as usize].to_vec()
-                };
-                polyhedron
-                    .faces()
-                    .iter()
-                    .map(|face| polygon(face.first_vertex_or_edge, face.num_vertices_or_edges))
-                    .collect()
-            }
-            None => triangles.iter().map(|triangle| triangle.to_vec()).collect::<Vec<_>>(),
-        }
-        .into_iter()
-        .filter_map(|polygon| {
-            let at = |corner: usize| vertices[polygon[corner] as usize] - vertices[polygon[0] as usize];
-            let area: Vector = (2..polygon.len()).map(|corner| at(corner - 1).cross(&at(corner))).sum();
-            Some(Face { normal: area.try_normalize(0.0)?, vertices: polygon })
-        })
-        .collect();
-
+        let (mut faces, owners) =
+            faces::merge(&vertices, &triangles, FLATNESS[0].min(FLATNESS[1] * bounds.half().norm()));
         let (mut neighbours, mut vertex_faces) = (vec![Vec::new(); vertices.len()], vec![Vec::new(); vertices.len()]);
-        for &[a, b, c] in &triangles {
-            [(a, b), (b, c), (c, a)].into_iter().for_each(|(from, to)| neighbours[from as usize].push(to));
+        let mut sides = Vec::with_capacity(3 * triangles.len());
+        for (&[a, b, c], owner) in triangles.iter().zip(owners) {
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                neighbours[from as usize].push(to);
+                vertex_faces[from as usize].extend(owner);
+                sides.push(([from.min(to), from.max(to)], owner));
+            }
         }
-        for (index, face) in faces.iter().enumerate() {
-            face.vertices.iter().for_each(|&vertex| vertex_faces[vertex as usize].push(index as u32));
+        for around in &mut vertex_faces {
+            around.sort_unstable();
+            around.dedup();
+        }
+        sides.sort_unstable();
+        let mut edges = Vec::new();
+        for pair in sides.windows(2).filter(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
+            edges.push(pair[0].0);
+            if let (Some(first), Some(second)) = (pair[0].1, pair[1].1) {
+                let is_gentle = faces[first as usize].normal.dot(&faces[second as usize].normal) > GENTLE;
+                [first, second].into_iter().for_each(|face| faces[face as usize].is_facet |= is_gentle);
+            }
         }
         let sign = |octant: usize, axis: usize| if octant >> axis & 1 == 1 { 1.0 } else { -1.0 };
         let extremes =
             std::array::from_fn(|octant| furthest(&vertices, &Vector::from_fn(|axis, _| sign(octant, axis))));
         let radius = vertices.iter().map(Vector::norm).fold(0.0, f64::max);
-        Ok(Self { vertices, triangles, faces, neighbours, vertex_faces, extremes, bounds, radius, mass })
+        Ok(Self { vertices, triangles, faces, edges, neighbours, vertex_faces, extremes, bounds, radius, mass })
     }
 
     /// The corners.
@@ -101,12 +97,6 @@ impl Hull {
     /// The surface, anticlockwise from outside.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
-    }
-
-    /// The two ends of each edge between faces.
-    pub(crate) fn edges(&self) -> impl Iterator<Item = [u32; 2]> {
-        let sides = self.faces.iter().flat_map(|face| face.vertices.iter().zip(face.vertices.iter().cycle().skip(1)));
-        sides.filter(|(from, to)| from < to).map(|(&from, &to)| [from, to])
     }
 
     /// The furthest vertex in a direction.
@@ -153,10 +143,9 @@ impl Hull {
     }
 
     /// Of the faces at the furthest vertex, the one that looks most nearly along `direction`.
-    pub(crate) fn facing(&self, direction: &Vector) -> &Face {
-        let by_alignment = |a: &&Face, b: &&Face| a.normal.dot(direction).total_cmp(&b.normal.dot(direction));
-        let around = self.vertex_faces[self.support(direction)].iter().map(|&face| &self.faces[face as usize]);
-        // A vertex in the middle of a merged face has none of its own.
-        around.max_by(by_alignment).or_else(|| self.faces.iter().max_by(by_alignment)).unwrap_or(&self.faces[0])
+    pub(crate) fn facing(&self, direction: &Vector) -> usize {
+        let alignment = |face: usize| self.faces[face].normal.dot(direction);
+        let around = self.vertex_faces[self.support(direction)].iter().map(|&face| face as usize);
+        around.max_by(|&a, &b| alignment(a).total_cmp(&alignment(b))).unwrap_or(0)
     }
 }
