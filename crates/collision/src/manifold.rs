@@ -6,7 +6,7 @@ use crate::{Pose, Shape};
 use nalgebra::Vector3;
 
 /// A convex pair keeps at most this many points.
-const CONVEX_POINTS: usize = 8;
+pub(crate) const CONVEX_POINTS: usize = 8;
 /// A gently curved hull keeps a ring of points within each of these heights (m) of its lowest, so that
 /// rocking of any size meets one.
 const BANDS: [f64; 4] = [f64::INFINITY, 10e-6, 1e-6, 0.1e-6];

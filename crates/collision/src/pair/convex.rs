@@ -4,9 +4,9 @@
 //! measured. So a pair that is not yet touching is followed along its motion to see whether and
 //! where it hits, and after a solve the real end pose is compared with what the planes predicted.
 
-use super::{GRAZE, Manifold, Pair, Pools, Search};
+use super::{GRAZE, LEVEL, Manifold, Pair, Pools, Search};
 use crate::contact::{PairId, inherit_impulses};
-use crate::manifold::least_gap;
+use crate::manifold::{CONVEX_POINTS, least_gap};
 use crate::{Contact, MARGIN, NarrowPhase, Point, Shape};
 
 const MAX_ADVANCES: usize = 24;
@@ -51,7 +51,14 @@ impl Search<'_> {
             (points, time) = (if reached > 0.0 { passing_points } else { start }, reached);
         }
         let known = contacts.len();
-        let is_needed = |point: &Point| point.gap < start_gap.max(0.0) + MARGIN && self.was_loaded(point.key);
+        // Of a faceted hull's many points, one that is left out must not sink at all. Pushed out again in
+        // the next step, it would keep the hull rocking.
+        let is_faceted = points.len() > CONVEX_POINTS;
+        let ending = |point: &Point| point.gap + (1.0 - time) * self.opening(&point.arms, &point.normal);
+        let worst = if is_faceted { points.iter().map(ending).fold(f64::INFINITY, f64::min) } else { 0.0 };
+        let is_needed =
+            |point: &Point| ending(point) == worst || (point.gap < 10.0 * MARGIN && self.was_loaded(point.key));
+        let excused = if is_faceted { (0.1 * LEVEL + 0.02 * travel).min(tolerance) } else { tolerance };
         for point in narrow.thin(points, is_needed, few_points) {
             let contact = self.contact(pair.id, point, time, overlap);
 
@@ -62,7 +69,7 @@ impl Search<'_> {
             }
         }
         let mut changed =
-            !self.solved || contacts[known..].iter().any(|new| self.predicted(new) < -new.overlap - tolerance);
+            !self.solved || contacts[known..].iter().any(|new| self.predicted(new) < -new.overlap - excused);
         if !changed {
             contacts.truncate(known);
         }
