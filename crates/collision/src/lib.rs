@@ -7,6 +7,7 @@ mod contact;
 mod convex;
 mod detector;
 mod field;
+mod flood;
 mod hull;
 mod manifold;
 mod mass;

@@ -4,6 +4,7 @@
 //! cut to the reference's outline, and each corner left is paired with the point under it.
 
 use crate::Vector;
+use crate::flood::Flood;
 
 /// A corner this far (m) outside an outline counts as inside, so that equal faces keep their corners.
 const FLUSH: f64 = 1e-7;
@@ -34,6 +35,7 @@ pub(super) struct Feature {
 #[derive(Default)]
 pub(crate) struct Clipper {
     pub(super) features: [Feature; 2],
+    pub(super) flood: Flood,
     outline: Vec<Corner>,
     spare: Vec<Corner>,
 }
@@ -52,6 +54,11 @@ fn sides(corners: &[Corner]) -> impl Iterator<Item = (&Corner, &Corner)> {
 }
 
 impl Feature {
+    /// The length of its outline.
+    pub fn span(&self) -> f64 {
+        sides(&self.corners).map(|(from, to)| (to.position - from.position).norm()).sum()
+    }
+
     fn squareness(&self, normal: &Vector) -> f64 {
         let cosine = self.normal.map_or(0.0, |own| own.dot(normal).abs());
         // Of two square discs, the larger.
@@ -69,14 +76,22 @@ impl Clipper {
     /// Calls `visit` with a point on the first feature, the distance along `normal` to the second,
     /// and a key, for each corner of their overlap. `normal` points from the first to the second.
     #[inline]
-    pub(super) fn clip(&mut self, normal: &Vector, mut visit: impl FnMut(Vector, f64, u64)) {
+    pub(super) fn clip(&mut self, normal: &Vector, visit: impl FnMut(Vector, f64, u64)) {
         let squareness = self.features.each_ref().map(|feature| feature.squareness(normal));
         let reference = usize::from(squareness[1] > squareness[0] + 1e-9);
-        let Self { features, outline, spare } = self;
+        if squareness[reference] > STEEP {
+            self.clip_to(reference, normal, visit)
+        } else {
+            clip_segments(&self.features, normal, visit)
+        }
+    }
+
+    /// The same, with a given face as the reference.
+    #[inline(always)]
+    pub(super) fn clip_to(&mut self, reference: usize, normal: &Vector, mut visit: impl FnMut(Vector, f64, u64)) {
+        let Self { features, outline, spare, .. } = self;
         let (face, incident) = (&features[reference], &features[1 - reference]);
-        let Some(face_normal) = face.normal.filter(|_| squareness[reference] > STEEP) else {
-            return clip_segments(features, normal, visit);
-        };
+        let Some(face_normal) = face.normal else { return };
         let outward = if reference == 0 { *normal } else { -normal };
         outline.clear();
         match face.disc {

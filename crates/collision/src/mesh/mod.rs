@@ -4,6 +4,7 @@ mod crossings;
 mod features;
 mod nearest;
 mod repair;
+mod shells;
 mod tree;
 
 pub(crate) use features::{Facing, Sweep};
@@ -67,7 +68,15 @@ pub struct TriangleMesh {
 impl TriangleMesh {
     /// Welds the vertices, turns the triangles outwards, and makes an open surface a thin sheet.
     pub fn new(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
-        let (surface, twins, repairs) = repair::close(vertices, triangles)?;
+        repair::close(vertices, triangles, true).map(Self::prepare)
+    }
+
+    /// The same, but an open surface is refused, before most of the work.
+    pub fn solid(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
+        repair::close(vertices, triangles, false).map(Self::prepare)
+    }
+
+    fn prepare((surface, twins, repairs): (Surface, Vec<u32>, Repairs)) -> Self {
         let mut mesh = Self {
             facets: Vec::new(),
             nodes: Vec::with_capacity(2 * surface.triangles.len()),
@@ -83,7 +92,7 @@ impl TriangleMesh {
         let mut leaves = mesh.find_features();
         tree::build(&mut leaves, &mut mesh.nodes);
         mesh.thickness = if repairs.open_edges > 0 { 0.5 * repair::SHEET } else { mesh.measure_thickness() };
-        Ok(mesh)
+        mesh
     }
 
     /// What was done to the triangles that it was made of.
@@ -163,13 +172,16 @@ impl TriangleMesh {
         let radius = |triangle: usize| {
             let (middle, normal) = (self.corners(triangle).iter().sum::<Vector>() / 3.0, self.facets[triangle].normal);
             let fits = |&radius: &f64| -self.sample(&(middle - normal * radius)).distance > 0.5 * radius;
-            std::iter::successors(Some(self.bounds.half().min()), |radius| Some(0.7 * radius))
-                .take(32)
-                .find(fits)
-                .unwrap_or(0.0)
+            std::iter::successors(Some(self.bounds.half().min()), |radius| Some(0.7 * radius)).take(32).find(fits)
         };
-        let mut radii: Vec<f64> = (0..self.facets.len()).step_by(stride).map(radius).collect();
+        // A face that is buried in another shell is no wall, and a sliver holds no ball.
+        let is_exposed = |&triangle: &usize| {
+            self.winding(&(self.corners(triangle).iter().sum::<Vector>() / 3.0 + self.facets[triangle].normal * INSET))
+                <= 0
+        };
+        let mut radii: Vec<f64> =
+            (0..self.facets.len()).step_by(stride).filter(is_exposed).filter_map(radius).collect();
         radii.sort_by(f64::total_cmp);
-        (0.7 * radii[radii.len() / 10]).max(0.5 * repair::SHEET)
+        radii.get(radii.len() / 10).map_or(0.0, |radius| 0.7 * radius).max(0.5 * repair::SHEET)
     }
 }
