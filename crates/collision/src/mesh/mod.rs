@@ -12,9 +12,10 @@ pub use repair::Repairs;
 pub(crate) use tree::Node;
 
 use crate::bounds::Bounds;
-use crate::{MassProperties, ShapeError, Surface, Vector};
+use crate::{Hull, MassProperties, Shape, ShapeError, Surface, Vector};
 use nalgebra::Vector3;
 use repair::{ends, pseudo_normals};
+use std::sync::{Arc, OnceLock};
 use tree::{Cone, Leaf};
 
 /// An edge counts as bent from this angle (rad) on.
@@ -58,6 +59,7 @@ pub struct TriangleMesh {
     twins: Vec<u32>,
     vertex_normals: Vec<Vector>,
     repairs: Repairs,
+    hull: OnceLock<Option<Shape>>,
     pub(crate) bounds: Bounds,
     pub(crate) radius: f64,
     /// About half the thickness of its thin walls.
@@ -83,6 +85,7 @@ impl TriangleMesh {
             twins,
             vertex_normals: pseudo_normals(&surface),
             repairs,
+            hull: OnceLock::new(),
             bounds: Bounds::of_points(&surface.vertices),
             radius: surface.vertices.iter().map(Vector::norm).fold(0.0, f64::max),
             thickness: 0.0,
@@ -98,6 +101,13 @@ impl TriangleMesh {
     /// What was done to the triangles that it was made of.
     pub fn repairs(&self) -> Repairs {
         self.repairs
+    }
+
+    /// Its convex hull, made when it is first needed.
+    pub(crate) fn hull(&self) -> Option<&Shape> {
+        self.hull
+            .get_or_init(|| Hull::new(&self.surface.vertices).ok().map(|hull| Shape::Hull(Arc::new(hull))))
+            .as_ref()
     }
 
     #[inline(always)]

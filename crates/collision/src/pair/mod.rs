@@ -102,6 +102,8 @@ impl Search<'_> {
             self.revise_meshes(meshes, pair, pools, contacts, first)
         } else if self.shapes[0].is_convex() && self.shapes[1].is_convex() {
             self.revise_convex(pair, pools, contacts, first)
+        } else if let Some(shapes) = self.hull_and_plane() {
+            Search { shapes, ..*self }.revise_convex(pair, pools, contacts, first)
         } else {
             self.revise_concave(pair, pools, contacts, first)
         };
@@ -114,6 +116,15 @@ impl Search<'_> {
             }
         }
         changed
+    }
+
+    /// A plane can touch a mesh only where it touches its hull.
+    fn hull_and_plane(&self) -> Option<[&Shape; 2]> {
+        match self.shapes {
+            [Shape::Mesh(mesh), plane @ Shape::Plane] => Some([mesh.hull()?, plane]),
+            [plane @ Shape::Plane, Shape::Mesh(mesh)] => Some([plane, mesh.hull()?]),
+            _ => None,
+        }
     }
 
     /// Appends the manifold after the share `time` of the step to a pool.

@@ -12,6 +12,8 @@ const DENSE: usize = 10_000;
 const CONVEX: [f64; 2] = [1e-4, 1e-3];
 /// A hull that replaces a mesh and is further from it than this deserves a warning.
 const NOTICEABLE: [f64; 2] = [5e-4, 5e-3];
+/// Vendors decimate hulls, which leaves faint creases. Such a mesh still fills this share of its hull.
+const FULL: f64 = 0.999;
 
 /// A mesh's shape, and what the user should know about it.
 type Choice = (Option<Shape>, Vec<String>);
@@ -79,7 +81,13 @@ fn choose(mesh: &Mesh, convex: Option<bool>) -> Choice {
         return (Some(shape), Vec::new());
     } else {
         match TriangleMesh::solid(vertices, triangles) {
-            Ok(drawn) => return as_drawn(drawn),
+            Ok(drawn) => {
+                let drawn = as_drawn(drawn);
+                let volume =
+                    |shape: Option<&Shape>| shape.and_then(Shape::mass_properties).map_or(0.0, |mass| mass.volume);
+                let is_full = (FULL..1.0 / FULL).contains(&(volume(drawn.0.as_ref()) / volume(Some(&shape))));
+                return if is_full && fits(length(NOTICEABLE)) { (Some(shape), Vec::new()) } else { drawn };
+            }
             Err(cause) => cause.to_string(),
         }
     };
