@@ -35,6 +35,8 @@ struct Loader<'a> {
     warnings: &'a mut Warnings,
     drawings: HashMap<PathBuf, Result<Drawing, Error>>,
     scaled: HashMap<(PathBuf, [u64; 3], Role), Pieces>,
+    /// The addresses of visuals that were not found.
+    missing: Vec<(Place, String)>,
 }
 
 /// The links in the order of the tree.
@@ -45,11 +47,13 @@ pub(crate) fn read(
     warnings: &mut Warnings,
 ) -> Result<Vec<Link>, Error> {
     let order = || std::iter::once(tree.root).chain(tree.steps.iter().map(|step| step.child));
-    let mut loader = Loader { resolver, files, warnings, drawings: HashMap::new(), scaled: HashMap::new() };
+    let mut loader =
+        Loader { resolver, files, warnings, drawings: HashMap::new(), scaled: HashMap::new(), missing: Vec::new() };
     let mut links = order().map(|index| loader.physical(tree, index)).collect::<Result<Vec<_>, _>>()?;
     for (link, index) in links.iter_mut().zip(order()) {
         link.visuals = loader.visuals(tree, index);
     }
+    loader.warn_of_missing();
     Ok(links)
 }
 
@@ -114,21 +118,25 @@ impl Loader<'_> {
                         color: own.or(material),
                     }));
                 }
-                Err(Failure::Missing(address, _)) => {
-                    let folder = &address[..address.rfind(['/', '\\']).map_or(0, |end| end + 1)];
-                    let within = if folder.is_empty() { String::new() } else { format!(" in \"{folder}\"") };
-                    self.warnings.add(
-                        place,
-                        file_name(&address),
-                        format!("<visual>: left out, since not found{within}"),
-                    );
-                }
+                Err(Failure::Missing(address, _)) => self.missing.push((place.clone(), address)),
                 Err(Failure::Unreadable(cause)) => {
                     self.warnings.add(place, Subject::Link(link.name.clone()), format!("<visual>: left out: {cause}"));
                 }
             }
         }
         parts
+    }
+
+    /// In one line, which gives the folder that they share only once.
+    fn warn_of_missing(&mut self) {
+        let Some((_, first)) = self.missing.first() else { return };
+        let mut folders = first.rmatch_indices(['/', '\\']).map(|(end, _)| &first[..=end]);
+        let shared = folders.find(|folder| self.missing.iter().all(|other| other.1.starts_with(folder))).unwrap_or("");
+        let cause = if shared.is_empty() { "not found".into() } else { format!("not found in \"{shared}\"") };
+        for (place, address) in &self.missing {
+            let name = Subject::Other(address[shared.len()..].into());
+            self.warnings.add(place, name, format!("<visual>: left out, since {cause}"));
+        }
     }
 
     fn pieces(&mut self, geometry: &urdf_rs::Geometry, role: Role, place: &Place) -> Result<Pieces, Failure> {

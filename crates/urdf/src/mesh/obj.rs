@@ -58,8 +58,9 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
                     let unknown = || fail(&format!("there is no vertex {word} among the {} so far", vertices.len()));
                     corners.push(*index.and_then(|index| vertices.get(index)).ok_or_else(unknown)?);
                 }
-                if corners.len() < 3 {
-                    return Err(fail("a face needs 3 vertices"));
+                // Exporters write loose edges as faces, which cover nothing; but not with no end to the line.
+                if corners.len() < 3 && !text.ends_with('\n') && text.ends_with(line) {
+                    return Err(fail("it is cut short, in the middle of a face"));
                 }
                 polygon::fill(&corners, drawing.surface(color));
             }

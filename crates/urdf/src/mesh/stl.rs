@@ -63,6 +63,10 @@ fn read_text(text: &str, path: &Path, drawing: &mut Drawing) -> Result<(), Error
             {
                 ended = corners.is_empty();
             }
+            if is("solid") || is("endsolid") {
+                // Its name may be any words.
+                while words.next_if(|word| !word.eq_ignore_ascii_case("facet")).is_some() {}
+            }
         }
     }
     if ended {

@@ -3,6 +3,7 @@
 //! That crate reads only strict UTF-8 XML, and knows no lines. So it is given prepared copies of the files
 //! (see [`sources`]), in which each element carries its own place.
 
+mod python;
 mod sources;
 
 use crate::error::{Place, suggestion};
@@ -48,7 +49,9 @@ impl Expansion {
 /// Declaring the namespace is not enough: expanded files keep that.
 pub(crate) fn is_xacro(document: &Document<'_>, path: &Path) -> bool {
     let substitutes = |node: Node<'_, '_>| {
-        node.attributes().any(|attribute| ["${", "$(arg "].iter().any(|start| attribute.value().contains(start)))
+        node.attributes().any(|attribute| {
+            ["${", "$(arg ", "$(env ", "$(optenv "].iter().any(|start| attribute.value().contains(start))
+        })
     };
     let mut parts =
         document.root_element().children().filter(|node| node.has_tag_name("link") || node.has_tag_name("joint"));
@@ -81,7 +84,7 @@ pub(crate) fn expand(
     });
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().name(THREAD.into()).stack_size(STACK_BYTES);
-        let running = thread.spawn_scoped(scope, || run(text, path, arguments, resolver.clone(), warnings));
+        let running = thread.spawn_scoped(scope, || run(text, path, arguments, resolver, warnings));
         running.map_err(|cause| cause.to_string()).and_then(|running| {
             running.join().map_err(|panic| {
                 let message =
@@ -97,20 +100,26 @@ fn run(
     text: &str,
     path: &Path,
     arguments: &[(String, String)],
-    resolver: Resolver,
+    resolver: &Resolver,
     warnings: &mut Warnings,
 ) -> Result<Expansion, Error> {
-    let shared = Rc::new(RefCell::new(Sources::new(resolver, std::mem::take(warnings))));
-    let prepared = shared.borrow_mut().prepare(text, path)?;
-    let processor = XacroProcessor::builder()
-        .with_args(arguments.iter().cloned().collect())
-        .with_max_depth(DEEPEST)
-        .with_compat_all()
-        .with_ros_yaml_units()
-        .with_extension(Box::new(OptEnvExtension::new()))
-        .with_extension(Box::new(Substitutions(shared.clone())))
-        .build();
-    let outcome = processor.run_from_string(&prepared);
+    let attempt = |eager| {
+        let shared = Rc::new(RefCell::new(Sources::new(resolver.clone(), eager)));
+        let prepared = shared.borrow_mut().prepare(text, path)?;
+        let processor = XacroProcessor::builder()
+            .with_args(arguments.iter().cloned().collect())
+            .with_max_depth(DEEPEST)
+            .with_compat_all()
+            .with_ros_yaml_units()
+            .with_extension(Box::new(OptEnvExtension::new()))
+            .with_extension(Box::new(Substitutions(shared.clone())))
+            .build();
+        Ok((processor.run_from_string(&prepared), shared))
+    };
+    // Which properties need care is known only when all the files have been seen.
+    let first = attempt(Default::default())?;
+    let exposed = first.1.borrow().exposed();
+    let (outcome, shared) = if exposed.is_empty() { first } else { attempt(exposed)? };
     let sources = &mut *shared.borrow_mut();
     let text = match (outcome, sources.failure.take()) {
         (Ok(text), _) => text,
@@ -118,7 +127,7 @@ fn run(
         (Err(cause), None) => return Err(explain(&cause, sources)),
     };
 
-    *warnings = std::mem::take(&mut sources.warnings);
+    warnings.append(std::mem::take(&mut sources.warnings));
     if let Some((name, _)) = arguments.iter().find(|(name, _)| !sources.arguments.contains(name)) {
         let known = || sources.arguments.iter().map(String::as_str);
         let listed = if sources.arguments.is_empty() { "none".into() } else { known().collect::<Vec<_>>().join(", ") };
@@ -151,10 +160,15 @@ fn explain(error: &XacroError, sources: &Sources) -> Error {
     let (written, cause) = match cause {
         XacroError::EvalError { expr, source } => {
             let expression = expr.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).unwrap_or(expr);
+            let expression = sources.expressions.get(expression).map_or(expression, String::as_str);
             let reason = match source {
                 xacro_rs::error::EvalError::PyishEval { source, .. } => first_line(source),
                 other => first_line(other),
             };
+            // The parser's own account is a dump of its state.
+            let is_syntax = reason.contains("Error { input");
+            let reason =
+                if is_syntax { "it is not Python, or uses a part of Python that is not supported" } else { &reason };
             (expression.into(), format!("cannot evaluate \"{expression}\": {reason}"))
         }
         XacroError::UndefinedArgument { name } => (

@@ -3,7 +3,7 @@
 //! In a prepared copy every element is marked with its place, and every file name is wrapped in a
 //! substitution of our own, which finds the file when its name is known and prepares it in turn.
 
-use super::{PLACE, directive};
+use super::{PLACE, directive, python};
 use crate::error::Place;
 use crate::resolve::{Resolver, in_any_case};
 use crate::warnings::{Subject, Warnings};
@@ -42,15 +42,47 @@ pub(super) struct Sources {
     /// The parameters of each.
     pub macros: BTreeMap<String, Vec<String>>,
     pub calls: Vec<Call>,
+    /// Names that have a value of their own inside some macro.
+    locals: BTreeSet<String>,
+    /// Each property outside the macros, with its value as written.
+    globals: Vec<(String, String)>,
+    /// The properties to evaluate where they are defined.
+    eager: BTreeSet<String>,
+    /// Each expression as it was respelled, and as written.
+    pub expressions: BTreeMap<String, String>,
     pub warnings: Warnings,
     /// Why a substitution failed, kept whole.
     pub failure: Option<Error>,
 }
 
 impl Sources {
-    pub fn new(resolver: Resolver, warnings: Warnings) -> Self {
+    pub fn new(resolver: Resolver, eager: BTreeSet<String>) -> Self {
         let (copies, files, read, arguments, macros, calls) = Default::default();
-        Self { resolver, folder: None, copies, files, read, arguments, macros, calls, warnings, failure: None }
+        let (folder, locals, globals, expressions, warnings, failure) = Default::default();
+        Self {
+            resolver,
+            folder,
+            copies,
+            files,
+            read,
+            arguments,
+            macros,
+            calls,
+            locals,
+            globals,
+            eager,
+            expressions,
+            warnings,
+            failure,
+        }
+    }
+
+    /// xacro-rs evaluates a property among the names of the macro that uses it, so these properties, which
+    /// depend on a name that some macro hides, could come out wrong unless they are evaluated beforehand.
+    pub fn exposed(&self) -> BTreeSet<String> {
+        let hidden = |name: &str| self.locals.contains(name) && self.globals.iter().any(|global| global.0 == name);
+        let exposed = self.globals.iter().filter(|(_, value)| value.contains("${") && python::names(value).any(hidden));
+        exposed.map(|global| global.0.clone()).collect()
     }
 
     /// The line that holds a text, if just one does; failing that its file, or the robot's.
@@ -97,12 +129,28 @@ impl Sources {
             let (mark, directive) = (format!("{number}:{}", lines.of(node)), directive(node));
             let name_end = node.range().start + 1 + markup::written_name(node).len();
             match directive {
-                Some(name) => self.note(name, node, Place::new(path, Some(lines.of(node)))),
+                Some(name) => {
+                    self.note(name, node, Place::new(path, Some(lines.of(node))));
+                    let eager = matches!(node.attribute("lazy_eval"), Some("false" | "False" | "0"))
+                        || node.attribute("name").is_some_and(|name| self.eager.contains(name));
+                    // A property with a scope is evaluated at once.
+                    if name == "property" && eager && !in_macro(node) && !node.has_attribute("scope") {
+                        replace(name_end..name_end, " scope=\"global\"");
+                    }
+                }
                 None if node.has_attribute(PLACE) => {}
                 None => replace(name_end..name_end, &format!(" {PLACE}=\"{mark}\"")),
             }
             for attribute in node.attributes() {
-                let mut value = wrap_expressions(attribute.value(), &mark);
+                let mut value = match (directive, attribute.name()) {
+                    (Some("macro"), "name") => attribute.value().trim_start_matches("xacro:").into(),
+                    // xacro-rs knows a function only by its text.
+                    (Some("property"), "value") if attribute.value().starts_with("${lambda ") => {
+                        python::respell(attribute.value()[2..].trim_end_matches('}'))
+                    }
+                    (Some("macro"), _) => attribute.value().into(),
+                    _ => self.wrap_expressions(attribute.value(), &mark),
+                };
                 if directive == Some("include") && attribute.name() == "filename" {
                     let optional = matches!(node.attribute("optional"), Some("true" | "True" | "1"));
                     value = format!("$(stiction-{} {mark} {value})", if optional { "optional" } else { "include" });
@@ -123,7 +171,12 @@ impl Sources {
         } else if directive == "macro" {
             let words = node.attribute("params").unwrap_or_default().split_whitespace();
             let parameters = words.filter_map(|word| word.split([':', '=']).next()).map(String::from);
-            self.macros.entry(name.into()).or_default().extend(parameters);
+            self.locals.extend(parameters.clone());
+            self.macros.entry(name.trim_start_matches("xacro:").into()).or_default().extend(parameters);
+        } else if directive == "property" && in_macro(node) {
+            self.locals.insert(name.into());
+        } else if directive == "property" {
+            self.globals.push((name.into(), node.attribute("value").unwrap_or_default().into()));
         } else if !DIRECTIVES.contains(&directive) {
             let parameters = node.attributes().map(|attribute| attribute.name().into()).collect();
             let defines = |outer: Node<'_, '_>| {
@@ -145,7 +198,7 @@ impl Sources {
             "find" | "find-pkg-share" => {
                 self.resolver.package(words).map_or_else(|| format!("package://{words}"), |folder| portable(&folder))
             }
-            "eval" | "stiction-evaluate" => format!("${{{words}}}"),
+            "eval" | "stiction-evaluate" => self.respell(words),
             "stiction-include" | "stiction-optional" | "stiction-yaml" => {
                 let (mark, name) = words.split_once(' ').unwrap_or((words, ""));
                 let (file, line) = mark.split_once(':').unwrap_or_default();
@@ -199,6 +252,44 @@ impl Sources {
         self.read.push(path);
         Ok(copy)
     }
+
+    /// xacro-rs neither makes the `$(…)` substitutions inside `${…}`, nor takes a YAML file's name as relative
+    /// to the file that gives it. Such an expression is wrapped so that these steps come first.
+    fn wrap_expressions(&mut self, value: &str, mark: &str) -> String {
+        let (mut wrapped, mut rest) = (String::new(), value);
+        while let Some((before, after)) = rest.split_once("${")
+            && let Some((expression, after)) = after.split_once('}')
+        {
+            let located = self.locate_yaml(expression, mark);
+            wrapped += &if before.ends_with('$') {
+                format!("{before}${{{expression}}}")
+            } else if located.contains("$(") {
+                format!("{before}$(stiction-evaluate {located})")
+            } else {
+                format!("{before}{}", self.respell(expression))
+            };
+            rest = after;
+        }
+        wrapped + rest
+    }
+
+    fn locate_yaml(&mut self, expression: &str, mark: &str) -> String {
+        let Some((before, after)) = expression.split_once("load_yaml(") else { return expression.into() };
+        let mut depth = 1;
+        let closes = |letter: char| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            depth == 0
+        };
+        let Some((name, after)) = after.split_once(closes) else { return expression.into() };
+        let name = self.wrap_expressions(&format!("${{{name}}}"), mark);
+        format!("{before}load_yaml('$(stiction-yaml {mark} {name})'){}", self.locate_yaml(after, mark))
+    }
+
+    fn respell(&mut self, expression: &str) -> String {
+        let respelled = python::respell(expression);
+        self.expressions.insert(respelled.clone(), expression.into());
+        format!("${{{respelled}}}")
+    }
 }
 
 /// A backslash would be an escape inside an expression.
@@ -206,32 +297,6 @@ fn portable(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
 }
 
-/// xacro-rs neither makes the `$(…)` substitutions inside `${…}`, nor takes a YAML file's name as relative
-/// to the file that gives it. Such an expression is wrapped so that these steps come first.
-fn wrap_expressions(value: &str, mark: &str) -> String {
-    let (mut wrapped, mut rest) = (String::new(), value);
-    while let Some((before, after)) = rest.split_once("${")
-        && let Some((expression, after)) = after.split_once('}')
-    {
-        let located = locate_yaml(expression, mark);
-        wrapped += &if located.contains("$(") && !before.ends_with('$') {
-            format!("{before}$(stiction-evaluate {located})")
-        } else {
-            format!("{before}${{{expression}}}")
-        };
-        rest = after;
-    }
-    wrapped + rest
-}
-
-fn locate_yaml(expression: &str, mark: &str) -> String {
-    let Some((before, after)) = expression.split_once("load_yaml(") else { return expression.into() };
-    let mut depth = 1;
-    let closes = |letter: char| {
-        depth += i32::from(letter == '(') - i32::from(letter == ')');
-        depth == 0
-    };
-    let Some((name, after)) = after.split_once(closes) else { return expression.into() };
-    let name = wrap_expressions(&format!("${{{name}}}"), mark);
-    format!("{before}load_yaml('$(stiction-yaml {mark} {name})'){}", locate_yaml(after, mark))
+fn in_macro(node: Node<'_, '_>) -> bool {
+    node.ancestors().any(|outer| directive(outer) == Some("macro"))
 }
