@@ -125,8 +125,15 @@ impl Sources {
                 done = range.end;
             }
         };
-        for node in document.descendants().filter(Node::is_element) {
+        for node in document.descendants().filter(|node| node.is_element() || node.is_text()) {
             let (mark, directive) = (format!("{number}:{}", lines.of(node)), directive(node));
+            if node.is_text() {
+                // Text with escapes in it is left as it is.
+                if let Some(written) = node.text().filter(|&written| written == &text[node.range()]) {
+                    replace(node.range(), &self.wrap_expressions(written, &mark));
+                }
+                continue;
+            }
             let name_end = node.range().start + 1 + markup::written_name(node).len();
             match directive {
                 Some(name) => {
@@ -170,6 +177,17 @@ impl Sources {
             self.arguments.insert(name.into());
         } else if directive == "macro" {
             let words = node.attribute("params").unwrap_or_default().split_whitespace();
+            let mut earlier = Vec::new();
+            for (parameter, default) in words.clone().map(|word| word.split_once('=').unwrap_or((word, ""))) {
+                if let Some(other) =
+                    python::names(default).find(|name| default.contains("${") && earlier.contains(name))
+                {
+                    let cause =
+                        format!("a default uses the macro's own `{other}`, where ROS's xacro would use the caller's");
+                    self.warnings.add(&place, Subject::Other(format!("<xacro:macro name=\"{name}\">")), cause);
+                }
+                earlier.push(parameter.trim_end_matches(':'));
+            }
             let parameters = words.filter_map(|word| word.split([':', '=']).next()).map(String::from);
             self.locals.extend(parameters.clone());
             self.macros.entry(name.trim_start_matches("xacro:").into()).or_default().extend(parameters);

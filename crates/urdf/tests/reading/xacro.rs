@@ -119,6 +119,18 @@ fn a_macro_parameter_does_not_change_a_property_defined_outside() {
 }
 
 #[test]
+fn text_is_expanded_as_attributes_are() {
+    let elements = "<link name='l'/>${xacro.warning('old')}<gazebo><topic>${side + '/scan'}</topic></gazebo>";
+    assert_warns_once(&try_expand(elements).unwrap(), &["<gazebo>"]);
+}
+
+#[test]
+fn a_default_that_ros_would_read_otherwise_gets_a_warning() {
+    let elements = "<xacro:macro name='m' params='a b:=${2*a}'><link name='l${b}'/></xacro:macro><xacro:m a='3'/>";
+    assert_warns_once(&try_expand(elements).unwrap(), &["r.urdf:2", "`a`", "caller"]);
+}
+
+#[test]
 fn a_misspelt_macro_parameter_gets_a_warning() {
     let elements = "<xacro:macro name='m' params='mass:=1'><link name='l'/></xacro:macro><xacro:m mas='2'/>";
     assert_warns_once(&try_expand(elements).unwrap(), &["r.urdf:2", "`mas`", "mean \"mass\""]);
