@@ -103,11 +103,12 @@ fn run(
     resolver: &Resolver,
     warnings: &mut Warnings,
 ) -> Result<Expansion, Error> {
+    let early = root_defaults(&markup::parse(text, path)?);
     let attempt = |eager| {
         let shared = Rc::new(RefCell::new(Sources::new(resolver.clone(), eager)));
         let prepared = shared.borrow_mut().prepare(text, path)?;
         let processor = XacroProcessor::builder()
-            .with_args(arguments.iter().cloned().collect())
+            .with_args(early.iter().chain(arguments).cloned().collect())
             .with_max_depth(DEEPEST)
             .with_compat_all()
             .with_ros_yaml_units()
@@ -148,6 +149,17 @@ fn run(
     }
     let paths = sources.files.iter().map(|file| file.path.clone()).collect();
     Ok(Expansion { text, sources: paths, files: std::mem::take(&mut sources.read) })
+}
+
+/// The defaults of the arguments that the root element uses, which it does before they are declared.
+fn root_defaults(document: &Document<'_>) -> Vec<(String, String)> {
+    let root = document.root_element();
+    let default = |node: Node<'_, '_>| {
+        let (name, value) = (node.attribute("name")?, node.attribute("default")?);
+        let used = root.attributes().any(|attribute| attribute.value().contains(&format!("$(arg {name})")));
+        used.then(|| (name.into(), value.into()))
+    };
+    root.children().filter(|&node| directive(node) == Some("arg")).filter_map(default).collect()
 }
 
 /// One line, at the place where the offending text stands if it stands in only one.

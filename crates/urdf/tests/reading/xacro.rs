@@ -119,6 +119,12 @@ fn a_macro_parameter_does_not_change_a_property_defined_outside() {
 }
 
 #[test]
+fn the_root_takes_the_default_of_an_argument_declared_inside_it() {
+    let text = "<robot name='$(arg name)'><xacro:arg name='name' default='arm'/><link name='l'/></robot>";
+    assert_eq!(Description::from_text(text, "r.xacro", &Default::default()).unwrap().name, "arm");
+}
+
+#[test]
 fn text_is_expanded_as_attributes_are() {
     let elements = "<link name='l'/>${xacro.warning('old')}<gazebo><topic>${side + '/scan'}</topic></gazebo>";
     assert_warns_once(&try_expand(elements).unwrap(), &["<gazebo>"]);
