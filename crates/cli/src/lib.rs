@@ -19,7 +19,7 @@ const DONE: u8 = 0;
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 /// More warnings than this are counted, not shown.
-const SHOWN_WARNINGS: usize = 20;
+const SHOWN_WARNINGS: usize = 60;
 
 /// Simulates robots in contact under the exact Signorini-Coulomb law.
 #[derive(Parser)]

@@ -179,7 +179,13 @@ pub fn load_robot(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Des
     let path = source.as_ref();
     let name = path.to_string_lossy();
     match builtin::robot(&name) {
-        Some(text) if !path.is_file() => Description::from_text(text, path, options),
+        Some(text) if !path.is_file() => {
+            // What these files hold beyond what is simulated is in the manual, and nothing for a user to mend.
+            Description::from_text(text, path, options).map(|mut robot| {
+                robot.warnings.clear();
+                robot
+            })
+        }
         None if !path.exists() && path.extension().is_none() => {
             return Err(Error(stiction::Error::unknown("robot or file", &name, builtin::robots()).to_string()));
         }

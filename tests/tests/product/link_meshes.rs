@@ -195,7 +195,7 @@ fn a_shallow_dent_in_a_large_block_is_not_taken_for_convex() {
 fn a_hull_in_place_of_a_concave_mesh_is_reported_with_its_reason_and_its_remedy() {
     for (triangles, reason) in [(bowl(300), "triangles"), (bowl(32)[5..].to_vec(), "open at")] {
         let [text] = &warnings(&triangles)[..] else { panic!("{:?}", warnings(&triangles)) };
-        assert!(["robot.part", reason, "`convex = { LINK = false }`"].iter().all(|part| text.contains(part)), "{text}");
+        assert!(["robot.part", reason, "`convex = false`"].iter().all(|part| text.contains(part)), "{text}");
         // The middle of the lid is 45 mm above the floor, and nearly as far from the wall.
         let distance = text.split(' ').find_map(|word| word.parse::<f64>().ok()).unwrap();
         assert!((30.0..=45.0).contains(&distance), "{text}");

@@ -85,6 +85,9 @@ fn description(robot: &Node, file: &str, files: &mut Files<'_>) -> Result<Arc<De
         files.warnings.extend_from_slice(&description.warnings);
         files.robots.insert(key.clone(), Arc::new(description));
     }
+    let unknown: Vec<_> =
+        files.robots[&key].files.iter().filter(|file| !files.inputs.contains(file)).cloned().collect();
+    files.inputs.extend(unknown);
     Ok(files.robots[&key].clone())
 }
 

@@ -98,7 +98,7 @@ fn choose(mesh: &Mesh, convex: Option<bool>) -> Choice {
             String::new()
         };
         format!(
-            "its mesh collides as its hull{distance}, since {reason}; `convex = {{ LINK = false }}` keeps it as drawn"
+            "its mesh collides as its hull{distance}, since {reason}; `convex = false` for this link keeps it as drawn"
         )
     });
     (Some(shape), warning.into_iter().collect())
