@@ -75,7 +75,7 @@ impl Run {
             let start = Instant::now();
             match simulation.step() {
                 Ok(report) => {
-                    summary.add(&report, start.elapsed());
+                    summary.add(&report, start.elapsed(), scenario.model.solver().tolerance);
                     summary.measurements.add(&simulation);
                     scenario.checks.observe(&simulation, &report);
                     outputs.record(&simulation, &report)?;

@@ -31,6 +31,8 @@ pub(crate) struct Summary {
     residual: Tally,
     unconverged: u64,
     stalled: u64,
+    /// Steps in which an island had the granular tolerance.
+    loose: u64,
     penetration: f64,
     deepest: Option<[BodyId; 2]>,
     pub measurements: Measurements,
@@ -38,7 +40,8 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub fn add(&mut self, report: &StepReport, elapsed: Duration) {
+    pub fn add(&mut self, report: &StepReport, elapsed: Duration, tolerance: f64) {
+        self.loose += u64::from(report.tolerance > tolerance);
         let (times, micro) = (report.times, |duration: Duration| duration.as_secs_f64() * 1e6);
         self.microseconds.push(micro(elapsed) as f32);
         self.step.add(micro(elapsed));
@@ -85,6 +88,7 @@ impl Summary {
             "residual": { "mean": self.mean(self.residual), "max": self.residual.max },
             "unconverged_steps": self.unconverged, "stalled_steps": self.stalled, "max_penetration": self.penetration,
             "efforts": self.measurements.efforts_json(model), "sensors": self.measurements.sensors_json(model),
+            "tolerance": model.solver().tolerance, "granular_tolerance": model.solver().granular_tolerance, "granular_steps": self.loose,
             "checks": checks, "unreached_checks": scenario.checks.unreached().collect::<Vec<_>>(),
             "diverged": self.diverged.as_ref().map(|diverged| json!({ "step": diverged.step, "bodies": diverged.bodies })),
         })
@@ -96,11 +100,7 @@ impl Summary {
         let counted = |tally: Tally| format!("mean {:.1}, max {}", self.mean(tally), tally.max);
         let convergence = match self.unconverged {
             0 => "every step converged".into(),
-            count => format!(
-                "{count} steps missed the tolerance of {:e}, {} of them stalled",
-                model.solver().tolerance,
-                self.stalled
-            ),
+            count => format!("{count} steps missed the tolerance, {} of them stalled", self.stalled),
         };
         let between = self
             .deepest
@@ -131,6 +131,10 @@ impl Summary {
             ),
             format!("  penetration  max {:.3} µm{}", self.penetration * 1e6, between.unwrap_or_default()),
         ];
+        let (strict, loose) = (model.solver().tolerance, model.solver().granular_tolerance);
+        let granular = (self.loose > 0)
+            .then(|| format!("; in {} steps, auto gave granular islands the looser {loose:e}", self.loose));
+        lines.insert(6, format!("  tolerance    {strict:e} m/s{}", granular.unwrap_or_default()));
         lines.extend(self.measurements.lines(model));
         let number = |value: f64| {
             if value == 0.0 || (0.01..1e5).contains(&value.abs()) {

@@ -10,6 +10,7 @@ use crate::scene::Group;
 use crate::{MARGIN, Movement, Scene, Vector, to_parry};
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::partitioning::{Bvh, BvhWorkspace};
+use std::ops::Range;
 
 /// A loose box has room for this many more steps of the present motion, and this share of its size.
 const STEPS_AHEAD: f64 = 4.0;
@@ -27,17 +28,37 @@ pub(crate) struct BroadPhase {
     tree: Bvh,
     workspace: BvhWorkspace,
     candidates: Vec<[u32; 2]>,
-    near: Vec<u32>,
+    /// For each collider, its box at the start of the step.
+    start_bounds: Vec<Bounds>,
 }
 
 impl BroadPhase {
-    /// Lists the overlapping pairs, in order.
-    pub fn find_pairs(&mut self, scene: &Scene, movements: &[Movement], pairs: &mut Vec<PairId>) {
-        self.update_bounds(scene, movements);
+    /// Takes in new movements. If they are `solved`, they start where the last ones did.
+    pub fn update(&mut self, scene: &Scene, movements: &[Movement], solved: bool) {
+        self.update_bounds(scene, movements, solved);
         self.update_candidates(scene, movements);
+    }
+
+    /// A bound on how far a pair's surfaces move against each other.
+    #[inline(always)]
+    pub fn travel(&self, movements: &[Movement], pair: &PairId) -> f64 {
+        let (own, other) = (pair[2] as usize, pair[3] as usize);
+        (movements[own].shift - movements[other].shift).norm() + (self.swings[own] + self.swings[other])
+    }
+
+    /// Lists, in order, the overlapping pairs whose first group is one of `groups`. `near` is working memory.
+    pub fn find_pairs(
+        &self,
+        scene: &Scene,
+        movements: &[Movement],
+        groups: &Range<u32>,
+        near: &mut Vec<u32>,
+        pairs: &mut Vec<PairId>,
+    ) {
         pairs.clear();
-        let Self { collider_bounds, group_bounds, candidates, near, .. } = self;
-        for &[first, second] in candidates.iter() {
+        let Self { collider_bounds, group_bounds, candidates, .. } = self;
+        let from = |group: u32| candidates.partition_point(|pair| pair[0] < group);
+        for &[first, second] in &candidates[from(groups.start)..from(groups.end)] {
             let (own, other) = (&scene.groups[first as usize], &scene.groups[second as usize]);
             let mut emit = |a: usize, b: usize| {
                 if scene.can_meet(a, b) {
@@ -77,10 +98,11 @@ impl BroadPhase {
         }
     }
 
-    fn update_bounds(&mut self, scene: &Scene, movements: &[Movement]) {
+    fn update_bounds(&mut self, scene: &Scene, movements: &[Movement], solved: bool) {
         let fresh = self.collider_bounds.is_empty();
         self.swings.resize(movements.len(), 0.0);
         self.collider_bounds.resize(movements.len(), Bounds::EMPTY);
+        self.start_bounds.resize(movements.len(), Bounds::EMPTY);
         self.group_bounds.resize(scene.groups.len(), Bounds::EMPTY);
         for (group, group_bounds) in scene.groups.iter().zip(&mut self.group_bounds) {
             if !fresh && !movements[group.colliders.clone()].iter().any(|movement| movement.changed) {
@@ -91,8 +113,11 @@ impl BroadPhase {
                 let (shape, movement) = (&scene.shapes[collider], &movements[collider]);
                 self.swings[collider] =
                     shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
+                if !solved {
+                    self.start_bounds[collider] = shape.bounds(&movement.start);
+                }
                 self.collider_bounds[collider] =
-                    shape.bounds(&movement.start).swept(&movement.shift, self.swings[collider] + MARGIN);
+                    self.start_bounds[collider].swept(&movement.shift, self.swings[collider] + MARGIN);
                 *group_bounds = group_bounds.union(&self.collider_bounds[collider]);
             }
         }

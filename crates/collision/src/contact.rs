@@ -28,6 +28,11 @@ impl Memory {
         &self.contacts
     }
 
+    /// Call this when a collider has been moved from outside: every pair is then measured afresh.
+    pub fn disturb(&mut self) {
+        self.contacts.iter_mut().for_each(|contact| contact.room = 0.0);
+    }
+
     /// Becomes a copy of `other`, and keeps the room that it has grown.
     pub fn assign(&mut self, other: &Self) {
         self.contacts.clone_from(&other.contacts);
@@ -50,6 +55,10 @@ pub struct Contact {
     /// The gap before the step, as the constraint sees it. If it was measured later along the motion,
     /// it has been carried back linearly.
     pub gap: f64,
+    /// `gap` as it was measured, without its allowances. In a [`Memory`], it is that after the step.
+    pub(crate) separation: f64,
+    /// In a [`Memory`], how much further its pair may move before it must be measured again.
+    pub(crate) room: f64,
     /// How much real overlap there was before the step. It should be undone gently.
     pub overlap: f64,
     /// On the first collider, in world axes: a guess until the caller writes the solved one here.

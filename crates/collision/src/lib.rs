@@ -18,6 +18,7 @@ mod ray;
 mod reduce;
 mod scene;
 mod shape;
+mod shard;
 mod surface;
 
 pub use contact::{Contact, Memory};

@@ -62,19 +62,22 @@ impl NarrowPhase {
     }
 
     /// The same, but where a hull touches at many points, they are all left for [`thin`](Self::thin).
+    /// Returns a distance that the shapes are at least apart, or zero.
     #[inline]
-    pub(crate) fn list(&mut self, shapes: [&Shape; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) {
+    pub(crate) fn list(&mut self, shapes: [&Shape; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) -> f64 {
         if !shapes[0].is_convex() || !shapes[1].is_convex() {
-            return crate::field::collide(shapes, poses, reach, &mut self.clipper, points);
+            crate::field::collide(shapes, poses, reach, &mut self.clipper, points);
+            return 0.0;
         }
         let first = points.len();
-        convex::collide(shapes, poses, reach, &mut self.clipper, points);
+        let clearance = convex::collide(shapes, poses, reach, &mut self.clipper, points);
         let (count, has_hull) = (points.len() - first, shapes.iter().any(|shape| matches!(shape, Shape::Hull(_))));
         if least_gap(&points[first..]) > reach {
             points.truncate(first);
         } else if count > 4 && !(has_hull && count > CONVEX_POINTS) {
             self.reduce(points, first, CONVEX_POINTS);
         }
+        clearance
     }
 
     /// A few of a convex pair's points, and those that `is_needed` names. If the points that carry a

@@ -59,8 +59,9 @@ pub(crate) fn factorize_base(matrix: &mut [f64]) -> Result<(), NotPositiveDefini
     Ok(())
 }
 
+/// M⁻¹ x for a floating root alone, given the factor of M.
 #[inline(always)]
-pub(crate) fn solve_base(factor: &[f64], mut x: [f64; 6]) -> [f64; 6] {
+pub fn solve_base(factor: &[f64], mut x: [f64; 6]) -> [f64; 6] {
     let factor = &factor[..21];
     base_rows_descending!(row, {
         for column in 0..row {

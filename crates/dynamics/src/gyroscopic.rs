@@ -9,10 +9,11 @@ const LARGEST_TURN: f64 = 0.5;
 ///
 /// It solves the midpoint rule I (ω⁺ − ω) + h ωₘ × I ωₘ = 0, with ωₘ = (ω + ω⁺)/2, which keeps both
 /// the energy and the length of the angular momentum. Explicit Euler gains energy; implicit loses it.
+#[inline]
 pub fn torque_free_spin(inertia: &Matrix3<f64>, mut spin: Vector3<f64>, duration: f64) -> Vector3<f64> {
     let momentum = inertia * spin;
     // About a principal axis, which for a sphere is any, the spin is constant.
-    if spin.cross(&momentum).norm_squared() <= 1e-30 * spin.norm_squared() * momentum.norm_squared() {
+    if spin.cross(&momentum).norm_squared() <= 1e-28 * spin.norm_squared() * momentum.norm_squared() {
         return spin;
     }
     let parts = (spin.norm() * duration / LARGEST_TURN).ceil().clamp(1.0, 64.0);

@@ -201,6 +201,12 @@ impl Inertia {
         self.rotational - offset_inertia(self.mass, &self.center())
     }
 
+    /// The rotational inertia about the reference point.
+    #[inline]
+    pub fn about_origin(&self) -> Matrix3<f64> {
+        self.rotational
+    }
+
     /// The same body, described in the parent frame of `pose`.
     pub fn transformed(&self, pose: &Pose) -> Self {
         let rotation = pose.rotation.matrix();

@@ -26,8 +26,10 @@
 //! # Ok::<(), stiction_solver::NotPositiveDefinite>(())
 //! ```
 
+mod body;
 mod canal;
 mod constraint;
+mod direct;
 mod hessian;
 mod maps;
 mod operators;
@@ -35,9 +37,11 @@ mod pgs;
 mod problem;
 mod progress;
 mod residual;
+mod route;
 mod settings;
 mod sparse;
 mod subadmm;
+mod sweeps;
 
 pub use constraint::{Contact, Port, Row, Side};
 pub use problem::{Handle, Problem, Solution, TreeTerms};
@@ -47,10 +51,13 @@ pub use stiction_dynamics::NotPositiveDefinite;
 
 use progress::Progress;
 use residual::Evaluation;
+use route::Route;
 
 /// A warm start is returned untouched only below this residual (m/s). One that merely meets the
 /// tolerance would repeat its error at every step, and so creep; an iteration makes it average out.
-const UNTOUCHED_RESIDUAL: f64 = 1e-9;
+/// The first, lower figure holds until it has settled: a correction overshoots by the error that it
+/// undid, and if that were let stand, every second step would need another.
+const UNTOUCHED_RESIDUAL: [f64; 2] = [2e-11, 1e-9];
 /// What gravity adds in a usual step (m/s): an impulse over this is the mass that it holds up.
 const REFERENCE_SPEED: f64 = 9.81 / 240.0;
 
@@ -61,6 +68,8 @@ pub struct Solver {
     canal: canal::Canal,
     subadmm: subadmm::SubAdmm,
     pgs: pgs::Pgs,
+    direct: direct::Direct,
+    sweeps: sweeps::Sweeps,
     repair: canal::Repair,
 }
 
@@ -72,19 +81,27 @@ impl Solver {
     pub fn solve(&mut self, problem: &Problem, settings: &Settings, solution: &mut Solution) -> Report {
         assert_eq!(solution.velocities.len(), problem.dofs(), "wrong number of velocities");
         assert_eq!(solution.impulses.len(), problem.components(), "wrong number of impulses");
-        let mut progress = Progress::new(settings);
-        maps::make_admissible(problem, &mut solution.impulses);
-        let residual = self.evaluation.of(problem, &solution.impulses);
-        if residual <= settings.tolerance.min(UNTOUCHED_RESIDUAL) {
-            solution.velocities.copy_from_slice(&self.evaluation.velocities);
-            return progress.report(residual);
-        }
-        let evaluation = &mut self.evaluation;
-        let residual = match settings.method {
-            Method::Auto | Method::Canal => self.canal.solve(problem, residual, &mut progress, evaluation, solution),
-            Method::SubAdmm => self.subadmm.solve(problem, settings, residual, &mut progress, evaluation, solution),
-            Method::Pgs => self.pgs.solve(problem, &mut progress, evaluation, solution),
+        let (route, tolerance) = match settings.method {
+            Method::Auto => Route::choose(problem, settings, solution),
+            Method::Canal => (Route::Canal, settings.tolerance),
+            Method::SubAdmm => (Route::SubAdmm, settings.tolerance),
+            Method::Pgs => (Route::Pgs, settings.tolerance),
         };
+        let (progress, evaluation) = (&mut Progress::new(settings, route, tolerance), &mut self.evaluation);
+        maps::make_admissible(problem, &mut solution.impulses);
+        let initial = evaluation.of(problem, &solution.impulses);
+        solution.settled = initial <= tolerance.min(UNTOUCHED_RESIDUAL[usize::from(solution.settled)]);
+        if solution.settled {
+            solution.velocities.copy_from_slice(&evaluation.velocities);
+            return progress.report(initial);
+        }
+        let direct = (route == Route::Direct).then(|| self.direct.solve(problem, progress, evaluation, solution));
+        let residual = direct.flatten().unwrap_or_else(|| match route {
+            Route::Direct | Route::Canal => self.canal.solve(problem, initial, progress, evaluation, solution),
+            Route::Sweeps => self.sweeps.solve(problem, settings.parallel, progress, evaluation, solution),
+            Route::SubAdmm => self.subadmm.solve(problem, settings, initial, progress, evaluation, solution),
+            Route::Pgs => self.pgs.solve(problem, progress, evaluation, solution),
+        });
         progress.report(residual)
     }
 

@@ -41,6 +41,9 @@ impl Problem {
         let subsystem = &self.subsystems[self.port_owners[port.0]];
         let index = port.0 - subsystem.ports.start;
         let chain = match &subsystem.kind {
+            Kind::Body(_) => {
+                Chain { dofs: &[0, 1, 2, 3, 4, 5], axes: &self.axes[subsystem.dofs.clone()], shared_axes: true }
+            }
             Kind::Tree(topology) => {
                 Chain { dofs: topology.chain(index), axes: &self.axes[subsystem.dofs.clone()], shared_axes: true }
             }
@@ -83,10 +86,11 @@ impl Problem {
     }
 
     /// x ← A⁻¹ x within one subsystem.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn solve_subsystem(&self, subsystem: &Subsystem, x: &mut [f64]) {
         match &subsystem.kind {
             Kind::Tree(topology) => dynamics::solve(topology, &self.factors[subsystem.entries.clone()], x),
+            Kind::Body(index) => self.bodies[*index].solve(x),
             Kind::Sparse(block) => block.solve(x),
         }
     }
@@ -106,6 +110,7 @@ impl Problem {
                 Kind::Tree(topology) => {
                     dynamics::multiply(topology, &self.matrices[subsystem.entries.clone()], x, product);
                 }
+                Kind::Body(index) => self.bodies[*index].multiply(x, product),
                 Kind::Sparse(block) => block.multiply(x, product),
             }
         }
@@ -121,6 +126,7 @@ impl Problem {
                 Kind::Tree(topology) => {
                     dynamics::link_twists(topology, &self.axes[dofs.clone()], &velocities[dofs], twists);
                 }
+                Kind::Body(_) => twists[0] = Motion::from_slice(&velocities[dofs]),
                 Kind::Sparse(block) => block.twists(&velocities[dofs], twists),
             }
         }
@@ -171,6 +177,10 @@ impl Problem {
             match &subsystem.kind {
                 Kind::Tree(topology) => {
                     dynamics::joint_forces(topology, &self.axes[dofs.clone()], wrenches, &mut forces[dofs]);
+                }
+                Kind::Body(_) => {
+                    let sum = wrenches[0] + Force::from_slice(&forces[dofs.clone()]);
+                    forces[dofs][..6].copy_from_slice(&sum.to_array());
                 }
                 Kind::Sparse(block) => block.add_forces(wrenches, &mut forces[dofs]),
             }

@@ -1,11 +1,12 @@
 //! The contact problem as plain data, and how to fill it.
 
+use crate::body::{self, Body};
 use crate::residual::Evaluation;
 use crate::sparse::SparseBlock;
 use crate::{Contact, NotPositiveDefinite, Port, Row, Side, assign};
 use nalgebra::{Matrix3, SVector, Vector3};
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use stiction_dynamics::{self as dynamics, Inertia, Motion, Topology};
 
 /// Below this share of its mean inverse mass, a contact cannot move along its normal.
@@ -13,6 +14,8 @@ const IMMOBILE: f64 = 1e-12;
 
 #[derive(Clone)]
 pub(crate) enum Kind {
+    /// Its place among the problem's bodies. Its entries in the pools of matrices are unused.
+    Body(usize),
     Tree(Arc<Topology>),
     Sparse(Arc<SparseBlock>),
 }
@@ -78,12 +81,14 @@ pub struct Solution {
     pub velocities: Vec<f64>,
     /// Three for each contact, then one for each row.
     pub impulses: Vec<f64>,
+    /// Whether these impulses needed no correction when they were last solved for.
+    pub settled: bool,
 }
 
 impl Solution {
     /// The guess that no constraint acts.
     pub fn cold(problem: &Problem) -> Self {
-        Self { velocities: problem.free.clone(), impulses: vec![0.0; problem.components()] }
+        Self { velocities: problem.free.clone(), impulses: vec![0.0; problem.components()], settled: false }
     }
 }
 
@@ -91,6 +96,7 @@ impl Solution {
 #[derive(Clone, Default)]
 pub struct Problem {
     pub(crate) subsystems: Vec<Subsystem>,
+    pub(crate) bodies: Vec<Body>,
     pub(crate) contacts: Vec<Contact>,
     pub(crate) rows: Vec<Row>,
     /// The inverse mass of each side of each contact: trace(J A⁻¹ Jᵀ) / 3.
@@ -117,6 +123,7 @@ impl Problem {
     /// Removes everything.
     pub fn clear(&mut self) {
         self.subsystems.clear();
+        self.bodies.clear();
         self.contacts.clear();
         self.rows.clear();
         self.contact_mobilities.clear();
@@ -205,6 +212,7 @@ impl Problem {
 
     /// Adds a free body, whose reference point is its centre of mass. All is in world axes, and
     /// `velocity` and `impulse` have their linear parts first.
+    #[inline]
     pub fn add_body(
         &mut self,
         mass: f64,
@@ -212,11 +220,18 @@ impl Problem {
         velocity: [f64; 6],
         impulse: [f64; 6],
     ) -> Result<Handle, NotPositiveDefinite> {
-        static FLOATING: LazyLock<Arc<Topology>> = LazyLock::new(|| Arc::new(Topology::new(true)));
-        let axes: [Motion; 6] =
-            std::array::from_fn(|dof| Motion::from_slice(SVector::<f64, 6>::ith(dof, 1.0).as_slice()));
-        let inertias = [Inertia::new(mass, Vector3::zeros(), inertia)];
-        self.add_tree(&FLOATING, &axes, &TreeTerms::new(&inertias, &velocity, &impulse))
+        let (body, start) = (Body::new(mass, inertia)?, self.matrices.len());
+        self.matrices.extend_from_slice(&[0.0; 21]);
+        self.factors.extend_from_slice(&[0.0; 21]);
+        let handle = self.register(Kind::Body(self.bodies.len()), 6, 1, start);
+        let mut free = impulse;
+        body.solve(&mut free);
+        self.free.extend_from_slice(&(Motion::from_slice(&free) + Motion::from_slice(&velocity)).to_array());
+        self.inertias.push(Inertia::new(mass, Vector3::zeros(), inertia));
+        self.axes.extend_from_slice(&*body::AXES);
+        self.diagonal.extend_from_slice(&[0.0; 6]);
+        self.bodies.push(body);
+        Ok(handle)
     }
 
     /// Adds a general block A v = `momentum` + Jᵀλ. `lower` lists A's lower triangle as (row, column,
@@ -241,6 +256,7 @@ impl Problem {
         Ok(handle)
     }
 
+    #[inline(always)]
     fn register(&mut self, kind: Kind, dofs: usize, ports: usize, first_entry: usize) -> Handle {
         if self.subsystems.is_empty() {
             assign(&mut self.port_owners, &[usize::MAX]);
@@ -259,15 +275,24 @@ impl Problem {
     }
 
     /// Adds a contact and returns its index; or drops it, if neither side can move along its normal.
+    #[inline]
     pub fn add_contact(&mut self, contact: Contact) -> Option<usize> {
-        let mut columns = std::mem::take(&mut self.point_columns);
-        let sides = [0, 1].map(|side| {
-            let column = |axis: &Motion| contact.frame.tr_mul(&axis.at(&contact.arms[side]));
-            self.port_mobility(contact.ports[side], &mut columns, column)
-        });
-        self.point_columns = columns;
-        let mobilities = sides.map(|diagonal| diagonal.sum() * (1.0 / 3.0));
-        (sides[0].x + sides[1].x > IMMOBILE * (mobilities[0] + mobilities[1])).then(|| {
+        let (mut mobilities, mut along_normal) = ([0.0; 2], 0.0);
+        for side in 0..2 {
+            let (port, arm) = (contact.ports[side], &contact.arms[side]);
+            if port == Port::GROUND {
+                continue;
+            } else if let Kind::Body(index) = self.subsystems[self.port_owners[port.0]].kind {
+                mobilities[side] = self.bodies[index].mobility(arm);
+                along_normal += mobilities[side];
+                continue;
+            }
+            let mut columns = std::mem::take(&mut self.point_columns);
+            let diagonal = self.port_mobility(port, &mut columns, |axis| contact.frame.tr_mul(&axis.at(arm)));
+            (self.point_columns, mobilities[side]) = (columns, (diagonal.x + diagonal.y + diagonal.z) * (1.0 / 3.0));
+            along_normal += diagonal.x;
+        }
+        (along_normal > IMMOBILE * (mobilities[0] + mobilities[1])).then(|| {
             self.contacts.push(contact);
             self.contact_mobilities.push(mobilities);
             self.contacts.len() - 1
@@ -306,6 +331,12 @@ impl Problem {
                 dynamics::inverse_mass(topology, &self.factors[subsystem.entries.clone()], chain.dofs, columns)
             }
             Kind::Sparse(block) => block.inverse_mass(chain.dofs, columns),
+            Kind::Body(index) => SVector::from_fn(|component, _| {
+                let row: [f64; 6] = std::array::from_fn(|dof| columns[dof][component]);
+                let mut response = row;
+                self.bodies[*index].solve(&mut response);
+                crate::dot(&row, &response)
+            }),
         }
     }
 
@@ -321,6 +352,8 @@ impl Problem {
                 dynamics::inverse_mass(topology, &self.factors[subsystem.entries.clone()], chain, columns).x
             }
             Kind::Sparse(block) => block.inverse_mass(&[local], &[one]).x,
+            Kind::Body(index) if local < 3 => self.bodies[*index].inverse_mass,
+            Kind::Body(index) => self.bodies[*index].inverse_inertia[(local - 3, local - 3)],
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The stopping rules that all solvers share, and what they report.
 
+use crate::route::Route;
 use crate::{Method, Settings};
 use std::time::Instant;
 
@@ -27,6 +28,10 @@ pub struct Report {
     pub outcome: Outcome,
     /// [`Problem::residual`](crate::Problem::residual) of the returned impulses, in m/s.
     pub residual: f64,
+    /// The tolerance that was in force, in m/s.
+    pub tolerance: f64,
+    /// The kind of method that ran, which under `Auto` depends on the problem.
+    pub method: Method,
     /// Iterations; for CANAL, outer ones.
     pub iterations: usize,
     /// Matrix factorisations, beyond those of the mass matrices.
@@ -44,6 +49,7 @@ impl Report {
 const FALL: f64 = 0.99;
 
 pub(crate) struct Progress {
+    method: Method,
     /// The residual to aim for, and the one that counts as converged.
     pub tolerance: f64,
     acceptable: f64,
@@ -59,16 +65,22 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub fn new(settings: &Settings) -> Self {
-        let limit = settings.max_iterations.unwrap_or(settings.method.default_iterations());
+    pub fn new(settings: &Settings, route: Route, tolerance: f64) -> Self {
         // Errors at several contacts add up in a body, and a little more accuracy costs CANAL almost nothing.
-        let (least_patience, share) = match settings.method {
-            Method::Auto | Method::Canal => (15, 0.5),
-            Method::SubAdmm | Method::Pgs => (80, 1.0),
+        let (default_limit, least_patience, share) = match route {
+            Route::Direct | Route::Canal => (50, 15, 0.5),
+            Route::SubAdmm | Route::Pgs => (100, 80, 1.0),
+            Route::Sweeps => (100, 100, 1.0),
         };
+        let limit = settings.max_iterations.unwrap_or(default_limit);
         Self {
-            tolerance: share * settings.tolerance,
-            acceptable: settings.tolerance,
+            method: match route {
+                Route::Direct | Route::Canal => Method::Canal,
+                Route::SubAdmm => Method::SubAdmm,
+                Route::Sweeps | Route::Pgs => Method::Pgs,
+            },
+            tolerance: share * tolerance,
+            acceptable: tolerance,
             iterations: 0,
             factorizations: 0,
             limit,
@@ -113,6 +125,13 @@ impl Progress {
         } else {
             Outcome::OutOfIterations
         };
-        Report { outcome, residual, iterations: self.iterations, factorizations: self.factorizations }
+        Report {
+            outcome,
+            residual,
+            tolerance: self.acceptable,
+            method: self.method,
+            iterations: self.iterations,
+            factorizations: self.factorizations,
+        }
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// The best choice for each problem, which at present is always CANAL.
+    /// The cheapest route to the tolerance for each problem: CANAL, or for a granular heap a first-order
+    /// method with [`Settings::granular_tolerance`].
     #[default]
     Auto,
     /// Cascaded Newton on an augmented Lagrangian (Lee et al., 2025): few iterations, high accuracy.
@@ -42,14 +43,6 @@ impl Method {
             Self::Auto | Self::Canal | Self::SubAdmm | Self::Pgs => true,
         }
     }
-
-    /// The iteration limit where [`Settings::max_iterations`] gives none.
-    pub fn default_iterations(self) -> usize {
-        match self {
-            Self::Auto | Self::Canal => 50,
-            Self::SubAdmm | Self::Pgs => 100,
-        }
-    }
 }
 
 /// How SubADMM solves with a tree's matrix. Both routes give the same iterates, up to rounding.
@@ -73,13 +66,15 @@ pub struct Settings {
     pub method: Method,
     /// A solve has converged once its residual is below this, in m/s (rad/s on joint rows).
     pub tolerance: f64,
-    /// The limit on iterations; for CANAL, on outer ones.
+    /// Takes its place, if it is looser, on a problem that [`Method::Auto`] finds granular. Below 1e-5, none is.
+    pub granular_tolerance: f64,
+    /// The limit on iterations: by default 100, or for CANAL 50 outer ones.
     pub max_iterations: Option<usize>,
     /// Stop after this long and keep the best iterate. Results then depend on the machine's load.
     pub budget: Option<Duration>,
     /// SubADMM's route through a tree.
     pub tree_solve: TreeSolve,
-    /// Let SubADMM split a large problem over the current rayon pool. No result depends on it.
+    /// Lets a large problem be split over the current rayon pool. No result depends on it.
     pub parallel: bool,
 }
 
@@ -95,6 +90,7 @@ impl Settings {
         Self {
             method,
             tolerance: 1e-6,
+            granular_tolerance: 1e-4,
             max_iterations: None,
             budget: None,
             tree_solve: TreeSolve::Auto,

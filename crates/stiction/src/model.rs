@@ -322,6 +322,7 @@ impl Model {
         state.positions.resize(positions.end, 0.0);
         state.velocities.resize(dofs.end, 0.0);
         state.loads.push(Force::ZERO);
+        state.settled.push(false);
         self.armatures.resize(dofs.end, 0.0);
         let (joints, colliders) = (joints..joints + tree.topology().links() - 1, colliders..colliders);
         self.mechanisms.push(Mechanism {

@@ -32,6 +32,8 @@ pub struct StepReport {
     pub outcome: Outcome,
     /// The largest violation of any constraint's law, in m/s (rad/s at a joint).
     pub residual: f64,
+    /// The loosest tolerance in force for any island: the solver's own, or its granular one.
+    pub tolerance: f64,
     /// The iterations of each pass's slowest island, summed.
     pub iterations: usize,
     /// The solver's matrix factorisations, over all islands and passes.
@@ -51,7 +53,7 @@ pub struct StepReport {
 }
 
 impl StepReport {
-    /// Whether every island met the tolerance.
+    /// Whether every island met the tolerance that was in force for it.
     pub fn converged(&self) -> bool {
         self.outcome == Outcome::Converged
     }

@@ -3,7 +3,7 @@
 use crate::error::{finite, finite_pose};
 use crate::model::Mount;
 
-use crate::step::{self, Scratch};
+use crate::step::{self, Scratch, Threads};
 use crate::{BodyId, BodyKind, Diverged, Error, Force, JointId, Model, Motion, Pose, State, StepReport};
 use nalgebra::Vector3;
 use std::sync::Arc;
@@ -15,23 +15,27 @@ pub struct Simulation {
     pub(crate) model: Arc<Model>,
     pub(crate) state: State,
     scratch: Scratch,
+    threads: Threads,
 }
 
 impl Simulation {
     /// At time zero, on one thread.
     pub fn new(model: impl Into<Arc<Model>>) -> Self {
         let model = model.into();
-        Self { state: model.initial.clone(), scratch: Scratch::new(&model), model }
+        Self { state: model.initial.clone(), scratch: Scratch::new(&model), threads: Threads::default(), model }
     }
 
     /// Spreads large steps over this many threads. No result depends on it.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
-        self.scratch.set_threads(threads)
+        Threads::new(threads).map(|threads| self.threads = threads)
     }
 
     /// Advances by one step.
     pub fn step(&mut self) -> Result<StepReport, Diverged> {
-        step::step(&self.model, &mut self.state, &mut self.scratch)
+        let report =
+            self.threads.run(|threads| step::step(&self.model, &mut self.state, &mut self.scratch, threads))?;
+        self.threads.note(report.times.total());
+        Ok(report)
     }
 
     /// What is being simulated.
@@ -78,6 +82,7 @@ impl Simulation {
         finite_pose(pose).and(finite("velocity", &velocity.to_array()))?;
         self.state.place(&self.model.mechanisms[mechanism], &self.model.bodies[body.0].mount.offset, pose, velocity);
         self.scratch.frames.refresh(&self.model, &self.state, mechanism);
+        self.state.memory.disturb();
         Ok(())
     }
 
@@ -115,6 +120,7 @@ impl Simulation {
             }
         }
         self.scratch.frames.refresh(&self.model, &self.state, mechanism);
+        self.state.memory.disturb();
         Ok(())
     }
 

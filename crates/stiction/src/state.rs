@@ -34,6 +34,8 @@ pub struct State {
     /// The last step's impulses, from which the next solve starts.
     pub(crate) joint_impulses: Vec<JointImpulses>,
     pub(crate) cartesian_impulses: Vec<[f64; 6]>,
+    /// For each mechanism, whether its island's impulses needed no correction.
+    pub(crate) settled: Vec<bool>,
     pub(crate) connections: Vec<ConnectionState>,
     /// For each prescribed body, whether it still follows its trajectory.
     pub(crate) on_trajectory: Vec<bool>,
@@ -54,6 +56,7 @@ impl State {
             cartesian_drives: Vec::new(),
             joint_impulses: Vec::new(),
             cartesian_impulses: Vec::new(),
+            settled: Vec::new(),
             connections: Vec::new(),
             on_trajectory: Vec::new(),
             readings: Vec::new(),

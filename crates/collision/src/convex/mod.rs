@@ -18,6 +18,7 @@ const NEAREST: u64 = u64::MAX;
 const SHALLOW: f64 = 20e-6;
 
 /// Appends a manifold. It may leave it out if the shapes are further apart than `reach`.
+/// Returns a lower bound on their distance.
 #[inline]
 pub(crate) fn collide(
     shapes: [&Shape; 2],
@@ -25,7 +26,7 @@ pub(crate) fn collide(
     reach: f64,
     clipper: &mut Clipper,
     points: &mut Vec<Point>,
-) {
+) -> f64 {
     // The second shape of each routine is the plane, or else the sphere.
     let swapped = matches!(
         shapes,
@@ -33,17 +34,24 @@ pub(crate) fn collide(
     );
     let (own, other, start) = (usize::from(swapped), usize::from(!swapped), points.len());
     let offset = poses[other].translation.vector - poses[own].translation.vector;
-    let Some(first) = Convex::new(shapes[own], poses[own], Vector::zeros()) else { return };
-    match Convex::new(shapes[other], poses[other], offset) {
+    let Some(first) = Convex::new(shapes[own], poses[own], Vector::zeros()) else { return 0.0 };
+    let clearance = match Convex::new(shapes[other], poses[other], offset) {
         None => against_plane(&first, &offset, poses[other].rotation.matrix().column(2).into(), reach, clipper, points),
         Some(second) => match (second.core, nearest_point(&first, &offset)) {
-            (Core::Point, Some((point, normal, gap))) => points.push(padded(&first, &second, point, &normal, gap, 0)),
-            _ => general(&first, &second, reach + first.padding + second.padding, clipper, points),
+            (Core::Point, Some((point, normal, gap))) => {
+                points.push(padded(&first, &second, point, &normal, gap, 0));
+                gap - first.padding - second.padding
+            }
+            _ => {
+                let padding = first.padding + second.padding;
+                general(&first, &second, reach + padding, clipper, points) - padding
+            }
         },
-    }
+    };
     if swapped {
         points[start..].iter_mut().for_each(Point::swap_sides);
     }
+    clearance
 }
 
 /// From a point on the first core, the direction to the second core, and the gap between the cores.
@@ -61,11 +69,11 @@ fn against_plane(
     reach: f64,
     clipper: &mut Clipper,
     points: &mut Vec<Point>,
-) {
+) -> f64 {
     let level = up.dot(origin) + shape.padding;
     let lowest = -shape.extent(&-up) - level;
     if lowest > reach {
-        return;
+        return lowest;
     }
     let point = |core: Vector, key: u64| {
         let (gap, surface) = (up.dot(&core) - level, core - up * shape.padding);
@@ -80,6 +88,7 @@ fn against_plane(
         shape.feature(&-up, feature);
         points.extend(feature.corners.iter().map(|corner| point(corner.position, corner.key)));
     }
+    lowest
 }
 
 /// The point of a core's surface nearest to `target`, the outward normal there, and the signed
@@ -130,8 +139,8 @@ pub(crate) fn sample(shape: &Convex<'_>, target: &Vector) -> Sample {
     Sample { distance, normal, branch: 0 }
 }
 
-/// `reach` is between the cores.
-fn general(first: &Convex<'_>, second: &Convex<'_>, reach: f64, clipper: &mut Clipper, points: &mut Vec<Point>) {
+/// `reach` is between the cores, and so is the lower bound on their distance that it returns.
+fn general(first: &Convex<'_>, second: &Convex<'_>, reach: f64, clipper: &mut Clipper, points: &mut Vec<Point>) -> f64 {
     let start = points.len();
     // Appends the overlap of the facing features, and tells whether a point of it attains the gap.
     let mut clip = |separation: &Separation, points: &mut Vec<Point>| {
@@ -158,11 +167,12 @@ fn general(first: &Convex<'_>, second: &Convex<'_>, reach: f64, clipper: &mut Cl
     let usual = Separation::on_usual_axes(first, second, reach);
     let complete = matches!((first.core, second.core), (Core::Box(_), Core::Box(_)));
     if usual.gap > reach || ((complete || usual.gap > -SHALLOW) && clip(&usual, points)) {
-        return;
+        return usual.gap;
     }
     points.truncate(start);
     let (best, nearest) = usual.refined(first, second);
     if best.gap <= reach && !clip(&best, points) {
         points.push(padded(first, second, nearest, &best.normal, best.gap, NEAREST));
     }
+    best.gap
 }

@@ -35,6 +35,7 @@ impl Search<'_> {
         let start = &start_points[pair.start.points.clone()];
         let start_gap = least_gap(start);
         if start_gap > travel + MARGIN {
+            pair.end.reach = if start.is_empty() { pair.start.reach } else { start_gap } - travel;
             return false;
         }
 

@@ -3,6 +3,7 @@
 mod concave;
 mod convex;
 mod meshes;
+mod resting;
 
 use crate::contact::{Drift, PairId};
 use crate::reduce::{Reducer, Reduction};
@@ -35,6 +36,8 @@ pub(crate) struct Pair {
     pub contacts: Range<usize>,
     /// The overlap at the end of the latest motion.
     pub depth: f64,
+    /// Whether its contacts are the last step's, carried on without a measurement.
+    pub is_resting: bool,
     searched: Option<Searched>,
     /// Whether two meshes meet by their fields in this step: they start deep in each other, or tumble.
     by_fields: bool,
@@ -44,6 +47,26 @@ impl Pair {
     /// With nothing known but, perhaps, its manifold at the start.
     pub fn new(id: PairId, start: Manifold) -> Self {
         Self { id, start, ..Self::default() }
+    }
+
+    /// For a new step, which may start just where the last one ended.
+    #[inline]
+    pub fn restart(&mut self, continues: bool) {
+        let end = std::mem::take(&mut self.end);
+        self.start = if continues { end } else { Manifold::default() };
+        (self.contacts, self.depth, self.is_resting, self.by_fields) = (0..0, 0.0, false, false);
+        self.searched = None;
+    }
+
+    /// Whether a convex pair is known to be too far apart for `travel` to matter. What is left of that
+    /// distance is known in the next step.
+    #[inline(always)]
+    pub fn stays_apart(&mut self, travel: f64) -> bool {
+        let is_apart = self.start.points.is_empty() && self.start.reach >= travel + 2.0 * MARGIN;
+        if is_apart {
+            (self.end, self.depth) = (Manifold { points: 0..0, reach: self.start.reach - travel }, 0.0);
+        }
+        is_apart
     }
 }
 
@@ -130,10 +153,10 @@ impl Search<'_> {
     /// Appends the manifold after the share `time` of the step to a pool.
     #[inline]
     fn measure(&self, time: f64, reach: f64, narrow: &mut NarrowPhase, pool: &mut Vec<Point>) -> Manifold {
-        let (from, [first, second]) = (pool.len(), self.movements.map(|movement| movement.at(time)));
+        let (from, first, second) = (pool.len(), self.movements[0].at(time), self.movements[1].at(time));
         let Some(meshes) = self.meshes else {
-            narrow.list(self.shapes, [&first, &second], reach, pool);
-            return Manifold { points: from..pool.len(), reach };
+            let clearance = narrow.list(self.shapes, [&first, &second], reach, pool);
+            return Manifold { points: from..pool.len(), reach: reach.max(clearance) };
         };
         // A fast mesh has all its features within reach. Only the nearest band that holds any is listed.
         let mut band = BAND * meshes[0].bounds.half().norm().min(meshes[1].bounds.half().norm());
@@ -192,6 +215,7 @@ impl Search<'_> {
             }
             gap -= time * self.opening(&arms, &normal);
         }
+        let separation = gap;
         gap -= gap.clamp(-LEVEL, LEVEL);
         let overlap = (-point.gap - LEVEL).max(0.0).min(overlap);
         Contact {
@@ -200,6 +224,8 @@ impl Search<'_> {
             arms,
             normal,
             gap,
+            separation,
+            room: 0.0,
             overlap,
             impulse: Vector::zeros(),
             revised: true,

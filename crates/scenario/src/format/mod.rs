@@ -66,6 +66,7 @@ struct File {
 struct SolverTable {
     name: Option<MethodName>,
     tolerance: Option<f64>,
+    granular_tolerance: Option<f64>,
     max_iterations: Option<usize>,
     budget_ms: Option<Budget>,
     tree_solve: Option<TreeRoute>,
@@ -240,6 +241,9 @@ impl File {
         builder.contact_cap = self.contact_cap.unwrap_or(builder.contact_cap);
         builder.solver = SolverSettings::new(table.name.as_ref().map_or(Method::Auto, |name| name.0));
         builder.solver.tolerance = table.tolerance.unwrap_or(builder.solver.tolerance);
+        // A tolerance that was asked for holds everywhere.
+        builder.solver.granular_tolerance =
+            table.granular_tolerance.or(table.tolerance).unwrap_or(builder.solver.granular_tolerance);
         builder.solver.max_iterations = table.max_iterations;
         builder.solver.budget = table.budget_ms.as_ref().map(|budget| budget.0);
         builder.solver.tree_solve = match table.tree_solve {

@@ -2,6 +2,7 @@
 
 use super::newton::Newton;
 use crate::progress::Progress;
+use crate::route::Route;
 use crate::{Problem, Settings, refill};
 
 const PENALTY: f64 = 1e4;
@@ -36,7 +37,9 @@ impl Repair {
         refill(&mut self.zeros, problem.components().max(problem.dofs()), 0.0);
         self.newton.start(problem, &self.zeros[..problem.dofs()]);
         self.newton.set_penalty(problem, PENALTY);
-        let (multipliers, mut progress) = (&self.zeros[..problem.components()], Progress::new(&Settings::default()));
+        let settings = Settings::default();
+        let (multipliers, mut progress) =
+            (&self.zeros[..problem.components()], Progress::new(&settings, Route::Canal, settings.tolerance));
         // Each call ends once it is as exact as the gaps are wrong, so a few make it tight.
         let solved = (0..4).all(|_| self.newton.minimize(problem, multipliers, &self.zeros, &mut progress).is_some());
 

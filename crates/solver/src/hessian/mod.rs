@@ -87,6 +87,7 @@ impl Hessian {
                         }
                     }
                 }
+                Kind::Body(_) => couple(3, 0),
                 Kind::Sparse(block) => block.lower.iter().for_each(|&(row, column, _)| couple(row, column)),
             }
         }
@@ -97,29 +98,38 @@ impl Hessian {
         refill(mass, pattern.columns.len(), Block::ZERO);
         for subsystem in &problem.subsystems {
             let places = &places[subsystem.dofs.clone()];
-            let mut latest = ((u32::MAX, 0), 0);
-            let mut add = |row: usize, column: usize, value: f64| {
+            let mut add = |slot: usize, row: usize, column: usize, value: f64| {
                 let (first, second) = (places[row].min(places[column]), places[row].max(places[column]));
-                let (ranks, (i, j)) = ((first / 4, second / 4), (first as usize % 4, second as usize % 4));
-                if ranks != latest.0 {
-                    latest = (ranks, pattern.slot(ranks.0, ranks.1));
-                }
-                let block = &mut mass[latest.1].0;
+                let (block, i, j) = (&mut mass[slot].0, first as usize % 4 % 3, second as usize % 4);
                 block[i][j] += value;
-                if ranks.0 == ranks.1 {
-                    block[j][i] = block[i][j];
+                if first / 4 == second / 4 {
+                    block[j % 3][i] = block[i][j];
                 }
             };
+            let slot = |row: usize, column: usize| {
+                pattern.slot(places[row].min(places[column]) / 4, places[row].max(places[column]) / 4)
+            };
             match &subsystem.kind {
+                Kind::Body(index) => {
+                    let body = &problem.bodies[*index];
+                    mass[slot(0, 0)] = Block::transpose_of(&nalgebra::Matrix3::from_diagonal_element(body.mass));
+                    mass[slot(3, 3)] = Block::transpose_of(&body.inertia);
+                }
                 Kind::Tree(topology) => {
                     let matrix = &problem.matrices[subsystem.entries.clone()];
                     for dof in 0..topology.dofs() {
+                        let mut latest = (u32::MAX, 0);
                         for (&column, &value) in topology.columns(dof).iter().zip(&matrix[topology.row(dof)]) {
-                            add(dof, column, value);
+                            if places[column] / 4 != latest.0 {
+                                latest = (places[column] / 4, slot(dof, column));
+                            }
+                            add(latest.1, dof, column, value);
                         }
                     }
                 }
-                Kind::Sparse(block) => block.lower.iter().for_each(|&(row, column, value)| add(row, column, value)),
+                Kind::Sparse(block) => {
+                    block.lower.iter().for_each(|&(row, column, value)| add(slot(row, column), row, column, value))
+                }
             }
             // The unused lanes of a subsystem's last node are unknowns of their own.
             if let Some(&last) = places.last() {

@@ -4,6 +4,7 @@
 //! keeps its sparsity. Subsystems gather from their constraints, so threads never share a sum.
 
 use super::Constraints;
+use crate::body::TOPOLOGY;
 use crate::problem::{Kind, Subsystem};
 use crate::sparse::SparseFactor;
 use crate::{Problem, TreeSolve, refill};
@@ -156,6 +157,11 @@ impl Share<'_> {
                 diagonal.iter().enumerate().for_each(|(dof, extra)| factor[topology.row(dof).end - 1] += extra);
                 dynamics::factorize(topology, factor).is_ok()
             }
+            Kind::Body(_) => {
+                dynamics::composite_matrix(&TOPOLOGY, axes, inertias, factor);
+                diagonal.iter().enumerate().for_each(|(dof, extra)| factor[dof * (dof + 3) / 2] += extra);
+                dynamics::factorize(&TOPOLOGY, factor).is_ok()
+            }
             Kind::Sparse(block) => {
                 self.sparse_factors[index] = block.factor_with(inertias, diagonal);
                 self.sparse_factors[index].is_some()
@@ -186,6 +192,11 @@ impl Share<'_> {
                 dynamics::joint_forces(topology, axes, wrenches, x);
                 dynamics::solve(topology, factor, x);
                 dynamics::link_twists(topology, axes, x, twists);
+            }
+            Kind::Body(_) => {
+                let solved = dynamics::solve_base(factor, (wrenches[0] + Force::from_slice(x)).to_array());
+                x.copy_from_slice(&solved);
+                twists[0] = Motion::from_slice(&solved);
             }
             Kind::Sparse(block) => {
                 block.add_forces(wrenches, x);

@@ -165,6 +165,7 @@ impl Builder {
         require("theta", self.theta, (0.0..=0.5).contains(&self.theta), "from 0 to 0.5")?;
         let iterations = self.solver.max_iterations.map_or(1.0, |limit| limit as f64);
         not_negative("tolerance", self.solver.tolerance)
+            .and(not_negative("granular_tolerance", self.solver.granular_tolerance))
             .and(positive("max_iterations", iterations))
             .map_err(|error| error.within("solver"))
     }

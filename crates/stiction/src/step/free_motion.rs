@@ -65,7 +65,7 @@ impl FreeMotion {
         self.impulses[dofs.clone()].copy_from_slice(&(wrench * model.step).to_array());
         let velocities = &mut self.velocities[dofs][3..];
         let spin = Vector::from_column_slice(velocities);
-        self.precessions[index] = dynamics::torque_free_spin(&inertia.about_center(), spin, model.step) - spin;
+        self.precessions[index] = dynamics::torque_free_spin(&inertia.about_origin(), spin, model.step) - spin;
         velocities.copy_from_slice((spin + self.precessions[index] * (1.0 - model.theta)).as_slice());
     }
 

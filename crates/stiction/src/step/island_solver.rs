@@ -9,7 +9,7 @@ use super::rows::{compliant_share, compliant_terms, contact_bias, joint_rows};
 use super::tasks::Tasks;
 use crate::model::Collider;
 use crate::state::JointRow;
-use crate::{Method, Model, Outcome, SolverSettings, State, Vector};
+use crate::{Method, Model, Motion, Outcome, SolverSettings, State, Vector};
 use std::time::Instant;
 use stiction_collision::Contact;
 use stiction_solver::{self as solver, Handle, Port, Problem, Report, Row, Solution, Solver, TreeTerms};
@@ -47,7 +47,8 @@ pub(super) enum RowOwner {
 /// The answers for the islands that one thread has solved, end to end.
 #[derive(Default)]
 pub(super) struct Answers {
-    pub islands: Vec<(usize, Report)>,
+    /// Each island's number, its report, and whether it has settled.
+    pub islands: Vec<(usize, Report, bool)>,
     pub velocities: Vec<f64>,
     /// Each contact's index and its impulse in world axes.
     pub contacts: Vec<(usize, Vector)>,
@@ -92,7 +93,7 @@ impl IslandSolver {
         if self.add_mechanisms(inputs, mechanisms).is_err() {
             let dofs = mechanisms.iter().flat_map(|&mechanism| inputs.model.mechanisms[mechanism].dofs.clone());
             self.answers.velocities.extend(dofs.map(|_| f64::NAN));
-            return self.answers.islands.push((number, Report::default()));
+            return self.answers.islands.push((number, Report::default(), false));
         }
         let (first_contact, first_row) = (self.answers.contacts.len(), self.answers.rows.len());
         let colliders = |contact: usize| inputs.contacts[contact].colliders();
@@ -101,6 +102,7 @@ impl IslandSolver {
             .for_each(|pair| self.add_pair(inputs, pair));
         mechanisms.iter().for_each(|&mechanism| self.add_rows(inputs, mechanism));
 
+        self.solution.settled = mechanisms.iter().all(|&mechanism| inputs.state.settled[mechanism]);
         let mut settings = inputs.settings;
         settings.budget = inputs.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let clearance = REPAIR_CLEARANCE / inputs.model.step;
@@ -111,8 +113,8 @@ impl IslandSolver {
         }
         let mut report = self.solver.solve(&self.problem, &settings, &mut self.solution);
         // First-order solvers often run out of iterations on sound problems; CANAL seldom does.
-        let suspect = report.outcome == Outcome::Stalled
-            || (report.outcome == Outcome::OutOfIterations && matches!(settings.method, Method::Auto | Method::Canal));
+        let suspect = (report.outcome == Outcome::Stalled && report.tolerance == settings.tolerance)
+            || (report.outcome == Outcome::OutOfIterations && report.method == Method::Canal);
         if overlaps && suspect && self.solver.repair_gaps(&mut self.problem, clearance) {
             std::mem::swap(&mut self.solution, &mut self.guess);
             let wasted =
@@ -121,7 +123,7 @@ impl IslandSolver {
             report.factorizations += wasted.factorizations;
         }
 
-        self.answers.islands.push((number, report));
+        self.answers.islands.push((number, report, self.solution.settled));
         self.answers.velocities.extend_from_slice(&self.solution.velocities);
         let (contact_impulses, row_impulses) = self.solution.impulses.split_at(3 * self.problem.contacts().len());
         let solved = self.problem.contacts().iter().zip(contact_impulses.as_chunks().0);
@@ -137,6 +139,18 @@ impl IslandSolver {
         for &index in mechanisms {
             let (mechanism, kinematics) = (&model.mechanisms[index], &inputs.frames.now[index]);
             let dofs = || mechanism.dofs.clone();
+            self.solution.velocities.extend_from_slice(&inputs.velocities[dofs()]);
+            let six = |values: &[f64]| Motion::from_slice(&values[dofs()]).to_array();
+            if mechanism.is_single() && six(&free.diagonal) == [0.0; 6] {
+                let inertia = kinematics.inertias()[0] * (1.0 / (1.0 - model.theta));
+                self.handles[index] = self.problem.add_body(
+                    inertia.mass(),
+                    inertia.about_origin(),
+                    six(&free.velocities),
+                    six(&free.impulses),
+                )?;
+                continue;
+            }
             free.impulses[dofs()].clone_into(&mut self.impulses);
             free.diagonal[dofs()].clone_into(&mut self.diagonal);
             for joint in mechanism.joints.clone().filter(|&joint| !joints.in_play[joint].effort) {
@@ -147,7 +161,6 @@ impl IslandSolver {
             let mut terms = TreeTerms::new(kinematics.inertias(), &free.velocities[dofs()], &self.impulses);
             (terms.mass_scale, terms.diagonal) = (1.0 / (1.0 - model.theta), &self.diagonal);
             self.handles[index] = self.problem.add_tree(mechanism.tree.topology(), kinematics.axes(), &terms)?;
-            self.solution.velocities.extend_from_slice(&inputs.velocities[dofs()]);
         }
         Ok(())
     }
@@ -174,8 +187,9 @@ impl IslandSolver {
         }
         for &index in indices {
             let contact = &contacts[index];
-            let arms = [0, 1]
-                .map(|side| if colliders[side].moves { offsets[side] + contact.arms[side] } else { Vector::zeros() });
+            let arm =
+                |side: usize| if colliders[side].moves { offsets[side] + contact.arms[side] } else { Vector::zeros() };
+            let arms = [arm(0), arm(1)];
             let velocity =
                 |side: usize| model.link_twist(&frames.now, &state.velocities, &colliders[side].mount).at(&arms[side]);
             let mut row = solver::Contact::new(ports, arms, contact.normal, law.friction);

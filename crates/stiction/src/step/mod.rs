@@ -10,9 +10,12 @@ mod rows;
 mod sensing;
 mod solve;
 mod tasks;
+mod threads;
+
+pub(crate) use threads::Threads;
 
 use crate::control::follow_plans;
-use crate::{Diverged, Error, Model, State, StepReport};
+use crate::{Diverged, Model, State, StepReport};
 use frames::Frames;
 use free_motion::FreeMotion;
 use sensing::Sensing;
@@ -42,10 +45,6 @@ impl Scratch {
             sensing: Sensing::default(),
         }
     }
-
-    pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
-        self.solve.set_threads(threads)
-    }
 }
 
 struct Stopwatch(Instant);
@@ -59,7 +58,12 @@ impl Stopwatch {
 
 /// The motion that contacts are searched along is only a guess, which misses a struck body or a
 /// whipped leg. So each solved motion is checked at its true end pose, and solved again if it must be.
-pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> Result<StepReport, Diverged> {
+pub(crate) fn step(
+    model: &Model,
+    state: &mut State,
+    scratch: &mut Scratch,
+    threads: usize,
+) -> Result<StepReport, Diverged> {
     let Scratch { frames, free, detector, solve, sensing } = scratch;
     let (mut report, mut watch) = (StepReport::default(), Stopwatch(Instant::now()));
 
@@ -68,9 +72,9 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
     free.update(model, state, &frames.now);
     watch.lap(&mut report.times.dynamics);
 
-    solve.begin(model, state, frames, free)?;
+    solve.begin(model, state, frames, free, threads)?;
     frames.guess(model, state);
-    detector.begin(&model.scene, &frames.movements, &state.memory);
+    detector.begin(&model.scene, &frames.movements, &state.memory, threads);
     watch.lap(&mut report.times.collision);
     loop {
         solve.pass(model, state, frames, free, detector.contacts_mut(), &mut report)?;
@@ -89,6 +93,7 @@ pub(crate) fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> R
     }
 
     state.joint_impulses.copy_from_slice(&solve.joints.impulses);
+    state.settled.copy_from_slice(&solve.settled);
     solve.tasks.commit(model, state, &frames.now);
     detector.finish(&model.scene, &frames.movements, &mut state.memory);
     solve.connections.commit(state);

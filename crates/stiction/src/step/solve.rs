@@ -8,7 +8,7 @@ use super::islands::Islands;
 use super::joints::Joints;
 use super::tasks::Tasks;
 use crate::state::JointImpulses;
-use crate::{Diverged, Error, Method, Model, State, StepReport, Vector};
+use crate::{Diverged, Model, State, StepReport, Vector};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -17,9 +17,6 @@ use stiction_solver::Report;
 
 /// A speed (m/s or rad/s) that only a runaway reaches.
 const RUNAWAY: f64 = 1e6;
-/// Waking the threads pays once they can take this much island size off the largest's thread.
-const PARALLEL_SIZE: usize = 200;
-const MAX_THREADS: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Solve {
@@ -30,6 +27,7 @@ pub(super) struct Solve {
     pub connections: Connections,
     /// For each mechanism, whether the latest pass solved it.
     pub solved: Vec<bool>,
+    pub settled: Vec<bool>,
     /// For each mechanism, whether it has rows that no pass has solved.
     pending: Vec<bool>,
     /// For each mechanism, the latest report of its island.
@@ -37,7 +35,7 @@ pub(super) struct Solve {
     deadline: Option<Instant>,
     islands: Islands,
     workers: Vec<IslandSolver>,
-    pool: Option<rayon::ThreadPool>,
+    queue: Vec<usize>,
 }
 
 fn check_speeds(model: &Model, state: &State, velocities: &[f64]) -> Result<(), Diverged> {
@@ -50,16 +48,15 @@ fn check_speeds(model: &Model, state: &State, velocities: &[f64]) -> Result<(), 
 }
 
 impl Solve {
-    pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
-        if !(1..=MAX_THREADS).contains(&threads) {
-            return Err(Error(format!("the number of threads must be from 1 to {MAX_THREADS}, not {threads}")));
-        }
-        let pool = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build()).transpose();
-        self.pool = pool.map_err(|cause| Error(format!("cannot start {threads} threads: {cause}")))?;
-        Ok(())
-    }
-
-    pub fn begin(&mut self, model: &Model, state: &State, frames: &Frames, free: &FreeMotion) -> Result<(), Diverged> {
+    pub fn begin(
+        &mut self,
+        model: &Model,
+        state: &State,
+        frames: &Frames,
+        free: &FreeMotion,
+        threads: usize,
+    ) -> Result<(), Diverged> {
+        self.settled.clone_from(&state.settled);
         self.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
         self.velocities.clone_from(&state.velocities);
         self.joints.begin(model, state, &free.feedforward);
@@ -69,8 +66,7 @@ impl Solve {
         self.pending.resize(model.mechanisms.len(), true);
         self.solved.resize(model.mechanisms.len(), false);
         self.reports.resize(model.mechanisms.len(), Report::default());
-        self.workers
-            .resize_with(self.pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads), IslandSolver::default);
+        self.workers.resize_with(threads, IslandSolver::default);
         check_speeds(model, state, &state.velocities)
     }
 
@@ -93,7 +89,7 @@ impl Solve {
         report: &mut StepReport,
     ) -> Result<(), Diverged> {
         self.islands.update(model, contacts, &self.pending);
-        let Self { islands, velocities, joints, tasks, connections, deadline, workers, pool, .. } = self;
+        let Self { islands, velocities, joints, tasks, connections, deadline, workers, queue, .. } = self;
         workers.iter_mut().for_each(IslandSolver::clear);
         let mut inputs = Inputs {
             model,
@@ -110,24 +106,21 @@ impl Solve {
             deadline: *deadline,
         };
         let pending = || islands.list.iter().enumerate().filter(|(_, island)| island.pending);
-        let (total, largest) =
-            pending().fold((0, 0), |(total, largest), (_, island)| (total + island.size, island.size.max(largest)));
-        let splits = model.solver.method == Method::SubAdmm && largest >= 5 * PARALLEL_SIZE;
-        let pool = pool.as_ref().filter(|_| total - largest >= PARALLEL_SIZE || splits);
-        inputs.settings.parallel = pool.is_some();
-        match pool {
-            None => pending().for_each(|(number, _)| workers[0].solve(&inputs, number)),
-            Some(pool) => {
-                let next = AtomicUsize::new(0);
-                let work = |worker: &mut IslandSolver| {
-                    let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                        .take_while(|&number| number < islands.list.len());
-                    numbers
-                        .filter(|&number| islands.list[number].pending)
-                        .for_each(|number| worker.solve(&inputs, number));
-                };
-                pool.install(|| workers.par_iter_mut().with_max_len(1).for_each(work));
-            }
+        inputs.settings.parallel = workers.len() > 1;
+        if let [worker] = &mut workers[..] {
+            pending().for_each(|(number, _)| worker.solve(&inputs, number));
+        } else {
+            // The largest first, so that the threads finish together.
+            queue.clear();
+            queue.extend(pending().map(|(number, _)| number));
+            queue.sort_unstable_by_key(|&number| std::cmp::Reverse(islands.list[number].size));
+            let next = AtomicUsize::new(0);
+            let work = |worker: &mut IslandSolver| {
+                while let Some(&number) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    worker.solve(&inputs, number);
+                }
+            };
+            workers.par_iter_mut().with_max_len(1).for_each(work);
         }
         self.collect(model, contacts, report);
         check_speeds(model, state, &self.velocities)
@@ -141,13 +134,13 @@ impl Solve {
         let (mut iterations, mut factorizations) = (0, 0);
         for answers in self.workers.iter().map(|worker| &worker.answers) {
             let mut velocities = answers.velocities.iter();
-            for &(number, island_report) in &answers.islands {
+            for &(number, island_report, settled) in &answers.islands {
                 iterations = iterations.max(island_report.iterations);
                 factorizations += island_report.factorizations;
                 let island = &self.islands.list[number];
                 for &index in self.islands.mechanisms(island) {
                     let mechanism = &model.mechanisms[index];
-                    (self.solved[index], self.reports[index]) = (true, island_report);
+                    (self.solved[index], self.reports[index], self.settled[index]) = (true, island_report, settled);
                     self.velocities[mechanism.dofs.clone()]
                         .iter_mut()
                         .zip(&mut velocities)
@@ -172,6 +165,8 @@ impl Solve {
         report.factorizations += factorizations;
         (report.islands, report.contacts) = (self.islands.list.len(), contacts.len());
         report.residual = self.reports.iter().fold(0.0, |worst, island| island.residual.max(worst));
+        report.tolerance =
+            self.reports.iter().fold(model.solver.tolerance, |loosest, island| island.tolerance.max(loosest));
         report.outcome = self.reports.iter().map(|island| island.outcome).max().unwrap_or_default();
     }
 }

@@ -1,0 +1,65 @@
+//! Pairs that hardly move. Their contacts are carried from step to step, and each gap follows the solved
+//! motion, which is exact to the square of that motion. They are solved like any others: nothing sleeps.
+
+use super::{LEVEL, Pair};
+use crate::{Contact, Movement, Vector};
+
+/// A pair is measured again once its surfaces may have moved this far (m) against each other.
+const ROOM: f64 = 2e-6;
+
+#[inline(always)]
+fn separation_after(contact: &Contact, [first, second]: [&Movement; 2]) -> f64 {
+    contact.separation
+        + contact.normal.dot(&(first.displacement(&contact.arms[0]) - second.displacement(&contact.arms[1])))
+}
+
+#[inline(always)]
+fn depth_after(contacts: &[Contact], movements: [&Movement; 2]) -> f64 {
+    -contacts.iter().fold(0.0, |least, contact| {
+        let separation = separation_after(contact, movements);
+        if separation < least { separation } else { least }
+    })
+}
+
+impl Pair {
+    /// At the start of a step: takes over the last step's contacts, if `travel` leaves them true.
+    #[inline(always)]
+    pub fn rest(&mut self, remembered: &[Contact], travel: f64, contacts: &mut Vec<Contact>) -> bool {
+        self.is_resting = remembered.first().is_some_and(|contact| contact.room > travel);
+        if self.is_resting {
+            contacts.extend(remembered.iter().map(|old| Contact {
+                gap: old.separation - old.separation.clamp(-LEVEL, LEVEL),
+                overlap: (-old.separation - LEVEL).max(0.0),
+                drift: Vector::zeros(),
+                is_straight: false,
+                measured_at_end: false,
+                ..*old
+            }));
+        }
+        self.is_resting
+    }
+
+    /// After a solve: whether it is still at rest.
+    #[inline(always)]
+    pub fn keeps_resting(&mut self, contacts: &[Contact], movements: [&Movement; 2], travel: f64) -> bool {
+        self.is_resting = self.is_resting && contacts[0].room > travel;
+        if self.is_resting {
+            self.depth = depth_after(contacts, movements);
+        }
+        self.is_resting
+    }
+
+    /// At the end of a step: readies its contacts for the next.
+    #[inline(always)]
+    pub fn hand_on(&self, contacts: &mut [Contact], movements: [&Movement; 2], travel: f64) {
+        let mut room = if self.is_resting { contacts[0].room } else { ROOM } - travel;
+        // An overlap that no contact knows of must stay in sight.
+        if room > 0.0 && !self.is_resting && self.depth > depth_after(contacts, movements) + 0.5 * ROOM {
+            room = 0.0;
+        }
+        for contact in contacts {
+            (contact.separation, contact.room) =
+                (if room > 0.0 { separation_after(contact, movements) } else { 0.0 }, room);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The pairs whose first group lies in one range. Shards share nothing, so threads can search them at once.
+
+use crate::broad::BroadPhase;
+use crate::contact::{Drift, PairId};
+use crate::pair::{Manifold, Pair, Pools, Search};
+use crate::{Contact, Memory, Movement, Scene};
+use std::ops::Range;
+
+/// What all shards of one search read.
+pub(crate) struct Survey<'a> {
+    pub scene: &'a Scene,
+    pub movements: &'a [Movement],
+    pub broad: &'a BroadPhase,
+    pub memory: &'a Memory,
+    /// The contacts of this step's last search, with their solved impulses; none at its first.
+    pub earlier: Option<&'a [Contact]>,
+    /// For each collider, whether it starts this step just as it ended the last.
+    pub continues: &'a [bool],
+}
+
+#[derive(Default)]
+pub(crate) struct Shard {
+    pub groups: Range<u32>,
+    /// Where its contacts start among all shards'.
+    pub offset: usize,
+    pub contacts: Vec<Contact>,
+    pub pairs: Vec<Pair>,
+    pub is_revised: bool,
+    earlier_pairs: Vec<Pair>,
+    pools: Pools,
+    overlapping: Vec<PairId>,
+    near: Vec<u32>,
+}
+
+/// Takes from the front of a sorted list all that is before `id`, and returns what then belongs to it.
+#[inline(always)]
+fn seek<'a, T>(list: &mut &'a [T], id: &PairId, key: impl Fn(&T) -> &PairId) -> &'a [T] {
+    *list = &list[list.iter().take_while(|entry| key(entry) < id).count()..];
+    let own;
+    (own, *list) = list.split_at(list.iter().take_while(|entry| key(entry) == id).count());
+    own
+}
+
+impl Shard {
+    pub fn new(groups: Range<u32>) -> Self {
+        Self { groups, ..Self::default() }
+    }
+
+    /// Where a step starts just as the last one ended, so do its manifolds.
+    fn begin(&mut self, continues: &[bool]) {
+        std::mem::swap(&mut self.pools.start_points, &mut self.pools.end_points);
+        self.pools.end_points.clear();
+        self.pools.meshes.begin(|id| self.pairs.binary_search_by_key(id, |pair| pair.id).is_ok());
+        for pair in &mut self.pairs {
+            pair.restart(continues[pair.id[2] as usize] && continues[pair.id[3] as usize]);
+        }
+    }
+
+    /// Brings the list of pairs up to date. A pair with contacts stays even if its boxes have parted.
+    fn merge_pairs(&mut self) {
+        if self.pairs.iter().map(|pair| &pair.id).eq(&self.overlapping) {
+            return;
+        }
+        std::mem::swap(&mut self.pairs, &mut self.earlier_pairs);
+        let mut earlier = self.earlier_pairs.drain(..).peekable();
+        self.pairs.clear();
+        for &id in &self.overlapping {
+            self.pairs.extend(
+                std::iter::from_fn(|| earlier.next_if(|pair| pair.id < id)).filter(|pair| !pair.contacts.is_empty()),
+            );
+            self.pairs
+                .push(earlier.next_if(|pair| pair.id == id).unwrap_or_else(|| Pair::new(id, Manifold::default())));
+        }
+        self.pairs.extend(earlier.filter(|pair| !pair.contacts.is_empty()));
+    }
+
+    pub fn search(&mut self, survey: &Survey<'_>) {
+        let Survey { scene, movements, broad, memory, earlier, continues } = *survey;
+        if earlier.is_none() {
+            self.begin(continues);
+        }
+        broad.find_pairs(scene, movements, &self.groups, &mut self.near, &mut self.overlapping);
+        self.merge_pairs();
+        self.contacts.clear();
+        self.is_revised = false;
+        let mut remembered =
+            &memory.contacts[memory.contacts.partition_point(|contact| contact.pair[0] < self.groups.start)..];
+        let mut drifts = &memory.drifts[memory.drifts.partition_point(|drift| drift.pair[0] < self.groups.start)..];
+        for pair in &mut self.pairs {
+            let (first, [own, other]) = (self.contacts.len(), [pair.id[2] as usize, pair.id[3] as usize]);
+            let (moves, travel) = ([&movements[own], &movements[other]], broad.travel(movements, &pair.id));
+            let known = earlier
+                .filter(|_| !pair.contacts.is_empty())
+                .map_or(&[][..], |all| &all[self.offset..][pair.contacts.clone()]);
+            self.contacts.extend(known.iter().map(|contact| Contact { revised: false, ..*contact }));
+            let is_done = !(moves[0].changed || moves[1].changed) || pair.keeps_resting(known, moves, travel);
+            if !is_done {
+                let remembered = seek(&mut remembered, &pair.id, |contact| &contact.pair);
+                let (shapes, solved) = ([&scene.shapes[own], &scene.shapes[other]], earlier.is_some());
+                let is_apart =
+                    known.is_empty() && shapes[0].is_convex() && shapes[1].is_convex() && pair.stays_apart(travel);
+                let is_revised = !is_apart
+                    && ((!solved && pair.rest(remembered, travel, &mut self.contacts)) || {
+                        let (meshes, swing) = (scene.as_meshes([own, other]), broad.swings[own] + broad.swings[other]);
+                        let drift = seek(&mut drifts, &pair.id, |drift| &drift.pair).first();
+                        let search = Search {
+                            shapes,
+                            meshes,
+                            movements: moves,
+                            swing,
+                            remembered,
+                            drift,
+                            solved,
+                            cap: scene.contact_cap,
+                        };
+                        search.revise(pair, &mut self.pools, &mut self.contacts, first)
+                    });
+                self.contacts[first..].iter_mut().for_each(|contact| contact.revised = is_revised);
+                self.is_revised |= is_revised;
+            }
+            pair.contacts = first..self.contacts.len();
+        }
+    }
+
+    /// Readies its share of the solved contacts for the next step, and appends its pairs' drifts.
+    pub fn finish(
+        &self,
+        scene: &Scene,
+        movements: &[Movement],
+        broad: &BroadPhase,
+        contacts: &mut [Contact],
+        drifts: &mut Vec<Drift>,
+    ) {
+        for pair in self.pairs.iter().filter(|pair| !pair.contacts.is_empty()) {
+            let ([own, other], contacts) =
+                ([pair.id[2] as usize, pair.id[3] as usize], &mut contacts[pair.contacts.clone()]);
+            pair.hand_on(contacts, [&movements[own], &movements[other]], broad.travel(movements, &pair.id));
+            if !pair.is_resting && scene.moves(own) && scene.moves(other) && contacts.iter().any(Contact::is_loaded) {
+                let drift = movements[own].drift_against(&movements[other]);
+                drifts.extend(drift.map(|(shift, turn)| Drift { pair: pair.id, shift, turn }));
+            }
+        }
+    }
+}

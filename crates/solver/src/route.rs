@@ -1,0 +1,55 @@
+//! What [`Method::Auto`](crate::Method::Auto) does with a problem. It looks at the problem's size, its
+//! masses and the last step's motion, and never at the clock, so a run repeats exactly.
+
+use crate::{Problem, Settings, Solution, direct};
+
+/// From this many bodies on, a heap of them is granular. Up to the second count CANAL's factor is cheap
+/// enough for whatever else the island holds: robots, flat faces, or a mere chain of bodies.
+const HEAP_BODIES: usize = 32;
+const MANY_BODIES: usize = 128;
+/// Beyond this ratio of masses, Gauss-Seidel takes too many sweeps to pass a load down.
+const SWEEP_MASS_RATIO: f64 = 30.0;
+/// A structure whose parts were all slower than this (m/s or rad/s) is standing.
+const STANDING_SPEED: f64 = 1e-3;
+/// First-order solvers get no further than this (m/s) in a step's time.
+const FIRST_ORDER_TOLERANCE: f64 = 1e-5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Route {
+    /// Elimination on a few rows, and CANAL if that fails.
+    Direct,
+    Canal,
+    /// Gauss-Seidel on free bodies.
+    Sweeps,
+    SubAdmm,
+    Pgs,
+}
+
+impl Route {
+    /// The route, and the tolerance that is in force on it.
+    pub fn choose(problem: &Problem, settings: &Settings, solution: &Solution) -> (Self, f64) {
+        let (bodies, contacts) = (problem.bodies.len(), &problem.contacts);
+        if contacts.is_empty() && problem.rows.len() <= direct::MAX_ROWS {
+            return (Self::Direct, settings.tolerance);
+        }
+        let loose = settings.granular_tolerance.max(settings.tolerance);
+        if bodies < HEAP_BODIES || loose < FIRST_ORDER_TOLERANCE {
+            return (Self::Canal, settings.tolerance);
+        }
+        // Round things touch at one point, and flat ones at several.
+        let pairs = contacts.chunk_by(|first, second| first.ports == second.ports).count();
+        let (is_round, is_chain) = (contacts.len() < 2 * pairs, 10 * pairs < 13 * bodies);
+        let is_loose = bodies == problem.subsystems.len() && problem.rows.is_empty();
+        let stands = || solution.velocities.iter().all(|velocity| velocity.abs() < STANDING_SPEED);
+        let is_granular = if bodies > MANY_BODIES { is_round || !stands() } else { is_round && is_loose && !is_chain };
+        let masses = || problem.bodies.iter().map(|body| body.mass);
+        let is_even = masses().fold(0.0, f64::max) <= SWEEP_MASS_RATIO * masses().fold(f64::INFINITY, f64::min);
+        if is_granular && is_loose && is_even && contacts.iter().all(|contact| contact.compliance == [0.0; 2]) {
+            (Self::Sweeps, loose)
+        } else if is_granular && bodies > MANY_BODIES {
+            (Self::SubAdmm, loose)
+        } else {
+            (Self::Canal, settings.tolerance)
+        }
+    }
+}

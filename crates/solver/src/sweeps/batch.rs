@@ -1,0 +1,198 @@
+//! Eight contacts that share no body, in world axes, and their update.
+
+use super::schedule::{Lanes, UNUSED};
+use crate::body::Body;
+use crate::maps::strict;
+use crate::{Port, Problem};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use nalgebra::Vector3;
+
+pub(super) const WIDTH: usize = 8;
+/// Over-relaxation.
+const RELAXATION: f32 = 1.2;
+
+type Lane = [f32; WIDTH];
+type Vector<S> = [f32x8<S>; 3];
+
+/// The change of a body's velocity and of its spin, then its inverse mass. The ground's is all zero.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct BodyState(Lane);
+
+impl BodyState {
+    pub fn at_rest(body: &Body) -> Self {
+        Self([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, body.inverse_mass as f32, 0.0])
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+struct Side {
+    places: [u32; WIDTH],
+    arm: [Lane; 3],
+    /// I⁻¹: xx, yy, zz, xy, xz, yz.
+    inverse_inertia: [Lane; 6],
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub(super) struct Batch {
+    sides: [Side; 2],
+    normal: [Lane; 3],
+    /// w at the warm start.
+    gap: [Lane; 3],
+    friction: Lane,
+    /// The impulse per velocity, along the normal and across it, and their inverses.
+    steps: [Lane; 2],
+    mobilities: [Lane; 2],
+    impulse: [Lane; 3],
+}
+
+#[inline(always)]
+fn set(lanes: &mut [Lane; 3], lane: usize, value: &Vector3<f64>) {
+    (lanes[0][lane], lanes[1][lane], lanes[2][lane]) = (value.x as f32, value.y as f32, value.z as f32);
+}
+
+impl Batch {
+    /// `rates` are J v at the starting `impulses`. Unused lanes join the ground to itself.
+    pub fn load(&mut self, problem: &Problem, lanes: &Lanes, rates: &[[f64; 3]], impulses: &[[f64; 3]]) {
+        *self = Self::default();
+        (self.sides[0].places, self.sides[1].places) = (lanes.places[0], lanes.places[1]);
+        for (lane, index) in lanes.contacts.into_iter().take_while(|&index| index != UNUSED).enumerate() {
+            let (index, contact) = (index as usize, &problem.contacts[index as usize]);
+            let (normal, mut response) = (contact.frame.column(0).into_owned(), Vector3::zeros());
+            for (side, (port, arm)) in self.sides.iter_mut().zip(contact.ports.iter().zip(&contact.arms)) {
+                if *port != Port::GROUND {
+                    let Body { inverse_mass, inverse_inertia: inverse, .. } = &problem.bodies[port.0 - 1];
+                    response += normal * *inverse_mass + (inverse * arm.cross(&normal)).cross(arm);
+                    set(&mut side.arm, lane, arm);
+                    let entries = [inverse.m11, inverse.m22, inverse.m33, inverse.m12, inverse.m13, inverse.m23];
+                    side.inverse_inertia.iter_mut().zip(entries).for_each(|(lanes, entry)| lanes[lane] = entry as f32);
+                }
+            }
+            // Both parts move at once, so each allows for its coupling to the other.
+            let (along, [first, second]) = (response.dot(&normal), problem.contact_mobilities[index]);
+            let coupling = (response - normal * along).norm();
+            (self.mobilities[0][lane], self.mobilities[1][lane]) =
+                ((along + coupling) as f32, (0.5 * (3.0 * (first + second) - along) + coupling) as f32);
+            self.friction[lane] = contact.friction as f32;
+            set(&mut self.normal, lane, &normal);
+            set(&mut self.gap, lane, &(contact.frame * (Vector3::from(rates[index]) + contact.bias)));
+            set(&mut self.impulse, lane, &(contact.frame * Vector3::from(impulses[index])));
+        }
+        for (step, mobility) in self.steps.as_flattened_mut().iter_mut().zip(self.mobilities.as_flattened()) {
+            *step = if *mobility > 0.0 { RELAXATION / mobility } else { 0.0 };
+        }
+    }
+
+    pub fn store(&self, problem: &Problem, lanes: &Lanes, impulses: &mut [[f64; 3]]) {
+        for (lane, index) in lanes.contacts.into_iter().take_while(|&index| index != UNUSED).enumerate() {
+            let (contact, impulse) =
+                (&problem.contacts[index as usize], Vector3::from_fn(|axis, _| f64::from(self.impulse[axis][lane])));
+            impulses[index as usize] = strict(&contact.frame.tr_mul(&impulse), contact.friction).into();
+        }
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, [x, y, z]: &[Lane; 3]) -> Vector<S> {
+    [f32x8::load_array_ref(simd, x), f32x8::load_array_ref(simd, y), f32x8::load_array_ref(simd, z)]
+}
+
+/// factor · a + b.
+#[inline(always)]
+fn scale_add<S: Simd>(factor: f32x8<S>, a: Vector<S>, b: Vector<S>) -> Vector<S> {
+    [a[0].mul_add(factor, b[0]), a[1].mul_add(factor, b[1]), a[2].mul_add(factor, b[2])]
+}
+
+#[inline(always)]
+fn subtract<S: Simd>(a: Vector<S>, b: Vector<S>) -> Vector<S> {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+#[inline(always)]
+fn dot<S: Simd>(a: Vector<S>, b: Vector<S>) -> f32x8<S> {
+    a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
+}
+
+#[inline(always)]
+fn cross<S: Simd>(a: Vector<S>, b: Vector<S>) -> Vector<S> {
+    [a[1].mul_sub(b[2], a[2] * b[1]), a[2].mul_sub(b[0], a[0] * b[2]), a[0].mul_sub(b[1], a[1] * b[0])]
+}
+
+/// Three perfect shuffles transpose an 8×8 matrix.
+#[inline(always)]
+fn transpose<S: Simd>(mut rows: [f32x8<S>; WIDTH]) -> [f32x8<S>; WIDTH] {
+    for _ in 0..3 {
+        let ((a, b), (c, d)) = (rows[0].interleave(rows[4]), rows[1].interleave(rows[5]));
+        let ((e, f), (g, h)) = (rows[2].interleave(rows[6]), rows[3].interleave(rows[7]));
+        rows = [a, b, c, d, e, f, g, h];
+    }
+    rows
+}
+
+impl Side {
+    /// Its bodies' states, one quantity to a vector.
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, bodies: &[BodyState]) -> [f32x8<S>; WIDTH] {
+        let mut rows = [f32x8::splat(simd, 0.0); WIDTH];
+        for (row, &place) in rows.iter_mut().zip(&self.places) {
+            *row = f32x8::load_array_ref(simd, &bodies[place as usize].0);
+        }
+        transpose(rows)
+    }
+
+    #[inline(always)]
+    fn velocity<S: Simd>(&self, simd: S, state: &[f32x8<S>; WIDTH]) -> Vector<S> {
+        subtract([state[0], state[1], state[2]], cross(load(simd, &self.arm), [state[3], state[4], state[5]]))
+    }
+
+    /// Applies an impulse at its points, and writes its bodies back.
+    #[inline(always)]
+    fn push<S: Simd>(&self, simd: S, state: &[f32x8<S>; WIDTH], impulse: Vector<S>, bodies: &mut [BodyState]) {
+        let ([x, y, z], [xx, yy, zz, xy, xz, yz]) = (cross(load(simd, &self.arm), impulse), &self.inverse_inertia);
+        let spin = scale_add(x, load(simd, &[*xx, *xy, *xz]), [state[3], state[4], state[5]]);
+        let spin = scale_add(z, load(simd, &[*xz, *yz, *zz]), scale_add(y, load(simd, &[*xy, *yy, *yz]), spin));
+        let linear = scale_add(state[6], impulse, [state[0], state[1], state[2]]);
+        let rows = transpose([linear[0], linear[1], linear[2], spin[0], spin[1], spin[2], state[6], state[6]]);
+        for (row, &place) in rows.iter().zip(&self.places) {
+            bodies[place as usize].0 = row.to_array();
+        }
+    }
+}
+
+/// λ ← T(λ − D⁻¹ w), batch by batch.
+#[inline(always)]
+fn sweep_with<S: Simd>(simd: S, batches: &mut [Batch], bodies: &mut [BodyState]) -> f32 {
+    let mut largest = f32x8::splat(simd, 0.0);
+    for batch in batches {
+        let [first, second] = &batch.sides;
+        let states = [first.gather(simd, bodies), second.gather(simd, bodies)];
+        let gap = subtract(
+            first.velocity(simd, &states[0]),
+            subtract(second.velocity(simd, &states[1]), load(simd, &batch.gap)),
+        );
+        let (normal, old) = (load(simd, &batch.normal), load(simd, &batch.impulse));
+        let (old_pressure, opening) = (dot(normal, old), dot(normal, gap));
+        let pressure = (old_pressure - opening * f32x8::load_array_ref(simd, &batch.steps[0])).max(0.0);
+        let trial = scale_add(-f32x8::load_array_ref(simd, &batch.steps[1]), gap, old);
+        let across = scale_add(-dot(normal, trial), normal, trial);
+        let bound = pressure * f32x8::load_array_ref(simd, &batch.friction);
+        let share = (bound / dot(across, across).sqrt().max(f32::MIN_POSITIVE)).min(1.0);
+        let new = scale_add(share, across, [normal[0] * pressure, normal[1] * pressure, normal[2] * pressure]);
+        let change = subtract(new, old);
+        first.push(simd, &states[0], change, bodies);
+        second.push(simd, &states[1], subtract(old, new), bodies);
+        batch.impulse = [new[0].to_array(), new[1].to_array(), new[2].to_array()];
+
+        let (rise, [along, sideways]) = (pressure - old_pressure, &batch.mobilities);
+        let (closed, sideways) = (rise * f32x8::load_array_ref(simd, along), f32x8::load_array_ref(simd, sideways));
+        largest = largest.max(closed.mul_add(closed, (dot(change, change) - rise * rise) * sideways * sideways));
+    }
+    largest.reduce_max().sqrt()
+}
+
+/// Returns the largest correction that a contact made to its own velocity, in m/s.
+pub(super) fn sweep(batches: &mut [Batch], bodies: &mut [BodyState]) -> f32 {
+    dispatch!(Level::new(), simd => sweep_with(simd, batches, bodies))
+}

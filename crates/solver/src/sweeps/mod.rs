@@ -1,0 +1,106 @@
+//! Projected Gauss-Seidel for heaps of free bodies, eight contacts to a SIMD vector.
+//!
+//! It works in single precision on the *change* of each velocity from that of the warm start, so its
+//! rounding is far below a granular tolerance. The answer's velocities and residual are in double.
+
+mod batch;
+mod schedule;
+
+use crate::progress::Progress;
+use crate::residual::Evaluation;
+use crate::{Problem, Solution, refill};
+use batch::{Batch, BodyState};
+use rayon::prelude::*;
+use schedule::{Schedule, Slab};
+
+/// A sweep that corrects no velocity by more than this share of the tolerance may have met it.
+const PROMISING: f64 = 0.8;
+
+#[derive(Default)]
+pub(crate) struct Sweeps {
+    schedule: Schedule,
+    bodies: Vec<BodyState>,
+    batches: Vec<Batch>,
+}
+
+impl Sweeps {
+    /// Returns the residual. `evaluation` must hold the motion of the starting impulses.
+    pub fn solve(
+        &mut self,
+        problem: &Problem,
+        parallel: bool,
+        progress: &mut Progress,
+        evaluation: &mut Evaluation,
+        solution: &mut Solution,
+    ) -> f64 {
+        self.schedule.update(problem);
+        refill(&mut self.bodies, self.schedule.places, BodyState::default());
+        for (body, &place) in problem.bodies.iter().zip(&self.schedule.body_places) {
+            self.bodies[place as usize] = BodyState::at_rest(body);
+        }
+        self.batches.resize(self.schedule.lanes.len(), Batch::default());
+        let (schedule, rates, impulses) =
+            (&self.schedule, problem.split(&evaluation.rates).0, problem.split(&solution.impulses).0);
+        let load = |(batch, lanes): (&mut Batch, _)| batch.load(problem, lanes, rates, impulses);
+        if parallel {
+            self.batches.par_iter_mut().zip(&schedule.lanes).with_min_len(64).for_each(load);
+        } else {
+            self.batches.iter_mut().zip(&schedule.lanes).for_each(load);
+        }
+
+        let mut promising = PROMISING * progress.tolerance;
+        loop {
+            let slabs = &self.schedule.slabs;
+            let mut phase = |first: usize| {
+                sweep_alternate(
+                    &slabs[first.min(slabs.len())..],
+                    (0, &mut self.bodies),
+                    (0, &mut self.batches),
+                    parallel,
+                )
+            };
+            let change = f64::from(phase(0).max(phase(1)));
+            progress.iterations += 1;
+            if change < promising || !change.is_finite() || progress.exhausted() {
+                let impulses = problem.split_mut(&mut solution.impulses).0;
+                self.batches
+                    .iter()
+                    .zip(&self.schedule.lanes)
+                    .for_each(|(batch, lanes)| batch.store(problem, lanes, impulses));
+                let residual = evaluation.of(problem, &solution.impulses);
+                if progress.should_stop(residual) {
+                    solution.velocities.copy_from_slice(&evaluation.velocities);
+                    return residual;
+                }
+                promising = change * (PROMISING * progress.tolerance / residual);
+            }
+        }
+    }
+}
+
+/// Sweeps every second slab, no two of which share a body, and returns the largest correction in m/s.
+/// Each slice comes with the index of its first entry.
+fn sweep_alternate(
+    slabs: &[Slab],
+    bodies: (usize, &mut [BodyState]),
+    batches: (usize, &mut [Batch]),
+    parallel: bool,
+) -> f32 {
+    match slabs {
+        [] => 0.0,
+        [slab] | [slab, _] => batch::sweep(
+            &mut batches.1[slab.batches.start - batches.0..slab.batches.end - batches.0],
+            &mut bodies.1[slab.first_place - bodies.0..],
+        ),
+        _ => {
+            let (near, far) = slabs.split_at(slabs.len().div_ceil(4) * 2);
+            let (body, batch) = (far[0].first_place, far[0].batches.start);
+            let ((near_bodies, far_bodies), (near_batches, far_batches)) =
+                (bodies.1.split_at_mut(body - bodies.0), batches.1.split_at_mut(batch - batches.0));
+            let mut first = || sweep_alternate(near, (bodies.0, near_bodies), (batches.0, near_batches), parallel);
+            let mut second = || sweep_alternate(far, (body, far_bodies), (batch, far_batches), parallel);
+            let (first, second) = if parallel { rayon::join(first, second) } else { (first(), second()) };
+            first.max(second)
+        }
+    }
+}

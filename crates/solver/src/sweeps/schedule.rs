@@ -1,0 +1,158 @@
+//! An order of contacts in which many can be updated at once. It does not depend on the threads.
+//!
+//! A breadth-first search numbers the bodies, so that each touches only its own level and the two beside
+//! it. Whole levels make a *slab*, whose contacts then touch only its own bodies and the next slab's.
+//! Within a slab the contacts are coloured so that no two of one colour share a body.
+
+use super::batch::WIDTH;
+use crate::{Port, Problem, refill};
+use std::ops::Range;
+
+/// A slab has about this many contacts, where there are enough for four.
+const SLAB_CONTACTS: usize = 600;
+const COLORS: usize = u64::BITS as usize;
+pub(super) const UNUSED: u32 = u32::MAX;
+
+pub(super) struct Slab {
+    /// Of the stand-in for the ground, which its bodies follow.
+    pub first_place: usize,
+    pub batches: Range<usize>,
+}
+
+/// The contacts of a batch, and each side's place from its slab's first.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes {
+    pub contacts: [u32; WIDTH],
+    pub places: [[u32; WIDTH]; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Schedule {
+    pub slabs: Vec<Slab>,
+    pub lanes: Vec<Lanes>,
+    pub body_places: Vec<u32>,
+    pub places: usize,
+    /// For each port, where its list of (contact, other port) starts.
+    starts: Vec<u32>,
+    neighbours: Vec<[u32; 2]>,
+    /// The ports in the order of the search, and each one's position there.
+    order: Vec<u32>,
+    positions: Vec<u32>,
+    /// The position at which each slab starts.
+    cuts: Vec<usize>,
+    colors: Vec<u64>,
+}
+
+impl Schedule {
+    pub fn update(&mut self, problem: &Problem) {
+        self.list_neighbours(problem);
+        self.search(problem);
+        refill(&mut self.body_places, problem.bodies.len(), 0);
+        for (slab, cut) in self.cuts.windows(2).enumerate() {
+            (cut[0]..cut[1]).for_each(|position| {
+                self.body_places[self.order[position] as usize - 1] = (position + slab + 1) as u32
+            });
+        }
+        self.places = self.order.len() + self.cuts.len() - 1;
+        self.slabs.clear();
+        self.lanes.clear();
+        (0..self.cuts.len() - 1).for_each(|slab| self.color(problem, slab));
+    }
+
+    fn around(&self, port: u32) -> Range<usize> {
+        self.starts[port as usize] as usize..self.starts[port as usize + 1] as usize
+    }
+
+    /// A counting sort. Body i is port i + 1.
+    fn list_neighbours(&mut self, problem: &Problem) {
+        refill(&mut self.starts, problem.bodies.len() + 3, 0);
+        for contact in &problem.contacts {
+            self.starts[contact.ports[0].0 + 2] += 1;
+            self.starts[contact.ports[1].0 + 2] += 1;
+        }
+        (2..self.starts.len()).for_each(|port| self.starts[port] += self.starts[port - 1]);
+        self.neighbours.resize(2 * problem.contacts.len(), [0; 2]);
+        for (index, contact) in problem.contacts.iter().enumerate() {
+            for side in 0..2 {
+                let next = &mut self.starts[contact.ports[side].0 + 1];
+                self.neighbours[*next as usize] = [index as u32, contact.ports[1 - side].0 as u32];
+                *next += 1;
+            }
+        }
+    }
+
+    /// Orders the bodies, and cuts at the ends of the levels that share the contacts most evenly.
+    fn search(&mut self, problem: &Problem) {
+        let slabs = 4 * (problem.contacts.len() / (4 * SLAB_CONTACTS)).max(1);
+        let (sides, mut seen_sides) = (self.neighbours.len() - self.around(0).len(), 0);
+        let share = if problem.contacts.len() < SLAB_CONTACTS { sides + 1 } else { sides / slabs };
+        refill(&mut self.positions, problem.bodies.len() + 1, UNUSED);
+        self.positions[0] = UNUSED - 1;
+        self.order.clear();
+        crate::assign(&mut self.cuts, &[0]);
+        let (mut level, mut seeds) = (0..0, 1..=problem.bodies.len() as u32);
+        loop {
+            if level.is_empty() {
+                let Some(seed) = seeds.find(|&port| self.positions[port as usize] == UNUSED) else { break };
+                self.positions[seed as usize] = self.order.len() as u32;
+                self.order.push(seed);
+                level.end += 1;
+            }
+            let before = seen_sides;
+            for position in level.clone() {
+                let around = self.around(self.order[position]);
+                seen_sides += around.len();
+                for &[_, other] in &self.neighbours[around] {
+                    if self.positions[other as usize] == UNUSED {
+                        self.positions[other as usize] = self.order.len() as u32;
+                        self.order.push(other);
+                    }
+                }
+            }
+            if level.start > 0 && before + seen_sides > 2 * share * self.cuts.len() && self.cuts.len() < slabs {
+                self.cuts.push(level.start);
+            }
+            level = level.end..self.order.len();
+        }
+        self.cuts.push(self.order.len());
+    }
+
+    /// Makes the batches of a slab. A contact belongs to the earlier of its two bodies.
+    fn color(&mut self, problem: &Problem, slab: usize) {
+        let (first_place, first_batch) = (self.cuts[slab] + slab, self.lanes.len());
+        let reach = self.cuts[(slab + 2).min(self.cuts.len() - 1)] - self.cuts[slab] + 2;
+        refill(&mut self.colors, reach, 0);
+        // For each colour, the batch that is being filled, and how full it is.
+        let mut open = [(0, WIDTH); COLORS];
+        for position in self.cuts[slab]..self.cuts[slab + 1] {
+            for index in self.around(self.order[position]) {
+                let [contact, other] = self.neighbours[index];
+                if (self.positions[other as usize] as usize) < position {
+                    continue;
+                }
+                let place = |port: Port| {
+                    if port == Port::GROUND { 0 } else { self.body_places[port.0 - 1] as usize - first_place }
+                };
+                let ports = &problem.contacts[contact as usize].ports;
+                let (first, second) = (place(ports[0]), place(ports[1]));
+                let color = (self.colors[first] | self.colors[second]).trailing_ones() as usize;
+                // A body with more contacts than there are colours has the rest in batches of their own.
+                let mut alone = (0, WIDTH);
+                let (batch, lane) = open.get_mut(color).unwrap_or(&mut alone);
+                if *lane == WIDTH {
+                    (*batch, *lane) = (self.lanes.len(), 0);
+                    self.lanes.push(Lanes { contacts: [UNUSED; WIDTH], places: [[0; WIDTH]; 2] });
+                }
+                let lanes = &mut self.lanes[*batch];
+                (lanes.contacts[*lane], lanes.places[0][*lane], lanes.places[1][*lane]) =
+                    (contact, first as u32, second as u32);
+                *lane += 1;
+                let bit = 1_u64.checked_shl(color as u32).unwrap_or(0);
+                self.colors[first] |= bit;
+                self.colors[second] |= bit;
+                self.colors[0] = 0;
+            }
+        }
+        self.slabs.push(Slab { first_place, batches: first_batch..self.lanes.len() });
+    }
+}
