@@ -15,6 +15,10 @@ use std::ops::Range;
 /// A loose box has room for this many more steps of the present motion, and this share of its size.
 const STEPS_AHEAD: f64 = 4.0;
 const LOOSENESS: f64 = 0.15;
+/// A guessed motion's box has this share of the motion to spare, and this distance (m), so that the
+/// solved one mostly stays inside it.
+const SPARE_SHARE: f64 = 0.1;
+const SPARE_DISTANCE: f64 = 3e-4;
 /// With no more groups than this, every pair is a candidate.
 const FEW_GROUPS: usize = 12;
 
@@ -30,13 +34,17 @@ pub(crate) struct BroadPhase {
     candidates: Vec<[u32; 2]>,
     /// For each collider, its box at the start of the step.
     start_bounds: Vec<Bounds>,
+    /// For each group, whether the latest movements left the boxes that it had in this step.
+    grown: Vec<bool>,
 }
 
 impl BroadPhase {
     /// Takes in new movements. If they are `solved`, they start where the last ones did.
     pub fn update(&mut self, scene: &Scene, movements: &[Movement], solved: bool) {
         self.update_bounds(scene, movements, solved);
-        self.update_candidates(scene, movements);
+        if self.grown.contains(&true) || !solved {
+            self.update_candidates(scene, movements);
+        }
     }
 
     /// A bound on how far a pair's surfaces move against each other.
@@ -46,7 +54,8 @@ impl BroadPhase {
         (movements[own].shift - movements[other].shift).norm() + (self.swings[own] + self.swings[other])
     }
 
-    /// Lists, in order, the overlapping pairs whose first group is one of `groups`. `near` is working memory.
+    /// Lists, in order, the overlapping pairs whose first group is one of `groups`, apart from those
+    /// that cannot be new in this step. `near` is working memory.
     pub fn find_pairs(
         &self,
         scene: &Scene,
@@ -58,7 +67,8 @@ impl BroadPhase {
         pairs.clear();
         let Self { collider_bounds, group_bounds, candidates, .. } = self;
         let from = |group: u32| candidates.partition_point(|pair| pair[0] < group);
-        for &[first, second] in &candidates[from(groups.start)..from(groups.end)] {
+        let has_grown = |pair: &&[u32; 2]| self.grown[pair[0] as usize] || self.grown[pair[1] as usize];
+        for &[first, second] in candidates[from(groups.start)..from(groups.end)].iter().filter(has_grown) {
             let (own, other) = (&scene.groups[first as usize], &scene.groups[second as usize]);
             let mut emit = |a: usize, b: usize| {
                 if scene.can_meet(a, b) {
@@ -104,21 +114,33 @@ impl BroadPhase {
         self.collider_bounds.resize(movements.len(), Bounds::EMPTY);
         self.start_bounds.resize(movements.len(), Bounds::EMPTY);
         self.group_bounds.resize(scene.groups.len(), Bounds::EMPTY);
-        for (group, group_bounds) in scene.groups.iter().zip(&mut self.group_bounds) {
-            if !fresh && !movements[group.colliders.clone()].iter().any(|movement| movement.changed) {
-                continue;
-            }
-            *group_bounds = Bounds::EMPTY;
-            for collider in group.colliders.clone() {
+        self.grown.resize(scene.groups.len(), false);
+        for ((group, group_bounds), grown) in scene.groups.iter().zip(&mut self.group_bounds).zip(&mut self.grown) {
+            *grown = !solved && group.moves;
+            for collider in group.colliders.clone().filter(|&collider| fresh || movements[collider].changed) {
                 let (shape, movement) = (&scene.shapes[collider], &movements[collider]);
-                self.swings[collider] =
-                    shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
+                let swing = shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
                 if !solved {
                     self.start_bounds[collider] = shape.bounds(&movement.start);
                 }
-                self.collider_bounds[collider] =
-                    self.start_bounds[collider].swept(&movement.shift, self.swings[collider] + MARGIN);
-                *group_bounds = group_bounds.union(&self.collider_bounds[collider]);
+                self.swings[collider] = swing;
+                let (needed, bounds) = (
+                    self.start_bounds[collider].swept(&movement.shift, swing + MARGIN),
+                    &mut self.collider_bounds[collider],
+                );
+                if !solved || !bounds.contains(&needed) {
+                    let spare = if scene.moves(collider) {
+                        SPARE_DISTANCE.min(0.02 * shape.radius()) + SPARE_SHARE * (swing + movement.shift.abs().sum())
+                    } else {
+                        0.0
+                    };
+                    (*bounds, *grown) = (needed.swept(&Vector::zeros(), spare), true);
+                }
+            }
+            if *grown {
+                *group_bounds = self.collider_bounds[group.colliders.clone()]
+                    .iter()
+                    .fold(Bounds::EMPTY, |all, bounds| all.union(bounds));
             }
         }
     }

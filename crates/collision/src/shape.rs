@@ -79,7 +79,7 @@ impl Shape {
         [bounds.lower, bounds.upper]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bounds(&self, pose: &Pose) -> Bounds {
         let (center, rotation) = (pose.translation.vector, pose.rotation.matrix());
         let axis = || rotation.column(2).abs();
@@ -158,7 +158,7 @@ impl Shape {
 
     /// A bound on how far the surface advances when the shape turns about its origin by the rotation
     /// vector `turn`. Turning a round shape about its axis moves nothing.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn swing(&self, pose: &Pose, turn: &Vector) -> f64 {
         let tilt = || turn.cross(&pose.rotation.matrix().column(2)).norm_squared();
         let squared = match self {

@@ -56,22 +56,25 @@ impl Shard {
         }
     }
 
-    /// Brings the list of pairs up to date. A pair with contacts stays even if its boxes have parted.
-    fn merge_pairs(&mut self) {
-        if self.pairs.iter().map(|pair| &pair.id).eq(&self.overlapping) {
+    /// Takes in the overlapping pairs. Within a step none is dropped.
+    fn merge_pairs(&mut self, keeps: bool) {
+        let mut known = self.pairs.iter().map(|pair| &pair.id);
+        if if keeps {
+            self.overlapping.iter().all(|id| known.any(|known| known == id))
+        } else {
+            known.eq(&self.overlapping)
+        } {
             return;
         }
         std::mem::swap(&mut self.pairs, &mut self.earlier_pairs);
         let mut earlier = self.earlier_pairs.drain(..).peekable();
         self.pairs.clear();
         for &id in &self.overlapping {
-            self.pairs.extend(
-                std::iter::from_fn(|| earlier.next_if(|pair| pair.id < id)).filter(|pair| !pair.contacts.is_empty()),
-            );
+            self.pairs.extend(std::iter::from_fn(|| earlier.next_if(|pair| pair.id < id)).filter(|_| keeps));
             self.pairs
                 .push(earlier.next_if(|pair| pair.id == id).unwrap_or_else(|| Pair::new(id, Manifold::default())));
         }
-        self.pairs.extend(earlier.filter(|pair| !pair.contacts.is_empty()));
+        self.pairs.extend(earlier.filter(|_| keeps));
     }
 
     pub fn search(&mut self, survey: &Survey<'_>) {
@@ -80,7 +83,7 @@ impl Shard {
             self.begin(continues);
         }
         broad.find_pairs(scene, movements, &self.groups, &mut self.near, &mut self.overlapping);
-        self.merge_pairs();
+        self.merge_pairs(earlier.is_some());
         self.contacts.clear();
         self.is_revised = false;
         let mut remembered =

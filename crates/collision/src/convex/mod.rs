@@ -133,7 +133,7 @@ pub(crate) fn sample(shape: &Convex<'_>, target: &Vector) -> Sample {
     let (normal, distance) =
         nearest_point(shape, target).map(|(_, normal, distance)| (normal, distance)).unwrap_or_else(|| {
             let point = Convex { core: Core::Point, padding: shape.size(), origin: *target, ..*shape };
-            let best = Separation::on_usual_axes(shape, &point, f64::INFINITY).refined(shape, &point).0;
+            let best = Separation::on_usual_axes(shape, &point, f64::INFINITY).refined(shape, &point, f64::INFINITY).0;
             (best.normal, best.gap)
         });
     Sample { distance, normal, branch: 0 }
@@ -170,7 +170,7 @@ fn general(first: &Convex<'_>, second: &Convex<'_>, reach: f64, clipper: &mut Cl
         return usual.gap;
     }
     points.truncate(start);
-    let (best, nearest) = usual.refined(first, second);
+    let (best, nearest) = usual.refined(first, second, reach);
     if best.gap <= reach && !clip(&best, points) {
         points.push(padded(first, second, nearest, &best.normal, best.gap, NEAREST));
     }

@@ -14,6 +14,8 @@ use parry3d_f64::shape::SupportMap;
 /// A face's normal wins over any direction that separates by no more than this (m) better.
 pub(super) const FACE_PREFERENCE: f64 = 1e-7;
 
+const PROJECTIONS: usize = 3;
+
 /// A direction from the first core to the second, and s along it.
 #[derive(Clone, Copy)]
 pub(super) struct Separation {
@@ -96,13 +98,38 @@ impl Separation {
         Some(if is_first { (Self { normal: -normal, gap }, own) } else { (Self { normal, gap }, point) })
     }
 
-    /// Climbs to a maximum of s, and returns it with the first core's nearest point.
+    /// Projects a point onto each core in turn. That is slow to converge, but soon tells most pairs apart.
+    fn by_projections(mut self, first: &Convex<'_>, second: &Convex<'_>, reach: f64) -> Self {
+        let mut target = if first.size() < second.size() {
+            nearest_point(second, &first.origin).map_or(second.origin, |nearest| nearest.0)
+        } else {
+            second.origin
+        };
+        for _ in 0..PROJECTIONS {
+            let Some((own, outward, _)) = nearest_point(first, &target) else { break };
+            let Some((other, inward, _)) = nearest_point(second, &own) else { break };
+            for candidate in [Self::along(first, second, outward), Self::along(first, second, -inward)] {
+                self = if candidate.gap > self.gap { candidate } else { self };
+            }
+            if self.gap > reach {
+                break;
+            }
+            target = other;
+        }
+        self
+    }
+
+    /// Climbs to a maximum of s, or beyond `reach`, and returns it with the first core's nearest point.
     ///
     /// GJK is unreliable for shapes that touch, and blind to overlap. So the shapes are first pulled
     /// a little apart along the best direction so far; the normal found there can only be better.
-    pub fn refined(mut self, first: &Convex<'_>, second: &Convex<'_>) -> (Self, Vector) {
+    pub fn refined(mut self, first: &Convex<'_>, second: &Convex<'_>, reach: f64) -> (Self, Vector) {
         if let Some(found) = Self::from_segment(first, second) {
             return found;
+        }
+        self = self.by_projections(first, second, reach);
+        if self.gap > reach {
+            return (self, Vector::zeros());
         }
         let clearance = 2e-3 * first.size().min(second.size());
         let mut nearest = None;
@@ -121,7 +148,7 @@ impl Separation {
             if gain > 0.0 {
                 self = next;
             }
-            if gain <= 1e-10 {
+            if gain <= 1e-10 || pull == 0.0 || self.gap > reach {
                 break;
             }
         }

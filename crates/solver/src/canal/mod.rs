@@ -13,7 +13,7 @@ mod repair;
 
 pub(crate) use repair::Repair;
 
-use crate::maps::tangential;
+use crate::maps::{make_admissible, tangential};
 use crate::progress::Progress;
 use crate::residual::{Evaluation, residual};
 use crate::{Problem, Solution, assign, larger};
@@ -22,13 +22,15 @@ use nalgebra::Vector3;
 use newton::{MAX_PENALTY, Newton};
 use polish::Polish;
 
-const COLD_PENALTY: f64 = 1e2;
-const WARM_PENALTY: f64 = 3e2;
+const START_PENALTY: f64 = 1e2;
 /// The penalty grows only after an inner solve of at most this many steps.
 const EASY_STEPS: usize = 4;
 /// Factorisations allowed for each permitted outer iteration.
 const FACTORIZATIONS_PER_ITERATION: usize = 8;
-const POLISH_STEPS: usize = 6;
+const POLISH_STEPS: usize = 8;
+/// A polished iterate is taken if it has this share of the best residual, and polishing ends at one that is this many times worse than the last.
+const POLISH_GAIN: f64 = 0.9;
+const POLISH_LOSS: f64 = 200.0;
 
 #[derive(Default)]
 pub(crate) struct Canal {
@@ -39,6 +41,7 @@ pub(crate) struct Canal {
     iterate: Vec<f64>,
     /// The error of each entry of `iterate`, in m/s.
     errors: Vec<f64>,
+    candidate: Vec<f64>,
 }
 
 /// When to try a polish: whenever an iteration gains less than two digits, but after a failure not
@@ -86,7 +89,7 @@ impl Canal {
                 self.newton.move_to(problem, &solution.velocities);
             }
         }
-        self.iterate(problem, if warm { WARM_PENALTY } else { COLD_PENALTY }, progress, evaluation, solution);
+        self.iterate(problem, progress, evaluation, solution);
         let residual = evaluation.of(problem, &solution.impulses);
         solution.velocities.copy_from_slice(&evaluation.velocities);
         residual
@@ -96,11 +99,12 @@ impl Canal {
     fn iterate(
         &mut self,
         problem: &Problem,
-        mut penalty: f64,
+
         progress: &mut Progress,
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) {
+        let mut penalty = START_PENALTY;
         self.newton.set_penalty(problem, penalty);
         self.restart(problem, &solution.impulses);
         let most_factorizations = progress.limit.max(50).saturating_mul(FACTORIZATIONS_PER_ITERATION);
@@ -198,7 +202,7 @@ impl Canal {
         (infeasibility, slip_error)
     }
 
-    /// Takes into `solution` each polished iterate that halves the residual `best`, and returns the
+    /// Takes into `solution` each polished iterate that improves on the residual `best`, and returns the
     /// last one's. If that meets the tolerance, `evaluation` holds its motion.
     fn try_polish(
         &mut self,
@@ -211,16 +215,19 @@ impl Canal {
         let (mut accepted, mut previous) = (None, f64::INFINITY);
         for _ in 0..POLISH_STEPS {
             progress.factorizations += 1;
-            if self.polish.step(problem, &mut self.newton).is_none() {
-                break;
+            let Some(mut residual) = self.polish.step(problem, &mut self.newton, best) else { break };
+            // That is the residual before the impulses are moved into their cones, which only a promising one is worth.
+            if residual < POLISH_GAIN * best || residual <= progress.tolerance {
+                assign(&mut self.candidate, &self.polish.impulses);
+                make_admissible(problem, &mut self.candidate);
+                residual = evaluation.of(problem, &self.candidate);
+                if residual < POLISH_GAIN * best || residual <= progress.tolerance {
+                    (best, accepted) = (residual, Some(residual));
+                    solution.impulses.copy_from_slice(&self.candidate);
+                    solution.velocities.copy_from_slice(&self.polish.velocities);
+                }
             }
-            let residual = evaluation.of(problem, &self.polish.candidate);
-            if residual < 0.5 * best || residual <= progress.tolerance {
-                (best, accepted) = (residual, Some(residual));
-                solution.impulses.copy_from_slice(&self.polish.candidate);
-                solution.velocities.copy_from_slice(&self.polish.velocities);
-            }
-            if residual <= progress.tolerance || residual > 10.0 * previous || progress.is_late() {
+            if residual <= progress.tolerance || residual > POLISH_LOSS * previous || progress.is_late() {
                 break;
             }
             previous = residual;

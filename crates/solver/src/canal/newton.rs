@@ -125,7 +125,7 @@ impl Newton {
             let infeasibility =
                 changes.fold(0.0, |largest, (softness, (new, old))| larger(largest, softness * (new - old).abs()));
             // Solving more finely than the multipliers are still changing would be wasted.
-            if error < larger(0.3 * progress.tolerance, infeasibility) {
+            if error < larger(0.3 * progress.tolerance, 4.0 * infeasibility) {
                 return Some(step);
             }
         }

@@ -73,7 +73,12 @@ impl Assembly {
             let count = problem.contacts[first..].iter().take_while(|other| same_group(contact, other)).count().max(1);
             let start = self.nodes.len();
             for port in contact.ports {
-                problem.for_each_axis(port, |dof, _| note(&mut self.nodes, start, places[dof] / 4));
+                let mut latest = u32::MAX;
+                problem.for_each_axis(port, |dof, _| {
+                    if std::mem::replace(&mut latest, places[dof] / 4) != latest {
+                        note(&mut self.nodes, start, latest);
+                    }
+                });
             }
             close(first..first + count, start..self.nodes.len());
             first += count;
@@ -169,28 +174,41 @@ impl Assembly {
         }
     }
 
-    /// Adds the upper triangle of Σ Jᵀ G J to `blocks`; or, if `TRANSPOSED`, that of Σ Jᵀ Gᵀ J.
+    /// Adds the terms of the rows on a single joint.
     #[inline(always)]
-    pub fn add<S: Simd, const TRANSPOSED: bool>(&self, simd: S, weights: &Weights, blocks: &mut [Block]) {
+    pub fn add_joint_rows(&self, weights: &Weights, blocks: &mut [Block]) {
         for &(row, (slot, lane), squared) in &self.diagonal_rows {
             blocks[slot].0[lane][lane] += squared * weights.rows[row];
         }
+    }
+
+    /// Adds the upper triangle of Σ Jᵀ G J to `blocks`; or, if `TRANSPOSED`, that of Σ Jᵀ Gᵀ J. It takes
+    /// the other constraints whose weights `is_wanted` accepts.
+    #[inline(always)]
+    pub fn add<S: Simd, const TRANSPOSED: bool>(
+        &self,
+        simd: S,
+        weights: &Weights,
+        blocks: &mut [Block],
+        is_wanted: impl Fn(&[Block]) -> bool,
+    ) {
         for group in &self.groups {
             let (width, slots, strips) =
                 (group.nodes.len(), &self.slots[group.slots.clone()], &self.strips[group.first_strip..]);
-            let Some(members) = weights.contacts.get(group.members.clone()) else {
-                let mut weight = Block::ZERO;
-                weight.0[0][0] = weights.rows[group.members.start - weights.contacts.len()];
-                add_strip::<S, TRANSPOSED>(simd, &weight, &strips[..width], slots, blocks);
-                continue;
-            };
-            if group.summed {
-                let (twist, maps) = strips.as_chunks().0.split_at(width);
-                add_summed::<S, TRANSPOSED>(simd, members, maps, twist, slots, blocks);
-            } else {
-                for (index, weight) in members.iter().enumerate() {
+            let mut row = [Block::ZERO];
+            let members = weights.contacts.get(group.members.clone()).unwrap_or_else(|| {
+                row[0].0[0][0] = weights.rows[group.members.start - weights.contacts.len()];
+                &row
+            });
+            if !group.summed {
+                for (index, weight) in
+                    members.iter().enumerate().filter(|(_, weight)| is_wanted(std::slice::from_ref(weight)))
+                {
                     add_strip::<S, TRANSPOSED>(simd, weight, &strips[index * width..][..width], slots, blocks);
                 }
+            } else if is_wanted(members) {
+                let (twist, maps) = strips.as_chunks().0.split_at(width);
+                add_summed::<S, TRANSPOSED>(simd, members, maps, twist, slots, blocks);
             }
         }
     }

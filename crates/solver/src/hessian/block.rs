@@ -25,6 +25,12 @@ impl Block {
         Self::from_rows(matrix.data.0)
     }
 
+    /// For a weight, which has these two entries unless its contact sticks or is open.
+    #[inline(always)]
+    pub fn is_diagonal(&self) -> bool {
+        self.0[1][0] == 0.0 && self.0[2][0] == 0.0
+    }
+
     #[inline(always)]
     pub fn transposed(&self) -> Self {
         let [a, b, c] = &self.0;

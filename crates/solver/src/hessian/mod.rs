@@ -83,7 +83,8 @@ impl Hessian {
                         // A child in the same node has all of this one's ancestors.
                         let next = dof + 1;
                         if next % 3 == 0 || next == topology.dofs() || !topology.columns(next).ends_with(&[dof, next]) {
-                            topology.columns(dof).iter().for_each(|&column| couple(dof, column));
+                            let (base, joints) = topology.columns(dof).split_at(topology.base_dofs().min(dof + 1));
+                            base.iter().step_by(3).chain(joints).for_each(|&column| couple(dof, column));
                         }
                     }
                 }
@@ -117,14 +118,34 @@ impl Hessian {
                 }
                 Kind::Tree(topology) => {
                     let matrix = &problem.matrices[subsystem.entries.clone()];
-                    for dof in 0..topology.dofs() {
+                    let base = topology.base_dofs();
+                    for dof in base..topology.dofs() {
                         let mut latest = (u32::MAX, 0);
-                        for (&column, &value) in topology.columns(dof).iter().zip(&matrix[topology.row(dof)]) {
+                        for (&column, &value) in
+                            topology.columns(dof)[base..].iter().zip(&matrix[topology.row(dof)][base..])
+                        {
                             if places[column] / 4 != latest.0 {
                                 latest = (places[column] / 4, slot(dof, column));
                             }
                             add(latest.1, dof, column, value);
                         }
+                    }
+                    // Every row of a floating tree starts with the base's two nodes, so those go whole blocks at a time.
+                    for (first, node) in (0..topology.dofs())
+                        .step_by(3)
+                        .flat_map(|first| (0..base.min(first + 1)).step_by(3).map(move |node| (first, node)))
+                    {
+                        let entry = |row: usize, column: usize| {
+                            if row < topology.dofs() {
+                                matrix[topology.row(row.max(column)).start + row.min(column)]
+                            } else {
+                                0.0
+                            }
+                        };
+                        let row = |row: usize| [entry(row, node), entry(row, node + 1), entry(row, node + 2)];
+                        let block = Block::from_rows([row(first), row(first + 1), row(first + 2)]);
+                        mass[slot(first, node)] =
+                            if places[first] <= places[node] { block } else { block.transposed() };
                     }
                 }
                 Kind::Sparse(block) => {
@@ -146,7 +167,6 @@ impl Hessian {
         if symmetric {
             dispatch!(Level::new(), simd => self.factorize_with::<_, true>(simd))
         } else {
-            assign(&mut self.lower, &self.mass);
             dispatch!(Level::new(), simd => self.factorize_with::<_, false>(simd))
         }
     }
@@ -154,9 +174,14 @@ impl Hessian {
     #[inline(always)]
     fn factorize_with<S: Simd, const SYMMETRIC: bool>(&mut self, simd: S) -> bool {
         let Self { weights, pattern, assembly, upper, lower, pivots, .. } = self;
-        assembly.add::<S, false>(simd, weights, upper);
+        // What is symmetric is summed once, for both triangles.
+        let is_symmetric = |weights: &[Block]| SYMMETRIC || weights.iter().all(Block::is_diagonal);
+        assembly.add_joint_rows(weights, upper);
+        assembly.add::<S, false>(simd, weights, upper, is_symmetric);
         if !SYMMETRIC {
-            assembly.add::<S, true>(simd, weights, lower);
+            assign(lower, upper);
+            assembly.add::<S, false>(simd, weights, upper, |weights| !is_symmetric(weights));
+            assembly.add::<S, true>(simd, weights, lower, |weights| !is_symmetric(weights));
         }
         if pattern.filled {
             return block_factor::factorize::<S, SYMMETRIC>(simd, pattern, upper, lower, pivots);
