@@ -27,6 +27,9 @@ const START_PENALTY: f64 = 1e2;
 const EASY_STEPS: usize = 4;
 /// Factorisations allowed for each permitted outer iteration.
 const FACTORIZATIONS_PER_ITERATION: usize = 8;
+/// One more step with the same factor follows any that ends above this share of the tolerance.
+const FINE_SHARE: f64 = 0.05;
+/// The factorisations of one polish.
 const POLISH_STEPS: usize = 8;
 /// A polished iterate is taken if it has this share of the best residual, and polishing ends at one that is this many times worse than the last.
 const POLISH_GAIN: f64 = 0.9;
@@ -212,16 +215,24 @@ impl Canal {
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) -> Option<f64> {
-        let (mut accepted, mut previous) = (None, f64::INFINITY);
-        for _ in 0..POLISH_STEPS {
-            progress.factorizations += 1;
-            let Some(mut residual) = self.polish.step(problem, &mut self.newton, best) else { break };
+        let (mut accepted, mut previous, most) = (None, f64::INFINITY, progress.factorizations + POLISH_STEPS);
+        while let Some(mut residual) = self.polish.step(
+            problem,
+            &mut self.newton,
+            best,
+            (progress.factorizations < most).then_some(&mut progress.factorizations),
+        ) {
+            // Each step stops a little short, so errors that only just met the tolerance would add up.
+            if (FINE_SHARE * progress.tolerance..=progress.tolerance).contains(&residual) {
+                residual = self.polish.step(problem, &mut self.newton, best, None).unwrap_or(residual);
+            }
             // That is the residual before the impulses are moved into their cones, which only a promising one is worth.
-            if residual < POLISH_GAIN * best || residual <= progress.tolerance {
+            let is_taken = |residual: f64| residual < POLISH_GAIN * best || residual <= progress.tolerance;
+            if is_taken(residual) {
                 assign(&mut self.candidate, &self.polish.impulses);
                 make_admissible(problem, &mut self.candidate);
                 residual = evaluation.of(problem, &self.candidate);
-                if residual < POLISH_GAIN * best || residual <= progress.tolerance {
+                if is_taken(residual) {
                     (best, accepted) = (residual, Some(residual));
                     solution.impulses.copy_from_slice(&self.candidate);
                     solution.velocities.copy_from_slice(&self.polish.velocities);

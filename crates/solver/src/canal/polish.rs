@@ -4,8 +4,9 @@
 //! slip terms is only linear; but they have no line search, so their result is only ever a candidate.
 
 use super::newton::Newton;
-use crate::hessian::Block;
+use crate::hessian::{Block, Weights};
 use crate::maps::{strict, tangential};
+use crate::residual::residual;
 use crate::{Contact, Problem, add_scaled, assign};
 use nalgebra::{Matrix3, Vector3};
 
@@ -13,6 +14,10 @@ use nalgebra::{Matrix3, Vector3};
 /// this times the root of the residual in m/s, within these bounds.
 const REGULARIZATION_SLOPE: f64 = 0.05;
 const REGULARIZATION: [f64; 2] = [2e-5, 0.025];
+
+/// A factor is reused, while no mode changes, after a step that ends below this (m/s) and this share of the one before.
+const REUSE_RESIDUAL: f64 = 3e-4;
+const REUSE_GAIN: f64 = 0.05;
 
 /// A small compliance, which picks one set of impulses where many would do. It is a share of the
 /// inverse of the mass that a constraint holds up: its own, or that of its load.
@@ -27,6 +32,12 @@ pub(super) struct Polish {
     rates: Vec<f64>,
     /// Whether A v = b + Jᵀλ, as it is after any step.
     is_balanced: bool,
+    /// The last step's residual, and whether it fell fast enough for its factor to serve again.
+    latest: f64,
+    is_closing: bool,
+    /// Of each contact, at the last factorisation.
+    modes: Vec<Mode>,
+    slip_inverses: Vec<Matrix3<f64>>,
     /// They may lie outside their cones and intervals.
     pub impulses: Vec<f64>,
     changes: Vec<f64>,
@@ -34,31 +45,51 @@ pub(super) struct Polish {
     direction_rates: Vec<f64>,
 }
 
-/// The change of a contact's impulse is c − G J Δv. Returns c, G, and whether G is symmetric.
-#[inline]
-fn linearize(
+/// Which branch of its law a constraint is on. A row inside its bounds sticks, and one at a bound is open.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Open,
+    Stick,
+    Slip,
+}
+
+/// A contact's w, the argument x = λ − D⁻¹w of its map, and its mode there.
+#[inline(always)]
+fn probe(
     contact: &Contact,
-    share: f64,
     mobility: f64,
-    impulse: Vector3<f64>,
-    rate: Vector3<f64>,
-) -> Option<(Vector3<f64>, Block, bool)> {
-    let (compliance, friction) = (contact.compliances(), contact.friction);
-    let gap = rate + contact.bias + compliance.component_mul(&impulse);
-    let (inverse, soft) = (
-        compliance.map(|value| 1.0 / (value + mobility)),
-        compliance.add_scalar(regularization(share, mobility, impulse.x)),
-    );
-    let x = impulse - inverse.component_mul(&gap);
-    if x.x <= 0.0 {
-        return Some((-impulse, Block::ZERO, true));
-    }
-    let length = tangential(&x);
-    if friction == 0.0 || length <= friction * x.x {
-        let grip = if friction > 0.0 { 1.0 / soft.y } else { 0.0 };
-        let stiffness = Vector3::new(1.0 / soft.x, grip, grip);
-        return Some((-stiffness.component_mul(&gap), Block::transpose_of(&Matrix3::from_diagonal(&stiffness)), true));
-    }
+    impulse: &Vector3<f64>,
+    rate: [f64; 3],
+) -> (Vector3<f64>, Vector3<f64>, Mode) {
+    let [normal, across] = contact.compliance;
+    let gap = Vector3::from(rate) + contact.bias + contact.compliances().component_mul(impulse);
+    let inverse = 1.0 / (across + mobility);
+    let x = impulse
+        - Vector3::new(
+            if normal == across { gap.x * inverse } else { gap.x / (normal + mobility) },
+            gap.y * inverse,
+            gap.z * inverse,
+        );
+    let mode = if x.x <= 0.0 {
+        Mode::Open
+    } else if contact.friction == 0.0 || x.y * x.y + x.z * x.z <= (contact.friction * x.x).powi(2) {
+        Mode::Stick
+    } else {
+        Mode::Slip
+    };
+    (gap, x, mode)
+}
+
+/// A slipping contact's Z⁻¹ and G, with Z = I − T′ (I − D⁻¹(R + ε d)) and G = Z⁻¹ T′ D⁻¹. `soft` is R + ε d.
+#[inline]
+fn slip_terms(
+    contact: &Contact,
+    mobility: f64,
+    soft: &Vector3<f64>,
+    x: &Vector3<f64>,
+) -> Option<(Matrix3<f64>, Block)> {
+    let (friction, inverse, length) =
+        (contact.friction, contact.compliances().map(|value| 1.0 / (value + mobility)), tangential(x));
     let (t, shrink) = (x.yz() / length, friction * x.x / length);
     #[rustfmt::skip]
     let slope = Matrix3::new(
@@ -66,14 +97,9 @@ fn linearize(
         friction * t.x, shrink * t.y * t.y, -shrink * t.x * t.y,
         friction * t.y, -shrink * t.x * t.y, shrink * t.x * t.x,
     );
-    // Z = I − T′ (I − D⁻¹(R + ε d)),  c = Z⁻¹ (T(x) − λ),  G = Z⁻¹ T′ D⁻¹.
-    let kept = Matrix3::from_diagonal(&inverse.component_mul(&soft).map(|share| 1.0 - share));
-    let solve = (Matrix3::identity() - slope * kept).try_inverse()?;
-    Some((
-        solve * (strict(&x, friction) - impulse),
-        Block::transpose_of(&(solve * slope * Matrix3::from_diagonal(&inverse))).transposed(),
-        false,
-    ))
+    let scaled = |factors: Vector3<f64>| Matrix3::from_fn(|row, column| slope[(row, column)] * factors[column]);
+    let solve = (Matrix3::identity() - scaled(inverse.component_mul(soft).map(|share| 1.0 - share))).try_inverse()?;
+    Some((solve, Block::transpose_of(&(solve * scaled(inverse))).transposed()))
 }
 
 impl Polish {
@@ -82,41 +108,106 @@ impl Polish {
         assign(&mut self.velocities, &newton.velocities);
         assign(&mut self.rates, &newton.rates);
         assign(&mut self.impulses, impulses);
-        self.is_balanced = false;
+        (self.is_balanced, self.is_closing, self.latest) = (false, false, f64::INFINITY);
+        self.modes.resize(newton.hessian.weights.contacts.len(), Mode::Open);
+        self.slip_inverses.resize(self.modes.len(), Matrix3::zeros());
         self.direction.resize(self.velocities.len(), 0.0);
         self.direction_rates.resize(self.rates.len(), 0.0);
         self.changes.resize(self.rates.len(), 0.0);
     }
 
-    /// One full step, which borrows Newton's Hessian. `residual` is the best so far. Returns that of
-    /// its own impulses, or `None` if a matrix is singular.
-    pub fn step(&mut self, problem: &Problem, newton: &mut Newton, residual: f64) -> Option<f64> {
-        let share = (REGULARIZATION_SLOPE * residual.sqrt()).clamp(REGULARIZATION[0], REGULARIZATION[1]);
-        let (hessian, ports) = (&mut newton.hessian, &mut newton.ports);
-        newton.factor_is_current = false;
+    /// Sets c in the change c − G J Δv of each impulse, for the weights G of the last factorisation.
+    /// Returns false if a constraint has changed its mode since.
+    fn aim_again(&mut self, problem: &Problem, weights: &Weights) -> bool {
         let ((contact_impulses, row_impulses), (contact_rates, row_rates)) =
             (problem.split(&self.impulses), problem.split(&self.rates));
-        let ((contact_changes, row_changes), mut all_symmetric) = (problem.split_mut(&mut self.changes), true);
+        let (contact_changes, row_changes) = problem.split_mut(&mut self.changes);
         for (index, (contact, [first, second])) in problem.contacts.iter().zip(&problem.contact_mobilities).enumerate()
         {
-            let (change, weight, symmetric) =
-                linearize(contact, share, first + second, contact_impulses[index].into(), contact_rates[index].into())?;
-            (contact_changes[index], hessian.weights.contacts[index]) = (change.into(), weight);
-            all_symmetric &= symmetric;
+            let (impulse, weight) = (Vector3::from(contact_impulses[index]), &weights.contacts[index].0);
+            let (gap, x, mode) = probe(contact, first + second, &impulse, contact_rates[index]);
+            contact_changes[index] = match mode {
+                _ if mode != self.modes[index] => return false,
+                Mode::Open => (-impulse).into(),
+                Mode::Stick => [-weight[0][0] * gap.x, -weight[1][1] * gap.y, -weight[2][2] * gap.z],
+                Mode::Slip => (self.slip_inverses[index] * (strict(&x, contact.friction) - impulse)).into(),
+            };
+        }
+        for (index, (row, [first, second])) in problem.rows.iter().zip(&problem.row_mobilities).enumerate() {
+            let (impulse, weight) = (row_impulses[index], weights.rows[index]);
+            let gap = row_rates[index] + row.bias + row.compliance * impulse;
+            let x = impulse - gap / (first + second + row.compliance);
+            if (row.lower < x && x < row.upper) != (weight > 0.0) {
+                return false;
+            }
+            row_changes[index] = if weight > 0.0 { -weight * gap } else { row.clamp(x) - impulse };
+        }
+        true
+    }
+
+    /// Sets both c and G. Returns whether every G is symmetric, or `None` if one is singular.
+    fn linearize(&mut self, problem: &Problem, share: f64, weights: &mut Weights) -> Option<bool> {
+        let ((contact_impulses, row_impulses), (contact_rates, row_rates)) =
+            (problem.split(&self.impulses), problem.split(&self.rates));
+        let (contact_changes, row_changes) = problem.split_mut(&mut self.changes);
+        for (index, (contact, [first, second])) in problem.contacts.iter().zip(&problem.contact_mobilities).enumerate()
+        {
+            let (mobility, impulse) = (first + second, Vector3::from(contact_impulses[index]));
+            let (gap, x, mode) = probe(contact, mobility, &impulse, contact_rates[index]);
+            let soft = || contact.compliances().add_scalar(regularization(share, mobility, impulse.x));
+            let (change, weight) = match mode {
+                Mode::Open => (-impulse, Block::ZERO),
+                Mode::Stick => {
+                    let soft = soft();
+                    let (normal, grip) = (1.0 / soft.x, if contact.friction > 0.0 { 1.0 / soft.y } else { 0.0 });
+                    (
+                        -Vector3::new(normal, grip, grip).component_mul(&gap),
+                        Block::from_rows([[normal, 0.0, 0.0], [0.0, grip, 0.0], [0.0, 0.0, grip]]),
+                    )
+                }
+                Mode::Slip => {
+                    let (solve, weight) = slip_terms(contact, mobility, &soft(), &x)?;
+                    self.slip_inverses[index] = solve;
+                    (solve * (strict(&x, contact.friction) - impulse), weight)
+                }
+            };
+            (contact_changes[index], weights.contacts[index], self.modes[index]) = (change.into(), weight, mode);
         }
         for (index, (row, [first, second])) in problem.rows.iter().zip(&problem.row_mobilities).enumerate() {
             let (mobility, impulse) = (first + second, row_impulses[index]);
             let gap = row_rates[index] + row.bias + row.compliance * impulse;
             let x = impulse - gap / (mobility + row.compliance);
-            let (inside, is_unbounded) = (row.lower < x && x < row.upper, row.lower == f64::NEG_INFINITY);
-            let softness = regularization(if is_unbounded { REGULARIZATION[0] } else { share }, mobility, impulse);
-            let stiffness = if inside { 1.0 / row.compliance.max(softness) } else { 0.0 };
-            row_changes[index] = if inside { -stiffness * gap } else { row.clamp(x) - impulse };
-            hessian.weights.rows[index] = stiffness;
+            // An unbounded row has no mode to get wrong.
+            let (inside, share) = (
+                row.lower < x && x < row.upper,
+                if row.lower == f64::NEG_INFINITY { REGULARIZATION[0] } else { share },
+            );
+            weights.rows[index] =
+                if inside { 1.0 / row.compliance.max(regularization(share, mobility, impulse)) } else { 0.0 };
+            row_changes[index] = if inside { -weights.rows[index] * gap } else { row.clamp(x) - impulse };
+        }
+        Some(!self.modes.contains(&Mode::Slip))
+    }
+
+    /// One full step, which borrows Newton's Hessian. `best` is the lowest residual so far. Returns that of
+    /// its own impulses, or `None` if a matrix is singular, or if it needs a new factor and may not make one.
+    pub fn step(
+        &mut self,
+        problem: &Problem,
+        newton: &mut Newton,
+        best: f64,
+        factorizations: Option<&mut usize>,
+    ) -> Option<f64> {
+        let (hessian, ports) = (&mut newton.hessian, &mut newton.ports);
+        if !(self.is_closing && self.aim_again(problem, &hessian.weights)) {
+            *factorizations? += 1;
+            newton.factor_is_current = false;
+            let share = (REGULARIZATION_SLOPE * best.sqrt()).clamp(REGULARIZATION[0], REGULARIZATION[1]);
+            let is_symmetric = self.linearize(problem, share, &mut hessian.weights)?;
+            hessian.factorize(is_symmetric).then_some(())?;
         }
 
         // (A + Σ Jᵀ G J) Δv = b − A v + Jᵀ(λ + c), of which only Jᵀc is left once A v = b + Jᵀλ.
-        hessian.factorize(all_symmetric).then_some(())?;
         add_scaled(&mut self.impulses, 1.0, &self.changes);
         if std::mem::replace(&mut self.is_balanced, true) {
             problem.apply_transpose(&self.changes, ports, &mut self.direction);
@@ -139,6 +230,8 @@ impl Polish {
         for ((impulse, weight), q) in row_impulses.iter_mut().zip(&hessian.weights.rows).zip(row_q) {
             *impulse -= weight * q;
         }
-        Some(crate::residual::residual(problem, &self.impulses, &self.rates))
+        let latest = residual(problem, &self.impulses, &self.rates);
+        (self.is_closing, self.latest) = (latest < REUSE_RESIDUAL && latest < REUSE_GAIN * self.latest, latest);
+        Some(latest)
     }
 }
