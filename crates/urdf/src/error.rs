@@ -1,5 +1,6 @@
 //! Errors that name a file and a place in it.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// A file could not be read, or holds something that makes no sense.
@@ -9,8 +10,7 @@ pub struct Error(String);
 
 impl Error {
     pub(crate) fn new(path: &Path, line: Option<usize>, cause: impl AsRef<str>) -> Self {
-        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-        Self(format!("{}{line}: {}", path.display(), cause.as_ref()))
+        Place::new(path, line).error(cause)
     }
 }
 
@@ -27,7 +27,18 @@ impl Place {
     }
 
     pub fn error(&self, cause: impl AsRef<str>) -> Error {
-        Error::new(&self.file, self.line, cause)
+        Error(format!("{self}: {}", cause.as_ref()))
+    }
+
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.file.display())?;
+        self.line.map_or(Ok(()), |line| write!(out, ":{line}"))
     }
 }
 

@@ -49,12 +49,12 @@ impl Description {
     /// Reads text as if it were the file at `path`, which need not exist.
     pub fn from_text(text: &str, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
-        let (resolver, mut warnings) = (resolve::Resolver::new(path, &options.package_paths), Default::default());
+        let (mut resolver, mut warnings) = (resolve::Resolver::new(path, &options.package_paths), Default::default());
         let text = markup::mend(text, path, &mut warnings)?;
         let (document, mut files) = (markup::parse(&text, path)?, Vec::new());
         tidy::check_format(&document, path)?;
         let tidy = if xacro::is_xacro(&document, path) {
-            let expansion = xacro::expand(&text, path, &options.arguments, &resolver, &mut warnings)?;
+            let expansion = xacro::expand(&text, path, &options.arguments, &mut resolver, &mut warnings)?;
             let document = markup::parse(&expansion.text, path)
                 .map_err(|_| Place::new(path, None).error("its macros expand to text that is not valid XML"))?;
             files.clone_from(&expansion.files);

@@ -8,7 +8,6 @@ const PACKAGE_DEPTH: usize = 4;
 /// How many folders around the file may hold its sibling packages, or be its own package under another name.
 const NEARBY: usize = 4;
 
-#[derive(Clone)]
 pub(crate) struct Resolver {
     folder: PathBuf,
     /// Folders that are packages or hold them, each with how deep to look in it for manifests.

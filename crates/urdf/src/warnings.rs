@@ -55,10 +55,6 @@ impl Warnings {
         }
     }
 
-    pub fn append(&mut self, others: Self) {
-        self.0.extend(others.0);
-    }
-
     pub fn lines(&self) -> Vec<String> {
         self.0
             .iter()

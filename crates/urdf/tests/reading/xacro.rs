@@ -83,7 +83,7 @@ fn an_error_names_the_line_of_the_file_that_holds_it() {
 #[test]
 fn endless_recursion_is_an_error() {
     let include = ROD.replace("</robot>", "<xacro:include filename='../parts/rod.xacro'/></robot>");
-    assert_mentions(&arm(&include, &[]).unwrap_err().to_string(), &["Circular", "rod.xacro"]);
+    assert_mentions(&arm(&include, &[]).unwrap_err().to_string(), &["includes itself", "rod.xacro:9"]);
     let twice = "<xacro:macro name='m' params=''><xacro:m/><xacro:m/></xacro:macro><xacro:m/>";
     assert_mentions(&try_expand(twice).unwrap_err().to_string(), &["r.urdf:2", "<xacro:m>", "without end"]);
     let each_other =
@@ -127,17 +127,74 @@ fn the_root_takes_the_default_of_an_argument_declared_inside_it() {
 #[test]
 fn text_is_expanded_as_attributes_are() {
     let elements = "<link name='l'/>${xacro.warning('old')}<gazebo><topic>${side + '/scan'}</topic></gazebo>";
-    assert_warns_once(&try_expand(elements).unwrap(), &["<gazebo>"]);
-}
-
-#[test]
-fn a_default_that_ros_would_read_otherwise_gets_a_warning() {
-    let elements = "<xacro:macro name='m' params='a b:=${2*a}'><link name='l${b}'/></xacro:macro><xacro:m a='3'/>";
-    assert_warns_once(&try_expand(elements).unwrap(), &["r.urdf:2", "`a`", "caller"]);
+    let warnings = try_expand(elements).unwrap().warnings;
+    assert!(matches!(&warnings[..], [said, ignored] if said.ends_with("says: old") && ignored.contains("<gazebo>")));
 }
 
 #[test]
 fn a_misspelt_macro_parameter_gets_a_warning() {
     let elements = "<xacro:macro name='m' params='mass:=1'><link name='l'/></xacro:macro><xacro:m mas='2'/>";
     assert_warns_once(&try_expand(elements).unwrap(), &["r.urdf:2", "`mas`", "mean \"mass\""]);
+}
+
+/// The expected texts here and below are what ROS's xacro 2.1.1 gives.
+#[test]
+fn values_print_as_they_do_in_python() {
+    for (expression, text) in [
+        ("side[0] + side[:0:-1].upper()", "lTFE"),
+        ("'%s_%02d_%.2f' % (side, a, pi)", "left_02_3.14"),
+        ("'_'.join([side, 'a'])", "left_a"),
+        ("float('1 2 3'.split(' ')[1]) * a", "4.0"),
+        ("side in ['left', 'right'], 'ef' not in side", "(True, False)"),
+        ("[a / 2, a // 2, 1e-5, round(2.5), round(pi, 2)]", "[1.0, 1, 1e-05, 2, 3.14]"),
+        ("[x * y for x, y in python.zip([1, 2, 3], [4, 5, 6]) if x != a]", "[4, 18]"),
+        ("list(map(lambda x: x + a, python.range(3, 0, -2)))", "[5, 3]"),
+        ("dict(k=min([4, a])).get('k') or side", "2"),
+    ] {
+        let robot = try_expand(&format!("<link name=\"${{{expression}}}\"/>")).unwrap();
+        assert_eq!(robot.links[0].name, text, "{expression}");
+    }
+}
+
+#[test]
+fn names_have_the_scopes_that_they_have_in_ros() {
+    for (elements, name) in [
+        ("<xacro:macro name='m' params='a b:=${2 * a}'><link name='l${b}'/></xacro:macro><xacro:m a='3'/>", "l4"),
+        (
+            "<xacro:macro name='m' params=\"a:=^ b:=^|5 c:='x y'\"><link name='${a}${b}${c}'/></xacro:macro><xacro:m/>",
+            "25x y",
+        ),
+        (
+            "<xacro:macro name='inner' params='a'><link name='l${p}'/></xacro:macro><xacro:macro name='outer' params='a'>\
+             <xacro:property name='p' value='${a * 2}'/><xacro:inner a='100'/></xacro:macro><xacro:outer a='3'/>",
+            "l6",
+        ),
+        (
+            "<xacro:macro name='m' params='items'><xacro:if value='${items}'><xacro:if value='${items.pop(0) == 2}'>\
+             <link name='l${len(items)}'/></xacro:if><xacro:m items='${items}'/></xacro:if></xacro:macro>\
+             <xacro:m items='${[1, 2, 3]}'/>",
+            "l1",
+        ),
+        (
+            "<xacro:macro name='left_m' params='a *block'><xacro:insert_block name='block'/></xacro:macro>\
+             <xacro:call macro='${side}_m' a='7'><xacro:element xacro:name='link'>\
+             <xacro:attribute name='name' value='l${a}'/></xacro:element></xacro:call>",
+            "l2",
+        ),
+    ] {
+        assert_eq!(try_expand(elements).unwrap().links[0].name, name, "{elements}");
+    }
+}
+
+#[test]
+fn a_namespace_holds_the_names_of_its_file_and_yaml_merges_tables() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "part.yaml", "usual: &usual {size: 0.50, solid: yes}\nown:\n  <<: *usual\n  size: 3\n");
+    let part = "<robot><xacro:property name='k' value=\"${xacro.load_yaml('part.yaml').own}\"/>\
+        <xacro:macro name='m' params='n'><link name='l${n}${k.solid}'/></xacro:macro></robot>";
+    write(folder.path(), "part.xacro", part);
+    let main =
+        "<robot name='r'><xacro:include filename='p*.xacro' ns='part'/><xacro:part.m n='${part.k.size}'/></robot>";
+    let robot = Description::from_file(write(folder.path(), "main.xacro", main), &Default::default()).unwrap();
+    assert_eq!(robot.links[0].name, "l3True");
 }

@@ -1,0 +1,275 @@
+//! The values of `${…}` and `$(…)`.
+
+use super::python::{self, Expression, LONGEST, Value};
+use super::scopes::{GLOBAL, Meaning};
+use super::{Expander, portable};
+use crate::Error;
+use crate::error::suggestion;
+use crate::warnings::Subject;
+
+impl Expander<'_> {
+    /// A text that is one expression and nothing else keeps that one's type.
+    pub(super) fn substitute(&mut self, text: &str, scope: usize) -> Result<Value, Error> {
+        let (mut parts, mut rest) = (Vec::new(), text);
+        while let Some(start) = ["${", "$("].iter().filter_map(|opening| rest.find(opening)).min() {
+            let (before, opening, after) = (&rest[..start], &rest[start + 1..start + 2], &rest[start + 2..]);
+            parts.extend((start > 0).then(|| Value::text(before)));
+            // `$${` stands for `${`.
+            if before.ends_with('$') {
+                parts.push(Value::text(opening));
+                rest = after;
+                continue;
+            }
+            let mut depth = 1;
+            let closes = |letter| {
+                depth += i32::from(letter == '(') - i32::from(letter == ')');
+                if opening == "{" { letter == '}' } else { depth == 0 }
+            };
+            let unclosed = || self.error(format!("\"{text}\": a `${opening}` is never closed"));
+            let (inside, after) = after.split_once(closes).ok_or_else(unclosed)?;
+            let inside = self.deeper(|this| this.string(inside, scope))?;
+            parts.push(if opening == "{" { self.python(&inside, scope)? } else { self.command(&inside, scope)? });
+            rest = after;
+        }
+        if let ([only], "") = (&parts[..], rest) {
+            return Ok(only.clone());
+        }
+        let joined = parts.iter().map(Value::to_string).collect::<String>() + rest;
+        if joined.len() > LONGEST.max(text.len()) {
+            return Err(self.error(format!("\"{text}\" expands to too long a text")));
+        }
+        Ok(Value::text(joined))
+    }
+
+    pub(super) fn string(&mut self, text: &str, scope: usize) -> Result<String, Error> {
+        Ok(self.substitute(text, scope)?.to_string())
+    }
+
+    pub(super) fn condition(&mut self, text: &str, scope: usize) -> Result<bool, Error> {
+        match self.substitute(text, scope)? {
+            Value::Text(word) => match Value::text(&word).literal() {
+                Value::Text(_) => Err(self.error(format!("\"{text}\" is '{word}', which is neither true nor false"))),
+                value => Ok(value.is_true()),
+            },
+            value => Ok(value.is_true()),
+        }
+    }
+
+    fn command(&mut self, text: &str, scope: usize) -> Result<Value, Error> {
+        let variable = |name: &str| std::env::var(name).ok();
+        Ok(Value::text(match text.split_whitespace().collect::<Vec<_>>()[..] {
+            ["arg", name] => self.argument(name)?,
+            // An absent package is an error only if a file is needed from it: many just configure a driver.
+            ["find" | "find-pkg-share", name] => {
+                self.resolver.package(name).map_or_else(|| format!("package://{name}"), |folder| portable(&folder))
+            }
+            ["env", name] => variable(name).ok_or_else(|| self.error(format!("$({text}): the variable is not set")))?,
+            ["optenv", name, ref default @ ..] => variable(name).unwrap_or_else(|| default.join(" ")),
+            ["cwd"] => portable(&std::env::current_dir().unwrap_or_default()),
+            ["dirname"] => portable(self.beside("any").parent().unwrap_or(".".as_ref())),
+            ["eval", ..] => {
+                let scope = self.scopes.open(scope);
+                let truths = ["true", "false"].map(|word| (word, word));
+                for (name, text) in self.arguments.iter().map(|(name, text)| (&**name, &**text)).chain(truths) {
+                    self.scopes.define(scope, name, Meaning::Value(Value::text(text).literal()));
+                }
+                self.python(&text.trim_start()["eval".len()..], scope)?.to_string()
+            }
+            _ => return Err(self.error(format!("$({text}) is not a substitution that xacro has"))),
+        }))
+    }
+
+    fn argument(&mut self, name: &str) -> Result<String, Error> {
+        self.known_arguments.insert(name.into());
+        let missing = || self.error(format!("the argument \"{name}\" has no default; give it with --arg {name}=VALUE"));
+        self.arguments.get(name).cloned().ok_or_else(missing)
+    }
+
+    pub(super) fn python(&mut self, text: &str, scope: usize) -> Result<Value, Error> {
+        let outer = self.expression.replace(text.into());
+        let value = self.evaluate(&self.checked(python::parse(text))?, scope)?;
+        self.expression = outer;
+        Ok(value)
+    }
+
+    fn checked<T>(&self, outcome: python::Outcome<T>) -> Result<T, Error> {
+        outcome.map_err(|cause| self.error(cause))
+    }
+
+    pub(super) fn value_of(&mut self, name: &str, scope: usize) -> Result<Value, Error> {
+        let (holder, text, place) = match self.scopes.find(scope, name) {
+            Some((_, Meaning::Value(value))) => return Ok(value),
+            Some((holder, Meaning::Lazy(text, place))) => (holder, text, place),
+            _ => {
+                let hint = || suggestion(name, self.scopes.names(scope));
+                return python::global(name).ok_or_else(|| self.error(format!("`{name}` is not defined{}", hint())));
+            }
+        };
+        if let Some(start) = self.pending.iter().position(|entry| entry.0 == holder && entry.1 == name) {
+            let circle: String = self.pending[start..].iter().map(|entry| format!("{} -> ", entry.1)).collect();
+            return Err(self.error(format!("a property is defined by itself: {circle}{name}")));
+        }
+        self.pending.push((holder, name.into()));
+        let outer = (std::mem::replace(&mut self.place, place), self.expression.take());
+        let value = self.substitute(&text, holder)?.literal();
+        (self.place, self.expression) = outer;
+        self.pending.pop();
+        self.scopes.define(holder, name, Meaning::Value(value.clone()));
+        Ok(value)
+    }
+
+    fn evaluate(&mut self, expression: &Expression, scope: usize) -> Result<Value, Error> {
+        self.deeper(|this| this.reduce(expression, scope))
+    }
+
+    fn each(&mut self, expressions: &[Expression], scope: usize) -> Result<Vec<Value>, Error> {
+        expressions.iter().map(|expression| self.evaluate(expression, scope)).collect()
+    }
+
+    fn reduce(&mut self, expression: &Expression, scope: usize) -> Result<Value, Error> {
+        let outcome = match expression {
+            Expression::Constant(value) => Ok(value.clone()),
+            Expression::Name(name) => Ok(self.value_of(name, scope)?),
+            Expression::List(items) => Ok(Value::list(self.each(items, scope)?)),
+            Expression::Tuple(items) => Ok(Value::Tuple(self.each(items, scope)?.into())),
+            Expression::Unary(operator, operand) => python::unary(operator, &self.evaluate(operand, scope)?),
+            Expression::Binary(left, operator @ ("and" | "or"), right) => match self.evaluate(left, scope)? {
+                left if left.is_true() == (*operator == "or") => Ok(left),
+                _ => Ok(self.evaluate(right, scope)?),
+            },
+            Expression::Binary(left, operator, right) => {
+                python::binary(&self.evaluate(left, scope)?, operator, &self.evaluate(right, scope)?)
+            }
+            Expression::Comparisons(first, others) => {
+                let mut left = self.evaluate(first, scope)?;
+                for (operator, right) in others {
+                    let right = self.evaluate(right, scope)?;
+                    if !self.checked(python::binary(&left, operator, &right))?.is_true() {
+                        return Ok(Value::Truth(false));
+                    }
+                    left = right;
+                }
+                Ok(Value::Truth(true))
+            }
+            Expression::Choice { condition, then, otherwise } => {
+                let chosen = if self.evaluate(condition, scope)?.is_true() { then } else { otherwise };
+                Ok(self.evaluate(chosen, scope)?)
+            }
+            Expression::Member(owner, name) => {
+                let owner = self.evaluate(owner, scope)?;
+                Ok(self.member(&owner, name)?)
+            }
+            Expression::Index(owner, key) => match (self.evaluate(owner, scope)?, self.evaluate(key, scope)?) {
+                (Value::Namespace(inner), name) => Ok(self.value_of(&name.to_string(), inner)?),
+                (owner, key) => python::index(&owner, &key),
+            },
+            Expression::Slice(owner, bounds) => {
+                let (owner, bounds) = (self.evaluate(owner, scope)?, self.each(&bounds[..], scope)?);
+                python::slice(&owner, std::array::from_fn(|index| bounds[index].clone()))
+            }
+            Expression::Call(function, arguments) => Ok(self.call(function, arguments, scope)?),
+            Expression::Lambda(parameters, body) => Ok(Value::Lambda(parameters.clone(), body.clone(), scope)),
+            Expression::Comprehension { item, names, source, condition } => {
+                let (source, mut items) = (self.evaluate(source, scope)?, Vec::new());
+                for value in self.checked(source.items())? {
+                    let values = if names.len() == 1 { vec![value] } else { self.checked(value.items())? };
+                    let inner = self.bind(names, values, scope)?;
+                    if self.evaluate(condition, inner)?.is_true() {
+                        items.push(self.evaluate(item, inner)?);
+                    }
+                }
+                Ok(Value::list(items))
+            }
+        };
+        self.checked(outcome)
+    }
+
+    fn bind(&mut self, names: &[String], values: Vec<Value>, scope: usize) -> Result<usize, Error> {
+        if names.len() != values.len() {
+            return Err(self.error(format!("there are {} values for {} names", values.len(), names.len())));
+        }
+        let inner = self.scopes.open(scope);
+        names.iter().zip(values).for_each(|(name, value)| self.scopes.define(inner, name, Meaning::Value(value)));
+        Ok(inner)
+    }
+
+    fn member(&mut self, owner: &Value, name: &str) -> Result<Value, Error> {
+        match owner {
+            Value::Namespace(scope) => self.value_of(name, *scope),
+            Value::Module => python::member(name).ok_or_else(|| self.error(format!("`{name}` is not supported"))),
+            Value::Table(_) => self.checked(python::index(owner, &Value::text(name))),
+            _ => Err(self.error(format!("{} has no `{name}`", owner.quoted()))),
+        }
+    }
+
+    fn call(
+        &mut self,
+        function: &Expression,
+        arguments: &[(Option<String>, Expression)],
+        scope: usize,
+    ) -> Result<Value, Error> {
+        let (callee, method) = match function {
+            Expression::Member(owner, name) => match self.evaluate(owner, scope)? {
+                owner @ (Value::Module | Value::Namespace(_)) => (self.member(&owner, name)?, None),
+                owner => (owner, Some(name)),
+            },
+            _ => (self.evaluate(function, scope)?, None),
+        };
+        let (mut values, mut named) = (Vec::new(), Vec::new());
+        for (keyword, argument) in arguments {
+            let value = self.evaluate(argument, scope)?;
+            match keyword {
+                Some(keyword) => named.push((Value::text(keyword), value)),
+                None => values.push(value),
+            }
+        }
+        match (&callee, method, named.first()) {
+            (Value::Function("message" | "print_location"), ..) => Ok(Value::text("")),
+            (Value::Function("warning" | "error"), ..) | (_, None, None) => self.apply(&callee, values),
+            (_, Some(name), None) => self.checked(python::call_method(&callee, name, &values)),
+            (Value::Function("dict"), None, _) => {
+                let given = self.checked(python::call("dict", &values).and_then(|table| table.entries()))?;
+                Ok(Value::table(given.into_iter().chain(named)))
+            }
+            (.., Some((keyword, _))) => Err(self.error(format!("the keyword `{keyword}` is not supported"))),
+        }
+    }
+
+    fn apply(&mut self, function: &Value, values: Vec<Value>) -> Result<Value, Error> {
+        let words = || values.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
+        match (function, &values[..]) {
+            (Value::Lambda(parameters, body, scope), _) => {
+                let inner = self.bind(parameters, values, *scope)?;
+                self.evaluate(body, inner)
+            }
+            (Value::Function(name @ ("map" | "filter")), [function, items]) => {
+                let mut results = Vec::new();
+                for item in self.checked(items.items())? {
+                    let result = self.apply(function, vec![item.clone()])?;
+                    results.extend(if *name == "map" { Some(result) } else { result.is_true().then_some(item) });
+                }
+                Ok(Value::list(results))
+            }
+            (Value::Function("load_yaml"), [Value::Text(name)]) => {
+                let path = self.find_file(name)?;
+                let outer = (self.place.clone(), self.expression.take());
+                let value = super::yaml::read(&path, |text, line| {
+                    self.place = crate::error::Place::new(&path, Some(line)).into();
+                    let value = self.python(text, GLOBAL)?;
+                    self.checked(value.real())
+                })?;
+                (self.place, self.expression) = outer;
+                Ok(value)
+            }
+            (Value::Function("abs_filename"), [Value::Text(name)]) => Ok(Value::text(portable(&self.beside(name)))),
+            (Value::Function("arg"), [Value::Text(name)]) => self.argument(name).map(Value::text),
+            (Value::Function("warning" | "error"), _) => {
+                self.warnings.add(&self.place, Subject::File, format!("the file says: {}", words()));
+                Ok(Value::text(""))
+            }
+            (Value::Function("fatal"), _) => Err(self.place.error(format!("the file says: {}", words()))),
+            (Value::Function(name), _) => self.checked(python::call(name, &values)),
+            _ => Err(self.error(format!("{} is not a function", function.quoted()))),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The files that a xacro file names.
+
+use super::element::Element;
+use super::{Expander, portable};
+use crate::resolve::in_any_case;
+use crate::warnings::Subject;
+use crate::{Error, markup, read_text};
+use std::path::{Path, PathBuf};
+
+impl Expander<'_> {
+    /// Where a name leads from the file that is being expanded.
+    pub(super) fn beside(&self, name: &str) -> PathBuf {
+        let path = folder_of(&self.including[self.including.len() - 1]).join(name.replace('\\', "/"));
+        std::path::absolute(&path).unwrap_or(path)
+    }
+
+    /// Inside a macro, ROS's xacro looks beside the caller's file only; the macro's own is tried next.
+    pub(super) fn find_file(&mut self, name: &str) -> Result<PathBuf, Error> {
+        let places = [self.beside(name), folder_of(self.place.file()).join(name)];
+        let found = if name.contains("://") {
+            self.resolver.find(name).map(|found| (found.path, found.guess))
+        } else if let Some(path) = places.iter().find(|path| path.is_file()) {
+            Ok((path.clone(), None))
+        } else {
+            let other = in_any_case(&places[0]).map(|path| (path, Some("found with other capitals in the name")));
+            other.ok_or_else(|| format!("(tried {})", places[0].display()))
+        };
+        let (path, guess) = found.map_err(|tried| self.error(format!("cannot find \"{name}\" {tried}")))?;
+        guess.into_iter().for_each(|guess| self.warnings.add(&self.place, Subject::Other(name.into()), guess));
+        if !self.files.contains(&path) {
+            self.files.push(path.clone());
+        }
+        Ok(path)
+    }
+
+    pub(super) fn include(
+        &mut self,
+        name: &str,
+        optional: bool,
+        scope: usize,
+        into: &mut Element,
+    ) -> Result<(), Error> {
+        let paths = match self.find_file(name) {
+            Ok(path) => vec![path],
+            Err(_) if name.contains(['*', '?', '[']) => self.matches(name),
+            Err(_) if optional => Vec::new(),
+            Err(cause) => return Err(cause),
+        };
+        let place = self.place.clone();
+        for path in paths {
+            // A file may include itself under a condition, but not without end.
+            let identity = path.canonicalize().ok();
+            if self.including.iter().filter(|open| open.canonicalize().ok() == identity).count() > 8 {
+                return Err(place.error(format!("<xacro:include>: \"{name}\" includes itself without end")));
+            }
+            let root = Element::parse(&markup::mend(&read_text(&path)?, &path, self.warnings)?, &path)?;
+            self.including.push(path);
+            self.expand_children(&root, scope, into)?;
+            self.including.pop();
+        }
+        Ok(())
+    }
+
+    fn matches(&mut self, pattern: &str) -> Vec<PathBuf> {
+        let paths: Vec<_> = glob::glob(&portable(&self.beside(pattern))).into_iter().flatten().flatten().collect();
+        if paths.is_empty() {
+            self.warnings.add(&self.place, Subject::File, format!("<xacro:include>: no file matches \"{pattern}\""));
+        }
+        self.files.extend(paths.iter().cloned());
+        paths
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}

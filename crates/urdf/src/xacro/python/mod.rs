@@ -1,0 +1,19 @@
+//! The part of Python that robot files use. Whatever lies outside it is an error, never another value.
+
+mod functions;
+mod methods;
+mod operators;
+mod syntax;
+mod value;
+
+pub(super) use functions::{call, global, member};
+pub(super) use methods::call_method;
+pub(super) use operators::{binary, index, slice, unary};
+pub(super) use syntax::{Expression, parse};
+pub(super) use value::Value;
+
+/// A value, or why there is none.
+pub(super) type Outcome<T = Value> = Result<T, String>;
+
+/// No list or string may be longer, so that a slip cannot fill the memory.
+pub(super) const LONGEST: usize = 1 << 20;

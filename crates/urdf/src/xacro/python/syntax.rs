@@ -1,0 +1,285 @@
+//! Parsing an expression.
+
+use super::{Outcome, Value};
+use std::rc::Rc;
+
+const KEYWORDS: &[&str] = &["and", "or", "not", "in", "is", "if", "else", "for", "lambda"];
+const COMPARISONS: &[&str] = &["==", "!=", "<=", ">=", "<", ">", "in", "is", "not"];
+/// Bounds the depth of the tree, which is built, evaluated and dropped by recursion.
+const MOST_TOKENS: usize = 2000;
+
+type Inner = Box<Expression>;
+
+pub(crate) enum Expression {
+    Constant(Value),
+    Name(String),
+    List(Vec<Expression>),
+    Tuple(Vec<Expression>),
+    Unary(&'static str, Inner),
+    Binary(Inner, &'static str, Inner),
+    /// `a < b <= c`.
+    Comparisons(Inner, Vec<(&'static str, Expression)>),
+    Choice {
+        condition: Inner,
+        then: Inner,
+        otherwise: Inner,
+    },
+    Member(Inner, String),
+    Index(Inner, Inner),
+    Slice(Inner, Box<[Expression; 3]>),
+    /// Each argument has its keyword, if any.
+    Call(Inner, Vec<(Option<String>, Expression)>),
+    Lambda(Rc<[String]>, Rc<Expression>),
+    Comprehension {
+        item: Inner,
+        names: Vec<String>,
+        source: Inner,
+        condition: Inner,
+    },
+}
+
+pub(crate) fn parse(text: &str) -> Outcome<Expression> {
+    let mut parser = Parser { tokens: tokens(text)?, next: 0 };
+    let expression = parser.sequence("")?;
+    if parser.peek().is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
+}
+
+fn is_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+fn is_number(text: &str) -> bool {
+    text.strip_prefix('.').unwrap_or(text).starts_with(|letter: char| letter.is_ascii_digit())
+}
+
+fn tokens(text: &str) -> Outcome<Vec<&str>> {
+    let (mut tokens, mut rest) = (Vec::new(), text.trim());
+    while let Some(first) = rest.chars().next() {
+        let length = if "'\"".contains(first) {
+            let mut escaped = false;
+            let closes = |letter| {
+                let closes = letter == first && !escaped;
+                escaped = letter == '\\' && !escaped;
+                closes
+            };
+            rest[1..].find(closes).ok_or("a string is never closed")? + 2
+        } else if is_number(rest) {
+            let is_part = |&(index, letter): &(usize, char)| {
+                is_word(letter) || letter == '.' || ("+-".contains(letter) && rest[..index].ends_with(['e', 'E']))
+            };
+            rest.char_indices().find(|entry| !is_part(entry)).map_or(rest.len(), |entry| entry.0)
+        } else if is_word(first) {
+            rest.find(|letter| !is_word(letter)).unwrap_or(rest.len())
+        } else if ["**", "//", "==", "!=", "<=", ">="].iter().any(|operator| rest.starts_with(operator)) {
+            2
+        } else {
+            first.len_utf8()
+        };
+        tokens.push(&rest[..length]);
+        rest = rest[length..].trim_start();
+    }
+    if tokens.len() > MOST_TOKENS { Err("it is too long".into()) } else { Ok(tokens) }
+}
+
+fn unescape(text: &str) -> String {
+    let plain = |part: &str| part.replace("\\n", "\n").replace("\\t", "\t").replace("\\'", "'").replace("\\\"", "\"");
+    text.split("\\\\").map(plain).collect::<Vec<_>>().join("\\")
+}
+
+struct Parser<'a> {
+    tokens: Vec<&'a str>,
+    next: usize,
+}
+
+/// The rules run from the loosest binding to the tightest.
+impl<'a> Parser<'a> {
+    /// Empty at the end.
+    fn peek(&self) -> &'a str {
+        self.tokens.get(self.next).copied().unwrap_or_default()
+    }
+
+    fn take_any(&mut self, options: &[&'static str]) -> Option<&'static str> {
+        let found = options.iter().copied().find(|&option| option == self.peek());
+        self.next += usize::from(found.is_some());
+        found
+    }
+
+    fn take(&mut self, token: &'static str) -> bool {
+        self.take_any(&[token]).is_some()
+    }
+
+    fn expect(&mut self, token: &'static str) -> Outcome<()> {
+        if self.take(token) { Ok(()) } else { Err(self.unexpected()) }
+    }
+
+    fn unexpected(&self) -> String {
+        match self.peek() {
+            "" => "it ends too soon".into(),
+            token => format!("at `{token}` it is not Python, or uses a part of Python that is not supported"),
+        }
+    }
+
+    fn name(&mut self) -> Outcome<String> {
+        let name = self.peek();
+        if !name.starts_with(is_word) || is_number(name) || KEYWORDS.contains(&name) {
+            return Err(self.unexpected());
+        }
+        self.next += 1;
+        Ok(name.into())
+    }
+
+    /// Items with commas between them, up to a token that is left unread.
+    fn separated<T>(&mut self, end: &str, item: impl Fn(&mut Self) -> Outcome<T>) -> Outcome<Vec<T>> {
+        let mut items = Vec::new();
+        while self.peek() != end {
+            items.push(item(self)?);
+            if !self.take(",") {
+                break;
+            }
+        }
+        Ok(items)
+    }
+
+    /// One expression, or a tuple if there is a comma.
+    fn sequence(&mut self, end: &str) -> Outcome<Expression> {
+        let first = self.item()?;
+        if !self.take(",") {
+            return Ok(first);
+        }
+        Ok(Expression::Tuple([first].into_iter().chain(self.separated(end, Self::expression)?).collect()))
+    }
+
+    fn item(&mut self) -> Outcome<Expression> {
+        let item = self.expression()?;
+        if !self.take("for") {
+            return Ok(item);
+        }
+        let names = self.separated("in", Self::name)?;
+        self.expect("in")?;
+        let source = self.or()?.into();
+        let condition = if self.take("if") { self.or()? } else { Expression::Constant(Value::Truth(true)) };
+        Ok(Expression::Comprehension { item: item.into(), names, source, condition: condition.into() })
+    }
+
+    fn expression(&mut self) -> Outcome<Expression> {
+        if self.take("lambda") {
+            let parameters = self.separated(":", Self::name)?;
+            self.expect(":")?;
+            return Ok(Expression::Lambda(parameters.into(), self.expression()?.into()));
+        }
+        let then = self.or()?;
+        if !self.take("if") {
+            return Ok(then);
+        }
+        let condition = self.or()?.into();
+        self.expect("else")?;
+        Ok(Expression::Choice { condition, then: then.into(), otherwise: self.expression()?.into() })
+    }
+
+    fn chain(
+        &mut self,
+        operators: &[&'static str],
+        operand: fn(&mut Self) -> Outcome<Expression>,
+    ) -> Outcome<Expression> {
+        let mut left = operand(self)?;
+        while let Some(operator) = self.take_any(operators) {
+            left = Expression::Binary(left.into(), operator, operand(self)?.into());
+        }
+        Ok(left)
+    }
+
+    fn or(&mut self) -> Outcome<Expression> {
+        self.chain(&["or"], |parser| parser.chain(&["and"], Self::not))
+    }
+
+    fn not(&mut self) -> Outcome<Expression> {
+        if self.take("not") {
+            return Ok(Expression::Unary("not", self.not()?.into()));
+        }
+        let (first, mut others) = (self.sum()?, Vec::new());
+        while let Some(operator) = self.take_any(COMPARISONS) {
+            let operator = match operator {
+                "not" => self.expect("in").map(|()| "not in")?,
+                "is" if self.take("not") => "is not",
+                _ => operator,
+            };
+            others.push((operator, self.sum()?));
+        }
+        Ok(if others.is_empty() { first } else { Expression::Comparisons(first.into(), others) })
+    }
+
+    fn sum(&mut self) -> Outcome<Expression> {
+        self.chain(&["+", "-"], |parser| parser.chain(&["*", "/", "//", "%"], Self::signed))
+    }
+
+    fn signed(&mut self) -> Outcome<Expression> {
+        if let Some(sign) = self.take_any(&["+", "-"]) {
+            return Ok(Expression::Unary(sign, self.signed()?.into()));
+        }
+        let base = self.suffixed()?;
+        Ok(if self.take("**") { Expression::Binary(base.into(), "**", self.signed()?.into()) } else { base })
+    }
+
+    fn suffixed(&mut self) -> Outcome<Expression> {
+        let mut owner = self.atom()?;
+        while let Some(opening) = self.take_any(&[".", "(", "["]) {
+            owner = match opening {
+                "." => Expression::Member(owner.into(), self.name()?),
+                "(" => {
+                    let arguments = self.separated(")", Self::argument)?;
+                    self.expect(")")?;
+                    Expression::Call(owner.into(), arguments)
+                }
+                _ => self.subscript(owner.into())?,
+            };
+        }
+        Ok(owner)
+    }
+
+    fn argument(&mut self) -> Outcome<(Option<String>, Expression)> {
+        let keyword = (self.tokens.get(self.next + 1) == Some(&"=")).then(|| self.name()).transpose()?;
+        self.next += usize::from(keyword.is_some());
+        Ok((keyword, self.item()?))
+    }
+
+    fn subscript(&mut self, owner: Inner) -> Outcome<Expression> {
+        let (mut bounds, mut colons) = ([(); 3].map(|()| Expression::Constant(Value::None)), 0);
+        loop {
+            if ![":", "]"].contains(&self.peek()) {
+                bounds[colons] = self.expression()?;
+            }
+            if colons == 2 || !self.take(":") {
+                break;
+            }
+            colons += 1;
+        }
+        self.expect("]")?;
+        Ok(match bounds {
+            [index, ..] if colons == 0 => Expression::Index(owner, index.into()),
+            bounds => Expression::Slice(owner, bounds.into()),
+        })
+    }
+
+    fn atom(&mut self) -> Outcome<Expression> {
+        if self.take("(") {
+            let inside = if self.peek() == ")" { Expression::Tuple(Vec::new()) } else { self.sequence(")")? };
+            return self.expect(")").map(|()| inside);
+        }
+        if self.take("[") {
+            let mut items = self.separated("]", Self::item)?;
+            self.expect("]")?;
+            let is_comprehension = matches!(items[..], [Expression::Comprehension { .. }]);
+            return Ok(if is_comprehension { items.remove(0) } else { Expression::List(items) });
+        }
+        let constant = match self.peek() {
+            "None" => Value::None,
+            "True" => Value::Truth(true),
+            "False" => Value::Truth(false),
+            token if token.starts_with(['\'', '"']) => Value::text(unescape(&token[1..token.len() - 1])),
+            token if is_number(token) => Value::number(token).ok_or_else(|| self.unexpected())?,
+            _ => return self.name().map(Expression::Name),
+        };
+        self.next += 1;
+        Ok(Expression::Constant(constant))
+    }
+}

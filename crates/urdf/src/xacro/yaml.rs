@@ -1,0 +1,87 @@
+//! YAML files as Python values, typed as PyYAML types them.
+
+use super::python::Value;
+use crate::Error;
+use saphyr_parser::{Event, Parser, ScalarStyle};
+use std::collections::HashMap;
+use std::path::Path;
+
+const UNITS: &[(&str, f64)] = &[
+    ("radians", 1.0),
+    ("degrees", std::f64::consts::PI / 180.0),
+    ("meters", 1.0),
+    ("millimeters", 0.001),
+    ("foot", 0.3048),
+    ("inches", 0.0254),
+];
+
+/// A value with a unit, such as `!radians pi/2`, is an expression, for `evaluate`.
+pub(super) fn read(path: &Path, mut evaluate: impl FnMut(&str, usize) -> Result<f64, Error>) -> Result<Value, Error> {
+    let text = crate::read_text(path)?;
+    // The anchor and the items so far of each collection that is open.
+    let (mut open, mut anchors) = (Vec::<(usize, Vec<Value>)>::new(), HashMap::new());
+    for event in Parser::new_from_str(&text) {
+        let (event, span) = event.map_err(|cause| {
+            Error::new(path, Some(cause.marker().line()), format!("not valid YAML: {}", cause.info()))
+        })?;
+        let line = span.start.line();
+        let (anchor, value) = match event {
+            Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
+                open.push((anchor, Vec::new()));
+                continue;
+            }
+            Event::SequenceEnd | Event::MappingEnd => {
+                let (anchor, items) = open.pop().unwrap_or_default();
+                (anchor, if event == Event::SequenceEnd { Value::list(items) } else { table(&items) })
+            }
+            Event::Alias(anchor) => {
+                let value = anchors.get(&anchor).cloned();
+                (0, value.ok_or_else(|| Error::new(path, Some(line), "an alias lies inside its own anchor"))?)
+            }
+            Event::Scalar(text, style, anchor, tag) => match tag.as_ref().map(|tag| tag.suffix.as_str()) {
+                None if style == ScalarStyle::Plain => (anchor, plain(&text)),
+                None | Some("str") => (anchor, Value::text(text)),
+                Some("int" | "bool" | "null") => (anchor, plain(&text)),
+                Some(tag) => {
+                    let unit = UNITS.iter().chain(&[("float", 1.0)]).find(|unit| unit.0 == tag);
+                    let unit =
+                        unit.ok_or_else(|| Error::new(path, Some(line), format!("the tag !{tag} is not known")))?;
+                    (anchor, Value::Real(evaluate(&text, line)? * unit.1))
+                }
+            },
+            _ => continue,
+        };
+        anchors.insert(anchor, value.clone());
+        match open.last_mut() {
+            Some((_, items)) => items.push(value),
+            None => return Ok(value),
+        }
+    }
+    Ok(Value::None)
+}
+
+/// Keys and values in turn. Those under `<<` are merged in, and yield to the table's own.
+fn table(items: &[Value]) -> Value {
+    let entries = items.as_chunks().0.iter().cloned().map(|[key, value]| (key, value));
+    let (merges, own): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.0 == Value::text("<<"));
+    let tables = merges.into_iter().flat_map(|(_, value)| match value {
+        Value::List(tables) => tables.borrow().iter().rev().cloned().collect(),
+        table => vec![table],
+    });
+    Value::table(tables.flat_map(|table| table.entries().unwrap_or_default()).chain(own))
+}
+
+/// PyYAML takes `1e-3` for text, which xacro then reads as a number wherever it is used as one.
+fn plain(text: &str) -> Value {
+    match text.to_lowercase().as_str() {
+        "" | "~" | "null" => Value::None,
+        "true" | "yes" | "on" => Value::Truth(true),
+        "false" | "no" | "off" => Value::Truth(false),
+        ".inf" | "+.inf" => Value::Real(f64::INFINITY),
+        "-.inf" => Value::Real(f64::NEG_INFINITY),
+        ".nan" => Value::Real(f64::NAN),
+        _ => {
+            Value::number(text).filter(|_| text.bytes().any(|byte| byte.is_ascii_digit())).unwrap_or(Value::text(text))
+        }
+    }
+}
