@@ -3,23 +3,29 @@
 use re_chunk::Chunk;
 use re_log_encoding::DecoderApp;
 use re_log_types::{LogMsg, StoreKind};
+use std::path::Path;
 use std::process::Command;
 
 struct Recording {
     data: Vec<Chunk>,
     blueprint: Vec<Chunk>,
+    /// What the command printed.
+    output: Vec<u8>,
 }
 
 impl Recording {
     fn of(arguments: &str, status: i32) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::made_in(tempfile::tempdir().unwrap().path(), arguments, status)
+    }
+
+    fn made_in(folder: &Path, arguments: &str, status: i32) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_stiction"));
         let output =
-            command.args(arguments.split(' ')).args(["--rrd", "out.rrd"]).current_dir(&folder).output().unwrap();
+            command.args(arguments.split(' ')).args(["--rrd", "out.rrd"]).current_dir(folder).output().unwrap();
         assert_eq!(output.status.code(), Some(status), "{output:?}");
         let (file, mut recording) = (
-            std::fs::File::open(folder.path().join("out.rrd")).unwrap(),
-            Self { data: Vec::new(), blueprint: Vec::new() },
+            std::fs::File::open(folder.join("out.rrd")).unwrap(),
+            Self { data: Vec::new(), blueprint: Vec::new(), output: output.stdout },
         );
         for message in DecoderApp::decode_lazy(std::io::BufReader::new(file)) {
             if let LogMsg::ArrowMsg(store, message) = message.unwrap() {
@@ -85,4 +91,47 @@ fn a_run_that_diverges_keeps_its_recording() {
     let recording = Recording::of("run incline --set body.ball.force=[0,0,1.9e7]", 1);
     assert_eq!(recording.scalars("plots/residual").len(), 12);
     assert_eq!(recording.vectors("world/bodies/ball", "Transform3D:translation").len(), 4);
+}
+
+/// A level arm, 1 m up, with 2 kg at 0.5 m along x.
+const ARM: &str = r#"<robot name="arm"><link name="base"/>
+<link name="rod"><inertial><origin xyz="0.5 0 0"/><mass value="2"/><inertia ixx="0.01" iyy="0.01" izz="0.01"/></inertial></link>
+<joint name="hinge" type="continuous"><parent link="base"/><child link="rod"/><origin xyz="0 0 1"/><axis xyz="0 1 0"/></joint>
+</robot>"#;
+const SENSED: &str = r#"
+duration = 0.5
+ground = {}
+robot = [{ name = "arm", urdf = "arm.urdf", controller = { stiffness = 100, damping = 10 } }]
+sensor = [
+    { name = "load", type = "wrench", body = "arm.rod" },
+    { name = "tilt", type = "imu", body = "arm.rod", rpy = ["pi/2", 0, 0] },
+    { name = "height", type = "ray", body = "arm.rod", direction = [3, 0, -4] },
+]
+"#;
+
+#[test]
+fn sensors_and_efforts_are_in_the_summary_the_csv_file_and_the_recording() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("arm.urdf"), ARM).unwrap();
+    std::fs::write(folder.path().join("sensed.toml"), SENSED).unwrap();
+    let recording = Recording::made_in(folder.path(), "run sensed.toml --json --csv out.csv", 0);
+    let summary: serde_json::Value = serde_json::from_slice(&recording.output).unwrap();
+    let table = std::fs::read_to_string(folder.path().join("out.csv")).unwrap();
+    let [header, last] = [table.lines().next(), table.lines().last()].map(|line| line.unwrap().split(','));
+    let row: std::collections::HashMap<&str, f64> = header.zip(last.map(|cell| cell.parse().unwrap())).collect();
+
+    // The weight is 19.62 N, its lever 0.5 m, and the ray falls by 4 in 5.
+    let (sensors, half) = (&summary["sensors"], 0.5_f64.sqrt());
+    for (column, reported, path, channel, expected) in [
+        ("arm.hinge.effort", &summary["efforts"]["arm.hinge"], "efforts/first/arm/effort", 0, -9.81),
+        ("load.fz", &sensors["load"]["fz"], "sensors/wrench/load", 2, -19.62),
+        ("load.ty", &sensors["load"]["ty"], "sensors/wrench/load", 4, 9.81),
+        ("tilt.ay", &sensors["tilt"]["ay"], "sensors/imu/tilt", 1, 9.81),
+        ("tilt.az", &sensors["tilt"]["az"], "sensors/imu/tilt", 2, 0.0),
+        ("tilt.qx", &sensors["tilt"]["qx"], "sensors/imu/tilt", 6, half),
+        ("height.distance", &sensors["height"]["distance"], "sensors/ray/height", 0, 1.25),
+    ] {
+        let values = [row[column], reported["last"].as_f64().unwrap(), recording.scalars(path).pop().unwrap()[channel]];
+        assert!(values.iter().all(|value| (value - expected).abs() < 1e-6), "{column}: {values:?}");
+    }
 }

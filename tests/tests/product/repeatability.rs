@@ -69,3 +69,52 @@ fn the_number_of_threads_changes_no_bit() {
         }
     }
 }
+
+/// A crate that rides a shaken table, and a pendulum that a spring pulls into it.
+const MECHANISMS: &str = r#"
+[[body]]
+name = "table"
+shape = { type = "box", size = [1, 1, 0.1] }
+motion = { amplitude = [0.01, 0, 0.002], frequency = 5 }
+[[body]]
+name = "crate"
+shape = { type = "box", size = [0.1, 0.1, 0.1] }
+mass = 1
+position = [0, 0, 0.1]
+[[body]]
+name = "bob"
+shape = { type = "sphere", radius = 0.04 }
+mass = 1
+position = [0.3, 0, 0.22]
+[[closure]]
+name = "pivot"
+type = "hinge"
+body = "bob"
+position = [-0.3, 0, 0.4]
+axis = [0, 1, 0]
+[[spring]]
+name = "band"
+body = "bob"
+to = "crate"
+stiffness = 20
+length = 0.05
+[[pair]]
+between = ["crate", "table"]
+stiffness = 1e4
+damping = 20
+[[sensor]]
+name = "shock"
+type = "imu"
+body = "crate"
+"#;
+
+#[test]
+fn a_snapshot_holds_closures_springs_prescribed_motion_and_readings() {
+    let mut used = Run::scene(MECHANISMS).simulation;
+    let snapshot = after(&mut used, 50);
+    let expected = after(&mut used, 500);
+    for mut simulation in [Simulation::new(used.model().clone()), used] {
+        simulation.restore(&snapshot).unwrap();
+        assert!(after(&mut simulation, 500) == expected);
+    }
+}
