@@ -167,7 +167,8 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
         let Value::List(items) = &self.node.value else {
-            return Err(self.expected("a list (of tables, written [[like.this]])"));
+            let is_table = matches!(self.node.value, Value::Table(_));
+            return Err(self.expected(if is_table { "a list (of tables, written [[like.this]])" } else { "a list" }));
         };
         visitor.visit_seq(Items { reader: self, items: items.iter().enumerate() })
     }

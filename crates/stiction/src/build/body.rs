@@ -171,9 +171,8 @@ impl Body {
             }
             Mass::Density(density) => positive("density", density).map(|()| Some(unit * density))?,
             Mass::Fixed if self.velocity != Motion::ZERO => {
-                return Err(Error(
-                    "a fixed body cannot have a `velocity` or an `angular_velocity`; give it a `motion`".into(),
-                ));
+                let cause = "a fixed or prescribed body has a `velocity` or an `angular_velocity` only in its `motion`";
+                return Err(Error(cause.into()));
             }
             Mass::Fixed => None,
         };

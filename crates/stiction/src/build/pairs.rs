@@ -74,7 +74,7 @@ fn members(name: &str, groups: &[(String, Vec<BodyId>)], model: &Model) -> Resul
 pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], model: &mut Model) -> Result<(), Error> {
     let mut groups = Vec::new();
     for (name, names) in named {
-        let blame = |error: Error| error.within(format!("group \"{name}\""));
+        let blame = |error: Error| error.within(format!("groups: {name}"));
         if model.body_names.contains_key(name) {
             return Err(blame(Error("a body or a robot has this name".into())));
         }
