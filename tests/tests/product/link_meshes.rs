@@ -209,3 +209,22 @@ fn a_convex_mesh_needs_no_warning_even_if_it_is_dense_or_open() {
         assert_eq!(warnings(&triangles), [""; 0]);
     }
 }
+
+#[test]
+fn a_link_that_sits_in_a_hollow_is_not_pushed_out_by_the_hull() {
+    let cube = |center| collision_box("0.01 0.01 0.01", center);
+    let elements = link("cup", 1.0, "0 0 0", 0.01, &cube("0 0 0"))
+        + &joint("fixed", "base", "cup", "0 0 1", "")
+        + &link("arm", 1.0, "0 0 0", 0.01, &cube("1 0 0"))
+        + &joint("prismatic", "cup", "arm", "1 0 0", "")
+        + &link("spoon", 1.0, "0 0 0", 0.01, &cube("0 0 0.03"))
+        + &joint("prismatic", "arm", "spoon", "0 0 1", "");
+    let (mut description, open) = (urdf(&elements), &bowl(32)[1..]);
+    let corners = (0..open.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
+    description.links[1].collisions[0].geometry = Geometry::Mesh(Arc::new(Mesh::new(open.concat(), corners)));
+    let mut robot = Robot::new("r", description);
+    robot.self_collision = true;
+    let mut run = Run::new(&weightless().with_robot(robot), Method::Auto);
+    assert!(run.warns(&["hull stands in", "\"r.cup\" and \"r.spoon\""]));
+    assert_eq!(run.advance(0.5).joint("r.spoon"), (0.0, 0.0));
+}

@@ -1,6 +1,6 @@
 //! What a link's `<collision>` elements collide as.
 
-use crate::{Hull, Pose, Shape, TriangleMesh};
+use crate::{Hull, Model, Pose, Shape, TriangleMesh};
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -18,12 +18,16 @@ const FULL: f64 = 0.999;
 /// A mesh's shape, and what the user should know about it.
 type Choice = (Option<Shape>, Vec<String>);
 
+/// The hulls that differ noticeably from the meshes they replace: by how much, and why they do.
+type StandIns = HashMap<*const Hull, String>;
+
 /// The shape of each mesh, for each value of `convex`, which links and robots share.
 #[derive(Default)]
 pub(super) struct ShapeCache {
     choices: HashMap<(*const Mesh, Option<bool>), Choice>,
     /// Each link is warned of, but only in the first copy of a robot.
     told: HashSet<(*const Geometry, Option<bool>)>,
+    stand_ins: StandIns,
 }
 
 impl ShapeCache {
@@ -35,8 +39,10 @@ impl ShapeCache {
             Geometry::Capsule(radius, length) => Shape::Capsule { radius, length },
             Geometry::Cylinder(radius, length) => Shape::Cylinder { radius, length },
             Geometry::Mesh(ref mesh) => {
-                let (shape, warnings) =
-                    self.choices.entry((Arc::as_ptr(mesh), convex)).or_insert_with(|| choose(mesh, convex));
+                let (shape, warnings) = self
+                    .choices
+                    .entry((Arc::as_ptr(mesh), convex))
+                    .or_insert_with(|| choose(mesh, convex, &mut self.stand_ins));
                 if self.told.insert((geometry, convex)) {
                     warnings.iter().cloned().for_each(warn);
                 }
@@ -45,6 +51,29 @@ impl ShapeCache {
             _ => return None,
         };
         shape.validate().map(|()| shape).map_err(|cause| warn(format!("a <collision> is left out: {cause}"))).ok()
+    }
+
+    /// For a hull that is only a rough likeness of a link's mesh, how far off it is and why it is used.
+    pub fn stand_in(&self, shape: &Shape) -> Option<&str> {
+        let Shape::Hull(hull) = shape else { return None };
+        self.stand_ins.get(&Arc::as_ptr(hull)).map(String::as_str)
+    }
+
+    /// One warning for all such links, naming only the first copy of a robot.
+    pub fn warn_of_stand_ins(&self, model: &mut Model) {
+        let (mut told, mut links) = (HashSet::new(), Vec::new());
+        for (collider, shape) in model.colliders.iter().zip(model.scene.shapes()) {
+            let (Some(detail), name) = (self.stand_in(shape), model.body_name(collider.body)) else { continue };
+            if told.insert((name.strip_prefix(model.owner_name(collider.body)), detail)) {
+                links.push(format!("\"{name}\" ({detail})"));
+            }
+        }
+        if !links.is_empty() {
+            model.warnings.push(format!(
+                "the mesh of each of these links collides as its hull; `convex = false` for a link keeps it as drawn: {}",
+                links.join(", ")
+            ));
+        }
     }
 }
 
@@ -56,7 +85,7 @@ fn as_drawn(mesh: TriangleMesh) -> Choice {
 /// Left to itself, a closed concave mesh of moderate size collides as drawn. An open one is most often a
 /// solid part with gaps in its skin, for which its hull is a better guess than a hollow sheet; unless it
 /// is flat, and has no hull.
-fn choose(mesh: &Mesh, convex: Option<bool>) -> Choice {
+fn choose(mesh: &Mesh, convex: Option<bool>, stand_ins: &mut StandIns) -> Choice {
     let Mesh { vertices, triangles, .. } = mesh;
     let Ok(hull) = Hull::new(vertices).map(Arc::new) else {
         let left_out = |cause| (None, vec![format!("a <collision> is left out: {cause}")]);
@@ -91,17 +120,11 @@ fn choose(mesh: &Mesh, convex: Option<bool>) -> Choice {
             Err(cause) => cause.to_string(),
         }
     };
-    let warning = (!fits(length(NOTICEABLE))).then(|| {
-        let distance = if *standoff > length(NOTICEABLE) {
-            format!(", some {:.1} mm off", 1e3 * *standoff)
-        } else {
-            String::new()
-        };
-        format!(
-            "its mesh collides as its hull{distance}, since {reason}; `convex = false` for this link keeps it as drawn"
-        )
-    });
-    (Some(shape), warning.into_iter().collect())
+    if !fits(length(NOTICEABLE)) {
+        let distance = (*standoff > length(NOTICEABLE)).then(|| format!("some {:.1} mm off; ", 1e3 * *standoff));
+        stand_ins.insert(Arc::as_ptr(&hull), distance.unwrap_or_default() + &reason);
+    }
+    (Some(shape), Vec::new())
 }
 
 #[cfg(test)]
@@ -130,7 +153,7 @@ mod tests {
     fn each_link_that_shares_a_mesh_is_warned_once() {
         let (left, mut cache, mut count) = (bowl(32, 1), ShapeCache::default(), 0);
         for geometry in [&left, &left.clone(), &left] {
-            cache.shape(geometry, None, |_| count += 1);
+            cache.shape(geometry, Some(false), |text| count += usize::from(text.contains("sheet")));
         }
         assert_eq!(count, 2);
     }

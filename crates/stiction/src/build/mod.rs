@@ -133,6 +133,7 @@ impl Builder {
         }
         let mut shapes = link_shapes::ShapeCache::default();
         assembly::add_robots(&self.robots, &mut model, &mut shapes)?;
+        shapes.warn_of_stand_ins(&mut model);
         // Last, so that it is the second side of each of its contacts.
         if let Some(ground) = &self.ground {
             ground.add_to(&mut model).map_err(|error| error.within("ground"))?;
@@ -144,7 +145,7 @@ impl Builder {
             sensor.add_to(&mut model).map_err(|error| error.within(format!("sensor \"{}\"", sensor.name)))?;
         }
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
-        self_collision::add_pairs(&self.robots, &mut model);
+        self_collision::add_pairs(&self.robots, &shapes, &mut model);
 
         let mut hasher = DefaultHasher::new();
         (model.connections.len(), model.sensors.len(), model.prescribed.len()).hash(&mut hasher);
