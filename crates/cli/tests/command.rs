@@ -116,7 +116,9 @@ fn the_csv_file_has_the_state_and_the_forces_of_every_step() {
     let rows: Vec<Vec<f64>> =
         text.lines().skip(1).map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect();
     assert!(
-        header.len() == 1 + 3 + 16 + 13 + 24 && rows.len() == 121 && rows.iter().all(|row| row.len() == header.len())
+        header.len() == 1 + 3 + 16 + 13 + 3 * 12
+            && rows.len() == 121
+            && rows.iter().all(|row| row.len() == header.len())
     );
     let cell = |row: usize, name: &str| rows[row][header.iter().position(|column| *column == name).unwrap()];
     assert_eq!(
@@ -168,7 +170,7 @@ fn a_robot_file_is_inspected_and_holds_its_pose() {
         0
     );
     let text = std::fs::read_to_string(folder.path().join("out.csv")).unwrap();
-    assert!(text.starts_with("time,arm.hinge.q,arm.hinge.v\n"));
+    assert!(text.starts_with("time,arm.hinge.q,arm.hinge.v,arm.hinge.effort\n"));
     assert!(text.lines().last().unwrap().split(',').nth(1).unwrap().parse::<f64>().unwrap().abs() < 1e-9);
 }
 
