@@ -38,7 +38,7 @@ impl Element {
             Some(Child::Text(text.into(), place(lines.of(child) + space.matches('\n').count())))
         };
         Self {
-            name: markup::written_name(node).into(),
+            name: if is_bare_directive(node) { "xacro:" } else { "" }.to_string() + markup::written_name(node),
             attributes: node.attributes().map(|one| (source[one.range_qname()].into(), one.value().into())).collect(),
             children: node.children().filter_map(child).collect(),
             place: place(lines.of(node)),
@@ -77,4 +77,15 @@ impl Element {
         }
         *text += &format!("</{}>", self.name);
     }
+}
+
+/// Before ROS Noetic the prefix could be left out. Gazebo has elements of its own with these names.
+fn is_bare_directive(node: Node<'_, '_>) -> bool {
+    let attribute = match markup::written_name(node) {
+        "property" | "macro" | "insert_block" | "arg" => "name",
+        "if" | "unless" => "value",
+        "include" => "filename",
+        _ => return false,
+    };
+    node.has_attribute(attribute) && !node.ancestors().any(|outer| outer.has_tag_name("gazebo"))
 }

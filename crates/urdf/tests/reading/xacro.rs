@@ -198,3 +198,9 @@ fn a_namespace_holds_the_names_of_its_file_and_yaml_merges_tables() {
     let robot = Description::from_file(write(folder.path(), "main.xacro", main), &Default::default()).unwrap();
     assert_eq!(robot.links[0].name, "l3True");
 }
+
+#[test]
+fn an_old_file_may_leave_out_the_prefix_except_in_gazebo() {
+    let elements = "<property name='b' value='3'/><gazebo><property name='b' value='4'/></gazebo><link name='l${b}'/>";
+    assert_eq!(try_expand(elements).unwrap().links[0].name, "l3");
+}
