@@ -11,11 +11,17 @@ use stiction_scenario::{builtin, load_robot};
 const CALLS: u32 = 2000;
 const ROUNDS: usize = 15;
 
-pub fn run(robots: &[String]) -> Outcome {
-    let robots: Vec<&str> =
-        if robots.is_empty() { builtin::robots().collect() } else { robots.iter().map(String::as_str).collect() };
-    println!("µs a call, best of {ROUNDS} rounds, base fixed\n");
-    println!("| robot | dof | kinematics | RNEA | CRBA | CRBA, factor and solve | ABA |\n|{}", " --- |".repeat(7));
+/// With `--json`, prints an object a line in place of the table.
+pub fn run(arguments: &[String]) -> Outcome {
+    let mut robots: Vec<&str> = arguments.iter().map(String::as_str).filter(|&name| name != "--json").collect();
+    let json = robots.len() < arguments.len();
+    if robots.is_empty() {
+        builtin::robots().for_each(|name| robots.push(name));
+    }
+    if !json {
+        println!("µs a call, best of {ROUNDS} rounds, base fixed\n");
+        println!("| robot | dof | kinematics | RNEA | CRBA | CRBA, factor and solve | ABA |\n|{}", " --- |".repeat(7));
+    }
     for name in robots {
         let tree = RobotTree::fixed(&load_robot(name, &Default::default())?, Pose::identity()).tree;
         let [positions, velocities, inputs] =
@@ -58,6 +64,14 @@ pub fn run(robots: &[String]) -> Outcome {
                 black_box((&kinematics, &matrix, &output));
             }
             best[kernel] = best[kernel].min(start.elapsed().as_secs_f64() * 1e6 / f64::from(CALLS));
+        }
+        if json {
+            let [_, rnea, crba, _, aba] = best;
+            println!(
+                "{}",
+                serde_json::json!({ "robot": name, "dof": tree.dofs(), "RNEA": rnea, "CRBA": crba, "ABA": aba })
+            );
+            continue;
         }
         println!("| {name} | {} | {} |", tree.dofs(), best.map(|time| format!("{time:.2}")).join(" | "));
     }

@@ -11,7 +11,7 @@ const FACETS: usize = 72;
 const ROUNDS: usize = 5;
 
 /// A size from the process's status, in MB. Only Linux has it.
-fn megabytes(key: &str) -> Option<f64> {
+pub fn megabytes(key: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kibibytes = status.lines().find_map(|line| line.strip_prefix(key))?.split_whitespace().next()?;
     Some(kibibytes.parse::<f64>().ok()? * 1024e-6)

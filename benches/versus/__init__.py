@@ -1,1 +1,1 @@
-"""The parts of `versus_mujoco.py`."""
+"""The parts of `benches/versus.py`."""

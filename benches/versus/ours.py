@@ -1,65 +1,111 @@
-"""Runs the `stiction` command."""
+"""Runs a scene in Stiction, with default settings."""
 
 import csv
 import json
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .common import Observation, mesh_file, scenario_file
+from .common import Observation, Trace, as_trace
+from .parts import mesh_file
+from .translation import STEP, Source
 
 
-def as_meshes(scenario: str, folder: Path) -> list[str]:
-    """The flags that replace each body's shape with its mesh file."""
-    flags = []
-    for body in scenario_file(scenario)["body"]:
+def as_meshes(source: Source, folder: Path) -> Source:
+    """With each body's shape replaced by its mesh file."""
+    changes = dict(source.changes)
+    for body in source.document()["body"]:
         file = json.dumps(str(mesh_file(folder, body["name"])), ensure_ascii=False)
-        flags += ["--set", f'body.{body["name"]}.shape={{type="mesh",file={file}}}']
-    return flags
+        changes[f"body.{body['name']}.shape"] = f'{{type="mesh",file={file}}}'
+    return replace(source, changes=changes)
+
+
+def unconverged(summary: Any) -> list[str]:
+    return [f"unconverged steps: {count}"] if (count := summary["unconverged_steps"]) else []
 
 
 @dataclass
-class Stiction:
-    name: str
+class Command:
+    """A whole run of the `stiction` command."""
+
     program: Path
-    scenario: str
-    flags: list[str]
+    source: Source
 
     def summary(self, *flags: str) -> Any:
-        command = [str(self.program), "run", self.scenario, "--no-record", "--json", "--threads", "1"]
-        process = subprocess.run([*command, *self.flags, *flags], check=False, capture_output=True)
+        command = [str(self.program), "run", str(self.source.path), "--no-record", "--json", "--threads", "1"]
+        command += [f"--set={assignment}" for assignment in self.source.assignments()]
+        process = subprocess.run([*command, *flags], check=False, capture_output=True, text=True)
         # A run that fails a check exits with 1, and still has a summary.
         if not process.stdout:
-            raise SystemExit(f"{self.scenario}, {self.name}: {process.stderr.decode().strip()}")
-        return json.loads(process.stdout)
+            raise SystemExit(f"{self.source.file}: {process.stderr.strip()}")
+        summary = json.loads(process.stdout)
+        if summary["diverged"]:
+            raise SystemExit(f"{self.source.file} diverged in Stiction: {summary['diverged']}")
+        return summary
 
     def microseconds(self) -> float:
         return float(self.summary()["step_us"]["mean"])
 
-    def observe(self) -> Observation:
+    def observe(self, *flags: str) -> Observation:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "trace.csv"
-            summary = self.summary("--csv", str(path))
+            summary = self.summary("--csv", str(path), *flags)
             with path.open() as file:
-                names, *rows = csv.reader(file)
-        if summary["diverged"] or not summary["steps"]:
-            raise SystemExit(f"{self.scenario}, {self.name}: {summary['diverged'] or 'the run has no steps'}")
-        faults = [
-            f'fails "{check["name"]}" ({check["value"]:.2g})' for check in summary["checks"] if not check["passed"]
-        ]
-        if summary["unreached_checks"]:
-            faults.append(f"checks not reached: {len(summary['unreached_checks'])}")
-        if summary["unconverged_steps"]:
-            faults.append(f"unconverged steps: {summary['unconverged_steps']}")
-        return Observation(
-            step=summary["time"] / summary["steps"],
-            steps=summary["steps"],
-            contacts=summary["contacts"]["mean"],
-            penetration=summary["max_penetration"],
-            trace=dict(zip(names, np.array(rows, dtype=np.float64).T, strict=True)),
-            faults=faults,
-        )
+                names = next(csv.reader(file))
+                return Observation(as_trace(names, np.loadtxt(file, delimiter=",")), unconverged(summary))
+
+    def start(self) -> Trace:
+        return self.observe("--duration", str(STEP)).trace
+
+
+@dataclass
+class Window:
+    """The steps after a lead-in, which `stiction-benches window` repeats from a snapshot."""
+
+    process: subprocess.Popen[str]
+    trace: Path
+    names: list[str]
+    first: Any = None
+
+    def read(self) -> Any:
+        assert self.process.stdout
+        if not (line := self.process.stdout.readline()):
+            raise SystemExit("error: `stiction-benches window` failed")
+        return json.loads(line)
+
+    def ask(self, threads: int = 1) -> None:
+        assert self.process.stdin
+        print(threads, file=self.process.stdin, flush=True)
+
+    def run(self, threads: int = 1) -> Any:
+        self.ask(threads)
+        return self.read()
+
+    def microseconds(self) -> float:
+        return float(self.run()["step_us"])
+
+    def observe(self) -> Observation:
+        return Observation(as_trace(self.names, np.fromfile(self.trace, "<f8")), unconverged(self.first))
+
+
+def window_command(program: Path, source: Source) -> list[str]:
+    lead_in = str(round(source.lead_in / STEP))
+    return [str(program), "window", str(source.path), "--lead-in", lead_in, *source.assignments()]
+
+
+@contextmanager
+def window(program: Path, source: Source, names: list[str] | None = None) -> Iterator[Window]:
+    """`names` are those of the positions, if the run is to be observed."""
+    with tempfile.TemporaryDirectory() as folder:
+        trace = Path(folder) / "trace"
+        command = [*window_command(program, source), "--serve", *(["--trace", str(trace)] if names else [])]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+            served = Window(process, trace, names or [])
+            served.first = served.read()
+            yield served

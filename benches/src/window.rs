@@ -1,0 +1,79 @@
+//! Times the steps of a scenario that follow a lead-in, and prints one JSON object.
+
+use crate::{Outcome, mesh};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::BufRead;
+use std::time::Duration;
+use stiction::Simulation;
+use stiction_scenario::{Options, Scenario};
+
+const USAGE: &str = "usage: window SCENARIO [--lead-in STEPS] [--threads N] [--trace FILE] [--serve] [PATH=VALUE...]";
+
+/// With `--serve` it runs the same window again for each line on its input, which saves repeating the lead-in.
+/// The line gives the number of threads. `--trace` gets the positions before the first run and after each of its steps.
+pub fn run(arguments: &[String]) -> Outcome {
+    let (source, rest) = arguments.split_first().ok_or(USAGE)?;
+    let (mut options, mut lead_in, mut threads, mut trace, mut serves) = (Options::default(), 0, 1, None, false);
+    let mut rest = rest.iter();
+    while let Some(argument) = rest.next() {
+        match argument.as_str() {
+            "--lead-in" => lead_in = rest.next().ok_or(USAGE)?.parse()?,
+            "--threads" => threads = rest.next().ok_or(USAGE)?.parse()?,
+            "--trace" => trace = Some(rest.next().ok_or(USAGE)?),
+            "--serve" => serves = true,
+            assignment => options = options.set(assignment),
+        }
+    }
+    let before = mesh::megabytes("VmRSS:");
+    let scenario = Scenario::load(source, &options)?;
+    let steps = scenario.steps.checked_sub(lead_in).filter(|&steps| steps > 0).ok_or("the lead-in leaves no steps")?;
+    let mut simulation = Simulation::new(scenario.model);
+    simulation.set_threads(threads)?;
+    for _ in 0..lead_in {
+        let _ = simulation.step()?;
+    }
+    let start = serves.then(|| simulation.state().clone());
+    window(&mut simulation, steps, trace, before)?;
+    if let Some(start) = start {
+        for line in std::io::stdin().lock().lines() {
+            simulation.set_threads(line?.trim().parse()?)?;
+            simulation.restore(&start)?;
+            window(&mut simulation, steps, None, before)?;
+        }
+    }
+    Ok(())
+}
+
+fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megabytes_before: Option<f64>) -> Outcome {
+    let (mut time, mut contacts, mut iterations, mut unconverged) = (Duration::ZERO, 0, 0, 0);
+    let mut bytes = Vec::new();
+    let mut record = |simulation: &Simulation| {
+        if trace.is_some() {
+            bytes.extend(simulation.state().positions().iter().flat_map(|value| value.to_le_bytes()));
+        }
+    };
+    record(simulation);
+    for _ in 0..steps {
+        let report = simulation.step()?;
+        time += report.times.total();
+        contacts += report.contacts;
+        iterations += report.iterations;
+        unconverged += usize::from(!report.converged());
+        record(simulation);
+    }
+    if let Some(path) = trace {
+        std::fs::write(path, bytes).map_err(|cause| format!("{path}: {cause}"))?;
+    }
+    let (state, mut hasher) = (simulation.state(), DefaultHasher::new());
+    state.positions().iter().chain(state.velocities()).for_each(|value| value.to_bits().hash(&mut hasher));
+    let summary = serde_json::json!({
+        "step_us": time.as_secs_f64() * 1e6 / steps as f64,
+        "contacts": contacts as f64 / steps as f64,
+        "iterations": iterations as f64 / steps as f64,
+        "unconverged_steps": unconverged,
+        "megabytes": mesh::megabytes("VmHWM:").zip(megabytes_before).map(|(peak, before)| peak - before),
+        "state_hash": format!("{:016x}", hasher.finish()),
+    });
+    println!("{summary}");
+    Ok(())
+}
