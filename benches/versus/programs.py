@@ -63,8 +63,8 @@ class Programs:
             output(
                 os.environ.get("CXX") or shutil.which("c++") or "g++",
                 *("-std=c++17", "-O3", "-w", NATIVE_C, source, "-o", program),
-                # The wheel's URDF reader fills the model, so both sides must lay it out alike.
-                "-DEIGEN_MAX_ALIGN_BYTES=16",
+                # The wheel's URDF reader fills the model, so both sides must lay it out and allocate it alike.
+                *("-DEIGEN_MAX_ALIGN_BYTES=16", "-DEIGEN_MALLOC_ALREADY_ALIGNED=1"),
                 *(f"-D{definition}" for definition in PINOCCHIO_DEFINITIONS),
                 *(f"-I{prefix / 'include' / folder}" for folder in ("", "eigen3", "urdfdom", "urdfdom_headers")),
                 *(f"-L{prefix / 'lib'}", f"-Wl,-rpath,{prefix / 'lib'}", "-lpinocchio_parsers", "-lpinocchio_default"),

@@ -66,7 +66,7 @@ def read_links(path: Path, robot: str) -> list[Link]:
     root = ElementTree.parse(path).getroot()
     elements = {link.attrib["name"]: link for link in root.findall("link")}
     edges = [
-        (element, *(element.findall(end)[0].attrib["link"] for end in ("parent", "child")))
+        (element, element.findall("parent")[0].attrib["link"], element.findall("child")[0].attrib["link"])
         for element in root.findall("joint")
     ]
     links: list[Link] = []
