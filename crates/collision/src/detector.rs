@@ -77,10 +77,11 @@ impl Detector {
 
     /// Ends a step, whose solved impulses have been written into the contacts, and hands those to `memory`.
     pub fn finish(&mut self, scene: &Scene, movements: &[Movement], memory: &mut Memory) {
+        finish_shards(&mut self.shards, &mut self.contacts, &|shard, contacts| {
+            shard.finish(scene, movements, &self.broad, contacts)
+        });
         memory.drifts.clear();
-        for shard in &self.shards {
-            shard.finish(scene, movements, &self.broad, &mut self.contacts[shard.offset..], &mut memory.drifts);
-        }
+        self.shards.iter().for_each(|shard| memory.drifts.extend_from_slice(&shard.drifts));
         std::mem::swap(&mut memory.contacts, &mut self.contacts);
     }
 
@@ -90,10 +91,22 @@ impl Detector {
         &mut self.contacts
     }
 
-    /// The deepest overlap at the end of the motion last checked, in metres, and its two colliders.
+    /// The deepest overlap at the end of the step last finished, in metres, and its two colliders.
     pub fn deepest(&self) -> Option<(f64, [usize; 2])> {
-        let pairs = self.shards.iter().flat_map(|shard| &shard.pairs);
-        let deepest = pairs.filter(|pair| pair.depth > 0.0).max_by(|a, b| a.depth.total_cmp(&b.depth))?;
-        Some((deepest.depth, [deepest.id[2] as usize, deepest.id[3] as usize]))
+        self.shards.iter().filter_map(|shard| shard.deepest).max_by(|a, b| a.0.total_cmp(&b.0))
     }
+}
+
+/// Calls `finish` with each shard and its own contacts.
+fn finish_shards(
+    shards: &mut [Shard],
+    contacts: &mut [Contact],
+    finish: &(impl Fn(&mut Shard, &mut [Contact]) + Sync),
+) {
+    if let [only] = shards {
+        return finish(only, contacts);
+    }
+    let (first, second) = shards.split_at_mut(shards.len() / 2);
+    let contacts = contacts.split_at_mut(second[0].offset - first[0].offset);
+    rayon::join(|| finish_shards(first, contacts.0, finish), || finish_shards(second, contacts.1, finish));
 }

@@ -26,6 +26,9 @@ pub(crate) struct Shard {
     pub contacts: Vec<Contact>,
     pub pairs: Vec<Pair>,
     pub is_revised: bool,
+    /// These two are set when a step is finished.
+    pub drifts: Vec<Drift>,
+    pub deepest: Option<(f64, [usize; 2])>,
     earlier_pairs: Vec<Pair>,
     pools: Pools,
     overlapping: Vec<PairId>,
@@ -125,22 +128,23 @@ impl Shard {
         }
     }
 
-    /// Readies its share of the solved contacts for the next step, and appends its pairs' drifts.
-    pub fn finish(
-        &self,
-        scene: &Scene,
-        movements: &[Movement],
-        broad: &BroadPhase,
-        contacts: &mut [Contact],
-        drifts: &mut Vec<Drift>,
-    ) {
-        for pair in self.pairs.iter().filter(|pair| !pair.contacts.is_empty()) {
+    /// Readies its share of the solved contacts for the next step, and lists its pairs' drifts.
+    pub fn finish(&mut self, scene: &Scene, movements: &[Movement], broad: &BroadPhase, contacts: &mut [Contact]) {
+        self.drifts.clear();
+        self.deepest = None;
+        for pair in &self.pairs {
+            if pair.depth > 0.0 && self.deepest.is_none_or(|deepest| pair.depth >= deepest.0) {
+                self.deepest = Some((pair.depth, [pair.id[2] as usize, pair.id[3] as usize]));
+            }
+            if pair.contacts.is_empty() {
+                continue;
+            }
             let ([own, other], contacts) =
                 ([pair.id[2] as usize, pair.id[3] as usize], &mut contacts[pair.contacts.clone()]);
             pair.hand_on(contacts, [&movements[own], &movements[other]], broad.travel(movements, &pair.id));
             if !pair.is_resting && scene.moves(own) && scene.moves(other) && contacts.iter().any(Contact::is_loaded) {
                 let drift = movements[own].drift_against(&movements[other]);
-                drifts.extend(drift.map(|(shift, turn)| Drift { pair: pair.id, shift, turn }));
+                self.drifts.extend(drift.map(|(shift, turn)| Drift { pair: pair.id, shift, turn }));
             }
         }
     }

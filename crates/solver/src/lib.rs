@@ -58,6 +58,8 @@ use route::Route;
 /// The first, lower figure holds until it has settled: a correction overshoots by the error that it
 /// undid, and if that were let stand, every second step would need another.
 const UNTOUCHED_RESIDUAL: [f64; 2] = [2e-11, 1e-9];
+/// The fewest contacts worth handing to another thread.
+const CONTACTS_PER_TASK: usize = 256;
 /// What gravity adds in a usual step (m/s): an impulse over this is the mass that it holds up.
 const REFERENCE_SPEED: f64 = 9.81 / 240.0;
 
@@ -87,7 +89,9 @@ impl Solver {
             Method::SubAdmm => (Route::SubAdmm, settings.tolerance),
             Method::Pgs => (Route::Pgs, settings.tolerance),
         };
-        let (progress, evaluation) = (&mut Progress::new(settings, route, tolerance), &mut self.evaluation);
+        let (progress, evaluation) =
+            (&mut Progress::new(settings, route, tolerance, problem.contacts.len()), &mut self.evaluation);
+        evaluation.parallel = settings.parallel && problem.contacts.len() >= 2 * CONTACTS_PER_TASK;
         maps::make_admissible(problem, &mut solution.impulses);
         let initial = evaluation.of(problem, &solution.impulses);
         solution.settled = initial <= tolerance.min(UNTOUCHED_RESIDUAL[usize::from(solution.settled)]);
@@ -98,11 +102,23 @@ impl Solver {
         let direct = (route == Route::Direct).then(|| self.direct.solve(problem, progress, evaluation, solution));
         let residual = direct.flatten().unwrap_or_else(|| match route {
             Route::Direct | Route::Canal => self.canal.solve(problem, initial, progress, evaluation, solution),
-            Route::Sweeps => self.sweeps.solve(problem, settings.parallel, progress, evaluation, solution),
+            Route::Sweeps => self.sweeps.solve(problem, evaluation.parallel, progress, evaluation, solution),
             Route::SubAdmm => self.subadmm.solve(problem, settings, initial, progress, evaluation, solution),
             Route::Pgs => self.pgs.solve(problem, progress, evaluation, solution),
         });
-        progress.report(residual)
+        let report = progress.report(residual);
+        if route != Route::Sweeps
+            || report.outcome < Outcome::OutOfIterations
+            || problem.bodies.len() > route::MANY_BODIES
+        {
+            return report;
+        }
+        // The sweeps have found most contacts' modes, and Newton's method can afford the rest.
+        let mut settings = *settings;
+        settings.budget = progress.time_left();
+        let progress = &mut Progress::new(&settings, Route::Canal, tolerance, problem.contacts.len());
+        let residual = self.canal.solve(problem, residual, progress, evaluation, solution);
+        Report { iterations: report.iterations + progress.iterations, ..progress.report(residual) }
     }
 
     /// Makes a problem feasible whose contacts contradict each other, as those of a cross-threaded nut

@@ -2,7 +2,7 @@
 //! Jᵀλ through their wrenches (the body split of Lee et al., section VI).
 
 use crate::problem::{Kind, Subsystem};
-use crate::{Port, Problem, Side};
+use crate::{Contact, Port, Problem, Side};
 use nalgebra::Vector3;
 use stiction_dynamics::{self as dynamics, Force, Motion};
 
@@ -27,7 +27,7 @@ impl<'a> Chain<'a> {
 /// A twist and a wrench for each port.
 #[derive(Default)]
 pub(crate) struct PortBuffers {
-    twists: Vec<Motion>,
+    pub twists: Vec<Motion>,
     wrenches: Vec<Force>,
 }
 
@@ -135,15 +135,14 @@ impl Problem {
     /// rates ← J v.
     pub(crate) fn apply_jacobian(&self, velocities: &[f64], buffers: &mut PortBuffers, rates: &mut [f64]) {
         self.port_twists(velocities, &mut buffers.twists);
-        let (twists, (contact_rates, row_rates)) = (&buffers.twists, self.split_mut(rates));
-        for (rate, contact) in contact_rates.iter_mut().zip(&self.contacts) {
-            let mut relative = twists[contact.ports[0].0].at(&contact.arms[0]);
-            if contact.ports[1] != Port::GROUND {
-                relative -= twists[contact.ports[1].0].at(&contact.arms[1]);
-            }
-            *rate = contact.frame.tr_mul(&relative).into();
-        }
-        for (rate, row) in row_rates.iter_mut().zip(&self.rows) {
+        let (contacts, rows) = self.split_mut(rates);
+        contact_rates(&self.contacts, &buffers.twists, contacts);
+        self.row_rates(velocities, &buffers.twists, rows);
+    }
+
+    #[inline(always)]
+    pub(crate) fn row_rates(&self, velocities: &[f64], twists: &[Motion], rates: &mut [f64]) {
+        for (rate, row) in rates.iter_mut().zip(&self.rows) {
             *rate = row.sides[0].rate(velocities, twists) + row.sides[1].rate(velocities, twists);
         }
     }
@@ -185,6 +184,18 @@ impl Problem {
                 Kind::Sparse(block) => block.add_forces(wrenches, &mut forces[dofs]),
             }
         }
+    }
+}
+
+/// J v for as many of `contacts` as there are `rates`.
+#[inline(always)]
+pub(crate) fn contact_rates(contacts: &[Contact], twists: &[Motion], rates: &mut [[f64; 3]]) {
+    for (rate, contact) in rates.iter_mut().zip(contacts) {
+        let mut relative = twists[contact.ports[0].0].at(&contact.arms[0]);
+        if contact.ports[1] != Port::GROUND {
+            relative -= twists[contact.ports[1].0].at(&contact.arms[1]);
+        }
+        *rate = contact.frame.tr_mul(&relative).into();
     }
 }
 

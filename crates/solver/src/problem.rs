@@ -5,6 +5,7 @@ use crate::residual::Evaluation;
 use crate::sparse::SparseBlock;
 use crate::{Contact, NotPositiveDefinite, Port, Row, Side, assign};
 use nalgebra::{Matrix3, SVector, Vector3};
+use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 use stiction_dynamics::{self as dynamics, Inertia, Motion, Topology};
@@ -297,6 +298,33 @@ impl Problem {
             self.contact_mobilities.push(mobilities);
             self.contacts.len() - 1
         })
+    }
+
+    /// Adds contacts that each have a free body on one side, and another or the ground on the other, on the
+    /// threads of the current rayon pool. None is dropped.
+    ///
+    /// # Panics
+    /// If the problem has a contact already, or a subsystem that is no free body.
+    pub fn add_body_contacts(&mut self, contacts: impl IndexedParallelIterator<Item = Contact>) {
+        assert!(
+            self.contacts.is_empty() && self.has_only_bodies(),
+            "only a heap's first contacts can be added at once"
+        );
+        let mobility =
+            |port: Port, arm: &Vector3<f64>| port.0.checked_sub(1).map_or(0.0, |body| self.bodies[body].mobility(arm));
+        let with_mobilities = |contact: Contact| {
+            (contact, [mobility(contact.ports[0], &contact.arms[0]), mobility(contact.ports[1], &contact.arms[1])])
+        };
+        contacts
+            .with_min_len(crate::CONTACTS_PER_TASK)
+            .map(with_mobilities)
+            .unzip_into_vecs(&mut self.contacts, &mut self.contact_mobilities);
+    }
+
+    /// Whether every subsystem was added by [`add_body`](Self::add_body).
+    #[inline]
+    pub fn has_only_bodies(&self) -> bool {
+        self.bodies.len() == self.subsystems.len()
     }
 
     /// Adds a row and returns its index; or drops it, if neither side can move.

@@ -2,7 +2,7 @@
 
 use crate::route::Route;
 use crate::{Method, Settings};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// How a solve ended, from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +48,9 @@ impl Report {
 /// A residual counts as falling when it is this fraction of the last one that did.
 const FALL: f64 = 0.99;
 
+/// Sweeps times contacts that a heap may take: a small one's sweeps cost next to nothing.
+const SWEEP_WORK: usize = 250_000;
+
 pub(crate) struct Progress {
     method: Method,
     /// The residual to aim for, and the one that counts as converged.
@@ -65,12 +68,12 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub fn new(settings: &Settings, route: Route, tolerance: f64) -> Self {
+    pub fn new(settings: &Settings, route: Route, tolerance: f64, contacts: usize) -> Self {
         // Errors at several contacts add up in a body, and a little more accuracy costs CANAL almost nothing.
         let (default_limit, least_patience, share) = match route {
             Route::Direct | Route::Canal => (50, 15, 0.5),
             Route::SubAdmm | Route::Pgs => (100, 80, 1.0),
-            Route::Sweeps => (100, 100, 1.0),
+            Route::Sweeps => ((SWEEP_WORK / contacts.max(1)).clamp(100, 1000), 1000, 1.0),
         };
         let limit = settings.max_iterations.unwrap_or(default_limit);
         Self {
@@ -90,6 +93,10 @@ impl Progress {
             last_fall: 0,
             out_of_time: false,
         }
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
     /// Whether the time is used up.

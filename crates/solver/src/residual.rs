@@ -1,18 +1,20 @@
 //! The one residual by which every solver is judged.
 
 use crate::maps::strict;
-use crate::operators::PortBuffers;
-use crate::{Problem, add_scaled, larger};
+use crate::operators::{PortBuffers, contact_rates};
+use crate::{CONTACTS_PER_TASK, Contact, Problem, add_scaled, larger};
 use nalgebra::Vector3;
+use rayon::prelude::*;
 
-/// The residual of `impulses`, given the rates J v(λ) that they cause. Infinite if any is not finite.
-pub(crate) fn residual(problem: &Problem, impulses: &[f64], rates: &[f64]) -> f64 {
-    let ((contact_impulses, row_impulses), (contact_rates, row_rates)) =
-        (problem.split(impulses), problem.split(rates));
-    // Comparisons skip NaN, but a sum does not.
+/// The largest squared violation, and a sum of all. Comparisons skip NaN, but a sum does not.
+type Worst = (f64, f64);
+
+#[inline(always)]
+fn of_contacts(contacts: &[Contact], mobilities: &[[f64; 2]], impulses: &[[f64; 3]], rates: &[[f64; 3]]) -> Worst {
     let (mut largest, mut sum) = (0.0, 0.0);
-    let contacts = problem.contacts.iter().zip(&problem.contact_mobilities);
-    for ((contact, [first, second]), (&impulse, &rate)) in contacts.zip(contact_impulses.iter().zip(contact_rates)) {
+    for ((contact, [first, second]), (&impulse, &rate)) in
+        contacts.iter().zip(mobilities).zip(impulses.iter().zip(rates))
+    {
         // Scaled by d, so that a rigid contact needs no division: T(d x) = d T(x).
         let (mobility, impulse) = (first + second, Vector3::from(impulse));
         let mut gap = Vector3::from(rate) + contact.bias;
@@ -24,13 +26,32 @@ pub(crate) fn residual(problem: &Problem, impulses: &[f64], rates: &[f64]) -> f6
         let squared = (scaled - strict(&(scaled - gap), contact.friction)).norm_squared();
         (largest, sum) = (larger(largest, squared), sum + squared + gap.x);
     }
-    let rows = problem.rows.iter().zip(&problem.row_mobilities);
-    for ((row, [first, second]), (impulse, rate)) in rows.zip(row_impulses.iter().zip(row_rates)) {
+    (largest, sum)
+}
+
+/// Takes in the rows, and gives the residual.
+#[inline(always)]
+fn with_rows(problem: &Problem, (mut largest, mut sum): Worst, impulses: &[f64], rates: &[f64]) -> f64 {
+    for ((row, [first, second]), (impulse, rate)) in
+        problem.rows.iter().zip(&problem.row_mobilities).zip(impulses.iter().zip(rates))
+    {
         let (mobility, gap) = (first + second, rate + row.bias + row.compliance * impulse);
         let squared = (mobility * (impulse - row.clamp(impulse - gap / (mobility + row.compliance)))).powi(2);
         (largest, sum) = (larger(largest, squared), sum + squared);
     }
     if sum.is_finite() { largest.sqrt() } else { f64::INFINITY }
+}
+
+/// The residual of `impulses`, given the rates J v(λ) that they cause. Infinite if any is not finite.
+pub(crate) fn residual(problem: &Problem, impulses: &[f64], rates: &[f64]) -> f64 {
+    let ((contact_impulses, row_impulses), (contact_rates, row_rates)) =
+        (problem.split(impulses), problem.split(rates));
+    with_rows(
+        problem,
+        of_contacts(&problem.contacts, &problem.contact_mobilities, contact_impulses, contact_rates),
+        row_impulses,
+        row_rates,
+    )
 }
 
 /// The motion that a set of impulses causes.
@@ -41,6 +62,8 @@ pub(crate) struct Evaluation {
     /// J v(λ).
     pub rates: Vec<f64>,
     pub ports: PortBuffers,
+    /// Whether to split the contacts over the current rayon pool.
+    pub parallel: bool,
 }
 
 impl Evaluation {
@@ -55,7 +78,25 @@ impl Evaluation {
             problem.solve_mass(&mut self.velocities);
             add_scaled(&mut self.velocities, 1.0, &problem.free);
         }
-        problem.apply_jacobian(&self.velocities, &mut self.ports, &mut self.rates);
-        residual(problem, impulses, &self.rates)
+        if !self.parallel {
+            problem.apply_jacobian(&self.velocities, &mut self.ports, &mut self.rates);
+            return residual(problem, impulses, &self.rates);
+        }
+        problem.port_twists(&self.velocities, &mut self.ports.twists);
+        let (twists, (contact_impulses, row_impulses), (rates, row_rates)) =
+            (&self.ports.twists, problem.split(impulses), problem.split_mut(&mut self.rates));
+        let chunks = rates.par_chunks_mut(CONTACTS_PER_TASK).enumerate().map(|(chunk, rates)| {
+            let first = chunk * CONTACTS_PER_TASK;
+            contact_rates(&problem.contacts[first..], twists, rates);
+            of_contacts(
+                &problem.contacts[first..],
+                &problem.contact_mobilities[first..],
+                &contact_impulses[first..],
+                rates,
+            )
+        });
+        let worst = chunks.reduce(|| (0.0, 0.0), |first, second| (larger(first.0, second.0), first.1 + second.1));
+        problem.row_rates(&self.velocities, twists, row_rates);
+        with_rows(problem, worst, row_impulses, row_rates)
     }
 }

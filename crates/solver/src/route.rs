@@ -6,7 +6,7 @@ use crate::{Problem, Settings, Solution, direct};
 /// From this many bodies on, a heap of them is granular. Up to the second count CANAL's factor is cheap
 /// enough for whatever else the island holds: robots, flat faces, or a mere chain of bodies.
 const HEAP_BODIES: usize = 32;
-const MANY_BODIES: usize = 128;
+pub(crate) const MANY_BODIES: usize = 128;
 /// Beyond this ratio of masses, Gauss-Seidel takes too many sweeps to pass a load down.
 const SWEEP_MASS_RATIO: f64 = 30.0;
 /// A structure whose parts were all slower than this (m/s or rad/s) is standing.
@@ -39,7 +39,7 @@ impl Route {
         // Round things touch at one point, and flat ones at several.
         let pairs = contacts.chunk_by(|first, second| first.ports == second.ports).count();
         let (is_round, is_chain) = (contacts.len() < 2 * pairs, 10 * pairs < 13 * bodies);
-        let is_loose = bodies == problem.subsystems.len() && problem.rows.is_empty();
+        let is_loose = problem.has_only_bodies() && problem.rows.is_empty();
         let stands = || solution.velocities.iter().all(|velocity| velocity.abs() < STANDING_SPEED);
         let is_granular = if bodies > MANY_BODIES { is_round || !stands() } else { is_round && is_loose && !is_chain };
         let masses = || problem.bodies.iter().map(|body| body.mass);

@@ -68,7 +68,7 @@ pub struct Settings {
     pub tolerance: f64,
     /// Takes its place, if it is looser, on a problem that [`Method::Auto`] finds granular. Below 1e-5, none is.
     pub granular_tolerance: f64,
-    /// The limit on iterations: by default 100, or for CANAL 50 outer ones.
+    /// The limit on iterations: by default 100, up to 1,000 for a small heap's sweeps, and for CANAL 50 outer ones.
     pub max_iterations: Option<usize>,
     /// Stop after this long and keep the best iterate. Results then depend on the machine's load.
     pub budget: Option<Duration>,

@@ -225,6 +225,6 @@ fn a_link_that_sits_in_a_hollow_is_not_pushed_out_by_the_hull() {
     let mut robot = Robot::new("r", description);
     robot.self_collision = true;
     let mut run = Run::new(&weightless().with_robot(robot), Method::Auto);
-    assert!(run.warns(&["hull stands in", "\"r.cup\" and \"r.spoon\""]));
+    assert!(run.warns(&["start in each other", "\"r.cup\" and \"r.spoon\""]));
     assert_eq!(run.advance(0.5).joint("r.spoon"), (0.0, 0.0));
 }

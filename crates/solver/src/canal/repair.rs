@@ -39,7 +39,7 @@ impl Repair {
         self.newton.set_penalty(problem, PENALTY);
         let settings = Settings::default();
         let (multipliers, mut progress) =
-            (&self.zeros[..problem.components()], Progress::new(&settings, Route::Canal, settings.tolerance));
+            (&self.zeros[..problem.components()], Progress::new(&settings, Route::Canal, settings.tolerance, 0));
         // Each call ends once it is as exact as the gaps are wrong, so a few make it tight.
         let solved = (0..4).all(|_| self.newton.minimize(problem, multipliers, &self.zeros, &mut progress).is_some());
 

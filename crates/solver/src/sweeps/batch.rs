@@ -3,7 +3,7 @@
 use super::schedule::{Lanes, UNUSED};
 use crate::body::Body;
 use crate::maps::strict;
-use crate::{Port, Problem};
+use crate::{Contact, Port, Problem};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use nalgebra::Vector3;
 
@@ -85,12 +85,11 @@ impl Batch {
         }
     }
 
-    pub fn store(&self, problem: &Problem, lanes: &Lanes, impulses: &mut [[f64; 3]]) {
-        for (lane, index) in lanes.contacts.into_iter().take_while(|&index| index != UNUSED).enumerate() {
-            let (contact, impulse) =
-                (&problem.contacts[index as usize], Vector3::from_fn(|axis, _| f64::from(self.impulse[axis][lane])));
-            impulses[index as usize] = strict(&contact.frame.tr_mul(&impulse), contact.friction).into();
-        }
+    /// A lane's impulse, in its contact's frame and within its cone.
+    #[inline]
+    pub fn impulse(&self, lane: usize, contact: &Contact) -> [f64; 3] {
+        let [x, y, z] = &self.impulse;
+        strict(&contact.frame.tr_mul(&Vector3::new(x[lane], y[lane], z[lane]).cast()), contact.friction).into()
     }
 }
 

@@ -8,8 +8,8 @@ mod schedule;
 
 use crate::progress::Progress;
 use crate::residual::Evaluation;
-use crate::{Problem, Solution, refill};
-use batch::{Batch, BodyState};
+use crate::{CONTACTS_PER_TASK, Problem, Solution, refill};
+use batch::{Batch, BodyState, WIDTH};
 use rayon::prelude::*;
 use schedule::{Schedule, Slab};
 
@@ -43,7 +43,7 @@ impl Sweeps {
             (&self.schedule, problem.split(&evaluation.rates).0, problem.split(&solution.impulses).0);
         let load = |(batch, lanes): (&mut Batch, _)| batch.load(problem, lanes, rates, impulses);
         if parallel {
-            self.batches.par_iter_mut().zip(&schedule.lanes).with_min_len(64).for_each(load);
+            self.batches.par_iter_mut().zip(&schedule.lanes).with_min_len(CONTACTS_PER_TASK / WIDTH).for_each(load);
         } else {
             self.batches.iter_mut().zip(&schedule.lanes).for_each(load);
         }
@@ -63,10 +63,15 @@ impl Sweeps {
             progress.iterations += 1;
             if change < promising || !change.is_finite() || progress.exhausted() {
                 let impulses = problem.split_mut(&mut solution.impulses).0;
-                self.batches
-                    .iter()
-                    .zip(&self.schedule.lanes)
-                    .for_each(|(batch, lanes)| batch.store(problem, lanes, impulses));
+                let store = |(index, impulse): (usize, &mut [f64; 3])| {
+                    let place = self.schedule.contact_lanes[index] as usize;
+                    *impulse = self.batches[place / WIDTH].impulse(place % WIDTH, &problem.contacts[index]);
+                };
+                if parallel {
+                    impulses.par_iter_mut().enumerate().with_min_len(CONTACTS_PER_TASK).for_each(store);
+                } else {
+                    impulses.iter_mut().enumerate().for_each(store);
+                }
                 let residual = evaluation.of(problem, &solution.impulses);
                 if progress.should_stop(residual) {
                     solution.velocities.copy_from_slice(&evaluation.velocities);

@@ -31,6 +31,8 @@ pub(super) struct Schedule {
     pub slabs: Vec<Slab>,
     pub lanes: Vec<Lanes>,
     pub body_places: Vec<u32>,
+    /// For each contact, `WIDTH` · its batch + its lane.
+    pub contact_lanes: Vec<u32>,
     pub places: usize,
     /// For each port, where its list of (contact, other port) starts.
     starts: Vec<u32>,
@@ -54,6 +56,7 @@ impl Schedule {
             });
         }
         self.places = self.order.len() + self.cuts.len() - 1;
+        self.contact_lanes.resize(problem.contacts.len(), 0);
         self.slabs.clear();
         self.lanes.clear();
         (0..self.cuts.len() - 1).for_each(|slab| self.color(problem, slab));
@@ -146,6 +149,7 @@ impl Schedule {
                 let lanes = &mut self.lanes[*batch];
                 (lanes.contacts[*lane], lanes.places[0][*lane], lanes.places[1][*lane]) =
                     (contact, first as u32, second as u32);
+                self.contact_lanes[contact as usize] = (WIDTH * *batch + *lane) as u32;
                 *lane += 1;
                 let bit = 1_u64.checked_shl(color as u32).unwrap_or(0);
                 self.colors[first] |= bit;

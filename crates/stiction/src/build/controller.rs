@@ -196,14 +196,14 @@ impl CartesianImpedance {
 #[non_exhaustive]
 pub enum Control {
     /// A drive at each joint.
-    Joint(JointControl),
+    Joint(Box<JointControl>),
     /// Springs and dampers at a link.
     Cartesian(Box<CartesianImpedance>),
 }
 
 impl From<JointControl> for Control {
     fn from(controller: JointControl) -> Self {
-        Self::Joint(controller)
+        Self::Joint(Box::new(controller))
     }
 }
 

@@ -54,7 +54,7 @@ impl ShapeCache {
     }
 
     /// For a hull that is only a rough likeness of a link's mesh, how far off it is and why it is used.
-    pub fn stand_in(&self, shape: &Shape) -> Option<&str> {
+    fn stand_in(&self, shape: &Shape) -> Option<&str> {
         let Shape::Hull(hull) = shape else { return None };
         self.stand_ins.get(&Arc::as_ptr(hull)).map(String::as_str)
     }

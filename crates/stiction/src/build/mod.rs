@@ -145,7 +145,7 @@ impl Builder {
             sensor.add_to(&mut model).map_err(|error| error.within(format!("sensor \"{}\"", sensor.name)))?;
         }
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
-        self_collision::add_pairs(&self.robots, &shapes, &mut model);
+        self_collision::add_pairs(&self.robots, &mut model);
 
         let mut hasher = DefaultHasher::new();
         (model.connections.len(), model.sensors.len(), model.prescribed.len()).hash(&mut hasher);

@@ -116,6 +116,9 @@ pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], mod
             };
         }
     }
+    if model.pair_laws.values().any(|law| law.stiffness.is_some() && law.restitution.is_some()) {
+        model.warnings.push("some bodies have a `restitution` from one pair and a `stiffness` from another; they bounce by the stiffness alone".into());
+    }
     model.colliders.iter_mut().for_each(|collider| collider.class = classes[collider.body.0]);
     let apart = model.pair_laws.iter().filter(|(_, law)| law.collide == Some(false)).map(|(key, _)| *key);
     model.scene.keep_apart(model.colliders.iter().map(|collider| collider.class), apart);

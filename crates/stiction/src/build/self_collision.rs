@@ -1,6 +1,5 @@
 //! Which links of one tree collide with each other.
 
-use super::link_shapes::ShapeCache;
 use crate::model::Collider;
 use crate::{Model, Robot};
 use std::collections::{BTreeMap, HashSet};
@@ -60,7 +59,7 @@ fn touch(model: &Model, kinematics: &Kinematics, pairs: &[[usize; 2]]) -> Option
 
 /// Lets links collide where a robot or a pair rule asks for it, unless a joint joins them or they always touch.
 /// A hull fills the hollows in which other links sit, so an overlap with one at the start is not taken for real.
-pub(super) fn add_pairs(robots: &[Robot], shapes: &ShapeCache, model: &mut Model) {
+pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) {
     let asking: HashSet<&str> =
         robots.iter().filter(|robot| robot.self_collision).map(|robot| robot.name.as_str()).collect();
     if asking.is_empty() && !model.pair_laws.values().any(|law| law.collide == Some(true)) {
@@ -83,7 +82,7 @@ pub(super) fn add_pairs(robots: &[Robot], shapes: &ShapeCache, model: &mut Model
         }
 
         let (start, mut poses) = (model.kinematics_at(mechanism, &model.initial.positions), None);
-        let (mut always, mut in_hulls, mut overlapping) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut always, mut overlapping) = (Vec::new(), Vec::new());
         for (bodies, pairs) in by_bodies {
             if let Some(gap) = touch(model, &start, &pairs) {
                 let names = format!("\"{}\" and \"{}\"", model.body_name(bodies[0]), model.body_name(bodies[1]));
@@ -92,24 +91,20 @@ pub(super) fn add_pairs(robots: &[Robot], shapes: &ShapeCache, model: &mut Model
                     always.push(names);
                     continue;
                 }
-                let is_rough = |pair: &&[usize; 2]| {
-                    let law = model.pair_law(pair.map(|collider| &model.colliders[collider]));
-                    pair.iter().any(|&collider| shapes.stand_in(&model.scene.shapes()[collider]).is_some())
-                        && law.and_then(|law| law.collide).is_none()
-                };
-                let rough: Vec<_> = pairs.iter().filter(is_rough).copied().collect();
-                if touch(model, &start, &rough).is_some_and(|gap| gap < -TOUCH) {
-                    in_hulls.push(names);
+                let law = model.pair_law(pairs[0].map(|collider| &model.colliders[collider]));
+                if gap < -TOUCH && law.is_none_or(|law| law.collide.is_none()) {
+                    overlapping.push(names);
                     continue;
                 }
-                overlapping.extend((gap < -TOUCH).then_some(names));
             }
             pairs.into_iter().for_each(|pair| model.scene.add_inner_pair(pair));
         }
         for (names, fate) in [
             (always, "always touch, so they do not collide"),
-            (in_hulls, "start in each other where a hull stands in for a mesh, so they do not collide"),
-            (overlapping, "start in each other, and will be pushed apart unless a pair has `collide = false`"),
+            (
+                overlapping,
+                "start in each other, so they do not collide; start them apart, or give a pair `collide = true`",
+            ),
         ] {
             model.warnings.extend((!names.is_empty()).then(|| format!("these links {fate}: {}", names.join("; "))));
         }

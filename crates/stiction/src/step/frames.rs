@@ -4,19 +4,119 @@ use super::free_motion::FreeMotion;
 use crate::model::Mechanism;
 use crate::{Model, Motion, Pose, State, Vector};
 use nalgebra::Rotation3;
+use std::ops::Range;
 use stiction_collision::Movement;
 use stiction_dynamics::{self as dynamics, Kinematics};
+
+/// The fewest colliders and positions, together, worth handing to another thread.
+const TASK_SIZE: usize = 120;
 
 pub(crate) struct Frames {
     /// For each mechanism, always in step with the state.
     pub now: Vec<Kinematics>,
-    /// For each collider.
+    /// For each collider: its motion, and where it starts from its tree's origin.
     pub(super) movements: Vec<Movement>,
+    pub(super) offsets: Vec<Vector>,
     /// The positions and kinematics after the latest solved motion.
     pub(super) positions: Vec<f64>,
     /// After a commit, these are the kinematics from before the step.
     pub(super) next: Vec<Kinematics>,
+    /// Room for each link's twist, laid out like the positions.
     twists: Vec<Motion>,
+}
+
+/// What some consecutive mechanisms own of the lists that a motion changes.
+struct Share<'a> {
+    mechanisms: Range<usize>,
+    movements: &'a mut [Movement],
+    offsets: &'a mut [Vector],
+    positions: &'a mut [f64],
+    twists: &'a mut [Motion],
+    next: &'a mut [Kinematics],
+}
+
+impl Share<'_> {
+    /// Splits off its first mechanisms.
+    #[inline(always)]
+    fn split(self, model: &Model, count: usize) -> (Self, Self) {
+        let Self { mechanisms, movements, offsets, positions, twists, next } = self;
+        let (first, last) = (&model.mechanisms[mechanisms.start], &model.mechanisms[mechanisms.start + count - 1]);
+        let (colliders, places) =
+            (last.colliders.end - first.colliders.start, last.positions.end - first.positions.start);
+        let (movements, offsets, next) =
+            (movements.split_at_mut(colliders), offsets.split_at_mut(colliders), next.split_at_mut(count));
+        let (positions, twists, middle) =
+            (positions.split_at_mut(places), twists.split_at_mut(places), mechanisms.start + count);
+        (
+            Self {
+                mechanisms: mechanisms.start..middle,
+                movements: movements.0,
+                offsets: offsets.0,
+                positions: positions.0,
+                twists: twists.0,
+                next: next.0,
+            },
+            Self {
+                mechanisms: middle..mechanisms.end,
+                movements: movements.1,
+                offsets: offsets.1,
+                positions: positions.1,
+                twists: twists.1,
+                next: next.1,
+            },
+        )
+    }
+
+    /// Calls `work` with the share of each mechanism that has degrees of freedom.
+    fn for_each(mut self, model: &Model, parallel: bool, work: &(impl Fn(&Mechanism, Share<'_>) + Sync)) {
+        let count = self.mechanisms.len();
+        if parallel && count > 1 && self.movements.len() + self.positions.len() >= 2 * TASK_SIZE {
+            let (first, second) = self.split(model, count / 2);
+            rayon::join(|| first.for_each(model, parallel, work), || second.for_each(model, parallel, work));
+            return;
+        }
+        for mechanism in &model.mechanisms[self.mechanisms.clone()] {
+            let own;
+            (own, self) = self.split(model, 1);
+            if !mechanism.dofs.is_empty() {
+                work(mechanism, own);
+            }
+        }
+    }
+
+    /// For one mechanism: calls `finish` with each moving collider's mount and movement, once that has its velocity.
+    #[inline(always)]
+    fn set_velocities(
+        &mut self,
+        model: &Model,
+        now: &Kinematics,
+        velocities: &[f64],
+        finish: impl Fn(&crate::model::Mount, &mut Movement, &Kinematics),
+    ) {
+        let mechanism = &model.mechanisms[self.mechanisms.start];
+        let (topology, own) = (mechanism.tree.topology(), &velocities[mechanism.dofs.clone()]);
+        // A fixed root has no twist, and no position that would leave room for one.
+        let skipped = usize::from(topology.base_dofs() == 0);
+        for link in skipped..topology.links() {
+            let parent = topology.parent(link);
+            self.twists[link - skipped] = match link {
+                0 => Motion::from_slice(own) * model.step,
+                _ if parent < skipped => now.axes()[topology.dof(link)] * (own[topology.dof(link)] * model.step),
+                _ => {
+                    self.twists[parent - skipped]
+                        + now.axes()[topology.dof(link)] * (own[topology.dof(link)] * model.step)
+                }
+            };
+        }
+        let movements = self.movements.iter_mut().zip(&*self.offsets);
+        for (collider, (movement, offset)) in model.colliders[mechanism.colliders.clone()].iter().zip(movements) {
+            if collider.moves {
+                let twist = &self.twists[collider.mount.link - skipped];
+                (movement.shift, movement.turn, movement.changed) = (twist.at(offset), twist.angular, true);
+                finish(&collider.mount, movement, &self.next[0]);
+            }
+        }
+    }
 }
 
 impl Frames {
@@ -25,12 +125,10 @@ impl Frames {
         let mut frames = Self {
             now: blank.clone(),
             movements: vec![Movement::still(Pose::identity()); model.colliders.len()],
+            offsets: vec![Vector::zeros(); model.colliders.len()],
             positions: model.initial.positions.clone(),
             next: blank,
-            twists: vec![
-                Motion::ZERO;
-                model.mechanisms.iter().map(|mechanism| mechanism.joints.len() + 1).max().unwrap_or(0)
-            ],
+            twists: vec![Motion::ZERO; model.initial.positions.len()],
         };
         (0..model.mechanisms.len()).for_each(|mechanism| frames.refresh(model, &model.initial, mechanism));
         frames.next.clone_from(&frames.now);
@@ -51,11 +149,24 @@ impl Frames {
         }
     }
 
-    /// Expects everything to keep its velocity.
-    pub(super) fn guess(&mut self, model: &Model, state: &State) {
-        for index in 0..model.mechanisms.len() {
-            self.set_movements(model, index, &state.velocities, false);
-        }
+    fn whole(&mut self) -> (&[Kinematics], Share<'_>) {
+        let Self { now, movements, offsets, positions, next, twists } = self;
+        (now, Share { mechanisms: 0..now.len(), movements, offsets, positions, twists, next })
+    }
+
+    /// Starts each collider where the last step left it, and expects everything to keep its velocity.
+    pub(super) fn guess(&mut self, model: &Model, state: &State, threads: usize) {
+        let (now, whole) = self.whole();
+        whole.for_each(model, threads > 1, &|_, mut own| {
+            let now = &now[own.mechanisms.start];
+            for (movement, offset) in own.movements.iter_mut().zip(&mut *own.offsets) {
+                if let Some(end) = &movement.end {
+                    movement.start = *end;
+                }
+                *offset = movement.start.translation.vector - now.origin();
+            }
+            own.set_velocities(model, now, &state.velocities, |_, movement, _| movement.end = None);
+        });
     }
 
     /// Moves the `solved` mechanisms by `velocities`: q ⊕ h v.
@@ -66,48 +177,35 @@ impl Frames {
         free: &FreeMotion,
         velocities: &[f64],
         solved: &[bool],
+        threads: usize,
     ) {
-        for (index, mechanism) in model.mechanisms.iter().enumerate() {
+        let (now, whole) = self.whole();
+        whole.for_each(model, threads > 1, &|mechanism, mut own| {
+            let (index, rates) = (own.mechanisms.start, &velocities[mechanism.dofs.clone()]);
             if !solved[index] {
-                self.movements[mechanism.colliders.clone()].iter_mut().for_each(|movement| movement.changed = false);
-                continue;
+                return own.movements.iter_mut().for_each(|movement| movement.changed = false);
             }
-            let positions = &mut self.positions[mechanism.positions.clone()];
-            positions.copy_from_slice(&state.positions[mechanism.positions.clone()]);
-            let own = &velocities[mechanism.dofs.clone()];
+            own.positions.copy_from_slice(&state.positions[mechanism.positions.clone()]);
             if mechanism.is_single() {
                 dynamics::integrate(
                     &mechanism.tree,
-                    positions,
-                    &mean_twist(model, own, &free.precessions[index]).to_array(),
+                    own.positions,
+                    &mean_twist(model, rates, &free.precessions[index]).to_array(),
                     model.step,
                 );
             } else {
-                dynamics::integrate(&mechanism.tree, positions, own, model.step);
+                dynamics::integrate(&mechanism.tree, own.positions, rates, model.step);
             }
-            dynamics::forward_kinematics(&mechanism.tree, positions, &mut self.next[index]);
-            self.set_movements(model, index, velocities, true);
-        }
+            dynamics::forward_kinematics(&mechanism.tree, own.positions, &mut own.next[0]);
+            own.set_velocities(model, &now[index], velocities, |mount, movement, next| {
+                movement.end = Some(next.poses()[mount.link] * mount.offset)
+            });
+        });
     }
 
-    fn set_movements(&mut self, model: &Model, index: usize, velocities: &[f64], with_end: bool) {
-        let (Mechanism { tree, dofs, colliders, .. }, now) = (&model.mechanisms[index], &self.now[index]);
-        if dofs.is_empty() || colliders.is_empty() {
-            return;
-        }
-        dynamics::link_twists(tree.topology(), now.axes(), &velocities[dofs.clone()], &mut self.twists);
-        let (origin, ends) = (now.origin(), self.next[index].poses());
-        for (collider, movement) in
-            model.colliders[colliders.clone()].iter().zip(&mut self.movements[colliders.clone()])
-        {
-            if collider.moves {
-                let twist = self.twists[collider.mount.link] * model.step;
-                (movement.shift, movement.turn) =
-                    (twist.at(&(movement.start.translation.vector - origin)), twist.angular);
-                movement.end = with_end.then(|| ends[collider.mount.link] * collider.mount.offset);
-                movement.changed = true;
-            }
-        }
+    /// After a step that failed: forgets its motion.
+    pub(super) fn withdraw(&mut self) {
+        self.movements.iter_mut().for_each(|movement| movement.end = Some(movement.start));
     }
 
     /// Makes the latest solved motion the state's.
@@ -130,9 +228,6 @@ impl Frames {
             spin.copy_from_slice((turn * Vector::from_column_slice(spin)).as_slice());
         }
         std::mem::swap(&mut self.now, &mut self.next);
-        for movement in &mut self.movements {
-            movement.start = movement.end.unwrap_or(movement.start);
-        }
     }
 }
 

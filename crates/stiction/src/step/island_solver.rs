@@ -1,21 +1,26 @@
 //! One island as a contact problem, and its solution.
 
 use super::connections::Connections;
+use super::contact_rows::contact_row;
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::islands::Islands;
 use super::joints::Joints;
-use super::rows::{compliant_share, compliant_terms, contact_bias, joint_rows};
+use super::rows::joint_rows;
 use super::tasks::Tasks;
-use crate::model::Collider;
+use rayon::prelude::*;
+
 use crate::state::JointRow;
 use crate::{Method, Model, Motion, Outcome, SolverSettings, State, Vector};
 use std::time::Instant;
 use stiction_collision::Contact;
-use stiction_solver::{self as solver, Handle, Port, Problem, Report, Row, Solution, Solver, TreeTerms};
+use stiction_solver::{self as solver, Handle, Problem, Report, Row, Solution, Solver, TreeTerms};
 
 /// Gaps that contradict each other are widened until each has this much play (m).
 const REPAIR_CLEARANCE: f64 = 5e-6;
+
+/// The fewest contacts worth handing to another thread.
+const CONTACTS_PER_TASK: usize = 256;
 
 /// What all islands of a pass read.
 pub(super) struct Inputs<'a> {
@@ -96,10 +101,7 @@ impl IslandSolver {
             return self.answers.islands.push((number, Report::default(), false));
         }
         let (first_contact, first_row) = (self.answers.contacts.len(), self.answers.rows.len());
-        let colliders = |contact: usize| inputs.contacts[contact].colliders();
-        contacts
-            .chunk_by(|&first, &second| colliders(first) == colliders(second))
-            .for_each(|pair| self.add_pair(inputs, pair));
+        self.add_contacts(inputs, contacts);
         mechanisms.iter().for_each(|&mechanism| self.add_rows(inputs, mechanism));
 
         self.solution.settled = mechanisms.iter().all(|&mechanism| inputs.state.settled[mechanism]);
@@ -126,9 +128,19 @@ impl IslandSolver {
         self.answers.islands.push((number, report, self.solution.settled));
         self.answers.velocities.extend_from_slice(&self.solution.velocities);
         let (contact_impulses, row_impulses) = self.solution.impulses.split_at(3 * self.problem.contacts().len());
-        let solved = self.problem.contacts().iter().zip(contact_impulses.as_chunks().0);
-        for (answer, (contact, &impulse)) in self.answers.contacts[first_contact..].iter_mut().zip(solved) {
-            answer.1 = contact.frame * Vector::from(impulse);
+        let solved = (self.problem.contacts(), contact_impulses.as_chunks::<3>().0);
+        let answers = &mut self.answers.contacts[first_contact..];
+        let store = |(answer, (contact, &impulse)): (&mut (usize, Vector), (&solver::Contact, &[f64; 3]))| {
+            answer.1 = contact.frame * Vector::from(impulse)
+        };
+        if settings.parallel && answers.len() >= 2 * CONTACTS_PER_TASK {
+            answers
+                .par_iter_mut()
+                .zip(solved.0.par_iter().zip(solved.1))
+                .with_min_len(CONTACTS_PER_TASK)
+                .for_each(store);
+        } else {
+            answers.iter_mut().zip(solved.0.iter().zip(solved.1)).for_each(store);
         }
         self.answers.rows[first_row..].iter_mut().zip(row_impulses).for_each(|(answer, &impulse)| answer.1 = impulse);
     }
@@ -165,51 +177,22 @@ impl IslandSolver {
         Ok(())
     }
 
-    /// Adds the contacts of one pair of colliders.
-    fn add_pair(&mut self, inputs: &Inputs<'_>, indices: &[usize]) {
-        let (Inputs { model, frames, state, contacts, .. }, numbers) =
-            (inputs, inputs.contacts[indices[0]].colliders());
-        let colliders = numbers.map(|collider| &model.colliders[collider]);
-        let law = model.contact_law(colliders);
-        let spring = law.spring.map(|gains| {
-            let share = compliant_share(indices.iter().map(|&index| &contacts[index]));
-            gains.map(|gain| share * gain)
-        });
-        let (mut ports, mut offsets) = ([Port::GROUND; 2], [Vector::zeros(); 2]);
-        for (side, Collider { mount, yields, .. }) in
-            colliders.into_iter().enumerate().filter(|(_, collider)| collider.moves)
-        {
-            offsets[side] =
-                frames.movements[numbers[side]].start.translation.vector - frames.now[mount.mechanism].origin();
-            if *yields {
-                ports[side] = self.handles[mount.mechanism].port(mount.link);
-            }
+    fn add_contacts(&mut self, inputs: &Inputs<'_>, indices: &[usize]) {
+        let Self { problem, solution, answers, handles, .. } = self;
+        let guess =
+            |index: usize, row: &solver::Contact| <[f64; 3]>::from(row.frame.tr_mul(&inputs.contacts[index].impulse));
+        if inputs.settings.parallel && indices.len() >= 2 * CONTACTS_PER_TASK && problem.has_only_bodies() {
+            problem.add_body_contacts(indices.par_iter().map(|&index| contact_row(inputs, handles, index)));
+            solution.impulses.resize(3 * indices.len(), 0.0);
+            let guesses = solution.impulses.as_chunks_mut().0.par_iter_mut().zip(indices).zip(problem.contacts());
+            guesses.with_min_len(CONTACTS_PER_TASK).for_each(|((impulse, &index), row)| *impulse = guess(index, row));
+            return answers.contacts.extend(indices.iter().map(|&index| (index, Vector::zeros())));
         }
         for &index in indices {
-            let contact = &contacts[index];
-            let arm =
-                |side: usize| if colliders[side].moves { offsets[side] + contact.arms[side] } else { Vector::zeros() };
-            let arms = [arm(0), arm(1)];
-            let velocity =
-                |side: usize| model.link_twist(&frames.now, &state.velocities, &colliders[side].mount).at(&arms[side]);
-            let mut row = solver::Contact::new(ports, arms, contact.normal, law.friction);
-            row.bias = row.frame.tr_mul(&contact.drift) / model.step;
-            (row.bias.x, row.compliance[0]) = match spring {
-                Some(gains) => compliant_terms(model, contact, gains),
-                None => (
-                    contact_bias(model, contact, law.restitution, || contact.normal.dot(&(velocity(0) - velocity(1)))),
-                    0.0,
-                ),
-            };
-            // To the solver, a prescribed body is ground that moves.
-            for (side, sign) in [(0, 1.0), (1, -1.0)] {
-                if colliders[side].moves && !colliders[side].yields {
-                    row.bias += row.frame.tr_mul(&velocity(side)) * sign;
-                }
-            }
-            if self.problem.add_contact(row).is_some() {
-                self.solution.impulses.extend(&row.frame.tr_mul(&contact.impulse));
-                self.answers.contacts.push((index, Vector::zeros()));
+            let row = contact_row(inputs, handles, index);
+            if problem.add_contact(row).is_some() {
+                solution.impulses.extend_from_slice(&guess(index, &row));
+                answers.contacts.push((index, Vector::zeros()));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! One step of the simulation.
 
 mod connections;
+mod contact_rows;
 mod frames;
 mod free_motion;
 mod island_solver;
@@ -73,14 +74,16 @@ pub(crate) fn step(
     watch.lap(&mut report.times.dynamics);
 
     solve.begin(model, state, frames, free, threads)?;
-    frames.guess(model, state);
+    frames.guess(model, state, threads);
     detector.begin(&model.scene, &frames.movements, &state.memory, threads);
     watch.lap(&mut report.times.collision);
     loop {
-        solve.pass(model, state, frames, free, detector.contacts_mut(), &mut report)?;
+        solve
+            .pass(model, state, frames, free, detector.contacts_mut(), &mut report)
+            .inspect_err(|_| frames.withdraw())?;
         watch.lap(&mut report.times.solve);
 
-        frames.advance(model, state, free, &solve.velocities, &solve.solved);
+        frames.advance(model, state, free, &solve.velocities, &solve.solved, threads);
         watch.lap(&mut report.times.integrate);
 
         let new_contacts = detector.check(&model.scene, &frames.movements, &state.memory);

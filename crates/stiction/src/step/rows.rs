@@ -19,7 +19,8 @@ const BOUNCE_SPEED: f64 = 0.1;
 /// For a one-sided constraint: the gap may close within the step, and an overlap is undone gently.
 #[inline]
 fn gap_bias(gap: f64, overlap: f64, step: f64, speed: f64) -> f64 {
-    (gap + overlap - (RECOVERY * overlap).min(speed * step)) / step
+    let (share, most) = (RECOVERY * overlap, speed * step);
+    (gap + overlap - if share < most { share } else { most }) / step
 }
 
 /// The bias and the compliance of a spring k and a damper c that are stretched by φ: k φ/κ and 1/(h κ),
@@ -32,10 +33,11 @@ pub(super) fn spring_terms(step: f64, theta: f64, [stiffness, damping]: [f64; 2]
 
 /// The share of a compliant pair's stiffness that each of its contacts has. The pair's force is then
 /// the stiffness times its deepest overlap, at however many points it touches.
-pub(super) fn compliant_share<'a>(contacts: impl ExactSizeIterator<Item = &'a Contact>) -> f64 {
+pub(super) fn compliant_share(contacts: &[Contact]) -> f64 {
     let count = contacts.len() as f64;
-    let (deepest, sum) =
-        contacts.fold((0.0, 0.0), |(deepest, sum), contact| (contact.overlap.max(deepest), sum + contact.overlap));
+    let (deepest, sum) = contacts
+        .iter()
+        .fold((0.0, 0.0), |(deepest, sum), contact| (contact.overlap.max(deepest), sum + contact.overlap));
     if sum > 0.0 { deepest / sum } else { 1.0 / count }
 }
 
