@@ -16,6 +16,9 @@ use fearless_simd::{Level, Simd, dispatch};
 use pattern::{DENSE_NODES, Pattern};
 use sparse_factor::SparseFactor;
 
+/// An analysis is kept for each size up to this.
+const KEPT_NODES: usize = 200;
+
 /// The G of every constraint.
 #[derive(Default)]
 pub(crate) struct Weights {
@@ -30,6 +33,8 @@ pub(crate) struct Hessian {
     places: Vec<u32>,
     edges: Vec<(u32, u32)>,
     pattern: Pattern,
+    /// Other islands' analyses, by their number of nodes, since islands take turns.
+    earlier_patterns: Vec<Pattern>,
     assembly: Assembly,
     /// A alone.
     mass: Vec<Block>,
@@ -58,14 +63,31 @@ impl Hessian {
             self.push_mass_edges(problem);
             self.assembly.push_edges(&mut self.edges);
         }
-        if self.pattern.update(nodes as usize, &self.edges) && !self.pattern.filled {
-            self.sparse = SparseFactor::analyse(&self.pattern);
-        }
+        self.find_pattern(nodes as usize);
         for place in &mut self.places {
             *place = 4 * self.pattern.ranks[*place as usize / 4] + *place % 4;
         }
         self.copy_mass(problem);
         dispatch!(Level::new(), simd => self.assembly.lay_out(simd, problem, &self.pattern, &self.places));
+    }
+
+    fn find_pattern(&mut self, nodes: usize) {
+        if self.pattern.is_of(nodes, &self.edges) {
+            return;
+        }
+        if nodes != self.pattern.nodes() {
+            // Each size has its own place, so that its buffers grow only once.
+            let (own, wanted) = (self.pattern.nodes().min(KEPT_NODES), nodes.min(KEPT_NODES));
+            self.earlier_patterns.resize_with(KEPT_NODES + 1, Pattern::default);
+            std::mem::swap(&mut self.pattern, &mut self.earlier_patterns[own]);
+            std::mem::swap(&mut self.pattern, &mut self.earlier_patterns[wanted]);
+        }
+        if !(self.pattern.filled && self.pattern.is_of(nodes, &self.edges)) {
+            self.pattern.analyse(nodes, &self.edges);
+            if !self.pattern.filled {
+                self.sparse = SparseFactor::analyse(&self.pattern);
+            }
+        }
     }
 
     fn push_mass_edges(&mut self, problem: &Problem) {

@@ -88,11 +88,12 @@ impl Pattern {
         }
     }
 
-    /// Analyses the graph, unless it is the last one again. Returns whether it did.
-    pub fn update(&mut self, nodes: usize, edges: &[(u32, u32)]) -> bool {
-        if nodes == self.nodes() && edges == self.edges {
-            return false;
-        }
+    /// Whether it is the analysis of this graph.
+    pub fn is_of(&self, nodes: usize, edges: &[(u32, u32)]) -> bool {
+        nodes == self.nodes() && edges == self.edges
+    }
+
+    pub fn analyse(&mut self, nodes: usize, edges: &[(u32, u32)]) {
         assign(&mut self.edges, edges);
         self.filled = nodes <= BLOCK_NODES && self.eliminate(nodes);
         if self.filled {
@@ -103,7 +104,6 @@ impl Pattern {
         } else {
             self.list_without_fill(nodes);
         }
-        true
     }
 
     /// Minimum degree, on bit sets. Returns false if the factor would be too costly.

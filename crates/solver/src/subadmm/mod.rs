@@ -10,7 +10,7 @@ mod subsystems;
 
 use crate::progress::Progress;
 use crate::residual::Evaluation;
-use crate::{Problem, REFERENCE_SPEED, Settings, Solution};
+use crate::{Problem, REFERENCE_SPEED, Settings, Solution, larger};
 use constraints::Constraints;
 use subsystems::{Subsystems, Task};
 
@@ -33,6 +33,7 @@ pub(crate) struct SubAdmm {
     constraints: Constraints,
     subsystems: Subsystems,
     momentum: Vec<f64>,
+    rates: Vec<f64>,
 }
 
 impl SubAdmm {
@@ -47,16 +48,15 @@ impl SubAdmm {
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) -> f64 {
-        let Self { constraints, subsystems, momentum } = self;
+        let Self { constraints, subsystems, momentum, rates } = self;
         let Settings { tree_solve, parallel, .. } = *settings;
         momentum.resize(problem.dofs(), 0.0);
         problem.multiply_mass(&problem.free, momentum);
         // Warm impulses that are nearly right predict this step's velocity better than the last step's does.
-        let change = solution
-            .velocities
-            .iter()
-            .zip(&evaluation.velocities)
-            .fold(0.0, |largest, (old, new)| crate::larger(largest, (new - old).abs()));
+        rates.resize(problem.components(), 0.0);
+        problem.apply_jacobian(&solution.velocities, &mut evaluation.ports, rates);
+        let change =
+            rates.iter().zip(&evaluation.rates).fold(0.0, |largest, (old, new)| larger(largest, (new - old).abs()));
         if initial < 0.3 * change {
             solution.velocities.copy_from_slice(&evaluation.velocities);
         }
