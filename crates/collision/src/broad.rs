@@ -15,10 +15,8 @@ use std::ops::Range;
 /// A loose box has room for this many more steps of the present motion, and this share of its size.
 const STEPS_AHEAD: f64 = 4.0;
 const LOOSENESS: f64 = 0.15;
-/// A guessed motion's box has this share of the motion to spare, and this distance (m), so that the
-/// solved one mostly stays inside it.
+/// A guessed motion's box has this share of the motion to spare, so that the solved one mostly stays inside it.
 const SPARE_SHARE: f64 = 0.1;
-const SPARE_DISTANCE: f64 = 3e-4;
 /// With no more groups than this, every pair is a candidate.
 const FEW_GROUPS: usize = 12;
 
@@ -130,7 +128,7 @@ impl BroadPhase {
                 );
                 if !solved || !bounds.contains(&needed) {
                     let spare = if scene.moves(collider) {
-                        SPARE_DISTANCE.min(0.02 * shape.radius()) + SPARE_SHARE * (swing + movement.shift.abs().sum())
+                        scene.spares[collider] + SPARE_SHARE * (swing + movement.shift.abs().sum())
                     } else {
                         0.0
                     };

@@ -37,6 +37,8 @@ pub struct Scene {
     /// Each shape as a mesh, made when it first meets one.
     meshes: Vec<OnceLock<Option<TriangleMesh>>>,
     mobilities: Vec<Mobility>,
+    /// For each collider, the room (m) that its box has even at rest: about a step of free fall.
+    pub(crate) spares: Vec<f64>,
     pub(crate) groups: Vec<Group>,
     classes: Vec<u32>,
     /// Sorted, each with its smaller class first.
@@ -51,6 +53,7 @@ impl Scene {
             shapes: Vec::new(),
             meshes: Vec::new(),
             mobilities: Vec::new(),
+            spares: Vec::new(),
             groups: Vec::new(),
             classes: Vec::new(),
             apart: Vec::new(),
@@ -64,6 +67,7 @@ impl Scene {
     pub fn add_group(&mut self, shapes: impl IntoIterator<Item = (Shape, Mobility)>) -> Range<usize> {
         let start = self.shapes.len();
         for (shape, mobility) in shapes {
+            self.spares.push((0.02 * shape.radius()).min(3e-4));
             self.shapes.push(shape);
             self.meshes.push(OnceLock::new());
             self.mobilities.push(mobility);

@@ -178,13 +178,22 @@ pub fn inverse_mass<const N: usize>(
     chain: &[usize],
     columns: &mut [SVector<f64, N>],
 ) -> SVector<f64, N> {
-    let mut diagonal = SVector::zeros();
-    for (index, &dof) in chain.iter().enumerate().rev() {
+    let (mut diagonal, base) = (SVector::zeros(), if chain.len() >= 6 { topology.base_dofs() } else { 0 });
+    for (index, &dof) in chain.iter().enumerate().skip(base).rev() {
         let (row, column) = (&factor[topology.row(dof)], columns[index]);
         diagonal += column.component_mul(&column) * row[index];
         for (ancestor, &coefficient) in columns[..index].iter_mut().zip(row) {
             *ancestor -= column * coefficient;
         }
+    }
+    if let (Some(&columns), 6) = (columns.first_chunk::<6>(), base) {
+        let (mut columns, factor) = (columns, &factor[..21]);
+        base_rows_descending!(row, {
+            diagonal += columns[row].component_mul(&columns[row]) * factor[packed(row, row)];
+            for column in 0..row {
+                columns[column] -= columns[row] * factor[packed(row, column)];
+            }
+        });
     }
     diagonal
 }

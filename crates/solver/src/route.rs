@@ -41,7 +41,7 @@ impl Route {
         let (is_round, is_chain) = (contacts.len() < 2 * pairs, 10 * pairs < 13 * bodies);
         let is_loose = problem.has_only_bodies() && problem.rows.is_empty();
         let stands = || solution.velocities.iter().all(|velocity| velocity.abs() < STANDING_SPEED);
-        let is_granular = if bodies > MANY_BODIES { is_round || !stands() } else { is_round && is_loose && !is_chain };
+        let is_granular = (bodies > MANY_BODIES || (is_loose && !is_chain)) && (is_round || !stands());
         let masses = || problem.bodies.iter().map(|body| body.mass);
         let is_even = masses().fold(0.0, f64::max) <= SWEEP_MASS_RATIO * masses().fold(f64::INFINITY, f64::min);
         if is_granular && is_loose && is_even && contacts.iter().all(|contact| contact.compliance == [0.0; 2]) {

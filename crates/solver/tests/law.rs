@@ -238,3 +238,70 @@ fn repairing_noisy_gaps_frees_a_nut_that_has_no_clearance() {
         "{report:?}, {pressure} N"
     );
 }
+
+#[test]
+fn a_heap_of_uneven_bodies_obeys_the_law_to_its_granular_tolerance() {
+    // Enough for several slabs of sweeps. Each body touches the ground and three earlier ones.
+    let (rng, mut problem, mut bodies) = (&mut Rng::with_seed(8), Problem::default(), Vec::new());
+    for index in 0..500_usize {
+        let (mass, turn) = (1.0 + rng.f64(), nalgebra::Rotation3::new(vector(rng) * 3.0));
+        let inertia = turn * Matrix3::from_diagonal(&Vector3::new(0.004, 0.007, 0.01)) * turn.inverse();
+        let velocity = vector(rng) * 0.02;
+        let port = problem
+            .add_body(mass, inertia, [velocity.x, velocity.y, velocity.z, 0.0, 0.0, 0.0], [0.0; 6])
+            .unwrap()
+            .port(0);
+        bodies.push((port, mass, inertia, velocity));
+        for other in [1, 7, 30, 1000].map(|back| index.checked_sub(back).map_or(Port::GROUND, |other| bodies[other].0))
+        {
+            let normal = vector(rng).normalize();
+            let mut contact =
+                Contact::new([port, other], [vector(rng) * 0.02 - normal * 0.1, normal * 0.1], normal, 0.3);
+            contact.bias.x = 0.02 * rng.f64();
+            problem.add_contact(contact);
+        }
+    }
+    let mut settings = Settings::default();
+    settings.max_iterations = Some(5000);
+    let (report, solution) = solve(&problem, &settings);
+    assert!(report.converged() && report.method == Method::Pgs && report.tolerance == 1e-4, "{report:?}");
+
+    let twist = |body: usize| dynamics::Motion::from_slice(&solution.velocities[6 * body..]);
+    let mut wrenches = vec![Force::ZERO; bodies.len()];
+    for (contact, impulse) in problem.contacts().iter().zip(solution.impulses.chunks(3).map(Vector3::from_column_slice))
+    {
+        let mut velocity = contact.bias;
+        for ((port, arm), sign) in contact.ports.iter().zip(&contact.arms).zip([1.0, -1.0]) {
+            if let Some(body) = bodies.iter().position(|body| body.0 == *port) {
+                wrenches[body] += Force::at(contact.frame * impulse * sign, arm);
+                velocity += contact.frame.tr_mul(&twist(body).at(arm)) * sign;
+            }
+        }
+        assert_contact_law(impulse, velocity, 0.3, 3e-4);
+    }
+    for (index, ((_, mass, inertia, before), wrench)) in bodies.iter().zip(wrenches).enumerate() {
+        assert!(
+            ((twist(index).linear - before) * *mass - wrench.linear).norm()
+                + (inertia * twist(index).angular - wrench.angular).norm()
+                < 1e-12
+        );
+    }
+}
+
+#[test]
+fn a_few_rows_alone_share_an_impulse_by_inertia_up_to_their_bounds() {
+    // A body at 3 m/s is geared to one of twice its mass at rest, and braked by at most 0.6 N·s.
+    let mut problem = Problem::default();
+    let [light, heavy] = [(1.0, 3.0), (2.0, 0.0)].map(|(mass, speed)| {
+        problem.add_body(mass, Matrix3::identity(), [speed, 0.0, 0.0, 0.0, 0.0, 0.0], [0.0; 6]).unwrap()
+    });
+    let gear = Row::new([Side::Joint(light.dof(0), 1.0), Side::Joint(heavy.dof(0), -1.0)], 0.0);
+    for row in [gear, gear, Row::new([Side::Joint(heavy.dof(0), 1.0), Side::Ground], 0.0).between(-0.6, 0.6)] {
+        problem.add_row(row);
+    }
+    let (report, solution) = solve(&problem, &Settings::default());
+    assert!(
+        report.converged() && [0, 6].iter().all(|&dof| (solution.velocities[dof] - 0.8).abs() < 1e-6),
+        "{solution:?}"
+    );
+}
