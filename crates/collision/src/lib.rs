@@ -9,6 +9,7 @@ mod detector;
 mod field;
 mod flood;
 mod hull;
+mod lanes;
 mod manifold;
 mod mass;
 mod mesh;

@@ -1,16 +1,15 @@
 //! The corners and edges of each shape: where it first meets a surface that is flatter than itself.
 
+use super::circle::ANGLES;
 use super::dish::Dish;
-use super::probe::{ANGLES, Probe};
+use super::engaged::corner_key;
+use super::probe::Probe;
 use super::thread::{Thread, nearest_whole};
-use super::{FieldShape, Part, Sample};
+use super::{FieldShape, Part};
 use crate::mesh::Node;
 use crate::surface::{box_corner, box_triangles};
 use crate::{Shape, TriangleMesh, Vector};
 use std::f64::consts::TAU;
-
-/// While the ends of two threads meet, few teeth are engaged, and each needs finer sampling.
-const ENTRY_ANGLES: usize = 64;
 
 impl Probe<'_> {
     /// Tests all of a shape's curves.
@@ -138,9 +137,8 @@ impl Probe<'_> {
                 self.reach = if round < 3 { f64::INFINITY } else { reach };
                 self.segment(&ends[0], &ends[1], 3);
                 let Some(nearest) = self.points[kept..].iter().min_by(|a, b| a.gap.total_cmp(&b.gap)) else { break };
-                ends = line(
-                    &(self.field_pose.rotation * self.relative.rotation).inverse_transform_vector(&-nearest.normal),
-                );
+                let towards = if self.is_second { nearest.normal } else { -nearest.normal };
+                ends = line(&(self.field_pose.rotation * self.relative.rotation).inverse_transform_vector(&towards));
             }
             self.reach = reach;
         }
@@ -166,48 +164,20 @@ impl Probe<'_> {
         }
         for index in 0..2 * ANGLES {
             let angle = TAU * index as f64 / (2 * ANGLES) as f64;
-            let (sin, cos) = angle.sin_cos();
-            thread.for_each_corner(angle, [0.0, thread.length], |radius, height, middle, side| {
-                self.point(
-                    &Vector::new(radius * cos, radius * sin, height),
-                    corner_key(index, middle / thread.pitch - angle / TAU, side),
-                );
-            });
+            let ((sin, cos), phase) = (angle.sin_cos(), thread.phase(angle));
+            let mut test = |radius: f64, height: f64, middle: f64, side: f64| {
+                let key = corner_key(index, middle / thread.pitch - angle / TAU, side);
+                self.point(&Vector::new(radius * cos, radius * sin, height), key);
+            };
+            let [lowest, highest] = [0.0, thread.length].map(|end| nearest_whole(end / thread.pitch - phase) as i64);
+            for middle in (lowest..=highest).map(|tooth| (tooth as f64 + phase) * thread.pitch) {
+                for side in [-1.0, 1.0] {
+                    if let (radius, height, true) = thread.corner(middle, side) {
+                        test(radius, height, middle, side);
+                    }
+                }
+            }
+            thread.rims().for_each(|(radius, height)| test(radius, height, height, 0.0));
         }
     }
-
-    /// A bolt in a nut, or a nut on a bolt. The angles are fixed in the nut and the teeth are counted
-    /// there, so that no key changes under the screw motion.
-    fn engaged_thread(&mut self, own: &Thread, other: &Thread) {
-        let (turn, origin) = (*self.relative.rotation.matrix(), self.relative.translation.vector);
-        // The other's θ is about `yaw` + `flip` · our θ; our z of its two ends follows.
-        let (yaw, flip) = (turn.m21.atan2(turn.m11), turn.m33.signum());
-        let ends = [0.0, other.length].map(|end| (end - origin.z) / turn.m33);
-        let (lowest, highest) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
-        let margin = self.reach + own.major() * 1.25 * turn.m31.hypot(turn.m32) / turn.m33.abs();
-        let engaged = highest.min(own.length) - lowest.max(0.0);
-        let stride = if engaged < 3.0 * own.pitch { 1 } else { ENTRY_ANGLES / ANGLES };
-        for index in (0..ENTRY_ANGLES).step_by(stride) {
-            let in_nut = TAU * index as f64 / ENTRY_ANGLES as f64;
-            let (angle, seen) =
-                if own.is_nut() { (in_nut, yaw + flip * in_nut) } else { (flip * (in_nut - yaw), in_nut) };
-            let ((sin, cos), (seen_sin, seen_cos)) = (angle.sin_cos(), seen.sin_cos());
-            let outward = turn.column(0) * cos + turn.column(1) * sin;
-            own.for_each_corner(angle, [lowest - margin, highest + margin], |radius, height, middle, side| {
-                let position = origin + outward * radius + turn.column(2) * height;
-                let ratio =
-                    (position.y * seen_cos - position.x * seen_sin) / (position.x * seen_cos + position.y * seen_sin);
-                let aside = if ratio.abs() < 0.02 { ratio * (1.0 - ratio * ratio / 3.0) } else { ratio.atan() };
-                let sample: Sample = other.sample_at(&position, seen + aside);
-                let tooth = if own.is_nut() { middle } else { origin.z + turn.m33 * middle } / own.pitch - in_nut / TAU;
-                self.emit(&position, &sample, corner_key(index, tooth, side) << 12);
-            });
-        }
-    }
-}
-
-/// `tooth` is a multiple of one half, give or take the play in the thread.
-#[inline(always)]
-fn corner_key(angle: usize, tooth: f64, side: i32) -> u64 {
-    (nearest_whole(2.0 * tooth) as i64 as u64 & 0xffff) << 10 | ((side + 1) as u64) << 8 | angle as u64
 }

@@ -21,20 +21,23 @@ pub(crate) struct Band {
     pub from: Vector2<f64>,
     pub along: Vector2<f64>,
     inverse_squared_length: f64,
+    /// The r and z of its upper side's normal.
+    normal: (f64, f64),
 }
 
 impl Band {
-    /// The distance from the band, which has no inside.
+    /// The distance from the band, which has no inside. It is spelled out, so that a loop over it vectorises.
     #[inline(always)]
     pub fn sample(&self, point: &Vector) -> Sample {
-        let radius = (point.x * point.x + point.y * point.y).sqrt();
-        let offset = Vector2::new(radius, point.z) - self.from;
-        let away = offset - self.along * (offset.dot(&self.along) * self.inverse_squared_length).clamp(0.0, 1.0);
-        let distance = away.norm();
-        let direction =
-            if distance > 1e-12 { away / distance } else { Vector2::new(-self.along.y, self.along.x).normalize() };
-        let radial = if radius > 1e-12 { point.xy() * (direction.x / radius) } else { Vector2::x() * direction.x };
-        Sample { distance, normal: Vector::new(radial.x, radial.y, direction.y), branch: 0 }
+        let (radius, along) = ((point.x * point.x + point.y * point.y).sqrt(), &self.along);
+        let (outward, upward) = (radius - self.from.x, point.z - self.from.y);
+        let share = ((outward * along.x + upward * along.y) * self.inverse_squared_length).clamp(0.0, 1.0);
+        let (outward, upward) = (outward - along.x * share, upward - along.y * share);
+        let distance = (outward * outward + upward * upward).sqrt();
+        let (inverse, radial) = (1.0 / distance, 1.0 / radius);
+        let (outward, upward) = if distance > 1e-12 { (outward * inverse, upward * inverse) } else { self.normal };
+        let (cos, sin) = if radius > 1e-12 { (point.x * radial, point.y * radial) } else { (1.0, 0.0) };
+        Sample { distance, normal: Vector::new(outward * cos, outward * sin, upward), branch: 0 }
     }
 }
 
@@ -60,11 +63,12 @@ impl Dish {
     #[inline]
     pub(crate) fn bands(&self) -> [Band; 2] {
         let [a, b] = self.corners;
-        [(Vector2::zeros(), a), (a, b - a)].map(|(from, along)| Band {
-            from,
-            along,
-            inverse_squared_length: 1.0 / along.norm_squared().max(1e-30),
-        })
+        let band = |from, along: Vector2<f64>| {
+            let inverse_squared_length = 1.0 / along.norm_squared().max(1e-30);
+            let unit = along * inverse_squared_length.sqrt();
+            Band { from, along, inverse_squared_length, normal: (-unit.y, unit.x) }
+        };
+        [band(Vector2::zeros(), a), band(a, b - a)]
     }
 
     /// The greatest distance from the origin.

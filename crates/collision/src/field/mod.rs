@@ -1,9 +1,11 @@
 //! Manifolds of pairs with a concave shape: the curves of each are tested against the signed distance
 //! field of the other. Both directions are needed, since each shape bounds one side of a strip of contact.
 
+mod circle;
 mod curves;
 mod custom;
 mod dish;
+mod engaged;
 mod probe;
 mod thread;
 
@@ -82,11 +84,9 @@ pub(crate) fn collide(
     }
     let identity = Pose::identity();
     for (own, other) in [(0, 1), (1, 0)] {
-        let (first, relative) = (points.len(), poses[other].inv_mul(poses[own]));
+        let paddings = [shapes[own].padding(), shapes[other].padding()];
         let mut test = |part: Part<'_>, index: u64| {
-            let (paddings, key) =
-                ([shapes[own].padding(), shapes[other].padding()], (1 + own as u64) << 60 | index << 56);
-            Probe { part, relative, field_pose: poses[other], paddings, reach, key, points }.shape(shapes[own]);
+            Probe::new((part, index), own, poses, paddings, reach, points).shape(shapes[own]);
         };
         match shapes[other] {
             // A sphere's one point against the other's field says it all.
@@ -111,21 +111,13 @@ pub(crate) fn collide(
                 Convex::new(shape, &identity, Vector::zeros()).into_iter().for_each(|core| test(Part::Convex(core), 0))
             }
         }
-        if own == 1 {
-            points[first..].iter_mut().for_each(Point::swap_sides);
-        }
     }
 }
 
 /// Appends every candidate of two meshes within `reach`.
 pub(crate) fn collide_meshes(meshes: [&TriangleMesh; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) {
     for (own, other) in [(0, 1), (1, 0)] {
-        let (first, relative, key) = (points.len(), poses[other].inv_mul(poses[own]), (1 + own as u64) << 60);
-        let part = Part::Mesh(meshes[other]);
-        Probe { part, relative, field_pose: poses[other], paddings: [0.0; 2], reach, key, points }.mesh(meshes[own]);
-        if own == 1 {
-            points[first..].iter_mut().for_each(Point::swap_sides);
-        }
+        Probe::new((Part::Mesh(meshes[other]), 0), own, poses, [0.0; 2], reach, points).mesh(meshes[own]);
     }
 }
 

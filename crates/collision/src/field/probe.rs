@@ -1,32 +1,51 @@
-//! Testing points, segments and circles of one shape against one part of another's field.
+//! Testing points, segments and triangles of one shape against one part of another's field.
 
+use super::circle::ANGLES;
 use super::{Part, Sample};
 use crate::{Point, Pose, Vector};
-use std::f64::consts::TAU;
-use std::sync::LazyLock;
 
-/// Angles at which a circle is sampled.
-pub(super) const ANGLES: usize = 16;
 /// A minimum is not looked for, or not further, where it can gain no more than this (m).
 const PRECISION: f64 = 2e-8;
 const MAX_REFINEMENTS: usize = 16;
-/// The finest set of fixed angles on a circle, and how far (m) it may miss the true minimum.
-const FINE_ANGLES: usize = 1024;
-const FINE_ERROR: f64 = 5e-7;
 const FRANK_WOLFE_STEPS: usize = 32;
 const MAX_PIECES: f64 = 256.0;
 
-static DIRECTIONS: LazyLock<[(f64, f64); ANGLES]> =
-    LazyLock::new(|| std::array::from_fn(|index| (TAU * index as f64 / ANGLES as f64).sin_cos()));
-
 /// A point of a curve, in the field's frame.
 #[derive(Clone, Copy)]
-struct Station {
-    parameter: f64,
-    position: Vector,
-    sample: Sample,
+pub(super) struct Station {
+    pub parameter: f64,
+    pub position: Vector,
+    pub sample: Sample,
     /// Of the distance, by the parameter.
-    slope: f64,
+    pub slope: f64,
+}
+
+/// Samples round a circle or a helix, with a row for each number, so that loops over them vectorise.
+#[derive(Default)]
+pub(super) struct Ring {
+    positions: [[f64; ANGLES]; 3],
+    normals: [[f64; ANGLES]; 3],
+    pub distances: [f64; ANGLES],
+    keys: [u64; ANGLES],
+}
+
+impl Ring {
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, position: &Vector, sample: &Sample, key: u64) {
+        let (Self { positions, normals, .. }, normal) = (&mut *self, &sample.normal);
+        (positions[0][lane], positions[1][lane], positions[2][lane]) = (position.x, position.y, position.z);
+        (normals[0][lane], normals[1][lane], normals[2][lane]) = (normal.x, normal.y, normal.z);
+        (self.distances[lane], self.keys[lane]) = (sample.distance, sample.branch << 48 ^ key);
+    }
+
+    /// A position and its sample, whose branch has gone into the key.
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> (Vector, Sample) {
+        let Self { positions, normals, .. } = self;
+        let normal = Vector::new(normals[0][lane], normals[1][lane], normals[2][lane]);
+        let position = Vector::new(positions[0][lane], positions[1][lane], positions[2][lane]);
+        (position, Sample { distance: self.distances[lane], normal, branch: 0 })
+    }
 }
 
 pub(super) struct Probe<'a> {
@@ -34,6 +53,10 @@ pub(super) struct Probe<'a> {
     /// From the curves' frame to the field's.
     pub relative: Pose,
     pub field_pose: &'a Pose,
+    /// From the field's origin to the curves', in world axes.
+    origin: Vector,
+    /// Whether the curves are those of the pair's second shape.
+    pub is_second: bool,
     /// The curves' and the field's.
     pub paddings: [f64; 2],
     pub reach: f64,
@@ -42,7 +65,23 @@ pub(super) struct Probe<'a> {
     pub points: &'a mut Vec<Point>,
 }
 
-impl Probe<'_> {
+impl<'a> Probe<'a> {
+    /// For the curves of side `own` of a pair, and the other's part of some `index`.
+    #[inline]
+    pub fn new(
+        (part, index): (Part<'a>, u64),
+        own: usize,
+        poses: [&'a Pose; 2],
+        paddings: [f64; 2],
+        reach: f64,
+        points: &'a mut Vec<Point>,
+    ) -> Self {
+        let (field_pose, key) = (poses[1 - own], (1 + own as u64) << 60 | index << 56);
+        let (relative, origin) =
+            (field_pose.inv_mul(poses[own]), poses[own].translation.vector - field_pose.translation.vector);
+        Self { part, relative, field_pose, origin, is_second: own == 1, paddings, reach, key, points }
+    }
+
     /// The distance between the cores at which the surfaces are at the end of the reach.
     #[inline(always)]
     pub fn range(&self) -> f64 {
@@ -58,18 +97,23 @@ impl Probe<'_> {
     #[inline(always)]
     pub fn emit(&mut self, position: &Vector, sample: &Sample, key: u64) {
         if sample.distance <= self.range() {
-            let ([own, other], turn) = (self.paddings, self.field_pose.rotation);
+            let ([own, other], turn) = (self.paddings, &self.field_pose.rotation);
             let (normal, arm) = (turn * sample.normal, turn * position);
-            let arms = [
-                arm - turn * self.relative.translation.vector - normal * own,
-                arm - normal * (sample.distance - other),
-            ];
-            self.points.push(Point {
-                arms,
-                normal,
-                gap: sample.distance - own - other,
-                key: self.key ^ sample.branch << 48 ^ key,
-            });
+            let arms = [arm - self.origin - normal * own, arm - normal * (sample.distance - other)];
+            let mut point =
+                Point { arms, normal, gap: sample.distance - own - other, key: self.key ^ sample.branch << 48 ^ key };
+            if self.is_second {
+                point = Point { arms: [arms[1], arms[0]], normal: -normal, ..point };
+            }
+            self.points.push(point);
+        }
+    }
+
+    #[inline(always)]
+    pub fn emit_ring(&mut self, ring: &Ring) {
+        for lane in 0..ANGLES {
+            let (position, sample) = ring.get(lane);
+            self.emit(&position, &sample, ring.keys[lane]);
         }
     }
 
@@ -93,7 +137,7 @@ impl Probe<'_> {
     }
 
     #[inline(always)]
-    fn station(&self, parameter: f64, (position, tangent): (Vector, Vector)) -> Station {
+    pub fn station(&self, parameter: f64, (position, tangent): (Vector, Vector)) -> Station {
         let sample = self.part.sample(&position);
         Station { parameter, position, sample, slope: sample.normal.dot(&tangent) }
     }
@@ -101,7 +145,7 @@ impl Probe<'_> {
     /// The minimum between two stations, where the distance turns from falling to rising. The curve
     /// has the length `speed` for each unit of its parameter.
     #[inline(always)]
-    fn minimum(
+    pub fn minimum(
         &self,
         mut before: Station,
         mut after: Station,
@@ -181,57 +225,5 @@ impl Probe<'_> {
             (position, sample) = (found.position, found.sample);
         }
         self.emit(&position, &sample, 1 << 47 | key);
-    }
-
-    /// A circle about z: evenly spaced points, which a flat ring rests on, and the nearest places.
-    pub fn circle(&mut self, radius: f64, height: f64, key: u64) {
-        let (center, axes) = (self.place(&(Vector::z() * height)), self.relative.rotation.matrix() * radius);
-        if self.part.sample(&center).distance - radius > self.range() {
-            return;
-        }
-        let at = |(sin, cos): (f64, f64)| {
-            (center + axes.column(0) * cos + axes.column(1) * sin, axes.column(1) * cos - axes.column(0) * sin)
-        };
-        let (step, directions) = (TAU / ANGLES as f64, &*DIRECTIONS);
-        let first = self.station(0.0, at(directions[0]));
-        let mut before = first;
-        for index in 1..=ANGLES {
-            let angle = step * index as f64;
-            let after = directions
-                .get(index)
-                .map_or(Station { parameter: angle, ..first }, |&direction| self.station(angle, at(direction)));
-            self.emit(&after.position, &after.sample, key << 12 | (index * FINE_ANGLES / ANGLES) as u64);
-            if let Some(found) = self.minimum(before, after, radius, &|angle| at(angle.sin_cos())) {
-                self.emit_around(&found, key << 12, index, &|angle| at(angle.sin_cos()).0);
-            }
-            before = after;
-        }
-    }
-
-    /// Keeps a circle's minimum, in the sector that ends at the angle of index `sector`.
-    ///
-    /// Where two surfaces nearly conform, the minimum races round the rim for the least tilt. Taken a
-    /// step late, it would make them chatter. So a shallow minimum is replaced by the fixed angles on
-    /// either side of it, at three scales, on which a swing of any size comes to a stop.
-    fn emit_around(&mut self, minimum: &Station, key: u64, sector: usize, circle: &impl Fn(f64) -> Vector) {
-        if minimum.sample.distance > self.range() {
-            return;
-        }
-        let mut least = f64::INFINITY;
-        for spacing in [1, 4, 16] {
-            let below = (minimum.parameter / TAU * (FINE_ANGLES / spacing) as f64) as usize * spacing;
-            for index in [below, below + spacing] {
-                let position = circle(TAU * index as f64 / FINE_ANGLES as f64);
-                let sample = self.part.sample(&position);
-                least = least.min(sample.distance);
-                // The next scale has the multiples of four.
-                if index % (4 * spacing) != 0 && sample.distance < minimum.sample.distance + 20.0 * FINE_ERROR {
-                    self.emit(&position, &sample, key | index as u64);
-                }
-            }
-        }
-        if least > minimum.sample.distance + FINE_ERROR {
-            self.emit(&minimum.position, &minimum.sample, key | (2 * FINE_ANGLES + sector) as u64);
-        }
     }
 }

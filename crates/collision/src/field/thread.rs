@@ -96,7 +96,7 @@ impl Thread {
     /// The signed distance, near the surface. For a bolt it leaves out the head.
     #[inline]
     pub(crate) fn sample(&self, point: &Vector) -> Sample {
-        let inside = self.sample_at(point, point.y.atan2(point.x));
+        let inside = self.sample_at(point, point.xy().norm(), point.y.atan2(point.x));
         if !self.is_nut() {
             return inside;
         }
@@ -111,38 +111,33 @@ impl Thread {
         })
     }
 
-    /// The same without a nut's flats, for a point whose θ is known.
+    /// The same without a nut's flats, for a point whose r and θ are known. Each choice in it is between two
+    /// values that are at hand, so that a loop over it vectorises.
     #[inline(always)]
-    pub(crate) fn sample_at(&self, point: &Vector, angle: f64) -> Sample {
+    pub(crate) fn sample_at(&self, point: &Vector, radius: f64, angle: f64) -> Sample {
         let (pitch, sign, lead) = (self.pitch, self.sign, self.pitch / TAU);
-        let radius = (point.x * point.x + point.y * point.y).sqrt().max(1e-3 * pitch);
+        let is_off_axis = radius > 1e-3 * pitch;
+        let radius = if is_off_axis { radius } else { 1e-3 * pitch };
         let (inverse, unwrapped) = (1.0 / radius, point.z - lead * angle);
-        let axial = unwrapped - pitch * nearest_whole(unwrapped / pitch);
-        let (slope, side) = (lead * inverse, axial.signum());
+        let axial = unwrapped - pitch * nearest_whole(unwrapped * (1.0 / pitch));
+        let (slope, side) = (lead * inverse, 1.0_f64.copysign(axial));
         let scale = sign / (1.0 + 0.75 * slope * slope).sqrt();
         // A distance, its normal as (r, θ, z), and its branch.
         let flank = scale * (0.5 * (radius - self.major) + COS_30 * (axial.abs() - pitch / 16.0));
         let mut best =
-            (flank, [0.5 * scale, -COS_30 * side * slope * scale, COS_30 * side * scale], u64::from(side > 0.0));
+            (flank, 0.5 * scale, -COS_30 * side * slope * scale, COS_30 * side * scale, u64::from(side > 0.0));
         let (crest, root) = (sign * (radius - self.crest), sign * (radius - self.root));
-        if crest > best.0 || root < best.0 {
-            best = (if crest > best.0 { crest } else { root }, [sign, 0.0, 0.0], 2);
-        }
-        let end = if self.is_nut() && point.z < 0.5 * self.length { -1.0 } else { 1.0 };
-        let beyond = if end > 0.0 { point.z - self.length } else { -point.z };
-        let cone = COS_30 * root + 0.5 * beyond;
+        best = if root < best.0 { (root, sign, 0.0, 0.0, 2) } else { best };
+        best = if crest > best.0 { (crest, sign, 0.0, 0.0, 2) } else { best };
+        let is_low = self.is_nut() & (point.z < 0.5 * self.length);
+        let (end, beyond) = if is_low { (-1.0, -point.z) } else { (1.0, point.z - self.length) };
         // Without a limit, a bolt's thread would go on below its head.
-        for other in [
-            (cone, [COS_30 * sign, 0.0, 0.5 * end], 3),
-            (beyond, [0.0, 0.0, end], 4),
-            (0.5 * self.span[0] - point.z, [0.0, 0.0, -1.0], 5),
-        ] {
-            if other.0 > best.0 {
-                best = other;
-            }
-        }
-        let (distance, [outward, around, upward], branch) = best;
-        let (cos, sin) = if radius > 1e-3 * pitch { (point.x * inverse, point.y * inverse) } else { (1.0, 0.0) };
+        let (cone, below) = (COS_30 * root + 0.5 * beyond, 0.5 * self.span[0] - point.z);
+        best = if cone > best.0 { (cone, COS_30 * sign, 0.0, 0.5 * end, 3) } else { best };
+        best = if beyond > best.0 { (beyond, 0.0, 0.0, end, 4) } else { best };
+        best = if below > best.0 { (below, 0.0, 0.0, -1.0, 5) } else { best };
+        let (distance, outward, around, upward, branch) = best;
+        let (cos, sin) = if is_off_axis { (point.x * inverse, point.y * inverse) } else { (1.0, 0.0) };
         Sample {
             distance,
             normal: Vector::new(outward * cos - around * sin, outward * sin + around * cos, upward),
@@ -150,41 +145,31 @@ impl Thread {
         }
     }
 
-    /// Calls `visit` with the r and z of each convex corner of the axial section at θ = `angle`, between
-    /// two heights: the edges of each crest, or where a lead-in cuts a flank, and the rim of each open
-    /// end. It also passes the middle of the corner's tooth and its side, ±1; 0 for a rim.
+    /// The height of the middle of tooth zero at θ = `angle`, in pitches.
     #[inline(always)]
-    pub(crate) fn for_each_corner(
-        &self,
-        angle: f64,
-        [lowest, highest]: [f64; 2],
-        mut visit: impl FnMut(f64, f64, f64, i32),
-    ) {
-        let (pitch, depth) = (self.pitch, (self.crest - self.root).abs());
-        let (half_crest, phase) =
-            if self.is_nut() { (pitch / 8.0, angle / TAU + 0.5) } else { (pitch / 16.0, angle / TAU) };
-        let (lowest, highest) = (lowest.max(0.0), highest.min(self.length));
-        let tooth = |height: f64| nearest_whole(height / pitch - phase) as i64;
-        for middle in (tooth(lowest)..=tooth(highest)).map(|tooth| (tooth as f64 + phase) * pitch) {
-            for side in [-1, 1] {
-                // How far below the crest a lead-in cuts the flank, for the end at `room` from the tooth.
-                let cut =
-                    |room: f64, facing: f64| (ROOT_3 * depth - room + facing * half_crest) / (ROOT_3 - facing / ROOT_3);
-                let lower_cut = if self.is_nut() { cut(middle, -f64::from(side)) } else { 0.0 };
-                let drop = cut(self.length - middle, f64::from(side)).max(lower_cut).max(0.0);
-                let height = middle + f64::from(side) * (half_crest + drop / ROOT_3);
-                if drop < depth && height >= 0.0 {
-                    visit(self.crest - self.sign * drop, height, middle, side);
-                }
-            }
-        }
-        for end in [0.0, self.length]
-            .into_iter()
-            .skip(usize::from(!self.is_nut()))
-            .filter(|end| (lowest..=highest).contains(end))
-        {
-            visit(self.root, end, end, 0);
-        }
+    pub(super) fn phase(&self, angle: f64) -> f64 {
+        angle * (1.0 / TAU) + if self.is_nut() { 0.5 } else { 0.0 }
+    }
+
+    /// The r and z of the convex corner on one `side`, ±1, of the tooth at the height `middle`: the edge of
+    /// its crest, or where a lead-in cuts its flank. Last comes whether there is one.
+    #[inline(always)]
+    pub(super) fn corner(&self, middle: f64, side: f64) -> (f64, f64, bool) {
+        let (depth, half_crest) =
+            ((self.crest - self.root).abs(), self.pitch * if self.is_nut() { 0.125 } else { 0.0625 });
+        // How far below the crest the lead-in of each end cuts the flank.
+        let upper = (ROOT_3 * depth - (self.length - middle) + side * half_crest) * (1.0 / (ROOT_3 - side / ROOT_3));
+        let lower = (ROOT_3 * depth - middle - side * half_crest) * (1.0 / (ROOT_3 + side / ROOT_3));
+        let lower = if self.is_nut() & (lower > 0.0) { lower } else { 0.0 };
+        let drop = if upper > lower { upper } else { lower };
+        let height = middle + side * (half_crest + drop * (1.0 / ROOT_3));
+        (self.crest - self.sign * drop, height, (drop < depth) & (height >= 0.0))
+    }
+
+    /// The r and z of the rim of each open end.
+    #[inline(always)]
+    pub(super) fn rims(&self) -> impl Iterator<Item = (f64, f64)> {
+        [(self.root, 0.0), (self.root, self.length)].into_iter().skip(usize::from(!self.is_nut()))
     }
 
     /// The radius of the surface at θ = `turn` · 2π.

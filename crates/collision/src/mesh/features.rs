@@ -5,13 +5,36 @@
 //! surface that approaches it.
 
 use super::tree::for_each_pair;
-use super::{Corner, Edge, INSET, Node, TriangleMesh};
+use super::{Corner, Edge, INSET, TriangleMesh};
 use crate::{MARGIN, Point, Pose, Vector};
 
 /// How far (rad) a normal may lie outside a feature's cone, besides the turn during the step.
-const CONE_SLACK: f64 = 0.1;
+pub(super) const CONE_SLACK: f64 = 0.1;
 /// Edges that cross at a smaller sine have no reliable normal; their ends meet faces instead.
-const PARALLEL: f64 = 1e-4;
+pub(super) const PARALLEL: f64 = 1e-4;
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    /// A corner of that mesh, and a face of the other.
+    FirstCorner,
+    SecondCorner,
+    Edges,
+}
+
+/// The indices of a corner and a face, or of an edge of the first mesh and one of the second.
+#[derive(Clone, Copy)]
+pub(crate) struct Features {
+    pub(super) kind: Kind,
+    pub(super) moving: u32,
+    pub(super) fixed: u32,
+}
+
+impl Features {
+    #[inline(always)]
+    pub fn key(self) -> u64 {
+        (1 + self.kind as u64) << 60 | u64::from(self.moving) << 30 | u64::from(self.fixed)
+    }
+}
 
 /// Two features that face each other.
 pub(crate) enum Facing {
@@ -26,7 +49,7 @@ pub(crate) enum Facing {
 pub(crate) struct Sweep<'a> {
     pub meshes: [&'a TriangleMesh; 2],
     /// Each mesh's pose in the world, at the start and at the end.
-    poses: [[Pose; 2]; 2],
+    pub(super) poses: [[Pose; 2]; 2],
     /// Each mesh's pose in the other's frame, at the start and at the end.
     pub relative: [[Pose; 2]; 2],
     /// A feature deeper than this (m) behind another is taken to lie beside it or beyond it.
@@ -83,28 +106,9 @@ impl<'a> Sweep<'a> {
         Self { meshes, poses, relative, depth_limit, turn }
     }
 
-    /// Calls `visit` with each pair of leaves whose features might meet, or would with `more` room (m)
-    /// and `wider` cones (rad).
-    pub fn for_each_leaf_pair(&self, more: f64, wider: f64, mut visit: impl FnMut([usize; 2])) {
-        // A turning point strays from its chord by an eighth of its radius times the angle squared.
-        let bulge = 0.125 * self.turn * self.turn * self.meshes[0].radius.min(self.meshes[1].radius);
-        let (margin, poses) = (self.depth_limit.max(MARGIN) + 3.0 * INSET + bulge + more, &self.relative[0]);
-        let near =
-            |own: &Node, other: &Node| self.can_oppose(own, other, wider) && !own.stays_apart(poses, other, margin);
-        for_each_pair(self.meshes.map(|mesh| &mesh.nodes[..]), [0, 0], &near, &mut |pair| {
-            visit(pair);
-            true
-        });
-    }
-
-    #[inline(always)]
-    fn can_oppose(&self, own: &Node, other: &Node, wider: f64) -> bool {
-        own.cone.can_oppose(self.relative[0][0].rotation.matrix(), &other.cone, 2.0 * CONE_SLACK + self.turn + wider)
-    }
-
     /// Whether the meshes start deeper in each other than features can tell.
     pub fn starts_tangled(&self) -> bool {
-        let (start, limit) = ([self.relative[0][0]], self.depth_limit);
+        let (start, limit) = (&self.relative[0][0], self.depth_limit);
         let pierces = |own: usize, triangles: [usize; 2]| {
             let (face, normal) = (
                 self.meshes[1 - own].corners(triangles[1 - own]),
@@ -133,29 +137,16 @@ impl<'a> Sweep<'a> {
         };
         is_swallowed(0)
             || is_swallowed(1)
-            || !for_each_pair(nodes, [0, 0], &|own, other| !own.stays_apart(&start, other, 0.0), &mut is_clear)
+            || !for_each_pair(nodes, [0, 0], &|own, other| !own.is_apart(start, other, 0.0), &mut is_clear)
     }
 
-    /// Calls `visit` with the features of two leaves that face each other.
+    /// Calls `visit` for each way in which two features face each other.
     #[inline]
-    pub fn test(&self, leaves: [usize; 2], visit: &mut impl FnMut(Facing)) {
-        let nodes = [0, 1].map(|side| &self.meshes[side].nodes[leaves[side]]);
-        if !self.can_oppose(nodes[0], nodes[1], 0.0) {
-            return;
-        }
-        let triangles = nodes.map(|node| node.triangle as usize);
-        let facets = [0, 1].map(|side| &self.meshes[side].facets[triangles[side]]);
-        for own in 0..2 {
-            facets[own].corners.iter().for_each(|corner| self.corner_and_face(own, corner, triangles[1 - own], visit));
-        }
-        for (slot, edge) in facets[0].edges.iter().enumerate() {
-            for (other_slot, other) in facets[1].edges.iter().enumerate() {
-                self.edges(
-                    [edge, other],
-                    3 << 60 | ((3 * triangles[0] + slot) as u64) << 30 | (3 * triangles[1] + other_slot) as u64,
-                    visit,
-                );
-            }
+    pub fn test(&self, features: Features, visit: &mut impl FnMut(Facing)) {
+        let (moving, fixed, key) = (features.moving as usize, features.fixed as usize, features.key());
+        match features.kind {
+            Kind::Edges => self.edges([self.meshes[0].edge(moving), self.meshes[1].edge(fixed)], key, visit),
+            kind => self.corner_and_face(kind as usize, self.meshes[kind as usize].corner(moving), fixed, key, visit),
         }
     }
 
@@ -173,7 +164,7 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline]
-    fn corner_and_face(&self, own: usize, corner: &Corner, triangle: usize, visit: &mut impl FnMut(Facing)) {
+    fn corner_and_face(&self, own: usize, corner: &Corner, triangle: usize, key: u64, visit: &mut impl FnMut(Facing)) {
         let (mesh, other, motion) = (self.meshes[own], self.meshes[1 - own], &self.relative[own]);
         let (face, normal) = (other.corners(triangle), other.facets[triangle].normal);
         let path = motion.each_ref().map(|pose| place(pose, &mesh.vertex(corner.vertex)));
@@ -187,7 +178,6 @@ impl<'a> Sweep<'a> {
         }
         let inset = motion.each_ref().map(|pose| place(pose, &mesh.inset_vertex(corner.vertex)));
         let faces = |time: f64| covers(&face, &normal, &inset[0].lerp(&inset[1], time), 1e-9);
-        let key = (1 + own as u64) << 60 | u64::from(corner.vertex) << 30 | triangle as u64;
         let is_swept = start >= -self.depth_limit && telling_times(start, end).into_iter().any(faces);
         if is_swept {
             visit(Facing::Swept {
@@ -209,15 +199,16 @@ impl<'a> Sweep<'a> {
         let normal_at = |time: usize| {
             let (along, other_along) = (motion[time].rotation * direction, fixed[1] - fixed[0]);
             let across = along.cross(&other_along);
-            let wings = other.wings.map(|wing| wing.dot(&across));
             let squared = across.norm_squared();
             if squared < PARALLEL * PARALLEL * along.norm_squared() * other_along.norm_squared() {
                 return None;
             }
-            let own_wings = edge.wings.map(|wing| (motion[time].rotation * wing).dot(&across));
+            let local = motion[time].rotation.inverse_transform_vector(&across);
+            let own = [edge.wings[0], edge.wings[1], -edge.outward].map(|inward| inward.dot(&local));
+            let others = [other.wings[0], other.wings[1], -other.outward].map(|inward| inward.dot(&across));
             // Out of the other mesh and into this one.
-            let scale = (other.outward - motion[time].rotation * edge.outward).dot(&across).signum() / squared.sqrt();
-            (wings.iter().all(|wing| wing * scale <= slack) && own_wings.iter().all(|wing| wing * scale >= -slack))
+            let scale = (own[2] - others[2]).signum() / squared.sqrt();
+            (others.iter().all(|cosine| cosine * scale <= slack) && own.iter().all(|cosine| cosine * scale >= -slack))
                 .then(|| across * scale)
         };
         let normals = [normal_at(0), normal_at(1)];

@@ -5,16 +5,20 @@ mod features;
 mod nearest;
 mod repair;
 mod shells;
+mod sieve;
 mod tree;
+mod wide;
 
-pub(crate) use features::{Facing, Sweep};
+pub(crate) use features::{Facing, Features, Sweep};
 pub use repair::Repairs;
+pub(crate) use sieve::{Sieve, Sketch};
 pub(crate) use tree::Node;
 
 use crate::bounds::Bounds;
 use crate::{Hull, MassProperties, Shape, ShapeError, Surface, Vector};
 use nalgebra::Vector3;
 use repair::{ends, pseudo_normals};
+use sieve::FeatureTrees;
 use std::sync::{Arc, OnceLock};
 use tree::{Cone, Leaf};
 
@@ -38,7 +42,7 @@ pub(crate) struct Edge {
 #[derive(Clone, Debug)]
 pub(crate) struct Corner {
     pub vertex: u32,
-    /// The unit directions of the edges that leave it.
+    /// The unit directions of the edges that leave it, and last of all the one into the solid.
     spokes: Vec<Vector>,
 }
 
@@ -56,6 +60,7 @@ pub struct TriangleMesh {
     pub(crate) surface: Surface,
     pub(crate) facets: Vec<Facet>,
     pub(crate) nodes: Vec<Node>,
+    trees: FeatureTrees,
     twins: Vec<u32>,
     vertex_normals: Vec<Vector>,
     repairs: Repairs,
@@ -82,6 +87,7 @@ impl TriangleMesh {
         let mut mesh = Self {
             facets: Vec::new(),
             nodes: Vec::with_capacity(2 * surface.triangles.len()),
+            trees: FeatureTrees::default(),
             twins,
             vertex_normals: pseudo_normals(&surface),
             repairs,
@@ -92,8 +98,9 @@ impl TriangleMesh {
             mass: MassProperties::of_surface(&surface.vertices, &surface.triangles),
             surface,
         };
-        let mut leaves = mesh.find_features();
-        tree::build(&mut leaves, &mut mesh.nodes);
+        let [mut faces, mut corners, mut edges] = mesh.find_features();
+        tree::build(&mut faces, &mut mesh.nodes);
+        mesh.trees = FeatureTrees::new(&mesh, &mut faces, &mut corners, &mut edges);
         mesh.thickness = if repairs.open_edges > 0 { 0.5 * repair::SHEET } else { mesh.measure_thickness() };
         mesh
     }
@@ -125,8 +132,20 @@ impl TriangleMesh {
         self.surface.triangles[triangle].map(|index| self.vertex(index))
     }
 
-    /// Only convex edges, and vertices where they really turn, can be the first to touch anything.
-    fn find_features(&mut self) -> Vec<Leaf> {
+    /// The index of an edge or a corner is three times its triangle's, plus its slot there.
+    #[inline(always)]
+    fn edge(&self, index: usize) -> &Edge {
+        &self.facets[index / 3].edges[index % 3]
+    }
+
+    #[inline(always)]
+    fn corner(&self, index: usize) -> &Corner {
+        &self.facets[index / 3].corners[index % 3]
+    }
+
+    /// The faces, the corners and the edges. Only convex edges, and vertices where they really turn, can be
+    /// the first to touch anything.
+    fn find_features(&mut self) -> [Vec<Leaf>; 3] {
         let (triangles, count) = (&self.surface.triangles, self.surface.vertices.len());
         let normal = |triangle: usize| {
             let [a, b, c] = self.corners(triangle);
@@ -138,7 +157,12 @@ impl TriangleMesh {
         };
         let mut facets: Vec<Facet> =
             (0..triangles.len()).map(|triangle| Facet { normal: normal(triangle), ..Facet::default() }).collect();
-        let mut normals: Vec<Vec<Vector>> = facets.iter().map(|facet| vec![facet.normal]).collect();
+        let leaf = |index: usize, corners: [Vector; 3], normals: &[Vector]| {
+            let cone = Cone::around(normals.iter().map(|&axis| Cone { axis, radius: 0.0 }));
+            Leaf { index: index as u32, corners, normal: cone.axis, cone }
+        };
+        let faces = (0..facets.len()).map(|face| leaf(face, self.corners(face), &[facets[face].normal])).collect();
+        let (mut corners, mut edges) = (Vec::new(), Vec::new());
         let (mut leaving, mut convex, mut bent) = (vec![Vec::new(); count], vec![0; count], vec![0; count]);
         for half_edge in 0..3 * triangles.len() {
             let ([from, to], twin) = (ends(triangles, half_edge), self.twins[half_edge] as usize);
@@ -153,27 +177,26 @@ impl TriangleMesh {
             if angle > BENT && half_edge < twin {
                 let wings = [own.cross(&along), along.cross(&other)];
                 let outward = (own + other - wings[0] - wings[1]).normalize();
-                facets[half_edge / 3].edges.push(Edge { ends: [from, to], wings, outward });
-                normals[half_edge / 3].push(other);
+                let (owned, ends) = (&mut facets[half_edge / 3].edges, [from, to].map(|end| self.vertex(end)));
+                edges.push(leaf(
+                    half_edge / 3 * 3 + owned.len(),
+                    [ends[0], ends[1], ends[0].lerp(&ends[1], 0.5)],
+                    &[own, other],
+                ));
+                owned.push(Edge { ends: [from, to], wings, outward });
             }
         }
         for (vertex, leaving) in
             leaving.iter().enumerate().filter(|&(vertex, _)| convex[vertex] >= 2 && bent[vertex] >= 3)
         {
-            normals[leaving[0].0].extend(leaving.iter().map(|spoke| facets[spoke.0].normal));
-            facets[leaving[0].0]
-                .corners
-                .push(Corner { vertex: vertex as u32, spokes: leaving.iter().map(|spoke| spoke.1).collect() });
+            let normals: Vec<Vector> = leaving.iter().map(|spoke| facets[spoke.0].normal).collect();
+            let spokes = leaving.iter().map(|spoke| spoke.1).chain([-self.vertex_normals[vertex]]).collect();
+            let owned = &mut facets[leaving[0].0].corners;
+            corners.push(leaf(3 * leaving[0].0 + owned.len(), [self.vertex(vertex as u32); 3], &normals));
+            owned.push(Corner { vertex: vertex as u32, spokes });
         }
-        let leaf = |(triangle, normals): (usize, &Vec<Vector>)| Leaf {
-            triangle: triangle as u32,
-            corners: self.corners(triangle),
-            normal: normals[0],
-            cone: Cone::around(normals.iter().map(|&axis| Cone { axis, radius: 0.0 })),
-        };
-        let leaves = normals.iter().enumerate().map(leaf).collect();
         self.facets = facets;
-        leaves
+        [faces, corners, edges]
     }
 
     /// The radius of the largest ball inside that touches a triangle's middle, for the thinnest tenth.

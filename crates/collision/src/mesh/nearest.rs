@@ -77,8 +77,8 @@ impl TriangleMesh {
     /// Whether the box of another mesh, which is at `pose` in this one's frame, is surely outside this
     /// one and further from it than `range`.
     pub(crate) fn is_clear_of(&self, node: &super::Node, pose: &Pose, range: f64) -> bool {
-        let (poses, center) = ([*pose], pose.rotation * node.center + pose.translation.vector);
-        !self.has_leaf(0, &|own| !node.stays_apart(&poses, own, range))
+        let center = pose.rotation * node.center + pose.translation.vector;
+        !self.has_leaf(0, &|own| !node.is_apart(pose, own, range))
             && (self.nodes[0].squared_distance(&center) > 0.0 || self.winding(&center) <= 0)
     }
 
@@ -133,9 +133,7 @@ impl TriangleMesh {
             }
             for (slot, corner) in facet.corners.iter().enumerate() {
                 let away = point - self.vertex(corner.vertex);
-                if corner.spokes.iter().all(|spoke| spoke.dot(&away) < 0.0)
-                    && self.vertex_normals[corner.vertex as usize].dot(&away) > 0.0
-                {
+                if corner.spokes.iter().all(|spoke| spoke.dot(&away) < 0.0) {
                     offer(away, 4 + slot);
                 }
             }

@@ -1,5 +1,6 @@
-//! A tree of oriented boxes over a mesh's triangles, each with a cone around its features' normals.
+//! A binary tree of oriented boxes over a mesh's triangles, for points and rays.
 
+use crate::bounds::Bounds;
 use crate::{Pose, Vector};
 use nalgebra::Matrix3;
 
@@ -18,12 +19,6 @@ impl Cone {
         // Beyond a hemisphere, an arc between two members can leave the cone.
         Self { axis, radius: if radius < 1.4 { radius } else { 2.0 } }
     }
-
-    /// Whether a normal of this cone can be within `slack` of opposing one of `other`, once turned.
-    #[inline(always)]
-    pub fn can_oppose(&self, turn: &Matrix3<f64>, other: &Self, slack: f64) -> bool {
-        (turn * self.axis + other.axis).norm_squared() <= (self.radius + other.radius + slack).powi(2)
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -33,14 +28,15 @@ pub(crate) struct Node {
     pub axes: Matrix3<f64>,
     pub half: Vector,
     pub radius: f64,
-    pub(super) cone: Cone,
     /// The first child follows its parent. A leaf has none, and zero here.
     pub second_child: u32,
     pub triangle: u32,
 }
 
+/// A triangle; or an edge or a corner, with its ends repeated.
+#[derive(Clone)]
 pub(super) struct Leaf {
-    pub triangle: u32,
+    pub index: u32,
     pub corners: [Vector; 3],
     pub normal: Vector,
     pub cone: Cone,
@@ -54,25 +50,13 @@ impl Node {
         (other.axes.tr_mul(&offset), other.axes.tr_mul(&(pose.rotation.matrix() * self.axes)))
     }
 
-    /// Whether one of the six face axes keeps the boxes more than `margin` apart at all `poses`.
+    /// Whether one of the six face axes keeps the boxes more than `margin` apart.
     #[inline(always)]
-    pub fn stays_apart<const N: usize>(&self, poses: &[Pose; N], other: &Self, margin: f64) -> bool {
-        let (mut above, mut below) = ([true; 6], [true; 6]);
-        for pose in poses {
-            let (offset, turn) = self.seen_from(pose, other);
-            let (spread, own_offset) = (turn.abs(), turn.tr_mul(&offset));
-            let (reach, own_reach) = (other.half + spread * self.half, self.half + spread.tr_mul(&other.half));
-            for axis in 0..6 {
-                let (distance, limit) =
-                    if axis < 3 { (offset[axis], reach[axis]) } else { (own_offset[axis - 3], own_reach[axis - 3]) };
-                above[axis] &= distance > limit + margin;
-                below[axis] &= distance < -limit - margin;
-            }
-            if !(above.contains(&true) || below.contains(&true)) {
-                return false;
-            }
-        }
-        true
+    pub fn is_apart(&self, pose: &Pose, other: &Self, margin: f64) -> bool {
+        let (offset, turn) = self.seen_from(pose, other);
+        let spread = turn.abs();
+        (offset.abs() - other.half - spread * self.half).max() > margin
+            || (turn.tr_mul(&offset).abs() - self.half - spread.tr_mul(&other.half)).max() > margin
     }
 
     #[inline(always)]
@@ -86,45 +70,45 @@ impl Node {
     }
 }
 
-fn fit(leaves: &[Leaf]) -> Node {
-    let corners = || leaves.iter().flat_map(|leaf| leaf.corners);
-    let mean = corners().sum::<Vector>() / (3 * leaves.len()) as f64;
-    let axes = if let [Leaf { corners: [a, b, c], normal, .. }] = leaves {
-        let longest = [b - a, c - b, a - c]
-            .into_iter()
-            .max_by(|x, y| x.norm_squared().total_cmp(&y.norm_squared()))
-            .unwrap_or_default()
-            .normalize();
-        let across = normal
-            .cross(&longest)
-            .try_normalize(1e-9)
-            .unwrap_or_else(|| longest.cross(&Vector::ith(longest.iamin(), 1.0)).normalize());
-        Matrix3::from_columns(&[longest, across, longest.cross(&across)])
-    } else {
-        corners()
-            .map(|corner| (corner - mean) * (corner - mean).transpose())
-            .sum::<Matrix3<f64>>()
-            .symmetric_eigen()
-            .eigenvectors
-    };
-    let local: Vec<Vector> = corners().map(|corner| axes.tr_mul(&(corner - mean))).collect();
-    let bounds = crate::bounds::Bounds::of_points(&local);
-    let (center, half, cone) =
-        (mean + axes * bounds.center(), bounds.half(), Cone::around(leaves.iter().map(|leaf| leaf.cone)));
-    Node { center, axes, half, radius: half.norm(), cone, second_child: 0, triangle: leaves[0].triangle }
+fn fit_along(leaves: &[Leaf], axes: Matrix3<f64>) -> Node {
+    let origin = leaves[0].corners[0];
+    let bounds = leaves.iter().flat_map(|leaf| &leaf.corners).fold(Bounds::EMPTY, |bounds, corner| {
+        bounds.union(&Bounds::around(axes.tr_mul(&(corner - origin)), Vector::zeros()))
+    });
+    let (center, half) = (origin + axes * bounds.center(), bounds.half());
+    Node { center, axes, half, radius: half.norm(), second_child: 0, triangle: leaves[0].index }
 }
 
-/// Appends the tree over `leaves`. It splits by place, or by normal where the two sides of a wall or
-/// of a tooth lie close together: that is what makes the boxes thin and the cones narrow.
-pub(super) fn build(leaves: &mut [Leaf], nodes: &mut Vec<Node>) {
-    let (index, node) = (nodes.len(), fit(leaves));
-    nodes.push(node.clone());
-    if leaves.len() == 1 {
-        return;
-    }
+fn fit_triangle(leaf: &Leaf) -> Node {
+    let [a, b, c] = leaf.corners;
+    let longest = [b - a, c - b, a - c]
+        .into_iter()
+        .max_by(|x, y| x.norm_squared().total_cmp(&y.norm_squared()))
+        .unwrap_or_default()
+        .normalize();
+    let across = leaf
+        .normal
+        .cross(&longest)
+        .try_normalize(1e-9)
+        .unwrap_or_else(|| longest.cross(&Vector::ith(longest.iamin(), 1.0)).normalize());
+    fit_along(std::slice::from_ref(leaf), Matrix3::from_columns(&[longest, across, longest.cross(&across)]))
+}
+
+/// The box along the principal axes of the leaves' corners.
+pub(super) fn fit_many(leaves: &[Leaf]) -> Node {
+    let corners = || leaves.iter().flat_map(|leaf| leaf.corners);
+    let mean = corners().sum::<Vector>() / (3 * leaves.len()) as f64;
+    let scatter = corners().map(|corner| (corner - mean) * (corner - mean).transpose()).sum::<Matrix3<f64>>();
+    fit_along(leaves, scatter.symmetric_eigen().eigenvectors)
+}
+
+/// Reorders the leaves in `node` into two parts, and returns the size of the first. It splits by place, at
+/// a multiple of `grain`; or by normal, where the two sides of a wall or of a tooth lie close together.
+/// Normals count as places on a sphere of `normal_weight` times the node's size.
+pub(super) fn split(leaves: &mut [Leaf], node: &Node, normal_weight: f64, grain: usize) -> usize {
     let coordinate = |leaf: &Leaf, which: usize| match which {
         0..3 => node.axes.column(which).dot(&(leaf.corners.iter().sum::<Vector>() / 3.0 - node.center)),
-        _ => 0.5 * node.half.max() * node.axes.column(which - 3).dot(&leaf.normal),
+        _ => normal_weight * node.half.max() * node.axes.column(which - 3).dot(&leaf.normal),
     };
     let spread = |which: usize| {
         let mean = leaves.iter().map(|leaf| coordinate(leaf, which)).sum::<f64>() / leaves.len() as f64;
@@ -132,12 +116,26 @@ pub(super) fn build(leaves: &mut [Leaf], nodes: &mut Vec<Node>) {
     };
     let (_, which, mean) = (0..6).map(spread).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     // At the mean, but never so unevenly that the tree grows deep.
-    let count = leaves
+    let mut count = leaves
         .iter()
         .filter(|leaf| coordinate(leaf, which) < mean)
         .count()
         .clamp(leaves.len().div_ceil(8), leaves.len() - leaves.len().div_ceil(8));
+    if which < 3 {
+        count = ((count + grain / 2) / grain).clamp(1, (leaves.len() - 1) / grain) * grain;
+    }
     leaves.select_nth_unstable_by(count, |a, b| coordinate(a, which).total_cmp(&coordinate(b, which)));
+    count
+}
+
+/// Appends the tree over `leaves`, which are triangles.
+pub(super) fn build(leaves: &mut [Leaf], nodes: &mut Vec<Node>) {
+    if let [leaf] = leaves {
+        return nodes.push(fit_triangle(leaf));
+    }
+    let index = nodes.len();
+    nodes.push(fit_many(leaves));
+    let count = split(leaves, &nodes[index], 0.5, 1);
     let (first, second) = leaves.split_at_mut(count);
     build(first, nodes);
     nodes[index].second_child = nodes.len() as u32;

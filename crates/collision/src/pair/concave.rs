@@ -4,9 +4,10 @@
 //! So the start pose supplies only the points that already touch, and the rest come from walking along
 //! the motion, in strides too short to pass through either shape, to the first real overlap.
 
-use super::{GRAZE, Manifold, Pair, Pools, Search};
+use super::{GRAZE, LEVEL, Manifold, Pair, Pools, Search};
 use crate::contact::inherit_impulses;
 use crate::manifold::least_gap;
+use crate::reduce::{KeyFilter, Reduction};
 use crate::{Contact, MARGIN, NarrowPhase, Point, Shape};
 
 const MAX_STRIDES: f64 = 64.0;
@@ -55,14 +56,14 @@ impl Search<'_> {
         first: usize,
     ) -> bool {
         let travel = self.relative_travel();
-        let (reach, tolerance) = (travel + MARGIN, (1e-6 + 0.01 * travel).min(2.0 * GRAZE));
+        let (reach, tolerance) = (travel + MARGIN, (1e-6 + 0.01 * travel).min(GRAZE));
         if pair.start.reach < reach {
             pair.start = self.measure(0.0, 1.25 * reach, &mut pools.narrow, &mut pools.start_points);
         }
         let Pools { narrow, start_points, end_points, passing_points, reducer, .. } = pools;
         // A kept manifold may reach further than this one would, and that must make no difference.
-        let start = || start_points[pair.start.points.clone()].iter().filter(|point| point.gap <= reach);
-        let start_gap = start().fold(f64::INFINITY, |least, point| point.gap.min(least));
+        let start = &start_points[pair.start.points.clone()];
+        let start_gap = least_gap(start);
         (pair.end, pair.depth) = (Manifold::default(), 0.0);
         if start_gap > reach {
             return false;
@@ -71,16 +72,26 @@ impl Search<'_> {
         let (known, overlap) = (contacts.len(), (-start_gap).max(0.0));
         let mut must_walk = self.solved || travel > self.stride();
         if !self.solved {
-            for point in start() {
-                let predicted = point.gap + self.opening(&point.arms, &point.normal);
+            let bonus = self.bonus();
+            reducer.clear();
+            for (index, point) in start.iter().enumerate().filter(|(_, point)| point.gap <= reach) {
+                let (predicted, bonus) = (point.gap + self.opening(&point.arms, &point.normal), bonus(point.key));
                 // One that is closing may be a ghost, unless the pair is being carried as one.
-                let is_sure = predicted > point.gap.min(0.0) - if self.drift.is_some() { MARGIN } else { 1e-8 };
-                if (point.gap < MARGIN && is_sure) || self.was_loaded(point.key) {
-                    contacts.push(self.contact(pair.id, point, 0.0, overlap));
+                let floor =
+                    if point.gap < 0.0 { point.gap } else { 0.0 } - if self.drift.is_some() { MARGIN } else { 1e-8 };
+                if (point.gap < MARGIN && predicted > floor) || bonus > 0.0 {
+                    reducer.offer(
+                        index,
+                        &point.arms[0],
+                        &point.normal,
+                        predicted - point.gap.clamp(-LEVEL, LEVEL) - bonus,
+                    );
                 } else {
                     must_walk |= predicted < MARGIN;
                 }
             }
+            let listed = if must_walk { reducer.offered() } else { reducer.choose(self.reduction()) };
+            contacts.extend(listed.iter().map(|&index| self.contact(pair.id, &start[index as usize], 0.0, overlap)));
         }
         if must_walk {
             let expected = if self.solved { self.expected_depth(&contacts[first..], overlap) } else { overlap };
@@ -89,9 +100,9 @@ impl Search<'_> {
                 pair.depth = (-least_gap(&end_points[pair.end.points.clone()])).max(0.0);
             }
             let end = self.solved.then(|| &end_points[pair.end.points.clone()]);
-            let midway = overlap.max(expected) + GRAZE.max(tolerance);
-            let mut walk =
-                Walk { search: self, travel, allowed: expected + tolerance, midway, end, time: 0.0, gap: start_gap };
+            // The tolerance is for all steps together. Granted anew in each, it would pile up.
+            let (allowed, midway) = (tolerance.max(expected + 1e-6), overlap.max(expected) + GRAZE);
+            let mut walk = Walk { search: self, travel, allowed, midway, end, time: 0.0, gap: start_gap };
             let listed = contacts.len();
             // An overlap on the way may be one that the contacts already undo by the end. Then walk on.
             for _ in 0..MAX_HITS {
@@ -118,12 +129,23 @@ impl Search<'_> {
                 }
                 walk.midway = walk.midway.max(MARGIN - walk.gap);
             }
+            self.reduce(reducer, contacts, known);
         }
-        self.reduce(reducer, contacts, known);
         if known == first {
             inherit_impulses(self.remembered, &mut contacts[first..]);
         }
         contacts.len() > known
+    }
+
+    /// The rule by which a concave pair's candidates are thinned out.
+    pub(super) fn reduction(&self) -> Reduction {
+        Reduction { motion: MARGIN, floor: 1e-7, cap: self.cap }
+    }
+
+    /// How much deeper the candidate with some key is taken to be, for having carried load.
+    pub(super) fn bonus(&self) -> impl Fn(u64) -> f64 {
+        let loaded = KeyFilter::new(self.remembered.iter().filter(|old| old.is_loaded()).map(|old| old.key));
+        move |key| if loaded.may_hold(key) && self.was_loaded(key) { 0.2 * MARGIN } else { 0.0 }
     }
 
     /// How far the pair may move between two looks without either shape passing through the other.

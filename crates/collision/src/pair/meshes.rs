@@ -1,17 +1,18 @@
 //! The contacts of two meshes, or of a mesh and a shape that is made into one.
 
+mod sketches;
+
 use super::{Pair, Pools, Search};
 use crate::contact::{PairId, inherit_impulses};
-use crate::mesh::{Facing, Sweep};
+use crate::mesh::{Facing, Features, Sieve, Sketch, Sweep};
 use crate::{Contact, MARGIN, Pose, TriangleMesh};
-use std::collections::HashMap;
+use sketches::Sketched;
 use std::ops::Range;
 
 /// The depth (m) behind a face at which a feature is still believed, with no overlap and no turning.
 const DEPTH_LIMIT: f64 = 1e-4;
-/// A slow pair's list of leaves is made with this much more room, in m and in rad.
-const SPARE_ROOM: f64 = 1e-4;
-const SPARE_ANGLE: f64 = 0.02;
+/// Up to this many sketches for each contact that may be kept, all are measured at once.
+const FEW_SKETCHES: usize = 2;
 const FREE_SEARCHES: usize = 2;
 /// A turn (rad) in one step that counts as tumbling, and the triangles of a mesh that counts as small.
 const TUMBLE: f64 = 0.2;
@@ -23,6 +24,8 @@ pub(super) struct Searched {
     /// The first mesh's pose in the second's at the end of that motion.
     end: Pose,
     candidates: Range<usize>,
+    /// Where the pools have its further ending candidates, if those are only sketched.
+    sketched: Option<usize>,
     /// Whether the contacts were taken from the ending candidates.
     uses_ending: bool,
     /// Whether some of the contacts came from elsewhere.
@@ -31,33 +34,27 @@ pub(super) struct Searched {
     count: usize,
 }
 
-/// The leaves of a slow pair that are near each other. They are a superset, in the same order, of
-/// those that a fresh search would find; so keeping them changes no result.
-#[derive(Default)]
-struct LeafList {
-    pose: Pose,
-    depth_limit: f64,
-    leaves: Vec<[u32; 2]>,
-}
-
 #[derive(Default)]
 pub(crate) struct MeshPools {
     candidates: Vec<Contact>,
-    lists: HashMap<PairId, LeafList>,
+    sieve: Sieve,
+    sketches: Vec<Sketch>,
+    sketched: Vec<Sketched>,
 }
 
 impl MeshPools {
-    /// Starts a step, and forgets the pairs that `is_near` rejects.
-    pub fn begin(&mut self, is_near: impl Fn(&PairId) -> bool) {
+    /// Starts a step.
+    pub fn begin(&mut self, _is_near: impl Fn(&PairId) -> bool) {
         self.candidates.clear();
-        self.lists.retain(|id, _| is_near(id));
+        self.sketches.clear();
+        self.sketched.clear();
     }
 }
 
-/// How far two poses differ: in rad, and in m at `radius` from the origin.
-fn difference(first: &Pose, second: &Pose, radius: f64) -> (f64, f64) {
+/// How far (m) two poses differ at `radius` from the origin.
+fn difference(first: &Pose, second: &Pose, radius: f64) -> f64 {
     let angle = (first.rotation.matrix() - second.rotation.matrix()).norm() * std::f64::consts::FRAC_1_SQRT_2;
-    (angle, (first.translation.vector - second.translation.vector).norm() + angle * radius)
+    (first.translation.vector - second.translation.vector).norm() + angle * radius
 }
 
 impl Search<'_> {
@@ -103,7 +100,7 @@ impl Search<'_> {
         };
         let is_unmet = self.solved && self.unmet(&contacts[first..]) < -excused;
         let is_current = |searched: &Searched| {
-            difference(&searched.end, &sweep.relative[0][1], meshes[0].radius).1 < MARGIN
+            difference(&searched.end, &sweep.relative[0][1], meshes[0].radius) < MARGIN
                 && !(is_unmet && searched.is_mixed)
         };
         pools.passing_contacts.clear();
@@ -118,16 +115,16 @@ impl Search<'_> {
                 Searched {
                     is_mixed: contacts.len() > first,
                     count: searches + 1,
-                    ..self.search_meshes(&sweep, pair.id, travel, &mut pools.meshes, prefers_ending)
+                    ..self.search_meshes(&sweep, pair.id, &mut pools.meshes, prefers_ending)
                 }
             }
         };
         let known = contacts.len();
-        self.adopt(&searched, pools, contacts, first);
+        self.adopt(meshes, &searched, pools, contacts, first);
         if contacts.len() == known && known > first && !searched.uses_ending {
             // What was followed from the start is satisfied; the end pose has the last word.
             searched.uses_ending = true;
-            self.adopt(&searched, pools, contacts, first);
+            self.adopt(meshes, &searched, pools, contacts, first);
             searched.uses_ending = contacts.len() > known;
             searched.is_mixed |= searched.uses_ending;
         }
@@ -151,38 +148,49 @@ impl Search<'_> {
     fn ending_depth(&self, searched: &Searched, pools: &Pools) -> f64 {
         let ending =
             pools.meshes.candidates[searched.candidates.clone()].iter().filter(|candidate| candidate.measured_at_end);
-        ending.fold(0.0, |depth, candidate| (-self.predicted(candidate)).max(depth))
+        let sketched = searched.sketched.map_or(0.0, |index| self.sketched_depth(&pools.meshes, index));
+        ending.fold(sketched, |depth, candidate| (-self.predicted(candidate)).max(depth))
     }
 
     /// Adds the candidates that are near; or, to a pair that has been solved, those that are violated.
-    fn adopt(&self, searched: &Searched, pools: &mut Pools, contacts: &mut Vec<Contact>, first: usize) {
-        let (known, is_first) = (contacts.len(), contacts.len() == first);
-        let unmet = self.unmet(&contacts[first..]);
-        let violates = |contact: &Contact| {
-            self.predicted(contact) + contact.overlap < unmet - 1e-6 - 0.002 * self.relative_shift().norm().min(1e-3)
+    fn adopt(
+        &self,
+        meshes: [&TriangleMesh; 2],
+        searched: &Searched,
+        pools: &mut Pools,
+        contacts: &mut Vec<Contact>,
+        first: usize,
+    ) {
+        let (known, Pools { meshes: found, reducer, .. }) = (contacts.len(), pools);
+        let limit = if known == first {
+            f64::INFINITY
+        } else {
+            self.unmet(&contacts[first..]) - 1e-6 - 0.002 * self.relative_shift().norm().min(1e-3)
         };
-        let candidates = pools.meshes.candidates[searched.candidates.clone()]
-            .iter()
-            .filter(|candidate| candidate.measured_at_end == searched.uses_ending);
-        for contact in candidates.copied().filter(|contact| is_first || violates(contact)) {
-            match contacts[first..known].iter().position(|old| old.key == contact.key) {
-                Some(_) => contacts.push(Contact { key: contact.key ^ 1 << 63, ..contact }),
-                None => contacts.push(contact),
+        let mut offer = |contact: Contact| {
+            if self.predicted(&contact) + contact.overlap < limit {
+                let has_twin = contacts[first..known].iter().any(|old| old.key == contact.key);
+                contacts.push(Contact { key: contact.key ^ u64::from(has_twin) << 63, ..contact });
             }
+        };
+        let candidates = found.candidates[searched.candidates.clone()].iter();
+        candidates.filter(|candidate| candidate.measured_at_end == searched.uses_ending).copied().for_each(&mut offer);
+        if let Some(index) = searched.sketched {
+            self.measure_sketches(meshes, found, index, limit, reducer, offer);
         }
-        self.reduce(&mut pools.reducer, contacts, known);
+        self.reduce(reducer, contacts, known);
     }
 
-    fn search_meshes(
+    /// Appends the candidates of some pairs of features. Returns the overlap at the start that they show, and
+    /// whether any ends too deep to be believed there.
+    fn measure_features(
         &self,
         sweep: &Sweep<'_>,
         id: PairId,
-        travel: f64,
-        pools: &mut MeshPools,
-        prefers_ending: bool,
-    ) -> Searched {
-        let (MeshPools { candidates, lists }, radius) = (pools, sweep.meshes[0].radius);
-        let (from, mut overlap, mut ends_deep) = (candidates.len(), 0.0_f64, false);
+        features: impl Iterator<Item = Features>,
+        candidates: &mut Vec<Contact>,
+    ) -> (f64, bool) {
+        let (mut overlap, mut ends_deep) = (0.0_f64, false);
         let mut collect = |facing: Facing| match facing {
             Facing::Swept { point, end, at_once } => {
                 let mut contact = self.contact(id, &point, 0.0, if at_once { f64::INFINITY } else { 0.0 });
@@ -196,30 +204,37 @@ impl Search<'_> {
                 candidates.push(Contact { measured_at_end: true, ..self.contact(id, &point, 1.0, f64::INFINITY) })
             }
         };
-        if travel < 0.25 * SPARE_ROOM && sweep.turn < 0.25 * SPARE_ANGLE {
-            let list = lists.entry(id).or_default();
-            let is_close = |pose: &Pose| {
-                let (angle, distance) = difference(&list.pose, pose, radius);
-                angle < 0.5 * SPARE_ANGLE
-                    && distance + (sweep.depth_limit - list.depth_limit).max(0.0) < 0.9 * SPARE_ROOM
-            };
-            if list.depth_limit == 0.0 || !sweep.relative[0].iter().all(is_close) {
-                (list.pose, list.depth_limit) = (sweep.relative[0][0], sweep.depth_limit);
-                list.leaves.clear();
-                sweep.for_each_leaf_pair(SPARE_ROOM, SPARE_ANGLE, |leaves| {
-                    list.leaves.push(leaves.map(|leaf| leaf as u32))
-                });
-            }
-            list.leaves.iter().for_each(|leaves| sweep.test(leaves.map(|leaf| leaf as usize), &mut collect));
-        } else {
-            sweep.for_each_leaf_pair(0.0, 0.0, |leaves| sweep.test(leaves, &mut collect));
+        features.for_each(|features| sweep.test(features, &mut collect));
+        (overlap, ends_deep)
+    }
+
+    /// A pair that slides under load `prefers_ending`: facets met at the start of a slide would act as
+    /// friction, however fine the mesh.
+    fn search_meshes(&self, sweep: &Sweep<'_>, id: PairId, pools: &mut MeshPools, prefers_ending: bool) -> Searched {
+        let MeshPools { candidates, sieve, sketches, .. } = pools;
+        let (from, first_sketch) = (candidates.len(), sketches.len());
+        sieve.sift(sweep, prefers_ending.then_some(sketches));
+        if sketches.len() - first_sketch <= FEW_SKETCHES * self.cap {
+            sieve.passed.extend(sketches.drain(first_sketch..).map(|sketch| sketch.features));
+        }
+        let (overlap, ends_deep) = self.measure_features(sweep, id, sieve.passed.iter().copied(), candidates);
+        if prefers_ending && ends_deep {
+            candidates.truncate(from);
+            sketches.truncate(first_sketch);
+            return self.search_meshes(sweep, id, pools, false);
         }
         candidates[from..].iter_mut().for_each(|candidate| candidate.overlap = candidate.overlap.min(overlap));
-        // Facets met at the start of a slide would act as friction, however fine the mesh.
+        let range = first_sketch..sketches.len();
+        let sketched = (!range.is_empty()).then(|| {
+            let (movements, depth_limit) = (self.movements.map(|movement| *movement), sweep.depth_limit);
+            pools.sketched.push(Sketched { id, range, movements, depth_limit, overlap });
+            pools.sketched.len() - 1
+        });
         Searched {
             end: sweep.relative[0][1],
-            candidates: from..candidates.len(),
-            uses_ending: prefers_ending && !ends_deep,
+            candidates: from..pools.candidates.len(),
+            sketched,
+            uses_ending: prefers_ending,
             is_mixed: false,
             count: 1,
         }

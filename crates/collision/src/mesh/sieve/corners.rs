@@ -1,0 +1,150 @@
+//! Sifting corners against faces.
+
+use super::{Row, Sorter, View};
+use crate::lanes::{self, Chosen, Lane, Lanes, WIDTH, Wide, dot, load, load_one, spread, store};
+use crate::mesh::TriangleMesh;
+use crate::mesh::features::{Features, Kind};
+use crate::mesh::wide::WideTree;
+use crate::{MARGIN, Vector};
+use fearless_simd::{f32x8, prelude::*};
+
+/// A bound on the rounding of a cosine.
+const COSINE_ERROR: f32 = 1e-5;
+
+#[derive(Clone, Debug, Default)]
+struct Planes {
+    normal: Lanes,
+    level: Lane,
+}
+
+impl Planes {
+    fn fill(&mut self, lane: usize, normal: &Vector, point: &Vector) {
+        lanes::set(&mut self.normal, lane, normal);
+        self.level[lane] = normal.dot(point) as f32;
+    }
+
+    #[inline(always)]
+    fn height<S: Simd>(&self, simd: S, point: Wide<S>) -> f32x8<S> {
+        dot(load(simd, &self.normal), point) - load_one(simd, &self.level)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+#[repr(C, align(32))]
+pub(super) struct FaceLanes {
+    face: Planes,
+    /// Through each edge, looking inwards.
+    sides: [Planes; 3],
+}
+
+impl FaceLanes {
+    pub fn fill(&mut self, lane: usize, mesh: &TriangleMesh, triangle: usize, center: &Vector) {
+        let (corners, normal) = (mesh.corners(triangle).map(|corner| corner - center), mesh.facets[triangle].normal);
+        self.face.fill(lane, &normal, &corners[0]);
+        for (index, side) in self.sides.iter_mut().enumerate() {
+            side.fill(lane, &normal.cross(&(corners[(index + 1) % 3] - corners[index]).normalize()), &corners[index]);
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+#[repr(C, align(32))]
+pub(super) struct CornerLanes {
+    vertex: Lanes,
+    inset: Lanes,
+    /// For each corner, its last eight spokes.
+    spokes: [Lanes; WIDTH],
+    has_more_spokes: [bool; WIDTH],
+}
+
+impl CornerLanes {
+    pub fn fill(&mut self, lane: usize, mesh: &TriangleMesh, index: usize, center: &Vector) {
+        let corner = mesh.corner(index);
+        lanes::set(&mut self.vertex, lane, &(mesh.vertex(corner.vertex) - center));
+        lanes::set(&mut self.inset, lane, &(mesh.inset_vertex(corner.vertex) - center));
+        for (slot, spoke) in corner.spokes.iter().rev().take(WIDTH).enumerate() {
+            lanes::set(&mut self.spokes[lane], slot, spoke);
+        }
+        self.has_more_spokes[lane] = corner.spokes.len() > WIDTH;
+    }
+}
+
+#[inline(always)]
+pub(super) fn sift<S: Simd>(
+    simd: S,
+    view: &View<'_>,
+    trees: (&WideTree<CornerLanes>, &WideTree<FaceLanes>),
+    groups: &[[u32; 2]],
+    sorter: &mut Sorter<'_>,
+) {
+    let kind = if view.own == 0 { Kind::FirstCorner } else { Kind::SecondCorner };
+    for places in groups {
+        let ((moving, ..), (fixed, branch, box_lane)) = (trees.0.group(places[0]), trees.1.group(places[1]));
+        let (meeting, corners, faces) = (view.meeting(moving, fixed), &moving.features, &fixed.features);
+        let ([from, to], error) = (&meeting.motion, meeting.error);
+        let (vertex, inset) = (load(simd, &corners.vertex), load(simd, &corners.inset));
+        let path = [from.place(simd, vertex), to.place(simd, vertex)];
+        let rows = moving.filled & view.reach_box(simd, path, branch, box_lane);
+        if rows == 0 {
+            continue;
+        }
+        let (path, inset) =
+            ([store(path[0]), store(path[1])], [store(from.place(simd, inset)), store(to.place(simd, inset))]);
+        let normal = load(simd, &faces.face.normal);
+        let inward = store(view.nearness.motions[1][0].turn(simd, normal));
+        let (margin, floor) = (MARGIN as f32, -view.depth_limit);
+        for corner in Chosen(rows) {
+            let position = spread(simd, &path[1], corner);
+            let (start, end) =
+                (faces.face.height(simd, spread(simd, &path[0], corner)), faces.face.height(simd, position));
+            // How far inside the face the corner is at the start, at the end, and at best on the way.
+            let mut inside = [f32x8::splat(simd, f32::MAX); 3];
+            for side in &faces.sides {
+                let (first, last) = (
+                    side.height(simd, spread(simd, &inset[0], corner)),
+                    side.height(simd, spread(simd, &inset[1], corner)),
+                );
+                inside = [inside[0].min(first), inside[1].min(last), inside[2].min(first.max(last))];
+            }
+            let is_near = start.min(end).simd_lt(margin + error) & start.max(end).simd_ge(floor - error);
+            let near = (is_near & inside[2].simd_ge(-error)).to_bitmask() & fixed.filled;
+            if near == 0 {
+                continue;
+            }
+            let (mut opposed, mut surely_opposed) = (0, 0);
+            for face in Chosen(near) {
+                let cosines = dot(load(simd, &corners.spokes[corner]), spread(simd, &inward, face));
+                opposed |= u64::from(cosines.simd_ge(-view.slack - COSINE_ERROR).all_true()) << face;
+                surely_opposed |= u64::from(cosines.simd_ge(-view.slack + COSINE_ERROR).all_true()) << face;
+            }
+            if corners.has_more_spokes[corner] {
+                surely_opposed = 0;
+            }
+            let swept = opposed & start.simd_ge(floor - error).to_bitmask();
+            let row = Row {
+                swept,
+                deep: swept & end.simd_lt(floor + error).to_bitmask(),
+                facing: [
+                    swept & inside[0].simd_ge(-error).to_bitmask(),
+                    opposed & (end.simd_lt(margin + error) & inside[1].simd_ge(-error)).to_bitmask(),
+                ],
+                sure: [
+                    surely_opposed & (start.simd_gt(floor + error) & inside[0].simd_gt(error)).to_bitmask(),
+                    surely_opposed
+                        & (end.simd_lt(margin - error) & end.simd_gt(floor + error) & inside[1].simd_gt(error))
+                            .to_bitmask(),
+                ],
+                gaps: [start, end],
+                position,
+                normal,
+            };
+            sorter.sort(
+                &row,
+                view,
+                &meeting,
+                Features { kind, moving: moving.indices[corner], fixed: 0 },
+                &fixed.indices,
+            );
+        }
+    }
+}
