@@ -33,6 +33,7 @@ fn sin_cos(angle: f64) -> (f64, f64) {
 }
 
 /// In the field's frame.
+#[derive(Clone, Copy)]
 struct Circle {
     center: Vector,
     radius: f64,
@@ -80,7 +81,8 @@ impl Circle {
 
     /// Samples it at the angles that end each sector, and finds the slopes there.
     #[inline(always)]
-    fn fill(&self, ring: &mut Ring, slopes: &mut [f64; ANGLES], key: u64, sample: impl Fn(&Vector) -> Sample) {
+    fn ring(self, key: u64, sample: impl Fn(&Vector) -> Sample) -> (Ring, [f64; ANGLES]) {
+        let (mut ring, mut slopes) = (Ring::default(), [0.0; ANGLES]);
         let (mut sines, mut cosines, directions) = ([0.0; ANGLES], [0.0; ANGLES], directions());
         for lane in 0..ANGLES {
             (sines[lane], cosines[lane]) = directions[(lane + 1) * (FINE_ANGLES / ANGLES) % FINE_ANGLES];
@@ -91,6 +93,7 @@ impl Circle {
             slopes[lane] = sample.normal.x * tangent.x + sample.normal.y * tangent.y + sample.normal.z * tangent.z;
             ring.set(lane, &position, &sample, key | ((lane + 1) * (FINE_ANGLES / ANGLES)) as u64);
         }
+        (ring, slopes)
     }
 }
 
@@ -104,13 +107,12 @@ impl Probe<'_> {
         if nearest > self.range() + 1e-9 {
             return;
         }
-        let (mut ring, mut slopes) = (Ring::default(), [0.0; ANGLES]);
-        match self.part {
+        let (ring, slopes) = match self.part {
             Part::Band(band) => {
-                dispatch!(Level::new(), _simd => circle.fill(&mut ring, &mut slopes, key, #[inline(always)] |point| band.sample(point)))
+                dispatch!(Level::new(), _simd => circle.ring(key, #[inline(always)] move |point| band.sample(point)))
             }
-            part => circle.fill(&mut ring, &mut slopes, key, |point| part.sample(point)),
-        }
+            part => circle.ring(key, |point| part.sample(point)),
+        };
         self.emit_ring(&ring);
         for sector in
             (1..=ANGLES).filter(|sector| slopes[(sector + ANGLES - 2) % ANGLES] < 0.0 && slopes[sector - 1] >= 0.0)

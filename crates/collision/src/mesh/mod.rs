@@ -2,6 +2,7 @@
 
 mod crossings;
 mod features;
+mod grouping;
 mod nearest;
 mod repair;
 mod shells;
@@ -27,6 +28,9 @@ const BENT: f64 = 1e-4;
 /// Features are tested for facing each other with their vertices moved this far (m) inwards, so that
 /// faces which lie flush do not catch on each other.
 const INSET: f64 = 10e-6;
+/// The sine at which a spoke hides its corner. A corner with very many is never tested for that.
+const HIDDEN: f64 = 0.3;
+const MAX_HIDDEN_SPOKES: usize = 12;
 /// The walls' thickness is measured under this many triangles.
 const THICKNESS_SAMPLES: usize = 256;
 
@@ -44,6 +48,21 @@ pub(crate) struct Corner {
     pub vertex: u32,
     /// The unit directions of the edges that leave it, and last of all the one into the solid.
     spokes: Vec<Vector>,
+}
+
+impl Corner {
+    /// Whether a spoke stands well proud of it in every direction, as in a crease: then it meets no face.
+    /// The direction in which they stand least proud is normal to a face of their tips' hull.
+    fn is_hidden(&self) -> bool {
+        let (spokes, count) = (&self.spokes, self.spokes.len());
+        let is_open = |direction: Vector| spokes.iter().all(|spoke| spoke.dot(&direction) <= HIDDEN * direction.norm());
+        let triples =
+            (0..count).flat_map(|a| (0..a).flat_map(move |b| (0..b).map(move |c| [a, b, c].map(|tip| spokes[tip]))));
+        let mut normals = triples.map(|[a, b, c]| (b - a).cross(&(c - a)));
+        count <= MAX_HIDDEN_SPOKES
+            && !is_open(-spokes[count - 1])
+            && !normals.any(|normal| is_open(normal) || is_open(-normal))
+    }
 }
 
 /// A face, with its share of the convex edges and of the corners. Each of those has one owner.
@@ -191,9 +210,11 @@ impl TriangleMesh {
         {
             let normals: Vec<Vector> = leaving.iter().map(|spoke| facets[spoke.0].normal).collect();
             let spokes = leaving.iter().map(|spoke| spoke.1).chain([-self.vertex_normals[vertex]]).collect();
-            let owned = &mut facets[leaving[0].0].corners;
-            corners.push(leaf(3 * leaving[0].0 + owned.len(), [self.vertex(vertex as u32); 3], &normals));
-            owned.push(Corner { vertex: vertex as u32, spokes });
+            let (owned, corner) = (&mut facets[leaving[0].0].corners, Corner { vertex: vertex as u32, spokes });
+            if !corner.is_hidden() {
+                corners.push(leaf(3 * leaving[0].0 + owned.len(), [self.vertex(corner.vertex); 3], &normals));
+            }
+            owned.push(corner);
         }
         self.facets = facets;
         [faces, corners, edges]

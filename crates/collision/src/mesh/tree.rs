@@ -102,29 +102,38 @@ pub(super) fn fit_many(leaves: &[Leaf]) -> Node {
     fit_along(leaves, scatter.symmetric_eigen().eigenvectors)
 }
 
-/// Reorders the leaves in `node` into two parts, and returns the size of the first. It splits by place, at
-/// a multiple of `grain`; or by normal, where the two sides of a wall or of a tooth lie close together.
-/// Normals count as places on a sphere of `normal_weight` times the node's size.
-pub(super) fn split(leaves: &mut [Leaf], node: &Node, normal_weight: f64, grain: usize) -> usize {
-    let coordinate = |leaf: &Leaf, which: usize| match which {
-        0..3 => node.axes.column(which).dot(&(leaf.corners.iter().sum::<Vector>() / 3.0 - node.center)),
-        _ => normal_weight * node.half.max() * node.axes.column(which - 3).dot(&leaf.normal),
+/// Reorders the leaves in `node` into two parts, and returns the size of the first. It splits by place; or
+/// by normal, where the two sides of a wall or of a tooth lie close together.
+fn split(leaves: &mut [Leaf], node: &Node) -> usize {
+    let (total, weight) = (leaves.len(), 0.5 * node.half.max());
+    let vectors = |leaf: &Leaf| {
+        let [a, b, c] = &leaf.corners;
+        [(a + b + c) * (1.0 / 3.0) - node.center, leaf.normal * weight]
     };
-    let spread = |which: usize| {
-        let mean = leaves.iter().map(|leaf| coordinate(leaf, which)).sum::<f64>() / leaves.len() as f64;
-        (leaves.iter().map(|leaf| (coordinate(leaf, which) - mean).powi(2)).sum::<f64>(), which, mean)
-    };
-    let (_, which, mean) = (0..6).map(spread).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
-    // At the mean, but never so unevenly that the tree grows deep.
-    let mut count = leaves
-        .iter()
-        .filter(|leaf| coordinate(leaf, which) < mean)
-        .count()
-        .clamp(leaves.len().div_ceil(8), leaves.len() - leaves.len().div_ceil(8));
-    if which < 3 {
-        count = ((count + grain / 2) / grain).clamp(1, (leaves.len() - 1) / grain) * grain;
+    let (mut sums, mut squares) = ([Vector::zeros(); 2], [Vector::zeros(); 2]);
+    for leaf in leaves.iter() {
+        for (kind, vector) in vectors(leaf).iter().enumerate() {
+            let local = node.axes.tr_mul(vector);
+            sums[kind] += local;
+            squares[kind] += local.component_mul(&local);
+        }
     }
-    leaves.select_nth_unstable_by(count, |a, b| coordinate(a, which).total_cmp(&coordinate(b, which)));
+    let spreads = [0, 1].map(|kind| (squares[kind] - sums[kind].component_mul(&sums[kind]) / total as f64).argmax());
+    let kind = usize::from(spreads[1].1 > spreads[0].1);
+    let (axis, mean) = (node.axes.column(spreads[kind].0).into_owned(), sums[kind][spreads[kind].0] / total as f64);
+    let coordinate = |leaf: &Leaf| axis.dot(&vectors(leaf)[kind]);
+    // At the mean, but never so unevenly that the tree grows deep.
+    let mut below = 0;
+    for index in 0..total {
+        if coordinate(&leaves[index]) < mean {
+            leaves.swap(below, index);
+            below += 1;
+        }
+    }
+    let count = below.clamp(total.div_ceil(8), total - total.div_ceil(8));
+    if count != below {
+        leaves.select_nth_unstable_by(count, |a, b| coordinate(a).total_cmp(&coordinate(b)));
+    }
     count
 }
 
@@ -135,7 +144,7 @@ pub(super) fn build(leaves: &mut [Leaf], nodes: &mut Vec<Node>) {
     }
     let index = nodes.len();
     nodes.push(fit_many(leaves));
-    let count = split(leaves, &nodes[index], 0.5, 1);
+    let count = split(leaves, &nodes[index]);
     let (first, second) = leaves.split_at_mut(count);
     build(first, nodes);
     nodes[index].second_child = nodes.len() as u32;

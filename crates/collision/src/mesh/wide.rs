@@ -1,5 +1,6 @@
 //! A tree of oriented boxes with eight children to a branch, in single precision, over groups of features.
 
+use super::grouping;
 use super::tree::{self, Cone, Leaf, Node};
 use crate::lanes::{self, Chosen, Lane, Lanes, WIDTH, Wide, add, dot, load, load_one, splat, spread, subtract, turn};
 use crate::{Pose, Vector};
@@ -7,8 +8,6 @@ use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
 /// Marks a child that is a group, and not a branch.
 const GROUP: u32 = 1 << 31;
-/// Splitting by normal early keeps the cones narrow, and cones part surfaces that no box can.
-const NORMAL_WEIGHT: f64 = 1.5;
 
 /// Up to eight boxes, each with a cone around its features' normals.
 #[derive(Clone, Debug, Default)]
@@ -97,7 +96,7 @@ fn divide(node: Node, leaves: &mut [Leaf]) -> Vec<(Node, &mut [Leaf])> {
         .filter(|&part| parts.len() < WIDTH && parts[part].1.len() > enough)
     {
         let (node, leaves) = parts.remove(largest);
-        let count = tree::split(leaves, &node, NORMAL_WEIGHT, WIDTH);
+        let count = grouping::split(leaves, &node);
         let (first, second) = leaves.split_at_mut(count);
         parts.splice(largest..largest, [first, second].map(|half| (tree::fit_many(half), half)));
     }
@@ -188,10 +187,13 @@ fn descend<S: Simd>(
     simd: S,
     trees: [&[Branch]; 2],
     nearness: &Nearness,
-    stack: &mut Vec<[u32; 2]>,
+    queue: &mut Vec<[u32; 2]>,
     pairs: &mut Vec<[u32; 2]>,
 ) {
-    while let Some(places) = stack.pop() {
+    // Breadth first, so that no test waits for the one before it.
+    let mut next = 0;
+    while let Some(&places) = queue.get(next) {
+        next += 1;
         let branches = [&trees[0][places[0] as usize / WIDTH], &trees[1][places[1] as usize / WIDTH]];
         let lanes = [places[0] as usize % WIDTH, places[1] as usize % WIDTH];
         let children = [branches[0].children[lanes[0]], branches[1].children[lanes[1]]];
@@ -206,7 +208,7 @@ fn descend<S: Simd>(
         let near = trees[1 - kept][opened as usize].near(simd, branches[kept], lanes[kept], kept, nearness);
         for lane in Chosen(near) {
             let child = opened * WIDTH as u32 + lane as u32;
-            stack.push(if kept == 0 { [places[0], child] } else { [child, places[1]] });
+            queue.push(if kept == 0 { [places[0], child] } else { [child, places[1]] });
         }
     }
 }
@@ -215,12 +217,13 @@ fn descend<S: Simd>(
 pub(super) fn near_groups(
     trees: [&[Branch]; 2],
     nearness: &Nearness,
-    stack: &mut Vec<[u32; 2]>,
+    queue: &mut Vec<[u32; 2]>,
     pairs: &mut Vec<[u32; 2]>,
 ) {
     pairs.clear();
     if !trees[0].is_empty() && !trees[1].is_empty() {
-        stack.push([0, 0]);
-        dispatch!(Level::new(), simd => descend(simd, trees, nearness, stack, pairs));
+        queue.clear();
+        queue.push([0, 0]);
+        dispatch!(Level::new(), simd => descend(simd, trees, nearness, queue, pairs));
     }
 }

@@ -126,7 +126,8 @@ pub(super) fn sift<S: Simd>(
                 deep: swept & end.simd_lt(floor + error).to_bitmask(),
                 facing: [
                     swept & inside[0].simd_ge(-error).to_bitmask(),
-                    opposed & (end.simd_lt(margin + error) & inside[1].simd_ge(-error)).to_bitmask(),
+                    (swept | opposed & end.simd_ge(floor - error).to_bitmask())
+                        & (end.simd_lt(margin + error) & inside[1].simd_ge(-error)).to_bitmask(),
                 ],
                 sure: [
                     surely_opposed & (start.simd_gt(floor + error) & inside[0].simd_gt(error)).to_bitmask(),

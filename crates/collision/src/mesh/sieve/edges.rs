@@ -165,24 +165,27 @@ pub(super) fn sift<S: Simd>(
             let (product, length) =
                 (fixed_length * edges.length[edge], fixed_length.max(edges.length[edge]) + 2.0 * INSET as f32);
 
-            let (normal, inverse) = last.normal(simd);
-            let (end, end_sides, end_cosecant) = (last.gap(simd, normal), last.sides(simd, normal), product * inverse);
-            let (end_error, end_miss) = (end_cosecant * meeting.error, miss(end_sides[0]).max(miss(end_sides[1])));
-            let ending = end.simd_lt(end_error + margin)
-                & end_miss.simd_le(end_error * length)
-                & end_cosecant.simd_lt(1.01 / PARALLEL as f32);
-
-            let (start_normal, inverse) = first.normal(simd);
-            let (start, cosecant) = (first.gap(simd, start_normal), product * inverse);
-            let rise = dot(start_normal, spread(simd, &moved[1].along, edge));
-            let (lowest, error) = (last.gap(simd, start_normal) + rise.min(0.0), cosecant * meeting.error);
-            let (sides, later) = (first.sides(simd, start_normal), last.sides(simd, start_normal));
+            let ((start_normal, start_inverse), (normal, inverse)) = (first.normal(simd), last.normal(simd));
+            let (cosecant, end_cosecant) = (product * start_inverse, product * inverse);
+            let (error, end_error) = (cosecant * meeting.error, end_cosecant * meeting.error);
+            let (start, end) = (first.gap(simd, start_normal), last.gap(simd, normal));
+            let lowest = last.gap(simd, start_normal) + dot(start_normal, spread(simd, &moved[1].along, edge)).min(0.0);
             let swept = start.simd_ge(-error + floor)
                 & start.min(lowest).simd_lt(error + margin)
-                & miss_both(sides[0], later[0])
-                    .max(miss_both(sides[1], later[1]) - curving[edge])
-                    .simd_le(error * length)
                 & cosecant.simd_lt(1.01 / PARALLEL as f32);
+            let ending = end.simd_lt(end_error + margin)
+                & (swept | end.simd_ge(-end_error + floor))
+                & end_cosecant.simd_lt(1.01 / PARALLEL as f32);
+            if (ending | swept).to_bitmask() & fixed.filled == 0 {
+                continue;
+            }
+
+            let (sides, later, end_sides) =
+                (first.sides(simd, start_normal), last.sides(simd, start_normal), last.sides(simd, normal));
+            let least_miss = miss_both(sides[0], later[0]).max(miss_both(sides[1], later[1]) - curving[edge]);
+            let end_miss = miss(end_sides[0]).max(miss(end_sides[1]));
+            let (swept, ending) =
+                (swept & least_miss.simd_le(error * length), ending & end_miss.simd_le(end_error * length));
             if (ending | swept).to_bitmask() & fixed.filled == 0 {
                 continue;
             }

@@ -60,7 +60,7 @@ pub(crate) struct Sketch {
 pub(crate) struct Sieve {
     /// The pairs that need the exact test.
     pub passed: Vec<Features>,
-    stack: Vec<[u32; 2]>,
+    queue: Vec<[u32; 2]>,
     groups: Vec<[u32; 2]>,
 }
 
@@ -68,7 +68,7 @@ impl Sieve {
     /// Passes all pairs that may meet. Given `sketches`, it sketches those that face each other at the end
     /// instead, and of the rest passes only what shows the overlap at the start, or ends too deep.
     pub fn sift(&mut self, sweep: &Sweep<'_>, sketches: Option<&mut Vec<Sketch>>) {
-        let Self { passed, stack, groups } = self;
+        let Self { passed, queue, groups } = self;
         let [first, second] = sweep.meshes;
         // A turning point strays from its chord by an eighth of its radius times the angle squared.
         let bulge = 0.125 * sweep.turn * sweep.turn * first.radius.min(second.radius);
@@ -84,12 +84,12 @@ impl Sieve {
         for own in 0..2 {
             let (corners, faces) = (&sweep.meshes[own].trees.corners, &sweep.meshes[1 - own].trees.faces);
             let nearness = Nearness { motions: [nearness.motions[own], nearness.motions[1 - own]], ..nearness };
-            wide::near_groups([&corners.branches, &faces.branches], &nearness, stack, groups);
+            wide::near_groups([&corners.branches, &faces.branches], &nearness, queue, groups);
             let view = View::new(sweep, own, &nearness);
             dispatch!(Level::new(), simd => corners::sift(simd, &view, (corners, faces), groups, &mut sorter));
         }
         let (trees, view) = ([&first.trees.edges, &second.trees.edges], View::new(sweep, 0, &nearness));
-        wide::near_groups(trees.map(|tree| &tree.branches[..]), &nearness, stack, groups);
+        wide::near_groups(trees.map(|tree| &tree.branches[..]), &nearness, queue, groups);
         dispatch!(Level::new(), simd => edges::sift(simd, &view, trees, groups, &mut sorter));
     }
 }
