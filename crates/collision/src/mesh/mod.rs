@@ -1,6 +1,7 @@
 //! Triangle meshes that collide as they are drawn.
 
 mod crossings;
+mod faces;
 mod features;
 mod grouping;
 mod nearest;

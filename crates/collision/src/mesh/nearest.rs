@@ -37,35 +37,21 @@ impl TriangleMesh {
         (best.1, best.2)
     }
 
-    fn descend(&self, index: usize, point: &Vector, best: &mut (f64, usize)) {
-        let node = &self.nodes[index];
-        if node.second_child == 0 {
-            let squared = (self.nearest_on(node.triangle as usize, point).0 - point).norm_squared();
-            *best = if squared < best.0 { (squared, node.triangle as usize) } else { *best };
-            return;
-        }
-        let reach = |child: usize| (self.nodes[child].squared_distance(point), child);
-        let (first, second) = (reach(index + 1), reach(node.second_child as usize));
-        let (nearer, further) = if first.0 <= second.0 { (first, second) } else { (second, first) };
-        if nearer.0 < best.0 {
-            self.descend(nearer.1, point, best);
-        }
-        if further.0 < best.0 {
-            self.descend(further.1, point, best);
-        }
+    #[inline]
+    pub(super) fn squared_distance(&self, triangle: usize, point: &Vector) -> f64 {
+        (self.nearest_on(triangle, point).0 - point).norm_squared()
     }
 
     /// The signed distance. The sign comes from the pseudo-normal (Bærentzen and Aanæs, 2005).
     pub(crate) fn sample(&self, point: &Vector) -> Sample {
-        let mut best = (f64::INFINITY, 0);
-        self.descend(0, point, &mut best);
-        let ((nearest, region), face) = (self.nearest_on(best.1, point), self.facets[best.1].normal);
+        let triangle = self.nearest_triangle(point);
+        let ((nearest, region), face) = (self.nearest_on(triangle, point), self.facets[triangle].normal);
         let outward = match region {
             Region::Face => return Sample { distance: face.dot(&(point - nearest)), normal: face, branch: 0 },
-            Region::Edge(index) => face + self.facets[self.twins[3 * best.1 + index] as usize / 3].normal,
-            Region::Vertex(index) => self.vertex_normals[self.surface.triangles[best.1][index] as usize],
+            Region::Edge(index) => face + self.facets[self.twins[3 * triangle + index] as usize / 3].normal,
+            Region::Vertex(index) => self.vertex_normals[self.surface.triangles[triangle][index] as usize],
         };
-        let distance = best.0.sqrt().copysign(outward.dot(&(point - nearest)));
+        let distance = (point - nearest).norm().copysign(outward.dot(&(point - nearest)));
         let normal = if distance.abs() > 1e-9 {
             (point - nearest) / distance
         } else {
@@ -78,13 +64,8 @@ impl TriangleMesh {
     /// one and further from it than `range`.
     pub(crate) fn is_clear_of(&self, node: &super::Node, pose: &Pose, range: f64) -> bool {
         let center = pose.rotation * node.center + pose.translation.vector;
-        !self.has_leaf(0, &|own| !node.is_apart(pose, own, range))
+        !self.may_reach(node, pose, range)
             && (self.nodes[0].squared_distance(&center) > 0.0 || self.winding(&center) <= 0)
-    }
-
-    fn has_leaf(&self, index: usize, near: &impl Fn(&super::Node) -> bool) -> bool {
-        let second = self.nodes[index].second_child as usize;
-        near(&self.nodes[index]) && (second == 0 || self.has_leaf(index + 1, near) || self.has_leaf(second, near))
     }
 
     /// Calls `visit` with each triangle in a node that `near` admits all the way down.

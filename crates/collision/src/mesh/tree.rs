@@ -1,4 +1,4 @@
-//! A binary tree of oriented boxes over a mesh's triangles, for points and rays.
+//! A binary tree of oriented boxes over a mesh's triangles, for rays and for listing those near a point or a field.
 
 use crate::bounds::Bounds;
 use crate::{Pose, Vector};

@@ -6,6 +6,8 @@ use crate::lanes::{self, Chosen, Lane, Lanes, WIDTH, Wide, add, dot, load, load_
 use crate::{Pose, Vector};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
+/// A bound on the rounding of a length, as a share of the lengths that it comes from.
+pub(super) const ROUNDING: f32 = 1e-6;
 /// Marks a child that is a group, and not a branch.
 const GROUP: u32 = 1 << 31;
 
@@ -21,7 +23,7 @@ pub(super) struct Branch {
     radius: Lane,
     children: [u32; WIDTH],
     /// A bit for each lane in use.
-    filled: u64,
+    pub filled: u64,
 }
 
 /// Up to eight features of one kind.
@@ -33,6 +35,11 @@ pub(super) struct Group<T> {
     pub radius: f32,
     pub indices: [u32; WIDTH],
     pub filled: u64,
+}
+
+pub(super) enum Child<'a, T> {
+    Branch(&'a Branch),
+    Group(&'a Group<T>),
 }
 
 /// A box is named by its *place*: eight times its branch, plus its lane. The root's is zero.
@@ -56,12 +63,10 @@ impl<T: Default> WideTree<T> {
         let (index, mut branch) = (self.branches.len(), Branch { filled: (1 << parts.len()) - 1, ..Branch::default() });
         self.branches.push(Branch::default());
         for (lane, (node, leaves)) in parts.into_iter().enumerate() {
-            lanes::set(&mut branch.center, lane, &node.center);
-            (0..3).for_each(|axis| lanes::set(&mut branch.axes[axis], lane, &node.axes.column(axis).into()));
-            lanes::set(&mut branch.half, lane, &node.half);
+            branch.set_box(lane, &node);
             let cone = Cone::around(leaves.iter().map(|leaf| leaf.cone));
             lanes::set(&mut branch.cone_axis, lane, &cone.axis);
-            (branch.cone_radius[lane], branch.radius[lane]) = (cone.radius as f32, node.radius as f32);
+            branch.cone_radius[lane] = cone.radius as f32;
             branch.children[lane] = if leaves.len() > WIDTH {
                 self.add_branch(divide(node, leaves), fill)
             } else {
@@ -77,6 +82,22 @@ impl<T: Default> WideTree<T> {
         }
         self.branches[index] = branch;
         index as u32
+    }
+
+    /// What is in the root's box.
+    #[inline(always)]
+    pub fn root(&self) -> Child<'_, T> {
+        self.child(&self.branches[0], 0)
+    }
+
+    #[inline(always)]
+    pub fn child(&self, branch: &Branch, lane: usize) -> Child<'_, T> {
+        let child = branch.children[lane];
+        if child & GROUP == 0 {
+            Child::Branch(&self.branches[child as usize])
+        } else {
+            Child::Group(&self.groups[(child & !GROUP) as usize])
+        }
     }
 
     /// The group at a place, with the branch and the lane that hold its box.
@@ -111,6 +132,8 @@ pub(super) struct Placement {
 }
 
 impl Placement {
+    pub const IDENTITY: Self = Self { columns: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], shift: [0.0; 3] };
+
     pub fn new(pose: &Pose) -> Self {
         Self { columns: pose.rotation.matrix().cast::<f32>().into(), shift: lanes::single(&pose.translation.vector) }
     }
@@ -138,10 +161,28 @@ pub(super) struct Nearness {
 }
 
 impl Branch {
+    #[inline]
+    pub fn set_box(&mut self, lane: usize, node: &Node) {
+        lanes::set(&mut self.center, lane, &node.center);
+        (0..3).for_each(|axis| lanes::set(&mut self.axes[axis], lane, &node.axes.column(axis).into()));
+        lanes::set(&mut self.half, lane, &node.half);
+        self.radius[lane] = node.radius as f32;
+    }
+
+    #[inline(always)]
+    pub fn squared_distances<S: Simd>(&self, simd: S, point: [f32; 3]) -> f32x8<S> {
+        let (offset, mut sum) = (subtract(splat(simd, point), load(simd, &self.center)), f32x8::splat(simd, 0.0));
+        for (axis, half) in self.axes.iter().zip(&self.half) {
+            let beyond = (dot(load(simd, axis), offset).abs() - load_one(simd, half)).max(0.0);
+            sum = beyond.mul_add(beyond, sum);
+        }
+        sum
+    }
+
     /// For each of the six face axes of box `lane` of `single` and of these boxes: how far the first lies
     /// above the others, and how far below.
     #[inline(always)]
-    fn clearances<S: Simd>(&self, simd: S, single: &Self, lane: usize, pose: &Placement) -> [[f32x8<S>; 2]; 6] {
+    pub fn clearances<S: Simd>(&self, simd: S, single: &Self, lane: usize, pose: &Placement) -> [[f32x8<S>; 2]; 6] {
         let offset = subtract(pose.place(simd, spread(simd, &single.center, lane)), load(simd, &self.center));
         let (half, own_half) = (spread(simd, &single.half, lane), load(simd, &self.half));
         let (mut reach, mut distance) =

@@ -56,7 +56,7 @@ impl Search<'_> {
         first: usize,
     ) -> bool {
         let travel = self.relative_travel();
-        let (reach, tolerance) = (travel + MARGIN, (1e-6 + 0.01 * travel).min(GRAZE));
+        let (reach, tolerance) = (travel + MARGIN, (1e-6 + 0.01 * travel).min(2.0 * GRAZE));
         if pair.start.reach < reach {
             pair.start = self.measure(0.0, 1.25 * reach, &mut pools.narrow, &mut pools.start_points);
         }
@@ -100,8 +100,10 @@ impl Search<'_> {
                 pair.depth = (-least_gap(&end_points[pair.end.points.clone()])).max(0.0);
             }
             let end = self.solved.then(|| &end_points[pair.end.points.clone()]);
-            // The tolerance is for all steps together. Granted anew in each, it would pile up.
-            let (allowed, midway) = (tolerance.max(expected + 1e-6), overlap.max(expected) + GRAZE);
+            // The tolerance is for all steps together: granted anew in each, it would pile up. Beyond it, a
+            // step may add only what further passes could hardly mend.
+            let allowed = tolerance.min(GRAZE).max(expected + (1e-6 + 0.001 * travel).min(2.0 * GRAZE));
+            let midway = overlap.max(expected) + GRAZE.max(tolerance);
             let mut walk = Walk { search: self, travel, allowed, midway, end, time: 0.0, gap: start_gap };
             let listed = contacts.len();
             // An overlap on the way may be one that the contacts already undo by the end. Then walk on.

@@ -1,8 +1,9 @@
 //! Sifting corners against faces.
 
 use super::{Row, Sorter, View};
-use crate::lanes::{self, Chosen, Lane, Lanes, WIDTH, Wide, dot, load, load_one, spread, store};
+use crate::lanes::{self, Chosen, Lanes, WIDTH, dot, load, spread, store};
 use crate::mesh::TriangleMesh;
+use crate::mesh::faces::FaceLanes;
 use crate::mesh::features::{Features, Kind};
 use crate::mesh::wide::WideTree;
 use crate::{MARGIN, Vector};
@@ -10,42 +11,6 @@ use fearless_simd::{f32x8, prelude::*};
 
 /// A bound on the rounding of a cosine.
 const COSINE_ERROR: f32 = 1e-5;
-
-#[derive(Clone, Debug, Default)]
-struct Planes {
-    normal: Lanes,
-    level: Lane,
-}
-
-impl Planes {
-    fn fill(&mut self, lane: usize, normal: &Vector, point: &Vector) {
-        lanes::set(&mut self.normal, lane, normal);
-        self.level[lane] = normal.dot(point) as f32;
-    }
-
-    #[inline(always)]
-    fn height<S: Simd>(&self, simd: S, point: Wide<S>) -> f32x8<S> {
-        dot(load(simd, &self.normal), point) - load_one(simd, &self.level)
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-#[repr(C, align(32))]
-pub(super) struct FaceLanes {
-    face: Planes,
-    /// Through each edge, looking inwards.
-    sides: [Planes; 3],
-}
-
-impl FaceLanes {
-    pub fn fill(&mut self, lane: usize, mesh: &TriangleMesh, triangle: usize, center: &Vector) {
-        let (corners, normal) = (mesh.corners(triangle).map(|corner| corner - center), mesh.facets[triangle].normal);
-        self.face.fill(lane, &normal, &corners[0]);
-        for (index, side) in self.sides.iter_mut().enumerate() {
-            side.fill(lane, &normal.cross(&(corners[(index + 1) % 3] - corners[index]).normalize()), &corners[index]);
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 #[repr(C, align(32))]

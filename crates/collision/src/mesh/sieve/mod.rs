@@ -5,26 +5,27 @@
 
 mod corners;
 mod edges;
+#[cfg(test)]
+mod tests;
 
+use super::faces::FaceLanes;
 use super::features::{CONE_SLACK, Features, Sweep};
 use super::tree::Leaf;
-use super::wide::{self, Branch, Group, Nearness, Placement, WideTree};
+use super::wide::{self, Branch, Group, Nearness, Placement, ROUNDING, WideTree};
 use super::{INSET, TriangleMesh};
 use crate::lanes::{self, Chosen, WIDTH, Wide, add, dot, splat, spread, store, turn};
 use crate::{MARGIN, Pose, Vector};
-use corners::{CornerLanes, FaceLanes};
+use corners::CornerLanes;
 use edges::EdgeLanes;
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
-/// A bound on the rounding of a length, as a share of the lengths that it comes from.
-const ROUNDING: f32 = 1e-6;
 /// A smaller overlap (m) is none.
 const LEAST_OVERLAP: f32 = 1e-7;
 
 /// A mesh's features, with a tree for each kind.
 #[derive(Clone, Debug, Default)]
 pub(super) struct FeatureTrees {
-    faces: WideTree<FaceLanes>,
+    pub faces: WideTree<FaceLanes>,
     corners: WideTree<CornerLanes>,
     edges: WideTree<EdgeLanes>,
 }
