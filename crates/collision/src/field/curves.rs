@@ -1,6 +1,6 @@
 //! The corners and edges of each shape: where it first meets a surface that is flatter than itself.
 
-use super::circle::ANGLES;
+use super::circle::{ANGLES, FINE_ANGLES, directions};
 use super::dish::Dish;
 use super::engaged::corner_key;
 use super::probe::Probe;
@@ -164,20 +164,25 @@ impl Probe<'_> {
         }
         for index in 0..2 * ANGLES {
             let angle = TAU * index as f64 / (2 * ANGLES) as f64;
-            let ((sin, cos), phase) = (angle.sin_cos(), thread.phase(angle));
-            let mut test = |radius: f64, height: f64, middle: f64, side: f64| {
+            let ((sin, cos), phase) = (directions()[index * FINE_ANGLES / (2 * ANGLES)], thread.phase(angle));
+            let test = |probe: &mut Self, radius: f64, height: f64, middle: f64, side: f64| {
                 let key = corner_key(index, middle / thread.pitch - angle / TAU, side);
-                self.point(&Vector::new(radius * cos, radius * sin, height), key);
+                probe.point(&Vector::new(radius * cos, radius * sin, height), key);
             };
-            let [lowest, highest] = [0.0, thread.length].map(|end| nearest_whole(end / thread.pitch - phase) as i64);
-            for middle in (lowest..=highest).map(|tooth| (tooth as f64 + phase) * thread.pitch) {
-                for side in [-1.0, 1.0] {
+            let [mut tooth, highest] = [0.0, thread.length].map(|end| nearest_whole(end / thread.pitch - phase));
+            while tooth <= highest {
+                // A tooth's corners lie within a pitch of its middle, so its distance clears some that follow.
+                let middle = (tooth + phase) * thread.pitch;
+                let center = self.place(&Vector::new(thread.major() * cos, thread.major() * sin, middle));
+                let clear = (self.part.sample(&center).distance - self.range()) / thread.pitch - 1.0;
+                for side in [-1.0, 1.0].into_iter().filter(|_| clear <= 0.0) {
                     if let (radius, height, true) = thread.corner(middle, side) {
-                        test(radius, height, middle, side);
+                        test(self, radius, height, middle, side);
                     }
                 }
+                tooth += clear.ceil().max(1.0);
             }
-            thread.rims().for_each(|(radius, height)| test(radius, height, height, 0.0));
+            thread.rims().for_each(|(radius, height)| test(self, radius, height, height, 0.0));
         }
     }
 }

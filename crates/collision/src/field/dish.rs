@@ -28,15 +28,18 @@ pub(crate) struct Band {
 impl Band {
     /// The distance from the band, which has no inside. It is spelled out, so that a loop over it vectorises.
     #[inline(always)]
-    pub fn sample(&self, point: &Vector) -> Sample {
+    pub fn sample(self, point: &Vector) -> Sample {
         let (radius, along) = ((point.x * point.x + point.y * point.y).sqrt(), &self.along);
         let (outward, upward) = (radius - self.from.x, point.z - self.from.y);
         let share = ((outward * along.x + upward * along.y) * self.inverse_squared_length).clamp(0.0, 1.0);
         let (outward, upward) = (outward - along.x * share, upward - along.y * share);
         let distance = (outward * outward + upward * upward).sqrt();
         let (inverse, radial) = (1.0 / distance, 1.0 / radius);
-        let (outward, upward) = if distance > 1e-12 { (outward * inverse, upward * inverse) } else { self.normal };
-        let (cos, sin) = if radius > 1e-12 { (point.x * radial, point.y * radial) } else { (1.0, 0.0) };
+        let (is_off_band, is_off_axis) = (distance > 1e-12, radius > 1e-12);
+        let outward = if is_off_band { outward * inverse } else { self.normal.0 };
+        let upward = if is_off_band { upward * inverse } else { self.normal.1 };
+        let cos = if is_off_axis { point.x * radial } else { 1.0 };
+        let sin = if is_off_axis { point.y * radial } else { 0.0 };
         Sample { distance, normal: Vector::new(outward * cos, outward * sin, upward), branch: 0 }
     }
 }

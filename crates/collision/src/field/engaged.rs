@@ -4,7 +4,7 @@
 
 use super::circle::{ANGLES, FINE_ANGLES, directions};
 use super::probe::{Probe, Ring};
-use super::thread::{Thread, nearest_whole};
+use super::thread::{ROUNDER, Thread, nearest_whole};
 use crate::Vector;
 use fearless_simd::{Level, dispatch};
 use std::f64::consts::TAU;
@@ -40,8 +40,7 @@ struct Corners {
 /// `tooth` is a multiple of one half, give or take the play in the thread. `side` is ±1, or 0 for a rim.
 #[inline(always)]
 pub(super) fn corner_key(angle: usize, tooth: f64, side: f64) -> u64 {
-    // Adding 1.5 · 2⁵² leaves the nearest whole number in the low bits.
-    let whole = (2.0 * tooth + 6_755_399_441_055_744.0).to_bits();
+    let whole = (2.0 * tooth + ROUNDER).to_bits();
     (whole & 0xffff) << 10 | ((side + 1.0) as u64) << 8 | angle as u64
 }
 

@@ -230,9 +230,11 @@ impl Thread {
     }
 }
 
+/// 1.5 · 2⁵². Added to a number, it leaves the nearest whole one in the low bits.
+pub(super) const ROUNDER: f64 = 6_755_399_441_055_744.0;
+
 /// Rounds without a call into the maths library.
 #[inline(always)]
 pub(super) fn nearest_whole(value: f64) -> f64 {
-    const SHIFT: f64 = 6_755_399_441_055_744.0;
-    (value + SHIFT) - SHIFT
+    (value + ROUNDER) - ROUNDER
 }
