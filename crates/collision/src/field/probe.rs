@@ -183,11 +183,19 @@ impl<'a> Probe<'a> {
             return;
         }
         let pieces = (length / self.part.detail()).ceil().clamp(2.0, MAX_PIECES);
-        let mut before = self.station(0.0, curve(0.0));
-        for piece in 1..=pieces as u64 {
-            let after = self.station(piece as f64 / pieces, curve(piece as f64 / pieces));
-            if let Some(found) = self.minimum(before, after, length, &curve) {
-                self.emit(&found.position, &found.sample, key << 12 | piece);
+        let (mut before, mut piece) = (self.station(0.0, curve(0.0)), 0.0);
+        loop {
+            // Whole pieces that cannot come within range are passed over.
+            let clear = ((before.sample.distance - self.range()) * pieces / length).min(pieces) as u64;
+            piece += clear.max(1) as f64;
+            if piece > pieces || pieces.is_nan() {
+                break;
+            }
+            let after = self.station(piece / pieces, curve(piece / pieces));
+            if clear == 0
+                && let Some(found) = self.minimum(before, after, length, &curve)
+            {
+                self.emit(&found.position, &found.sample, key << 12 | piece as u64);
             }
             before = after;
         }
