@@ -53,7 +53,7 @@ impl Shard {
     fn begin(&mut self, continues: &[bool]) {
         std::mem::swap(&mut self.pools.start_points, &mut self.pools.end_points);
         self.pools.end_points.clear();
-        self.pools.meshes.begin(|id| self.pairs.binary_search_by_key(id, |pair| pair.id).is_ok());
+        self.pools.meshes.begin();
         for pair in &mut self.pairs {
             pair.restart(continues[pair.id[2] as usize] && continues[pair.id[3] as usize]);
         }

@@ -366,7 +366,8 @@ fn every_kind_of_shape_stops_on_every_other() {
             touched |= run.advance(STEP).force("lower").norm() > 0.0;
             gained |= energy(&run) > start;
         }
-        if !touched || gained || run.penetration > 5e-4 || run.position("upper").z < 0.0 {
+        // A nut's origin is on its base, and gaps within 0.1 µm count as zero.
+        if !touched || gained || run.penetration > 5e-4 || run.position("upper").z < -1e-7 {
             failures.push(format!(
                 "{upper_name} on {lower_name}: touched {touched}, gained {gained}, {:.0} µm",
                 run.penetration * 1e6

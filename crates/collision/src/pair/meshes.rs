@@ -44,7 +44,7 @@ pub(crate) struct MeshPools {
 
 impl MeshPools {
     /// Starts a step.
-    pub fn begin(&mut self, _is_near: impl Fn(&PairId) -> bool) {
+    pub fn begin(&mut self) {
         self.candidates.clear();
         self.sketches.clear();
         self.sketched.clear();

@@ -33,7 +33,6 @@ pub(crate) struct SubAdmm {
     constraints: Constraints,
     subsystems: Subsystems,
     momentum: Vec<f64>,
-    rates: Vec<f64>,
 }
 
 impl SubAdmm {
@@ -48,16 +47,14 @@ impl SubAdmm {
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) -> f64 {
-        let Self { constraints, subsystems, momentum, rates } = self;
+        let Self { constraints, subsystems, momentum } = self;
         let Settings { tree_solve, parallel, .. } = *settings;
         momentum.resize(problem.dofs(), 0.0);
         problem.multiply_mass(&problem.free, momentum);
         // Warm impulses that are nearly right predict this step's velocity better than the last step's does.
-        rates.resize(problem.components(), 0.0);
-        problem.apply_jacobian(&solution.velocities, &mut evaluation.ports, rates);
-        let change =
-            rates.iter().zip(&evaluation.rates).fold(0.0, |largest, (old, new)| larger(largest, (new - old).abs()));
-        if initial < 0.3 * change {
+        // A small body's spin can make that change look large, so it counts only up to what gravity would add.
+        let changes = solution.velocities.iter().zip(&evaluation.velocities).map(|(old, new)| (new - old).abs());
+        if initial < 0.3 * changes.fold(0.0, larger).min(REFERENCE_SPEED) {
             solution.velocities.copy_from_slice(&evaluation.velocities);
         }
         subsystems.start(problem, &solution.velocities);
