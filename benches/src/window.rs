@@ -3,7 +3,7 @@
 use crate::{Outcome, mesh};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::BufRead;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use stiction::Simulation;
 use stiction_scenario::{Options, Scenario};
 
@@ -53,14 +53,18 @@ fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megab
         }
     };
     record(simulation);
-    for _ in 0..steps {
-        let report = simulation.step()?;
-        time += report.times.total();
-        contacts += report.contacts;
-        iterations += report.iterations;
-        unconverged += usize::from(!report.converged());
-        record(simulation);
-    }
+    simulation.on_its_threads(|simulation| {
+        for _ in 0..steps {
+            let start = Instant::now();
+            let report = simulation.step()?;
+            time += start.elapsed();
+            contacts += report.contacts;
+            iterations += report.iterations;
+            unconverged += usize::from(!report.converged());
+            record(simulation);
+        }
+        Ok::<_, stiction::Diverged>(())
+    })?;
     if let Some(path) = trace {
         std::fs::write(path, bytes).map_err(|cause| format!("{path}: {cause}"))?;
     }

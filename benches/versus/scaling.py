@@ -8,7 +8,6 @@ from .common import figure, print_heading, print_row, verdict
 from .programs import Programs
 from .translation import Source
 
-# With 20, the falling spheres diverge.
 ITERATIONS = 50
 MOST_GROWTH = 13
 SOLVER: dict[str, float | str] = {"solver.name": "subadmm", "solver.tolerance": 0, "solver.max_iterations": ITERATIONS}

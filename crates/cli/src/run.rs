@@ -71,22 +71,22 @@ impl Run {
         let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent}%, {eta} left")?.progress_chars("=> ");
         let progress = ProgressBar::new(scenario.steps).with_style(style).with_message(scenario.name.clone());
         scenario.checks.observe(&simulation, &StepReport::default());
-        for _ in 0..scenario.steps {
-            let start = Instant::now();
-            match simulation.step() {
-                Ok(report) => {
-                    summary.add(&report, start.elapsed(), scenario.model.solver().tolerance);
-                    summary.measurements.add(&simulation);
-                    scenario.checks.observe(&simulation, &report);
-                    outputs.record(&simulation, &report)?;
-                    progress.inc(1);
-                }
-                Err(diverged) => {
-                    summary.diverged = Some(diverged);
-                    break;
-                }
+        let run = |simulation: &mut Simulation| {
+            for _ in 0..scenario.steps {
+                let start = Instant::now();
+                let report = match simulation.step() {
+                    Ok(report) => report,
+                    Err(diverged) => return Ok(Some(diverged)),
+                };
+                summary.add(&report, start.elapsed(), scenario.model.solver().tolerance);
+                summary.measurements.add(simulation);
+                scenario.checks.observe(simulation, &report);
+                outputs.record(simulation, &report).map_err(|cause| cause.to_string())?;
+                progress.inc(1);
             }
-        }
+            Ok::<_, String>(None)
+        };
+        summary.diverged = simulation.on_its_threads(run)?;
         progress.finish_and_clear();
         let written = outputs.finish(&simulation);
 

@@ -10,6 +10,7 @@ use crate::scene::Group;
 use crate::{MARGIN, Movement, Scene, Vector, to_parry};
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::partitioning::{Bvh, BvhWorkspace};
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// A loose box has room for this many more steps of the present motion, and this share of its size.
@@ -19,6 +20,8 @@ const LOOSENESS: f64 = 0.15;
 const SPARE_SHARE: f64 = 0.1;
 /// With no more groups than this, every pair is a candidate.
 const FEW_GROUPS: usize = 12;
+/// The fewest worth handing to another thread.
+const COLLIDERS_PER_TASK: usize = 100;
 
 #[derive(Default)]
 pub(crate) struct BroadPhase {
@@ -30,16 +33,16 @@ pub(crate) struct BroadPhase {
     tree: Bvh,
     workspace: BvhWorkspace,
     candidates: Vec<[u32; 2]>,
-    /// For each collider, its box at the start of the step.
-    start_bounds: Vec<Bounds>,
+    /// For each collider, its box at the start of the step, and whether its swept one has just grown.
+    starts: Vec<(Bounds, bool)>,
     /// For each group, whether the latest movements left the boxes that it had in this step.
     grown: Vec<bool>,
 }
 
 impl BroadPhase {
     /// Takes in new movements. If they are `solved`, they start where the last ones did.
-    pub fn update(&mut self, scene: &Scene, movements: &[Movement], solved: bool) {
-        self.update_bounds(scene, movements, solved);
+    pub fn update(&mut self, scene: &Scene, movements: &[Movement], solved: bool, parallel: bool) {
+        self.update_bounds(scene, movements, solved, parallel);
         if self.grown.contains(&true) || !solved {
             self.update_candidates(scene, movements);
         }
@@ -106,39 +109,52 @@ impl BroadPhase {
         }
     }
 
-    fn update_bounds(&mut self, scene: &Scene, movements: &[Movement], solved: bool) {
-        let fresh = self.collider_bounds.is_empty();
+    fn update_bounds(&mut self, scene: &Scene, movements: &[Movement], solved: bool, parallel: bool) {
+        let fresh = self.swings.is_empty();
         self.swings.resize(movements.len(), 0.0);
+        self.starts.resize(movements.len(), (Bounds::EMPTY, false));
         self.collider_bounds.resize(movements.len(), Bounds::EMPTY);
-        self.start_bounds.resize(movements.len(), Bounds::EMPTY);
-        self.group_bounds.resize(scene.groups.len(), Bounds::EMPTY);
-        self.grown.resize(scene.groups.len(), false);
-        for ((group, group_bounds), grown) in scene.groups.iter().zip(&mut self.group_bounds).zip(&mut self.grown) {
-            *grown = !solved && group.moves;
-            for collider in group.colliders.clone().filter(|&collider| fresh || movements[collider].changed) {
+        let update =
+            |(collider, ((swing, (start, grown)), bounds)): (usize, ((&mut f64, &mut (Bounds, bool)), &mut Bounds))| {
                 let (shape, movement) = (&scene.shapes[collider], &movements[collider]);
-                let swing = shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
-                if !solved {
-                    self.start_bounds[collider] = shape.bounds(&movement.start);
+                *grown = false;
+                if !fresh && !movement.changed {
+                    return;
+                } else if !solved {
+                    *start = shape.bounds(&movement.start);
                 }
-                self.swings[collider] = swing;
-                let (needed, bounds) = (
-                    self.start_bounds[collider].swept(&movement.shift, swing + MARGIN),
-                    &mut self.collider_bounds[collider],
-                );
+                *swing = shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
+                let needed = start.swept(&movement.shift, *swing + MARGIN);
                 if !solved || !bounds.contains(&needed) {
                     let spare = if scene.moves(collider) {
-                        scene.spares[collider] + SPARE_SHARE * (swing + movement.shift.abs().sum())
+                        scene.spares[collider] + SPARE_SHARE * (*swing + movement.shift.abs().sum())
                     } else {
                         0.0
                     };
-                    (*bounds, *grown) = (needed.swept(&Vector::zeros(), spare), true);
+                    (*bounds, *grown) = (
+                        Bounds { lower: needed.lower.add_scalar(-spare), upper: needed.upper.add_scalar(spare) },
+                        true,
+                    );
                 }
-            }
-            if *grown {
-                *group_bounds = self.collider_bounds[group.colliders.clone()]
-                    .iter()
-                    .fold(Bounds::EMPTY, |all, bounds| all.union(bounds));
+            };
+        if parallel {
+            self.swings
+                .par_iter_mut()
+                .zip(&mut self.starts)
+                .zip(&mut self.collider_bounds)
+                .enumerate()
+                .with_min_len(COLLIDERS_PER_TASK)
+                .for_each(update);
+        } else {
+            self.swings.iter_mut().zip(&mut self.starts).zip(&mut self.collider_bounds).enumerate().for_each(update);
+        }
+
+        self.group_bounds.resize(scene.groups.len(), Bounds::EMPTY);
+        self.grown.resize(scene.groups.len(), false);
+        for ((group, all), grown) in scene.groups.iter().zip(&mut self.group_bounds).zip(&mut self.grown) {
+            *grown = self.starts[group.colliders.clone()].iter().any(|start| start.1);
+            if let (true, [first, rest @ ..]) = (*grown, &self.collider_bounds[group.colliders.clone()]) {
+                *all = rest.iter().fold(*first, |all, bounds| all.union(bounds));
             }
         }
     }

@@ -54,7 +54,7 @@ impl Detector {
 
     fn search(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory, solved: bool) {
         let Self { broad, shards, contacts, continues, .. } = self;
-        broad.update(scene, movements, solved);
+        broad.update(scene, movements, solved, shards.len() > 1);
         let survey = Survey { scene, movements, broad, memory, earlier: solved.then_some(contacts), continues };
         if let [only] = &mut shards[..] {
             only.search(&survey);
@@ -66,18 +66,24 @@ impl Detector {
             |shard: &Shard, next: usize| !shard.is_revised && shard.offset + shard.contacts.len() == next;
         let ends = shards.iter().skip(1).map(|shard| shard.offset).chain([contacts.len()]);
         if solved && shards.iter().zip(ends).all(|(shard, end)| keeps_its_place(shard, end)) {
-            return contacts.iter_mut().for_each(|contact| contact.revised = false);
+            return for_each_shard(shards, contacts, &|_, own| {
+                own.iter_mut().for_each(|contact| contact.revised = false)
+            });
         }
-        contacts.clear();
-        for shard in shards {
-            shard.offset = contacts.len();
-            contacts.extend_from_slice(&shard.contacts);
+        let count = shards.iter_mut().fold(0, |offset, shard| {
+            shard.offset = offset;
+            offset + shard.contacts.len()
+        });
+        contacts.truncate(count);
+        if let Some(&any) = shards.iter().find_map(|shard| shard.contacts.first()) {
+            contacts.resize(count, any);
         }
+        for_each_shard(shards, contacts, &|shard, own| own.copy_from_slice(&shard.contacts));
     }
 
     /// Ends a step, whose solved impulses have been written into the contacts, and hands those to `memory`.
     pub fn finish(&mut self, scene: &Scene, movements: &[Movement], memory: &mut Memory) {
-        finish_shards(&mut self.shards, &mut self.contacts, &|shard, contacts| {
+        for_each_shard(&mut self.shards, &mut self.contacts, &|shard, contacts| {
             shard.finish(scene, movements, &self.broad, contacts)
         });
         memory.drifts.clear();
@@ -97,16 +103,12 @@ impl Detector {
     }
 }
 
-/// Calls `finish` with each shard and its own contacts.
-fn finish_shards(
-    shards: &mut [Shard],
-    contacts: &mut [Contact],
-    finish: &(impl Fn(&mut Shard, &mut [Contact]) + Sync),
-) {
+/// Calls `work` with each shard and its own contacts.
+fn for_each_shard(shards: &mut [Shard], contacts: &mut [Contact], work: &(impl Fn(&mut Shard, &mut [Contact]) + Sync)) {
     if let [only] = shards {
-        return finish(only, contacts);
+        return work(only, contacts);
     }
     let (first, second) = shards.split_at_mut(shards.len() / 2);
     let contacts = contacts.split_at_mut(second[0].offset - first[0].offset);
-    rayon::join(|| finish_shards(first, contacts.0, finish), || finish_shards(second, contacts.1, finish));
+    rayon::join(|| for_each_shard(first, contacts.0, work), || for_each_shard(second, contacts.1, work));
 }

@@ -92,8 +92,12 @@ impl Solver {
         let (progress, evaluation) =
             (&mut Progress::new(settings, route, tolerance, problem.contacts.len()), &mut self.evaluation);
         evaluation.parallel = settings.parallel && problem.contacts.len() >= 2 * CONTACTS_PER_TASK;
-        maps::make_admissible(problem, &mut solution.impulses);
-        let initial = evaluation.of(problem, &solution.impulses);
+        let splits = evaluation.parallel && route == Route::Sweeps;
+        let mut start = || {
+            maps::make_admissible(problem, &mut solution.impulses);
+            evaluation.of(problem, &solution.impulses)
+        };
+        let initial = if splits { rayon::join(|| self.sweeps.plan(problem), start).1 } else { start() };
         solution.settled = initial <= tolerance.min(UNTOUCHED_RESIDUAL[usize::from(solution.settled)]);
         if solution.settled {
             solution.velocities.copy_from_slice(&evaluation.velocities);
@@ -102,7 +106,12 @@ impl Solver {
         let direct = (route == Route::Direct).then(|| self.direct.solve(problem, progress, evaluation, solution));
         let residual = direct.flatten().unwrap_or_else(|| match route {
             Route::Direct | Route::Canal => self.canal.solve(problem, initial, progress, evaluation, solution),
-            Route::Sweeps => self.sweeps.solve(problem, evaluation.parallel, progress, evaluation, solution),
+            Route::Sweeps => {
+                if !splits {
+                    self.sweeps.plan(problem);
+                }
+                self.sweeps.solve(problem, splits, progress, evaluation, solution)
+            }
             Route::SubAdmm => self.subadmm.solve(problem, settings, initial, progress, evaluation, solution),
             Route::Pgs => self.pgs.solve(problem, progress, evaluation, solution),
         });

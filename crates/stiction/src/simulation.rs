@@ -30,6 +30,15 @@ impl Simulation {
         Threads::new(threads).map(|threads| self.threads = threads)
     }
 
+    /// Runs `work`, which may take many steps, on one of this simulation's threads. That saves handing each
+    /// large step to them and waking them for it, which costs tens of microseconds.
+    pub fn on_its_threads<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        match self.threads.pool.clone() {
+            Some(pool) => pool.install(|| work(self)),
+            None => work(self),
+        }
+    }
+
     /// Advances by one step.
     pub fn step(&mut self) -> Result<StepReport, Diverged> {
         let report =

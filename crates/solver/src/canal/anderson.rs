@@ -53,7 +53,7 @@ impl Anderson {
         let known =
             |row: usize, column: usize| if row.max(column) < count { self.products[(row, column)] } else { 0.0 };
         let matrix = SMatrix::<f64, MEMORY, MEMORY>::from_fn(known)
-            + SMatrix::identity() * (1e-8 * trace + 1e-4 * squared_error);
+            + SMatrix::identity() * (1e-8 * trace + 1e-2 * squared_error);
         let target =
             SVector::from_fn(|index, _| if index < count { dot(&self.error_changes[index], error) } else { 0.0 });
         if let Some(factor) = matrix.cholesky() {

@@ -48,7 +48,7 @@ pub(crate) struct Canal {
 }
 
 /// When to try a polish: whenever an iteration gains less than two digits, but after a failure not
-/// for 1, 2, 4, then 8 iterations.
+/// for 1, 2, then 4 iterations.
 struct PolishSchedule {
     previous: f64,
     pause: usize,
@@ -63,7 +63,7 @@ impl PolishSchedule {
     }
 
     fn note_failure(&mut self) {
-        (self.pause, self.next_pause) = (self.next_pause, (2 * self.next_pause).min(8));
+        (self.pause, self.next_pause) = (self.next_pause, (2 * self.next_pause).min(4));
     }
 }
 
@@ -79,6 +79,7 @@ impl Canal {
         solution: &mut Solution,
     ) -> f64 {
         self.newton.start(problem, &solution.velocities);
+        self.polish.failures = 0;
         let warm = solution.impulses.iter().any(|&impulse| impulse != 0.0);
         if warm {
             // From one step to the next most contacts keep their mode, and then this is all it takes.
@@ -134,7 +135,10 @@ impl Canal {
             if best > progress.tolerance && schedule.is_due(best) {
                 self.polish.start(&self.newton, &self.newton.impulses);
                 match self.try_polish(problem, best, progress, evaluation, solution) {
-                    None => schedule.note_failure(),
+                    None => {
+                        schedule.note_failure();
+                        self.polish.failures += 1;
+                    }
                     Some(polished) if progress.should_stop(polished) => break,
                     Some(polished) => {
                         best = polished;

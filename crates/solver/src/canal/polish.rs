@@ -15,6 +15,9 @@ use nalgebra::{Matrix3, Vector3};
 const REGULARIZATION_SLOPE: f64 = 0.05;
 const REGULARIZATION: [f64; 2] = [2e-5, 0.025];
 
+/// A polish that failed would fail again in the same way, so each new one scales that by the next of these.
+const RETRIES: [f64; 4] = [1.0, 7.0, 50.0, 0.1];
+const MOST_REGULARIZATION: f64 = 0.3;
 /// A factor is reused, while no mode changes, after a step that ends below this (m/s) and this share of the one before.
 const REUSE_RESIDUAL: f64 = 3e-4;
 const REUSE_GAIN: f64 = 0.05;
@@ -30,6 +33,8 @@ fn regularization(share: f64, mobility: f64, impulse: f64) -> f64 {
 pub(super) struct Polish {
     pub velocities: Vec<f64>,
     rates: Vec<f64>,
+    /// The polishes of this problem that gained nothing.
+    pub failures: usize,
     /// Whether A v = b + Jᵀλ, as it is after any step.
     is_balanced: bool,
     /// The last step's residual, and whether it fell fast enough for its factor to serve again.
@@ -202,7 +207,8 @@ impl Polish {
         if !(self.is_closing && self.aim_again(problem, &hessian.weights)) {
             *factorizations? += 1;
             newton.factor_is_current = false;
-            let share = (REGULARIZATION_SLOPE * best.sqrt()).clamp(REGULARIZATION[0], REGULARIZATION[1]);
+            let usual = (REGULARIZATION_SLOPE * best.sqrt()).clamp(REGULARIZATION[0], REGULARIZATION[1]);
+            let share = (usual * RETRIES[self.failures % RETRIES.len()]).min(MOST_REGULARIZATION);
             let is_symmetric = self.linearize(problem, share, &mut hessian.weights)?;
             hessian.factorize(is_symmetric).then_some(())?;
         }

@@ -24,7 +24,16 @@ pub(crate) struct Sweeps {
 }
 
 impl Sweeps {
-    /// Returns the residual. `evaluation` must hold the motion of the starting impulses.
+    /// Orders the contacts, and puts the bodies at rest.
+    pub fn plan(&mut self, problem: &Problem) {
+        self.schedule.update(problem);
+        refill(&mut self.bodies, self.schedule.places, BodyState::default());
+        for (body, &place) in problem.bodies.iter().zip(&self.schedule.body_places) {
+            self.bodies[place as usize] = BodyState::at_rest(body);
+        }
+    }
+
+    /// After [`plan`](Self::plan): returns the residual. `evaluation` must hold the motion of the starting impulses.
     pub fn solve(
         &mut self,
         problem: &Problem,
@@ -33,11 +42,6 @@ impl Sweeps {
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) -> f64 {
-        self.schedule.update(problem);
-        refill(&mut self.bodies, self.schedule.places, BodyState::default());
-        for (body, &place) in problem.bodies.iter().zip(&self.schedule.body_places) {
-            self.bodies[place as usize] = BodyState::at_rest(body);
-        }
         self.batches.resize(self.schedule.lanes.len(), Batch::default());
         let (schedule, rates, impulses) =
             (&self.schedule, problem.split(&evaluation.rates).0, problem.split(&solution.impulses).0);

@@ -57,6 +57,8 @@ pub(super) struct Answers {
     pub velocities: Vec<f64>,
     /// Each contact's index and its impulse in world axes.
     pub contacts: Vec<(usize, Vector)>,
+    /// Those along whose normal nothing can move.
+    pub idle_contacts: Vec<usize>,
     pub rows: Vec<(RowOwner, f64)>,
     /// Springs that pull where nothing can move. They need no solve, but a sensor feels them.
     pub idle_rows: Vec<(RowOwner, f64)>,
@@ -80,7 +82,8 @@ pub(super) struct IslandSolver {
 
 impl IslandSolver {
     pub fn clear(&mut self) {
-        let Answers { islands, velocities, contacts, rows, idle_rows } = &mut self.answers;
+        let Answers { islands, velocities, contacts, idle_contacts, rows, idle_rows } = &mut self.answers;
+        idle_contacts.clear();
         idle_rows.clear();
         islands.clear();
         velocities.clear();
@@ -193,6 +196,8 @@ impl IslandSolver {
             if problem.add_contact(row).is_some() {
                 solution.impulses.extend_from_slice(&guess(index, &row));
                 answers.contacts.push((index, Vector::zeros()));
+            } else {
+                answers.idle_contacts.push(index);
             }
         }
     }

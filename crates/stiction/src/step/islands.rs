@@ -23,6 +23,8 @@ pub(super) struct Islands {
     numbers: Vec<usize>,
     mechanisms: Vec<usize>,
     contacts: Vec<usize>,
+    /// For each contact, a mechanism that it moves, and whether it is new or changed.
+    owners: Vec<(usize, bool)>,
 }
 
 impl Islands {
@@ -34,13 +36,21 @@ impl Islands {
         mechanism
     }
 
+    #[inline]
+    fn join(&mut self, [first, second]: [usize; 2]) {
+        let (first, second) = (self.root(first), self.root(second));
+        self.parents[first.max(second)] = first.min(second);
+    }
+
     /// `pending` marks the mechanisms whose own rows have not been solved yet.
     pub fn update(&mut self, model: &Model, contacts: &[Contact], pending: &[bool]) {
         // What does not yield ties nothing together; such a side counts as the other.
         let sides = |contact: &Contact| {
-            let [first, second] = contact.colliders().map(|collider| &model.colliders[collider]);
-            [if first.yields { first } else { second }, if second.yields { second } else { first }]
-                .map(|side| side.mount.mechanism)
+            let (first, second) = (&model.colliders[contact.colliders()[0]], &model.colliders[contact.colliders()[1]]);
+            [
+                if first.yields { first } else { second }.mount.mechanism,
+                if second.yields { second } else { first }.mount.mechanism,
+            ]
         };
         self.parents.clear();
         self.parents.extend(0..model.mechanisms.len());
@@ -49,13 +59,13 @@ impl Islands {
             .iter()
             .filter(|connection| connection.bodies[1].is_some())
             .map(|connection| connection.frames.map(|frame| frame.mechanism));
-        for pair in contacts
-            .iter()
-            .map(sides)
-            .chain(tied.filter(|pair| pair.iter().all(|&mechanism| model.mechanisms[mechanism].yields)))
-        {
-            let [first, second] = pair.map(|mechanism| self.root(mechanism));
-            self.parents[first.max(second)] = first.min(second);
+        tied.filter(|pair| pair.iter().all(|&mechanism| model.mechanisms[mechanism].yields))
+            .for_each(|pair| self.join(pair));
+        self.owners.clear();
+        for contact in contacts {
+            let pair = sides(contact);
+            self.join(pair);
+            self.owners.push((pair[0], contact.revised));
         }
 
         // A counting sort, which keeps both lists in their order. The ranges' ends first hold counts.
@@ -74,11 +84,11 @@ impl Islands {
             island.size += mechanism.dofs.len();
             island.pending |= pending[index];
         }
-        for contact in contacts {
-            let island = &mut self.list[self.numbers[sides(contact)[0]]];
+        for &(owner, is_revised) in &self.owners {
+            let island = &mut self.list[self.numbers[owner]];
             island.contacts.end += 1;
             island.size += 3;
-            island.pending |= contact.revised;
+            island.pending |= is_revised;
         }
         let (mut mechanism_count, mut contact_count) = (0, 0);
         for Island { mechanisms, contacts, .. } in &mut self.list {
@@ -92,8 +102,8 @@ impl Islands {
             self.mechanisms[range.end] = index;
             range.end += 1;
         }
-        for (index, contact) in contacts.iter().enumerate() {
-            let range = &mut self.list[self.numbers[sides(contact)[0]]].contacts;
+        for (index, &(owner, _)) in self.owners.iter().enumerate() {
+            let range = &mut self.list[self.numbers[owner]].contacts;
             self.contacts[range.end] = index;
             range.end += 1;
         }

@@ -147,8 +147,8 @@ impl Solve {
                         .for_each(|(own, solved)| *own = *solved);
                     self.joints.impulses[mechanism.joints.clone()].fill(JointImpulses::default());
                 }
-                self.islands.contacts(island).iter().for_each(|&contact| contacts[contact].impulse = Vector::zeros());
             }
+            answers.idle_contacts.iter().for_each(|&contact| contacts[contact].impulse = Vector::zeros());
             answers.contacts.iter().for_each(|&(contact, impulse)| contacts[contact].impulse = impulse);
             for &(owner, impulse) in answers.rows.iter().chain(&answers.idle_rows) {
                 match owner {

@@ -1,9 +1,13 @@
 //! When a step is worth spreading over threads. No result depends on that, so here the clock may decide.
 
 use crate::Error;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 const MAX_THREADS: usize = 1024;
+const MAX_WATCHERS: usize = 7;
+const SPINS: u32 = 256;
 /// Entering the pool costs some 20 µs. Steps go there once they take the first of these times, in
 /// seconds, and leave it below the second.
 const ENTER: f64 = 150e-6;
@@ -13,9 +17,37 @@ const SMOOTHING: f64 = 0.1;
 
 #[derive(Default)]
 pub(crate) struct Threads {
-    pool: Option<rayon::ThreadPool>,
+    pub pool: Option<Arc<rayon::ThreadPool>>,
     mean_time: f64,
     are_used: bool,
+}
+
+struct Done<'a>(&'a AtomicBool);
+
+impl Drop for Done<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Runs `work` while `count` other threads look for its tasks until it is `done`. Left to themselves
+/// they would fall asleep in each serial stretch, and waking takes longer than most tasks.
+///
+/// Tasks are stolen oldest first, so every watcher is taken before any task of `work`, and none can
+/// end up on top of one that is unfinished.
+fn with_watchers<T: Send>(count: usize, done: &AtomicBool, work: impl FnOnce() -> T + Send) -> T {
+    if count == 0 {
+        return work();
+    }
+    let watch = || {
+        let mut idle = 0_u32;
+        while !done.load(Ordering::Relaxed) {
+            idle = if rayon::yield_now() == Some(rayon::Yield::Executed) { 0 } else { idle.wrapping_add(1) };
+            // On a crowded machine, the thread that has work may be waiting for this core.
+            if idle % SPINS == SPINS - 1 { std::thread::yield_now() } else { std::hint::spin_loop() }
+        }
+    };
+    rayon::join(|| with_watchers(count - 1, done, work), watch).0
 }
 
 impl Threads {
@@ -23,7 +55,8 @@ impl Threads {
         if !(1..=MAX_THREADS).contains(&count) {
             return Err(Error(format!("the number of threads must be from 1 to {MAX_THREADS}, not {count}")));
         }
-        let pool = (count > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build()).transpose();
+        let pool =
+            (count > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build().map(Arc::new)).transpose();
         Ok(Self {
             pool: pool.map_err(|cause| Error(format!("cannot start {count} threads: {cause}")))?,
             ..Self::default()
@@ -34,7 +67,14 @@ impl Threads {
     #[inline]
     pub fn run<T: Send>(&self, step: impl FnOnce(usize) -> T + Send) -> T {
         match self.pool.as_ref().filter(|_| self.are_used) {
-            Some(pool) => pool.install(|| step(pool.current_num_threads())),
+            Some(pool) => {
+                let (count, done) = (pool.current_num_threads(), &AtomicBool::new(false));
+                let step = || {
+                    let _even_on_a_panic = Done(done);
+                    step(count)
+                };
+                pool.install(|| with_watchers((count - 1).min(MAX_WATCHERS), done, step))
+            }
             None => step(1),
         }
     }
