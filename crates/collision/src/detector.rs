@@ -2,7 +2,7 @@
 
 use crate::broad::BroadPhase;
 use crate::shard::{Shard, Survey};
-use crate::{Contact, Memory, Movement, Pose, Scene};
+use crate::{Contact, Memory, Movement, Scene};
 use rayon::prelude::*;
 
 /// Each thread gets this many shards, so that one with little to do can take over another's.
@@ -16,9 +16,6 @@ pub struct Detector {
     threads: usize,
     shards: Vec<Shard>,
     contacts: Vec<Contact>,
-    /// The poses at which the pairs' end manifolds were measured.
-    end_poses: Vec<Option<Pose>>,
-    continues: Vec<bool>,
 }
 
 impl Detector {
@@ -29,17 +26,13 @@ impl Detector {
         if threads != self.threads {
             self.divide(scene, threads);
         }
-        self.end_poses.resize(movements.len(), None);
-        self.continues.clear();
-        self.continues
-            .extend(self.end_poses.iter().zip(movements).map(|(end, movement)| end.as_ref() == Some(&movement.start)));
+
         self.search(scene, movements, memory, false);
     }
 
     /// Checks solved `movements`, which have their end poses, and adds or corrects the contacts that
     /// they violate. Returns whether there were any: the step should then be solved again.
     pub fn check(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory) -> bool {
-        self.end_poses.iter_mut().zip(movements).for_each(|(end, movement)| *end = movement.end);
         self.search(scene, movements, memory, true);
         self.shards.iter().any(|shard| shard.is_revised)
     }
@@ -53,9 +46,9 @@ impl Detector {
     }
 
     fn search(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory, solved: bool) {
-        let Self { broad, shards, contacts, continues, .. } = self;
+        let Self { broad, shards, contacts, .. } = self;
         broad.update(scene, movements, solved, shards.len() > 1);
-        let survey = Survey { scene, movements, broad, memory, earlier: solved.then_some(contacts), continues };
+        let survey = Survey { scene, movements, broad, memory, earlier: solved.then_some(contacts) };
         if let [only] = &mut shards[..] {
             only.search(&survey);
             return std::mem::swap(contacts, &mut only.contacts);

@@ -17,12 +17,21 @@ pub struct Movement {
     pub end: Option<Pose>,
     /// Whether any of this differs from the last search of this step.
     pub changed: bool,
+    /// Whether it starts just where the last search of the last step had it end.
+    pub continues: bool,
 }
 
 impl Movement {
     /// At rest.
     pub fn still(pose: Pose) -> Self {
-        Self { start: pose, shift: Vector::zeros(), turn: Vector::zeros(), end: Some(pose), changed: false }
+        Self {
+            start: pose,
+            shift: Vector::zeros(),
+            turn: Vector::zeros(),
+            end: Some(pose),
+            changed: false,
+            continues: false,
+        }
     }
 
     /// How far the end lies from where `shift` alone would lead.

@@ -136,6 +136,12 @@ impl Scene {
             .then(|| Some([mesh(colliders[0])?, mesh(colliders[1])?]))?
     }
 
+    /// Whether there are two colliders that might meet.
+    #[inline]
+    pub fn has_pairs(&self) -> bool {
+        self.groups.len() > 1 || self.groups.iter().any(|group| !group.inner_pairs.is_empty())
+    }
+
     /// The shape of each collider.
     pub fn shapes(&self) -> &[Shape] {
         &self.shapes

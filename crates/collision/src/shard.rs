@@ -14,8 +14,6 @@ pub(crate) struct Survey<'a> {
     pub memory: &'a Memory,
     /// The contacts of this step's last search, with their solved impulses; none at its first.
     pub earlier: Option<&'a [Contact]>,
-    /// For each collider, whether it starts this step just as it ended the last.
-    pub continues: &'a [bool],
 }
 
 #[derive(Default)]
@@ -50,12 +48,13 @@ impl Shard {
     }
 
     /// Where a step starts just as the last one ended, so do its manifolds.
-    fn begin(&mut self, continues: &[bool]) {
+    fn begin(&mut self, scene: &Scene, movements: &[Movement]) {
+        let continues = |collider: u32| !scene.moves(collider as usize) || movements[collider as usize].continues;
         std::mem::swap(&mut self.pools.start_points, &mut self.pools.end_points);
         self.pools.end_points.clear();
         self.pools.meshes.begin();
         for pair in &mut self.pairs {
-            pair.restart(continues[pair.id[2] as usize] && continues[pair.id[3] as usize]);
+            pair.restart(continues(pair.id[2]) && continues(pair.id[3]));
         }
     }
 
@@ -81,9 +80,9 @@ impl Shard {
     }
 
     pub fn search(&mut self, survey: &Survey<'_>) {
-        let Survey { scene, movements, broad, memory, earlier, continues } = *survey;
+        let Survey { scene, movements, broad, memory, earlier } = *survey;
         if earlier.is_none() {
-            self.begin(continues);
+            self.begin(scene, movements);
         }
         broad.find_pairs(scene, movements, &self.groups, &mut self.near, &mut self.overlapping);
         self.merge_pairs(earlier.is_some());

@@ -197,15 +197,17 @@ impl Frames {
                 dynamics::integrate(&mechanism.tree, own.positions, rates, model.step);
             }
             dynamics::forward_kinematics(&mechanism.tree, own.positions, &mut own.next[0]);
-            own.set_velocities(model, &now[index], velocities, |mount, movement, next| {
-                movement.end = Some(next.poses()[mount.link] * mount.offset)
-            });
+            if model.scene.has_pairs() {
+                own.set_velocities(model, &now[index], velocities, |mount, movement, next| {
+                    (movement.end, movement.continues) = (Some(next.poses()[mount.link] * mount.offset), true);
+                });
+            }
         });
     }
 
     /// After a step that failed: forgets its motion.
     pub(super) fn withdraw(&mut self) {
-        self.movements.iter_mut().for_each(|movement| movement.end = Some(movement.start));
+        self.movements.iter_mut().for_each(|movement| *movement = Movement::still(movement.start));
     }
 
     /// Makes the latest solved motion the state's.

@@ -74,8 +74,11 @@ pub(crate) fn step(
     watch.lap(&mut report.times.dynamics);
 
     solve.begin(model, state, frames, free, threads)?;
-    frames.guess(model, state, threads);
-    detector.begin(&model.scene, &frames.movements, &state.memory, threads);
+    let collides = model.scene.has_pairs();
+    if collides {
+        frames.guess(model, state, threads);
+        detector.begin(&model.scene, &frames.movements, &state.memory, threads);
+    }
     watch.lap(&mut report.times.collision);
     loop {
         solve
@@ -86,7 +89,7 @@ pub(crate) fn step(
         frames.advance(model, state, free, &solve.velocities, &solve.solved, threads);
         watch.lap(&mut report.times.integrate);
 
-        let new_contacts = detector.check(&model.scene, &frames.movements, &state.memory);
+        let new_contacts = collides && detector.check(&model.scene, &frames.movements, &state.memory);
         let new_bounds = solve.check_rows(model, state, frames);
         watch.lap(&mut report.times.collision);
         // Each bound comes into play once and each closure is corrected a few times, so those passes end by themselves.
@@ -98,7 +101,9 @@ pub(crate) fn step(
     state.joint_impulses.copy_from_slice(&solve.joints.impulses);
     state.settled.copy_from_slice(&solve.settled);
     solve.tasks.commit(model, state, &frames.now);
-    detector.finish(&model.scene, &frames.movements, &mut state.memory);
+    if collides {
+        detector.finish(&model.scene, &frames.movements, &mut state.memory);
+    }
     solve.connections.commit(state);
     frames.commit(model, state, free, &solve.velocities);
     sensing.finish(model, state, &frames.next, &solve.connections);
