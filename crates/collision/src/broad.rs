@@ -23,6 +23,9 @@ const FEW_GROUPS: usize = 12;
 /// The fewest worth handing to another thread.
 const COLLIDERS_PER_TASK: usize = 100;
 
+/// A collider, and its swing, its start and its swept box.
+type Entries<'a> = (usize, ((&'a mut f64, &'a mut (Bounds, bool)), &'a mut Bounds));
+
 #[derive(Default)]
 pub(crate) struct BroadPhase {
     /// For each collider, how far its turning and the bend of its path can move its surface.
@@ -114,29 +117,26 @@ impl BroadPhase {
         self.swings.resize(movements.len(), 0.0);
         self.starts.resize(movements.len(), (Bounds::EMPTY, false));
         self.collider_bounds.resize(movements.len(), Bounds::EMPTY);
-        let update =
-            |(collider, ((swing, (start, grown)), bounds)): (usize, ((&mut f64, &mut (Bounds, bool)), &mut Bounds))| {
-                let (shape, movement) = (&scene.shapes[collider], &movements[collider]);
-                *grown = false;
-                if !fresh && !movement.changed {
-                    return;
-                } else if !solved {
-                    *start = shape.bounds(&movement.start);
-                }
-                *swing = shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
-                let needed = start.swept(&movement.shift, *swing + MARGIN);
-                if !solved || !bounds.contains(&needed) {
-                    let spare = if scene.moves(collider) {
-                        scene.spares[collider] + SPARE_SHARE * (*swing + movement.shift.abs().sum())
-                    } else {
-                        0.0
-                    };
-                    (*bounds, *grown) = (
-                        Bounds { lower: needed.lower.add_scalar(-spare), upper: needed.upper.add_scalar(spare) },
-                        true,
-                    );
-                }
-            };
+        let update = |(collider, ((swing, (start, grown)), bounds)): Entries<'_>| {
+            let (shape, movement) = (&scene.shapes[collider], &movements[collider]);
+            *grown = false;
+            if !fresh && !movement.changed {
+                return;
+            } else if !solved {
+                *start = shape.bounds(&movement.start);
+            }
+            *swing = shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
+            let needed = start.swept(&movement.shift, *swing + MARGIN);
+            if !solved || !bounds.contains(&needed) {
+                let spare = if scene.moves(collider) {
+                    scene.spares[collider] + SPARE_SHARE * (*swing + movement.shift.abs().sum())
+                } else {
+                    0.0
+                };
+                (*bounds, *grown) =
+                    (Bounds { lower: needed.lower.add_scalar(-spare), upper: needed.upper.add_scalar(spare) }, true);
+            }
+        };
         if parallel {
             self.swings
                 .par_iter_mut()

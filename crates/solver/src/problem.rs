@@ -279,18 +279,17 @@ impl Problem {
     #[inline]
     pub fn add_contact(&mut self, contact: Contact) -> Option<usize> {
         let (mut mobilities, mut along_normal) = ([0.0; 2], 0.0);
-        for side in 0..2 {
-            let (port, arm) = (contact.ports[side], &contact.arms[side]);
+        for (mobility, (port, arm)) in mobilities.iter_mut().zip(contact.ports.into_iter().zip(&contact.arms)) {
             if port == Port::GROUND {
                 continue;
             } else if let Kind::Body(index) = self.subsystems[self.port_owners[port.0]].kind {
-                mobilities[side] = self.bodies[index].mobility(arm);
-                along_normal += mobilities[side];
+                *mobility = self.bodies[index].mobility(arm);
+                along_normal += *mobility;
                 continue;
             }
             let mut columns = std::mem::take(&mut self.point_columns);
             let diagonal = self.port_mobility(port, &mut columns, |axis| contact.frame.tr_mul(&axis.at(arm)));
-            (self.point_columns, mobilities[side]) = (columns, (diagonal.x + diagonal.y + diagonal.z) * (1.0 / 3.0));
+            (self.point_columns, *mobility) = (columns, (diagonal.x + diagonal.y + diagonal.z) * (1.0 / 3.0));
             along_normal += diagonal.x;
         }
         (along_normal > IMMOBILE * (mobilities[0] + mobilities[1])).then(|| {

@@ -161,11 +161,12 @@ fn a_ball_joint_swings_through_any_pose_and_keeps_its_momentum_about_the_vertica
     assert_near!(period, std::f64::consts::TAU / rate, 0.005);
 
     // Its drive takes it the short way to a pose at which three hinges would be locked.
-    let target = "target = { 'bob.rx' = 0.4, 'bob.ry' = 1.5708, 'bob.rz' = -2 }";
+    let target = "target = { 'bob.rx' = 0.4, 'bob.ry' = 'pi/2', 'bob.rz' = -2 }";
     let mut run =
         Run::with_urdf(&format!("{ROBOT}controller = {{ stiffness = 200, damping = 20, {target} }}"), &elements);
     assert_near!(
-        (run.advance(3.0).pose("r.bob").rotation.scaled_axis() - Vector3::new(0.4, 1.5708, -2.0)).norm(),
+        (run.advance(3.0).pose("r.bob").rotation.scaled_axis() - Vector3::new(0.4, std::f64::consts::FRAC_PI_2, -2.0))
+            .norm(),
         0.0,
         1e-6
     );
