@@ -4,7 +4,7 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 ROOT = Path(__file__).resolve().parents[2]
 POSE = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 # Columns named as in Stiction's CSV file, such as "nut.z": a value before the first timed step and after each.
 Trace = dict[str, Array]
 
