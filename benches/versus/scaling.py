@@ -1,5 +1,6 @@
 """How SubADMM's time and memory grow with the scene, at a fixed iteration count."""
 
+import math
 from dataclasses import replace
 
 from . import ours
@@ -28,9 +29,10 @@ def robots(count: int) -> Source:
 def print_scaling(programs: Programs, rounds: int) -> None:
     note = (
         f"SubADMM with {ITERATIONS} iterations a solve, on one thread, shortly after landing. Memory is the growth of "
-        "the peak resident size from before the scene is loaded."
+        "the peak resident size from before the scene is loaded. A step that finds new contacts solves again, so the "
+        "iterations of a step are not quite fixed."
     )
-    names = ("scene", "contacts", "iterations a step", "µs a step", "MB", "target")
+    names = ("scene", "contacts", "iterations a step", "µs a step", "µs an iteration", "MB", "target")
     print_heading("Scaling", note, *names)
     for noun, make, counts in (("spheres", spheres, (1000, 10_000)), ("Laikagos", robots, (8, 80))):
         small, large = (replace(source, changes=source.changes | SOLVER) for source in map(make, counts))
@@ -38,7 +40,7 @@ def print_scaling(programs: Programs, rounds: int) -> None:
             times = [(first.microseconds(), second.microseconds()) for _ in range(rounds)]
         # Only Linux tells the memory.
         rows = [
-            [run["contacts"], run["iterations"], min(own), run["megabytes"] or float("nan")]
+            [run["contacts"], run["iterations"], min(own), min(own) / run["iterations"], run["megabytes"] or math.nan]
             for run, own in zip((first.first, second.first), zip(*times, strict=True), strict=True)
         ]
         for count, row in zip(counts, rows, strict=True):
