@@ -64,12 +64,8 @@ fn canal_solves_a_nut() {
 
 #[test]
 fn canal_solves_a_rough_nut() {
-    let bounds = Bounds {
-        after_ten: [missed(6e-9, 1e-4), missed(2e-3, 3e-3)],
-        outer: [missed(10.0, 14.0), missed(32.0, 45.0)],
-        factorizations: [58.0, 154.0],
-        misses: 0,
-    };
+    let bounds =
+        Bounds { after_ten: [6e-9, 2e-3], outer: [10.0, 32.0], factorizations: [58.0, 154.0], misses: 0 };
     canal_from_cold("nut, μ = 1", |rng| nut(rng, 1.0), bounds);
 }
 
@@ -93,12 +89,7 @@ fn canal_solves_a_stack_with_a_mass_ratio_of_a_thousand() {
 
 #[test]
 fn canal_solves_small_spheres() {
-    let bounds = Bounds {
-        after_ten: [1e-3, missed(1e-3, 3e-3)],
-        outer: [32.0, 50.0],
-        factorizations: [197.0, 291.0],
-        misses: 0,
-    };
+    let bounds = Bounds { after_ten: [1e-3, 1e-3], outer: [32.0, 50.0], factorizations: [197.0, 291.0], misses: 0 };
     canal_from_cold("spheres", |rng| spheres(rng, 45), bounds);
 }
 
