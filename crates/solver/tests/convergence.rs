@@ -64,8 +64,7 @@ fn canal_solves_a_nut() {
 
 #[test]
 fn canal_solves_a_rough_nut() {
-    let bounds =
-        Bounds { after_ten: [6e-9, 2e-3], outer: [10.0, 32.0], factorizations: [58.0, 154.0], misses: 0 };
+    let bounds = Bounds { after_ten: [6e-9, 2e-3], outer: [10.0, 32.0], factorizations: [58.0, 154.0], misses: 0 };
     canal_from_cold("nut, μ = 1", |rng| nut(rng, 1.0), bounds);
 }
 

@@ -1,7 +1,7 @@
 //! An order of contacts in which many can be updated at once. It does not depend on the threads.
 //!
-//! A breadth-first search numbers the bodies, so that each touches only its own level and the two beside
-//! it. Whole levels make a *slab*, whose contacts then touch only its own bodies and the next slab's.
+//! A breadth-first search numbers the bodies, so that those which touch are close in the order. A run of
+//! them makes a *slab*, long enough that its contacts touch only its own bodies and the next slab's.
 //! Within a slab the contacts are coloured so that no two of one colour share a body.
 
 use super::batch::WIDTH;
@@ -84,38 +84,34 @@ impl Schedule {
         }
     }
 
-    /// Orders the bodies, and cuts at the ends of the levels that share the contacts most evenly.
+    /// Orders the bodies, and cuts them into slabs that own equal shares of the contacts.
     fn search(&mut self, problem: &Problem) {
-        let slabs = 4 * (problem.contacts.len() / (4 * SLAB_CONTACTS)).max(1);
-        let (sides, mut seen_sides) = (self.neighbours.len() - self.around(0).len(), 0);
-        let share = if problem.contacts.len() < SLAB_CONTACTS { sides + 1 } else { sides / slabs };
+        let contacts = problem.contacts.len();
+        let slabs = if contacts < SLAB_CONTACTS { 1 } else { 4 * (contacts / (4 * SLAB_CONTACTS)).max(1) };
         refill(&mut self.positions, problem.bodies.len() + 1, UNUSED);
         self.positions[0] = UNUSED - 1;
         self.order.clear();
         crate::assign(&mut self.cuts, &[0]);
-        let (mut level, mut seeds) = (0..0, 1..=problem.bodies.len() as u32);
-        loop {
-            if level.is_empty() {
-                let Some(seed) = seeds.find(|&port| self.positions[port as usize] == UNUSED) else { break };
-                self.positions[seed as usize] = self.order.len() as u32;
+        // The slabs before the present one touch no body from `reach` on.
+        let (mut owned, mut reach, mut seeds) = (0, 0, 1..=problem.bodies.len() as u32);
+        for position in 0..problem.bodies.len() {
+            if position == self.order.len()
+                && let Some(seed) = seeds.find(|&port| self.positions[port as usize] == UNUSED)
+            {
+                self.positions[seed as usize] = position as u32;
                 self.order.push(seed);
-                level.end += 1;
             }
-            let before = seen_sides;
-            for position in level.clone() {
-                let around = self.around(self.order[position]);
-                seen_sides += around.len();
-                for &[_, other] in &self.neighbours[around] {
-                    if self.positions[other as usize] == UNUSED {
-                        self.positions[other as usize] = self.order.len() as u32;
-                        self.order.push(other);
-                    }
+            if position >= reach && self.cuts.len() < slabs && owned * slabs >= contacts * self.cuts.len() {
+                self.cuts.push(position);
+                reach = self.order.len();
+            }
+            for &[_, other] in &self.neighbours[self.around(self.order[position])] {
+                if self.positions[other as usize] == UNUSED {
+                    self.positions[other as usize] = self.order.len() as u32;
+                    self.order.push(other);
                 }
+                owned += usize::from(self.positions[other as usize] as usize > position);
             }
-            if level.start > 0 && before + seen_sides > 2 * share * self.cuts.len() && self.cuts.len() < slabs {
-                self.cuts.push(level.start);
-            }
-            level = level.end..self.order.len();
         }
         self.cuts.push(self.order.len());
     }
