@@ -51,6 +51,7 @@ impl Direct {
             if residual <= progress.tolerance {
                 progress.iterations += 1;
                 solution.impulses.copy_from_slice(&self.impulses);
+                progress.show(&solution.impulses);
                 solution.velocities.copy_from_slice(&evaluation.velocities);
                 return Some(residual);
             }

@@ -32,6 +32,7 @@ mod constraint;
 mod direct;
 mod hessian;
 mod maps;
+mod matrix;
 mod operators;
 mod pgs;
 mod problem;
@@ -44,8 +45,9 @@ mod subadmm;
 mod sweeps;
 
 pub use constraint::{Contact, Port, Row, Side};
+pub use matrix::Sparse;
 pub use problem::{Handle, Problem, Solution, TreeTerms};
-pub use progress::{Outcome, Report};
+pub use progress::{Outcome, Report, Watch};
 pub use settings::{Method, Settings, TreeSolve};
 pub use stiction_dynamics::NotPositiveDefinite;
 
@@ -81,6 +83,27 @@ impl Solver {
     /// # Panics
     /// If `solution` does not have the problem's sizes.
     pub fn solve(&mut self, problem: &Problem, settings: &Settings, solution: &mut Solution) -> Report {
+        self.solve_with(problem, settings, solution, None)
+    }
+
+    /// The same, with `watch` called after every iteration.
+    pub fn solve_watched(
+        &mut self,
+        problem: &Problem,
+        settings: &Settings,
+        solution: &mut Solution,
+        watch: &mut Watch<'_>,
+    ) -> Report {
+        self.solve_with(problem, settings, solution, Some(watch))
+    }
+
+    fn solve_with(
+        &mut self,
+        problem: &Problem,
+        settings: &Settings,
+        solution: &mut Solution,
+        watch: Option<&mut Watch<'_>>,
+    ) -> Report {
         assert_eq!(solution.velocities.len(), problem.dofs(), "wrong number of velocities");
         assert_eq!(solution.impulses.len(), problem.components(), "wrong number of impulses");
         let (route, tolerance) = match settings.method {
@@ -89,8 +112,11 @@ impl Solver {
             Method::SubAdmm => (Route::SubAdmm, settings.tolerance),
             Method::Pgs => (Route::Pgs, settings.tolerance),
         };
-        let (progress, evaluation) =
-            (&mut Progress::new(settings, route, tolerance, problem.contacts.len()), &mut self.evaluation);
+        let mut progress = Progress::new(settings, route, tolerance, problem.contacts.len());
+        if let Some(watch) = watch {
+            progress = progress.watched_by(watch);
+        }
+        let (progress, evaluation) = (&mut progress, &mut self.evaluation);
         evaluation.parallel = settings.parallel && problem.contacts.len() >= 2 * CONTACTS_PER_TASK;
         let splits = evaluation.parallel && route == Route::Sweeps;
         let mut start = || {
@@ -123,11 +149,9 @@ impl Solver {
             return report;
         }
         // The sweeps have found most contacts' modes, and Newton's method can afford the rest.
-        let mut settings = *settings;
-        settings.budget = progress.time_left();
-        let progress = &mut Progress::new(&settings, Route::Canal, tolerance, problem.contacts.len());
+        progress.hand_over(settings, Route::Canal);
         let residual = self.canal.solve(problem, residual, progress, evaluation, solution);
-        Report { iterations: report.iterations + progress.iterations, ..progress.report(residual) }
+        progress.report(residual)
     }
 
     /// Makes a problem feasible whose contacts contradict each other, as those of a cross-threaded nut

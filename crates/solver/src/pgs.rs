@@ -93,6 +93,7 @@ impl Pgs {
         loop {
             let change = self.sweep(problem, solution);
             progress.iterations += 1;
+            progress.show(&solution.impulses);
             // Stopping as soon as the tolerance is met would leave the same error at every step: creep.
             if change < 1e-3 * progress.tolerance
                 || progress.iterations.is_multiple_of(CHECK_INTERVAL)

@@ -2,7 +2,12 @@
 
 use crate::route::Route;
 use crate::{Method, Settings};
-use std::time::{Duration, Instant};
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+/// Follows a solve. It is given the iterations so far and the impulses that the solver would return now, and may end
+/// the solve. Its own time does not count against a budget.
+pub type Watch<'a> = dyn FnMut(usize, &[f64]) -> ControlFlow<()> + 'a;
 
 /// How a solve ended, from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +56,7 @@ const FALL: f64 = 0.99;
 /// Sweeps times contacts that a heap may take: a small one's sweeps cost next to nothing.
 const SWEEP_WORK: usize = 250_000;
 
-pub(crate) struct Progress {
+pub(crate) struct Progress<'a> {
     method: Method,
     /// The residual to aim for, and the one that counts as converged.
     pub tolerance: f64,
@@ -65,9 +70,14 @@ pub(crate) struct Progress {
     lowest: f64,
     last_fall: usize,
     out_of_time: bool,
+    watch: Option<&'a mut Watch<'a>>,
+    /// Whether the watch has ended the solve.
+    interrupted: bool,
+    /// The iterations of a solver that has handed over to this one.
+    earlier: usize,
 }
 
-impl Progress {
+impl<'a> Progress<'a> {
     pub fn new(settings: &Settings, route: Route, tolerance: f64, contacts: usize) -> Self {
         // Errors at several contacts add up in a body, and a little more accuracy costs CANAL almost nothing.
         let (default_limit, least_patience, share) = match route {
@@ -92,16 +102,45 @@ impl Progress {
             lowest: f64::INFINITY,
             last_fall: 0,
             out_of_time: false,
+            watch: None,
+            interrupted: false,
+            earlier: 0,
         }
     }
 
-    pub fn time_left(&self) -> Option<Duration> {
-        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    pub fn watched_by(self, watch: &'a mut Watch<'a>) -> Self {
+        Self { watch: Some(watch), ..self }
+    }
+
+    /// Lets another route go on from here, with its own limit and the time that is left.
+    pub fn hand_over(&mut self, settings: &Settings, route: Route) {
+        let (deadline, watch, earlier) = (self.deadline, self.watch.take(), self.earlier + self.iterations);
+        *self = Self { deadline, watch, earlier, ..Self::new(settings, route, self.acceptable, 0) };
+    }
+
+    #[inline]
+    pub fn is_watched(&self) -> bool {
+        self.watch.is_some()
+    }
+
+    /// Shows the watch, if there is one, what would be returned now.
+    #[inline]
+    pub fn show(&mut self, impulses: &[f64]) {
+        self.show_as(self.iterations, impulses);
+    }
+
+    /// The same, from within an iteration.
+    #[inline]
+    pub fn show_as(&mut self, iteration: usize, impulses: &[f64]) {
+        let Some(watch) = &mut self.watch else { return };
+        let start = self.deadline.map(|_| Instant::now());
+        self.interrupted |= watch(self.earlier + iteration, impulses).is_break();
+        self.deadline = self.deadline.zip(start).map(|(deadline, start)| deadline + start.elapsed());
     }
 
     /// Whether the time is used up.
     pub fn is_late(&mut self) -> bool {
-        self.out_of_time = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        self.out_of_time = self.interrupted || self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         self.out_of_time
     }
 
@@ -137,7 +176,7 @@ impl Progress {
             residual,
             tolerance: self.acceptable,
             method: self.method,
-            iterations: self.iterations,
+            iterations: self.earlier + self.iterations,
             factorizations: self.factorizations,
         }
     }

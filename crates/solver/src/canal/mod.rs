@@ -103,7 +103,6 @@ impl Canal {
     fn iterate(
         &mut self,
         problem: &Problem,
-
         progress: &mut Progress,
         evaluation: &mut Evaluation,
         solution: &mut Solution,
@@ -132,6 +131,7 @@ impl Canal {
                 best = latest;
                 solution.impulses.copy_from_slice(&self.newton.impulses);
             }
+            progress.show(&solution.impulses);
             if best > progress.tolerance && schedule.is_due(best) {
                 self.polish.start(&self.newton, &self.newton.impulses);
                 match self.try_polish(problem, best, progress, evaluation, solution) {
@@ -240,6 +240,7 @@ impl Canal {
                     (best, accepted) = (residual, Some(residual));
                     solution.impulses.copy_from_slice(&self.candidate);
                     solution.velocities.copy_from_slice(&self.polish.velocities);
+                    progress.show_as(progress.iterations.max(1), &solution.impulses);
                 }
             }
             if residual <= progress.tolerance || residual > POLISH_LOSS * previous || progress.is_late() {

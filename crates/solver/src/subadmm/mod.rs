@@ -71,6 +71,10 @@ impl SubAdmm {
             }
             constraints.project(problem, &subsystems.velocities, &subsystems.twists, relaxation, parallel);
             progress.iterations += 1;
+            if progress.is_watched() {
+                constraints.write_impulses(problem, &mut solution.impulses);
+                progress.show(&solution.impulses);
+            }
             if progress.iterations.is_multiple_of(UPDATE_INTERVAL) || progress.exhausted() {
                 constraints.write_impulses(problem, &mut solution.impulses);
                 let residual = evaluation.of(problem, &solution.impulses);

@@ -65,7 +65,8 @@ impl Sweeps {
             };
             let change = f64::from(phase(0).max(phase(1)));
             progress.iterations += 1;
-            if change < promising || !change.is_finite() || progress.exhausted() {
+            let is_due = change < promising || !change.is_finite() || progress.exhausted();
+            if is_due || progress.is_watched() {
                 let impulses = problem.split_mut(&mut solution.impulses).0;
                 let store = |(index, impulse): (usize, &mut [f64; 3])| {
                     let place = self.schedule.contact_lanes[index] as usize;
@@ -76,6 +77,9 @@ impl Sweeps {
                 } else {
                     impulses.iter_mut().enumerate().for_each(store);
                 }
+                progress.show(&solution.impulses);
+            }
+            if is_due {
                 let residual = evaluation.of(problem, &solution.impulses);
                 if progress.should_stop(residual) {
                     solution.velocities.copy_from_slice(&evaluation.velocities);
