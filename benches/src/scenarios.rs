@@ -26,9 +26,9 @@ pub fn run(choices: &[String]) -> Outcome {
     let (overrides, names): (Vec<_>, Vec<_>) =
         choices.iter().map(String::as_str).partition(|choice| choice.contains('='));
     let (mut solvers, mut sources): (Vec<&str>, Vec<&str>) =
-        names.into_iter().partition(|name| Method::from_name(name).is_some());
+        names.into_iter().partition(|name| stiction::SolverSettings::from_name(name).is_ok());
     if solvers.is_empty() {
-        solvers = Method::ALL.iter().map(|method| method.name()).collect();
+        solvers = Method::PRODUCTION.iter().map(|method| method.name()).collect();
     }
     if sources.is_empty() {
         builtin::scenarios().for_each(|name| sources.push(name));

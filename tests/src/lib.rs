@@ -132,7 +132,7 @@ impl Run {
 /// Runs an experiment under every solver. The default solver and CANAL must pass it. The others must
 /// pass it too, or else have reported that they did not converge.
 pub fn on_every_solver(builder: &Builder, experiment: impl Fn(&mut Run)) {
-    for &method in Method::ALL {
+    for &method in Method::PRODUCTION {
         let mut run = Run::new(builder, method);
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| experiment(&mut run)));
         let excused = matches!(method, Method::SubAdmm | Method::Pgs) && run.unconverged > 0;

@@ -28,7 +28,7 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn a_warmed_up_step_allocates_nothing() {
     for name in ["panda-pick", "laikago-drop", "incline", "heavy-stack"] {
-        for method in Method::ALL {
+        for method in Method::PRODUCTION {
             let scenario =
                 Scenario::load(name, &Options::default().set(format!("solver.name={}", method.name()))).unwrap();
             let mut simulation = Simulation::new(scenario.model.clone());

@@ -12,15 +12,11 @@ pub(crate) struct List {
     json: bool,
 }
 
-fn law(method: Method) -> &'static str {
-    if method.is_exact() { "exact" } else { "convex" }
-}
-
 impl List {
     pub fn execute(&self) -> Result<(), Failure> {
         if self.json {
             let solvers: Vec<_> =
-                Method::ALL.iter().map(|&method| json!({ "name": method.name(), "law": law(method) })).collect();
+                Method::ALL.iter().map(|&method| json!({ "name": method.name(), "law": method.law().name(), "summary": method.summary(), "options": method.options() })).collect();
             let (scenarios, robots): (Vec<_>, Vec<_>) = (builtin::scenarios().collect(), builtin::robots().collect());
             return print(&json!({ "solvers": solvers, "scenarios": scenarios, "robots": robots }).to_string());
         }
@@ -34,8 +30,15 @@ impl List {
             let robot = load_robot(name, &Default::default())?;
             text += &format!("  {name:<14}{} joints, {:.1} kg\n", robot.moving_joints().count(), robot.mass());
         }
-        text += "solvers\n";
-        Method::ALL.iter().for_each(|&method| text += &format!("  {:<14}{} law\n", method.name(), law(method)));
+        text += "solvers, of the exact law or of its convex relaxation\n";
+        for method in Method::ALL {
+            let options = if method.options().is_empty() {
+                String::new()
+            } else {
+                format!(" (options: {})", method.options().join(", "))
+            };
+            text += &format!("  {:<19}{:<7}{}{options}\n", method.name(), method.law().name(), method.summary());
+        }
         print(&text)
     }
 }

@@ -31,6 +31,8 @@ pub(crate) struct Summary {
     residual: Tally,
     unconverged: u64,
     stalled: u64,
+    /// Steps that a convex solver finished, in breach of the exact law.
+    relaxed: u64,
     /// Steps in which an island had the granular tolerance.
     loose: u64,
     penetration: f64,
@@ -55,6 +57,7 @@ impl Summary {
         self.residual.add(report.residual);
         self.unconverged += u64::from(!report.converged());
         self.stalled += u64::from(report.outcome == Outcome::Stalled);
+        self.relaxed += u64::from(report.outcome == Outcome::Relaxed);
         if report.penetration > self.penetration {
             (self.penetration, self.deepest) = (report.penetration, report.deepest);
         }
@@ -80,13 +83,13 @@ impl Summary {
             .map(|check| json!({ "name": check.name, "passed": check.passed, "value": check.value }))
             .collect();
         json!({
-            "scenario": scenario.name, "solver": model.solver().method.name(),
+            "scenario": scenario.name, "solver": model.solver().name(),
             "steps": steps, "time": steps as f64 * model.step(), "dof": model.dofs(),
             "step_us": { "mean": self.mean(self.step), "p99": self.percentile_99(), "max": self.step.max },
             "stage_us": { "dynamics": dynamics, "collision": collision, "solve": solve, "integrate": integrate },
             "contacts": counted(self.contacts), "iterations": counted(self.iterations), "passes": counted(self.passes),
             "residual": { "mean": self.mean(self.residual), "max": self.residual.max },
-            "unconverged_steps": self.unconverged, "stalled_steps": self.stalled, "max_penetration": self.penetration,
+            "unconverged_steps": self.unconverged, "stalled_steps": self.stalled, "relaxed_steps": self.relaxed, "max_penetration": self.penetration,
             "efforts": self.measurements.efforts_json(model), "sensors": self.measurements.sensors_json(model),
             "tolerance": model.solver().tolerance, "granular_tolerance": model.solver().granular_tolerance, "granular_steps": self.loose,
             "checks": checks, "unreached_checks": scenario.checks.unreached().collect::<Vec<_>>(),
@@ -100,6 +103,10 @@ impl Summary {
         let counted = |tally: Tally| format!("mean {:.1}, max {}", self.mean(tally), tally.max);
         let convergence = match self.unconverged {
             0 => "every step converged".into(),
+            count if self.relaxed > 0 => format!(
+                "{count} steps missed the tolerance; {} of them solved the convex relaxation, and {} stalled",
+                self.relaxed, self.stalled
+            ),
             count => format!("{count} steps missed the tolerance, {} of them stalled", self.stalled),
         };
         let between = self
@@ -112,7 +119,7 @@ impl Summary {
                 scenario.name,
                 steps as f64 * model.step(),
                 model.dofs(),
-                model.solver().method.name()
+                model.solver().name()
             ),
             format!(
                 "  speed        {speed:.1}× real time; a step takes {step:.1} µs (p99 {:.1}, max {:.1})",

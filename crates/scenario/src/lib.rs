@@ -28,8 +28,9 @@ pub use checks::{CheckResult, Checks};
 use document::Node;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use stiction::Model;
+use stiction::solver::UnknownSolver;
 use stiction::urdf::{Description, ReadOptions, read_text};
+use stiction::{Method, Model, SolverSettings};
 
 /// Bad input: the file, the place in it, and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -172,6 +173,16 @@ impl Scenario {
         scenario.inputs.push(path.into());
         Ok(scenario)
     }
+}
+
+/// The settings for a solver's name and its options. An error suggests the nearest name.
+pub fn solver_named(text: &str) -> Result<SolverSettings, Error> {
+    SolverSettings::from_name(text).map_err(|cause| match cause {
+        UnknownSolver::Name(name) => {
+            Error(stiction::Error::unknown("solver", &name, Method::ALL.iter().map(|method| method.name())).to_string())
+        }
+        _ => Error(cause.to_string()),
+    })
 }
 
 /// Reads a URDF file, or the built-in robot of that name if there is no such file.

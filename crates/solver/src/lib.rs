@@ -26,13 +26,16 @@
 //! # Ok::<(), stiction_solver::NotPositiveDefinite>(())
 //! ```
 
+mod append;
 mod body;
 mod canal;
 mod constraint;
 mod direct;
 mod hessian;
+mod laboratory;
 mod maps;
 mod matrix;
+mod method;
 mod operators;
 mod pgs;
 mod problem;
@@ -43,13 +46,17 @@ mod settings;
 mod sparse;
 mod subadmm;
 mod sweeps;
+mod variant;
 
 pub use constraint::{Contact, Port, Row, Side};
+pub use laboratory::{Gauge, Measure};
 pub use matrix::Sparse;
+pub use method::{Law, Method};
 pub use problem::{Handle, Problem, Solution, TreeTerms};
 pub use progress::{Outcome, Report, Watch};
-pub use settings::{Method, Settings, TreeSolve};
+pub use settings::{Settings, TreeSolve};
 pub use stiction_dynamics::NotPositiveDefinite;
+pub use variant::UnknownSolver;
 
 use progress::Progress;
 use residual::Evaluation;
@@ -111,6 +118,7 @@ impl Solver {
             Method::Canal => (Route::Canal, settings.tolerance),
             Method::SubAdmm => (Route::SubAdmm, settings.tolerance),
             Method::Pgs => (Route::Pgs, settings.tolerance),
+            _ => (Route::Laboratory, settings.tolerance),
         };
         let mut progress = Progress::new(settings, route, tolerance, problem.contacts.len());
         if let Some(watch) = watch {
@@ -140,6 +148,7 @@ impl Solver {
             }
             Route::SubAdmm => self.subadmm.solve(problem, settings, initial, progress, evaluation, solution),
             Route::Pgs => self.pgs.solve(problem, progress, evaluation, solution),
+            Route::Laboratory => laboratory::solve(problem, settings, progress, evaluation, solution),
         });
         let report = progress.report(residual);
         if route != Route::Sweeps

@@ -1,7 +1,7 @@
 //! The two maps onto a friction cone. Components are (normal, tangent, tangent).
 
 use crate::{Problem, larger};
-use nalgebra::Vector3;
+use nalgebra::{Matrix3, Vector3};
 
 /// The length of the tangential part.
 #[inline(always)]
@@ -17,6 +17,19 @@ pub(crate) fn strict(x: &Vector3<f64>, friction: f64) -> Vector3<f64> {
     let (bound, squared) = (friction * normal, x.y * x.y + x.z * x.z);
     let scale = if squared <= bound * bound { 1.0 } else { bound / squared.sqrt() };
     Vector3::new(normal, scale * x.y, scale * x.z)
+}
+
+/// The derivative T′ of the strict map where it shortens the tangential part.
+#[inline(always)]
+#[rustfmt::skip]
+pub(crate) fn slip_slope(x: &Vector3<f64>, friction: f64) -> Matrix3<f64> {
+    let length = tangential(x);
+    let (t, shrink) = (x.yz() / length, friction * x.x / length);
+    Matrix3::new(
+        1.0, 0.0, 0.0,
+        friction * t.x, shrink * t.y * t.y, -shrink * t.x * t.y,
+        friction * t.y, -shrink * t.x * t.y, shrink * t.x * t.x,
+    )
 }
 
 /// Moves every impulse into its cone or interval.

@@ -2,6 +2,7 @@
 
 use crate::Problem;
 use crate::problem::Kind;
+use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
 
 /// A sparse matrix in compressed rows, each sorted by column.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,6 +68,26 @@ impl Sparse {
         columns.iter().zip(values).map(|(&column, value)| value * x[column]).sum()
     }
 
+    /// Where an entry lies among [`values`](Self::values), if it is stored.
+    pub(crate) fn position(&self, row: usize, column: usize) -> Option<usize> {
+        self.row(row).0.binary_search(&column).ok().map(|offset| self.starts[row] + offset)
+    }
+
+    pub(crate) fn at(&self, row: usize, column: usize) -> f64 {
+        self.position(row, column).map_or(0.0, |position| self.values[position])
+    }
+
+    pub(crate) fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The transpose of the matrix with this pattern and those `values`, for faer.
+    pub(crate) fn transposed_view<'a>(&'a self, values: &'a [f64]) -> SparseColMatRef<'a, usize, f64> {
+        let pattern =
+            SymbolicSparseColMatRef::new_checked(self.columns, self.rows(), &self.starts, None, &self.indices);
+        SparseColMatRef::new(pattern, values)
+    }
+
     /// Its transpose.
     pub fn transposed(&self) -> Self {
         Self::new(self.columns, self.rows(), self.entries().map(|(row, column, value)| (column, row, value)))
@@ -123,6 +144,12 @@ impl Problem {
             }
         }
         Sparse::new(self.components(), self.dofs(), entries.into_iter().filter(|entry| entry.2 != 0.0))
+    }
+
+    /// e, for each impulse.
+    pub(crate) fn biases(&self) -> Vec<f64> {
+        let contacts = self.contacts.iter().flat_map(|contact| <[f64; 3]>::from(contact.bias));
+        contacts.chain(self.rows.iter().map(|row| row.bias)).collect()
     }
 
     /// b.

@@ -12,17 +12,17 @@ const CHECK_INTERVAL: usize = 10;
 
 type Entry<const N: usize> = (usize, SVector<f64, N>);
 
-struct Block<const N: usize> {
+pub(crate) struct Block<const N: usize> {
     columns: Range<usize>,
     responses: Range<usize>,
     /// This constraint's diagonal block of J A⁻¹ Jᵀ.
-    delassus: SMatrix<f64, N, N>,
+    pub delassus: SMatrix<f64, N, N>,
 }
 
 /// J and A⁻¹ Jᵀ for all constraints of `N` components, as (degree of freedom, values).
 #[derive(Default)]
-struct Operators<const N: usize> {
-    blocks: Vec<Block<N>>,
+pub(crate) struct Operators<const N: usize> {
+    pub blocks: Vec<Block<N>>,
     columns: Vec<Entry<N>>,
     responses: Vec<Entry<N>>,
     work: Vec<f64>,
@@ -58,13 +58,13 @@ impl<const N: usize> Operators<N> {
     }
 
     #[inline(always)]
-    fn read(&self, block: &Block<N>, velocities: &[f64]) -> SVector<f64, N> {
+    pub fn read(&self, block: &Block<N>, velocities: &[f64]) -> SVector<f64, N> {
         let columns = self.columns[block.columns.clone()].iter();
         columns.fold(SVector::zeros(), |sum, (dof, column)| sum + column * velocities[*dof])
     }
 
     #[inline(always)]
-    fn write(&self, block: &Block<N>, change: &SVector<f64, N>, velocities: &mut [f64]) {
+    pub fn write(&self, block: &Block<N>, change: &SVector<f64, N>, velocities: &mut [f64]) {
         if *change != SVector::<f64, N>::zeros() {
             for (dof, response) in &self.responses[block.responses.clone()] {
                 velocities[*dof] += response.dot(change);
@@ -75,8 +75,8 @@ impl<const N: usize> Operators<N> {
 
 #[derive(Default)]
 pub(crate) struct Pgs {
-    contacts: Operators<3>,
-    rows: Operators<1>,
+    pub contacts: Operators<3>,
+    pub rows: Operators<1>,
 }
 
 impl Pgs {
@@ -108,7 +108,7 @@ impl Pgs {
         }
     }
 
-    fn prepare(&mut self, problem: &Problem) {
+    pub fn prepare(&mut self, problem: &Problem) {
         self.contacts.clear();
         for contact in &problem.contacts {
             for (side, sign) in [(0, 1.0), (1, -1.0)] {
@@ -143,18 +143,29 @@ impl Pgs {
         for ((contact, block), impulse) in problem.contacts.iter().zip(&self.contacts.blocks).zip(contact_impulses) {
             let (old, delassus) = (Vector3::from(*impulse), &block.delassus);
             let gap = self.contacts.read(block, velocities) + contact.bias + contact.compliances().component_mul(&old);
-            let normal = larger(0.0, old.x - divide(gap.x, delassus.m11 + contact.compliance[0]));
-            // Friction sees the slip that the new normal impulse leaves.
-            let slip = gap.yz() + Vector2::new(delassus.m21, delassus.m31) * (normal - old.x);
-            let step = divide(1.0, larger(delassus.m22, delassus.m33) + contact.compliance[1]);
-            let trial = old.yz() - slip * step;
-            let new = crate::maps::strict(&Vector3::new(normal, trial.x, trial.y), contact.friction);
+            let new = coulomb_step(delassus, contact.compliance, contact.friction, &old, &gap);
             self.contacts.write(block, &(new - old), velocities);
             *impulse = new.into();
             largest = larger(largest, (delassus * (new - old)).amax());
         }
         largest
     }
+}
+
+/// A contact's next impulse, from its block of J A⁻¹ Jᵀ and its present impulse and w.
+#[inline(always)]
+pub(crate) fn coulomb_step(
+    delassus: &SMatrix<f64, 3, 3>,
+    compliance: [f64; 2],
+    friction: f64,
+    old: &Vector3<f64>,
+    gap: &Vector3<f64>,
+) -> Vector3<f64> {
+    let normal = larger(0.0, old.x - divide(gap.x, delassus.m11 + compliance[0]));
+    // Friction sees the slip that the new normal impulse leaves.
+    let slip = gap.yz() + Vector2::new(delassus.m21, delassus.m31) * (normal - old.x);
+    let trial = old.yz() - slip * divide(1.0, larger(delassus.m22, delassus.m33) + compliance[1]);
+    crate::maps::strict(&Vector3::new(normal, trial.x, trial.y), friction)
 }
 
 /// A direction in which nothing can move takes no step.

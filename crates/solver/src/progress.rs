@@ -5,7 +5,7 @@ use crate::{Method, Settings};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-/// Follows a solve. It is given the iterations so far and the impulses that the solver would return now, and may end
+/// Follows a solve. It is given the iterations so far and the solver's present impulses, and may end
 /// the solve. Its own time does not count against a budget.
 pub type Watch<'a> = dyn FnMut(usize, &[f64]) -> ControlFlow<()> + 'a;
 
@@ -16,6 +16,8 @@ pub enum Outcome {
     /// The residual is below the tolerance.
     #[default]
     Converged,
+    /// A convex solver has solved its relaxation, but that answer misses the exact law: something slides.
+    Relaxed,
     /// The residual was still falling when the time budget ran out.
     OutOfTime,
     /// The residual was still falling at the iteration limit.
@@ -41,6 +43,10 @@ pub struct Report {
     pub iterations: usize,
     /// Matrix factorisations, beyond those of the mass matrices.
     pub factorizations: usize,
+    /// The Newton steps within the outer iterations, without those of a polish.
+    pub inner_iterations: usize,
+    /// The inner solves of a published augmented Lagrangian method that missed their tolerance.
+    pub inner_failures: usize,
 }
 
 impl Report {
@@ -63,6 +69,9 @@ pub(crate) struct Progress<'a> {
     acceptable: f64,
     pub iterations: usize,
     pub factorizations: usize,
+    pub inner_iterations: usize,
+    pub inner_failures: usize,
+    pub solved_relaxation: bool,
     pub limit: usize,
     /// Iterations without a fall that make a stall.
     patience: usize,
@@ -82,7 +91,8 @@ impl<'a> Progress<'a> {
         // Errors at several contacts add up in a body, and a little more accuracy costs CANAL almost nothing.
         let (default_limit, least_patience, share) = match route {
             Route::Direct | Route::Canal => (50, 15, 0.5),
-            Route::SubAdmm | Route::Pgs => (100, 80, 1.0),
+            Route::Laboratory if settings.method.is_second_order() => (50, 15, 1.0),
+            Route::SubAdmm | Route::Pgs | Route::Laboratory => (100, 80, 1.0),
             Route::Sweeps => ((SWEEP_WORK / contacts.max(1)).clamp(100, 1000), 1000, 1.0),
         };
         let limit = settings.max_iterations.unwrap_or(default_limit);
@@ -91,11 +101,15 @@ impl<'a> Progress<'a> {
                 Route::Direct | Route::Canal => Method::Canal,
                 Route::SubAdmm => Method::SubAdmm,
                 Route::Sweeps | Route::Pgs => Method::Pgs,
+                Route::Laboratory => settings.method,
             },
             tolerance: share * tolerance,
             acceptable: tolerance,
             iterations: 0,
             factorizations: 0,
+            inner_iterations: 0,
+            inner_failures: 0,
+            solved_relaxation: false,
             limit,
             patience: (limit / 2).max(least_patience),
             deadline: settings.budget.and_then(|budget| Instant::now().checked_add(budget)),
@@ -123,7 +137,7 @@ impl<'a> Progress<'a> {
         self.watch.is_some()
     }
 
-    /// Shows the watch, if there is one, what would be returned now.
+    /// Shows the watch, if there is one, the present impulses.
     #[inline]
     pub fn show(&mut self, impulses: &[f64]) {
         self.show_as(self.iterations, impulses);
@@ -164,6 +178,8 @@ impl<'a> Progress<'a> {
     pub fn report(&self, residual: f64) -> Report {
         let outcome = if residual <= self.acceptable {
             Outcome::Converged
+        } else if self.solved_relaxation {
+            Outcome::Relaxed
         } else if self.stalled() || !residual.is_finite() {
             Outcome::Stalled
         } else if self.out_of_time {
@@ -178,6 +194,8 @@ impl<'a> Progress<'a> {
             method: self.method,
             iterations: self.earlier + self.iterations,
             factorizations: self.factorizations,
+            inner_iterations: self.inner_iterations,
+            inner_failures: self.inner_failures,
         }
     }
 }

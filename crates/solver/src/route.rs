@@ -23,6 +23,8 @@ pub(crate) enum Route {
     Sweeps,
     SubAdmm,
     Pgs,
+    /// One of the published methods.
+    Laboratory,
 }
 
 impl Route {

@@ -1,49 +1,8 @@
 //! Which solver runs, and when it stops.
 
+use crate::Method;
+use crate::variant::Variant;
 use std::time::Duration;
-
-/// A solution method. All of these solve the exact Signorini-Coulomb law.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// The cheapest route to the tolerance for each problem: CANAL, or for a granular heap a first-order
-    /// method with [`Settings::granular_tolerance`].
-    #[default]
-    Auto,
-    /// Cascaded Newton on an augmented Lagrangian (Lee et al., 2025): few iterations, high accuracy.
-    Canal,
-    /// ADMM split by subsystem (Lee et al., 2025): many iterations, each linear in the problem's size.
-    SubAdmm,
-    /// Projected Gauss-Seidel: the baseline.
-    Pgs,
-}
-
-impl Method {
-    /// Every method.
-    pub const ALL: &[Self] = &[Self::Auto, Self::Canal, Self::SubAdmm, Self::Pgs];
-
-    /// The name used in scenario files and on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Canal => "canal",
-            Self::SubAdmm => "subadmm",
-            Self::Pgs => "pgs",
-        }
-    }
-
-    /// The method with this [`name`](Self::name).
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|method| method.name() == name)
-    }
-
-    /// Whether it solves the exact law, as opposed to its convex relaxation.
-    pub fn is_exact(self) -> bool {
-        match self {
-            Self::Auto | Self::Canal | Self::SubAdmm | Self::Pgs => true,
-        }
-    }
-}
 
 /// How SubADMM solves with a tree's matrix. Both routes give the same iterates, up to rounding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,7 +27,7 @@ pub struct Settings {
     pub tolerance: f64,
     /// Takes its place, if it is looser, on a problem that [`Method::Auto`] finds granular. Below 1e-5, none is.
     pub granular_tolerance: f64,
-    /// The limit on iterations: by default 100, up to 1,000 for a small heap's sweeps, and for CANAL 50 outer ones.
+    /// The limit on iterations: by default 100, up to 1,000 for a small heap's sweeps, and for CANAL and its ablations 50 outer ones.
     pub max_iterations: Option<usize>,
     /// Stop after this long and keep the best iterate. Results then depend on the machine's load.
     pub budget: Option<Duration>,
@@ -76,6 +35,7 @@ pub struct Settings {
     pub tree_solve: TreeSolve,
     /// Lets a large problem be split over the current rayon pool. No result depends on it.
     pub parallel: bool,
+    pub(crate) variant: Variant,
 }
 
 impl Default for Settings {
@@ -95,6 +55,7 @@ impl Settings {
             budget: None,
             tree_solve: TreeSolve::Auto,
             parallel: false,
+            variant: Variant::default(),
         }
     }
 }

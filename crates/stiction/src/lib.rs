@@ -50,11 +50,12 @@ pub use robot_tree::RobotTree;
 pub use sensor::{Reading, SensorId, SensorKind};
 pub use simulation::Simulation;
 pub use state::State;
+pub use step::{Inspection, StepProblem};
 
 pub use nalgebra;
 pub use stiction_collision::{Dish, Field, FieldShape, Hull, Shape, Thread, TriangleMesh};
 pub use stiction_dynamics::{self as dynamics, Force, Motion, Pose};
-pub use stiction_solver::{Method, Outcome, Settings as SolverSettings, TreeSolve};
+pub use stiction_solver::{self as solver, Method, Outcome, Settings as SolverSettings, TreeSolve};
 pub use stiction_urdf as urdf;
 
 type Vector = nalgebra::Vector3<f64>;

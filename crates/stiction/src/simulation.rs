@@ -2,10 +2,9 @@
 
 use crate::error::{finite, finite_pose};
 use crate::model::Mount;
-
-use crate::step::{self, Scratch, Threads};
+use crate::step::{self, Inspection, Scratch, StepProblem, Threads};
 use crate::{BodyId, BodyKind, Diverged, Error, Force, JointId, Model, Motion, Pose, State, StepReport};
-use nalgebra::Vector3;
+use nalgebra::{Matrix3, Vector3};
 use std::sync::Arc;
 use stiction_dynamics::{Kinematics, SpatialInertia};
 
@@ -45,6 +44,22 @@ impl Simulation {
             self.threads.run(|threads| step::step(&self.model, &mut self.state, &mut self.scratch, threads))?;
         self.threads.note(report.times.total());
         Ok(report)
+    }
+
+    /// Has the coming steps keep their contact problem, or the residual of each iteration.
+    pub fn inspect(&mut self, inspection: Inspection) {
+        self.scratch.inspect(inspection);
+    }
+
+    /// The last step's contact problem, if it was [asked for](Self::inspect).
+    pub fn problem(&self) -> Option<&StepProblem> {
+        self.scratch.inspector().problem.as_ref()
+    }
+
+    /// The last step's residual in m/s, before and after each iteration of each pass's slowest island, if that was
+    /// [asked for](Self::inspect).
+    pub fn iteration_residuals(&self) -> &[f64] {
+        &self.scratch.inspector().residuals
     }
 
     /// What is being simulated.
@@ -101,6 +116,18 @@ impl Simulation {
         finite("force", &force).and(finite("torque", &torque))?;
         self.state.loads[self.model.free_mechanism(body)?] = Force::new(force, torque);
         Ok(())
+    }
+
+    /// The force and the torque that [`set_load`](Self::set_load) or the builder gave a free body or a floating robot.
+    pub fn load(&self, body: BodyId) -> Result<Force, Error> {
+        Ok(self.state.loads[self.model.free_mechanism(body)?])
+    }
+
+    /// The mass of a body and all that is fixed to it, and their inertia about their centre of mass, in world axes.
+    pub fn inertia(&self, body: BodyId) -> (f64, Matrix3<f64>) {
+        let mount = &self.model.bodies[body.0].mount;
+        let inertia = &self.kinematics()[mount.mechanism].inertias()[mount.link];
+        (inertia.mass(), inertia.about_center())
     }
 
     /// In rad or m.

@@ -192,7 +192,7 @@ fn a_pile_of_every_shape_settles_with_little_overlap() {
 
 #[test]
 fn scaling_all_masses_changes_no_motion() {
-    for &method in Method::ALL {
+    for &method in Method::PRODUCTION {
         let positions =
             |scale: f64| Run::new(&pile(1, scale), method).advance(0.22).simulation.state().positions().to_vec();
         let expected = positions(1.0);

@@ -18,7 +18,7 @@ fn a_snapshot_of_a_collapsing_pile_repeats_bit_for_bit() {
             &Options::default().set("robots=4").set("side=1").set(format!("solver.name={}", method.name())),
         )
     };
-    for &method in Method::ALL {
+    for &method in Method::PRODUCTION {
         for mut used in [Run::new(&pile(0, 1.0), method).simulation, Simulation::new(dogs(method).unwrap().model)] {
             let snapshot = after(&mut used, 100);
             let expected = after(&mut used, 1000);
@@ -52,7 +52,7 @@ velocity = ["random(-0.01, 0.01)", "random(-0.01, 0.01)", 0]
 
 #[test]
 fn the_number_of_threads_changes_no_bit() {
-    for &method in Method::ALL {
+    for &method in Method::PRODUCTION {
         let options = Options::default().set(format!("solver.name={}", method.name()));
         let dogs = Scenario::load("laikago-drop", &options.clone().set("robots=18")).unwrap();
         for (model, steps) in [

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use stiction::urdf::{Description, ReadOptions};
-use stiction::{Builder, Ground, Method, Shape, SolverSettings, TreeSolve};
+use stiction::{Builder, Ground, Shape, SolverSettings, TreeSolve};
 
 /// The version of the format that this build reads.
 const FORMAT: u64 = 1;
@@ -74,14 +74,13 @@ struct SolverTable {
 
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-struct MethodName(Method);
+struct MethodName(SolverSettings);
 
 impl TryFrom<String> for MethodName {
-    type Error = stiction::Error;
+    type Error = crate::Error;
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
-        let unknown = || stiction::Error::unknown("solver", &name, Method::ALL.iter().map(|method| method.name()));
-        Method::from_name(&name).map(Self).ok_or_else(unknown)
+        crate::solver_named(&name).map(Self)
     }
 }
 
@@ -239,7 +238,7 @@ impl File {
         builder.gravity = self.gravity.map_or(builder.gravity, Into::into);
         builder.theta = self.theta.unwrap_or(builder.theta);
         builder.contact_cap = self.contact_cap.unwrap_or(builder.contact_cap);
-        builder.solver = SolverSettings::new(table.name.as_ref().map_or(Method::Auto, |name| name.0));
+        builder.solver = table.name.as_ref().map(|name| name.0).unwrap_or_default();
         builder.solver.tolerance = table.tolerance.unwrap_or(builder.solver.tolerance);
         // A tolerance that was asked for holds everywhere.
         builder.solver.granular_tolerance =

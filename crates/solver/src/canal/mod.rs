@@ -11,6 +11,7 @@ mod newton;
 mod polish;
 mod repair;
 
+pub(crate) use newton::Newton;
 pub(crate) use repair::Repair;
 
 use crate::maps::{make_admissible, tangential};
@@ -19,7 +20,7 @@ use crate::residual::{Evaluation, residual};
 use crate::{Problem, Solution, assign, larger};
 use anderson::Anderson;
 use nalgebra::Vector3;
-use newton::{MAX_PENALTY, Newton};
+use newton::MAX_PENALTY;
 use polish::Polish;
 
 const START_PENALTY: f64 = 1e2;

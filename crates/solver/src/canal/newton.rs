@@ -14,7 +14,7 @@ const MAX_STEPS: usize = 30;
 const MAX_TRIALS: usize = 40;
 
 #[derive(Default)]
-pub(super) struct Newton {
+pub(crate) struct Newton {
     pub hessian: Hessian,
     /// Whether the Hessian's factor is that of its present weights.
     pub factor_is_current: bool,
@@ -65,22 +65,29 @@ impl Newton {
     /// σ = d/B, less the compliance that a constraint has of its own: a soft one needs no penalty,
     /// and is then solved exactly in one outer iteration.
     pub fn set_penalty(&mut self, problem: &Problem, penalty: f64) {
-        let (contact_softness, row_softness) = problem.split_mut(&mut self.softness);
         let inverse = 1.0 / penalty;
+        // An unbounded row has no kink to slow Newton's method, however stiff it is.
+        self.set_softness(problem, |mobility, compliance, unbounded| {
+            larger(compliance, mobility * if unbounded { 1.0 / MAX_PENALTY } else { inverse })
+        });
+    }
+
+    /// `total` gives S = σ + R from a constraint's d and R, and whether its impulse is unbounded.
+    #[inline(always)]
+    pub fn set_softness(&mut self, problem: &Problem, total: impl Fn(f64, f64, bool) -> f64) {
+        let (contact_softness, row_softness) = problem.split_mut(&mut self.softness);
         self.cones.clear();
         let contacts = problem.contacts.iter().zip(&problem.contact_mobilities).zip(contact_softness);
         self.cones.extend(contacts.map(|((contact, [first, second]), softness)| {
-            let [normal, tangential] =
-                contact.compliance.map(|compliance| larger(compliance, (first + second) * inverse));
+            let [normal, tangential] = contact.compliance.map(|compliance| total(first + second, compliance, false));
             *softness = (Vector3::new(normal, tangential, tangential) - contact.compliances()).into();
             ConvexMap::new(contact.friction, normal, tangential)
         }));
         self.row_inverses.clear();
         let rows = problem.rows.iter().zip(&problem.row_mobilities).zip(row_softness);
         self.row_inverses.extend(rows.map(|((row, [first, second]), softness)| {
-            // An unbounded row has no kink to slow Newton's method, however stiff it is.
             let unbounded = row.lower == f64::NEG_INFINITY && row.upper == f64::INFINITY;
-            let total = larger(row.compliance, (first + second) * if unbounded { 1.0 / MAX_PENALTY } else { inverse });
+            let total = total(first + second, row.compliance, unbounded);
             *softness = total - row.compliance;
             1.0 / total
         }));
@@ -95,6 +102,23 @@ impl Newton {
         slips: &[f64],
         progress: &mut Progress,
     ) -> Option<usize> {
+        self.aim(problem, multipliers, slips);
+        for step in 1..=MAX_STEPS {
+            let error = self.step(problem, step == 1, progress)?;
+            let changes = self.softness.iter().zip(self.impulses.iter().zip(multipliers));
+            let infeasibility =
+                changes.fold(0.0, |largest, (softness, (new, old))| larger(largest, softness * (new - old).abs()));
+            // Solving more finely than the multipliers are still changing would be wasted.
+            if error < larger(0.3 * progress.tolerance, 4.0 * infeasibility) {
+                return Some(step);
+            }
+        }
+        Some(MAX_STEPS)
+    }
+
+    /// Sets y for the multipliers λ and the slip terms p.
+    #[inline(always)]
+    pub fn aim(&mut self, problem: &Problem, multipliers: &[f64], slips: &[f64]) {
         for (y, ((softness, multiplier), rate)) in
             self.y.iter_mut().zip(self.softness.iter().zip(multipliers).zip(&self.rates))
         {
@@ -105,31 +129,24 @@ impl Newton {
             *y = (Vector3::from(*y) - contact.bias - Vector3::new(*slip, 0.0, 0.0)).into();
         }
         row_y.iter_mut().zip(&problem.rows).for_each(|(y, row)| *y -= row.bias);
+    }
 
-        for step in 1..=MAX_STEPS {
-            self.linearize(problem);
-            if step == 1 {
-                self.update_gradient(problem);
-            }
-            if !self.factor_is_current {
-                progress.factorizations += 1;
-                if !self.hessian.factorize(true) {
-                    return None;
-                }
-                self.factor_is_current = true;
-            }
-            self.descend(problem);
+    /// One step, which `is_first` after [`aim`](Self::aim). Returns ‖J A⁻¹ g‖∞, or `None` if the Hessian could not be factorised.
+    #[inline(always)]
+    pub fn step(&mut self, problem: &Problem, is_first: bool, progress: &mut Progress) -> Option<f64> {
+        progress.inner_iterations += 1;
+        self.linearize(problem);
+        if is_first {
             self.update_gradient(problem);
-            let error = self.velocity_error(problem);
-            let changes = self.softness.iter().zip(self.impulses.iter().zip(multipliers));
-            let infeasibility =
-                changes.fold(0.0, |largest, (softness, (new, old))| larger(largest, softness * (new - old).abs()));
-            // Solving more finely than the multipliers are still changing would be wasted.
-            if error < larger(0.3 * progress.tolerance, 4.0 * infeasibility) {
-                return Some(step);
-            }
         }
-        Some(MAX_STEPS)
+        if !self.factor_is_current {
+            progress.factorizations += 1;
+            self.hessian.factorize(true).then_some(())?;
+            self.factor_is_current = true;
+        }
+        self.descend(problem);
+        self.update_gradient(problem);
+        Some(self.velocity_error(problem))
     }
 
     /// Sets λ⁺ and the Hessian's weights at y.

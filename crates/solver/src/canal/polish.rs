@@ -5,7 +5,7 @@
 
 use super::newton::Newton;
 use crate::hessian::{Block, Weights};
-use crate::maps::{strict, tangential};
+use crate::maps::{slip_slope, strict};
 use crate::residual::residual;
 use crate::{Contact, Problem, add_scaled, assign};
 use nalgebra::{Matrix3, Vector3};
@@ -93,15 +93,8 @@ fn slip_terms(
     soft: &Vector3<f64>,
     x: &Vector3<f64>,
 ) -> Option<(Matrix3<f64>, Block)> {
-    let (friction, inverse, length) =
-        (contact.friction, contact.compliances().map(|value| 1.0 / (value + mobility)), tangential(x));
-    let (t, shrink) = (x.yz() / length, friction * x.x / length);
-    #[rustfmt::skip]
-    let slope = Matrix3::new(
-        1.0, 0.0, 0.0,
-        friction * t.x, shrink * t.y * t.y, -shrink * t.x * t.y,
-        friction * t.y, -shrink * t.x * t.y, shrink * t.x * t.x,
-    );
+    let (inverse, slope) =
+        (contact.compliances().map(|value| 1.0 / (value + mobility)), slip_slope(x, contact.friction));
     let scaled = |factors: Vector3<f64>| Matrix3::from_fn(|row, column| slope[(row, column)] * factors[column]);
     let solve = (Matrix3::identity() - scaled(inverse.component_mul(soft).map(|share| 1.0 - share))).try_inverse()?;
     Some((solve, Block::transpose_of(&(solve * scaled(inverse))).transposed()))

@@ -1,7 +1,7 @@
 //! SubADMM's state for all constraints, and the lists through which subsystems gather from it.
 
+use super::Loading;
 use super::lanes::{self, ContactLanes, WIDTH};
-use super::weight_target;
 use crate::{Port, Problem, Side, refill};
 use nalgebra::Matrix3;
 use rayon::prelude::*;
@@ -37,7 +37,7 @@ impl SideLists {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct RowSide {
+pub(crate) struct RowSide {
     /// β and 1/β.
     pub weight: f64,
     softness: f64,
@@ -56,7 +56,7 @@ struct RowState {
 }
 
 #[derive(Default)]
-pub(super) struct Constraints {
+pub(crate) struct Constraints {
     contacts: Vec<ContactLanes>,
     rows: Vec<RowState>,
     /// By port.
@@ -97,10 +97,11 @@ impl Constraints {
         joints.for_each(|(dof, _)| self.joint_crowding[dof] += 1.0);
     }
 
-    /// Moves every weight towards its target.
-    pub fn reweigh(&mut self, problem: &Problem, parallel: bool) {
+    /// Gives every side the weight that `rule` asks for.
+    pub fn reweigh(&mut self, problem: &Problem, parallel: bool, rule: impl Fn(Loading) -> f64 + Sync) {
         let crowding = |port: usize| (self.contact_sides.of(port).len() + self.wrench_sides.of(port).len()) as f64;
-        let reweigh = |(index, lanes): (usize, &mut ContactLanes)| lanes.reweigh(problem, index * WIDTH, crowding);
+        let reweigh =
+            |(index, lanes): (usize, &mut ContactLanes)| lanes.reweigh(problem, index * WIDTH, crowding, &rule);
         if parallel && self.contacts.len() >= 2 * LANES_PER_TASK {
             self.contacts.par_iter_mut().with_min_len(LANES_PER_TASK).enumerate().for_each(reweigh);
         } else {
@@ -114,9 +115,14 @@ impl Constraints {
                     Side::Wrench(port, _) if mobility > 0.0 => crowding(port.0),
                     _ => continue,
                 };
-                // A weight stiffer than the row itself only holds the iterate back, or drowns the mass in rounding.
-                side.weight = weight_target(state.impulse.abs(), gap.abs(), crowding * mobility, side.weight)
-                    .min(1.0 / row.compliance);
+                let (load, speed, shared_mobility) = (state.impulse.abs(), gap.abs(), crowding * mobility);
+                side.weight = rule(Loading {
+                    load,
+                    speed,
+                    shared_mobility,
+                    previous: side.weight,
+                    stiffness: 1.0 / row.compliance,
+                });
                 (side.softness, side.push) = (1.0 / side.weight, side.weight * side.slack + state.impulse);
             }
             state.step = 1.0 / (state.sides[0].softness + state.sides[1].softness + row.compliance);

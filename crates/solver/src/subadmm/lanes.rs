@@ -1,6 +1,6 @@
 //! SubADMM's contacts, four to a SIMD vector and in world axes, so that none needs a tangent frame.
 
-use super::weight_target;
+use super::Loading;
 use crate::{Problem, larger};
 use fearless_simd::{Level, dispatch, f64x4, prelude::*};
 use nalgebra::Vector3;
@@ -83,9 +83,15 @@ impl ContactLanes {
         get(&self.impulse, lane)
     }
 
-    /// Moves the weights of the contacts from `first` on towards their targets. `crowding` is the
+    /// Gives the contacts from `first` on the weights that `rule` asks for. `crowding` is the
     /// number of sides on each port.
-    pub fn reweigh(&mut self, problem: &Problem, first: usize, crowding: impl Fn(usize) -> f64) {
+    pub fn reweigh(
+        &mut self,
+        problem: &Problem,
+        first: usize,
+        crowding: impl Fn(usize) -> f64,
+        rule: impl Fn(Loading) -> f64,
+    ) {
         for (lane, (contact, mobilities)) in
             problem.contacts[first..].iter().zip(&problem.contact_mobilities[first..]).take(WIDTH).enumerate()
         {
@@ -97,7 +103,8 @@ impl ContactLanes {
             let (load, speed, mut total) = (impulse.norm(), gap.norm(), 0.0);
             for ((side, &mobility), sign) in self.sides.iter_mut().zip(mobilities).zip([1.0, -1.0]) {
                 if mobility > 0.0 {
-                    let weight = weight_target(load, speed, crowding(side.ports[lane]) * mobility, side.weight[lane]);
+                    let (shared_mobility, previous) = (crowding(side.ports[lane]) * mobility, side.weight[lane]);
+                    let weight = rule(Loading { load, speed, shared_mobility, previous, stiffness: f64::INFINITY });
                     (side.weight[lane], side.softness[lane]) = (weight, 1.0 / weight);
                     total += side.softness[lane];
                 }

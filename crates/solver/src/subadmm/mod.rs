@@ -11,21 +11,34 @@ mod subsystems;
 use crate::progress::Progress;
 use crate::residual::Evaluation;
 use crate::{Problem, REFERENCE_SPEED, Settings, Solution, larger};
-use constraints::Constraints;
-use subsystems::{Subsystems, Task};
+pub(crate) use constraints::Constraints;
+pub(crate) use subsystems::{Subsystems, Task};
 
 /// Iterations between updates of the weights, each with a check of the residual.
 const UPDATE_INTERVAL: usize = 10;
 /// Over-relaxation halves the iterations, but is unsafe with friction above one.
 const RELAXATION: f64 = 1.6;
 
-/// A side's next weight: load over speed, kept between 10 and 10,000 times its share of its link's
-/// mass, 1/`shared_mobility`, and within a factor of two of the `previous` weight if there is one.
+/// What a side's next weight may depend on.
+pub(crate) struct Loading {
+    /// The sizes of its constraint's impulse and velocity.
+    load: f64,
+    speed: f64,
+    /// Its inverse mass, times the number of sides that share its link.
+    shared_mobility: f64,
+    /// Its weight so far, or zero.
+    previous: f64,
+    /// A row's 1/R. A stiffer weight only holds the iterate back, or drowns the mass in rounding.
+    stiffness: f64,
+}
+
+/// Load over speed, kept between 10 and 10,000 times the side's share of its link's mass, and within a factor of two of
+/// the previous weight.
 #[inline(always)]
-fn weight_target(load: f64, speed: f64, shared_mobility: f64, previous: f64) -> f64 {
+fn weight_target(Loading { load, speed, shared_mobility, previous, stiffness }: Loading) -> f64 {
     let share = 1.0 / shared_mobility;
     let target = (load / (speed + REFERENCE_SPEED)).max(10.0 * share).min(1e4 * share);
-    if previous > 0.0 { target.max(0.5 * previous).min(2.0 * previous) } else { target }
+    (if previous > 0.0 { target.max(0.5 * previous).min(2.0 * previous) } else { target }).min(stiffness)
 }
 
 #[derive(Default)]
@@ -63,7 +76,7 @@ impl SubAdmm {
         loop {
             let refactor = progress.iterations.is_multiple_of(UPDATE_INTERVAL);
             if refactor {
-                constraints.reweigh(problem, parallel);
+                constraints.reweigh(problem, parallel, weight_target);
                 progress.factorizations += 1;
             }
             if !subsystems.solve(&Task { problem, constraints, momentum, tree_solve, refactor, parallel }) {

@@ -18,7 +18,7 @@ const PORTS_PER_TASK: usize = 96;
 
 /// One entry for each degree of freedom, port, matrix entry or subsystem.
 #[derive(Default)]
-pub(super) struct Subsystems {
+pub(crate) struct Subsystems {
     pub velocities: Vec<f64>,
     diagonal: Vec<f64>,
     pub twists: Vec<Motion>,
@@ -43,7 +43,7 @@ struct Share<'a> {
 }
 
 /// What every subsystem reads.
-pub(super) struct Task<'a> {
+pub(crate) struct Task<'a> {
     pub problem: &'a Problem,
     pub constraints: &'a Constraints,
     /// b.

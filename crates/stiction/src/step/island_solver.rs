@@ -8,13 +8,13 @@ use super::islands::Islands;
 use super::joints::Joints;
 use super::rows::joint_rows;
 use super::tasks::Tasks;
-use rayon::prelude::*;
-
 use crate::state::JointRow;
 use crate::{Method, Model, Motion, Outcome, SolverSettings, State, Vector};
+use rayon::prelude::*;
+use std::ops::ControlFlow;
 use std::time::Instant;
 use stiction_collision::Contact;
-use stiction_solver::{self as solver, Handle, Problem, Report, Row, Solution, Solver, TreeTerms};
+use stiction_solver::{self as solver, Gauge, Handle, Law, Measure, Problem, Report, Row, Solution, Solver, TreeTerms};
 
 /// Gaps that contradict each other are widened until each has this much play (m).
 const REPAIR_CLEARANCE: f64 = 5e-6;
@@ -37,6 +37,8 @@ pub(super) struct Inputs<'a> {
     pub connections: &'a Connections,
     pub settings: SolverSettings,
     pub deadline: Option<Instant>,
+    /// Whether to keep the residual of each iteration.
+    pub is_watched: bool,
 }
 
 /// Whose impulse a row's is.
@@ -62,6 +64,10 @@ pub(super) struct Answers {
     pub rows: Vec<(RowOwner, f64)>,
     /// Springs that pull where nothing can move. They need no solve, but a sensor feels them.
     pub idle_rows: Vec<(RowOwner, f64)>,
+    /// The islands whose gaps had to be widened.
+    pub repaired: Vec<usize>,
+    /// For each watched solve, its island, and the residual at its start and after each iteration.
+    pub residuals: Vec<(usize, Vec<f64>)>,
 }
 
 /// One thread's working memory.
@@ -82,7 +88,10 @@ pub(super) struct IslandSolver {
 
 impl IslandSolver {
     pub fn clear(&mut self) {
-        let Answers { islands, velocities, contacts, idle_contacts, rows, idle_rows } = &mut self.answers;
+        let Answers { islands, velocities, contacts, idle_contacts, rows, idle_rows, repaired, residuals } =
+            &mut self.answers;
+        repaired.clear();
+        residuals.clear();
         idle_contacts.clear();
         idle_rows.clear();
         islands.clear();
@@ -95,17 +104,12 @@ impl IslandSolver {
     pub fn solve(&mut self, inputs: &Inputs<'_>, number: usize) {
         let island = &inputs.islands.list[number];
         let (mechanisms, contacts) = (inputs.islands.mechanisms(island), inputs.islands.contacts(island));
-        self.problem.clear();
-        self.solution.velocities.clear();
-        self.solution.impulses.clear();
-        if self.add_mechanisms(inputs, mechanisms).is_err() {
+        let (first_contact, first_row) = (self.answers.contacts.len(), self.answers.rows.len());
+        if self.pose(inputs, mechanisms, contacts).is_err() {
             let dofs = mechanisms.iter().flat_map(|&mechanism| inputs.model.mechanisms[mechanism].dofs.clone());
             self.answers.velocities.extend(dofs.map(|_| f64::NAN));
             return self.answers.islands.push((number, Report::default(), false));
         }
-        let (first_contact, first_row) = (self.answers.contacts.len(), self.answers.rows.len());
-        self.add_contacts(inputs, contacts);
-        mechanisms.iter().for_each(|&mechanism| self.add_rows(inputs, mechanism));
 
         self.solution.settled = mechanisms.iter().all(|&mechanism| inputs.state.settled[mechanism]);
         let mut settings = inputs.settings;
@@ -116,14 +120,14 @@ impl IslandSolver {
             self.solution.velocities.clone_into(&mut self.guess.velocities);
             self.solution.impulses.clone_into(&mut self.guess.impulses);
         }
-        let mut report = self.solver.solve(&self.problem, &settings, &mut self.solution);
+        let mut report = self.run_solver(inputs, &settings, number);
         // First-order solvers often run out of iterations on sound problems; CANAL seldom does.
         let suspect = (report.outcome == Outcome::Stalled && report.tolerance == settings.tolerance)
             || (report.outcome == Outcome::OutOfIterations && report.method == Method::Canal);
         if overlaps && suspect && self.solver.repair_gaps(&mut self.problem, clearance) {
+            self.answers.repaired.push(number);
             std::mem::swap(&mut self.solution, &mut self.guess);
-            let wasted =
-                std::mem::replace(&mut report, self.solver.solve(&self.problem, &settings, &mut self.solution));
+            let wasted = std::mem::replace(&mut report, self.run_solver(inputs, &settings, number));
             report.iterations += wasted.iterations;
             report.factorizations += wasted.factorizations;
         }
@@ -146,6 +150,47 @@ impl IslandSolver {
             answers.iter_mut().zip(solved.0.iter().zip(solved.1)).for_each(store);
         }
         self.answers.rows[first_row..].iter_mut().zip(row_impulses).for_each(|(answer, &impulse)| answer.1 = impulse);
+    }
+
+    /// An island's problem and its guess, without a solve.
+    pub fn posed(&mut self, inputs: &Inputs<'_>, number: usize, is_repaired: bool) -> Option<(&Problem, &Solution)> {
+        let island = &inputs.islands.list[number];
+        self.pose(inputs, inputs.islands.mechanisms(island), inputs.islands.contacts(island)).ok()?;
+        if is_repaired {
+            self.solver.repair_gaps(&mut self.problem, REPAIR_CLEARANCE / inputs.model.step);
+        }
+        Some((&self.problem, &self.solution))
+    }
+
+    #[inline(always)]
+    fn pose(
+        &mut self,
+        inputs: &Inputs<'_>,
+        mechanisms: &[usize],
+        contacts: &[usize],
+    ) -> Result<(), solver::NotPositiveDefinite> {
+        self.problem.clear();
+        self.solution.velocities.clear();
+        self.solution.impulses.clear();
+        self.add_mechanisms(inputs, mechanisms)?;
+        self.add_contacts(inputs, contacts);
+        mechanisms.iter().for_each(|&mechanism| self.add_rows(inputs, mechanism));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn run_solver(&mut self, inputs: &Inputs<'_>, settings: &SolverSettings, number: usize) -> Report {
+        if !inputs.is_watched {
+            return self.solver.solve(&self.problem, settings, &mut self.solution);
+        }
+        let mut gauge = Gauge::new(&self.problem, Measure::Residual, Law::Exact);
+        let mut residuals = vec![gauge.of(&self.solution.impulses)];
+        let report = self.solver.solve_watched(&self.problem, settings, &mut self.solution, &mut |_, impulses| {
+            residuals.push(gauge.of(impulses));
+            ControlFlow::Continue(())
+        });
+        self.answers.residuals.push((number, residuals));
+        report
     }
 
     fn add_mechanisms(&mut self, inputs: &Inputs<'_>, mechanisms: &[usize]) -> Result<(), solver::NotPositiveDefinite> {

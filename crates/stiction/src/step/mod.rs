@@ -4,6 +4,7 @@ mod connections;
 mod contact_rows;
 mod frames;
 mod free_motion;
+mod inspection;
 mod island_solver;
 mod islands;
 mod joints;
@@ -13,6 +14,7 @@ mod solve;
 mod tasks;
 mod threads;
 
+pub use inspection::{Inspection, StepProblem};
 pub(crate) use threads::Threads;
 
 use crate::control::follow_plans;
@@ -45,6 +47,14 @@ impl Scratch {
             solve: Solve::default(),
             sensing: Sensing::default(),
         }
+    }
+
+    pub fn inspector(&self) -> &inspection::Inspector {
+        &self.solve.inspector
+    }
+
+    pub fn inspect(&mut self, wanted: Inspection) {
+        self.solve.inspector.wanted = wanted;
     }
 }
 

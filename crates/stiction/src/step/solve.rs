@@ -3,6 +3,7 @@
 use super::connections::Connections;
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
+use super::inspection::{Inspection, Inspector};
 use super::island_solver::{Inputs, IslandSolver, RowOwner};
 use super::islands::Islands;
 use super::joints::Joints;
@@ -20,6 +21,7 @@ const RUNAWAY: f64 = 1e6;
 
 #[derive(Default)]
 pub(super) struct Solve {
+    pub inspector: Inspector,
     /// The latest solved θ v_old + (1 − θ) v_new; before the first pass, the guess.
     pub velocities: Vec<f64>,
     pub joints: Joints,
@@ -56,6 +58,7 @@ impl Solve {
         free: &FreeMotion,
         threads: usize,
     ) -> Result<(), Diverged> {
+        self.inspector.begin();
         self.settled.clone_from(&state.settled);
         self.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
         self.velocities.clone_from(&state.velocities);
@@ -89,22 +92,10 @@ impl Solve {
         report: &mut StepReport,
     ) -> Result<(), Diverged> {
         self.islands.update(model, contacts, &self.pending);
-        let Self { islands, velocities, joints, tasks, connections, deadline, workers, queue, .. } = self;
+        let (mut workers, mut queue) = (std::mem::take(&mut self.workers), std::mem::take(&mut self.queue));
         workers.iter_mut().for_each(IslandSolver::clear);
-        let mut inputs = Inputs {
-            model,
-            state,
-            frames,
-            free,
-            islands,
-            contacts,
-            velocities,
-            joints,
-            tasks,
-            connections,
-            settings: model.solver,
-            deadline: *deadline,
-        };
+        let (mut inputs, islands) = (self.inputs(model, state, frames, free, contacts), &self.islands);
+        let start = self.inspector.wanted.problem.then(|| self.inspector.assemble(&inputs).solution.impulses);
         let pending = || islands.list.iter().enumerate().filter(|(_, island)| island.pending);
         inputs.settings.parallel = workers.len() > 1;
         if let [worker] = &mut workers[..] {
@@ -122,8 +113,48 @@ impl Solve {
             };
             workers.par_iter_mut().with_max_len(1).for_each(work);
         }
+        (self.workers, self.queue) = (workers, queue);
         self.collect(model, contacts, report);
+        if self.inspector.wanted != Inspection::default() {
+            let mut inspector = std::mem::take(&mut self.inspector);
+            let inputs = self.inputs(model, state, frames, free, contacts);
+            inspector.note(&inputs, &self.workers);
+            inspector.problem = start.map(|start| {
+                let mut step = inspector.assemble(&inputs);
+                step.start.impulses = start;
+                step
+            });
+            self.inspector = inspector;
+        }
         check_speeds(model, state, &self.velocities)
+    }
+
+    #[inline(always)]
+    fn inputs<'a>(
+        &'a self,
+        model: &'a Model,
+        state: &'a State,
+        frames: &'a Frames,
+        free: &'a FreeMotion,
+        contacts: &'a [Contact],
+    ) -> Inputs<'a> {
+        let Self { islands, velocities, joints, tasks, connections, deadline, .. } = self;
+        let (settings, deadline, is_watched) = (model.solver, *deadline, self.inspector.wanted.iterations);
+        Inputs {
+            model,
+            state,
+            frames,
+            free,
+            islands,
+            contacts,
+            velocities,
+            joints,
+            tasks,
+            connections,
+            settings,
+            deadline,
+            is_watched,
+        }
     }
 
     /// Each answer has its own place, so it does not matter which thread found it.
