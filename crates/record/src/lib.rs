@@ -1,12 +1,17 @@
-//! Rerun recordings and CSV files of a simulation.
+//! Rerun recordings, CSV files and charts of a simulation.
 
+mod chart;
 mod csv;
 #[cfg(feature = "rerun")]
 mod rerun;
 
+pub use chart::{Axis, Chart, Series};
 pub use csv::CsvWriter;
 #[cfg(feature = "rerun")]
-pub use rerun::{Destination, Recorder, RecorderOptions};
+pub use rerun::{Destination, Recorder, RecorderOptions, record_charts};
+
+/// Smaller residuals are plotted as this, since log10(0) cannot be drawn.
+const LEAST_RESIDUAL: f64 = 1e-16;
 
 /// Something could not be written or sent.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

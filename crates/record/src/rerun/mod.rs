@@ -3,14 +3,20 @@
 
 mod blueprint;
 mod bodies;
+mod charts;
 mod contacts;
+mod drawing;
+mod iterations;
 mod plots;
 mod sensors;
 mod shapes;
 
+pub use charts::record_charts;
+
 use crate::Error;
 use bodies::Bodies;
 use contacts::Contacts;
+use iterations::Iterations;
 use plots::Plots;
 use re_sdk::log::TimeColumn;
 use re_sdk::{RecordingStream, RecordingStreamBuilder, SpawnError, SpawnOptions};
@@ -53,12 +59,14 @@ pub struct RecorderOptions {
     pub frame_rate: f64,
     /// The camera's position and what it looks at. By default it takes in all bodies.
     pub camera: Option<[[f64; 3]; 2]>,
+    /// Adds a plot of the residual within each step, which [`Recorder::record_iterations`] fills. Off by default.
+    pub iterations: bool,
 }
 
 impl RecorderOptions {
     /// The defaults, with a name.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), frame_rate: 60.0, camera: None }
+        Self { name: name.into(), frame_rate: 60.0, camera: None, iterations: false }
     }
 }
 
@@ -75,6 +83,7 @@ pub struct Recorder {
     contacts: Contacts,
     plots: Plots,
     sensors: Sensors,
+    iterations: Option<Iterations>,
 }
 
 fn times(seconds: &[f64]) -> [TimeColumn; 1] {
@@ -106,6 +115,10 @@ fn open(destination: &Destination, name: &str) -> Result<(RecordingStream, Strin
     }
 }
 
+fn explain(destination: &str, sent: Sent) -> Result<(), Error> {
+    sent.map_err(|cause| Error(format!("{destination}: cannot write the recording: {cause}")))
+}
+
 impl Recorder {
     /// Starts a recording with the simulation's present state.
     pub fn new(destination: &Destination, simulation: &Simulation, options: &RecorderOptions) -> Result<Self, Error> {
@@ -132,16 +145,20 @@ impl Recorder {
             contacts: Contacts::new(distance),
             plots: Plots::new(model),
             sensors: Sensors::new(model),
+            iterations: options.iterations.then(Iterations::default),
         };
         let introduce = |Self { stream, bodies, contacts, plots, sensors, .. }: &Self| {
-            blueprint::send(stream, &options.name, [eye, target], plots.has_joints(), &sensors::plots(model))?;
+            blueprint::send(stream, options, model, [eye, target], plots.has_joints())?;
+            if options.iterations {
+                Iterations::describe(stream)?;
+            }
             sensors.describe(stream, model)?;
             bodies.describe(stream, simulation, middle, 4.0 * size.max(distance))?;
             contacts.describe(stream)?;
             plots.describe(stream, model)?;
             Ok(stream.flush_with_timeout(CONNECT_TIMEOUT)?)
         };
-        recorder.explain(introduce(&recorder))?;
+        explain(&recorder.destination, introduce(&recorder))?;
         recorder.add_frame(simulation);
         Ok(recorder)
     }
@@ -153,7 +170,16 @@ impl Recorder {
         if simulation.state().steps().is_multiple_of(self.steps_per_frame) {
             self.add_frame(simulation);
         }
-        if self.last_sent.elapsed() > SEND_INTERVAL { self.send() } else { Ok(()) }
+        self.send_if_due()
+    }
+
+    /// Records the residual (m/s) after each solver iteration of the step just taken. Call this after
+    /// [`record`](Self::record). It does nothing unless [`RecorderOptions::iterations`] is set.
+    pub fn record_iterations(&mut self, simulation: &Simulation, residuals: &[f64]) -> Result<(), Error> {
+        if let Some(iterations) = &mut self.iterations {
+            iterations.add(simulation, residuals);
+        }
+        self.send_if_due()
     }
 
     /// Records the final state, and waits until all is written.
@@ -162,7 +188,7 @@ impl Recorder {
             self.add_frame(simulation);
         }
         self.send()?;
-        self.explain(self.stream.flush_with_timeout(FINISH_TIMEOUT).map_err(Into::into))
+        explain(&self.destination, self.stream.flush_with_timeout(FINISH_TIMEOUT).map_err(Into::into))
     }
 
     fn add_frame(&mut self, simulation: &Simulation) {
@@ -173,17 +199,20 @@ impl Recorder {
         self.sensors.add_frame(simulation);
     }
 
+    fn send_if_due(&mut self) -> Result<(), Error> {
+        if self.last_sent.elapsed() > SEND_INTERVAL { self.send() } else { Ok(()) }
+    }
+
     fn send(&mut self) -> Result<(), Error> {
         let (stream, frames) = (&self.stream, std::mem::take(&mut self.frame_times));
         let mut sent = self.plots.send(stream).and(self.sensors.send(stream, &frames));
+        if let Some(iterations) = &mut self.iterations {
+            sent = sent.and(iterations.send(stream));
+        }
         if !frames.is_empty() {
             sent = sent.and(self.bodies.send(stream, &frames)).and(self.contacts.send(stream, &frames));
         }
         self.last_sent = Instant::now();
-        self.explain(sent)
-    }
-
-    fn explain(&self, sent: Sent) -> Result<(), Error> {
-        sent.map_err(|cause| Error(format!("{}: cannot write the recording: {cause}", self.destination)))
+        explain(&self.destination, sent)
     }
 }

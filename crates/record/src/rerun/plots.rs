@@ -1,13 +1,12 @@
 //! Time series: the solver's figures under `plots/`, and the joints under `joints/` and `efforts/`.
 
 use super::{Sent, times};
+use crate::LEAST_RESIDUAL;
 use re_sdk::{EntityPath, EntityPathPart, RecordingStream};
 use re_sdk_types::archetypes::{Scalars, SeriesLines};
 use re_sdk_types::datatypes::Rgba32;
 use stiction::{JointId, Model, Simulation, StepReport};
 
-/// Rerun has no logarithmic axis, and log10(0) cannot be drawn.
-const LEAST_RESIDUAL: f64 = 1e-16;
 const COLORS: [[u8; 3]; 8] = [
     [80, 160, 255],
     [255, 150, 60],

@@ -1,0 +1,71 @@
+//! Charts as drawings under `charts/`, with their numbers under `values/`. Rerun's own plots have no
+//! logarithmic axis and all share one timeline, so each chart is drawn in a 2D view.
+
+use super::blueprint::{self, ChartView};
+use super::{Destination, FINISH_TIMEOUT, Sent, drawing, explain, open};
+use crate::{Chart, Error, Series};
+use re_sdk::log::TimeColumn;
+use re_sdk::{EntityPath, EntityPathPart, RecordingStream};
+use re_sdk_types::archetypes::Scalars;
+use std::collections::HashSet;
+
+/// Counts the points of a series.
+pub(super) const POINT_TIMELINE: &str = "point";
+const SHARED_LEGEND: &str = "legend";
+
+/// Records charts, laid out in a grid, and waits until all is written.
+///
+/// A chart is drawn under `charts/CHART`. The numbers of its series are scalars on the `point` timeline, at
+/// `values/CHART/SERIES/x`, `y` and `band`. A name that is empty or already taken gets a number.
+pub fn record_charts(destination: &Destination, name: &str, charts: &[Chart]) -> Result<(), Error> {
+    let (stream, destination) = open(destination, name)?;
+    explain(&destination, send(&stream, charts))
+}
+
+fn send(stream: &RecordingStream, charts: &[Chart]) -> Sent {
+    // Charts of the same series share one legend, which leaves them more room.
+    let shared = charts.len() > 1 && charts.windows(2).all(|pair| names(&pair[0]).eq(names(&pair[1])));
+    let mut views = Vec::new();
+    for (chart, part) in charts.iter().zip(parts(charts.iter().map(|chart| chart.name.as_str()))) {
+        let [origin, values] = ["charts", "values"].map(|root| EntityPath::from(root).join(&part));
+        let parts = parts(names(chart));
+        let bounds = drawing::chart(stream, &origin, chart, &parts, !shared)?;
+        for (series, part) in chart.series.iter().zip(&parts) {
+            send_values(stream, &values.join(part), series)?;
+        }
+        views.push(ChartView { chart, origin, values, bounds });
+    }
+    let legend = shared.then(|| drawing::legend(stream, &SHARED_LEGEND.into(), &charts[0], 0.0)).transpose()?;
+    blueprint::send_charts(stream, &views, legend.map(|bounds| (SHARED_LEGEND, bounds)))?;
+    Ok(stream.flush_with_timeout(FINISH_TIMEOUT)?)
+}
+
+fn names(chart: &Chart) -> impl Iterator<Item = &str> {
+    chart.series.iter().map(|series| series.name.as_str())
+}
+
+/// A different path of one part for each name, whatever characters it holds.
+fn parts<'a>(names: impl Iterator<Item = &'a str>) -> Vec<EntityPath> {
+    let mut taken = HashSet::from([String::new()]);
+    let part = |name: &str| {
+        let (mut part, mut number) = (name.to_string(), 1);
+        while !taken.insert(part.clone()) {
+            number += 1;
+            part = format!("{name}-{number}");
+        }
+        EntityPath::new(vec![EntityPathPart::new(part)])
+    };
+    names.map(part).collect()
+}
+
+fn send_values(stream: &RecordingStream, path: &EntityPath, series: &Series) -> Sent {
+    let column = |axis: usize| series.points.iter().map(|point| point[axis]).collect::<Vec<_>>();
+    for (name, values, width) in [("x", column(0), 1), ("y", column(1), 1), ("band", series.band.concat(), 3)] {
+        let rows = values.len() / width;
+        if rows > 0 {
+            let indices = [TimeColumn::new_sequence(POINT_TIMELINE, 0..rows as i64)];
+            stream.send_columns(path.join(&name.into()), indices, Scalars::new(values).columns(vec![width; rows])?)?;
+        }
+    }
+    Ok(())
+}
