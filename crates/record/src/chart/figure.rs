@@ -1,6 +1,7 @@
 //! A chart's ticks and lines in pixels, from the plot's top left corner with y downwards.
 
 use super::scale::{Scale, Tick};
+use super::thinning::thin;
 use super::{Chart, Series};
 use crate::LEAST_RESIDUAL;
 
@@ -80,7 +81,7 @@ impl Figure {
             let few = series.points.len() <= FEW_POINTS;
             let marked = lines.iter().filter(|line| !series.stepped && (few || line.len() == 1));
             let mut markers: Vec<Point> = marked.flatten().copied().collect();
-            markers.dedup_by_key(pixel);
+            markers.dedup();
             let band = |piece: &[[f64; 3]]| {
                 [1, 2].map(|edge| trace(piece.iter().map(|row| place([row[0], row[edge]])).collect(), series.stepped))
             };
@@ -99,24 +100,11 @@ impl Figure {
     }
 }
 
-fn pixel(point: &mut Point) -> Point {
-    point.map(f64::round)
-}
-
-/// The corners of a line that can be seen. Of each run of points in one column of pixels, the first, the last
-/// and the two extremes draw the same picture as all of them.
-fn trace(mut points: Vec<Point>, stepped: bool) -> Vec<Point> {
-    if stepped {
-        let stairs = points.windows(2).flat_map(|pair| [[pair[1][0], pair[0][1]], pair[1]]);
-        points = points.iter().copied().take(1).chain(stairs).collect();
+/// The corners of a line that can be seen.
+fn trace(points: Vec<Point>, stepped: bool) -> Vec<Point> {
+    if !stepped {
+        return thin(&points);
     }
-    let mut kept = Vec::new();
-    for column in points.chunk_by(|a, b| a[0].round() == b[0].round()) {
-        let by_height = |&a: &usize, &b: &usize| column[a][1].total_cmp(&column[b][1]);
-        let [top, bottom] =
-            [(0..column.len()).min_by(by_height), (0..column.len()).max_by(by_height)].map(|at| at.unwrap_or(0));
-        kept.extend([0, top.min(bottom), top.max(bottom), column.len() - 1].map(|index| column[index]));
-    }
-    kept.dedup_by_key(pixel);
-    kept
+    let stairs = points.windows(2).flat_map(|pair| [[pair[1][0], pair[0][1]], pair[1]]);
+    thin(&points.iter().copied().take(1).chain(stairs).collect::<Vec<_>>())
 }

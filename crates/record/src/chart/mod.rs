@@ -3,6 +3,7 @@
 pub(crate) mod figure;
 mod scale;
 mod svg;
+mod thinning;
 
 /// A line chart.
 ///

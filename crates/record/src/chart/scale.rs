@@ -1,6 +1,6 @@
 //! The range of one axis, rounded outwards, and its ticks.
 
-/// Linear values are cut to this size, so that their differences stay finite.
+/// Values are cut to this size, so that their differences and the ticks beyond them stay finite.
 const LARGEST: f64 = 1e300;
 /// The most intervals between labels on a linear axis, and on a logarithmic one.
 const INTERVALS: f64 = 7.0;
@@ -89,7 +89,7 @@ impl Scale {
 }
 
 fn coordinate(logarithmic: bool, value: f64) -> f64 {
-    if logarithmic { value.max(0.0).log10() } else { value.clamp(-LARGEST, LARGEST) }
+    if logarithmic { value.clamp(1.0 / LARGEST, LARGEST).log10() } else { value.clamp(-LARGEST, LARGEST) }
 }
 
 /// The shortest text of digits × 10^exponent. Parsing rounds once, where a product would show 0.30000000000000004.

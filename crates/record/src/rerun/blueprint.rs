@@ -1,7 +1,7 @@
 //! The viewer's layout. The SDK's builder cannot place a camera, so this logs the archetypes itself.
 
 use super::charts::POINT_TIMELINE;
-use super::drawing::Bounds;
+use super::drawing::{Bounds, CHART_BOUNDS};
 use super::{APPLICATION, RecorderOptions, Sent, TIMELINE, iterations, sensors, single};
 use crate::Chart;
 use re_log_types::{BlueprintActivationCommand, RecordingId};
@@ -28,7 +28,7 @@ const PLOTS: [(&str, &str); 6] = [
 /// The plot of iterations shows this many steps on each side of the time cursor.
 const CLOSE_UP_STEPS: f64 = 5.0;
 /// In pixels.
-const WINDOW_WIDTH: f32 = 1500.0;
+const WINDOW_WIDTH: f32 = 1600.0;
 
 struct Layout {
     stream: RecordingStream,
@@ -76,11 +76,11 @@ impl Layout {
         Ok(path)
     }
 
-    fn drawing(&mut self, title: &str, origin: &str, [x, y]: Bounds) -> RecordingStreamResult<String> {
-        let path = self.view("2D", title, origin)?;
+    fn drawing(&mut self, title: &str, origin: &EntityPath, [x, y]: Bounds) -> RecordingStreamResult<String> {
+        let path = self.view("2D", title, &origin.to_string())?;
         let range = Range2D { x_range: x.into(), y_range: y.into() };
         self.stream.log(format!("{path}/VisualBounds2D"), &VisualBounds2D::new(range))?;
-        // Labels have a dark backing, which this hides.
+        // Labels have a dark backing, which shows least on black.
         let background = Background::new(BackgroundKind::SolidColor).with_color(Rgba32::from_rgb(0, 0, 0));
         self.stream.log(format!("{path}/Background"), &background)?;
         Ok(path)
@@ -171,21 +171,36 @@ pub(super) struct ChartView<'a> {
     pub chart: &'a Chart,
     pub origin: EntityPath,
     pub values: EntityPath,
+}
+
+/// The same of a legend.
+pub(super) struct LegendView {
+    pub title: String,
+    pub origin: EntityPath,
     pub bounds: Bounds,
 }
 
-/// A tab with all charts, beside the legend that they share if there is one, and a tab of numbers for each.
-pub(super) fn send_charts(recording: &RecordingStream, charts: &[ChartView], legend: Option<(&str, Bounds)>) -> Sent {
+/// A tab with all charts beside their legends, and a tab with each chart's numbers.
+pub(super) fn send_charts(recording: &RecordingStream, charts: &[ChartView], legends: &[LegendView]) -> Sent {
     let mut layout = Layout::new()?;
-    let drawings = charts.iter().map(|view| layout.drawing(&view.chart.title, &view.origin.to_string(), view.bounds));
+    let drawings = charts.iter().map(|view| layout.drawing(&view.chart.title, &view.origin, CHART_BOUNDS));
     let drawings = drawings.collect::<Result<Vec<_>, _>>()?;
     let columns = (charts.len() as f64).sqrt().ceil().max(1.0) as u32;
     let mut row =
         vec![layout.container(ContainerBlueprint::new(ContainerKind::Grid).with_grid_columns(columns), &drawings)?];
     let mut shares = vec![1.0];
-    if let Some((origin, bounds @ [[left, right], _])) = legend {
-        row.push(layout.drawing("legend", origin, bounds)?);
-        // As wide as it was drawn, in a window of a usual size.
+    if !legends.is_empty() {
+        // All get the bounds of the widest, so that they have one zoom.
+        let [left, right] = legends
+            .iter()
+            .fold([0.0_f64; 2], |[left, right], LegendView { bounds: [x, _], .. }| [left.min(x[0]), right.max(x[1])]);
+        let views = legends
+            .iter()
+            .map(|legend| layout.drawing(&legend.title, &legend.origin, [[left, right], legend.bounds[1]]));
+        let views = views.collect::<Result<Vec<_>, _>>()?;
+        let heights = legends.iter().map(|LegendView { bounds: [_, y], .. }| (y[1] - y[0]) as f32);
+        row.push(layout.container(ContainerBlueprint::new(ContainerKind::Vertical).with_row_shares(heights), &views)?);
+        // As wide as they were drawn, in a window of a usual size.
         let width = ((right - left) as f32).min(0.4 * WINDOW_WIDTH);
         shares = vec![WINDOW_WIDTH - width, width];
     }

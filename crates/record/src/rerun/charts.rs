@@ -1,7 +1,7 @@
 //! Charts as drawings under `charts/`, with their numbers under `values/`. Rerun's own plots have no
 //! logarithmic axis and all share one timeline, so each chart is drawn in a 2D view.
 
-use super::blueprint::{self, ChartView};
+use super::blueprint::{self, ChartView, LegendView};
 use super::{Destination, FINISH_TIMEOUT, Sent, drawing, explain, open};
 use crate::{Chart, Error, Series};
 use re_sdk::log::TimeColumn;
@@ -11,9 +11,8 @@ use std::collections::HashSet;
 
 /// Counts the points of a series.
 pub(super) const POINT_TIMELINE: &str = "point";
-const SHARED_LEGEND: &str = "legend";
 
-/// Records charts, laid out in a grid, and waits until all is written.
+/// Records charts, laid out in a grid beside their legend, and waits until all is written.
 ///
 /// A chart is drawn under `charts/CHART`. The numbers of its series are scalars on the `point` timeline, at
 /// `values/CHART/SERIES/x`, `y` and `band`. A name that is empty or already taken gets a number.
@@ -23,21 +22,37 @@ pub fn record_charts(destination: &Destination, name: &str, charts: &[Chart]) ->
 }
 
 fn send(stream: &RecordingStream, charts: &[Chart]) -> Sent {
-    // Charts of the same series share one legend, which leaves them more room.
-    let shared = charts.len() > 1 && charts.windows(2).all(|pair| names(&pair[0]).eq(names(&pair[1])));
     let mut views = Vec::new();
     for (chart, part) in charts.iter().zip(parts(charts.iter().map(|chart| chart.name.as_str()))) {
         let [origin, values] = ["charts", "values"].map(|root| EntityPath::from(root).join(&part));
         let parts = parts(names(chart));
-        let bounds = drawing::chart(stream, &origin, chart, &parts, !shared)?;
+        drawing::chart(stream, &origin, chart, &parts)?;
         for (series, part) in chart.series.iter().zip(&parts) {
             send_values(stream, &values.join(part), series)?;
         }
-        views.push(ChartView { chart, origin, values, bounds });
+        views.push(ChartView { chart, origin, values });
     }
-    let legend = shared.then(|| drawing::legend(stream, &SHARED_LEGEND.into(), &charts[0], 0.0)).transpose()?;
-    blueprint::send_charts(stream, &views, legend.map(|bounds| (SHARED_LEGEND, bounds)))?;
+    blueprint::send_charts(stream, &views, &legends(stream, charts)?)?;
     Ok(stream.flush_with_timeout(FINISH_TIMEOUT)?)
+}
+
+/// Draws one legend for all charts that have the same series. Labels do not shrink with their view, so a
+/// legend inside each chart's view would not fit.
+fn legends(stream: &RecordingStream, charts: &[Chart]) -> Result<Vec<LegendView>, Box<dyn std::error::Error>> {
+    let mut groups: Vec<Vec<&Chart>> = Vec::new();
+    for chart in charts.iter().filter(|chart| !chart.series.is_empty()) {
+        match groups.iter_mut().find(|group| names(group[0]).eq(names(chart))) {
+            Some(group) => group.push(chart),
+            None => groups.push(vec![chart]),
+        }
+    }
+    let legend = |(index, group): (usize, &Vec<&Chart>)| {
+        let titles: Vec<&str> = group.iter().map(|chart| chart.title.as_str()).collect();
+        let title = if groups.len() == 1 { "legend".into() } else { titles.join(", ") };
+        let origin = EntityPath::from(format!("legends/{index}"));
+        Ok(LegendView { bounds: drawing::legend(stream, &origin, group[0])?, title, origin })
+    };
+    groups.iter().enumerate().map(legend).collect()
 }
 
 fn names(chart: &Chart) -> impl Iterator<Item = &str> {
