@@ -1,11 +1,16 @@
 //! The `stiction` command: arguments in, calls out, no physics.
 
+mod compare;
+mod experiment;
 mod inspect;
 mod list;
 mod measurements;
 mod outputs;
+mod presentation;
 mod reading;
+mod recording;
 mod run;
+mod saving;
 mod summary;
 
 use clap::{Parser, Subcommand};
@@ -37,10 +42,14 @@ struct Arguments {
 enum Command {
     /// Simulate a scenario or a robot, record it, and print a summary
     Run(run::Run),
-    /// Show the built-in scenarios, robots and solvers
+    /// Show the built-in scenarios, robots, solvers and experiments
     List(list::List),
     /// Show a robot's tree, masses, limits and warnings
     Inspect(inspect::Inspect),
+/// Race solvers on the steps of a scenario, or on FCLIB files
+Compare(compare::Compare),
+/// Repeat an experiment from one of the solvers' papers
+Experiment(experiment::Experiment),
 }
 
 /// Runs the command on `arguments`, the first of which is its own name, and returns its exit status.
@@ -49,7 +58,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(Arguments { command: Command::Run(run) }) => run.execute(),
         Ok(Arguments { command: Command::List(list) }) => list.execute().map(|()| DONE),
         Ok(Arguments { command: Command::Inspect(inspect) }) => inspect.execute().map(|()| DONE),
-        Err(usage) => usage.print().map(|()| if usage.use_stderr() { BAD_INPUT } else { DONE }).map_err(Into::into),
+        Ok(Arguments { command: Command::Compare(compare) }) => compare.execute(),
+Ok(Arguments { command: Command::Experiment(experiment) }) => experiment.execute(),
+Err(usage) => usage.print().map(|()| if usage.use_stderr() { BAD_INPUT } else { DONE }).map_err(Into::into),
     };
     outcome.unwrap_or_else(|failure| {
         tell("error", &failure.to_string());

@@ -3,6 +3,7 @@
 use crate::{Failure, print};
 use serde_json::json;
 use stiction::Method;
+use stiction_lab::Experiment;
 use stiction_scenario::{builtin, load_robot};
 
 #[derive(clap::Args)]
@@ -18,7 +19,8 @@ impl List {
             let solvers: Vec<_> =
                 Method::ALL.iter().map(|&method| json!({ "name": method.name(), "law": method.law().name(), "summary": method.summary(), "options": method.options() })).collect();
             let (scenarios, robots): (Vec<_>, Vec<_>) = (builtin::scenarios().collect(), builtin::robots().collect());
-            return print(&json!({ "solvers": solvers, "scenarios": scenarios, "robots": robots }).to_string());
+            let experiments: Vec<_> = Experiment::ALL.iter().map(Experiment::name).collect();
+return print(&json!({ "solvers": solvers, "scenarios": scenarios, "robots": robots, "experiments": experiments }).to_string());
         }
         let mut text = String::from("scenarios\n");
         for name in builtin::scenarios() {
@@ -39,6 +41,8 @@ impl List {
             };
             text += &format!("  {:<19}{:<7}{}{options}\n", method.name(), method.law().name(), method.summary());
         }
-        print(&text)
+        text += "experiments\n";
+Experiment::ALL.iter().for_each(|experiment| text += &format!("  {:<19}{}\n", experiment.name(), experiment.summary()));
+print(&text)
     }
 }

@@ -1,7 +1,8 @@
 //! The recording and the CSV file of a run.
 
 use crate::Failure;
-use std::path::{Path, PathBuf};
+use crate::recording::{RecordingArguments, check_paths};
+use std::path::PathBuf;
 use stiction::{Simulation, StepReport};
 use stiction_record::CsvWriter;
 #[cfg(feature = "rerun")]
@@ -10,21 +11,14 @@ use stiction_scenario::Scenario;
 
 #[derive(clap::Args)]
 pub(crate) struct OutputArguments {
-    /// Record to this file [default: NAME.rrd]
-    #[arg(long, value_name = "FILE", group = "recording")]
-    rrd: Option<PathBuf>,
-    /// Start a Rerun viewer and stream to it
-    #[arg(long, group = "recording")]
-    view: bool,
-    /// Stream to a running viewer, such as rerun+http://127.0.0.1:9876/proxy
-    #[arg(long, value_name = "URL", group = "recording")]
-    connect: Option<String>,
-    /// Make no recording
-    #[arg(long, group = "recording")]
-    no_record: bool,
+    #[command(flatten)]
+    recording: RecordingArguments,
     /// Recorded poses and contacts per simulated second; plots have every step
     #[arg(long, value_name = "RATE", default_value_t = 60.0)]
     fps: f64,
+    /// Also record the residual after each of the solver's iterations
+    #[arg(long, conflicts_with = "no_record")]
+    pub record_iterations: bool,
     /// Write the state at the start and after every step
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -37,45 +31,20 @@ pub(crate) struct Outputs {
 }
 
 impl OutputArguments {
-    fn file(&self, scenario: &Scenario) -> Option<PathBuf> {
-        let elsewhere = self.view || self.connect.is_some() || self.no_record;
-        (!elsewhere).then(|| self.rrd.clone().unwrap_or_else(|| format!("{}.rrd", scenario.name).into()))
-    }
-
-    /// Fails if an output is an input, or the other output.
-    fn check_paths(&self, scenario: &Scenario) -> Result<(), Failure> {
-        let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        let mut taken: Vec<_> =
-            scenario.inputs.iter().filter(|input| input.is_file()).map(|input| identity(input)).collect();
-        for path in self.file(scenario).iter().chain(&self.csv) {
-            if taken.contains(&identity(path)) {
-                return Err(format!("{}: this run already reads or writes that file", path.display()).into());
-            }
-            taken.push(identity(path));
-        }
-        Ok(())
-    }
-
     #[cfg(feature = "rerun")]
-    fn recorder(
-        &self,
-        scenario: &Scenario,
-        simulation: &Simulation,
-    ) -> Result<Option<(Recorder, Destination)>, Failure> {
-        let live = self.connect.clone().map(Destination::Connect).or(self.view.then_some(Destination::Viewer));
-        let Some(destination) = live.or(self.file(scenario).map(Destination::File)) else { return Ok(None) };
+    fn recorder(&self, scenario: &Scenario, simulation: &Simulation) -> Result<Option<(Recorder, Destination)>, Failure> {
+        let Some(destination) = self.recording.destination(&scenario.name) else { return Ok(None) };
         let mut options = RecorderOptions::new(&scenario.name);
         (options.frame_rate, options.camera) = (self.fps, scenario.camera.map(|camera| [camera.eye, camera.target]));
+        options.iterations = self.record_iterations;
         Ok(Some((Recorder::new(&destination, simulation, &options)?, destination)))
     }
 }
 
 impl Outputs {
     pub fn open(arguments: &OutputArguments, scenario: &Scenario, simulation: &Simulation) -> Result<Self, Failure> {
-        if cfg!(not(feature = "rerun")) && !arguments.no_record {
-            return Err("this build has no `rerun` feature, so it needs --no-record".into());
-        }
-        arguments.check_paths(scenario)?;
+        arguments.recording.check()?;
+        check_paths(&scenario.inputs, arguments.recording.file(&scenario.name).into_iter().chain(arguments.csv.clone()))?;
         let mut csv = arguments.csv.as_ref().map(|path| CsvWriter::create(path, &scenario.model)).transpose()?;
         csv.iter_mut().try_for_each(|csv| csv.record(simulation))?;
         Ok(Self {
@@ -88,7 +57,10 @@ impl Outputs {
     #[cfg_attr(not(feature = "rerun"), expect(unused_variables))]
     pub fn record(&mut self, simulation: &Simulation, report: &StepReport) -> Result<(), Failure> {
         #[cfg(feature = "rerun")]
-        self.recorder.iter_mut().try_for_each(|(recorder, _)| recorder.record(simulation, report))?;
+        if let Some((recorder, _)) = &mut self.recorder {
+            recorder.record(simulation, report)?;
+            recorder.record_iterations(simulation, simulation.iteration_residuals())?;
+        }
         Ok(self.csv.iter_mut().try_for_each(|csv| csv.record(simulation))?)
     }
 
@@ -98,9 +70,7 @@ impl Outputs {
         #[cfg(feature = "rerun")]
         if let Some((recorder, destination)) = self.recorder {
             recorder.finish(simulation)?;
-            if let Destination::File(path) = destination {
-                crate::tell("recorded", &format!("open it with `rerun {}`", path.display()));
-            }
+            crate::recording::announce(&destination);
         }
         Ok(csv.map(|_| ())?)
     }

@@ -2,18 +2,20 @@
 
 use crate::outputs::{OutputArguments, Outputs};
 use crate::reading::ReadArguments;
+use crate::saving::{SaveArguments, Saver};
 use crate::summary::Summary;
 use crate::{DONE, FAILED, Failure, print, tell, warn_all};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::path::PathBuf;
 use std::time::Instant;
-use stiction::{Simulation, StepReport};
+use stiction::{Inspection, Simulation, StepReport};
 use stiction_scenario::{Options, Scenario};
 
 const EXAMPLES: &str = "Examples:
   stiction run panda-pick --view
   stiction run laikago-drop --set robots=27 --solver subadmm --no-record
-  stiction run my_robot.urdf --floating --csv states.csv";
+  stiction run my_robot.urdf --floating --csv states.csv
+  stiction run dish-piling --record-iterations --save-hardest 3";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true, args_override_self = true)]
@@ -42,6 +44,8 @@ pub(crate) struct Run {
     reading: ReadArguments,
     #[command(flatten)]
     outputs: OutputArguments,
+#[command(flatten)]
+saving: SaveArguments,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -65,14 +69,17 @@ impl Run {
         let mut simulation = Simulation::new(scenario.model.clone());
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         simulation.set_threads(self.threads.unwrap_or_else(cores)).map_err(|cause| format!("--threads: {cause}"))?;
-        let (mut outputs, mut summary) = (Outputs::open(&self.outputs, &scenario, &simulation)?, Summary::default());
+        let (mut saver, mut inspection) = (Saver::new(&self.saving, &scenario)?, Inspection::default());
+let (mut outputs, mut summary) = (Outputs::open(&self.outputs, &scenario, &simulation)?, Summary::default());
 
         // It draws itself only on a terminal.
         let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent}%, {eta} left")?.progress_chars("=> ");
         let progress = ProgressBar::new(scenario.steps).with_style(style).with_message(scenario.name.clone());
         scenario.checks.observe(&simulation, &StepReport::default());
         let run = |simulation: &mut Simulation| {
-            for _ in 0..scenario.steps {
+            for number in 1..=scenario.steps {
+(inspection.problem, inspection.iterations) = (saver.wants(number), self.outputs.record_iterations);
+simulation.inspect(inspection);
                 let start = Instant::now();
                 let report = match simulation.step() {
                     Ok(report) => report,
@@ -81,14 +88,14 @@ impl Run {
                 summary.add(&report, start.elapsed(), scenario.model.solver().tolerance);
                 summary.measurements.add(simulation);
                 scenario.checks.observe(simulation, &report);
-                outputs.record(simulation, &report).map_err(|cause| cause.to_string())?;
+                outputs.record(simulation, &report).and(saver.offer(simulation, &report)).map_err(|cause| cause.to_string())?;
                 progress.inc(1);
             }
             Ok::<_, String>(None)
         };
         summary.diverged = simulation.on_its_threads(run)?;
         progress.finish_and_clear();
-        let written = outputs.finish(&simulation);
+        let written = outputs.finish(&simulation).and(saver.finish().map(|saved| summary.saved = saved));
 
         print(&if self.json { summary.json(&scenario).to_string() } else { summary.text(&scenario) })?;
         if let Some(diverged) = &summary.diverged {

@@ -2,6 +2,7 @@
 
 use crate::measurements::Measurements;
 use serde_json::{Value, json};
+use std::path::PathBuf;
 use std::time::Duration;
 use stiction::{BodyId, Diverged, Outcome, StepReport};
 use stiction_scenario::Scenario;
@@ -39,6 +40,8 @@ pub(crate) struct Summary {
     deepest: Option<[BodyId; 2]>,
     pub measurements: Measurements,
     pub diverged: Option<Diverged>,
+/// The steps that were saved, and their files.
+pub saved: Vec<(u64, PathBuf)>,
 }
 
 impl Summary {
@@ -93,6 +96,7 @@ impl Summary {
             "efforts": self.measurements.efforts_json(model), "sensors": self.measurements.sensors_json(model),
             "tolerance": model.solver().tolerance, "granular_tolerance": model.solver().granular_tolerance, "granular_steps": self.loose,
             "checks": checks, "unreached_checks": scenario.checks.unreached().collect::<Vec<_>>(),
+            "saved_steps": self.saved.iter().map(|(step, file)| json!({ "step": step, "file": file.to_string_lossy() })).collect::<Vec<_>>(),
             "diverged": self.diverged.as_ref().map(|diverged| json!({ "step": diverged.step, "bodies": diverged.bodies })),
         })
     }

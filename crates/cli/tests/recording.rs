@@ -135,3 +135,20 @@ fn sensors_and_efforts_are_in_the_summary_the_csv_file_and_the_recording() {
         assert!(values.iter().all(|value| (value - expected).abs() < 1e-6), "{column}: {values:?}");
     }
 }
+
+#[test]
+fn a_run_can_record_the_residual_of_every_iteration() {
+    let recording = Recording::of("run heavy-stack --duration 0.05 --solver pgs --record-iterations", 1);
+    let (inner, steps) = (recording.scalars("plots/iteration_residual"), recording.scalars("plots/residual"));
+    // Gauss-Seidel uses all of its 100 iterations here, and the start counts too.
+    assert!(inner.len() >= 12 * 101 && inner.len() % 101 == 0, "{}", inner.len());
+    assert!((inner[inner.len() - 1][0] - steps[11][0]).abs() < 1e-6);
+}
+
+#[test]
+fn a_race_is_recorded_with_its_curves() {
+    let recording = Recording::of("compare incline --states 1 --wrenches 2 --solver canal,pgs", 0);
+    for chart in ["residual-time", "residual-iteration", "profile"] {
+        assert!(!recording.scalars(&format!("values/{chart}/pgs/y")).is_empty(), "{chart}");
+    }
+}

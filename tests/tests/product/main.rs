@@ -7,6 +7,7 @@ mod contact;
 mod friction;
 mod heaps;
 mod joints;
+mod laboratory;
 mod link_meshes;
 mod mechanisms;
 mod modes;

@@ -1,0 +1,73 @@
+//! The steps that a run saves as FCLIB files.
+
+use crate::{Failure, tell};
+use std::path::PathBuf;
+use stiction::{Simulation, StepProblem, StepReport};
+use stiction_lab::{HardestSteps, save_step};
+use stiction_scenario::Scenario;
+
+#[derive(clap::Args)]
+pub(crate) struct SaveArguments {
+    /// Save the step with this number, counted from 1, as the FCLIB file NAME-step-N.hdf5
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    save_step: Vec<u64>,
+    /// Save this many of the hardest steps in the same way
+    #[arg(long, value_name = "COUNT", default_value_t = 0, hide_default_value = true)]
+    save_hardest: usize,
+    /// The folder for those files
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    save_to: PathBuf,
+}
+
+pub(crate) struct Saver<'a> {
+    arguments: &'a SaveArguments,
+    name: String,
+    hardest: HardestSteps,
+    /// The files so far, each with its step.
+    saved: Vec<(u64, PathBuf)>,
+}
+
+impl<'a> Saver<'a> {
+    pub fn new(arguments: &'a SaveArguments, scenario: &Scenario) -> Result<Self, Failure> {
+        if let Some(number) = arguments.save_step.iter().find(|number| !(1..=scenario.steps).contains(number)) {
+            return Err(format!("--save-step {number}: the steps of {} are numbered 1 to {}", scenario.name, scenario.steps).into());
+        }
+        if arguments.save_hardest > 0 || !arguments.save_step.is_empty() {
+            let folder = &arguments.save_to;
+            std::fs::create_dir_all(folder).map_err(|cause| format!("{}: cannot make the folder: {cause}", folder.display()))?;
+        }
+        Ok(Self { arguments, name: scenario.name.clone(), hardest: HardestSteps::new(arguments.save_hardest), saved: Vec::new() })
+    }
+
+    /// Whether the step with this number has to keep its problem.
+    pub fn wants(&self, number: u64) -> bool {
+        self.arguments.save_hardest > 0 || self.arguments.save_step.contains(&number)
+    }
+
+    pub fn offer(&mut self, simulation: &Simulation, report: &StepReport) -> Result<(), Failure> {
+        let (number, Some(step)) = (simulation.state().steps(), simulation.problem()) else { return Ok(()) };
+        self.hardest.offer(number, report, step);
+        if self.arguments.save_step.contains(&number) {
+            self.saved.push((number, self.save(number, step)?));
+        }
+        Ok(())
+    }
+
+    fn save(&self, number: u64, step: &StepProblem) -> Result<PathBuf, Failure> {
+        let path = self.arguments.save_to.join(format!("{}-step-{number}.hdf5", self.name));
+        let note = save_step(step, &format!("{}, step {number}", self.name), &path)?;
+        tell("saved", format!("{} with {} contacts. {note}", path.display(), step.problem.contacts().len()).trim_end());
+        Ok(path)
+    }
+
+    /// Saves the hardest steps, and returns all files.
+    pub fn finish(mut self) -> Result<Vec<(u64, PathBuf)>, Failure> {
+        for (number, step) in self.hardest.steps().filter(|(number, _)| !self.arguments.save_step.contains(number)) {
+            self.saved.push((number, self.save(number, step)?));
+        }
+        if self.arguments.save_hardest > 0 && self.hardest.steps().next().is_none() {
+            tell("warning", "no step had a contact or another constraint, so none is the hardest");
+        }
+        Ok(self.saved)
+    }
+}
