@@ -6,6 +6,7 @@ mod measurements;
 mod outputs;
 mod reading;
 mod run;
+mod solve;
 mod summary;
 
 use clap::{Parser, Subcommand};
@@ -26,7 +27,7 @@ const SHOWN_WARNINGS: usize = 60;
 #[command(
     name = "stiction",
     version,
-    after_help = "Exit status: 0 done; 1 a check failed or the run diverged; 2 bad input."
+    after_help = "Exit status: 0 done; 1 a check failed, the run diverged or `solve` missed its tolerance; 2 bad input."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -41,6 +42,8 @@ enum Command {
     List(list::List),
     /// Show a robot's tree, masses, limits and warnings
     Inspect(inspect::Inspect),
+    /// Solve one frictional contact problem from an FCLIB file
+    Solve(solve::Solve),
 }
 
 /// Runs the command on `arguments`, the first of which is its own name, and returns its exit status.
@@ -49,6 +52,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(Arguments { command: Command::Run(run) }) => run.execute(),
         Ok(Arguments { command: Command::List(list) }) => list.execute().map(|()| DONE),
         Ok(Arguments { command: Command::Inspect(inspect) }) => inspect.execute().map(|()| DONE),
+        Ok(Arguments { command: Command::Solve(solve) }) => solve.execute(),
         Err(usage) => usage.print().map(|()| if usage.use_stderr() { BAD_INPUT } else { DONE }).map_err(Into::into),
     };
     outcome.unwrap_or_else(|failure| {

@@ -44,6 +44,7 @@ mod residual;
 mod route;
 mod settings;
 mod sparse;
+mod standard;
 mod subadmm;
 mod sweeps;
 mod variant;
@@ -55,6 +56,9 @@ pub use method::{Law, Method};
 pub use problem::{Handle, Problem, Solution, TreeTerms};
 pub use progress::{Outcome, Report, Watch};
 pub use settings::{Settings, TreeSolve};
+pub use standard::{
+    GlobalProblem, InvalidProblem, LocalProblem, RowSummary, SavedStep, StandardProblem, StandardSolution,
+};
 pub use stiction_dynamics::NotPositiveDefinite;
 pub use variant::UnknownSolver;
 

@@ -38,19 +38,19 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S) -> Rows<S> {
+    pub fn load<S: Simd>(&self, simd: S) -> Rows<S> {
         let [a, b, c] = &self.0;
         [f64x4::load_array_ref(simd, a), f64x4::load_array_ref(simd, b), f64x4::load_array_ref(simd, c)]
     }
 
     #[inline(always)]
-    pub(super) fn of<S: Simd>([a, b, c]: Rows<S>) -> Self {
+    pub fn of<S: Simd>([a, b, c]: Rows<S>) -> Self {
         Self([a.to_array(), b.to_array(), c.to_array()])
     }
 
     /// sum + self · right.
     #[inline(always)]
-    pub(super) fn times<S: Simd>(&self, right: &Rows<S>, sum: Rows<S>) -> Rows<S> {
+    pub fn times<S: Simd>(&self, right: &Rows<S>, sum: Rows<S>) -> Rows<S> {
         let [a, b, c] = &self.0;
         [
             combine(right, [a[0], a[1], a[2]], sum[0]),

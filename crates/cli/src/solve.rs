@@ -1,0 +1,119 @@
+//! `stiction solve`.
+
+use crate::{DONE, FAILED, Failure, print, tell};
+use serde_json::json;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use stiction::solver::{Outcome, Report, Settings, Solver, StandardProblem};
+use stiction_fclib::File;
+
+const EXAMPLES: &str = "Examples:
+  stiction solve Box_Stacks-i0122-82-5.hdf5
+  stiction solve Capsules-i125-1213.hdf5 --solver acary:update=he --tolerance 1e-6 --json";
+
+/// The default time limit is this, or a millisecond for each of a large problem's contacts.
+const DEFAULT_BUDGET: Duration = Duration::from_millis(4500);
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true, args_override_self = true)]
+pub(crate) struct Solve {
+    /// A local or global problem in FCLIB's HDF5 format
+    file: PathBuf,
+    /// The solver; `stiction list` names them
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    solver: String,
+    /// The FCLIB error to reach
+    #[arg(long, value_name = "E", default_value = "1e-8", value_parser = tolerance)]
+    tolerance: f64,
+    /// Stop after this many iterations [default: no limit]
+    #[arg(long, value_name = "N")]
+    max_iterations: Option<usize>,
+    /// Stop after this many seconds; `inf` for no limit [default: 4.5, or 0.001 for each contact if that is more]
+    #[arg(long, value_name = "S", value_parser = budget)]
+    budget: Option<Duration>,
+    /// Print the summary and the solution as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite() && *value >= 0.0)
+        .ok_or("it must be a finite number, 0 or more")
+}
+
+fn budget(text: &str) -> Result<Duration, &'static str> {
+    let seconds =
+        text.parse().ok().filter(|&value: &f64| value > 0.0).ok_or("it must be a positive number of seconds")?;
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+/// Its name in JSON, and in words.
+fn describe(outcome: Outcome) -> (&'static str, &'static str) {
+    match outcome {
+        Outcome::Converged => ("converged", "converged"),
+        Outcome::Relaxed => ("relaxed", "solved the convex relaxation, which misses the exact law"),
+        Outcome::OutOfTime => ("out-of-time", "ran out of time (--budget)"),
+        Outcome::OutOfIterations => ("out-of-iterations", "ran out of iterations (--max-iterations)"),
+        _ => ("stalled", "stalled"),
+    }
+}
+
+impl Solve {
+    pub fn execute(&self) -> Result<u8, Failure> {
+        let mut settings = Settings::from_name(&self.solver).map_err(|cause| format!("--solver: {cause}"))?;
+        let file = stiction_fclib::read(&self.file)?;
+        let contacts = file.problem.contacts();
+        (settings.tolerance, settings.max_iterations) = (self.tolerance, self.max_iterations);
+        settings.budget = self.budget.or(Some(DEFAULT_BUDGET.max(Duration::from_millis(contacts as u64))));
+
+        let (mut reactions, start) = (vec![0.0; 3 * contacts], Instant::now());
+        let report = Solver::default().solve_standard(&file.problem, &settings, &mut reactions, None);
+        let time = start.elapsed();
+        if report.method != settings.method {
+            tell("note", &format!("the problem is too large to factorise, so {} ran", report.method.name()));
+        }
+        if self.json {
+            let solution = file.problem.solution(&reactions);
+            let mut summary = json!({
+                "solver": settings.name(),
+                "converged": report.converged(),
+                "outcome": describe(report.outcome).0,
+                "iterations": report.iterations,
+                "time_us": time.as_secs_f64() * 1e6,
+                "error": report.residual,
+                "tolerance": self.tolerance,
+                "contacts": contacts,
+                "r": solution.reactions,
+                "u": solution.gaps,
+            });
+            if matches!(file.problem, StandardProblem::Global(_)) {
+                summary["v"] = solution.velocities.into();
+            }
+            print(&summary.to_string())?;
+        } else {
+            print(&self.text(&file, &settings, &report, time))?;
+        }
+        Ok(if report.converged() { DONE } else { FAILED })
+    }
+
+    fn text(&self, file: &File, settings: &Settings, report: &Report, time: Duration) -> String {
+        let form = match &file.problem {
+            StandardProblem::Local(_) => "local".into(),
+            StandardProblem::Global(global) => format!("global, {} velocities", global.dofs()),
+        };
+        let title = file.title.as_ref().map(|title| format!(" ({})", title.replace(char::is_control, " ")));
+        let contacts = file.problem.contacts();
+        let lines = [
+            ("problem", format!("{}{}", self.file.display(), title.unwrap_or_default())),
+            ("form", format!("{form}, {contacts} contact{}", if contacts == 1 { "" } else { "s" })),
+            ("solver", settings.name()),
+            ("outcome", describe(report.outcome).1.into()),
+            ("error", format!("{:.2e} (tolerance {:e})", report.residual, self.tolerance)),
+            ("iterations", report.iterations.to_string()),
+            ("time", format!("{:.2} ms", time.as_secs_f64() * 1e3)),
+        ];
+        lines.map(|(name, value)| format!("{name:<12}{value}\n")).concat()
+    }
+}

@@ -1,0 +1,111 @@
+//! Numbers and text from an HDF5 file, whatever their width and storage, with errors that name the dataset.
+
+use crate::error::{Error, guarded};
+use hdf5_pure::{DType, Dataset};
+use std::path::Path;
+
+/// No dataset is believed to hold more bytes than this many times the file's. Deflate reaches 1,032.
+const MOST_COMPRESSION: u64 = 1100;
+
+pub(crate) struct Datasets<'a> {
+    path: &'a Path,
+    file: hdf5_pure::File,
+    bytes: u64,
+}
+
+impl<'a> Datasets<'a> {
+    pub fn open(path: &'a Path) -> Result<Self, Error> {
+        let unreadable = |cause: std::io::Error| Error::of_file(path, format!("cannot read the file: {cause}"));
+        if !std::fs::metadata(path).map_err(unreadable)?.is_file() {
+            return Err(Error::of_file(path, "this is not a file"));
+        }
+        let contents = std::fs::read(path).map_err(unreadable)?;
+        if !hdf5_pure::is_hdf5_bytes(&contents) {
+            return Err(Error::of_file(path, "this is not an HDF5 file, as FCLIB problems are"));
+        }
+        let bytes = contents.len() as u64;
+        let damaged = |cause: String| Error::of_file(path, format!("the file is truncated or damaged: {cause}"));
+        let file = guarded(|| hdf5_pure::File::from_bytes(contents)).map_err(damaged)?;
+        let declared = file.superblock().eof_address;
+        if declared > bytes {
+            return Err(Error::of_file(path, format!("the file is truncated: it has {bytes} of its {declared} bytes")));
+        }
+        Ok(Self { path, file, bytes })
+    }
+
+    pub fn fault<T>(&self, name: &str, cause: impl Into<String>) -> Result<T, Error> {
+        Err(Error::of_dataset(self.path, name, cause))
+    }
+
+    fn attempt<T>(&self, name: &str, call: impl FnOnce() -> Result<T, hdf5_pure::Error>) -> Result<T, Error> {
+        guarded(call).or_else(|cause| self.fault(name, format!("cannot be read, and may be damaged: {cause}")))
+    }
+
+    /// The names of a group's groups and datasets.
+    pub fn members(&self, name: &str) -> Result<Vec<String>, Error> {
+        self.attempt(name, || {
+            let group = if name == "/" { self.file.root() } else { self.file.group(name)? };
+            Ok([group.groups()?, group.datasets()?].concat())
+        })
+    }
+
+    /// Checks that `name` and the groups above it exist.
+    fn find(&self, name: &str) -> Result<(), Error> {
+        let (parent, member) = name.rsplit_once('/').unwrap_or(("", name));
+        if !parent.is_empty() {
+            self.find(parent)?;
+        }
+        let members = self.members(if parent.is_empty() { "/" } else { parent })?;
+        if members.iter().any(|known| known == member) { Ok(()) } else { self.fault(name, "is missing") }
+    }
+
+    /// A dataset whose declared size the file can hold, and whether it is empty.
+    fn dataset(&self, name: &str) -> Result<(Dataset, bool), Error> {
+        self.find(name)?;
+        let dataset = self.attempt(name, || self.file.dataset(name))?;
+        let (shape, width) = self.attempt(name, || Ok((dataset.shape()?, dataset.element_size()?)))?;
+        let count = shape.iter().fold(1, |count: u64, &extent| count.saturating_mul(extent));
+        if count.saturating_mul(width) > self.bytes.saturating_mul(MOST_COMPRESSION) {
+            return self
+                .fault(name, format!("declares {count} entries, which a file of {} bytes cannot hold", self.bytes));
+        }
+        if shape.iter().filter(|&&extent| extent > 1).count() > 1 {
+            return self.fault(name, format!("has the shape {shape:?}, but must be a vector"));
+        }
+        Ok((dataset, count == 0))
+    }
+
+    pub fn reals(&self, name: &str) -> Result<Vec<f64>, Error> {
+        use DType::{F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+        let (dataset, is_empty) = self.dataset(name)?;
+        match self.attempt(name, || dataset.dtype())? {
+            _ if is_empty => Ok(Vec::new()),
+            F32 | F64 | I8 | I16 | I32 | I64 | U8 | U16 | U32 | U64 => self.attempt(name, || dataset.read_f64()),
+            other => self.fault(name, format!("holds {other}, but must hold integers or 32- or 64-bit reals")),
+        }
+    }
+
+    /// Whole numbers that are stored as reals, as MATLAB stores them, are accepted.
+    pub fn integers(&self, name: &str) -> Result<Vec<i64>, Error> {
+        let values = self.reals(name)?;
+        match values.iter().position(|value| value.fract() != 0.0) {
+            Some(index) => self.fault(name, format!("has {} at index {index}, but must hold integers", values[index])),
+            None => Ok(values.into_iter().map(|value| value as i64).collect()),
+        }
+    }
+
+    pub fn integer(&self, name: &str) -> Result<i64, Error> {
+        match self.integers(name)?[..] {
+            [value] => Ok(value),
+            ref values => self.fault(name, format!("has {} entries, but must be one integer", values.len())),
+        }
+    }
+
+    /// Text is only a courtesy, so one that is missing, empty or unreadable is none.
+    pub fn text(&self, name: &str) -> Option<String> {
+        let dataset = self.dataset(name).ok()?.0;
+        let text = guarded(|| dataset.read_string()).ok()?.join("\n");
+        Some(text.trim_matches(|letter: char| letter == '\0' || letter.is_whitespace()).to_owned())
+            .filter(|text| !text.is_empty())
+    }
+}
