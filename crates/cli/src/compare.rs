@@ -92,18 +92,24 @@ impl Compare {
         if self.solver.is_empty() {
             return Ok(Method::ALL.iter().map(|&method| SolverSettings::new(method)).collect());
         }
-        Ok(self.solver.iter().map(|name| solver_named(name).map_err(|cause| format!("--solver: {cause}"))).collect::<Result<_, _>>()?)
+        Ok(self
+            .solver
+            .iter()
+            .map(|name| solver_named(name).map_err(|cause| format!("--solver: {cause}")))
+            .collect::<Result<_, _>>()?)
     }
 
     fn rules(&self, has_scenario: bool) -> Rules {
         let mut rules = Rules::default();
-        rules.measure = match self.measure.unwrap_or(if has_scenario { MeasureName::Residual } else { MeasureName::Fclib }) {
-            MeasureName::Residual => Measure::Residual,
-            MeasureName::Lee => Measure::Lee,
-            MeasureName::Fclib => Measure::Fclib,
-        };
+        rules.measure =
+            match self.measure.unwrap_or(if has_scenario { MeasureName::Residual } else { MeasureName::Fclib }) {
+                MeasureName::Residual => Measure::Residual,
+                MeasureName::Lee => Measure::Lee,
+                MeasureName::Fclib => Measure::Fclib,
+            };
         rules.law = if let LawName::Convex = self.law { Law::Convex } else { Law::Exact };
-        (rules.tolerance, rules.budget) = (self.tolerance, Duration::try_from_secs_f64(self.budget).unwrap_or(Duration::MAX));
+        (rules.tolerance, rules.budget) =
+            (self.tolerance, Duration::try_from_secs_f64(self.budget).unwrap_or(Duration::MAX));
         rules.max_iterations = self.max_iterations.map_or(rules.max_iterations, |limit| [limit.get(); 2]);
         rules
     }
@@ -111,16 +117,19 @@ impl Compare {
     pub fn execute(&self) -> Result<u8, Failure> {
         let (solvers, mut options, mut sampling) = (self.solvers()?, Options::default(), Sampling::default());
         (options.reading, options.overrides) = (self.reading.options(), self.set.clone());
-        (sampling.times, sampling.states, sampling.wrenches) = (self.at.clone(), self.states.get(), self.wrenches.get());
+        (sampling.times, sampling.states, sampling.wrenches) =
+            (self.at.clone(), self.states.get(), self.wrenches.get());
         (sampling.strength, sampling.seed, sampling.warm) = (self.strength, self.seed, self.warm);
 
         let (files, scenarios): (Vec<_>, Vec<_>) = self.sources.iter().partition(|source| Case::is_fclib(source));
         if scenarios.is_empty() && (self.warm || !self.at.is_empty() || !self.set.is_empty()) {
             return Err("--at, --warm and --set are for scenarios, and no source is one".into());
         }
-        let scenarios = scenarios.into_iter().map(|source| Scenario::load(source, &options)).collect::<Result<Vec<_>, _>>()?;
+        let scenarios =
+            scenarios.into_iter().map(|source| Scenario::load(source, &options)).collect::<Result<Vec<_>, _>>()?;
         scenarios.iter().for_each(|scenario| warn_all(&scenario.warnings));
-        let inputs: Vec<_> = self.sources.iter().chain(scenarios.iter().flat_map(|scenario| &scenario.inputs)).cloned().collect();
+        let inputs: Vec<_> =
+            self.sources.iter().chain(scenarios.iter().flat_map(|scenario| &scenario.inputs)).cloned().collect();
         self.presentation.present("compare", &inputs, |status| {
             let mut cases = Vec::new();
             for file in files {

@@ -11,6 +11,7 @@ mod reading;
 mod recording;
 mod run;
 mod saving;
+mod solve;
 mod summary;
 
 use clap::{Parser, Subcommand};
@@ -31,7 +32,7 @@ const SHOWN_WARNINGS: usize = 60;
 #[command(
     name = "stiction",
     version,
-    after_help = "Exit status: 0 done; 1 a check failed or the run diverged; 2 bad input."
+    after_help = "Exit status: 0 done; 1 a check failed, the run diverged or `solve` missed its tolerance; 2 bad input."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -46,10 +47,12 @@ enum Command {
     List(list::List),
     /// Show a robot's tree, masses, limits and warnings
     Inspect(inspect::Inspect),
-/// Race solvers on the steps of a scenario, or on FCLIB files
-Compare(compare::Compare),
-/// Repeat an experiment from one of the solvers' papers
-Experiment(experiment::Experiment),
+    /// Race solvers on the steps of a scenario, or on FCLIB files
+    Compare(compare::Compare),
+    /// Repeat an experiment from one of the solvers' papers
+    Experiment(experiment::Experiment),
+    /// Solve one frictional contact problem from an FCLIB file
+    Solve(solve::Solve),
 }
 
 /// Runs the command on `arguments`, the first of which is its own name, and returns its exit status.
@@ -59,8 +62,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(Arguments { command: Command::List(list) }) => list.execute().map(|()| DONE),
         Ok(Arguments { command: Command::Inspect(inspect) }) => inspect.execute().map(|()| DONE),
         Ok(Arguments { command: Command::Compare(compare) }) => compare.execute(),
-Ok(Arguments { command: Command::Experiment(experiment) }) => experiment.execute(),
-Err(usage) => usage.print().map(|()| if usage.use_stderr() { BAD_INPUT } else { DONE }).map_err(Into::into),
+        Ok(Arguments { command: Command::Experiment(experiment) }) => experiment.execute(),
+        Ok(Arguments { command: Command::Solve(solve) }) => solve.execute(),
+        Err(usage) => usage.print().map(|()| if usage.use_stderr() { BAD_INPUT } else { DONE }).map_err(Into::into),
     };
     outcome.unwrap_or_else(|failure| {
         tell("error", &failure.to_string());

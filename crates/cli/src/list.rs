@@ -20,7 +20,10 @@ impl List {
                 Method::ALL.iter().map(|&method| json!({ "name": method.name(), "law": method.law().name(), "summary": method.summary(), "options": method.options() })).collect();
             let (scenarios, robots): (Vec<_>, Vec<_>) = (builtin::scenarios().collect(), builtin::robots().collect());
             let experiments: Vec<_> = Experiment::ALL.iter().map(Experiment::name).collect();
-return print(&json!({ "solvers": solvers, "scenarios": scenarios, "robots": robots, "experiments": experiments }).to_string());
+            return print(
+                &json!({ "solvers": solvers, "scenarios": scenarios, "robots": robots, "experiments": experiments })
+                    .to_string(),
+            );
         }
         let mut text = String::from("scenarios\n");
         for name in builtin::scenarios() {
@@ -42,7 +45,9 @@ return print(&json!({ "solvers": solvers, "scenarios": scenarios, "robots": robo
             text += &format!("  {:<19}{:<7}{}{options}\n", method.name(), method.law().name(), method.summary());
         }
         text += "experiments\n";
-Experiment::ALL.iter().for_each(|experiment| text += &format!("  {:<19}{}\n", experiment.name(), experiment.summary()));
-print(&text)
+        Experiment::ALL
+            .iter()
+            .for_each(|experiment| text += &format!("  {:<19}{}\n", experiment.name(), experiment.summary()));
+        print(&text)
     }
 }

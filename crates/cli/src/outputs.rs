@@ -32,7 +32,11 @@ pub(crate) struct Outputs {
 
 impl OutputArguments {
     #[cfg(feature = "rerun")]
-    fn recorder(&self, scenario: &Scenario, simulation: &Simulation) -> Result<Option<(Recorder, Destination)>, Failure> {
+    fn recorder(
+        &self,
+        scenario: &Scenario,
+        simulation: &Simulation,
+    ) -> Result<Option<(Recorder, Destination)>, Failure> {
         let Some(destination) = self.recording.destination(&scenario.name) else { return Ok(None) };
         let mut options = RecorderOptions::new(&scenario.name);
         (options.frame_rate, options.camera) = (self.fps, scenario.camera.map(|camera| [camera.eye, camera.target]));
@@ -44,7 +48,10 @@ impl OutputArguments {
 impl Outputs {
     pub fn open(arguments: &OutputArguments, scenario: &Scenario, simulation: &Simulation) -> Result<Self, Failure> {
         arguments.recording.check()?;
-        check_paths(&scenario.inputs, arguments.recording.file(&scenario.name).into_iter().chain(arguments.csv.clone()))?;
+        check_paths(
+            &scenario.inputs,
+            arguments.recording.file(&scenario.name).into_iter().chain(arguments.csv.clone()),
+        )?;
         let mut csv = arguments.csv.as_ref().map(|path| CsvWriter::create(path, &scenario.model)).transpose()?;
         csv.iter_mut().try_for_each(|csv| csv.record(simulation))?;
         Ok(Self {

@@ -44,8 +44,8 @@ pub(crate) struct Run {
     reading: ReadArguments,
     #[command(flatten)]
     outputs: OutputArguments,
-#[command(flatten)]
-saving: SaveArguments,
+    #[command(flatten)]
+    saving: SaveArguments,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -70,7 +70,7 @@ impl Run {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         simulation.set_threads(self.threads.unwrap_or_else(cores)).map_err(|cause| format!("--threads: {cause}"))?;
         let (mut saver, mut inspection) = (Saver::new(&self.saving, &scenario)?, Inspection::default());
-let (mut outputs, mut summary) = (Outputs::open(&self.outputs, &scenario, &simulation)?, Summary::default());
+        let (mut outputs, mut summary) = (Outputs::open(&self.outputs, &scenario, &simulation)?, Summary::default());
 
         // It draws itself only on a terminal.
         let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent}%, {eta} left")?.progress_chars("=> ");
@@ -78,8 +78,8 @@ let (mut outputs, mut summary) = (Outputs::open(&self.outputs, &scenario, &simul
         scenario.checks.observe(&simulation, &StepReport::default());
         let run = |simulation: &mut Simulation| {
             for number in 1..=scenario.steps {
-(inspection.problem, inspection.iterations) = (saver.wants(number), self.outputs.record_iterations);
-simulation.inspect(inspection);
+                (inspection.problem, inspection.iterations) = (saver.wants(number), self.outputs.record_iterations);
+                simulation.inspect(inspection);
                 let start = Instant::now();
                 let report = match simulation.step() {
                     Ok(report) => report,
@@ -88,7 +88,10 @@ simulation.inspect(inspection);
                 summary.add(&report, start.elapsed(), scenario.model.solver().tolerance);
                 summary.measurements.add(simulation);
                 scenario.checks.observe(simulation, &report);
-                outputs.record(simulation, &report).and(saver.offer(simulation, &report)).map_err(|cause| cause.to_string())?;
+                outputs
+                    .record(simulation, &report)
+                    .and(saver.offer(simulation, &report))
+                    .map_err(|cause| cause.to_string())?;
                 progress.inc(1);
             }
             Ok::<_, String>(None)

@@ -30,13 +30,23 @@ pub(crate) struct Saver<'a> {
 impl<'a> Saver<'a> {
     pub fn new(arguments: &'a SaveArguments, scenario: &Scenario) -> Result<Self, Failure> {
         if let Some(number) = arguments.save_step.iter().find(|number| !(1..=scenario.steps).contains(number)) {
-            return Err(format!("--save-step {number}: the steps of {} are numbered 1 to {}", scenario.name, scenario.steps).into());
+            return Err(format!(
+                "--save-step {number}: the steps of {} are numbered 1 to {}",
+                scenario.name, scenario.steps
+            )
+            .into());
         }
         if arguments.save_hardest > 0 || !arguments.save_step.is_empty() {
             let folder = &arguments.save_to;
-            std::fs::create_dir_all(folder).map_err(|cause| format!("{}: cannot make the folder: {cause}", folder.display()))?;
+            std::fs::create_dir_all(folder)
+                .map_err(|cause| format!("{}: cannot make the folder: {cause}", folder.display()))?;
         }
-        Ok(Self { arguments, name: scenario.name.clone(), hardest: HardestSteps::new(arguments.save_hardest), saved: Vec::new() })
+        Ok(Self {
+            arguments,
+            name: scenario.name.clone(),
+            hardest: HardestSteps::new(arguments.save_hardest),
+            saved: Vec::new(),
+        })
     }
 
     /// Whether the step with this number has to keep its problem.

@@ -40,8 +40,8 @@ pub(crate) struct Summary {
     deepest: Option<[BodyId; 2]>,
     pub measurements: Measurements,
     pub diverged: Option<Diverged>,
-/// The steps that were saved, and their files.
-pub saved: Vec<(u64, PathBuf)>,
+    /// The steps that were saved, and their files.
+    pub saved: Vec<(u64, PathBuf)>,
 }
 
 impl Summary {

@@ -110,7 +110,8 @@ impl Case {
         steps.sort_unstable();
         steps.dedup();
 
-        let (mut simulation, mut branch) = (Simulation::new(scenario.model.clone()), Simulation::new(scenario.model.clone()));
+        let (mut simulation, mut branch) =
+            (Simulation::new(scenario.model.clone()), Simulation::new(scenario.model.clone()));
         let is_shaken = sampling.strength > 0.0 && !free_bodies(&simulation).is_empty();
         let (mut rng, mut cases) = (Rng::with_seed(sampling.seed), Vec::new());
         for step in steps {
@@ -146,7 +147,10 @@ impl Case {
 
     /// Whether a path names what [`read`](Self::read) takes, and not a scenario.
     pub fn is_fclib(path: &Path) -> bool {
-        path.is_dir() || path.extension().is_some_and(|extension| ["hdf5", "h5", "hdf"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+        path.is_dir()
+            || path.extension().is_some_and(|extension| {
+                ["hdf5", "h5", "hdf"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+            })
     }
 
     /// Its number of contacts.

@@ -16,7 +16,8 @@ impl Cell {
 
     /// With three digits, or as a whole number.
     pub fn number(value: f64) -> Self {
-        let decimals = if value.fract() == 0.0 { 0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize };
+        let decimals =
+            if value.fract() == 0.0 { 0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize };
         Self::shown(value, format!("{value:.decimals$}"))
     }
 
@@ -51,15 +52,21 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub fn new(title: impl Into<String>, columns: &[(&str, &'static str)], rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
+    pub fn new(
+        title: impl Into<String>,
+        columns: &[(&str, &'static str)],
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+    ) -> Self {
         let columns = columns.iter().map(|&(heading, key)| (heading.into(), key)).collect();
         Self { title: title.into(), columns, rows: rows.into_iter().collect() }
     }
 
     /// Puts `subject` before the title.
-pub fn about(self, subject: &str) -> Self { Self { title: format!("{subject}{}", self.title), ..self } }
+    pub fn about(self, subject: &str) -> Self {
+        Self { title: format!("{subject}{}", self.title), ..self }
+    }
 
-/// As Markdown, with even columns.
+    /// As Markdown, with even columns.
     fn text(&self) -> String {
         let mut lines: Vec<Vec<&str>> = vec![self.columns.iter().map(|column| column.0.as_str()).collect()];
         lines.push(vec!["---"; self.columns.len()]);
@@ -73,7 +80,9 @@ pub fn about(self, subject: &str) -> Self { Self { title: format!("{subject}{}",
     }
 
     pub fn rows_json(&self) -> Vec<Map<String, Value>> {
-        let row = |cells: &Vec<Cell>| self.columns.iter().zip(cells).map(|(column, cell)| (column.1.into(), cell.0.clone())).collect();
+        let row = |cells: &Vec<Cell>| {
+            self.columns.iter().zip(cells).map(|(column, cell)| (column.1.into(), cell.0.clone())).collect()
+        };
         self.rows.iter().map(row).collect()
     }
 }
@@ -97,7 +106,8 @@ impl Findings {
     pub fn json(&self) -> Value {
         let table = |table: &Table| json!({ "title": table.title, "rows": table.rows_json() });
         let chart = |chart: &Chart| {
-            let series: Vec<_> = chart.series.iter().map(|series| json!({ "name": series.name, "points": series.points })).collect();
+            let series: Vec<_> =
+                chart.series.iter().map(|series| json!({ "name": series.name, "points": series.points })).collect();
             json!({ "name": chart.name, "title": chart.title, "x": chart.x.label, "y": chart.y.label, "series": series })
         };
         let mut object = self.details.clone();
@@ -113,7 +123,8 @@ impl Findings {
 
     /// Writes each chart as `NAME.svg` into a folder, which is made if need be. Returns the files.
     pub fn write_svg(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
-        let blame = |path: &Path, cause: std::io::Error| Error(format!("{}: cannot write the chart: {cause}", path.display()));
+        let blame =
+            |path: &Path, cause: std::io::Error| Error(format!("{}: cannot write the chart: {cause}", path.display()));
         let write = |chart: &Chart| {
             std::fs::create_dir_all(folder).map_err(|cause| blame(folder, cause))?;
             let path = folder.join(format!("{}.svg", chart.name));

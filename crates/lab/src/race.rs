@@ -93,12 +93,20 @@ impl Case {
     fn gauge(&self, rules: &Rules) -> (Gauge<'_>, Vec<f64>) {
         match &self.posed {
             Posed::Step(problem, start) => (Gauge::new(problem, rules.measure, rules.law), start.impulses.clone()),
-            Posed::Standard(problem) => (problem.local().gauge(rules.measure, rules.law), vec![0.0; 3 * problem.contacts()]),
+            Posed::Standard(problem) => {
+                (problem.local().gauge(rules.measure, rules.law), vec![0.0; 3 * problem.contacts()])
+            }
         }
     }
 
     /// Sets `began` just before the solver starts.
-    fn solve(&self, solver: &mut Solver, settings: &Settings, watch: Option<&mut Watch<'_>>, began: &Cell<Instant>) -> Report {
+    fn solve(
+        &self,
+        solver: &mut Solver,
+        settings: &Settings,
+        watch: Option<&mut Watch<'_>>,
+        began: &Cell<Instant>,
+    ) -> Report {
         match &self.posed {
             Posed::Step(problem, start) => {
                 let mut solution = start.clone();
@@ -121,7 +129,8 @@ impl Case {
         let ((mut gauge, start), began) = (self.gauge(rules), Cell::new(Instant::now()));
         let mut points = vec![Point { iteration: 0, time: 0.0, error: gauge.of(&start) }];
         let mut watch = |iteration: usize, impulses: &[f64]| {
-            let (time, error) = (points[points.len() - 1].time + microseconds(began.get().elapsed()), gauge.of(impulses));
+            let (time, error) =
+                (points[points.len() - 1].time + microseconds(began.get().elapsed()), gauge.of(impulses));
             points.push(Point { iteration, time, error });
             began.set(Instant::now());
             if error <= rules.tolerance.min(rules.floor) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -135,12 +144,14 @@ impl Case {
         let mut settings = *settings;
         (settings.tolerance, settings.granular_tolerance, settings.budget) = (0.0, 0.0, Some(rules.budget));
         // On an FCLIB problem, the default solver counts single Newton steps.
-let counts_steps = settings.method == Method::Auto && matches!(self.posed, Posed::Standard(_));
-settings.max_iterations = Some(rules.max_iterations[usize::from(settings.method.is_second_order() && !counts_steps)]);
+        let counts_steps = settings.method == Method::Auto && matches!(self.posed, Posed::Standard(_));
+        settings.max_iterations =
+            Some(rules.max_iterations[usize::from(settings.method.is_second_order() && !counts_steps)]);
         let (mut run, start) = (self.follow(solver, &settings, rules), Instant::now());
         // Being watched slows a short iteration, so such a method's times are scaled to those of an unwatched solve.
         let (last, began) = (run.last(), Cell::new(start));
-        let is_scaled = matches!(self.posed, Posed::Step(..)) && !settings.method.is_second_order() && last.iteration > 0;
+        let is_scaled =
+            matches!(self.posed, Posed::Step(..)) && !settings.method.is_second_order() && last.iteration > 0;
         let mut quickest = last.time;
         for _ in (0..REPEATS).take_while(|_| start.elapsed() < REPEAT_TIME) {
             if is_scaled {
@@ -148,7 +159,9 @@ settings.max_iterations = Some(rules.max_iterations[usize::from(settings.method.
                 if self.solve(solver, &settings, None, &began).iterations == last.iteration {
                     quickest = quickest.min(microseconds(began.get().elapsed()));
                 }
-            } else if let again = self.follow(solver, &settings, rules) && again.points.len() == run.points.len() {
+            } else if let again = self.follow(solver, &settings, rules)
+                && again.points.len() == run.points.len()
+            {
                 quickest = quickest.min(again.last().time);
             }
         }

@@ -38,7 +38,8 @@ impl Race {
     /// Each solver's median over the cases, with the quartiles as a band.
     fn curves(&self, places: impl Fn(&[Run]) -> Vec<f64>, value: impl Fn(&Run, f64) -> f64) -> Vec<Series> {
         let curve = |runs: &[Run], name: String| {
-            let (places, at) = (places(runs), |place: f64, share: f64| quantile(runs.iter().map(|run| value(run, place)), share));
+            let (places, at) =
+                (places(runs), |place: f64, share: f64| quantile(runs.iter().map(|run| value(run, place)), share));
             let mut series = Series::new(name, places.iter().map(|&place| [place, at(place, 0.5)]).collect());
             if runs.len() > 1 {
                 series.band = places.iter().map(|&place| [place, at(place, 0.25), at(place, 0.75)]).collect();
@@ -51,7 +52,9 @@ impl Race {
     /// The error against time and against iteration, and time against iteration. A run that has ended keeps its last value.
     pub(crate) fn charts(&self, name: &str, subject: &str) -> [Chart; 3] {
         let worst_start = self.runs.iter().flatten().fold(0.0, |worst: f64, run| worst.max(run.points[0].error));
-        let drawn = |error: f64| error.clamp(self.rules.tolerance.min(self.rules.floor), (CEILING * worst_start).max(self.rules.tolerance));
+        let drawn = |error: f64| {
+            error.clamp(self.rules.tolerance.min(self.rules.floor), (CEILING * worst_start).max(self.rules.tolerance))
+        };
         let iterations = |runs: &[Run]| {
             let last = quantile(runs.iter().map(|run| run.last().iteration as f64), 0.75).max(1.0);
             let mut places: Vec<f64> = spaced(1.0, last).map(f64::round).collect();
@@ -66,11 +69,20 @@ impl Race {
         let (error, time, iteration) = (self.measure_names().1, "time (µs)", "iteration");
         [
             ("residual-time", [time, &error], self.curves(times, |run, time| drawn(run.at(time).error))),
-            ("residual-iteration", [iteration, &error], self.curves(iterations, |run, count| drawn(run.after(count as usize).error))),
-            ("time-iteration", [iteration, time], self.curves(iterations, |run, count| run.after(count as usize).time.max(0.01))),
+            (
+                "residual-iteration",
+                [iteration, &error],
+                self.curves(iterations, |run, count| drawn(run.after(count as usize).error)),
+            ),
+            (
+                "time-iteration",
+                [iteration, time],
+                self.curves(iterations, |run, count| run.after(count as usize).time.max(0.01)),
+            ),
         ]
         .map(|(kind, [x, y], series)| {
-            let over = if self.cases.len() > 1 { format!("median of {} cases", self.cases.len()) } else { "one case".into() };
+            let over =
+                if self.cases.len() > 1 { format!("median of {} cases", self.cases.len()) } else { "one case".into() };
             let title = format!("{subject}{y} against {x}, {over}");
             let mut chart = Chart::new(format!("{name}{kind}"), title, Axis::logarithmic(x), Axis::logarithmic(y));
             chart.series = series;
@@ -81,7 +93,12 @@ impl Race {
     /// The Dolan-Moré profiles of the time to the tolerance.
     pub(crate) fn profile(&self, name: &str, subject: &str) -> Chart {
         let title = format!("{subject}Dolan-Moré profile of the time to {:e}", self.rules.tolerance);
-        let mut chart = Chart::new(name, title, Axis::logarithmic("times the fastest solver's time"), Axis::linear("share of cases solved"));
+        let mut chart = Chart::new(
+            name,
+            title,
+            Axis::logarithmic("times the fastest solver's time"),
+            Axis::linear("share of cases solved"),
+        );
         for (points, solver) in profiles(&self.times()).into_iter().zip(&self.solvers) {
             let mut series = Series::new(solver.name(), points);
             series.stepped = true;
@@ -96,7 +113,8 @@ impl Race {
         let wins = profiles(&times);
         let row = |index: usize| {
             let (runs, solver) = (&self.runs[index], &self.solvers[index]);
-            let iterations = runs.iter().map(|run| run.reaching(tolerance).map_or(f64::INFINITY, |point| point.iteration as f64));
+            let iterations =
+                runs.iter().map(|run| run.reaching(tolerance).map_or(f64::INFINITY, |point| point.iteration as f64));
             vec![
                 solver.name().into(),
                 solver.method.law().name().into(),
@@ -109,10 +127,19 @@ impl Race {
             ]
         };
         let columns = [
-            ("solver", "name"), ("law", "law"), ("solved", "solved"), ("fastest", "fastest"), ("median µs", "time_us"),
-            ("median iterations", "iterations"), ("median error", "error"), ("worst error", "worst_error"),
+            ("solver", "name"),
+            ("law", "law"),
+            ("solved", "solved"),
+            ("fastest", "fastest"),
+            ("median µs", "time_us"),
+            ("median iterations", "iterations"),
+            ("median error", "error"),
+            ("worst error", "worst_error"),
         ];
-        let title = format!("Cases: {}, with a median of {contacts} contacts. Solved: {measure} of {tolerance:e} or less.", self.cases.len());
+        let title = format!(
+            "Cases: {}, with a median of {contacts} contacts. Solved: {measure} of {tolerance:e} or less.",
+            self.cases.len()
+        );
         Table::new(title, &columns, (0..self.solvers.len()).map(row))
     }
 
@@ -136,6 +163,10 @@ impl Race {
             ("solvers", solvers.into()),
         ];
         let charts = self.charts("", "").into_iter().chain([self.profile("profile", "")]).collect();
-        Findings { tables: vec![table], charts, details: details.into_iter().map(|(key, value)| (key.into(), value)).collect() }
+        Findings {
+            tables: vec![table],
+            charts,
+            details: details.into_iter().map(|(key, value)| (key.into(), value)).collect(),
+        }
     }
 }

@@ -27,9 +27,11 @@ pub(crate) fn profiles(costs: &[Vec<f64>]) -> Vec<Vec<[f64; 2]>> {
     let best = |case: usize| costs.iter().fold(f64::INFINITY, |best, costs| best.min(costs[case]));
     let profile = |own: &Vec<f64>| {
         let solved = own.iter().enumerate().filter(|(_, cost)| cost.is_finite());
-        let mut ratios: Vec<f64> = solved.map(|(case, &cost)| if cost == best(case) { 1.0 } else { cost / best(case) }).collect();
+        let mut ratios: Vec<f64> =
+            solved.map(|(case, &cost)| if cost == best(case) { 1.0 } else { cost / best(case) }).collect();
         ratios.sort_by(f64::total_cmp);
-        let (wins, share) = (ratios.partition_point(|&ratio| ratio <= 1.0), |count: usize| count as f64 / own.len() as f64);
+        let (wins, share) =
+            (ratios.partition_point(|&ratio| ratio <= 1.0), |count: usize| count as f64 / own.len() as f64);
         let later = ratios.iter().enumerate().skip(wins).map(|(index, &ratio)| [ratio, share(index + 1)]);
         std::iter::once([1.0, share(wins)]).chain(later).collect()
     };

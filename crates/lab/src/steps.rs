@@ -15,7 +15,14 @@ pub fn save_step(step: &StepProblem, title: &str, path: &Path) -> Result<String,
         .map_err(|cause| Error(format!("{}: cannot save {title}: {cause}", path.display())))?;
     let note = saved.summary.to_string();
     let description = format!("One step of a Stiction simulation, in SI units; r holds impulses. {note}");
-    stiction_fclib::write(path, &StandardProblem::Global(saved.problem), title, description.trim_end(), Some(&saved.solution)).map_err(Error::of)?;
+    stiction_fclib::write(
+        path,
+        &StandardProblem::Global(saved.problem),
+        title,
+        description.trim_end(),
+        Some(&saved.solution),
+    )
+    .map_err(Error::of)?;
     Ok(note)
 }
 
@@ -34,7 +41,8 @@ impl HardestSteps {
 
     /// Offers the step with this number. One with no constraint is never kept.
     pub fn offer(&mut self, number: u64, report: &StepReport, step: &StepProblem) {
-        let hardness = (if report.converged() { 0.0 } else { report.residual }, report.iterations, report.factorizations);
+        let hardness =
+            (if report.converged() { 0.0 } else { report.residual }, report.iterations, report.factorizations);
         let rank = self.kept.partition_point(|kept| kept.0 >= hardness);
         if rank < self.count && step.problem.components() > 0 {
             self.kept.insert(rank, (hardness, number, step.clone()));

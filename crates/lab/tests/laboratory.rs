@@ -8,7 +8,8 @@ use stiction_scenario::{Options, Scenario, solver_named};
 
 /// A simulation that has just taken the step with this number, and has kept its problem.
 fn after(name: &str, steps: usize) -> Simulation {
-    let mut simulation = Simulation::new(Scenario::load(name, &Options::default().set("solver.tolerance=1e-9")).unwrap().model);
+    let mut simulation =
+        Simulation::new(Scenario::load(name, &Options::default().set("solver.tolerance=1e-9")).unwrap().model);
     (1..steps).for_each(|_| _ = simulation.step().unwrap());
     let mut inspection = Inspection::default();
     inspection.problem = true;
@@ -25,7 +26,14 @@ fn rows(name: &str, setup: &Setup) -> Vec<Vec<Value>> {
 #[test]
 fn a_saved_step_read_back_and_solved_gives_the_velocities_of_the_step() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, steps) in [("incline", 60), ("dish-stack", 30), ("nut-spin", 100), ("laikago-drop", 120), ("panda-pick", 800), ("bolt-nut", 1500)] {
+    for (name, steps) in [
+        ("incline", 60),
+        ("dish-stack", 30),
+        ("nut-spin", 100),
+        ("laikago-drop", 120),
+        ("panda-pick", 800),
+        ("bolt-nut", 1500),
+    ] {
         let (simulation, path) = (after(name, steps), folder.path().join(format!("{name}.hdf5")));
         save_step(simulation.problem().unwrap(), name, &path).unwrap();
         let (problem, mut settings) = (stiction_fclib::read(&path).unwrap().problem, Settings::default());
@@ -34,7 +42,8 @@ fn a_saved_step_read_back_and_solved_gives_the_velocities_of_the_step() {
         let report = Solver::default().solve_standard(&problem, &settings, &mut reactions, None);
         assert!(report.converged() && problem.contacts() > 0, "{name}: {report:?}");
         let (found, expected) = (problem.solution(&reactions).velocities, simulation.state().velocities());
-        let error = found.iter().zip(expected).fold(0.0, |worst: f64, (found, expected)| worst.max((found - expected).abs()));
+        let error =
+            found.iter().zip(expected).fold(0.0, |worst: f64, (found, expected)| worst.max((found - expected).abs()));
         assert!(found.len() >= expected.len() && error < 1e-6, "{name}: {error}");
     }
 }
@@ -59,10 +68,20 @@ fn a_seed_repeats_a_race_and_another_changes_it() {
     let errors = |seed: u64| {
         let mut sampling = Sampling::default();
         (sampling.times, sampling.wrenches, sampling.seed) = (vec![0.1], 4, seed);
-        let race = Race::run(&Case::sample(&scenario, &sampling).unwrap(), &[solver_named("pgs").unwrap()], &Rules::default(), &mut |_| {});
+        let race = Race::run(
+            &Case::sample(&scenario, &sampling).unwrap(),
+            &[solver_named("pgs").unwrap()],
+            &Rules::default(),
+            &mut |_| {},
+        );
         // Under a mass ratio of 1,000, Gauss-Seidel gets nowhere near.
         assert_eq!(race.solved(0), 0);
-        race.findings().json()["solvers"][0]["runs"].as_array().unwrap().iter().map(|run| run["error"].as_f64().unwrap()).collect::<Vec<_>>()
+        race.findings().json()["solvers"][0]["runs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|run| run["error"].as_f64().unwrap())
+            .collect::<Vec<_>>()
     };
     assert!(errors(1).len() == 4 && errors(1) == errors(1) && errors(1) != errors(2));
 }

@@ -10,12 +10,19 @@ use stiction_solver::*;
 /// Every solver, and every option of each.
 fn variants() -> Vec<Settings> {
     let mut names: Vec<String> = Method::ALL.iter().map(|method| method.name().into()).collect();
-    names.extend(["psor:omega=0.6", "pssor:omega=0.6", "jacobi:omega=0.1", "fadmm:precondition=off:penalty=0.5"].map(Into::into));
-    names.extend(["balanced-printed", "normalised", "spectral", "constant"].map(|update| format!("admm:update={update}")));
-    names.extend(["admm:precondition=off", "admm:warm=off:interval=2:penalty=1", "acary:slip=external"].map(Into::into));
+    names.extend(
+        ["psor:omega=0.6", "pssor:omega=0.6", "jacobi:omega=0.1", "fadmm:precondition=off:penalty=0.5"].map(Into::into),
+    );
+    names.extend(
+        ["balanced-printed", "normalised", "spectral", "constant"].map(|update| format!("admm:update={update}")),
+    );
+    names
+        .extend(["admm:precondition=off", "admm:warm=off:interval=2:penalty=1", "acary:slip=external"].map(Into::into));
     for penalty in ["ghadimi", "di-cairano", "acary", "normal"] {
         for update in ["constant", "he", "wohlberg", "spectral"] {
-            names.extend(["plain", "restarted"].map(|steps| format!("acary:penalty={penalty}:update={update}:steps={steps}")));
+            names.extend(
+                ["plain", "restarted"].map(|steps| format!("acary:penalty={penalty}:update={update}:steps={steps}")),
+            );
         }
     }
     names.push("acary:update=constant:steps=relaxed".into());
@@ -39,14 +46,20 @@ fn tile(sliding: f64, friction: f64) -> Problem {
     let inertia = Matrix3::from_diagonal(&Vector3::new(0.01, 0.01, 0.02));
     let tile = problem.add_body(2.0, inertia, [sliding, 0.0, -0.1, 0.0, 0.0, 0.0], [0.0; 6]).unwrap();
     for [x, y] in [[0.1, 0.1], [-0.1, 0.1], [0.1, -0.1], [-0.1, -0.1]] {
-        problem.add_contact(Contact::new([tile.port(0), Port::GROUND], [Vector3::new(x, y, 0.0); 2], Vector3::z(), friction));
+        problem.add_contact(Contact::new(
+            [tile.port(0), Port::GROUND],
+            [Vector3::new(x, y, 0.0); 2],
+            Vector3::z(),
+            friction,
+        ));
     }
     problem
 }
 
 #[track_caller]
 fn assert_velocities(found: &[f64], expected: &[f64], tolerance: f64, settings: &Settings) {
-    let error = found.iter().zip(expected).fold(0.0, |worst: f64, (found, expected)| worst.max((found - expected).abs()));
+    let error =
+        found.iter().zip(expected).fold(0.0, |worst: f64, (found, expected)| worst.max((found - expected).abs()));
     assert!(error < tolerance, "{}: {found:?} instead of {expected:?}", settings.name());
 }
 
@@ -73,7 +86,11 @@ fn a_sliding_tile_lifts_off_under_the_convex_solvers_alone_and_they_say_so() {
         assert_velocities(&solution.velocities, &[along, 0.0, up, 0.0, 0.0, 0.0], 1e-7, &settings);
         assert_eq!(report.outcome, outcome, "{}", settings.name());
         // By the exact law, a contact that opens at this speed carries too much load, and μ times as much friction.
-assert!((report.residual - up * friction.hypot(1.0)).abs() < 1e-7, "{}: the residual is the exact law's: {report:?}", settings.name());
+        assert!(
+            (report.residual - up * friction.hypot(1.0)).abs() < 1e-7,
+            "{}: the residual is the exact law's: {report:?}",
+            settings.name()
+        );
     }
 }
 
@@ -81,8 +98,9 @@ assert!((report.residual - up * friction.hypot(1.0)).abs() < 1e-7, "{}: the resi
 fn every_solver_handles_couplings_springs_limits_and_dry_friction() {
     // Five unit masses, each moving along x at 1 m/s but the second, which rests.
     let mut problem = Problem::default();
-    let dofs = [1.0, 0.0, 1.0, 1.0, 1.0]
-        .map(|speed| problem.add_body(1.0, Matrix3::identity(), [speed, 0.0, 0.0, 0.0, 0.0, 0.0], [0.0; 6]).unwrap().dof(0));
+    let dofs = [1.0, 0.0, 1.0, 1.0, 1.0].map(|speed| {
+        problem.add_body(1.0, Matrix3::identity(), [speed, 0.0, 0.0, 0.0, 0.0, 0.0], [0.0; 6]).unwrap().dof(0)
+    });
     let alone = |body: usize, sign: f64| [Side::Joint(dofs[body], sign), Side::Ground];
     let coupling = Row::new([Side::Joint(dofs[0], 1.0), Side::Joint(dofs[1], -1.0)], 0.0);
     for row in [
@@ -142,7 +160,8 @@ fn a_watch_sees_every_iteration_changes_no_result_and_can_end_the_solve() {
         assert_eq!((report, solution), solve(&problem, &settings), "{method:?}");
 
         let mut solution = Solution::cold(&problem);
-        let report = Solver::default().solve_watched(&problem, &settings, &mut solution, &mut |_, _| ControlFlow::Break(()));
+        let report =
+            Solver::default().solve_watched(&problem, &settings, &mut solution, &mut |_, _| ControlFlow::Break(()));
         assert_eq!(report.iterations, 1, "{method:?}");
     }
 }

@@ -18,7 +18,10 @@ fn everything() -> Inspection {
 #[test]
 fn a_sliding_box_glides_under_the_convex_solvers_and_stays_down_under_the_exact_ones() {
     let (speed, friction) = (1.0, 0.3);
-    let tile = block("box", [0.2, 0.2, 0.02], 1.0).with_friction(friction).at([0.0, 0.0, 0.01]).moving([speed, 0.0, 0.0], [0.0; 3]);
+    let tile = block("box", [0.2, 0.2, 0.02], 1.0)
+        .with_friction(friction)
+        .at([0.0, 0.0, 0.01])
+        .moving([speed, 0.0, 0.0], [0.0; 3]);
     let builder = Builder::default().with_ground(Ground::new(friction)).with_body(tile);
     for &method in Method::ALL {
         let (mut run, mut lift, mut relaxed) = (Run::new(&builder, method), 0.0_f64, 0);
@@ -61,7 +64,9 @@ fn inspecting_changes_no_result() {
         for _ in 0..150 {
             assert_eq!(plain.step().unwrap().iterations, inspected.step().unwrap().iterations);
         }
-        assert!(plain.state() == inspected.state() && plain.problem().is_none() && plain.iteration_residuals().is_empty());
+        assert!(
+            plain.state() == inspected.state() && plain.problem().is_none() && plain.iteration_residuals().is_empty()
+        );
     }
 }
 

@@ -25,8 +25,11 @@ pub(super) fn newton(setup: &Setup, status: &mut Status<'_>) -> Result<Findings,
         ]
     });
     let columns = [
-        ("solver", "name"), ("inner iterations", "inner_iterations"), ("failed inner solves (%)", "failures"),
-        ("−log₁₀ residual", "digits"), ("µs", "time_us"),
+        ("solver", "name"),
+        ("inner iterations", "inner_iterations"),
+        ("failed inner solves (%)", "failures"),
+        ("−log₁₀ residual", "digits"),
+        ("µs", "time_us"),
     ];
     let title = format!("{OUTER_ITERATIONS} outer iterations on {} steps of the dishes. Means.", race.cases.len());
     Ok(Findings { tables: vec![Table::new(title, &columns, rows)], ..Findings::default() })
@@ -36,7 +39,8 @@ pub(super) fn newton(setup: &Setup, status: &mut Status<'_>) -> Result<Findings,
 pub(super) fn admm(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, Error> {
     let solvers = solvers(&["subadmm-published", "admm-no-body", "admm-unsplit", "subadmm"])?;
     let rules = Rules { measure: Measure::Lee, floor: 0.0, max_iterations: [100, 0], ..Rules::default() };
-    let sampling = Sampling { states: if setup.quick { 3 } else { 100 }, strength: 0.0, warm: true, ..Sampling::default() };
+    let sampling =
+        Sampling { states: if setup.quick { 3 } else { 100 }, strength: 0.0, warm: true, ..Sampling::default() };
     let mut findings = Findings::default();
     for robots in if setup.quick { &[2][..] } else { &[8, 27] } {
         status(&format!("dropping {robots} robots"));
@@ -45,11 +49,18 @@ pub(super) fn admm(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, E
         let time = |solver: usize| mean(race.runs[solver].iter().map(|run| run.last().time));
         let rows = solvers.iter().enumerate().map(|(index, solver)| {
             let digits = mean_digits(race.runs[index].iter().map(|run| run.last().error));
-            vec![solver.name().into(), Cell::number(time(index) / 1e3), Cell::number(time(index) / time(0)), Cell::number(digits)]
+            vec![
+                solver.name().into(),
+                Cell::number(time(index) / 1e3),
+                Cell::number(time(index) / time(0)),
+                Cell::number(digits),
+            ]
         });
-        let columns = [("solver", "name"), ("ms", "time_ms"), ("times the first", "ratio"), ("−log₁₀ residual", "digits")];
+        let columns =
+            [("solver", "name"), ("ms", "time_ms"), ("times the first", "ratio"), ("−log₁₀ residual", "digits")];
         let contacts = mean(cases.iter().map(|case| case.contacts() as f64));
-        let title = format!("{robots} robots: 100 iterations on {} steps, with {contacts:.0} contacts. Means.", cases.len());
+        let title =
+            format!("{robots} robots: 100 iterations on {} steps, with {contacts:.0} contacts. Means.", cases.len());
         findings.tables.push(Table::new(title, &columns, rows));
     }
     Ok(findings)

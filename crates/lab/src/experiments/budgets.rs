@@ -11,16 +11,20 @@ const TASKS: [(&str, f64); 2] = [("bolt-nut", 0.5), ("dish-piling", 1.0)];
 const SHARES: [f64; 2] = [1.0, 0.1];
 
 fn attempt(task: &str, budget: f64, solver: &str, quick: bool) -> Result<Vec<Cell>, Error> {
-    let limits = [format!("solver.name={solver}"), format!("solver.budget_ms={budget}"), "solver.max_iterations=1000000".into()];
+    let limits =
+        [format!("solver.name={solver}"), format!("solver.budget_ms={budget}"), "solver.max_iterations=1000000".into()];
     let mut scenario = scenario(task, &limits)?;
     let (mut simulation, mut reports) = (Simulation::new(scenario.model.clone()), Vec::new());
     let steps = if quick { 10 } else { scenario.steps };
     scenario.checks.observe(&simulation, &StepReport::default());
-    while simulation.state().steps() < steps && let Ok(report) = simulation.step() {
+    while simulation.state().steps() < steps
+        && let Ok(report) = simulation.step()
+    {
         scenario.checks.observe(&simulation, &report);
         reports.push(report);
     }
-    let failed: Vec<_> = scenario.checks.results().filter(|check| !check.passed).map(|check| check.name.to_string()).collect();
+    let failed: Vec<_> =
+        scenario.checks.results().filter(|check| !check.passed).map(|check| check.name.to_string()).collect();
     let outcome = match failed.is_empty() {
         _ if simulation.state().steps() < steps => format!("diverged at {:.2} s", simulation.time()),
         true => "passed".into(),
@@ -48,8 +52,13 @@ pub(super) fn run(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, Er
         }
     }
     let columns = [
-        ("task", "task"), ("budget (ms)", "budget_ms"), ("solver", "name"), ("mean iterations", "iterations"),
-        ("mean residual (m/s)", "residual"), ("unconverged (%)", "unconverged"), ("deepest (µm)", "penetration_um"),
+        ("task", "task"),
+        ("budget (ms)", "budget_ms"),
+        ("solver", "name"),
+        ("mean iterations", "iterations"),
+        ("mean residual (m/s)", "residual"),
+        ("unconverged (%)", "unconverged"),
+        ("deepest (µm)", "penetration_um"),
         ("the task's checks", "outcome"),
     ];
     let table = Table::new("Whole tasks, with no limit on iterations but the time.", &columns, rows);

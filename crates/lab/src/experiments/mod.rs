@@ -35,14 +35,42 @@ pub struct Experiment {
 impl Experiment {
     /// Every experiment.
     pub const ALL: &[Self] = &[
-        Self { name: "lee-nut", summary: "Lee et al., figure 7: 100 single steps of a nut on its bolt", run: single_steps::nut },
-        Self { name: "lee-dishes", summary: "figure 9: 100 single steps of four piled dishes", run: single_steps::dishes },
+        Self {
+            name: "lee-nut",
+            summary: "Lee et al., figure 7: 100 single steps of a nut on its bolt",
+            run: single_steps::nut,
+        },
+        Self {
+            name: "lee-dishes",
+            summary: "figure 9: 100 single steps of four piled dishes",
+            run: single_steps::dishes,
+        },
         Self { name: "lee-pouring", summary: "figure 11: pouring 9 to 45 particles", run: pouring::run },
-        Self { name: "lee-newton", summary: "table II: CANAL against dogleg and damped Newton steps", run: ablations::newton },
-        Self { name: "lee-admm", summary: "table III: three splits of ADMM on 8 and 27 quadrupeds", run: ablations::admm },
-        Self { name: "lee-budgets", summary: "assembly and piling with 0.5 ms and 1 ms for the solver", run: budgets::run },
-        Self { name: "tasora-stacks", summary: "Tasora et al., tests 1.A and 1.B: a heavy sphere in a stack", run: tasora::run },
-        Self { name: acary::NAME, summary: "Acary et al.: profiles of 48 kinds of ADMM on FCLIB files", run: acary::run },
+        Self {
+            name: "lee-newton",
+            summary: "table II: CANAL against dogleg and damped Newton steps",
+            run: ablations::newton,
+        },
+        Self {
+            name: "lee-admm",
+            summary: "table III: three splits of ADMM on 8 and 27 quadrupeds",
+            run: ablations::admm,
+        },
+        Self {
+            name: "lee-budgets",
+            summary: "assembly and piling with 0.5 ms and 1 ms for the solver",
+            run: budgets::run,
+        },
+        Self {
+            name: "tasora-stacks",
+            summary: "Tasora et al., tests 1.A and 1.B: a heavy sphere in a stack",
+            run: tasora::run,
+        },
+        Self {
+            name: acary::NAME,
+            summary: "Acary et al.: profiles of 48 kinds of ADMM on FCLIB files",
+            run: acary::run,
+        },
     ];
 
     /// The experiment with this name.
@@ -65,7 +93,9 @@ impl Experiment {
     pub fn run(&self, setup: &Setup, status: &mut Status<'_>) -> Result<Findings, Error> {
         match (setup.files.first(), self.name == acary::NAME) {
             (None, true) => Err(Error(format!("{}: name the FCLIB files to use, or a folder of them", self.name))),
-            (Some(file), false) => Err(Error(format!("{}: takes no file, but was given {}", self.name, file.display()))),
+            (Some(file), false) => {
+                Err(Error(format!("{}: takes no file, but was given {}", self.name, file.display())))
+            }
             _ => (self.run)(setup, status),
         }
     }
@@ -75,7 +105,8 @@ impl Experiment {
 fn scenario(name: &str, overrides: &[String]) -> Result<Scenario, Error> {
     let mut options = Options::default();
     options.overrides = overrides.into();
-    Scenario::from_text(stiction_scenario::builtin::scenario(name).unwrap_or_default(), name, &options).map_err(Error::of)
+    Scenario::from_text(stiction_scenario::builtin::scenario(name).unwrap_or_default(), name, &options)
+        .map_err(Error::of)
 }
 
 fn solvers<T: AsRef<str>>(names: &[T]) -> Result<Vec<SolverSettings>, Error> {

@@ -23,7 +23,11 @@ struct Outcome {
 
 /// Each solver drives its own simulation, and so starts from its own last answer.
 fn pour(particles: usize, (name, iterations): (&str, usize), quick: bool) -> Result<Outcome, Error> {
-    let solver = [format!("solver.name={name}"), format!("solver.max_iterations={iterations}"), format!("solver.tolerance={TOLERANCE}")];
+    let solver = [
+        format!("solver.name={name}"),
+        format!("solver.max_iterations={iterations}"),
+        format!("solver.tolerance={TOLERANCE}"),
+    ];
     let scenario = scenario("pouring", &[&solver[..], &[format!("particles={particles}")]].concat())?;
     let (mut simulation, mut cases) = (Simulation::new(scenario.model.clone()), Vec::new());
     for step in 0..if quick { 3 * STRIDE } else { scenario.steps } {
@@ -37,7 +41,11 @@ fn pour(particles: usize, (name, iterations): (&str, usize), quick: bool) -> Res
     let runs = Race::run(&cases, &[*scenario.model.solver()], &rules, &mut |_| {}).runs.remove(0);
     let errors = || runs.iter().map(|run| run.last().error);
     let milliseconds = mean(runs.iter().map(|run| run.last().time)) / 1e3;
-    Ok(Outcome { dofs: scenario.model.dofs(), milliseconds, errors: [mean(errors()), 0.1_f64.powf(mean_digits(errors()))] })
+    Ok(Outcome {
+        dofs: scenario.model.dofs(),
+        milliseconds,
+        errors: [mean(errors()), 0.1_f64.powf(mean_digits(errors()))],
+    })
 }
 
 pub(super) fn run(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, Error> {
@@ -54,13 +62,24 @@ pub(super) fn run(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, Er
             let Outcome { dofs, milliseconds, errors: [error, geometric] } = pour(particles, solver, setup.quick)?;
             times.push([dofs as f64, milliseconds]);
             errors.push([dofs as f64, error]);
-            rows.push(vec![solver.0.into(), particles.into(), dofs.into(), Cell::number(milliseconds), Cell::error(error), Cell::error(geometric)]);
+            rows.push(vec![
+                solver.0.into(),
+                particles.into(),
+                dofs.into(),
+                Cell::number(milliseconds),
+                Cell::error(error),
+                Cell::error(geometric),
+            ]);
         }
         charts[0].series.push(Series::new(solver.0, times));
         charts[1].series.push(Series::new(solver.0, errors));
     }
     let columns = [
-        ("solver", "name"), ("particles", "particles"), ("dof", "dof"), ("mean ms", "time_ms"), ("mean residual", "error"),
+        ("solver", "name"),
+        ("particles", "particles"),
+        ("dof", "dof"),
+        ("mean ms", "time_ms"),
+        ("mean residual", "error"),
         ("geometric mean", "geometric_error"),
     ];
     let table = Table::new("Pouring with 5 iterations of CANAL, or 100 of the others. Lee's residual.", &columns, rows);

@@ -19,9 +19,11 @@ const TILTING_STEPS: usize = 24;
 fn nut_cases(setup: &Setup) -> Result<Vec<Case>, Error> {
     let (mut rng, mut cases) = (Rng::with_seed(setup.seed), Vec::new());
     for place in 0..if setup.quick { 1 } else { 10 } {
-        let still = ["body.nut.velocity=[0,0,0]", "body.nut.angular_velocity=[0,0,0]", "friction=0.3", CONTACT_CAP].map(String::from);
+        let still = ["body.nut.velocity=[0,0,0]", "body.nut.angular_velocity=[0,0,0]", "friction=0.3", CONTACT_CAP]
+            .map(String::from);
         let turns = 5.0 + 1.9 * f64::from(place);
-        let placed = [format!("height={}", 0.005 * turns), format!("body.nut.rpy=[0,0,{}]", std::f64::consts::TAU * turns)];
+        let placed =
+            [format!("height={}", 0.005 * turns), format!("body.nut.rpy=[0,0,{}]", std::f64::consts::TAU * turns)];
         let mut simulation = Simulation::new(scenario("nut-spin", &[&still[..], &placed].concat())?.model);
         let nut = simulation.model().body("nut").map_err(Error::of)?;
         shake(&mut simulation, 1.0, &mut rng)?;
@@ -57,11 +59,13 @@ fn race(cases: &[Case], name: &str, status: &mut Status<'_>) -> Result<Findings,
     let rules = Rules { measure: Measure::Lee, floor: 1e-12, max_iterations: [2000, 30], ..Rules::default() };
     let race = Race::run(cases, &solvers, &rules, status);
     // Where Gauss-Seidel is after 1,000 sweeps, and when it first got there.
-    let marks: Vec<_> = race.runs[2].iter().filter_map(|run| run.reaching(run.after(1000).error.max(rules.floor))).collect();
+    let marks: Vec<_> =
+        race.runs[2].iter().filter_map(|run| run.reaching(run.after(1000).error.max(rules.floor))).collect();
     let row = |(runs, solver): (&Vec<Run>, &stiction::SolverSettings)| {
         let after = |count: usize| runs.iter().map(move |run| run.after(count).error);
         let leads = runs.iter().zip(&marks).map(|(run, mark)| {
-            run.reaching(mark.error.max(rules.floor)).map_or(0.0, |point| if point.time == mark.time { 1.0 } else { mark.time / point.time })
+            run.reaching(mark.error.max(rules.floor))
+                .map_or(0.0, |point| if point.time == mark.time { 1.0 } else { mark.time / point.time })
         });
         vec![
             solver.name().into(),
@@ -74,10 +78,16 @@ fn race(cases: &[Case], name: &str, status: &mut Status<'_>) -> Result<Findings,
         ]
     };
     let columns = [
-        ("solver", "name"), ("after 10", "after_10"), ("its worst", "worst_after_10"), ("after 100", "after_100"),
-        ("after 1,000", "after_1000"), ("µs an iteration", "iteration_us"), ("lead on PGS", "lead"),
+        ("solver", "name"),
+        ("after 10", "after_10"),
+        ("its worst", "worst_after_10"),
+        ("after 100", "after_100"),
+        ("after 1,000", "after_1000"),
+        ("µs an iteration", "iteration_us"),
+        ("lead on PGS", "lead"),
     ];
-    let title = "Lee's residual by iteration, and how many times sooner a solver reaches PGS's residual after 1,000. Medians.";
+    let title =
+        "Lee's residual by iteration, and how many times sooner a solver reaches PGS's residual after 1,000. Medians.";
     let table = Table::new(title, &columns, race.runs.iter().zip(&solvers).map(row));
     let charts = race.charts(&format!("{name}-"), &format!("{name}: ")).into();
     Ok(Findings { tables: vec![table, race.table()], charts, ..Findings::default() })

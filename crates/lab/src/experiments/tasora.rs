@@ -5,8 +5,17 @@ use crate::{Case, Error, Findings, Race, Rules, Sampling, Status};
 use stiction::solver::Law;
 
 const SOLVERS: [&str; 11] = [
-    "jacobi", "psor", "spg", "admm", "admm:update=balanced-printed", "admm:update=normalised", "admm:update=spectral",
-    "admm:precondition=off", "fadmm", "fadmm:precondition=off", "canal",
+    "jacobi",
+    "psor",
+    "spg",
+    "admm",
+    "admm:update=balanced-printed",
+    "admm:update=normalised",
+    "admm:update=spectral",
+    "admm:precondition=off",
+    "fadmm",
+    "fadmm:precondition=off",
+    "canal",
 ];
 
 pub(super) fn run(_: &Setup, status: &mut Status<'_>) -> Result<Findings, Error> {
@@ -15,7 +24,8 @@ pub(super) fn run(_: &Setup, status: &mut Status<'_>) -> Result<Findings, Error>
     let mut findings = Findings::default();
     for (name, pull) in [("1a", 0), ("1b", 2)] {
         let cases = Case::sample(&scenario("sphere-stack", &[format!("pull={pull}")])?, &sampling)?;
-        let (race, subject) = (Race::run(&cases, &solvers(&SOLVERS)?, &rules, status), format!("test {}: ", name.to_uppercase()));
+        let (race, subject) =
+            (Race::run(&cases, &solvers(&SOLVERS)?, &rules, status), format!("test {}: ", name.to_uppercase()));
         let [against_time, against_iteration, _] = race.charts(&format!("stack-{name}-"), &subject);
         findings.charts.extend([against_iteration, against_time]);
         findings.tables.push(race.table().about(&subject));
