@@ -29,7 +29,7 @@ pub(crate) struct Saver<'a> {
 
 impl<'a> Saver<'a> {
     pub fn new(arguments: &'a SaveArguments, scenario: &Scenario) -> Result<Self, Failure> {
-        if let Some(number) = arguments.save_step.iter().find(|number| !(1..=scenario.steps).contains(number)) {
+        if let Some(number) = arguments.save_step.iter().find(|&number| !(1..=scenario.steps).contains(number)) {
             return Err(format!(
                 "--save-step {number}: the steps of {} are numbered 1 to {}",
                 scenario.name, scenario.steps

@@ -100,7 +100,7 @@ impl Case {
             return Err(Error(format!("the wrenches' strength must be zero or more, not {}", sampling.strength)));
         }
         let (length, duration) = (scenario.model.step(), scenario.steps as f64 * scenario.model.step());
-        if let Some(time) = sampling.times.iter().find(|time| !(0.0..=duration + 0.5 * length).contains(time)) {
+        if let Some(time) = sampling.times.iter().find(|&time| !(0.0..=duration + 0.5 * length).contains(time)) {
             return Err(Error(format!("{}: the time {time} s is not within its {duration} s", scenario.name)));
         }
         let mut steps: Vec<u64> = match &sampling.times[..] {

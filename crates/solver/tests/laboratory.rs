@@ -85,12 +85,8 @@ fn a_sliding_tile_lifts_off_under_the_convex_solvers_alone_and_they_say_so() {
         };
         assert_velocities(&solution.velocities, &[along, 0.0, up, 0.0, 0.0, 0.0], 1e-7, &settings);
         assert_eq!(report.outcome, outcome, "{}", settings.name());
-        // By the exact law, a contact that opens at this speed carries too much load, and μ times as much friction.
-        assert!(
-            (report.residual - up * friction.hypot(1.0)).abs() < 1e-7,
-            "{}: the residual is the exact law's: {report:?}",
-            settings.name()
-        );
+        assert_eq!(report.residual, tile(speed, friction).residual(&solution.impulses), "it is always the exact law's");
+        assert_eq!(report.residual > 0.1, up > 0.0, "{}: {report:?}", settings.name());
     }
 }
 

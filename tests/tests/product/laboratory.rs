@@ -1,6 +1,6 @@
 //! The published solvers in whole simulations, and what a step keeps for study.
 
-use stiction::solver::{Law, Solver};
+use stiction::solver::Law;
 use stiction::{Builder, Ground, Inspection, Method, Outcome, Simulation};
 use stiction_scenario::{Options, Scenario};
 use stiction_tests::*;
@@ -80,12 +80,14 @@ fn a_kept_problem_has_the_residual_and_the_velocities_of_its_step() {
             assert_near!(step.problem.residual(&step.solution.impulses), report.residual, 1e-10);
             assert!(report.iterations == 0 || simulation.iteration_residuals().len() >= 2, "{name}");
 
-            // The step's own impulses need no correction, and so only give their velocities.
-            let (mut solution, mut settings) = (step.solution.clone(), *simulation.model().solver());
-            settings.tolerance = 1e-9;
-            assert!(Solver::default().solve(&step.problem, &settings, &mut solution).residual < 1e-6);
-            for (&dof, velocity) in step.dofs.iter().zip(&solution.velocities) {
-                assert_near!(*velocity, simulation.state().velocities()[dof], 1e-3);
+            // A v = b + Jᵀλ.
+            let [mut momentum, mut pushes] = [(); 2].map(|()| vec![0.0; step.dofs.len()]);
+            step.problem.mass_matrix().multiply(&step.solution.velocities, &mut momentum);
+            step.problem.jacobian().transposed().multiply(&step.solution.impulses, &mut pushes);
+            for (index, free) in step.problem.momentum().into_iter().enumerate() {
+                assert_near!(momentum[index], free + pushes[index], 1e-9);
+                // A free body's spin is turned with it after the solve.
+                assert_near!(step.solution.velocities[index], simulation.state().velocities()[step.dofs[index]], 1e-4);
             }
         }
     }

@@ -37,7 +37,7 @@ pub(super) fn newton(setup: &Setup, status: &mut Status<'_>) -> Result<Findings,
 
 /// 100 iterations on warm-started steps throughout the drop.
 pub(super) fn admm(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, Error> {
-    let solvers = solvers(&["subadmm-published", "admm-no-body", "admm-unsplit", "subadmm"])?;
+    let solvers = solvers(&["subadmm-published", "admm-no-body", "admm-unsplit", "subadmm", "admm"])?;
     let rules = Rules { measure: Measure::Lee, floor: 0.0, max_iterations: [100, 0], ..Rules::default() };
     let sampling =
         Sampling { states: if setup.quick { 3 } else { 100 }, strength: 0.0, warm: true, ..Sampling::default() };
@@ -52,12 +52,12 @@ pub(super) fn admm(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, E
             vec![
                 solver.name().into(),
                 Cell::number(time(index) / 1e3),
-                Cell::number(time(index) / time(0)),
+                Cell::number(time(index) / time(0)), Cell::number(mean(race.runs[index].iter().map(|run| run.report.factorizations as f64))),
                 Cell::number(digits),
             ]
         });
         let columns =
-            [("solver", "name"), ("ms", "time_ms"), ("times the first", "ratio"), ("−log₁₀ residual", "digits")];
+            [("solver", "name"), ("ms", "time_ms"), ("times the first", "ratio"), ("factorisations", "factorizations"), ("−log₁₀ residual", "digits")];
         let contacts = mean(cases.iter().map(|case| case.contacts() as f64));
         let title =
             format!("{robots} robots: 100 iterations on {} steps, with {contacts:.0} contacts. Means.", cases.len());

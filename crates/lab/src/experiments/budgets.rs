@@ -23,12 +23,10 @@ fn attempt(task: &str, budget: f64, solver: &str, quick: bool) -> Result<Vec<Cel
         scenario.checks.observe(&simulation, &report);
         reports.push(report);
     }
-    let failed: Vec<_> =
-        scenario.checks.results().filter(|check| !check.passed).map(|check| check.name.to_string()).collect();
-    let outcome = match failed.is_empty() {
+    let outcome = match scenario.checks.results().filter(|check| !check.passed).count() {
         _ if simulation.state().steps() < steps => format!("diverged at {:.2} s", simulation.time()),
-        true => "passed".into(),
-        false => format!("failed: {}", failed.join("; ")),
+        0 => "passed".into(),
+        failed => format!("{failed} of {} failed", scenario.checks.results().count()),
     };
     let mean = |value: fn(&StepReport) -> f64| crate::statistics::mean(reports.iter().map(value));
     Ok(vec![

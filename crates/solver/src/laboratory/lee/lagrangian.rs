@@ -12,9 +12,10 @@ const START_PENALTY: f64 = 1e4;
 const GROWTH: f64 = 10.0;
 const MAX_PENALTY: f64 = 1e8;
 const FALL: f64 = 0.5;
-/// An inner solve fails if it takes more steps than this to bring ‖J A⁻¹ r‖∞ below a tolerance within these bounds (m/s).
-const MAX_STEPS: usize = 100;
-pub(super) const INNER_TOLERANCE: [f64; 2] = [1e-10, 1e-8];
+/// An inner solve fails if it takes more steps than this to bring ‖J A⁻¹ r‖∞ below this (m/s). Rounding leaves nearly
+/// that much at the largest β.
+const MAX_STEPS: usize = 200;
+const INNER_TOLERANCE: f64 = 1e-8;
 
 /// A solver of the surrogate problem (eq. 11).
 pub(super) trait Inner {
@@ -75,14 +76,14 @@ pub(super) fn solve(
     evaluation: &mut Evaluation,
     solution: &mut Solution,
 ) {
-    let tolerance = (0.3 * progress.tolerance).clamp(INNER_TOLERANCE[0], INNER_TOLERANCE[1]);
+    
     let (mut penalty, mut offsets, mut infeasibility) = (START_PENALTY, vec![0.0; problem.components()], f64::INFINITY);
     loop {
         inner.pose(problem, 1.0 / penalty, &solution.impulses, &offsets);
         let mut is_solved = false;
         for _ in 0..MAX_STEPS {
             let Some(error) = inner.step(problem, progress) else { break };
-            is_solved = error < tolerance;
+            is_solved = error < INNER_TOLERANCE;
             if is_solved || progress.is_late() {
                 break;
             }

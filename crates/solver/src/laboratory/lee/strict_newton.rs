@@ -13,7 +13,8 @@ use nalgebra::{Matrix3, Vector3};
 
 /// A step is taken if the merit falls by this share of what its linear model promises.
 const SUFFICIENT_FALL: f64 = 1e-4;
-const MAX_HALVINGS: i32 = 40;
+/// This share of a Newton step is taken whatever the merit does. Otherwise both methods come to rest on a kink of T.
+const SHORTEST: f64 = 1e-4;
 
 /// A velocity and all that follows from it. It moves by increments, which keeps the digits that β magnifies.
 #[derive(Clone)]
@@ -118,10 +119,16 @@ impl StrictNewton {
     /// Halves the Newton step until the merit falls enough.
     fn backtrack(&mut self, problem: &Problem, newton: &[f64]) -> Option<Point> {
         let merit = dot(&self.point.errors, &self.point.errors);
-        (0..MAX_HALVINGS).map(|halvings| 0.5_f64.powi(halvings)).find_map(|length| {
-            Some(self.moved(problem, &scaled(length, newton)))
-                .filter(|point| dot(&point.errors, &point.errors) <= (1.0 - 2.0 * SUFFICIENT_FALL * length) * merit)
-        })
+        let mut length = 1.0;
+        
+        loop {
+            let point = self.moved(problem, &scaled(length, newton));
+            let errors = dot(&point.errors, &point.errors);
+            if errors <= (1.0 - 2.0 * SUFFICIENT_FALL * length) * merit || length < SHORTEST {
+                return errors.is_finite().then_some(point);
+            }
+            length *= 0.5;
+        }
     }
 
     /// Powell's dogleg (Nocedal and Wright, algorithm 11.6). The region shrinks until a step is taken.
@@ -130,7 +137,10 @@ impl StrictNewton {
         let gradient = self.multiply(problem, &errors, true);
         let cauchy = scaled(-(norm(&gradient) / norm(&self.multiply(problem, &gradient, false))).powi(2), &gradient);
         let newton = newton.unwrap_or(&cauchy);
-        for _ in 0..MAX_HALVINGS {
+        let least = Some(SHORTEST * norm(newton)).filter(|least| least.is_normal())?;
+loop {
+self.radius = self.radius.max(least);
+let is_shortest = self.radius == least;
             let step = if norm(newton) <= self.radius {
                 newton.to_vec()
             } else if norm(&cauchy) >= self.radius {
@@ -147,17 +157,12 @@ impl StrictNewton {
             let (point, change) = (self.moved(problem, &step), self.multiply(problem, &step, false));
             let promised = -2.0 * dot(&errors, &change) - dot(&change, &change);
             let agreement = (dot(&errors, &errors) - dot(&point.errors, &point.errors)) / promised;
-            if agreement > 0.75 {
+            if agreement > 0.75 && promised > 0.0 {
                 self.radius = self.radius.max(2.0 * norm(&step));
-            } else if agreement < 0.25 || agreement.is_nan() {
+            } else if !(agreement >= 0.25 && promised > 0.0) {
                 self.radius = 0.25 * norm(&step);
             }
-            if agreement > SUFFICIENT_FALL && promised > 0.0 {
-                return Some(point);
-            }
-        }
-        None
-    }
+            if (agreement > SUFFICIENT_FALL && promised > 0.0) || is_shortest { return norm(&point.errors).is_finite().then_some(point); } } }
 }
 
 impl Inner for StrictNewton {
@@ -178,12 +183,11 @@ impl Inner for StrictNewton {
             &newton[..]
         });
         let next = if self.uses_trust_region { self.dogleg(problem, newton) } else { self.backtrack(problem, newton?) };
-        let is_stuck = next.map(|next| self.point = next).is_none();
+        // At the answer itself there is no step to take.
+if norm(&self.point.errors) > 0.0 { self.point = next?; }
         let mut errors = self.point.errors.clone();
         problem.solve_mass(&mut errors);
-        // No step is taken at the answer either.
         Some(largest(self.rates(problem, &errors).into_iter()))
-            .filter(|&error| !is_stuck || error < super::lagrangian::INNER_TOLERANCE[0])
     }
 
     fn velocities(&self) -> &[f64] {
