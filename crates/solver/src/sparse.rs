@@ -96,13 +96,22 @@ impl SparseBlock {
     pub fn factor_with(&self, inertias: &[GeneralInertia], diagonal: &[f64]) -> Option<SparseFactor> {
         let mut lower = self.lower.clone();
         lower.extend(diagonal.iter().enumerate().map(|(dof, &extra)| (dof, dof, extra)));
+        // Ports that each reach much of the block repeat its entries many times over, so they are summed first.
+        let terms: usize = self.ports.iter().map(|(dofs, _)| dofs.len().pow(2)).sum();
+        let mut sums = vec![None; if terms > self.size.pow(2) { self.size.pow(2) } else { 0 }];
         for (inertia, (dofs, axes)) in inertias.iter().zip(&self.ports) {
             for (&row, row_axis) in dofs.iter().zip(axes) {
                 let momentum = inertia.apply(row_axis);
-                let below = dofs.iter().zip(axes).filter(|&(&column, _)| column <= row);
-                lower.extend(below.map(|(&column, axis)| (row, column, axis.dot(&momentum))));
+                for (&column, axis) in dofs.iter().zip(axes).filter(|&(&column, _)| column <= row) {
+                    match sums.get_mut(row * self.size + column) {
+                        Some(sum) => *Option::get_or_insert(sum, 0.0) += axis.dot(&momentum),
+                        None => lower.push((row, column, axis.dot(&momentum))),
+                    }
+                }
             }
         }
+        let summed = sums.into_iter().enumerate();
+        lower.extend(summed.filter_map(|(place, sum)| Some((place / self.size, place % self.size, sum?))));
         SparseFactor::new(self.size, &lower)
     }
 }
