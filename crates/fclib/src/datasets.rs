@@ -38,7 +38,8 @@ impl<'a> Datasets<'a> {
     }
 
     fn attempt<T>(&self, name: &str, call: impl FnOnce() -> Result<T, hdf5_pure::Error>) -> Result<T, Error> {
-        guarded(call).or_else(|cause| self.fault(name, format!("cannot be read, and may be damaged: {cause}")))
+        guarded(call)
+            .or_else(|cause| self.fault(name, format!("is damaged, or stored in a way that cannot be read: {cause}")))
     }
 
     /// The names of a group's groups and datasets.

@@ -76,6 +76,8 @@ fn the_error_is_relative_to_q_unless_that_is_zero() {
     assert_close(&[sliding.local().error(&[0.0; 3])], &[0.8 * (1.25_f64 / 26.0).sqrt()], 1e-15, "sliding");
     let [still, _] = points(2.0, &[0.0; 3], &[0.5]);
     assert_eq!(still.local().error(&[3.0, 0.0, 0.0]), 1.5);
+    let stuck = LocalProblem::new(Sparse::new(3, 3, []), vec![-2.0, 0.0, 0.0], vec![0.5]).unwrap();
+    assert_eq!(stuck.error(&[1e30, 0.0, 0.0]), 1.0);
     assert_eq!(still.local().error(&[f64::NAN, 0.0, 0.0]), f64::INFINITY);
 }
 

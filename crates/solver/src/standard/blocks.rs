@@ -22,6 +22,9 @@ fn matrix_of(block: &Block) -> Matrix3<f64> {
     Matrix3::from_fn(|row, column| block.0[row][column])
 }
 
+/// [A, G] makes a block row of A on the diagonal plus G times that row of W̃. None makes a row of the identity.
+pub(super) type Weight = Option<[Matrix3<f64>; 2]>;
+
 /// One row of blocks.
 #[derive(Clone, Default)]
 struct BlockRow {
@@ -50,7 +53,8 @@ pub(super) struct Island {
     pub contacts: Vec<usize>,
     pub scales: Vec<f64>,
     rows: Vec<BlockRow>,
-    /// The factor (L + P)(I − U), with the pivots P inverted.
+    /// The factor (L + P)(I − U) of the contacts that are `included`, with the pivots P inverted.
+    included: Vec<bool>,
     lower: Vec<BlockRow>,
     inverse_pivots: Vec<Matrix3<f64>>,
     upper: Vec<BlockRow>,
@@ -94,8 +98,34 @@ impl Island {
             }
             rows.push(row);
         }
-        let [lower, upper] = filled_pattern(&rows)?.map(|rows| rows.into_iter().map(BlockRow::zeros).collect());
-        Some(Self { inverse_pivots: vec![Matrix3::zeros(); rows.len()], contacts, scales, rows, lower, upper })
+        let [lower, upper] = [(); 2].map(|()| vec![BlockRow::default(); rows.len()]);
+        let (included, inverse_pivots) = (vec![true; rows.len()], vec![Matrix3::zeros(); rows.len()]);
+        let mut island = Self { contacts, scales, rows, included, lower, inverse_pivots, upper };
+        island.analyse().then_some(island)
+    }
+
+    /// Finds the factor's pattern, and returns whether it fits in memory; it then does with fewer contacts too.
+    /// Row i of L holds the paths that lead from that row's own columns up the tree of elimination to i.
+    fn analyse(&mut self) -> bool {
+        let (mut visitors, mut blocks) = (vec![usize::MAX; self.rows.len()], 0);
+        self.lower.iter_mut().chain(&mut self.upper).for_each(|row| row.columns.clear());
+        for (index, row) in self.rows.iter().enumerate().filter(|&(index, _)| self.included[index]) {
+            for mut node in row.columns.iter().copied().filter(|&column| self.included[column]) {
+                while node < index && visitors[node] != index {
+                    (visitors[node], blocks) = (index, blocks + 1);
+                    self.upper[node].columns.push(index);
+                    node = self.upper[node].columns[0];
+                }
+            }
+            if blocks > MOST_BLOCKS {
+                return false;
+            }
+        }
+        for (index, row) in self.upper.iter().enumerate() {
+            row.columns.iter().for_each(|&later| self.lower[later].columns.push(index));
+        }
+        self.lower.iter_mut().chain(&mut self.upper).for_each(|row| row.blocks.resize(row.columns.len(), Block::ZERO));
+        true
     }
 
     /// W̃ x.
@@ -103,19 +133,26 @@ impl Island {
         self.rows.iter().map(|row| row.times(x)).collect()
     }
 
-    /// Factorises the matrix whose block row i is Aᵢ on the diagonal plus Gᵢ times that row of W̃, where `weights`
-    /// holds each [A, G]. Nothing is pivoted, so a singular pivot leaves solutions that are not finite.
-    pub fn factorize(&mut self, weights: &[[Matrix3<f64>; 2]]) {
+    /// Nothing is pivoted, so a singular pivot leaves solutions that are not finite.
+    pub fn factorize(&mut self, weights: &[Weight]) {
+        if !weights.iter().map(Option::is_some).eq(self.included.iter().copied()) {
+            self.included = weights.iter().map(Option::is_some).collect();
+            self.analyse();
+        }
         dispatch!(Level::new(), simd => self.eliminate(simd, weights));
     }
 
     #[inline(always)]
-    fn eliminate<S: Simd>(&mut self, simd: S, weights: &[[Matrix3<f64>; 2]]) {
+    fn eliminate<S: Simd>(&mut self, simd: S, weights: &[Weight]) {
         let (mut work, zero) = (vec![Block::ZERO; weights.len()], Block::ZERO.load(simd));
-        for (index, [diagonal, weight]) in weights.iter().enumerate() {
+        for (index, weight) in weights.iter().enumerate() {
+            let Some([diagonal, weight]) = weight else {
+                self.inverse_pivots[index] = Matrix3::identity();
+                continue;
+            };
             work[index] = block_of(diagonal);
             let weight = block_of(weight);
-            for (column, block) in self.rows[index].iter() {
+            for (column, block) in self.rows[index].iter().filter(|&(column, _)| self.included[column]) {
                 work[column] = Block::of(weight.times(&block.load(simd), work[column].load(simd)));
             }
             let lower = &mut self.lower[index];
@@ -134,8 +171,15 @@ impl Island {
         }
     }
 
-    /// x ← the factorised matrix's inverse times x.
-    pub fn solve(&self, x: &mut [Vector3<f64>]) {
+    /// x ← the inverse of the matrix that was factorised with `weights`, times x.
+    pub fn solve(&self, weights: &[Weight], x: &mut [Vector3<f64>]) {
+        // The rows of the identity are solved already, so their columns go to the right-hand side.
+        let known: Vec<_> = x.iter().zip(weights).map(|(x, weight)| weight.map_or(*x, |_| Vector3::zeros())).collect();
+        for ((x, row), weight) in x.iter_mut().zip(&self.rows).zip(weights) {
+            if let Some([_, weight]) = weight {
+                *x -= weight * row.times(&known);
+            }
+        }
         for (index, (row, inverse)) in self.lower.iter().zip(&self.inverse_pivots).enumerate() {
             x[index] = inverse * (x[index] - row.times(x));
         }
@@ -146,7 +190,7 @@ impl Island {
 
     /// The entries of a J with J Jᵀ = W + `shift` diag(1/s²), for a symmetric W; none, if that is not positive definite.
     pub fn square_root(&mut self, shift: f64) -> Option<Vec<(usize, usize, f64)>> {
-        self.factorize(&vec![[Matrix3::identity() * shift, Matrix3::identity()]; self.rows.len()]);
+        self.factorize(&vec![Some([Matrix3::identity() * shift, Matrix3::identity()]); self.rows.len()]);
         // The matrix is (L + P) P⁻¹ (L + P)ᵀ. With P⁻¹ = C Cᵀ its root is (L + P) C, and P C = C⁻ᵀ.
         let root = |inverse: &Matrix3<f64>| Some(inverse.symmetric_part().cholesky()?.unpack());
         let roots: Vec<Matrix3<f64>> = self.inverse_pivots.iter().map(root).collect::<Option<_>>()?;
@@ -199,25 +243,4 @@ fn minimum_degree(
     let (mut order, mut ranks) = (vec![0; size], vec![0; size]);
     amd::order(&mut order, &mut ranks, pattern, Default::default(), MemStack::new(&mut memory)).ok()?;
     Some((order, ranks))
-}
-
-/// The sorted columns of each row of L, and of U. Eliminating a row couples the first of its later columns to the rest.
-fn filled_pattern(rows: &[BlockRow]) -> Option<[Vec<Vec<usize>>; 2]> {
-    let (mut lower, mut upper, mut blocks) = (vec![Vec::new(); rows.len()], vec![Vec::new(); rows.len()], 0);
-    for (index, row) in rows.iter().enumerate() {
-        let mut later = std::mem::take(&mut upper[index]);
-        later.extend(row.columns.iter().filter(|&&column| column > index));
-        later.sort_unstable();
-        later.dedup();
-        later.iter().for_each(|&column: &usize| lower[column].push(index));
-        if let Some((&parent, rest)) = later.split_first() {
-            upper[parent].extend_from_slice(rest);
-        }
-        blocks += later.len();
-        if blocks > MOST_BLOCKS {
-            return None;
-        }
-        upper[index] = later;
-    }
-    Some([lower, upper])
 }

@@ -4,7 +4,7 @@
 //! jumps between modes. Each *stage* therefore solves, roughly, an easier equation around the last stage's answer c:
 //!
 //! ```text
-//! r = T_ε(r − ρ (W r + q + σ (r − c))),    ρ = 1/√σ
+//! r = T_ε(r − ρ (W r + q + σ (r − c))),    ρ = 1/max(√σ, σ)
 //! ```
 //!
 //! The proximal term σ makes it regular, and the rounded map T_ε makes it smooth, with rₙ uₙ = ε². Both shrink after a
@@ -12,7 +12,7 @@
 //! mass is 1, so no unit of mass or speed matters. W is the problem's own, symmetric or not.
 
 use super::LocalProblem;
-use super::blocks::Island;
+use super::blocks::{Island, Weight};
 use super::local::squared_error;
 use super::smoothing::rounded;
 use crate::maps::strict;
@@ -29,8 +29,10 @@ const PROXIMITIES: RangeInclusive<f64> = 1e-10..=10.0;
 const AFTER_SUCCESS: [f64; 2] = [0.45, 0.68];
 const AFTER_FAILURE: [f64; 2] = [4.5, 1.2];
 /// A path that has not halved its error in this many steps is circling. It takes up a larger ε, and so finds another way.
-const PATIENCE: usize = 100;
+const PATIENCE: usize = 200;
 const RETREAT: f64 = 10.0;
+/// A contact whose reaction answers to its velocity by less than this is left out of the factor.
+const OPEN_WEIGHT: f64 = 1e-3;
 /// The square of this ε is still a normal number.
 const LEAST_ROUNDING: f64 = 1e-150;
 
@@ -53,7 +55,7 @@ struct Path {
     first_rounding: f64,
     /// The stage's equation at `reactions`: T_ε(…) − r, and each contact's part of the Newton matrix.
     residuals: Field,
-    weights: Vec<[Matrix3<f64>; 2]>,
+    weights: Vec<Weight>,
     /// The norm of the residuals when the stage began, and its steps since.
     stage_residual: f64,
     stage_steps: usize,
@@ -122,17 +124,19 @@ impl Path {
 
     /// Evaluates the stage's equation, and returns the norm of its residuals.
     fn linearize(&mut self) -> f64 {
-        let (proximity, stride) = (self.proximity, self.proximity.sqrt().recip());
+        let (proximity, stride) = (self.proximity, self.proximity.sqrt().max(self.proximity).recip());
         let rounding = self.rounding * stride.sqrt();
         self.residuals.clear();
         self.weights.clear();
         for (index, gap) in self.gaps(&self.reactions).into_iter().enumerate() {
             let reaction = self.reactions[index];
             let trial = reaction - (gap + (reaction - self.centre[index]) * proximity) * stride;
-            let (mapped, slope) = rounded(&trial, self.frictions[index], rounding);
+            let (mapped, slope) = rounded(&trial, &reaction, self.frictions[index], rounding);
             // (I − T′ + ρ T′ (W + σ I)) Δr = T − r.
             self.residuals.push(mapped - reaction);
-            self.weights.push([Matrix3::identity() + slope * (stride * proximity - 1.0), slope * stride]);
+            let is_open = slope.amax() * stride < OPEN_WEIGHT;
+            self.weights
+                .push((!is_open).then(|| [Matrix3::identity() + slope * (stride * proximity - 1.0), slope * stride]));
         }
         norm(&self.residuals)
     }
@@ -146,7 +150,7 @@ impl Path {
     /// best reactions so far, they are written into the problem's `best`.
     fn advance(&mut self, best: &mut [f64]) {
         self.island.factorize(&self.weights);
-        self.island.solve(&mut self.residuals);
+        self.island.solve(&self.weights, &mut self.residuals);
         self.reactions.iter_mut().zip(&self.residuals).for_each(|(reaction, change)| *reaction += change);
         self.offer(best);
 

@@ -1,7 +1,7 @@
 //! The local form, and the error by which the FCLIB collection judges an answer.
 
 use super::invalid::{InvalidProblem, check_frictions, check_square, check_vector};
-use crate::maps::{ConvexMap, tangential};
+use crate::maps::{ConvexMap, Slope, tangential};
 use crate::{Gauge, Law, Measure, Sparse, add_scaled, dot};
 use nalgebra::Vector3;
 
@@ -17,7 +17,12 @@ pub struct LocalProblem {
 /// ‖r − Π(r − û)‖² for one contact.
 pub(super) fn squared_error(reaction: &Vector3<f64>, gap: &Vector3<f64>, friction: f64) -> f64 {
     let modified = gap + Vector3::x() * (friction * tangential(gap));
-    (reaction - ConvexMap::new(friction, 1.0, 1.0).apply(&(reaction - modified)).0).norm_squared()
+    match ConvexMap::new(friction, 1.0, 1.0).apply(&(reaction - modified)) {
+        // Inside the cone the difference is û itself, which subtracting would lose beside a huge reaction.
+        (_, Slope::Stick { .. }) if friction > 0.0 => modified.norm_squared(),
+        (_, Slope::Stick { .. }) => gap.x.powi(2) + tangential(reaction).powi(2),
+        (nearest, _) => (reaction - nearest).norm_squared(),
+    }
 }
 
 impl LocalProblem {

@@ -3,10 +3,18 @@
 use crate::maps::tangential;
 use nalgebra::{Matrix3, Vector3};
 
-/// T_ε(x) and its derivative, for a `rounding` ε > 0. As ε falls it becomes the strict map, which has
+/// T_ε(x) and its slope, for a `rounding` ε > 0. As ε falls it becomes the strict map, which has
 /// λₙ = max(xₙ, 0) and ‖λ_t‖ = min(‖x_t‖, μ λₙ) = ½(|‖x_t‖ + μ λₙ| − |‖x_t‖ − μ λₙ|). Each |a| there is
 /// replaced by √(a² + 4ε²), as Chen, Harker, Kanzow and Smale do for complementarity problems.
-pub(super) fn rounded(x: &Vector3<f64>, friction: f64, rounding: f64) -> (Vector3<f64>, Matrix3<f64>) {
+///
+/// The slope is the derivative if `impulse` is T_ε(x). Otherwise its friction takes the place of T_ε's in one factor, as
+/// in Chan, Golub and Mulet's primal-dual Newton method. That keeps a step from flipping a slip direction back and forth.
+pub(super) fn rounded(
+    x: &Vector3<f64>,
+    impulse: &Vector3<f64>,
+    friction: f64,
+    rounding: f64,
+) -> (Vector3<f64>, Matrix3<f64>) {
     let magnitude = |value: f64, rounding: f64| (value * value + 4.0 * rounding * rounding).sqrt();
     let size = magnitude(x.x, rounding);
     // Two forms of ½(xₙ + size), neither of which cancels.
@@ -23,7 +31,9 @@ pub(super) fn rounded(x: &Vector3<f64>, friction: f64, rounding: f64) -> (Vector
     let (outer, inner) = (0.5 * (length + bound) / sum, 0.5 * (length - bound) / difference);
     let direction = if length > 0.0 { Vector3::new(0.0, x.y, x.z) / length } else { Vector3::zeros() };
     let along = Vector3::x() * ((outer + inner) * friction * slope.m11) + direction * (outer - inner - shrink);
-    slope += direction * along.transpose() + Matrix3::from_diagonal(&Vector3::new(0.0, shrink, shrink));
+    let reach = tangential(impulse).max(shrink * length);
+    let drag = if reach > 0.0 { Vector3::new(0.0, impulse.y, impulse.z) / reach } else { direction };
+    slope += drag * along.transpose() + Matrix3::from_diagonal(&Vector3::new(0.0, shrink, shrink));
     (Vector3::new(normal, shrink * x.y, shrink * x.z), slope)
 }
 
@@ -37,9 +47,10 @@ mod tests {
         for case in 0..300 {
             let friction = [0.0, 0.4, 2.0][case % 3];
             let [x, step] = [(); 2].map(|()| Vector3::from_fn(|_, _| 2.0 * rng.f64() - 1.0));
-            let at = |offset: f64| rounded(&(x + step * offset), friction, 0.05);
-            assert!((at(0.0).1 * step - (at(1e-6).0 - at(-1e-6).0) / 2e-6).norm() < 1e-7);
-            assert!((rounded(&x, friction, 1e-12).0 - crate::maps::strict(&x, friction)).norm() < 1e-11);
+            let at = |offset: f64| rounded(&(x + step * offset), &x, friction, 0.05).0;
+            let slope = rounded(&x, &at(0.0), friction, 0.05).1;
+            assert!((slope * step - (at(1e-6) - at(-1e-6)) / 2e-6).norm() < 1e-7);
+            assert!((rounded(&x, &x, friction, 1e-12).0 - crate::maps::strict(&x, friction)).norm() < 1e-11);
         }
     }
 }
