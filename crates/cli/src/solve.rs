@@ -31,6 +31,9 @@ pub(crate) struct Solve {
     /// Stop after this many seconds; `inf` for no limit [default: 4.5, or 0.001 for each contact if that is more]
     #[arg(long, value_name = "S", value_parser = budget)]
     budget: Option<Duration>,
+    /// Start from the file's stored solution instead of zero
+    #[arg(long)]
+    warm: bool,
     /// Print the summary and the solution as one JSON object
     #[arg(long)]
     json: bool,
@@ -62,13 +65,21 @@ fn describe(outcome: Outcome) -> (&'static str, &'static str) {
 
 impl Solve {
     pub fn execute(&self) -> Result<u8, Failure> {
-        let mut settings = Settings::from_name(&self.solver).map_err(|cause| format!("--solver: {cause}"))?;
+        let mut settings =
+            stiction_scenario::solver_named(&self.solver).map_err(|cause| format!("--solver: {cause}"))?;
         let file = stiction_fclib::read(&self.file)?;
         let contacts = file.problem.contacts();
         (settings.tolerance, settings.max_iterations) = (self.tolerance, self.max_iterations);
         settings.budget = self.budget.or(Some(DEFAULT_BUDGET.max(Duration::from_millis(contacts as u64))));
 
-        let (mut reactions, start) = (vec![0.0; 3 * contacts], Instant::now());
+        let mut reactions = vec![0.0; 3 * contacts];
+        if self.warm {
+            let missing = || {
+                format!("{}: --warm needs /solution/r, with three finite numbers for each contact", self.file.display())
+            };
+            reactions = file.reactions.clone().ok_or_else(missing)?;
+        }
+        let start = Instant::now();
         let report = Solver::default().solve_standard(&file.problem, &settings, &mut reactions, None);
         let time = start.elapsed();
         if report.method != settings.method {

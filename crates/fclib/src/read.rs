@@ -6,7 +6,7 @@ use crate::matrix::{self, Extent};
 use std::path::Path;
 use stiction_solver::{GlobalProblem, InvalidProblem, LocalProblem, StandardProblem};
 
-/// What an FCLIB file holds. Its stored solutions and guesses are not read, since published ones solve nothing.
+/// What an FCLIB file holds, apart from its guesses.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct File {
@@ -16,6 +16,8 @@ pub struct File {
     pub title: Option<String>,
     /// Its description, if it has one.
     pub description: Option<String>,
+    /// Its stored solution's r, if that has the right size and is finite. Published ones often solve nothing.
+    pub reactions: Option<Vec<f64>>,
 }
 
 const GLOBAL: &str = "/fclib_global";
@@ -43,7 +45,11 @@ pub fn read(path: impl AsRef<Path>) -> Result<File, Error> {
         file.fault(&format!("{group}/{}{part}", if is_matrix { "" } else { "vectors/" }), cause)
     })?;
     let text = |name: &str| file.text(&format!("{group}/info/{name}"));
-    Ok(File { problem, title: text("title"), description: text("description") })
+    let fits = |reactions: &Vec<f64>| {
+        reactions.len() == 3 * problem.contacts() && reactions.iter().all(|value| value.is_finite())
+    };
+    let reactions = file.reals("/solution/r").ok().filter(fits);
+    Ok(File { problem, reactions, title: text("title"), description: text("description") })
 }
 
 fn check_support(file: &Datasets<'_>, group: &str) -> Result<(), Error> {

@@ -52,12 +52,18 @@ pub(super) fn admm(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, E
             vec![
                 solver.name().into(),
                 Cell::number(time(index) / 1e3),
-                Cell::number(time(index) / time(0)), Cell::number(mean(race.runs[index].iter().map(|run| run.report.factorizations as f64))),
+                Cell::number(time(index) / time(0)),
+                Cell::number(mean(race.runs[index].iter().map(|run| run.report.factorizations as f64))),
                 Cell::number(digits),
             ]
         });
-        let columns =
-            [("solver", "name"), ("ms", "time_ms"), ("times the first", "ratio"), ("factorisations", "factorizations"), ("−log₁₀ residual", "digits")];
+        let columns = [
+            ("solver", "name"),
+            ("ms", "time_ms"),
+            ("times the first", "ratio"),
+            ("factorisations", "factorizations"),
+            ("−log₁₀ residual", "digits"),
+        ];
         let contacts = mean(cases.iter().map(|case| case.contacts() as f64));
         let title =
             format!("{robots} robots: 100 iterations on {} steps, with {contacts:.0} contacts. Means.", cases.len());

@@ -76,7 +76,6 @@ pub(super) fn solve(
     evaluation: &mut Evaluation,
     solution: &mut Solution,
 ) {
-    
     let (mut penalty, mut offsets, mut infeasibility) = (START_PENALTY, vec![0.0; problem.components()], f64::INFINITY);
     loop {
         inner.pose(problem, 1.0 / penalty, &solution.impulses, &offsets);

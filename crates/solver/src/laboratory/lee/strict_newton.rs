@@ -120,7 +120,7 @@ impl StrictNewton {
     fn backtrack(&mut self, problem: &Problem, newton: &[f64]) -> Option<Point> {
         let merit = dot(&self.point.errors, &self.point.errors);
         let mut length = 1.0;
-        
+
         loop {
             let point = self.moved(problem, &scaled(length, newton));
             let errors = dot(&point.errors, &point.errors);
@@ -138,9 +138,9 @@ impl StrictNewton {
         let cauchy = scaled(-(norm(&gradient) / norm(&self.multiply(problem, &gradient, false))).powi(2), &gradient);
         let newton = newton.unwrap_or(&cauchy);
         let least = Some(SHORTEST * norm(newton)).filter(|least| least.is_normal())?;
-loop {
-self.radius = self.radius.max(least);
-let is_shortest = self.radius == least;
+        loop {
+            self.radius = self.radius.max(least);
+            let is_shortest = self.radius == least;
             let step = if norm(newton) <= self.radius {
                 newton.to_vec()
             } else if norm(&cauchy) >= self.radius {
@@ -162,7 +162,11 @@ let is_shortest = self.radius == least;
             } else if !(agreement >= 0.25 && promised > 0.0) {
                 self.radius = 0.25 * norm(&step);
             }
-            if (agreement > SUFFICIENT_FALL && promised > 0.0) || is_shortest { return norm(&point.errors).is_finite().then_some(point); } } }
+            if (agreement > SUFFICIENT_FALL && promised > 0.0) || is_shortest {
+                return norm(&point.errors).is_finite().then_some(point);
+            }
+        }
+    }
 }
 
 impl Inner for StrictNewton {
@@ -184,7 +188,9 @@ impl Inner for StrictNewton {
         });
         let next = if self.uses_trust_region { self.dogleg(problem, newton) } else { self.backtrack(problem, newton?) };
         // At the answer itself there is no step to take.
-if norm(&self.point.errors) > 0.0 { self.point = next?; }
+        if norm(&self.point.errors) > 0.0 {
+            self.point = next?;
+        }
         let mut errors = self.point.errors.clone();
         problem.solve_mass(&mut errors);
         Some(largest(self.rates(problem, &errors).into_iter()))
