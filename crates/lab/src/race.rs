@@ -32,7 +32,7 @@ impl Default for Rules {
     }
 }
 
-/// A solve is timed up to this often, while the repeats have taken less than this.
+/// A solve is repeated up to this often, while the repeats have taken less than this.
 const REPEATS: usize = 3;
 const REPEAT_TIME: Duration = Duration::from_millis(20);
 
@@ -68,6 +68,16 @@ impl Run {
     /// The last point up to a time in µs.
     pub fn at(&self, time: f64) -> Point {
         self.points[self.points.partition_point(|point| point.time <= time).max(1) - 1]
+    }
+
+    /// Gives each iteration the shorter of its times here and in a repeat.
+    fn take_quicker(&mut self, repeat: &Self) {
+        let (mut time, mut before) = (0.0, [0.0; 2]);
+        for (index, point) in self.points.iter_mut().enumerate() {
+            let now = [point.time, repeat.points.get(index).map_or(f64::INFINITY, |point| point.time)];
+            time += (now[0] - before[0]).min(now[1] - before[1]);
+            (point.time, before) = (time, now);
+        }
     }
 
     pub fn lowest(&self) -> f64 {
@@ -149,23 +159,18 @@ impl Case {
             Some(rules.max_iterations[usize::from(settings.method.is_second_order() && !counts_steps)]);
         let (mut run, start) = (self.follow(solver, &settings, rules), Instant::now());
         // Being watched slows a short iteration, so such a method's times are scaled to those of an unwatched solve.
-        let (last, began) = (run.last(), Cell::new(start));
-        let is_scaled =
-            matches!(self.posed, Posed::Step(..)) && !settings.method.is_second_order() && last.iteration > 0;
-        let mut quickest = last.time;
+        let (count, began, mut unwatched) = (run.last().iteration, Cell::new(start), f64::INFINITY);
+        let is_scaled = matches!(self.posed, Posed::Step(..)) && !settings.method.is_second_order() && count > 0;
         for _ in (0..REPEATS).take_while(|_| start.elapsed() < REPEAT_TIME) {
-            if is_scaled {
-                (settings.max_iterations, settings.budget) = (Some(last.iteration), None);
-                if self.solve(solver, &settings, None, &began).iterations == last.iteration {
-                    quickest = quickest.min(microseconds(began.get().elapsed()));
-                }
-            } else if let again = self.follow(solver, &settings, rules)
-                && again.points.len() == run.points.len()
-            {
-                quickest = quickest.min(again.last().time);
+            run.take_quicker(&self.follow(solver, &settings, rules));
+            let mut limited = settings;
+            (limited.max_iterations, limited.budget) = (Some(count), None);
+            if is_scaled && self.solve(solver, &limited, None, &began).iterations == count {
+                unwatched = unwatched.min(microseconds(began.get().elapsed()));
             }
         }
-        run.points[1..].iter_mut().for_each(|point| point.time *= quickest / last.time);
+        let scale = (unwatched / run.last().time).min(1.0);
+        run.points.iter_mut().for_each(|point| point.time *= scale);
         run
     }
 }
