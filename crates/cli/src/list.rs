@@ -17,7 +17,7 @@ impl List {
     pub fn execute(&self) -> Result<(), Failure> {
         if self.json {
             let solvers: Vec<_> =
-                Method::ALL.iter().map(|&method| json!({ "name": method.name(), "law": method.law().name(), "summary": method.summary(), "options": method.options() })).collect();
+                Method::ALL.iter().map(|&method| json!({ "name": method.name(), "law": method.law().name()})).collect();
             let (scenarios, robots): (Vec<_>, Vec<_>) = (builtin::scenarios().collect(), builtin::robots().collect());
             let experiments: Vec<_> = Experiment::ALL.iter().map(Experiment::name).collect();
             return print(

@@ -20,6 +20,7 @@ mod reduce;
 mod scene;
 mod shape;
 mod shard;
+mod stored;
 mod surface;
 
 pub use contact::{Contact, Memory};

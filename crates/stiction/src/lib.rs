@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod batch;
 mod build;
 mod connection;
 mod contact_law;
@@ -28,13 +29,16 @@ mod error;
 mod inverse_kinematics;
 mod joint_space;
 mod model;
+mod overrides;
 mod report;
 mod robot_tree;
 mod sensor;
 mod simulation;
+mod snapshot;
 mod state;
 mod step;
 
+pub use batch::{Batch, Command, Rollout, Trajectories};
 pub use build::{
     Body, Builder, CartesianImpedance, Connection, Control, Ground, JointControl, JointDynamics, LinkPose, Mass,
     PairRule, PerJoint, Robot, Sensor, Trajectory, Waypoint,

@@ -11,6 +11,8 @@ use stiction_dynamics::{Kinematics, SpatialInertia};
 /// A [`Model`], its present [`State`], and working memory. Once that memory has seen the busiest
 /// step, stepping allocates nothing. Ids from another model give wrong answers or a panic.
 pub struct Simulation {
+    pub(crate) original: Arc<Model>,
+    /// What is stepped: the original, or a copy with the state's masses and friction.
     pub(crate) model: Arc<Model>,
     pub(crate) state: State,
     scratch: Scratch,
@@ -21,7 +23,13 @@ impl Simulation {
     /// At time zero, on one thread.
     pub fn new(model: impl Into<Arc<Model>>) -> Self {
         let model = model.into();
-        Self { state: model.initial.clone(), scratch: Scratch::new(&model), threads: Threads::default(), model }
+        Self {
+            state: model.initial.clone(),
+            scratch: Scratch::new(&model),
+            threads: Threads::default(),
+            original: model.clone(),
+            model,
+        }
     }
 
     /// Spreads large steps over this many threads. No result depends on it.
@@ -63,8 +71,9 @@ impl Simulation {
     }
 
     /// What is being simulated.
+    #[expect(clippy::misnamed_getters, reason = "the copy with overrides is no concern of the caller's")]
     pub fn model(&self) -> &Arc<Model> {
-        &self.model
+        &self.original
     }
 
     /// The present state; clone it for a snapshot.
@@ -74,15 +83,27 @@ impl Simulation {
 
     /// Returns to a snapshot. Fails if that is of another model.
     pub fn restore(&mut self, state: &State) -> Result<(), Error> {
-        if state.fingerprint != self.state.fingerprint {
-            return Err(Error("the state belongs to a model with other bodies, joints or shapes".into()));
+        state.check(&self.original).map(|()| self.assume(state))
+    }
+
+    /// Returns to time zero, with the model's drives, masses and friction.
+    pub fn reset(&mut self) {
+        self.assume(self.original.clone().initial_state());
+    }
+
+    fn assume(&mut self, state: &State) {
+        let old = std::mem::replace(&mut self.state, state.clone());
+        self.state.memory = old.memory;
+        self.state.memory.assign(&state.memory);
+        if (&old.masses, &old.frictions) != (&state.masses, &state.frictions) {
+            self.apply_overrides();
         }
-        let mut memory = std::mem::replace(&mut self.state, state.clone()).memory;
-        memory.assign(&state.memory);
-        self.state.memory = memory;
-        (0..self.model.mechanisms.len())
-            .for_each(|mechanism| self.scratch.frames.refresh(&self.model, state, mechanism));
-        Ok(())
+        (0..self.model.mechanisms.len()).for_each(|mechanism| self.refresh(mechanism));
+    }
+
+    /// Catches up with a mechanism's positions or masses, after they were set from outside.
+    pub(crate) fn refresh(&mut self, mechanism: usize) {
+        self.scratch.frames.refresh(&self.model, &self.state, mechanism);
     }
 
     /// In seconds: the number of steps times their length.
@@ -105,7 +126,7 @@ impl Simulation {
         let mechanism = self.model.free_mechanism(body)?;
         finite_pose(pose).and(finite("velocity", &velocity.to_array()))?;
         self.state.place(&self.model.mechanisms[mechanism], &self.model.bodies[body.0].mount.offset, pose, velocity);
-        self.scratch.frames.refresh(&self.model, &self.state, mechanism);
+        self.refresh(mechanism);
         self.state.memory.disturb();
         Ok(())
     }
@@ -155,7 +176,7 @@ impl Simulation {
                 self.state.velocities[other.dof] = multiplier * velocity;
             }
         }
-        self.scratch.frames.refresh(&self.model, &self.state, mechanism);
+        self.refresh(mechanism);
         self.state.memory.disturb();
         Ok(())
     }

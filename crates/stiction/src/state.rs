@@ -2,7 +2,8 @@
 
 use crate::connection::ConnectionState;
 use crate::model::Mechanism;
-use crate::{CartesianDrive, Drive, Force, Motion, Pose};
+use crate::overrides::Override;
+use crate::{CartesianDrive, Drive, Error, Force, Model, Motion, Pose};
 use nalgebra::UnitQuaternion;
 use stiction_collision::Memory;
 
@@ -31,6 +32,9 @@ pub struct State {
     pub(crate) loads: Vec<Force>,
     pub(crate) drives: Vec<Drive>,
     pub(crate) cartesian_drives: Vec<CartesianDrive>,
+    /// Those that differ from the model's, in the bodies' order.
+    pub(crate) masses: Vec<Override>,
+    pub(crate) frictions: Vec<Override>,
     /// The last step's impulses, from which the next solve starts.
     pub(crate) joint_impulses: Vec<JointImpulses>,
     pub(crate) cartesian_impulses: Vec<[f64; 6]>,
@@ -54,6 +58,8 @@ impl State {
             loads: Vec::new(),
             drives: Vec::new(),
             cartesian_drives: Vec::new(),
+            masses: Vec::new(),
+            frictions: Vec::new(),
             joint_impulses: Vec::new(),
             cartesian_impulses: Vec::new(),
             settled: Vec::new(),
@@ -80,6 +86,40 @@ impl State {
     /// All velocities, in the same order; `vx vy vz wx wy wz` in world axes for whatever is free.
     pub fn velocities(&self) -> &[f64] {
         &self.velocities
+    }
+
+    /// Fails unless it is a state of `model`. One that was read from bytes could hold anything.
+    pub(crate) fn check(&self, model: &Model) -> Result<(), Error> {
+        let sizes = |state: &Self| {
+            [
+                state.positions.len(),
+                state.velocities.len(),
+                state.loads.len(),
+                state.drives.len(),
+                state.cartesian_drives.len(),
+                state.joint_impulses.len(),
+                state.cartesian_impulses.len(),
+                state.settled.len(),
+                state.connections.len(),
+                state.on_trajectory.len(),
+                state.readings.len(),
+            ]
+        };
+        let names_bodies = |list: &[Override]| {
+            list.is_sorted_by(|first, second| first.body < second.body)
+                && list.iter().all(|own| own.body.0 < model.bodies.len() && own.value >= 0.0)
+        };
+        let fits = self.fingerprint == model.initial.fingerprint
+            && sizes(self) == sizes(&model.initial)
+            && self.memory.fits(&model.scene);
+        if !(fits && names_bodies(&self.masses) && names_bodies(&self.frictions)) {
+            return Err(Error(
+                "the state belongs to another model, with other bodies, joints, masses or shapes".into(),
+            ));
+        }
+        self.masses.iter().try_for_each(|&mass| model.check_mass(mass))?;
+        self.drives.iter().try_for_each(Drive::validate)?;
+        self.cartesian_drives.iter().try_for_each(CartesianDrive::validate)
     }
 
     /// Puts a floating mechanism where the frame at `offset` on its root has `pose` and `velocity`.

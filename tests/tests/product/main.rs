@@ -1,6 +1,7 @@
 //! Tests of the whole library. Expected values come from physics or from an independent engine.
 
 mod bad_input;
+mod batches;
 mod cartesian;
 mod concave;
 mod contact;
@@ -19,4 +20,5 @@ mod resting;
 mod robots;
 mod scenarios;
 mod sensors;
+mod snapshots;
 mod vendors;

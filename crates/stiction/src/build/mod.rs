@@ -28,14 +28,17 @@ pub use trajectory::Trajectory;
 pub use waypoints::{LinkPose, Waypoint};
 
 use crate::error::{finite, not_negative, positive, require};
-use crate::model::{BodyData, Collider, Mount};
+use crate::model::{BodyData, Collider, Mechanism, Mount};
+use crate::snapshot::stable_hash;
 use crate::{BodyId, BodyKind, Error, Model, Pose, Shape, SolverSettings};
 use nalgebra::Vector3;
-use std::hash::{DefaultHasher, Hash, Hasher};
+
 use stiction_collision::Mobility;
 use stiction_dynamics::{Inertia, Kinematics};
 
 const DEFAULT_FRICTION: f64 = 0.8;
+/// Moves the round numbers that people type away from where their last digit would flip.
+const OFF_ROUND: f64 = 1.000_000_3;
 
 /// The contents and the settings of a world.
 #[derive(Clone, Debug)]
@@ -147,15 +150,7 @@ impl Builder {
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
         self_collision::add_pairs(&self.robots, &mut model);
 
-        let mut hasher = DefaultHasher::new();
-        (model.connections.len(), model.sensors.len(), model.prescribed.len()).hash(&mut hasher);
-        model.bodies.iter().for_each(|body| body.name.hash(&mut hasher));
-        model
-            .mechanisms
-            .iter()
-            .for_each(|mechanism| (&mechanism.dofs, &mechanism.joints, &mechanism.colliders).hash(&mut hasher));
-        model.tasks.iter().for_each(|task| task.joints.hash(&mut hasher));
-        model.initial.fingerprint = hasher.finish();
+        model.initial.fingerprint = model.fingerprint();
         Ok(model)
     }
 
@@ -187,6 +182,23 @@ impl Surface {
 }
 
 impl Model {
+    /// Stored snapshots hold it, so it must not change between releases: lengths and masses count to four digits, which no
+    /// change of rounding reaches in practice.
+    fn fingerprint(&self) -> u64 {
+        let (mut text, corner) =
+            (format!("{} {} {}", self.connections.len(), self.sensors.len(), self.prescribed.len()), Pose::identity());
+        self.bodies.iter().for_each(|body| text += &format!("|{}", body.name));
+        for Mechanism { tree, dofs, joints, colliders, .. } in &self.mechanisms {
+            let mass: f64 = (0..tree.topology().links()).map(|link| tree.inertia(link).mass()).sum();
+            text += &format!("|{} {} {} {:.3e}", dofs.len(), joints.len(), colliders.len(), mass * OFF_ROUND);
+        }
+        for [lower, upper] in self.scene.shapes().iter().map(|shape| shape.corners(&corner)) {
+            (upper - lower).iter().for_each(|extent| text += &format!(" {:.3e}", extent * OFF_ROUND));
+        }
+        self.tasks.iter().flat_map(|task| &task.joints).for_each(|joint| text += &format!("|{joint}"));
+        stable_hash(text.bytes())
+    }
+
     fn name_body(&mut self, name: &str, body: BodyId) -> Result<(), Error> {
         if name.is_empty() {
             return Err(Error("`name` is empty".into()));

@@ -15,7 +15,7 @@ mod tasks;
 mod threads;
 
 pub use inspection::{Inspection, StepProblem};
-pub(crate) use threads::Threads;
+pub(crate) use threads::{Threads, pool};
 
 use crate::control::follow_plans;
 use crate::{Diverged, Model, State, StepReport};

@@ -50,17 +50,18 @@ fn with_watchers<T: Send>(count: usize, done: &AtomicBool, work: impl FnOnce() -
     rayon::join(|| with_watchers(count - 1, done, work), watch).0
 }
 
+/// `None` for one thread, which is the caller's.
+pub(crate) fn pool(count: usize) -> Result<Option<rayon::ThreadPool>, Error> {
+    if !(1..=MAX_THREADS).contains(&count) {
+        return Err(Error(format!("the number of threads must be from 1 to {MAX_THREADS}, not {count}")));
+    }
+    let pool = (count > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build()).transpose();
+    pool.map_err(|cause| Error(format!("cannot start {count} threads: {cause}")))
+}
+
 impl Threads {
     pub fn new(count: usize) -> Result<Self, Error> {
-        if !(1..=MAX_THREADS).contains(&count) {
-            return Err(Error(format!("the number of threads must be from 1 to {MAX_THREADS}, not {count}")));
-        }
-        let pool =
-            (count > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build().map(Arc::new)).transpose();
-        Ok(Self {
-            pool: pool.map_err(|cause| Error(format!("cannot start {count} threads: {cause}")))?,
-            ..Self::default()
-        })
+        Ok(Self { pool: pool(count)?.map(Arc::new), ..Self::default() })
     }
 
     /// Runs a step, and tells it how many threads it has.

@@ -1,0 +1,297 @@
+//! Many simulations of one model, stepped on a pool of threads.
+
+use crate::step::pool;
+use crate::{BodyId, Diverged, Error, JointId, Model, Simulation, State, StepReport};
+use nalgebra::UnitQuaternion;
+use rayon::prelude::*;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// What a [`Rollout`]'s numbers are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Command {
+    /// As for [`Simulation::set_target`].
+    #[default]
+    Target,
+    /// As for [`Simulation::set_velocity`].
+    Velocity,
+    /// As for [`Simulation::set_torque`].
+    Torque,
+}
+
+/// What every member of a [`Batch`] is to do. A *tick* sets the commands, takes some steps, and notes the state.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Rollout<'a> {
+    /// How many there are.
+    pub ticks: usize,
+    /// 1 by default.
+    pub steps_per_tick: usize,
+    /// The joints that are commanded. The others keep their drives and waypoints.
+    pub joints: &'a [JointId],
+    /// What is commanded.
+    pub command: Command,
+    /// By member, then by tick, then by joint.
+    pub commands: &'a [f64],
+    /// The bodies whose poses are noted.
+    pub bodies: &'a [BodyId],
+    /// Once another thread sets this, no member takes a further step. Members may then be at different times.
+    pub stop: Option<&'a AtomicBool>,
+}
+
+impl Rollout<'_> {
+    /// Of this many single steps, with no command.
+    pub fn new(ticks: usize) -> Self {
+        Self { ticks, steps_per_tick: 1, joints: &[], command: Command::Target, commands: &[], bodies: &[], stop: None }
+    }
+}
+
+/// What a rollout noted after each tick: by member, then by tick. Ticks that a member did not complete hold NaN.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Trajectories {
+    /// [`State::positions`].
+    pub positions: Vec<f64>,
+    /// [`State::velocities`].
+    pub velocities: Vec<f64>,
+    /// `x y z qx qy qz qw` of each body that was asked for.
+    pub poses: Vec<f64>,
+    /// Every sensor's channels, in the order of [`Model::sensors`].
+    pub readings: Vec<f64>,
+    /// One for each member: its steps that missed the solver's tolerance.
+    pub unconverged: Vec<usize>,
+}
+
+#[derive(Clone, Default)]
+struct Status {
+    report: StepReport,
+    failure: Option<Diverged>,
+}
+
+/// Simulations that share a model, and differ in their states. Each gives the same bits as it would alone.
+///
+/// A member that diverges keeps its last good state, and takes no more steps until it is reset or restored.
+///
+/// ```
+/// use stiction::{Batch, Body, Builder, Ground, Mass, Shape};
+///
+/// let puck = Body::new("puck", Shape::Box { size: [0.1, 0.1, 0.02].into() }, Mass::Total(1.0));
+/// let puck = puck.at([0.0, 0.0, 0.01]).moving([1.0, 0.0, 0.0], [0.0; 3]);
+/// let model = Builder::default().with_ground(Ground::new(1.0)).with_body(puck).build()?;
+/// let puck = model.body("puck")?;
+///
+/// let mut batch = Batch::new(model, 2, 2)?;
+/// batch.member_mut(1).set_friction(puck, 0.1)?;
+/// batch.step(240);
+/// assert!(batch.members()[1].pose(puck).translation.x > 2.0 * batch.members()[0].pose(puck).translation.x);
+/// # Ok::<(), stiction::Error>(())
+/// ```
+pub struct Batch {
+    model: Arc<Model>,
+    members: Vec<Simulation>,
+    statuses: Vec<Status>,
+    pool: Option<rayon::ThreadPool>,
+}
+
+/// One member's share of [`Trajectories`].
+struct Track<'a> {
+    lists: [&'a mut [f64]; 4],
+    unconverged: &'a mut usize,
+}
+
+impl Status {
+    /// Returns whether all steps were taken.
+    fn advance(
+        &mut self,
+        member: &mut Simulation,
+        steps: usize,
+        stop: Option<&AtomicBool>,
+        unconverged: &mut usize,
+    ) -> bool {
+        for _ in 0..steps {
+            if self.failure.is_some() || stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+                return false;
+            }
+            match member.step() {
+                Ok(report) => (self.report, *unconverged) = (report, *unconverged + usize::from(!report.converged())),
+                Err(failure) => self.failure = Some(failure),
+            }
+        }
+        self.failure.is_none()
+    }
+}
+
+/// Writes `values` at the front of `list`, and moves on past them.
+fn append<'a>(list: &mut &mut [f64], values: impl IntoIterator<Item = &'a f64>) {
+    values.into_iter().for_each(|&value| list.split_off_first_mut().into_iter().for_each(|place| *place = value));
+}
+
+impl Rollout<'_> {
+    fn apply(&self, member: &mut Simulation, values: &[f64]) -> Result<(), Error> {
+        self.joints.iter().zip(values).try_for_each(|(&joint, &value)| match self.command {
+            Command::Target => member.set_target(joint, value),
+            Command::Velocity => member.set_velocity(joint, value),
+            Command::Torque => member.set_torque(joint, value),
+        })
+    }
+
+    fn run(
+        &self,
+        index: usize,
+        member: &mut Simulation,
+        status: &mut Status,
+        mut track: Track<'_>,
+    ) -> Result<(), Error> {
+        let (mut unconverged, mut outcome) = (0, Ok(()));
+        for tick in index * self.ticks..(index + 1) * self.ticks {
+            if status.failure.is_none() {
+                outcome = self.apply(member, &self.commands[tick * self.joints.len()..]);
+            }
+            if outcome.is_err() || !status.advance(member, self.steps_per_tick, self.stop, &mut unconverged) {
+                break;
+            }
+            let [positions, velocities, poses, readings] = &mut track.lists;
+            append(positions, member.state().positions());
+            append(velocities, member.state().velocities());
+            for pose in self.bodies.iter().map(|&body| member.pose(body)) {
+                append(
+                    poses,
+                    pose.translation.vector.iter().chain(&UnitQuaternion::from_rotation_matrix(&pose.rotation).coords),
+                );
+            }
+            member.model().sensors().for_each(|sensor| append(readings, &*member.reading(sensor)));
+        }
+        track.lists.iter_mut().for_each(|unwritten| unwritten.fill(f64::NAN));
+        *track.unconverged = unconverged;
+        outcome.map_err(|error| error.within(format!("member {index}")))
+    }
+}
+
+impl Batch {
+    /// `members` simulations at time zero, to be stepped on this many threads.
+    pub fn new(model: impl Into<Arc<Model>>, members: usize, threads: usize) -> Result<Self, Error> {
+        if members == 0 {
+            return Err(Error("a batch needs at least one member".into()));
+        }
+        let (model, pool, mut simulations) = (model.into(), pool(threads)?, Vec::new());
+        simulations
+            .try_reserve_exact(members)
+            .map_err(|_| Error(format!("there is not the memory for {members} members")))?;
+        // Each thread allocates some, so that two members' busy memory seldom shares a cache line.
+        let make = |_| Simulation::new(model.clone());
+        match &pool {
+            Some(pool) => pool.install(|| simulations.par_extend((0..members).into_par_iter().map(make))),
+            None => simulations.extend((0..members).map(make)),
+        }
+        Ok(Self { model, members: simulations, statuses: vec![Status::default(); members], pool })
+    }
+
+    /// What every member simulates.
+    pub fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    /// To read their states.
+    pub fn members(&self) -> &[Simulation] {
+        &self.members
+    }
+
+    /// To set a member's state, drives, masses or friction. This and the next four panic if there is no such member.
+    pub fn member_mut(&mut self, index: usize) -> &mut Simulation {
+        &mut self.members[index]
+    }
+
+    /// Why a member has stopped, if it has.
+    pub fn failure(&self, index: usize) -> Option<&Diverged> {
+        self.statuses[index].failure.as_ref()
+    }
+
+    /// Of a member's last step.
+    pub fn report(&self, index: usize) -> &StepReport {
+        &self.statuses[index].report
+    }
+
+    /// Returns a member to time zero, with the model's masses and friction.
+    pub fn reset(&mut self, index: usize) {
+        self.members[index].reset();
+        self.statuses[index] = Status::default();
+    }
+
+    /// Gives a member a snapshot. Fails if that is of another model.
+    pub fn restore(&mut self, index: usize, state: &State) -> Result<(), Error> {
+        self.members[index].restore(state).map(|()| self.statuses[index] = Status::default())
+    }
+
+    /// Advances every member that has not diverged.
+    pub fn step(&mut self, steps: usize) {
+        self.for_each(vec![(); self.members.len()], |_, member, status, ()| {
+            _ = status.advance(member, steps, None, &mut 0)
+        });
+    }
+
+    /// Runs `work` on every member, on the batch's threads, and returns what it gives. This is the way to a controller of your own.
+    pub fn map<T: Send>(&mut self, work: impl Fn(usize, &mut Simulation) -> T + Sync) -> Vec<T> {
+        self.for_each(vec![(); self.members.len()], |index, member, _, ()| work(index, member))
+    }
+
+    /// Goes on from the members' present states, and fills `trajectories`, whose memory is reused. Commands of the wrong
+    /// number, or that are not finite, are refused before anything moves.
+    pub fn rollout(&mut self, rollout: &Rollout<'_>, trajectories: &mut Trajectories) -> Result<(), Error> {
+        let (members, ticks, joints) = (self.members.len(), rollout.ticks, rollout.joints.len());
+        if members.checked_mul(ticks).and_then(|count| count.checked_mul(joints)) != Some(rollout.commands.len()) {
+            let found = rollout.commands.len();
+            return Err(Error(format!(
+                "expected commands for {members} members × {ticks} ticks × {joints} joints, not {found}"
+            )));
+        }
+        if let Some(place) = rollout.commands.iter().position(|value| !value.is_finite()) {
+            let (member, tick, joint) =
+                (place / joints / ticks, place / joints % ticks, self.model.joint_name(rollout.joints[place % joints]));
+            return Err(Error(format!(
+                "member {member}, tick {tick}, joint \"{joint}\": a command must be finite, not {}",
+                rollout.commands[place]
+            )));
+        }
+        let (state, model) = (self.model.initial_state(), &self.model);
+        let channels = model.sensors().map(|sensor| model.sensor_kind(sensor).channels().len()).sum();
+        let widths = [state.positions().len(), state.velocities().len(), 7 * rollout.bodies.len(), channels];
+        let Trajectories { positions, velocities, poses, readings, unconverged } = trajectories;
+        let mut lists = [positions, velocities, poses, readings];
+        for (list, width) in lists.iter_mut().zip(widths) {
+            let length = members.saturating_mul(ticks).saturating_mul(width);
+            if list.len() != length {
+                let too_large =
+                    |_| Error(format!("there is not the memory to note {ticks} ticks of {members} members"));
+                Vec::<f64>::new().try_reserve_exact(length).map_err(too_large)?;
+                // Zeroed pages are first touched by the thread that fills them.
+                **list = vec![0.0; length];
+            }
+        }
+        unconverged.resize(members, 0);
+        let mut lists = lists.map(|list| &mut list[..]);
+        let tracks = unconverged.iter_mut().map(|unconverged| Track {
+            lists: std::array::from_fn(|list| lists[list].split_off_mut(..ticks * widths[list]).unwrap_or_default()),
+            unconverged,
+        });
+        self.for_each(tracks.collect(), |index, member, status, track| rollout.run(index, member, status, track))
+            .into_iter()
+            .collect()
+    }
+
+    fn for_each<Input: Send, Output: Send>(
+        &mut self,
+        inputs: Vec<Input>,
+        work: impl Fn(usize, &mut Simulation, &mut Status, Input) -> Output + Sync,
+    ) -> Vec<Output> {
+        let Self { members, statuses, pool, .. } = self;
+        let work = |(index, ((member, status), input))| work(index, member, status, input);
+        match pool {
+            // One member at a time, since their steps can differ widely in cost.
+            Some(pool) => pool.install(|| {
+                members.par_iter_mut().zip(statuses).zip(inputs).enumerate().with_max_len(1).map(work).collect()
+            }),
+            None => members.iter_mut().zip(statuses).zip(inputs).enumerate().map(work).collect(),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! A [`State`] as bytes: a heading, a version, little-endian 64-bit words, and a checksum of all that.
+//!
+//! A list is its length and then its items. What users have stored must open in every later release, so any change to the
+//! words needs a new version, and this one's reader stays.
+
+use crate::connection::ConnectionState;
+use crate::overrides::Override;
+use crate::{BodyId, CartesianDrive, Drive, DriveMode, Error, Force, Motion, Pose, State};
+use nalgebra::{Matrix3, Rotation3};
+use stiction_collision::Memory;
+
+const HEADING: &[u8; 16] = b"stiction state\n\0";
+const VERSION: u64 = 1;
+const MODES: [DriveMode; 4] = [DriveMode::Impedance, DriveMode::Velocity, DriveMode::Torque, DriveMode::Prescribed];
+
+/// FNV-1a, which unlike the standard library's hash is the same in every release.
+pub(crate) fn stable_hash(bytes: impl IntoIterator<Item = u8>) -> u64 {
+    bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+trait Stored: Sized {
+    fn put(&self, words: &mut Vec<u64>);
+    fn take(words: &mut &[u64]) -> Option<Self>;
+}
+
+impl Stored for u64 {
+    fn put(&self, words: &mut Vec<u64>) {
+        words.push(*self);
+    }
+
+    fn take(words: &mut &[u64]) -> Option<Self> {
+        words.split_off_first().copied()
+    }
+}
+
+impl<T: Stored> Stored for Vec<T> {
+    fn put(&self, words: &mut Vec<u64>) {
+        words.push(self.len() as u64);
+        self.iter().for_each(|item| item.put(words));
+    }
+
+    fn take(words: &mut &[u64]) -> Option<Self> {
+        (0..u64::take(words)?).map(|_| T::take(words)).collect()
+    }
+}
+
+impl<const N: usize> Stored for [f64; N] {
+    fn put(&self, words: &mut Vec<u64>) {
+        self.iter().for_each(|real| real.put(words));
+    }
+
+    fn take(words: &mut &[u64]) -> Option<Self> {
+        let mut reals = [0.0; N];
+        reals.iter_mut().try_for_each(|real| f64::take(words).map(|taken| *real = taken)).map(|()| reals)
+    }
+}
+
+/// Stores a type as another.
+macro_rules! stored_as {
+    ($($kind:ty => $plain:ty: $to:expr, $from:expr;)*) => {$(
+        impl Stored for $kind {
+            fn put(&self, words: &mut Vec<u64>) {
+                let to: fn(&Self) -> $plain = $to;
+                to(self).put(words);
+            }
+
+            fn take(words: &mut &[u64]) -> Option<Self> {
+                let from: fn($plain) -> Option<Self> = $from;
+                from(Stored::take(words)?)
+            }
+        }
+    )*};
+}
+
+/// Stores a struct as its fields, in this order.
+macro_rules! stored_fields {
+    ($($kind:ident { $($field:ident),* })*) => {$(
+        impl Stored for $kind {
+            fn put(&self, words: &mut Vec<u64>) {
+                $(self.$field.put(words);)*
+            }
+
+            fn take(words: &mut &[u64]) -> Option<Self> {
+                Some(Self { $($field: Stored::take(words)?),* })
+            }
+        }
+    )*};
+}
+
+stored_as! {
+    f64 => u64: |real| real.to_bits(), |word| Some(f64::from_bits(word)).filter(|real| real.is_finite());
+    bool => u64: |&flag| flag.into(), |word| (word < 2).then_some(word == 1);
+    BodyId => u64: |body| body.0 as u64, |word| word.try_into().ok().map(BodyId);
+    DriveMode => u64: |mode| MODES.iter().take_while(|other| *other != mode).count() as u64, |word| MODES.get(usize::try_from(word).ok()?).copied();
+    Force => [f64; 6]: |force| force.to_array(), |reals| Some(Force::from_slice(&reals));
+    Motion => [f64; 6]: |motion| motion.to_array(), |reals| Some(Motion::from_slice(&reals));
+    Pose => [f64; 12]:
+        |pose| std::array::from_fn(|index| if index < 3 { pose.translation.vector[index] } else { pose.rotation.matrix()[index - 3] }),
+        |reals| Some(Pose::from_parts([reals[0], reals[1], reals[2]].into(), Rotation3::from_matrix_unchecked(Matrix3::from_column_slice(&reals[3..]))));
+    Memory => Vec<u64>: Memory::to_words, |words| Memory::from_words(&words);
+}
+
+stored_fields! {
+    Drive { mode, stiffness, damping, target, target_velocity, feedforward, gravity_compensation, follows_waypoints }
+    CartesianDrive { stiffness, damping, target, target_velocity, wrench, follows_waypoints }
+    ConnectionState { impulses, bends }
+    Override { body, value }
+    State {
+        fingerprint, steps, positions, velocities, loads, drives, cartesian_drives, masses, frictions, joint_impulses,
+        cartesian_impulses, settled, connections, on_trajectory, readings, memory
+    }
+}
+
+impl State {
+    /// An exact copy to store or to send, which any later release reads too.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (mut words, mut bytes) = (vec![VERSION], HEADING.to_vec());
+        self.put(&mut words);
+        words.iter().for_each(|word| bytes.extend(word.to_le_bytes()));
+        bytes.extend(stable_hash(bytes.iter().copied()).to_le_bytes());
+        bytes
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) gave. Fails if that is damaged, or from a later release with a newer format.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let body =
+            bytes.strip_prefix(HEADING).ok_or_else(|| Error("this is not a snapshot of a Stiction state".into()))?;
+        let (words, rest) = body.as_chunks::<8>();
+        let words: Vec<u64> = words.iter().map(|&word| u64::from_le_bytes(word)).collect();
+        let state = match words[..] {
+            [version, ..] if version > VERSION => {
+                return Err(Error(format!(
+                    "the snapshot has format {version}, but this release reads only up to {VERSION}"
+                )));
+            }
+            [VERSION, ref contents @ .., checksum]
+                if rest.is_empty() && checksum == stable_hash(bytes[..bytes.len() - 8].iter().copied()) =>
+            {
+                let mut left = contents;
+                Self::take(&mut left).filter(|_| left.is_empty())
+            }
+            _ => None,
+        };
+        state.ok_or_else(|| Error("the snapshot is damaged or cut short".into()))
+    }
+}
