@@ -1,6 +1,6 @@
 //! A contact as the solver needs it, and how it inherits its impulse from the last step.
 
-use crate::Vector;
+use crate::{SkinContact, Vector};
 use nalgebra::Vector3;
 
 /// Two groups, then two colliders. Pairs, and so contacts, are always in this order.
@@ -20,6 +20,9 @@ pub(crate) struct Drift {
 pub struct Memory {
     pub(crate) contacts: Vec<Contact>,
     pub(crate) drifts: Vec<Drift>,
+    pub(crate) skin_contacts: Vec<SkinContact>,
+    /// The deepest overlap of a skin after the last step, if there was one.
+    pub(crate) skin_overlap: Option<f64>,
 }
 
 impl Memory {
@@ -28,15 +31,23 @@ impl Memory {
         &self.contacts
     }
 
+    /// Those of the skins.
+    pub fn skin_contacts(&self) -> &[SkinContact] {
+        &self.skin_contacts
+    }
+
     /// Call this when a collider has been moved from outside: every pair is then measured afresh.
     pub fn disturb(&mut self) {
         self.contacts.iter_mut().for_each(|contact| contact.room = 0.0);
+        self.skin_overlap = None;
     }
 
     /// Becomes a copy of `other`, and keeps the room that it has grown.
     pub fn assign(&mut self, other: &Self) {
         self.contacts.clone_from(&other.contacts);
         self.drifts.clone_from(&other.drifts);
+        self.skin_contacts.clone_from(&other.skin_contacts);
+        self.skin_overlap = other.skin_overlap;
     }
 }
 

@@ -20,6 +20,7 @@ mod reduce;
 mod scene;
 mod shape;
 mod shard;
+mod skin;
 mod stored;
 mod surface;
 
@@ -33,6 +34,7 @@ pub use mesh::{Repairs, TriangleMesh};
 pub use movement::Movement;
 pub use scene::{Mobility, Scene};
 pub use shape::{Shape, ShapeError};
+pub use skin::{Anchor, Patch, Skin, SkinContact, SkinDetector, SkinMotion};
 pub use surface::Surface;
 
 /// A rigid placement that maps local coordinates to the parent's.

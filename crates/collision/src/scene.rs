@@ -1,6 +1,7 @@
 //! What can collide with what.
 
-use crate::{Shape, TriangleMesh};
+use crate::skin::Sheet;
+use crate::{Shape, Skin, TriangleMesh};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -36,6 +37,9 @@ pub struct Scene {
     pub(crate) shapes: Vec<Shape>,
     /// Each shape as a mesh, made when it first meets one.
     meshes: Vec<OnceLock<Option<TriangleMesh>>>,
+    /// And as it meets a skin.
+    sheets: Vec<OnceLock<Option<Box<Sheet>>>>,
+    pub(crate) skins: Vec<Skin>,
     mobilities: Vec<Mobility>,
     /// For each collider, the room (m) that its box has even at rest: about a step of free fall.
     pub(crate) spares: Vec<f64>,
@@ -52,6 +56,8 @@ impl Scene {
             contact_cap,
             shapes: Vec::new(),
             meshes: Vec::new(),
+            sheets: Vec::new(),
+            skins: Vec::new(),
             mobilities: Vec::new(),
             spares: Vec::new(),
             groups: Vec::new(),
@@ -70,6 +76,7 @@ impl Scene {
             self.spares.push((0.02 * shape.radius()).min(3e-4));
             self.shapes.push(shape);
             self.meshes.push(OnceLock::new());
+            self.sheets.push(OnceLock::new());
             self.mobilities.push(mobility);
             self.classes.push(0);
         }
@@ -81,6 +88,29 @@ impl Scene {
             self.groups.push(Group { colliders: colliders.clone(), inner_pairs: Vec::new(), moves, is_plane });
         }
         colliders
+    }
+
+    /// Adds a flexible body's surface, which meets every collider and every other skin that its class is not kept from.
+    pub fn add_skin(&mut self, skin: Skin) {
+        self.skins.push(skin);
+    }
+
+    /// The skins, in the order of adding.
+    pub fn skins(&self) -> &[Skin] {
+        &self.skins
+    }
+
+    pub(crate) fn sheet(&self, collider: usize) -> Option<&Sheet> {
+        self.sheets[collider].get_or_init(|| Sheet::of_shape(&self.shapes[collider]).map(Box::new)).as_deref()
+    }
+
+    pub(crate) fn class(&self, collider: usize) -> u32 {
+        self.classes[collider]
+    }
+
+    #[inline(always)]
+    pub(crate) fn keeps_apart(&self, [first, second]: [u32; 2]) -> bool {
+        self.apart.binary_search(&[first.min(second), first.max(second)]).is_ok()
     }
 
     /// Makes two colliders of one group meet.
@@ -96,9 +126,13 @@ impl Scene {
         }
     }
 
-    /// Gives each collider a class, and names the pairs of classes that pass through each other.
+    /// Gives each collider and then each skin a class, and names the pairs of classes that pass through each other.
     pub fn keep_apart(&mut self, classes: impl IntoIterator<Item = u32>, pairs: impl IntoIterator<Item = [u32; 2]>) {
-        self.classes.iter_mut().zip(classes).for_each(|(own, class)| *own = class);
+        self.classes
+            .iter_mut()
+            .chain(self.skins.iter_mut().map(|skin| &mut skin.class))
+            .zip(classes)
+            .for_each(|(own, class)| *own = class);
         self.apart = pairs.into_iter().map(|[first, second]| [first.min(second), first.max(second)]).collect();
         self.apart.sort_unstable();
     }
@@ -110,9 +144,8 @@ impl Scene {
 
     #[inline(always)]
     pub(crate) fn can_meet(&self, first: usize, second: usize) -> bool {
-        let classes = || [self.classes[first].min(self.classes[second]), self.classes[first].max(self.classes[second])];
         (self.mobilities[first] == Mobility::Free || self.mobilities[second] == Mobility::Free)
-            && (self.apart.is_empty() || self.apart.binary_search(&classes()).is_err())
+            && (self.apart.is_empty() || !self.keeps_apart([self.classes[first], self.classes[second]]))
     }
 
     /// A mesh meets another, and any shape with sharp corners, feature by feature.
@@ -139,7 +172,7 @@ impl Scene {
     /// Whether there are two colliders that might meet.
     #[inline]
     pub fn has_pairs(&self) -> bool {
-        self.groups.len() > 1 || self.groups.iter().any(|group| !group.inner_pairs.is_empty())
+        self.groups.len() > 1 || !self.skins.is_empty() || self.groups.iter().any(|group| !group.inner_pairs.is_empty())
     }
 
     /// The shape of each collider.

@@ -1,7 +1,7 @@
 //! A [`Memory`] as plain words. Stored snapshots hold them, so their order must stay readable.
 
 use crate::contact::{Drift, PairId};
-use crate::{Contact, Memory, Scene, Vector};
+use crate::{Contact, Memory, Scene, SkinContact, Vector};
 
 const CONTACT_WORDS: usize = 25;
 const DRIFT_WORDS: usize = 10;
@@ -17,9 +17,11 @@ fn reals<const N: usize>(words: &[u64]) -> Option<[f64; N]> {
 }
 
 impl Memory {
-    /// The number of contacts, then each contact, then each drift.
+    /// The skins' overlap (NaN for none), the numbers of skin contacts and of other contacts, each of those, then each drift.
     pub fn to_words(&self) -> Vec<u64> {
-        let mut words = vec![self.contacts.len() as u64];
+        let overlap = self.skin_overlap.unwrap_or(f64::NAN).to_bits();
+        let mut words = vec![overlap, self.skin_contacts.len() as u64, self.contacts.len() as u64];
+        self.skin_contacts.iter().for_each(|contact| contact.put(&mut words));
         for contact in &self.contacts {
             let flags = u64::from(contact.measured_at_end)
                 | u64::from(contact.is_straight) << 1
@@ -38,7 +40,9 @@ impl Memory {
 
     /// `None` if these are not what [`to_words`](Self::to_words) gives.
     pub fn from_words(words: &[u64]) -> Option<Self> {
-        let (&count, words) = words.split_first()?;
+        let (&[overlap, skin_count, count], words) = words.split_first_chunk()?;
+        let (on_skins, words) =
+            words.split_at_checked(usize::try_from(skin_count).ok()?.checked_mul(SkinContact::WORDS)?)?;
         let (contacts, drifts) = words.split_at_checked(usize::try_from(count).ok()?.checked_mul(CONTACT_WORDS)?)?;
         let contact = |words: &[u64]| {
             let (vectors, [gap, separation, room, overlap]) = (reals::<15>(&words[6..])?, reals(&words[21..])?);
@@ -70,6 +74,8 @@ impl Memory {
             })
         };
         drifts.len().is_multiple_of(DRIFT_WORDS).then_some(Self {
+            skin_contacts: on_skins.chunks_exact(SkinContact::WORDS).map(SkinContact::take).collect::<Option<_>>()?,
+            skin_overlap: Some(f64::from_bits(overlap)).filter(|overlap| *overlap >= 0.0),
             contacts: contacts.chunks_exact(CONTACT_WORDS).map(contact).collect::<Option<_>>()?,
             drifts: drifts.chunks_exact(DRIFT_WORDS).map(drift).collect::<Option<_>>()?,
         })
@@ -83,6 +89,9 @@ impl Memory {
         let is_known = |pair: PairId| holds(pair[0], pair[2]) && holds(pair[1], pair[3]);
         let (contacts, drifts) =
             (self.contacts.iter().map(|contact| contact.pair), self.drifts.iter().map(|drift| drift.pair));
-        contacts.clone().is_sorted() && drifts.clone().is_sorted() && contacts.chain(drifts).all(is_known)
+        contacts.clone().is_sorted()
+            && drifts.clone().is_sorted()
+            && contacts.chain(drifts).all(is_known)
+            && self.skin_contacts.iter().all(|contact| contact.fits(scene))
     }
 }

@@ -33,7 +33,7 @@ impl CsvWriter {
     /// Creates the file and writes its header.
     pub fn create(path: &Path, model: &Model) -> Result<Self, Error> {
         let columns = |body: BodyId| match model.body_kind(body) {
-            BodyKind::Free | BodyKind::Prescribed => Some(Columns { motion: true, force: true }),
+            BodyKind::Free | BodyKind::Prescribed | BodyKind::Flexible => Some(Columns { motion: true, force: true }),
             BodyKind::Fixed => Some(Columns { motion: false, force: true }),
             BodyKind::FloatingBase => Some(Columns { motion: true, force: false }),
             _ => None,

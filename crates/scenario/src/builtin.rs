@@ -16,7 +16,7 @@ macro_rules! robot_file {
     };
 }
 
-const SCENARIOS: &[(&str, &str)] = embed!("panda-pick", "laikago-drop", "incline", "heavy-stack", "sphere-stack", "bolt-nut", "dish-piling", "pouring", "nut-spin", "dish-stack", "peg-in-hole" => scenario_file);
+const SCENARIOS: &[(&str, &str)] = embed!("panda-pick", "laikago-drop", "incline", "heavy-stack", "sphere-stack", "bolt-nut", "dish-piling", "pouring", "nut-spin", "dish-stack", "peg-in-hole", "flexible-bars", "soft-grasp" => scenario_file);
 const ROBOTS: &[(&str, &str)] = embed!("panda", "laikago", "allegro", "x5-gripper", "g1" => robot_file);
 
 const MESHES: &[(&str, &[u8])] = &[

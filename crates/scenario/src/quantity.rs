@@ -31,6 +31,9 @@ const BODY: &[(&str, BodyMeasure)] = &[
     ("fz", |simulation, body| simulation.contact_wrench(body).linear.z),
     ("speed", |simulation, body| simulation.velocity(body).linear.norm()),
     ("spin", |simulation, body| simulation.velocity(body).angular.norm()),
+    ("volume", Simulation::swelling),
+    ("strain", Simulation::strain),
+    ("bottom", |simulation, body| simulation.nodes(body).map(|node| node.z).reduce(f64::min).unwrap_or(f64::NAN)),
     ("tilt", |simulation, body| {
         let axis = simulation.pose(body).rotation.matrix().column(2).into_owned();
         axis.xy().norm().atan2(axis.z)

@@ -50,12 +50,14 @@ mod sweeps;
 mod variant;
 
 pub use constraint::{Contact, Port, Row, Side};
+pub use hessian::{NodalFactor, NodalMatrix, NodalPattern};
 pub use laboratory::{Gauge, Measure};
 pub use matrix::Sparse;
 pub use method::{Law, Method};
 pub use problem::{Handle, Problem, Solution, TreeTerms};
 pub use progress::{Outcome, Report, Watch};
 pub use settings::{Settings, TreeSolve};
+pub use sparse::{NodalMass, NodalPort};
 pub use standard::{
     GlobalProblem, InvalidProblem, LocalProblem, RowSummary, SavedStep, StandardProblem, StandardSolution,
 };

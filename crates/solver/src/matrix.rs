@@ -121,7 +121,7 @@ impl Problem {
                         row.for_each(|(&column, &value)| add(dof, column, value));
                     }
                 }
-                Kind::Sparse(block) => block.lower.iter().for_each(|&(row, column, value)| add(row, column, value)),
+                Kind::Sparse(block) => block.mass.matrix.for_each_entry(add),
             }
         }
         Sparse::new(self.dofs(), self.dofs(), entries)

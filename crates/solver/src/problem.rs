@@ -3,7 +3,7 @@
 use crate::body::{self, Body};
 use crate::residual::Evaluation;
 use crate::sparse::SparseBlock;
-use crate::{Contact, NotPositiveDefinite, Port, Row, Side, assign};
+use crate::{Contact, NodalMass, NodalPort, NotPositiveDefinite, Port, Row, Side, assign};
 use nalgebra::{Matrix3, SVector, Vector3};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -247,14 +247,30 @@ impl Problem {
         momentum: &[f64],
         ports: &[Vec<(usize, Vector3<f64>)>],
     ) -> Result<Handle, NotPositiveDefinite> {
-        let block = Arc::new(SparseBlock::new(momentum.len(), lower, ports)?);
-        let handle = self.register(Kind::Sparse(block.clone()), momentum.len(), ports.len(), self.matrices.len());
+        let block = SparseBlock::new(momentum.len(), lower, ports)?;
+        let mut velocities = momentum.to_vec();
+        block.solve(&mut velocities);
+        Ok(self.add_block(block, &velocities))
+    }
+
+    /// Adds a general block A (v − `velocities`) = Jᵀλ whose unknowns are those of points, as a flexible body's are.
+    /// Its ports take contacts only, and arms have no effect on them.
+    ///
+    /// # Panics
+    /// If `velocities` does not have the block's size.
+    pub fn add_nodal(&mut self, mass: &Arc<NodalMass>, velocities: &[f64], ports: &[NodalPort]) -> Handle {
+        assert_eq!(velocities.len(), mass.matrix.size(), "wrong length");
+        self.add_block(SparseBlock::of_nodes(mass.clone(), ports), velocities)
+    }
+
+    fn add_block(&mut self, block: SparseBlock, velocities: &[f64]) -> Handle {
+        let ports = block.ports.len();
+        let handle = self.register(Kind::Sparse(block.into()), velocities.len(), ports, self.matrices.len());
         self.inertias.resize(self.port_owners.len(), Inertia::ZERO);
-        self.free.extend_from_slice(momentum);
+        self.free.extend_from_slice(velocities);
         self.axes.resize(self.free.len(), Motion::ZERO);
         self.diagonal.resize(self.free.len(), 0.0);
-        block.solve(&mut self.free[handle.first_dof..]);
-        Ok(handle)
+        handle
     }
 
     #[inline(always)]
@@ -357,7 +373,10 @@ impl Problem {
             Kind::Tree(topology) => {
                 dynamics::inverse_mass(topology, &self.factors[subsystem.entries.clone()], chain.dofs, columns)
             }
-            Kind::Sparse(block) => block.inverse_mass(chain.dofs, columns),
+            Kind::Sparse(block) => match block.mobilities.get(port.0 - subsystem.ports.start) {
+                Some(&known) => SVector::repeat(known),
+                None => block.inverse_mass(chain.dofs, columns),
+            },
             Kind::Body(index) => SVector::from_fn(|component, _| {
                 let row: [f64; 6] = std::array::from_fn(|dof| columns[dof][component]);
                 let mut response = row;

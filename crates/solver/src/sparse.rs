@@ -1,34 +1,50 @@
 //! A general sparse, symmetric, positive definite block of A, whose ports are sparse rows.
 
-use crate::NotPositiveDefinite;
-use faer::linalg::solvers::Solve;
-use faer::sparse::linalg::solvers::Llt;
-use faer::sparse::{SparseColMat, Triplet};
+use crate::{NodalFactor, NodalMatrix, NodalPattern, NotPositiveDefinite};
 use nalgebra::{SVector, Vector3};
+use std::sync::{Arc, OnceLock};
 use stiction_dynamics::{Force, GeneralInertia, Motion, SpatialInertia};
 
-/// The Cholesky factor of a sparse matrix.
-pub(crate) struct SparseFactor(Llt<usize, f64>);
+/// A block of A with its factor, for [`Problem::add_nodal`](crate::Problem::add_nodal). Many problems can share it.
+pub struct NodalMass {
+    pub(crate) matrix: NodalMatrix,
+    factor: NodalFactor,
+}
 
-impl SparseFactor {
-    fn new(size: usize, lower: &[(usize, usize, f64)]) -> Option<Self> {
-        let triplets: Vec<_> = lower.iter().map(|&(row, column, value)| Triplet::new(row, column, value)).collect();
-        let matrix = SparseColMat::try_new_from_triplets(size, size, &triplets).ok()?;
-        matrix.sp_cholesky(faer::Side::Lower).ok().map(Self)
+impl NodalMass {
+    /// Factorises it.
+    pub fn new(matrix: NodalMatrix) -> Result<Self, NotPositiveDefinite> {
+        Ok(Self { factor: matrix.clone().factorize()?, matrix })
     }
 
+    /// x ← A⁻¹ x.
     pub fn solve(&self, x: &mut [f64]) {
-        self.0.solve_in_place(faer::ColMut::from_slice_mut(x));
+        self.factor.solve(x);
     }
 }
 
+/// A point that moves as a weighted sum of nodes.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct NodalPort {
+    /// Each node with its weight. With none, the point does not move.
+    pub nodes: Vec<(usize, f64)>,
+    /// About trace(J A⁻¹ Jᵀ)/3. It only sets the scale of penalties and of the residual's steps, so an estimate does.
+    pub mobility: f64,
+}
+
 pub(crate) struct SparseBlock {
-    size: usize,
-    /// The lower triangle, as (row, column, value).
-    pub lower: Vec<(usize, usize, f64)>,
-    factor: SparseFactor,
+    pub mass: Arc<NodalMass>,
     /// For each port, the degrees of freedom that move it and their twists.
     pub ports: Vec<(Vec<usize>, Vec<Motion>)>,
+    /// For each port, if they are known without a solve.
+    pub mobilities: Vec<f64>,
+    /// A, on a pattern that also has what the ports couple; `None` if its own does.
+    widened: OnceLock<Option<NodalMatrix>>,
+}
+
+fn twist(dof: usize, linear: Vector3<f64>) -> (usize, Motion) {
+    (dof, Motion::new(linear, Vector3::zeros()))
 }
 
 impl SparseBlock {
@@ -39,31 +55,26 @@ impl SparseBlock {
     ) -> Result<Self, NotPositiveDefinite> {
         assert!(lower.iter().all(|&(row, column, _)| column <= row && row < size), "not a lower triangle");
         assert!(ports.iter().flatten().all(|&(dof, _)| dof < size), "a port's index is out of range");
-        let factor = SparseFactor::new(size, lower).ok_or_else(|| {
-            // The factorisation is permuted, so find the first leading block that fails.
-            let sizes: Vec<usize> = (1..=size).collect();
-            NotPositiveDefinite::at(sizes.partition_point(|&leading| {
-                let inside: Vec<_> = lower.iter().copied().filter(|entry| entry.0 < leading).collect();
-                SparseFactor::new(leading, &inside).is_some()
-            }))
-        })?;
-        let twist = |&(dof, linear): &(usize, Vector3<f64>)| (dof, Motion::new(linear, Vector3::zeros()));
-        let ports = ports.iter().map(|port| port.iter().map(twist).unzip()).collect();
-        Ok(Self { size, lower: lower.to_vec(), factor, ports })
+        let mut matrix =
+            NodalMatrix::new(NodalPattern::new(size, lower.iter().map(|entry| [entry.0 / 3, entry.1 / 3])).into());
+        lower.iter().for_each(|&(row, column, value)| matrix.add_entry(row, column, value));
+        let ports = ports.iter().map(|port| port.iter().map(|&(dof, linear)| twist(dof, linear)).unzip()).collect();
+        Ok(Self { mass: NodalMass::new(matrix)?.into(), ports, mobilities: Vec::new(), widened: OnceLock::new() })
+    }
+
+    pub fn of_nodes(mass: Arc<NodalMass>, points: &[NodalPort]) -> Self {
+        let axes =
+            |&(node, weight): &(usize, f64)| [0, 1, 2].map(|axis| twist(3 * node + axis, Vector3::ith(axis, weight)));
+        let ports = points.iter().map(|point| point.nodes.iter().flat_map(axes).unzip()).collect();
+        Self { mass, ports, mobilities: points.iter().map(|point| point.mobility).collect(), widened: OnceLock::new() }
     }
 
     pub fn solve(&self, x: &mut [f64]) {
-        self.factor.solve(x);
+        self.mass.solve(x);
     }
 
     pub fn multiply(&self, x: &[f64], product: &mut [f64]) {
-        product.fill(0.0);
-        for &(row, column, value) in &self.lower {
-            product[row] += value * x[column];
-            if row != column {
-                product[column] += value * x[row];
-            }
-        }
+        self.mass.matrix.multiply(x, product);
     }
 
     pub fn twists(&self, velocities: &[f64], twists: &mut [Motion]) {
@@ -83,7 +94,7 @@ impl SparseBlock {
     /// The diagonal of J A⁻¹ Jᵀ, for the rows J that have `columns` at `dofs`.
     pub fn inverse_mass<const N: usize>(&self, dofs: &[usize], columns: &[SVector<f64, N>]) -> SVector<f64, N> {
         SVector::from_fn(|component, _| {
-            let mut response = vec![0.0; self.size];
+            let mut response = vec![0.0; self.mass.matrix.size()];
             for (&dof, column) in dofs.iter().zip(columns) {
                 response[dof] += column[component];
             }
@@ -92,26 +103,51 @@ impl SparseBlock {
         })
     }
 
+    /// For each port with a known mobility, how many it shares its mass with: its velocity when all are pushed alike, over that
+    /// when it is pushed alone. A stiff body's ports all share one mass, and a soft one's each have their own.
+    pub fn crowding(&self) -> Vec<f64> {
+        let (mut sums, mut twists) = (vec![0.0; self.mobilities.len()], vec![Motion::ZERO; self.mobilities.len()]);
+        for axis in (0..3).filter(|_| !self.mobilities.is_empty()) {
+            let mut velocities = vec![0.0; self.mass.matrix.size()];
+            self.add_forces(
+                &vec![Force::new(Vector3::ith(axis, 1.0), Vector3::zeros()); twists.len()],
+                &mut velocities,
+            );
+            self.solve(&mut velocities);
+            self.twists(&velocities, &mut twists);
+            sums.iter_mut().zip(&twists).for_each(|(sum, twist)| *sum += twist.linear[axis] / 3.0);
+        }
+        sums.iter().zip(&self.mobilities).map(|(sum, mobility)| (sum / mobility).max(1.0)).collect()
+    }
+
+    fn widen(&self) -> Option<NodalMatrix> {
+        let (matrix, mut pairs) = (&self.mass.matrix, std::collections::BTreeSet::new());
+        for (dofs, _) in &self.ports {
+            let mut nodes: Vec<usize> = dofs.iter().map(|dof| dof / 3).collect();
+            nodes.dedup();
+            let all = nodes.iter().flat_map(|&first| nodes.iter().map(move |&second| [first, second]));
+            pairs.extend(all.filter(|&[first, second]| first < second));
+        }
+        pairs.iter().any(|&[first, second]| matrix.pattern.find(first, second).is_none()).then(|| {
+            let mut wider =
+                NodalMatrix::new(NodalPattern::new(matrix.size(), matrix.pattern.couplings().chain(pairs)).into());
+            matrix.for_each_entry(|row, column, value| wider.add_entry(row, column, value));
+            wider
+        })
+    }
+
     /// The factor of A + `diagonal` + Σ Jᵀ I J, with one inertia I for each port.
-    pub fn factor_with(&self, inertias: &[GeneralInertia], diagonal: &[f64]) -> Option<SparseFactor> {
-        let mut lower = self.lower.clone();
-        lower.extend(diagonal.iter().enumerate().map(|(dof, &extra)| (dof, dof, extra)));
-        // Ports that each reach much of the block repeat its entries many times over, so they are summed first.
-        let terms: usize = self.ports.iter().map(|(dofs, _)| dofs.len().pow(2)).sum();
-        let mut sums = vec![None; if terms > self.size.pow(2) { self.size.pow(2) } else { 0 }];
+    pub fn factor_with(&self, inertias: &[GeneralInertia], diagonal: &[f64]) -> Option<NodalFactor> {
+        let mut matrix = self.widened.get_or_init(|| self.widen()).as_ref().unwrap_or(&self.mass.matrix).clone();
+        diagonal.iter().enumerate().for_each(|(dof, &extra)| matrix.add_entry(dof, dof, extra));
         for (inertia, (dofs, axes)) in inertias.iter().zip(&self.ports) {
             for (&row, row_axis) in dofs.iter().zip(axes) {
                 let momentum = inertia.apply(row_axis);
                 for (&column, axis) in dofs.iter().zip(axes).filter(|&(&column, _)| column <= row) {
-                    match sums.get_mut(row * self.size + column) {
-                        Some(sum) => *Option::get_or_insert(sum, 0.0) += axis.dot(&momentum),
-                        None => lower.push((row, column, axis.dot(&momentum))),
-                    }
+                    matrix.add_entry(row, column, axis.dot(&momentum));
                 }
             }
         }
-        let summed = sums.into_iter().enumerate();
-        lower.extend(summed.filter_map(|(place, sum)| Some((place / self.size, place % self.size, sum?))));
-        SparseFactor::new(self.size, &lower)
+        matrix.factorize().ok()
     }
 }

@@ -1,7 +1,9 @@
 //! The last step's contacts, as users see them.
 
-use crate::{BodyId, Force, Simulation};
+use crate::model::Collider;
+use crate::{BodyId, Force, Simulation, Vector};
 use nalgebra::Vector3;
+use stiction_collision::{Anchor, Patch};
 
 /// A contact at the limit of friction slips if its sides differ by more than this speed (m/s).
 const SLIP_SPEED: f64 = 1e-4;
@@ -33,40 +35,92 @@ pub struct Contact {
     pub mode: ContactMode,
 }
 
+/// A contact of either kind.
+struct Touch<'a> {
+    sides: [&'a Collider; 2],
+    normal: Vector,
+    impulse: Vector,
+    points: [Point<'a>; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Point<'a> {
+    /// From its collider's origin.
+    Arm(&'a Vector),
+    Patch(&'a Patch),
+}
+
 impl Simulation {
+    fn touches(&self) -> impl ExactSizeIterator<Item = Touch<'_>> {
+        let (rigid, on_skins) = (self.state.memory.contacts(), self.state.memory.skin_contacts());
+        (0..rigid.len() + on_skins.len()).map(move |index| match rigid.get(index) {
+            Some(contact) => {
+                let sides = contact.colliders().map(|collider| &self.model.colliders[collider]);
+                Touch {
+                    sides,
+                    normal: contact.normal,
+                    impulse: contact.impulse,
+                    points: contact.arms.each_ref().map(Point::Arm),
+                }
+            }
+            None => {
+                let contact = &on_skins[index - rigid.len()];
+                let other = match &contact.other {
+                    Anchor::Skin(patch) => Point::Patch(patch),
+                    Anchor::Collider(_, arm) => Point::Arm(arm),
+                };
+                let (sides, points) = (self.model.skin_sides(contact), [Point::Patch(&contact.patch), other]);
+                Touch { sides, normal: contact.normal, impulse: contact.impulse, points }
+            }
+        })
+    }
+
+    /// Where one side of a contact is, from `origin`.
+    fn contact_point(&self, touch: &Touch<'_>, side: usize, origin: &Vector) -> Vector {
+        match touch.points[side] {
+            Point::Arm(arm) => self.mount_pose(&touch.sides[side].mount).translation.vector - origin + arm,
+            Point::Patch(patch) => {
+                patch.mix(|node| self.model.flexibles[patch.skin].nodes(&self.state)[node].into()) - origin
+            }
+        }
+    }
+
+    fn contact_velocity(&self, touch: &Touch<'_>, side: usize) -> Vector {
+        match touch.points[side] {
+            Point::Arm(arm) => self.mount_velocity(&touch.sides[side].mount).at(arm),
+            Point::Patch(patch) => {
+                patch.mix(|node| self.model.flexibles[patch.skin].rates(&self.state.velocities)[node].into())
+            }
+        }
+    }
+
     /// The contacts of the last step.
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = Contact> {
-        self.state.memory.contacts().iter().map(|contact| {
-            let colliders = contact.colliders().map(|collider| &self.model.colliders[collider]);
-            let place = |side: usize| self.mount_pose(&colliders[side].mount).translation.vector + contact.arms[side];
-            let position = place(usize::from(!colliders[0].moves));
-            let across = |vector: Vector3<f64>| vector.cross(&contact.normal).norm();
-            let limit = self.model.contact_law(colliders).friction * contact.impulse.dot(&contact.normal);
+        self.touches().map(|touch| {
+            let Touch { sides, normal, impulse, .. } = touch;
+            let across = |vector: Vector| vector.cross(&normal).norm();
+            let limit = self.model.contact_law(sides).friction * impulse.dot(&normal);
             let slips = || {
-                let [first, second] =
-                    [0, 1].map(|side| self.mount_velocity(&colliders[side].mount).at(&contact.arms[side]));
-                across(contact.impulse) >= 0.999 * limit && across(first - second) > SLIP_SPEED
+                across(impulse) >= 0.999 * limit
+                    && across(self.contact_velocity(&touch, 0) - self.contact_velocity(&touch, 1)) > SLIP_SPEED
             };
-            let mode = match contact.is_loaded() {
+            let mode = match impulse != Vector::zeros() {
                 false => ContactMode::Open,
                 true if slips() => ContactMode::Slip,
                 true => ContactMode::Stick,
             };
-            let (bodies, force) = (colliders.map(|collider| collider.body), contact.impulse / self.model.step);
-            Contact { bodies, position, normal: contact.normal, force, mode }
+            let position = self.contact_point(&touch, usize::from(!sides[0].moves), &Vector::zeros());
+            Contact { bodies: sides.map(|side| side.body), position, normal, force: impulse / self.model.step, mode }
         })
     }
 
     /// The net force of all contacts on a body during the last step, and their torque about its origin.
     pub fn contact_wrench(&self, body: BodyId) -> Force {
         let (origin, mut wrench) = (self.pose(body).translation.vector, Force::ZERO);
-        for contact in self.state.memory.contacts() {
-            for ((collider, arm), sign) in contact.colliders().into_iter().zip(&contact.arms).zip([1.0, -1.0]) {
-                let collider = &self.model.colliders[collider];
-                if collider.body == body {
-                    let arm = self.mount_pose(&collider.mount).translation.vector - origin + arm;
-                    wrench += Force::at(contact.impulse * (sign / self.model.step), &arm);
-                }
+        for touch in self.touches() {
+            for (side, sign) in [(0, 1.0), (1, -1.0)].into_iter().filter(|&(side, _)| touch.sides[side].body == body) {
+                wrench +=
+                    Force::at(touch.impulse * (sign / self.model.step), &self.contact_point(&touch, side, &origin));
             }
         }
         wrench
@@ -76,9 +130,9 @@ impl Simulation {
     /// [`Model::bodies`](crate::Model::bodies).
     pub fn contact_forces(&self) -> Vec<Vector3<f64>> {
         let mut forces = vec![Vector3::zeros(); self.model.bodies.len()];
-        for contact in self.state.memory.contacts() {
-            for (collider, sign) in contact.colliders().into_iter().zip([1.0, -1.0]) {
-                forces[self.model.colliders[collider].body.0] += contact.impulse * (sign / self.model.step);
+        for touch in self.touches() {
+            for (side, sign) in touch.sides.into_iter().zip([1.0, -1.0]) {
+                forces[side.body.0] += touch.impulse * (sign / self.model.step);
             }
         }
         forces

@@ -26,6 +26,7 @@ mod contact_law;
 mod contacts;
 mod control;
 mod error;
+mod flexible;
 mod inverse_kinematics;
 mod joint_space;
 mod model;
@@ -40,13 +41,14 @@ mod step;
 
 pub use batch::{Batch, Command, Rollout, Trajectories};
 pub use build::{
-    Body, Builder, CartesianImpedance, Connection, Control, Ground, JointControl, JointDynamics, LinkPose, Mass,
-    PairRule, PerJoint, Robot, Sensor, Trajectory, Waypoint,
+    Body, Builder, CartesianImpedance, Connection, Control, Flexible, Ground, JointControl, JointDynamics, LinkPose,
+    Mass, PairRule, PerJoint, Region, Robot, Sensor, Trajectory, Waypoint,
 };
 pub use connection::{ConnectionId, ConnectionKind};
 pub use contacts::{Contact, ContactMode};
 pub use control::{CartesianDrive, CartesianId, Controller, Drive, DriveMode};
 pub use error::{Diverged, Error};
+pub use flexible::Tetrahedra;
 pub use inverse_kinematics::Goal;
 pub use model::{BodyId, BodyKind, JointId, Model, Visual};
 pub use report::{StageTimes, StepReport};

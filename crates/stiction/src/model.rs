@@ -3,6 +3,7 @@
 use crate::connection::ConnectionData;
 use crate::contact_law::PairLaws;
 use crate::control::{Plan, Prescribed, Task};
+use crate::flexible::FlexibleData;
 use crate::sensor::SensorData;
 use crate::{Error, Force, Pose, SolverSettings, State, Vector};
 use nalgebra::{UnitQuaternion, Vector3};
@@ -32,6 +33,8 @@ pub enum BodyKind {
     Prescribed,
     /// A body that moves freely.
     Free,
+    /// An elastic body. Its pose and velocity are the rigid ones that fit its nodes best.
+    Flexible,
     /// The root link of a robot with a fixed base. It goes by the robot's name too.
     FixedBase,
     /// The root link of a floating robot. It goes by the robot's name too.
@@ -68,13 +71,19 @@ pub(crate) struct Mechanism {
     pub connections: Vec<usize>,
     /// Whether forces can move any of it.
     pub yields: bool,
+    /// A flexible body's index. Its `dofs` are its nodes', and its tree stands still at the origin.
+    pub flexible: Option<usize>,
 }
 
 impl Mechanism {
+    #[inline]
+    pub fn is_moving_tree(&self) -> bool {
+        !self.dofs.is_empty() && self.flexible.is_none()
+    }
     /// One rigid body in free flight. Its tree's origin is its centre of mass.
     #[inline]
     pub fn is_single(&self) -> bool {
-        self.joints.is_empty() && !self.dofs.is_empty()
+        self.joints.is_empty() && self.is_moving_tree()
     }
 }
 
@@ -167,6 +176,7 @@ pub struct Model {
     /// For each velocity, the inertia that no link has: a rotor's.
     pub(crate) armatures: Vec<f64>,
     pub(crate) prescribed: Vec<Prescribed>,
+    pub(crate) flexibles: Vec<FlexibleData>,
     pub(crate) connections: Vec<ConnectionData>,
     pub(crate) sensors: Vec<SensorData>,
     pub(crate) pair_laws: PairLaws,
@@ -209,7 +219,7 @@ impl Model {
         &self.warnings
     }
 
-    /// All that there is to draw, apart from the ground.
+    /// All that there is to draw, apart from the ground and [flexible bodies](Self::tetrahedra).
     pub fn visuals(&self) -> &[Visual] {
         &self.visuals
     }
@@ -247,7 +257,7 @@ impl Model {
     /// Whether anything can move it.
     pub fn body_moves(&self, body: BodyId) -> bool {
         let mount = &self.bodies[body.0].mount;
-        !self.mechanisms[mount.mechanism].tree.topology().chain(mount.link).is_empty()
+        !self.mechanisms[mount.mechanism].tree.topology().chain(mount.link).is_empty() || self.flexible(body).is_some()
     }
 
     /// Whether forces can move it.
@@ -281,6 +291,13 @@ impl Model {
         self.joints[joint.0].effort
     }
 
+    /// Finds a body or a link that something can be fixed to.
+    pub(crate) fn rigid_body(&self, name: &str) -> Result<BodyId, Error> {
+        Some(self.body(name)?)
+            .filter(|&body| self.flexible(body).is_none())
+            .ok_or_else(|| Error(format!("\"{name}\" is flexible, and nothing can be fixed to it")))
+    }
+
     /// The mechanism of a free body or of a floating robot's root link.
     pub(crate) fn free_mechanism(&self, body: BodyId) -> Result<usize, Error> {
         let BodyData { name, kind, mount, .. } = &self.bodies[body.0];
@@ -302,6 +319,7 @@ impl Model {
             tasks: Vec::new(),
             armatures: Vec::new(),
             prescribed: Vec::new(),
+            flexibles: Vec::new(),
             connections: Vec::new(),
             sensors: Vec::new(),
             pair_laws: PairLaws::default(),
@@ -329,6 +347,7 @@ impl Model {
             name: name.into(),
             connections: Vec::new(),
             yields: !dofs.is_empty(),
+            flexible: None,
             tree,
             positions,
             dofs,

@@ -27,7 +27,9 @@ fn find(overrides: &[Override], body: BodyId) -> Option<f64> {
 impl Model {
     fn mass(&self, body: BodyId) -> f64 {
         let data = &self.bodies[body.0];
-        if data.kind == BodyKind::Free {
+        if let Some(flexible) = self.flexible(body) {
+            flexible.solid.mass()
+        } else if data.kind == BodyKind::Free {
             self.mechanisms[data.mount.mechanism].tree.inertia(0).mass()
         } else {
             data.inertia.mass()
@@ -35,7 +37,11 @@ impl Model {
     }
 
     pub(crate) fn check_mass(&self, Override { body, value }: Override) -> Result<(), Error> {
-        let scalable = || if self.mass(body) > 0.0 { Ok(()) } else { Err(Error("it has no mass to scale".into())) };
+        let scalable = || match self.mass(body) > 0.0 {
+            true if self.flexible(body).is_some() => Err(Error("a flexible body's mass cannot be changed".into())),
+            true => Ok(()),
+            false => Err(Error("it has no mass to scale".into())),
+        };
         positive("mass", value)
             .and_then(|()| scalable())
             .map_err(|error| error.within(format!("\"{}\"", self.body_name(body))))
@@ -65,6 +71,7 @@ impl Model {
         let colliders = self.mechanisms[self.bodies[body.0].mount.mechanism].colliders.clone();
         self.colliders[colliders]
             .iter_mut()
+            .chain(self.flexibles.iter_mut().map(|flexible| &mut flexible.surface))
             .filter(|collider| collider.body == body)
             .for_each(|collider| collider.friction_root = value.sqrt());
     }
@@ -93,6 +100,7 @@ impl Simulation {
         let own = || {
             colliders
                 .iter()
+                .chain(self.model.flexible(body).map(|flexible| &flexible.surface))
                 .find(|collider| collider.body == body)
                 .map_or(0.0, |collider| collider.friction_root.powi(2))
         };

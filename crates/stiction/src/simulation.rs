@@ -113,12 +113,18 @@ impl Simulation {
 
     /// A body's frame in the world.
     pub fn pose(&self, body: BodyId) -> Pose {
-        self.mount_pose(&self.model.bodies[body.0].mount)
+        match self.model.flexible(body) {
+            Some(flexible) => flexible.pose(&self.state),
+            None => self.mount_pose(&self.model.bodies[body.0].mount),
+        }
     }
 
     /// The velocity of a body's origin, and its angular velocity, in world axes.
     pub fn velocity(&self, body: BodyId) -> Motion {
-        self.mount_velocity(&self.model.bodies[body.0].mount)
+        match self.model.flexible(body) {
+            Some(flexible) => flexible.velocity(&self.state),
+            None => self.mount_velocity(&self.model.bodies[body.0].mount),
+        }
     }
 
     /// Moves a free body, or a floating robot by its root link, and gives it a velocity.
@@ -195,10 +201,10 @@ impl Simulation {
                 energy += 0.5 * twist.dot(&inertia.apply(&twist));
             }
         }
-        energy
+        energy + self.model.flexibles.iter().map(|flexible| flexible.kinetic_energy(&self.state)).sum::<f64>()
     }
 
-    /// Of springs, and of gravity on whatever can move, in joules, with zero at the world's origin.
+    /// Of springs, of strain, and of gravity on whatever can move, in joules, with zero at the world's origin.
     pub fn potential_energy(&self) -> f64 {
         let (joints, mut energy) = (&self.model.joints, 0.0);
         for (index, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.stiffness > 0.0) {
@@ -213,6 +219,12 @@ impl Simulation {
             }
         }
         energy
+            + self
+                .model
+                .flexibles
+                .iter()
+                .map(|flexible| flexible.potential_energy(&self.state, &self.model.gravity))
+                .sum::<f64>()
     }
 
     /// The lowest and the highest corner of a box around every body's origin and shapes, apart from
@@ -223,7 +235,10 @@ impl Simulation {
             self.model.colliders.iter().zip(self.model.scene.shapes()).filter(|(collider, _)| solid(collider.body));
         let origins =
             self.model.bodies().filter(|&body| solid(body)).map(|body| [self.pose(body).translation.vector; 2]);
-        let corners = shapes.map(|(collider, shape)| shape.corners(&self.mount_pose(&collider.mount))).chain(origins);
+        let corners = shapes
+            .map(|(collider, shape)| shape.corners(&self.mount_pose(&collider.mount)))
+            .chain(origins)
+            .chain(self.model.bodies().flat_map(|body| self.nodes(body)).map(|node| [node; 2]));
         corners.reduce(|[lower, upper], [low, high]| [lower.inf(&low), upper.sup(&high)])
     }
 

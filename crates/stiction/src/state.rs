@@ -78,7 +78,7 @@ impl State {
     /// All positions: bodies first, then robots, each in the order of adding, except that mounted
     /// robots follow their carrier. A free body has
     /// `x y z qx qy qz qw` of its centre of mass, and a prescribed one of its origin; a robot has those of its root link if it floats,
-    /// then its joints.
+    /// then its joints. Last come `x y z` of each flexible body's each node.
     pub fn positions(&self) -> &[f64] {
         &self.positions
     }

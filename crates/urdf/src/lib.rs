@@ -6,6 +6,7 @@
 
 mod description;
 mod error;
+mod gmsh;
 mod joints;
 mod links;
 mod markup;
@@ -21,6 +22,7 @@ mod xacro;
 
 pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mimic, Part, Pose};
 pub use error::Error;
+pub use gmsh::VolumeMesh;
 pub use mesh::Mesh;
 pub use text::read_text;
 

@@ -13,7 +13,7 @@ use stiction::{BodyId, BodyKind, Model, Simulation, Visual};
 const MANY_SPHERES: usize = 64;
 const SPHERES: &str = "world/spheres";
 /// For bodies with no colour of their own.
-const PALETTE: [[f64; 4]; 6] = [
+pub(super) const PALETTE: [[f64; 4]; 6] = [
     [0.9, 0.45, 0.15, 1.0],
     [0.2, 0.55, 0.85, 1.0],
     [0.3, 0.7, 0.35, 1.0],
@@ -40,7 +40,7 @@ pub(super) struct Bodies {
 }
 
 /// `world/bodies/NAME` or `world/robots/ROBOT/LINK`, whatever characters the names hold.
-fn path(model: &Model, body: BodyId) -> EntityPath {
+pub(super) fn path(model: &Model, body: BodyId) -> EntityPath {
     let (owner, name) = (model.owner_name(body), model.body_name(body));
     let parts = if name == owner {
         vec!["world", "bodies", name]

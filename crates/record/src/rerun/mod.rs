@@ -10,6 +10,7 @@ mod iterations;
 mod plots;
 mod sensors;
 mod shapes;
+mod skins;
 
 pub use charts::record_charts;
 
@@ -21,6 +22,7 @@ use plots::Plots;
 use re_sdk::log::TimeColumn;
 use re_sdk::{RecordingStream, RecordingStreamBuilder, SpawnError, SpawnOptions};
 use sensors::Sensors;
+use skins::Skins;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use stiction::nalgebra::Vector3;
@@ -80,6 +82,7 @@ pub struct Recorder {
     last_frame: u64,
     last_sent: Instant,
     bodies: Bodies,
+    skins: Skins,
     contacts: Contacts,
     plots: Plots,
     sensors: Sensors,
@@ -142,18 +145,20 @@ impl Recorder {
             last_frame: 0,
             last_sent: Instant::now(),
             bodies: Bodies::new(model),
+            skins: Skins::new(model),
             contacts: Contacts::new(distance),
             plots: Plots::new(model),
             sensors: Sensors::new(model),
             iterations: options.iterations.then(Iterations::default),
         };
-        let introduce = |Self { stream, bodies, contacts, plots, sensors, .. }: &Self| {
+        let introduce = |Self { stream, bodies, skins, contacts, plots, sensors, .. }: &Self| {
             blueprint::send(stream, options, model, [eye, target], plots.has_joints())?;
             if options.iterations {
                 Iterations::describe(stream)?;
             }
             sensors.describe(stream, model)?;
             bodies.describe(stream, simulation, middle, 4.0 * size.max(distance))?;
+            skins.describe(stream, model)?;
             contacts.describe(stream)?;
             plots.describe(stream, model)?;
             Ok(stream.flush_with_timeout(CONNECT_TIMEOUT)?)
@@ -195,6 +200,7 @@ impl Recorder {
         self.last_frame = simulation.state().steps();
         self.frame_times.push(simulation.time());
         self.bodies.add(simulation);
+        self.skins.add(simulation);
         self.contacts.add(simulation);
         self.sensors.add_frame(simulation);
     }
@@ -210,7 +216,10 @@ impl Recorder {
             sent = sent.and(iterations.send(stream));
         }
         if !frames.is_empty() {
-            sent = sent.and(self.bodies.send(stream, &frames)).and(self.contacts.send(stream, &frames));
+            sent = sent
+                .and(self.bodies.send(stream, &frames))
+                .and(self.skins.send(stream, &frames))
+                .and(self.contacts.send(stream, &frames));
         }
         self.last_sent = Instant::now();
         explain(&self.destination, sent)

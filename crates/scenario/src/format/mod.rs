@@ -2,6 +2,7 @@
 
 mod body;
 mod control;
+mod flexible;
 mod layout;
 mod mechanism;
 mod robot;
@@ -45,6 +46,8 @@ struct File {
     camera: Option<Camera>,
     #[serde(default, rename = "body")]
     _bodies: Vec<IgnoredAny>,
+    #[serde(default, rename = "flexible")]
+    _flexibles: Vec<IgnoredAny>,
     #[serde(default, rename = "robot")]
     _robots: Vec<IgnoredAny>,
     #[serde(default, rename = "closure")]
@@ -308,6 +311,7 @@ pub(crate) fn read(
     };
     let mut builder = file.builder();
     builder.bodies = instances(document, "body", &scope, |instance| body::read(instance, &mut files))?;
+    builder.flexibles = instances(document, "flexible", &scope, |instance| flexible::read(instance, &mut files))?;
     builder.robots = instances(document, "robot", &scope, |instance| robot::read(instance, &mut files))?;
     builder.connections = instances(document, "closure", &scope, mechanism::closure)?;
     builder.connections.extend(instances(document, "spring", &scope, mechanism::spring)?);

@@ -83,12 +83,18 @@ pub(super) fn factorize<S: Simd, const SYMMETRIC: bool>(
     pivots: &mut Vec<Pivot>,
 ) -> bool {
     pivots.clear();
-    let mut remaining = &pattern.targets[..];
+    let (mut remaining, mut found) = (&pattern.targets[..], Vec::new());
     for rank in 0..pattern.nodes() {
         let row = pattern.row(rank);
         let Some(pivot) = Pivot::new::<SYMMETRIC>(&upper[row.start]) else { return false };
-        let targets;
-        (targets, remaining) = remaining.split_at(row.len() * (row.len() - 1) / 2);
+        let targets = match remaining.split_off(..row.len() * (row.len() - 1) / 2) {
+            Some(targets) => targets,
+            None => {
+                found.clear();
+                pattern.push_slots(&pattern.columns[row.clone()][1..], &mut found);
+                &found[..]
+            }
+        };
         let (upper_row, upper_later) = upper[row.start + 1..].split_at_mut(row.len() - 1);
         for block in upper_row.iter_mut() {
             substitute(simd, &pivot.lower, block);

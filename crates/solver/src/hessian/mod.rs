@@ -3,10 +3,12 @@
 mod assembly;
 mod block;
 mod block_factor;
+mod nodal;
 mod pattern;
 mod sparse_factor;
 
 pub(crate) use block::Block;
+pub use nodal::{NodalFactor, NodalMatrix, NodalPattern};
 
 use crate::problem::Kind;
 use crate::{Problem, assign, refill};
@@ -63,7 +65,8 @@ impl Hessian {
             self.push_mass_edges(problem);
             self.assembly.push_edges(&mut self.edges);
         }
-        self.find_pattern(nodes as usize);
+        let has_sparse = problem.subsystems.iter().any(|subsystem| matches!(subsystem.kind, Kind::Sparse(_)));
+        self.find_pattern(nodes as usize, has_sparse);
         for place in &mut self.places {
             *place = 4 * self.pattern.ranks[*place as usize / 4] + *place % 4;
         }
@@ -71,8 +74,9 @@ impl Hessian {
         dispatch!(Level::new(), simd => self.assembly.lay_out(simd, problem, &self.pattern, &self.places));
     }
 
-    fn find_pattern(&mut self, nodes: usize) {
-        if self.pattern.is_of(nodes, &self.edges) {
+    /// A sparse subsystem's many narrow rows suit the block factor at any size.
+    fn find_pattern(&mut self, nodes: usize, always_fill: bool) {
+        if self.pattern.is_of(nodes, &self.edges, always_fill) {
             return;
         }
         if nodes != self.pattern.nodes() {
@@ -82,8 +86,8 @@ impl Hessian {
             std::mem::swap(&mut self.pattern, &mut self.earlier_patterns[own]);
             std::mem::swap(&mut self.pattern, &mut self.earlier_patterns[wanted]);
         }
-        if !(self.pattern.filled && self.pattern.is_of(nodes, &self.edges)) {
-            self.pattern.analyse(nodes, &self.edges);
+        if !(self.pattern.filled && self.pattern.is_of(nodes, &self.edges, always_fill)) {
+            self.pattern.analyse(nodes, &self.edges, always_fill);
             if !self.pattern.filled {
                 self.sparse = SparseFactor::analyse(&self.pattern);
             }
@@ -111,7 +115,9 @@ impl Hessian {
                     }
                 }
                 Kind::Body(_) => couple(3, 0),
-                Kind::Sparse(block) => block.lower.iter().for_each(|&(row, column, _)| couple(row, column)),
+                Kind::Sparse(block) => {
+                    block.mass.matrix.pattern.couplings().for_each(|[row, column]| couple(3 * row, 3 * column))
+                }
             }
         }
     }
@@ -171,7 +177,7 @@ impl Hessian {
                     }
                 }
                 Kind::Sparse(block) => {
-                    block.lower.iter().for_each(|&(row, column, value)| add(slot(row, column), row, column, value))
+                    block.mass.matrix.for_each_entry(|row, column, value| add(slot(row, column), row, column, value))
                 }
             }
             // The unused lanes of a subsystem's last node are unknowns of their own.

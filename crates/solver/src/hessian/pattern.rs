@@ -3,6 +3,9 @@
 //! A *node* is three consecutive degrees of freedom of one subsystem.
 
 use crate::{assign, refill};
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::sparse::SymbolicSparseColMatRef;
+use faer::sparse::linalg::amd;
 use std::ops::Range;
 
 /// Up to this many nodes, the matrix is dense and needs no analysis.
@@ -39,14 +42,15 @@ impl NodeSet {
 #[derive(Default)]
 pub(super) struct Pattern {
     edges: Vec<(u32, u32)>,
+    always_fill: bool,
     /// Each node's place in the order of elimination.
     pub ranks: Vec<u32>,
     row_starts: Vec<u32>,
     /// The column of each slot. A row starts at its diagonal.
     pub columns: Vec<u32>,
-    /// Whether the pattern includes the factor's fill, and `targets` is set.
+    /// Whether the pattern includes the factor's fill.
     pub filled: bool,
-    /// For each row, for each pair i ≤ j of its later columns, the slot of (i, j).
+    /// For each row, for each pair i ≤ j of its later columns, the slot of (i, j). Empty if there would be too many.
     pub targets: Vec<u32>,
     neighbours: Vec<NodeSet>,
     degrees: Vec<u32>,
@@ -79,6 +83,10 @@ impl Pattern {
     pub fn push_slots(&self, ranks: &[u32], slots: &mut Vec<u32>) {
         for (index, &row) in ranks.iter().enumerate() {
             let mut slot = self.row_starts[row as usize];
+            if self.row(row as usize).len() == ranks.len() - index {
+                slots.extend(slot..self.row_starts[row as usize + 1]);
+                continue;
+            }
             for &column in &ranks[index..] {
                 while self.columns[slot as usize] != column {
                     slot += 1;
@@ -89,11 +97,12 @@ impl Pattern {
     }
 
     /// Whether it is the analysis of this graph.
-    pub fn is_of(&self, nodes: usize, edges: &[(u32, u32)]) -> bool {
-        nodes == self.nodes() && edges == self.edges
+    pub fn is_of(&self, nodes: usize, edges: &[(u32, u32)], always_fill: bool) -> bool {
+        nodes == self.nodes() && edges == self.edges && always_fill == self.always_fill
     }
 
-    pub fn analyse(&mut self, nodes: usize, edges: &[(u32, u32)]) {
+    pub fn analyse(&mut self, nodes: usize, edges: &[(u32, u32)], always_fill: bool) {
+        self.always_fill = always_fill;
         assign(&mut self.edges, edges);
         self.filled = nodes <= BLOCK_NODES && self.eliminate(nodes);
         if self.filled {
@@ -103,7 +112,45 @@ impl Pattern {
             self.targets = targets;
         } else {
             self.list_without_fill(nodes);
+            if always_fill {
+                self.fill_large();
+            }
         }
+    }
+
+    /// From the pattern without fill: orders it by approximate minimum degree, and adds the fill.
+    fn fill_large(&mut self) {
+        let (nodes, starts): (_, Vec<usize>) =
+            (self.nodes(), self.row_starts.iter().map(|&start| start as usize).collect());
+        let (columns, mut order, mut ranks): (Vec<usize>, _, _) =
+            (self.columns.iter().map(|&column| column as usize).collect(), vec![0; nodes], vec![0; nodes]);
+        let (graph, mut memory) = (
+            SymbolicSparseColMatRef::new_checked(nodes, nodes, &starts, None, &columns),
+            MemBuffer::new(amd::order_scratch::<usize>(nodes, columns.len())),
+        );
+        if amd::order(&mut order, &mut ranks, graph, Default::default(), MemStack::new(&mut memory)).is_ok() {
+            self.ranks = ranks.into_iter().map(|rank| rank as u32).collect();
+        }
+        let mut rows: Vec<Vec<u32>> = (0..nodes as u32).map(|rank| vec![rank]).collect();
+        for &(first, second) in &self.edges {
+            let (first, second) = (self.ranks[first as usize], self.ranks[second as usize]);
+            rows[first.min(second) as usize].push(first.max(second));
+        }
+        self.columns.clear();
+        assign(&mut self.row_starts, &[0]);
+        for rank in 0..nodes {
+            let mut row = std::mem::take(&mut rows[rank]);
+            row.sort();
+            row.dedup();
+            // Eliminating a node couples all its later neighbours, which the first of them inherits.
+            if let Some(&parent) = row.get(1) {
+                rows[parent as usize].extend(&row[2..]);
+            }
+            self.columns.extend(row);
+            self.row_starts.push(self.columns.len() as u32);
+        }
+        self.targets.clear();
+        self.filled = true;
     }
 
     /// Minimum degree, on bit sets. Returns false if the factor would be too costly.

@@ -2,6 +2,7 @@
 
 use super::Loading;
 use super::lanes::{self, ContactLanes, WIDTH};
+use crate::problem::Kind;
 use crate::{Port, Problem, Side, refill};
 use nalgebra::Matrix3;
 use rayon::prelude::*;
@@ -66,6 +67,8 @@ pub(crate) struct Constraints {
     joint_sides: SideLists,
     /// The number of sides on each degree of freedom.
     joint_crowding: Vec<f64>,
+    /// By port: how many it shares its mass with. Empty if each has its own.
+    port_crowding: Vec<f64>,
 }
 
 impl Constraints {
@@ -93,13 +96,23 @@ impl Constraints {
             sides.filter_map(|(index, side)| if let Side::Joint(dof, _) = side { Some((*dof, index)) } else { None });
         self.joint_sides
             .fill(problem.subsystems.len(), joints.clone().map(|(dof, side)| (problem.dof_owners[dof], side)));
+        self.port_crowding.clear();
+        for subsystem in &problem.subsystems {
+            if let Kind::Sparse(block) = &subsystem.kind {
+                self.port_crowding.resize(subsystem.ports.start, 1.0);
+                self.port_crowding.extend(block.crowding());
+            }
+        }
         refill(&mut self.joint_crowding, problem.dofs(), 0.0);
         joints.for_each(|(dof, _)| self.joint_crowding[dof] += 1.0);
     }
 
     /// Gives every side the weight that `rule` asks for.
     pub fn reweigh(&mut self, problem: &Problem, parallel: bool, rule: impl Fn(Loading) -> f64 + Sync) {
-        let crowding = |port: usize| (self.contact_sides.of(port).len() + self.wrench_sides.of(port).len()) as f64;
+        let crowding = |port: usize| {
+            (self.contact_sides.of(port).len() + self.wrench_sides.of(port).len()) as f64
+                * self.port_crowding.get(port).unwrap_or(&1.0)
+        };
         let reweigh =
             |(index, lanes): (usize, &mut ContactLanes)| lanes.reweigh(problem, index * WIDTH, crowding, &rule);
         if parallel && self.contacts.len() >= 2 * LANES_PER_TASK {

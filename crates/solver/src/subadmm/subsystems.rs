@@ -6,8 +6,8 @@
 use super::Constraints;
 use crate::body::TOPOLOGY;
 use crate::problem::{Kind, Subsystem};
-use crate::sparse::SparseFactor;
-use crate::{Problem, TreeSolve, refill};
+
+use crate::{NodalFactor, Problem, TreeSolve, refill};
 use std::ops::Range;
 use stiction_dynamics::{self as dynamics, Articulation, Force, GeneralInertia, Motion, Topology};
 
@@ -26,7 +26,7 @@ pub(crate) struct Subsystems {
     inertias: Vec<GeneralInertia>,
     articulations: Vec<Articulation>,
     factors: Vec<f64>,
-    sparse_factors: Vec<Option<SparseFactor>>,
+    sparse_factors: Vec<Option<NodalFactor>>,
 }
 
 /// The part of [`Subsystems`] that belongs to some consecutive subsystems.
@@ -39,7 +39,7 @@ struct Share<'a> {
     inertias: &'a mut [GeneralInertia],
     articulations: &'a mut [Articulation],
     factors: &'a mut [f64],
-    sparse_factors: &'a mut [Option<SparseFactor>],
+    sparse_factors: &'a mut [Option<NodalFactor>],
 }
 
 /// What every subsystem reads.

@@ -98,7 +98,8 @@ impl Connection {
         if model.connections.iter().any(|other| other.name == self.name) {
             return Err(Error("the name is used twice".into()));
         }
-        let bodies = [Some(model.body(&self.body)?), self.to.as_ref().map(|name| model.body(name)).transpose()?];
+        let bodies =
+            [Some(model.rigid_body(&self.body)?), self.to.as_ref().map(|name| model.rigid_body(name)).transpose()?];
         let [first, second] =
             bodies.map(|body| body.map_or(Pose::identity(), |body| model.pose_at(body, &model.initial.positions)));
         let mut other = second.inv_mul(&(first * own));

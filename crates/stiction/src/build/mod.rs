@@ -4,6 +4,7 @@ mod assembly;
 mod body;
 mod connection;
 mod controller;
+mod flexible;
 mod gains;
 mod inertia;
 mod joints;
@@ -19,6 +20,7 @@ mod waypoints;
 pub use body::{Body, Ground, Mass};
 pub use connection::Connection;
 pub use controller::{CartesianImpedance, Control, JointControl};
+pub use flexible::{Flexible, Region};
 pub use joints::JointDynamics;
 pub use pairs::PairRule;
 pub use per_joint::PerJoint;
@@ -59,6 +61,8 @@ pub struct Builder {
     pub ground: Option<Ground>,
     /// Single rigid bodies.
     pub bodies: Vec<Body>,
+    /// Elastic bodies.
+    pub flexibles: Vec<Flexible>,
     /// Robots.
     pub robots: Vec<Robot>,
     /// Loop closures and springs.
@@ -81,6 +85,7 @@ impl Default for Builder {
             contact_cap: 24,
             ground: None,
             bodies: Vec::new(),
+            flexibles: Vec::new(),
             robots: Vec::new(),
             connections: Vec::new(),
             sensors: Vec::new(),
@@ -100,6 +105,12 @@ impl Builder {
     /// Adds a body.
     pub fn with_body(mut self, body: Body) -> Self {
         self.bodies.push(body);
+        self
+    }
+
+    /// Adds an elastic body.
+    pub fn with_flexible(mut self, flexible: Flexible) -> Self {
+        self.flexibles.push(flexible);
         self
     }
 
@@ -140,6 +151,12 @@ impl Builder {
         // Last, so that it is the second side of each of its contacts.
         if let Some(ground) = &self.ground {
             ground.add_to(&mut model).map_err(|error| error.within("ground"))?;
+        }
+        for (index, flexible) in self.flexibles.iter().enumerate() {
+            let previous = self.flexibles[..index].last();
+            flexible
+                .add_to(&mut model, previous)
+                .map_err(|error| error.within(format!("flexible \"{}\"", flexible.name)))?;
         }
         for connection in &self.connections {
             connection.add_to(&mut model).map_err(|error| error.within(connection.label()))?;
@@ -195,6 +212,7 @@ impl Model {
         for [lower, upper] in self.scene.shapes().iter().map(|shape| shape.corners(&corner)) {
             (upper - lower).iter().for_each(|extent| text += &format!(" {:.3e}", extent * OFF_ROUND));
         }
+        self.flexibles.iter().for_each(|flexible| text += &format!("|{:.3e}", flexible.solid.mass() * OFF_ROUND));
         self.tasks.iter().flat_map(|task| &task.joints).for_each(|joint| text += &format!("|{joint}"));
         stable_hash(text.bytes())
     }

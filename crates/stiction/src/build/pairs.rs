@@ -119,9 +119,20 @@ pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], mod
     if model.pair_laws.values().any(|law| law.stiffness.is_some() && law.restitution.is_some()) {
         model.warnings.push("some bodies have a `restitution` from one pair and a `stiffness` from another; they bounce by the stiffness alone".into());
     }
-    model.colliders.iter_mut().for_each(|collider| collider.class = classes[collider.body.0]);
+    let skins = model.flexibles.iter_mut().map(|flexible| &mut flexible.surface);
+    model.colliders.iter_mut().chain(skins).for_each(|collider| collider.class = classes[collider.body.0]);
+    let is_springy = |class: u32| {
+        model
+            .pair_laws
+            .iter()
+            .any(|(key, law)| key.contains(&class) && (law.stiffness.is_some() || law.restitution.is_some()))
+    };
+    if model.flexibles.iter().any(|flexible| is_springy(flexible.surface.class)) {
+        model.warnings.push("a flexible body yields and bounces by its own elasticity, so a pair's `stiffness` and `restitution` do not apply to it".into());
+    }
     let apart = model.pair_laws.iter().filter(|(_, law)| law.collide == Some(false)).map(|(key, _)| *key);
-    model.scene.keep_apart(model.colliders.iter().map(|collider| collider.class), apart);
+    let skins = model.flexibles.iter().map(|flexible| &flexible.surface);
+    model.scene.keep_apart(model.colliders.iter().chain(skins).map(|collider| collider.class), apart);
     Ok(())
 }
 

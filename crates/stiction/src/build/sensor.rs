@@ -33,7 +33,7 @@ impl Sensor {
         {
             return Err(Error("its `name` is empty, or used twice".into()));
         }
-        let (body, mut kind, mut beyond) = (model.body(&self.body)?, self.kind, Vec::<BodyId>::new());
+        let (body, mut kind, mut beyond) = (model.rigid_body(&self.body)?, self.kind, Vec::<BodyId>::new());
         match &mut kind {
             SensorKind::Ray { direction, range } => {
                 positive("direction", direction.norm()).and(positive("range", *range))?;

@@ -78,7 +78,7 @@ impl Share<'_> {
         for mechanism in &model.mechanisms[self.mechanisms.clone()] {
             let own;
             (own, self) = self.split(model, 1);
-            if !mechanism.dofs.is_empty() {
+            if mechanism.is_moving_tree() {
                 work(mechanism, own);
             }
         }
@@ -212,7 +212,15 @@ impl Frames {
 
     /// Makes the latest solved motion the state's.
     pub(super) fn commit(&mut self, model: &Model, state: &mut State, free: &FreeMotion, velocities: &[f64]) {
-        state.positions.copy_from_slice(&self.positions);
+        let rigid = model.flexibles.first().map_or(self.positions.len(), |first| first.positions.start);
+        let (trees, nodes) = state.positions.split_at_mut(rigid);
+        trees.copy_from_slice(&self.positions[..rigid]);
+        // The nodes come last in both lists.
+        nodes
+            .iter_mut()
+            .rev()
+            .zip(velocities.iter().rev())
+            .for_each(|(position, velocity)| *position += velocity * model.step);
         // The solve's unknown is θ v_old + (1 − θ) v_new.
         let scale = 1.0 / (1.0 - model.theta);
         state

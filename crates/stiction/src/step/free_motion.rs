@@ -51,7 +51,7 @@ impl FreeMotion {
         for (index, (mechanism, kinematics)) in model.mechanisms.iter().zip(kinematics).enumerate() {
             if mechanism.is_single() {
                 self.update_body(model, state, index, kinematics);
-            } else if !mechanism.dofs.is_empty() {
+            } else if mechanism.is_moving_tree() {
                 self.update_feedforward(model, state, mechanism, kinematics);
                 self.update_tree(model, state, index, kinematics);
             }

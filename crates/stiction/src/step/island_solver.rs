@@ -2,18 +2,20 @@
 
 use super::connections::Connections;
 use super::contact_rows::contact_row;
+use super::elasticity::Elasticity;
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::islands::Islands;
 use super::joints::Joints;
 use super::rows::joint_rows;
+use super::skins::{self, skin_row};
 use super::tasks::Tasks;
 use crate::state::JointRow;
 use crate::{Method, Model, Motion, Outcome, SolverSettings, State, Vector};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 use std::time::Instant;
-use stiction_collision::Contact;
+use stiction_collision::{Contact, SkinContact};
 use stiction_solver::{self as solver, Gauge, Handle, Law, Measure, Problem, Report, Row, Solution, Solver, TreeTerms};
 
 /// Gaps that contradict each other are widened until each has this much play (m).
@@ -29,8 +31,10 @@ pub(super) struct Inputs<'a> {
     pub frames: &'a Frames,
     pub free: &'a FreeMotion,
     pub islands: &'a Islands,
-    /// These five hold the guess to start from.
+    pub elasticity: &'a Elasticity,
+    /// These six hold the guess to start from.
     pub contacts: &'a [Contact],
+    pub skin_contacts: &'a [SkinContact],
     pub velocities: &'a [f64],
     pub joints: &'a Joints,
     pub tasks: &'a Tasks,
@@ -61,6 +65,9 @@ pub(super) struct Answers {
     pub contacts: Vec<(usize, Vector)>,
     /// Those along whose normal nothing can move.
     pub idle_contacts: Vec<usize>,
+    /// The same two for the skins.
+    pub skin_contacts: Vec<(usize, Vector)>,
+    pub idle_skin_contacts: Vec<usize>,
     pub rows: Vec<(RowOwner, f64)>,
     /// Springs that pull where nothing can move. They need no solve, but a sensor feels them.
     pub idle_rows: Vec<(RowOwner, f64)>,
@@ -88,8 +95,20 @@ pub(super) struct IslandSolver {
 
 impl IslandSolver {
     pub fn clear(&mut self) {
-        let Answers { islands, velocities, contacts, idle_contacts, rows, idle_rows, repaired, residuals } =
-            &mut self.answers;
+        let Answers {
+            islands,
+            velocities,
+            contacts,
+            idle_contacts,
+            skin_contacts,
+            idle_skin_contacts,
+            rows,
+            idle_rows,
+            repaired,
+            residuals,
+        } = &mut self.answers;
+        skin_contacts.clear();
+        idle_skin_contacts.clear();
         repaired.clear();
         residuals.clear();
         idle_contacts.clear();
@@ -105,6 +124,7 @@ impl IslandSolver {
         let island = &inputs.islands.list[number];
         let (mechanisms, contacts) = (inputs.islands.mechanisms(island), inputs.islands.contacts(island));
         let (first_contact, first_row) = (self.answers.contacts.len(), self.answers.rows.len());
+        let first_on_skin = self.answers.skin_contacts.len();
         if self.pose(inputs, mechanisms, contacts).is_err() {
             let dofs = mechanisms.iter().flat_map(|&mechanism| inputs.model.mechanisms[mechanism].dofs.clone());
             self.answers.velocities.extend(dofs.map(|_| f64::NAN));
@@ -115,7 +135,13 @@ impl IslandSolver {
         let mut settings = inputs.settings;
         settings.budget = inputs.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let clearance = REPAIR_CLEARANCE / inputs.model.step;
-        let overlaps = contacts.iter().any(|&contact| inputs.contacts[contact].gap < -REPAIR_CLEARANCE);
+        let on_skins =
+            self.answers.skin_contacts[first_on_skin..].iter().map(|answer| inputs.skin_contacts[answer.0].gap);
+        let overlaps = contacts
+            .iter()
+            .map(|&contact| inputs.contacts[contact].gap)
+            .chain(on_skins)
+            .any(|gap| gap < -REPAIR_CLEARANCE);
         if overlaps {
             self.solution.velocities.clone_into(&mut self.guess.velocities);
             self.solution.impulses.clone_into(&mut self.guess.impulses);
@@ -149,6 +175,8 @@ impl IslandSolver {
         } else {
             answers.iter_mut().zip(solved.0.iter().zip(solved.1)).for_each(store);
         }
+        let on_skins = solved.0.iter().zip(solved.1).skip(answers.len());
+        self.answers.skin_contacts[first_on_skin..].iter_mut().zip(on_skins).for_each(store);
         self.answers.rows[first_row..].iter_mut().zip(row_impulses).for_each(|(answer, &impulse)| answer.1 = impulse);
     }
 
@@ -174,6 +202,9 @@ impl IslandSolver {
         self.solution.impulses.clear();
         self.add_mechanisms(inputs, mechanisms)?;
         self.add_contacts(inputs, contacts);
+        if !inputs.skin_contacts.is_empty() {
+            self.add_skin_contacts(inputs, mechanisms);
+        }
         mechanisms.iter().for_each(|&mechanism| self.add_rows(inputs, mechanism));
         Ok(())
     }
@@ -200,6 +231,12 @@ impl IslandSolver {
             let (mechanism, kinematics) = (&model.mechanisms[index], &inputs.frames.now[index]);
             let dofs = || mechanism.dofs.clone();
             self.solution.velocities.extend_from_slice(&inputs.velocities[dofs()]);
+            if let Some(skin) = mechanism.flexible {
+                let elastic = &inputs.elasticity.bodies[skin];
+                let mass = elastic.mass.as_ref().ok_or(solver::NotPositiveDefinite::at(0))?;
+                self.handles[index] = self.problem.add_nodal(mass, &elastic.free, &skins::ports(inputs, skin));
+                continue;
+            }
             let six = |values: &[f64]| Motion::from_slice(&values[dofs()]).to_array();
             if mechanism.is_single() && six(&free.diagonal) == [0.0; 6] {
                 let inertia = kinematics.inertias()[0] * (1.0 / (1.0 - model.theta));
@@ -243,6 +280,22 @@ impl IslandSolver {
                 answers.contacts.push((index, Vector::zeros()));
             } else {
                 answers.idle_contacts.push(index);
+            }
+        }
+    }
+
+    fn add_skin_contacts(&mut self, inputs: &Inputs<'_>, mechanisms: &[usize]) {
+        let mut used = vec![0; inputs.model.flexibles.len()];
+        let is_own = |contact: &SkinContact| {
+            mechanisms.binary_search(&inputs.model.skin_sides(contact)[0].mount.mechanism).is_ok()
+        };
+        for (index, contact) in inputs.skin_contacts.iter().enumerate().filter(|(_, contact)| is_own(contact)) {
+            let row = skin_row(inputs, &self.handles, &mut used, contact);
+            if self.problem.add_contact(row).is_some() {
+                self.solution.impulses.extend(&row.frame.tr_mul(&contact.impulse));
+                self.answers.skin_contacts.push((index, Vector::zeros()));
+            } else {
+                self.answers.idle_skin_contacts.push(index);
             }
         }
     }

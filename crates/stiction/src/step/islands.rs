@@ -2,7 +2,7 @@
 
 use crate::Model;
 use std::ops::Range;
-use stiction_collision::Contact;
+use stiction_collision::{Contact, SkinContact};
 
 #[derive(Clone, Default)]
 pub(super) struct Island {
@@ -43,7 +43,7 @@ impl Islands {
     }
 
     /// `pending` marks the mechanisms whose own rows have not been solved yet.
-    pub fn update(&mut self, model: &Model, contacts: &[Contact], pending: &[bool]) {
+    pub fn update(&mut self, model: &Model, contacts: &[Contact], skin_contacts: &[SkinContact], pending: &[bool]) {
         // What does not yield ties nothing together; such a side counts as the other.
         let sides = |contact: &Contact| {
             let (first, second) = (&model.colliders[contact.colliders()[0]], &model.colliders[contact.colliders()[1]]);
@@ -61,6 +61,11 @@ impl Islands {
             .map(|connection| connection.frames.map(|frame| frame.mechanism));
         tied.filter(|pair| pair.iter().all(|&mechanism| model.mechanisms[mechanism].yields))
             .for_each(|pair| self.join(pair));
+        for [first, second] in
+            skin_contacts.iter().map(|contact| model.skin_sides(contact)).filter(|sides| sides[1].yields)
+        {
+            self.join([first.mount.mechanism, second.mount.mechanism]);
+        }
         self.owners.clear();
         for contact in contacts {
             let pair = sides(contact);
@@ -89,6 +94,9 @@ impl Islands {
             island.contacts.end += 1;
             island.size += 3;
             island.pending |= is_revised;
+        }
+        for contact in skin_contacts {
+            self.list[self.numbers[model.skin_sides(contact)[0].mount.mechanism]].pending |= contact.revised;
         }
         let (mut mechanism_count, mut contact_count) = (0, 0);
         for Island { mechanisms, contacts, .. } in &mut self.list {

@@ -2,6 +2,7 @@
 
 mod connections;
 mod contact_rows;
+mod elasticity;
 mod frames;
 mod free_motion;
 mod inspection;
@@ -10,6 +11,7 @@ mod islands;
 mod joints;
 mod rows;
 mod sensing;
+mod skins;
 mod solve;
 mod tasks;
 mod threads;
@@ -22,6 +24,7 @@ use crate::{Diverged, Model, State, StepReport};
 use frames::Frames;
 use free_motion::FreeMotion;
 use sensing::Sensing;
+use skins::Skins;
 use solve::Solve;
 use std::time::{Duration, Instant};
 use stiction_collision::Detector;
@@ -34,6 +37,7 @@ pub(crate) struct Scratch {
     pub frames: Frames,
     free: FreeMotion,
     detector: Detector,
+    skins: Skins,
     solve: Solve,
     sensing: Sensing,
 }
@@ -44,6 +48,7 @@ impl Scratch {
             frames: Frames::new(model),
             free: FreeMotion::new(model),
             detector: Detector::default(),
+            skins: Skins::default(),
             solve: Solve::default(),
             sensing: Sensing::default(),
         }
@@ -75,12 +80,13 @@ pub(crate) fn step(
     scratch: &mut Scratch,
     threads: usize,
 ) -> Result<StepReport, Diverged> {
-    let Scratch { frames, free, detector, solve, sensing } = scratch;
+    let Scratch { frames, free, detector, skins, solve, sensing } = scratch;
     let (mut report, mut watch) = (StepReport::default(), Stopwatch(Instant::now()));
 
     sensing.begin(model, state);
     follow_plans(model, state, &frames.now);
     free.update(model, state, &frames.now);
+    solve.elasticity.begin(model, state, threads > 1);
     watch.lap(&mut report.times.dynamics);
 
     solve.begin(model, state, frames, free, threads)?;
@@ -88,11 +94,12 @@ pub(crate) fn step(
     if collides {
         frames.guess(model, state, threads);
         detector.begin(&model.scene, &frames.movements, &state.memory, threads);
+        skins.begin(model, state, frames);
     }
     watch.lap(&mut report.times.collision);
     loop {
         solve
-            .pass(model, state, frames, free, detector.contacts_mut(), &mut report)
+            .pass(model, state, frames, free, (detector.contacts_mut(), skins.contacts_mut()), &mut report)
             .inspect_err(|_| frames.withdraw())?;
         watch.lap(&mut report.times.solve);
 
@@ -100,6 +107,7 @@ pub(crate) fn step(
         watch.lap(&mut report.times.integrate);
 
         let new_contacts = collides && detector.check(&model.scene, &frames.movements, &state.memory);
+        let new_contacts = skins.check(model, state, frames, &solve.velocities) || new_contacts;
         let new_bounds = solve.check_rows(model, state, frames);
         watch.lap(&mut report.times.collision);
         // Each bound comes into play once and each closure is corrected a few times, so those passes end by themselves.
@@ -113,14 +121,19 @@ pub(crate) fn step(
     solve.tasks.commit(model, state, &frames.now);
     if collides {
         detector.finish(&model.scene, &frames.movements, &mut state.memory);
+        skins.finish(model, frames, &mut state.memory);
     }
     solve.connections.commit(state);
     frames.commit(model, state, free, &solve.velocities);
     sensing.finish(model, state, &frames.next, &solve.connections);
 
     state.steps += 1;
-    if let Some((depth, colliders)) = detector.deepest() {
-        (report.penetration, report.deepest) = (depth, Some(colliders.map(|collider| model.colliders[collider].body)));
+    let rigid =
+        detector.deepest().map(|(depth, colliders)| (depth, colliders.map(|collider| model.colliders[collider].body)));
+    if let Some((depth, bodies)) =
+        rigid.into_iter().chain(skins.deepest(model)).max_by(|first, second| first.0.total_cmp(&second.0))
+    {
+        (report.penetration, report.deepest) = (depth, Some(bodies));
     }
     watch.lap(&mut report.times.integrate);
     Ok(report)

@@ -18,7 +18,7 @@ const BOUNCE_SPEED: f64 = 0.1;
 
 /// For a one-sided constraint: the gap may close within the step, and an overlap is undone gently.
 #[inline]
-fn gap_bias(gap: f64, overlap: f64, step: f64, speed: f64) -> f64 {
+pub(super) fn gap_bias(gap: f64, overlap: f64, step: f64, speed: f64) -> f64 {
     let (share, most) = (RECOVERY * overlap, speed * step);
     (gap + overlap - if share < most { share } else { most }) / step
 }

@@ -3,6 +3,7 @@
 use super::connections::Connections;
 use crate::sensor::SensorData;
 use crate::{BodyId, Force, Model, SensorKind, State, Vector};
+use stiction_collision::Anchor;
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 
 #[derive(Default)]
@@ -67,14 +68,24 @@ fn outside_impulse(
 ) -> Force {
     let (kinematics, mut sum) = (&before[sensor.frame.mechanism], Force::ZERO);
     let is_beyond = |body: BodyId| sensor.beyond.binary_search(&body).is_ok();
-    for (side, sign) in [(0, 1.0), (1, -1.0)] {
-        for contact in state.memory.contacts() {
-            let collider = &model.colliders[contact.colliders()[side]];
-            if is_beyond(collider.body) {
-                let place = (kinematics.poses()[collider.mount.link] * collider.mount.offset).translation.vector;
-                sum += Force::at(contact.impulse * sign, &(place - kinematics.origin() + contact.arms[side]));
-            }
+    let mut push = |collider: usize, arm: &Vector, impulse: Vector| {
+        let collider = &model.colliders[collider];
+        if is_beyond(collider.body) {
+            let place = (kinematics.poses()[collider.mount.link] * collider.mount.offset).translation.vector;
+            sum += Force::at(impulse, &(place - kinematics.origin() + arm));
         }
+    };
+    for contact in state.memory.contacts() {
+        [(0, 1.0), (1, -1.0)]
+            .into_iter()
+            .for_each(|(side, sign)| push(contact.colliders()[side], &contact.arms[side], contact.impulse * sign));
+    }
+    for contact in state.memory.skin_contacts() {
+        if let Anchor::Collider(collider, arm) = &contact.other {
+            push(*collider, arm, -contact.impulse);
+        }
+    }
+    for (side, sign) in [(0, 1.0), (1, -1.0)] {
         for ((connection, strain), solved) in model.connections.iter().zip(&connections.strains).zip(&state.connections)
         {
             if connection.bodies[side].is_some_and(is_beyond) {

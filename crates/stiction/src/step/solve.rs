@@ -1,6 +1,7 @@
 //! A pass: solving every island that has something new, on one thread or several.
 
 use super::connections::Connections;
+use super::elasticity::Elasticity;
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::inspection::{Inspection, Inspector};
@@ -13,7 +14,7 @@ use crate::{Diverged, Model, State, StepReport, Vector};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
-use stiction_collision::Contact;
+use stiction_collision::{Contact, SkinContact};
 use stiction_solver::Report;
 
 /// A speed (m/s or rad/s) that only a runaway reaches.
@@ -24,6 +25,7 @@ pub(super) struct Solve {
     pub inspector: Inspector,
     /// The latest solved θ v_old + (1 − θ) v_new; before the first pass, the guess.
     pub velocities: Vec<f64>,
+    pub elasticity: Elasticity,
     pub joints: Joints,
     pub tasks: Tasks,
     pub connections: Connections,
@@ -73,12 +75,13 @@ impl Solve {
         check_speeds(model, state, &state.velocities)
     }
 
-    /// Returns whether the latest motion crosses a bound that was not in play, or opens a loop.
+    /// Returns whether the latest motion crosses a bound that was not in play, opens a loop, or spins a flexible body otherwise than foreseen.
     pub fn check_rows(&mut self, model: &Model, state: &State, frames: &Frames) -> bool {
-        let Self { velocities, joints, tasks, connections, pending, .. } = self;
+        let Self { velocities, elasticity, joints, tasks, connections, pending, .. } = self;
+        let spun = elasticity.check(model, state, velocities, pending);
         let opened = connections.check(model, [&frames.now, &frames.next], velocities, pending);
         let saturated = tasks.check(model, state, &frames.now, velocities, joints, pending);
-        joints.check(model, &frames.positions, velocities, pending) || saturated || opened
+        joints.check(model, &frames.positions, velocities, pending) || saturated || opened || spun
     }
 
     /// Solves, writes the impulses into `contacts`, and brings `report` up to date.
@@ -88,13 +91,13 @@ impl Solve {
         state: &State,
         frames: &Frames,
         free: &FreeMotion,
-        contacts: &mut [Contact],
+        (contacts, skin_contacts): (&mut [Contact], &mut [SkinContact]),
         report: &mut StepReport,
     ) -> Result<(), Diverged> {
-        self.islands.update(model, contacts, &self.pending);
+        self.islands.update(model, contacts, skin_contacts, &self.pending);
         let (mut workers, mut queue) = (std::mem::take(&mut self.workers), std::mem::take(&mut self.queue));
         workers.iter_mut().for_each(IslandSolver::clear);
-        let (mut inputs, islands) = (self.inputs(model, state, frames, free, contacts), &self.islands);
+        let (mut inputs, islands) = (self.inputs(model, state, frames, free, (contacts, skin_contacts)), &self.islands);
         let start = self.inspector.wanted.problem.then(|| self.inspector.assemble(&inputs).solution.impulses);
         let pending = || islands.list.iter().enumerate().filter(|(_, island)| island.pending);
         inputs.settings.parallel = workers.len() > 1;
@@ -114,10 +117,10 @@ impl Solve {
             workers.par_iter_mut().with_max_len(1).for_each(work);
         }
         (self.workers, self.queue) = (workers, queue);
-        self.collect(model, contacts, report);
+        self.collect(model, contacts, skin_contacts, report);
         if self.inspector.wanted != Inspection::default() {
             let mut inspector = std::mem::take(&mut self.inspector);
-            let inputs = self.inputs(model, state, frames, free, contacts);
+            let inputs = self.inputs(model, state, frames, free, (contacts, skin_contacts));
             inspector.note(&inputs, &self.workers);
             inspector.problem = start.map(|start| {
                 let mut step = inspector.assemble(&inputs);
@@ -136,9 +139,9 @@ impl Solve {
         state: &'a State,
         frames: &'a Frames,
         free: &'a FreeMotion,
-        contacts: &'a [Contact],
+        (contacts, skin_contacts): (&'a [Contact], &'a [SkinContact]),
     ) -> Inputs<'a> {
-        let Self { islands, velocities, joints, tasks, connections, deadline, .. } = self;
+        let Self { islands, velocities, elasticity, joints, tasks, connections, deadline, .. } = self;
         let (settings, deadline, is_watched) = (model.solver, *deadline, self.inspector.wanted.iterations);
         Inputs {
             model,
@@ -146,7 +149,9 @@ impl Solve {
             frames,
             free,
             islands,
+            elasticity,
             contacts,
+            skin_contacts,
             velocities,
             joints,
             tasks,
@@ -158,7 +163,13 @@ impl Solve {
     }
 
     /// Each answer has its own place, so it does not matter which thread found it.
-    fn collect(&mut self, model: &Model, contacts: &mut [Contact], report: &mut StepReport) {
+    fn collect(
+        &mut self,
+        model: &Model,
+        contacts: &mut [Contact],
+        skin_contacts: &mut [SkinContact],
+        report: &mut StepReport,
+    ) {
         self.pending.fill(false);
         self.solved.fill(false);
         model.prescribed.iter().for_each(|body| self.solved[body.mechanism] = report.passes == 0);
@@ -181,6 +192,8 @@ impl Solve {
             }
             answers.idle_contacts.iter().for_each(|&contact| contacts[contact].impulse = Vector::zeros());
             answers.contacts.iter().for_each(|&(contact, impulse)| contacts[contact].impulse = impulse);
+            answers.skin_contacts.iter().for_each(|&(contact, impulse)| skin_contacts[contact].impulse = impulse);
+            answers.idle_skin_contacts.iter().for_each(|&contact| skin_contacts[contact].impulse = Vector::zeros());
             for &(owner, impulse) in answers.rows.iter().chain(&answers.idle_rows) {
                 match owner {
                     RowOwner::Joint(joint, kind) => self.joints.impulses[joint][kind as usize] = impulse,
@@ -194,7 +207,7 @@ impl Solve {
         report.passes += 1;
         report.iterations += iterations;
         report.factorizations += factorizations;
-        (report.islands, report.contacts) = (self.islands.list.len(), contacts.len());
+        (report.islands, report.contacts) = (self.islands.list.len(), contacts.len() + skin_contacts.len());
         report.residual = self.reports.iter().fold(0.0, |worst, island| island.residual.max(worst));
         report.tolerance =
             self.reports.iter().fold(model.solver.tolerance, |loosest, island| island.tolerance.max(loosest));

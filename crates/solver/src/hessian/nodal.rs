@@ -1,0 +1,168 @@
+//! A sparse symmetric matrix in 3×3 blocks, and its factor: a general block of A, such as a flexible body's.
+//!
+//! A *node* is three consecutive unknowns.
+
+use super::block::Block;
+use super::block_factor::{self, Pivot};
+use super::pattern::Pattern;
+use crate::NotPositiveDefinite;
+use fearless_simd::{Level, dispatch};
+use nalgebra::Matrix3;
+use std::sync::Arc;
+
+/// Which nodes a matrix couples, and the analysis for its factor. Make it once for many matrices.
+pub struct NodalPattern {
+    size: usize,
+    filled: Pattern,
+    /// The blocks that the matrix itself has: the row's node, the column's, and the slot.
+    blocks: Vec<[usize; 3]>,
+}
+
+impl NodalPattern {
+    /// For `size` unknowns. A pair of nodes may be listed in any order, and repeated.
+    ///
+    /// # Panics
+    /// If a node is out of range.
+    pub fn new(size: usize, couplings: impl IntoIterator<Item = [usize; 2]>) -> Self {
+        let nodes = size.div_ceil(3);
+        let pairs = couplings.into_iter().chain((0..nodes).map(|node| [node; 2]));
+        let mut edges: Vec<_> =
+            pairs.map(|[first, second]| (first.min(second) as u32, first.max(second) as u32)).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        assert!(edges.iter().all(|edge| (edge.1 as usize) < nodes), "a node is out of range");
+        let mut filled = Pattern::default();
+        filled.analyse(nodes, &edges, true);
+        let block = |&(first, second): &(u32, u32)| {
+            let mut pair = [first as usize, second as usize];
+            pair.sort_by_key(|&node| filled.ranks[node]);
+            [pair[0], pair[1], filled.slot(filled.ranks[pair[0]], filled.ranks[pair[1]])]
+        };
+        Self { size, blocks: edges.iter().map(block).collect(), filled }
+    }
+
+    pub(crate) fn couplings(&self) -> impl Iterator<Item = [usize; 2]> + '_ {
+        self.blocks.iter().map(|block| [block[0], block[1]])
+    }
+
+    /// The slot of a pair's block, and whether that holds its transpose. `None` unless the factor has one.
+    #[inline]
+    pub(crate) fn find(&self, row: usize, column: usize) -> Option<(usize, bool)> {
+        let (row, column) = (self.filled.ranks[row], self.filled.ranks[column]);
+        let slot = self.filled.slot(row.min(column), row.max(column));
+        (slot < self.filled.row(row.min(column) as usize).end && self.filled.columns[slot] == row.max(column))
+            .then_some((slot, row > column))
+    }
+}
+
+/// A symmetric matrix on a [`NodalPattern`].
+#[derive(Clone)]
+pub struct NodalMatrix {
+    pub(crate) pattern: Arc<NodalPattern>,
+    blocks: Vec<Block>,
+}
+
+impl NodalMatrix {
+    /// All zeros.
+    pub fn new(pattern: Arc<NodalPattern>) -> Self {
+        let mut blocks = vec![Block::ZERO; pattern.filled.columns.len()];
+        // The unused lanes of the last node are unknowns of their own.
+        if let Some(&last) = pattern.filled.ranks.last().filter(|_| !pattern.size.is_multiple_of(3)) {
+            (pattern.size % 3..3).for_each(|lane| blocks[pattern.filled.row(last as usize).start].0[lane][lane] = 1.0);
+        }
+        Self { pattern, blocks }
+    }
+
+    /// Adds `block` between two nodes, and so its transpose between them the other way. On the diagonal it must be symmetric.
+    ///
+    /// # Panics
+    /// If the pattern does not couple them.
+    #[inline]
+    pub fn add(&mut self, row: usize, column: usize, block: &Matrix3<f64>) {
+        let (slot, is_transposed) = self.pattern.find(row, column).expect("the pattern does not couple these nodes");
+        for (i, target) in self.blocks[slot].0.iter_mut().enumerate() {
+            (0..3).for_each(|j| target[j] += if is_transposed { block[(j, i)] } else { block[(i, j)] });
+        }
+    }
+
+    /// Adds one entry and its mirror image.
+    #[inline]
+    pub(crate) fn add_entry(&mut self, row: usize, column: usize, value: f64) {
+        let (slot, is_transposed) =
+            self.pattern.find(row / 3, column / 3).expect("the pattern does not couple these nodes");
+        let (block, (i, j)) =
+            (&mut self.blocks[slot].0, if is_transposed { (column % 3, row % 3) } else { (row % 3, column % 3) });
+        block[i][j] += value;
+        if row / 3 == column / 3 {
+            block[j][i] = block[i][j];
+        }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.pattern.size
+    }
+
+    /// Calls `visit` with each entry of the lower triangle that is not zero, as (row, column, value).
+    pub(crate) fn for_each_entry(&self, mut visit: impl FnMut(usize, usize, f64)) {
+        for &[first, second, slot] in &self.pattern.blocks {
+            for (i, j) in (0..9).map(|place| (place / 3, place % 3)).filter(|(i, j)| first != second || j <= i) {
+                let (row, column, value) = (3 * first + i, 3 * second + j, self.blocks[slot].0[i][j]);
+                if value != 0.0 && row.max(column) < self.size() {
+                    visit(row.max(column), row.min(column), value);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn multiply(&self, x: &[f64], product: &mut [f64]) {
+        let (mut nodes, mut sums) =
+            (vec![[0.0; 3]; self.pattern.filled.nodes()], vec![[0.0; 3]; self.pattern.filled.nodes()]);
+        nodes.as_flattened_mut()[..x.len()].copy_from_slice(x);
+        for &[first, second, slot] in &self.pattern.blocks {
+            let (block, left, right) = (&self.blocks[slot].0, nodes[first], nodes[second]);
+            (0..3).for_each(|i| {
+                sums[first][i] += block[i][0] * right[0] + block[i][1] * right[1] + block[i][2] * right[2]
+            });
+            if first != second {
+                (0..3).for_each(|j| {
+                    sums[second][j] += block[0][j] * left[0] + block[1][j] * left[1] + block[2][j] * left[2]
+                });
+            }
+        }
+        product.copy_from_slice(&sums.as_flattened()[..x.len()]);
+    }
+
+    /// Its LDLᵀ factor. An error gives the first unknown of the node at which that broke down.
+    pub fn factorize(mut self) -> Result<NodalFactor, NotPositiveDefinite> {
+        let (filled, mut pivots) = (&self.pattern.filled, Vec::new());
+        if dispatch!(Level::new(), simd => block_factor::factorize::<_, true>(simd, filled, &mut self.blocks, &mut [], &mut pivots))
+        {
+            return Ok(NodalFactor { triangle: self, pivots });
+        }
+        Err(NotPositiveDefinite::at(
+            3 * filled.ranks.iter().position(|&rank| rank as usize == pivots.len()).unwrap_or(0),
+        ))
+    }
+}
+
+/// The factor of a positive definite [`NodalMatrix`].
+#[derive(Clone)]
+pub struct NodalFactor {
+    triangle: NodalMatrix,
+    pivots: Vec<Pivot>,
+}
+
+impl NodalFactor {
+    /// x ← the matrix's inverse times x.
+    pub fn solve(&self, x: &mut [f64]) {
+        let (filled, blocks) = (&self.triangle.pattern.filled, &self.triangle.blocks[..]);
+        let mut padded = vec![[0.0; 4]; filled.nodes()];
+        for (node, &rank) in x.chunks(3).zip(&filled.ranks) {
+            node.iter().zip(&mut padded[rank as usize]).for_each(|(value, place)| *place = *value);
+        }
+        dispatch!(Level::new(), simd => block_factor::solve(simd, filled, [blocks; 2], &self.pivots, &mut padded));
+        for (node, &rank) in x.chunks_mut(3).zip(&filled.ranks) {
+            node.iter_mut().zip(&padded[rank as usize]).for_each(|(value, place)| *value = *place);
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Elastic solids.
+
+use super::{DEFAULT_FRICTION, Surface};
+use crate::error::{finite, finite_pose, not_negative, positive, require};
+use crate::flexible::{Element, FlexibleData, Material, Solid};
+use crate::model::{Collider, Mount};
+use crate::{BodyKind, Error, Method, Model, Motion, Pose, Tetrahedra, Vector};
+use nalgebra::{Point3, Vector3};
+use std::sync::{Arc, OnceLock};
+use stiction_collision::Skin;
+use stiction_dynamics::{Inertia, Tree};
+use stiction_solver::NodalPattern;
+
+/// A sweeping solver stores a dense column of A⁻¹ for each contact, which beyond this many nodes would take gigabytes.
+const MAX_SWEPT_NODES: usize = 3000;
+
+/// A box in a flexible body's own frame, which chooses the nodes that lie in it or on it at rest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Region {
+    /// Its lowest and its highest corner; these may be infinite.
+    pub corners: [Vector3<f64>; 2],
+}
+
+impl Region {
+    /// Between two corners.
+    pub fn new(lowest: [f64; 3], highest: [f64; 3]) -> Self {
+        Self { corners: [lowest.into(), highest.into()] }
+    }
+
+    /// For each node. `size` is that of an element, against which rounding is nothing.
+    fn chooses(&self, nodes: &[Vector], size: f64) -> Result<Vec<bool>, Error> {
+        let [lowest, highest] = [self.corners[0].add_scalar(-1e-4 * size), self.corners[1].add_scalar(1e-4 * size)];
+        let chosen: Vec<bool> = nodes.iter().map(|node| lowest <= *node && *node <= highest).collect();
+        let span = nodes.iter().fold([nodes[0]; 2], |[lower, upper], node| [lower.inf(node), upper.sup(node)]);
+        let [lower, upper] = span.map(<[f64; 3]>::from);
+        chosen
+            .contains(&true)
+            .then_some(chosen)
+            .ok_or_else(|| Error(format!("its region holds no node; they span from {lower:?} to {upper:?}")))
+    }
+}
+
+/// An elastic body of corotational tetrahedra, with its state at time zero. It is implicit, and so stable at any stiffness.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Flexible {
+    /// Unique among bodies and robots.
+    pub name: String,
+    /// Its shape at rest.
+    pub mesh: Arc<Tetrahedra>,
+    /// In kg/m³.
+    pub density: f64,
+    /// Young's modulus, in Pa.
+    pub modulus: f64,
+    /// Poisson's ratio; 0.3 by default.
+    pub poisson: f64,
+    /// Rayleigh's factor on the stiffness, in seconds; 0.01 by default. It damps deformation alone.
+    pub damping: f64,
+    /// Rayleigh's factor on the mass, in 1/s; 0 by default. It damps all motion, as a thick fluid would.
+    pub mass_damping: f64,
+    /// 0.8 by default. A pair uses the geometric mean of its two values.
+    pub friction: f64,
+    /// Whether its skin meets itself.
+    pub self_collision: bool,
+    /// Its frame in the world.
+    pub pose: Pose,
+    /// The velocity of its origin, and its angular velocity, in world axes.
+    pub velocity: Motion,
+    /// Nodes in these stay where they start.
+    pub pins: Vec<Region>,
+    /// Constant forces in world axes. Each is spread evenly over the skin in its region; or if there is none, over the nodes there.
+    pub loads: Vec<(Region, Vector3<f64>)>,
+    /// Red, green, blue and opacity, from 0 to 1.
+    pub color: Option<[f64; 4]>,
+}
+
+fn area(nodes: &[Vector], face: [u32; 3]) -> f64 {
+    let [a, b, c] = face.map(|node| nodes[node as usize]);
+    0.5 * (b - a).cross(&(c - a)).norm()
+}
+
+impl Flexible {
+    /// At rest at the origin.
+    pub fn new(name: impl Into<String>, mesh: impl Into<Arc<Tetrahedra>>, density: f64, modulus: f64) -> Self {
+        Self {
+            name: name.into(),
+            mesh: mesh.into(),
+            density,
+            modulus,
+            poisson: 0.3,
+            damping: 0.01,
+            mass_damping: 0.0,
+            friction: DEFAULT_FRICTION,
+            self_collision: false,
+            pose: Pose::identity(),
+            velocity: Motion::ZERO,
+            pins: Vec::new(),
+            loads: Vec::new(),
+            color: None,
+        }
+    }
+
+    fn validate(&self, model: &Model) -> Result<(), Error> {
+        positive("density", self.density).and(positive("modulus", self.modulus))?;
+        require("poisson", self.poisson, self.poisson > -1.0 && self.poisson < 0.5, "above −1 and below 0.5")?;
+        not_negative("damping", self.damping).and(not_negative("mass_damping", self.mass_damping))?;
+        Surface { friction: self.friction, restitution: 0.0 }.validate().and(finite_pose(&self.pose))?;
+        finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
+        let (method, nodes) = (model.solver.method, self.mesh.nodes.len());
+        if matches!(method, Method::Pgs | Method::Sor | Method::SymmetricSor) && nodes > MAX_SWEPT_NODES {
+            let name = method.name();
+            return Err(Error(format!(
+                "{name} cannot solve a body of more than {MAX_SWEPT_NODES} nodes, and it has {nodes}; canal, subadmm and admm can"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The median height of the elements over the skin's triangles.
+    fn element_size(&self, elements: &[Element]) -> f64 {
+        let height =
+            |&(face, element): &([u32; 3], usize)| 3.0 * elements[element].volume / area(&self.mesh.nodes, face);
+        let mut heights: Vec<f64> = self.mesh.surface.iter().map(height).collect();
+        heights.sort_by(f64::total_cmp);
+        heights[heights.len() / 2]
+    }
+
+    fn solid(&self, model: &Model) -> Result<Solid, Error> {
+        let (nodes, step, theta) = (&self.mesh.nodes, model.step, model.theta);
+        let elements: Vec<_> = self.mesh.elements.iter().map(|&element| Element::new(element, nodes)).collect();
+        let (mut masses, mut pinned) = (vec![0.0; nodes.len()], vec![false; nodes.len()]);
+        elements.iter().for_each(|element| {
+            element.nodes.iter().for_each(|&node| masses[node] += 0.25 * self.density * element.volume)
+        });
+        for (index, pin) in self.pins.iter().enumerate() {
+            let chosen = pin
+                .chooses(nodes, self.element_size(&elements))
+                .map_err(|error| error.within(format!("pin {index}")))?;
+            pinned.iter_mut().zip(chosen).for_each(|(pinned, chosen)| *pinned |= chosen);
+        }
+        let couplings = elements.iter().flat_map(|element| {
+            [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]].map(|pair| pair.map(|corner| element.nodes[corner]))
+        });
+        Ok(Solid {
+            mesh: self.mesh.clone(),
+            pattern: NodalPattern::new(3 * nodes.len(), couplings).into(),
+            elements,
+            material: Material::new(self.modulus, self.poisson),
+            masses,
+            pinned,
+            mass_scale: 1.0 / (1.0 - theta) + step * self.mass_damping,
+            stiffness_scale: step * (self.damping + (1.0 - theta) * step),
+            at_rest: OnceLock::new(),
+            mobilities: vec![OnceLock::new(); nodes.len()],
+        })
+    }
+
+    fn nodal_loads(&self, solid: &Solid, size: f64) -> Result<Vec<Vector>, Error> {
+        let nodes = &self.mesh.nodes;
+        let mut loads = vec![Vector::zeros(); if self.loads.is_empty() { 0 } else { nodes.len() }];
+        for (index, (region, force)) in self.loads.iter().enumerate() {
+            let chosen = finite("force", force)
+                .and(region.chooses(nodes, size))
+                .map_err(|error| error.within(format!("load {index}")))?;
+            let mut shares = vec![0.0; nodes.len()];
+            for face in self.mesh.triangles().filter(|face| face.iter().all(|&node| chosen[node as usize])) {
+                face.iter().for_each(|&node| shares[node as usize] += area(nodes, face));
+            }
+            if shares.iter().all(|&share| share == 0.0) {
+                shares = solid.masses.iter().zip(chosen).map(|(mass, chosen)| mass * f64::from(chosen)).collect();
+            }
+            let sum: f64 = shares.iter().sum();
+            loads.iter_mut().zip(shares).for_each(|(load, share)| *load += force * (share / sum));
+        }
+        Ok(loads)
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let numbers = |body: &Self| [body.density, body.modulus, body.poisson, body.damping, body.mass_damping];
+        numbers(self) == numbers(other) && self.pins == other.pins && self.mesh == other.mesh
+    }
+
+    /// After all that is rigid. `previous` is the flexible body that was added last.
+    pub(super) fn add_to(&self, model: &mut Model, previous: Option<&Self>) -> Result<(), Error> {
+        self.validate(model)?;
+        let solid = match model.flexibles.last().filter(|_| previous.is_some_and(|previous| self.is_like(previous))) {
+            Some(like) => like.solid.clone(),
+            None => self.solid(model)?.into(),
+        };
+        let (size, mechanism) = (
+            self.element_size(&solid.elements),
+            model.push_mechanism(&self.name, Tree::fixed(Pose::identity(), Inertia::ZERO)),
+        );
+        let mount = Mount { mechanism, link: 0, offset: Pose::identity() };
+        let (body, state) = (model.push_body(&self.name, BodyKind::Flexible, mount)?, &mut model.initial);
+        let firsts = (state.positions.len(), state.velocities.len());
+        for (&node, &pinned) in self.mesh.nodes.iter().zip(&solid.pinned) {
+            state.positions.extend(&(self.pose * Point3::from(node)).coords);
+            state.velocities.extend(&(self.velocity.at(&(self.pose.rotation * node)) * f64::from(!pinned)));
+        }
+        let (positions, dofs) = (firsts.0..state.positions.len(), firsts.1..state.velocities.len());
+        model.armatures.resize(dofs.end, 0.0);
+        let own = &mut model.mechanisms[mechanism];
+        (own.dofs, own.yields, own.flexible) = (dofs.clone(), true, Some(model.flexibles.len()));
+        model.scene.add_skin(Skin::new(&self.mesh.nodes, self.mesh.triangles().collect(), size, self.self_collision));
+        let surface = Collider {
+            body,
+            mount,
+            moves: true,
+            yields: true,
+            class: 0,
+            friction_root: self.friction.sqrt(),
+            restitution: 0.0,
+        };
+        let loads = self.nodal_loads(&solid, size)?;
+        model.flexibles.push(FlexibleData { solid, surface, positions, dofs, loads, color: self.color });
+        Ok(())
+    }
+}
