@@ -1,0 +1,51 @@
+"""Simulation of robots in contact, under the exact Signorini-Coulomb law.
+
+Units are SI and z is up. A pose is `x y z qx qy qz qw`, a velocity `vx vy vz wx wy wz`, and a wrench `fx fy fz tx ty tz`.
+
+>>> import stiction
+>>> stiction.Simulation(stiction.load("panda-pick")).run().passed
+True
+"""
+
+from ._batch import Batch, Trajectories
+from ._errors import Diverged, Error, InternalError, InvalidValue, OutputError, UnknownName
+from ._members import Members
+from ._model import Model, load, loads
+from ._names import Names, Selection
+from ._native import State, StepReport, __version__, robots, scenarios
+from ._pose import pose
+from ._results import Check, Contacts, Run
+from ._scene import Scene
+from ._simulation import Simulation
+from ._solve import Solution, solve_global, solve_local
+
+__all__ = [
+    "Batch",
+    "Check",
+    "Contacts",
+    "Diverged",
+    "Error",
+    "InternalError",
+    "InvalidValue",
+    "Members",
+    "Model",
+    "Names",
+    "OutputError",
+    "Run",
+    "Scene",
+    "Selection",
+    "Simulation",
+    "Solution",
+    "State",
+    "StepReport",
+    "Trajectories",
+    "UnknownName",
+    "__version__",
+    "load",
+    "loads",
+    "pose",
+    "robots",
+    "scenarios",
+    "solve_global",
+    "solve_local",
+]

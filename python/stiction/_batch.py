@@ -1,0 +1,117 @@
+"""Many states of one model, stepped on threads."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._errors import Diverged
+from ._members import Members
+from ._model import Model
+from ._names import Names
+from ._results import Contacts
+from ._simulation import checked, contacts_of
+from ._types import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectories:
+    """What `Batch.rollout` saw at the end of each tick."""
+
+    positions: Array
+    """`(members, ticks, n)`, laid out as `State.positions`."""
+    velocities: Array
+    """`(members, ticks, n)`, laid out as `State.velocities`."""
+    joint_position: Array
+    """`(members, ticks, joints)`, of the commanded joints."""
+    joint_velocity: Array
+    """`(members, ticks, joints)`, of the commanded joints."""
+    pose: Array
+    """`(members, ticks, bodies, 7)`."""
+    failed: NDArray[np.bool_]
+    """`(members,)`: which have diverged."""
+
+
+class Batch(Members):
+    """`size` simulations of one model, stepped on `threads` threads; by default one for each core.
+
+    Each member gives the same bits as a `Simulation`. One that diverges is left as it was before that step, until it is
+    reset or restored, and spoils no other. Index a batch to read or change some members, as in `batch[done].reset()`.
+    """
+
+    def __init__(self, model: Model, size: int, *, threads: int | None = None) -> None:
+        threads = (os.cpu_count() or 1) if threads is None else threads
+        super().__init__(checked(model), _native.Worlds(model._native, size, threads), None)
+        self._indices = np.arange(size)
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __getitem__(self, members: int | np.integer[Any] | slice | Sequence[int] | NDArray[Any]) -> Members:
+        """One member by its index, or several by a slice, indices or a mask. It is a view, not a copy."""
+        chosen = self._indices[list(members) if isinstance(members, tuple) else members]
+        if chosen.ndim > 1:
+            raise IndexError(f"a batch has one axis, but this index has {chosen.ndim}")
+        return Members(self._model, self._worlds, chosen.tolist())
+
+    def __repr__(self) -> str:
+        return f"<stiction.Batch of {len(self)} × {self._model.name!r}>"
+
+    @property
+    def time(self) -> Array:
+        """Each member's, in seconds."""
+        return self._whole("time")
+
+    @property
+    def failures(self) -> dict[int, Diverged]:
+        """The members that have diverged, and how."""
+        return self._worlds.failures()
+
+    @property
+    def failed(self) -> NDArray[np.bool_]:
+        """For each member, whether it has diverged."""
+        failed = np.zeros(len(self), dtype=bool)
+        failed[list(self.failures)] = True
+        return failed
+
+    def step(self, steps: int = 1) -> None:
+        """Advances every member that has not failed. Other Python threads run meanwhile, and Ctrl-C stops it."""
+        self._worlds.step_batch(steps)
+
+    def rollout(
+        self,
+        joints: Names,
+        commands: ArrayLike,
+        *,
+        mode: Literal["target", "velocity", "torque"] = "target",
+        steps_per_tick: int = 1,
+        bodies: Names = (),
+    ) -> Trajectories:
+        """Goes on from the present states. Each tick gives `joints` their commands, and takes `steps_per_tick` steps.
+
+        `commands` is `(members, ticks, joints)`, or `(ticks, joints)` for all alike. The poses of `bodies` are kept.
+        After Ctrl-C the members may be at different times.
+        """
+        driven, watched = self._joints(joints), self._bodies(bodies)
+        positions, velocities, poses = self._worlds.rollout(
+            driven.indices, commands, mode, steps_per_tick, watched.indices
+        )
+        places, dofs = self._model._native.joint_places(driven.indices)
+        pose = poses if watched.shape else poses[:, :, 0]
+        return Trajectories(positions, velocities, positions[..., places], velocities[..., dofs], pose, self.failed)
+
+    def snapshot(self, member: int) -> _native.State:
+        """Everything that affects a member's next step, for `restore` here or in a `Simulation`."""
+        return self._worlds.snapshot(int(self._indices[member]))
+
+    def report(self, member: int) -> _native.StepReport:
+        """The report of a member's last step."""
+        return self._worlds.report(int(self._indices[member]))
+
+    def contacts(self, member: int) -> Contacts:
+        """The contacts of a member's last step."""
+        return contacts_of(self._worlds, int(self._indices[member]))

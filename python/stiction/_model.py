@@ -1,0 +1,162 @@
+"""The constant part of a simulation, and how to load one."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import numpy as np
+
+from . import _native, _toml
+from ._names import Directory, Names, Selection
+from ._types import Array, FilePath
+
+
+class Model:
+    """Bodies, robots, settings and checks, from `load`, `loads` or `Scene.build`.
+
+    It never changes, so any number of simulations and threads can share it. Its pickle carries every file that it was
+    read from.
+    """
+
+    def __init__(self, native: _native.Model) -> None:
+        self._native = native
+        roots, driven = {}, defaultdict(list)
+        for index, (_, owner, _) in enumerate(native.bodies):
+            roots.setdefault(owner, index)
+        for index, (_, owner, follows) in enumerate(native.joints):
+            if not follows:
+                driven[owner].append(index)
+        bodies = [name for name, _, _ in native.bodies]
+        aliases = {owner: index for owner, index in roots.items() if owner != bodies[index]}
+        self._bodies = Directory("body", bodies, aliases, {})
+        self._joints = Directory("joint", [name for name, _, _ in native.joints], {}, driven)
+        self._sensors = Directory("sensor", [name for name, _ in native.sensors], {}, {})
+        self._cartesians = Directory("robot under Cartesian impedance", native.cartesians, {}, {})
+
+    def __reduce__(self) -> tuple[type[Self], tuple[_native.Model]]:
+        return type(self), (self._native,)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<stiction.Model {self.name!r}: {len(self.body_names)} bodies, {len(self.joint_names)} joints>"
+
+    @property
+    def name(self) -> str:
+        """The built-in name, or the file's without its extension."""
+        return self._native.name
+
+    @property
+    def step(self) -> float:
+        """The length of a step, in seconds."""
+        return self._native.step
+
+    @property
+    def steps(self) -> int:
+        """The scenario's duration, in steps. Only `Simulation.run` stops there."""
+        return self._native.steps
+
+    @property
+    def gravity(self) -> Array:
+        """In m/s²."""
+        return np.array(self._native.gravity)
+
+    @property
+    def dofs(self) -> int:
+        """The number of degrees of freedom."""
+        return self._native.dofs
+
+    @property
+    def initial_state(self) -> _native.State:
+        """The state at time zero."""
+        return self._native.initial_state
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was ignored, approximated or repaired while loading."""
+        return self._native.warnings
+
+    @property
+    def body_names(self) -> tuple[str, ...]:
+        """The ground, the bodies, and all links as `ROBOT.LINK`."""
+        return self._bodies.known
+
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        """All moving joints, as `ROBOT.JOINT`."""
+        return self._joints.known
+
+    @property
+    def sensor_names(self) -> tuple[str, ...]:
+        """All sensors."""
+        return self._sensors.known
+
+    def bodies(self, names: Names | None = None) -> Selection:
+        """Looks bodies up; by default all. A robot's name stands for its root link."""
+        return self._bodies.select(names)
+
+    def joints(self, names: Names | None = None) -> Selection:
+        """Looks joints up; by default all. A robot's name stands for those of its joints that mimic no other."""
+        return self._joints.select(names)
+
+    def joints_to(self, link: str) -> Selection:
+        """The joints that move a link, from the root down. A mimic joint's leader stands for it."""
+        return self._joints.at(self._native.joints_to(self._bodies.index(link)))
+
+    def joint_range(self, joints: Names | None = None) -> Array:
+        """The lowest and the highest position, `(joints, 2)`; infinite where there is no limit."""
+        return self._limits(joints)[..., :2]
+
+    def effort_limit(self, joints: Names | None = None) -> Array:
+        """The most force or torque that each motor has; infinite where there is no limit."""
+        return self._limits(joints)[..., 2]
+
+    def channels(self, sensor: str) -> tuple[str, ...]:
+        """The names of the numbers in a sensor's reading."""
+        return tuple(self._native.sensors[self._sensors.index(sensor)][1])
+
+    def _limits(self, joints: Names | None) -> Array:
+        selection = self.joints(joints)
+        return np.array(self._native.limits(selection.indices)).reshape(*selection.shape, 3)
+
+
+def load(
+    source: FilePath,
+    overrides: Mapping[str, object] | None = None,
+    *,
+    floating: bool = False,
+    package_paths: Sequence[FilePath] = (),
+    arguments: Mapping[str, object] | None = None,
+) -> Model:
+    """Loads a built-in scenario, a `.toml` file, or a robot: a built-in one, or a URDF or xacro file.
+
+    `overrides` change any scenario value, as in `{"body.cube.friction": 0.1, "step": 0.001}`. A robot is stood on the
+    ground and holds its pose with joint impedance; `floating` frees its base, and `arguments` are a xacro file's.
+    `package_paths` are searched for `package://` addresses.
+    """
+    given = [(name, _argument(value)) for name, value in (arguments or {}).items()]
+    return Model(_native.load(source, None, assignments(overrides), floating, package_paths, given, {}))
+
+
+def loads(
+    text: str,
+    overrides: Mapping[str, object] | None = None,
+    *,
+    path: FilePath = "scenario.toml",
+    package_paths: Sequence[FilePath] = (),
+) -> Model:
+    """Reads a scenario's TOML as if it were the file at `path`, which need not exist. The rest is as in `load`."""
+    return Model(_native.load(path, text, assignments(overrides), False, package_paths, [], {}))
+
+
+def assignments(overrides: Mapping[str, object] | None) -> list[str]:
+    return [f"{path}={_toml.value(value)}" for path, value in (overrides or {}).items()]
+
+
+def _argument(value: object) -> str:
+    return os.fspath(value) if isinstance(value, str | os.PathLike) else _toml.value(value)

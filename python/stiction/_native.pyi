@@ -1,0 +1,173 @@
+"""The Rust library. Only `State`, `StepReport`, `scenarios` and `robots` are public."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Self, TypeAlias, final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._errors import Diverged
+from ._types import Array, FilePath
+
+__all__ = [
+    "Model",
+    "Problem",
+    "State",
+    "StepReport",
+    "Worlds",
+    "__version__",
+    "command",
+    "global_problem",
+    "load",
+    "local_problem",
+    "robots",
+    "scenarios",
+    "unknown",
+]
+__version__: str
+
+_Chosen: TypeAlias = int | Sequence[int] | None
+_Indices: TypeAlias = Sequence[int]
+_Entries: TypeAlias = tuple[int, int, list[int], list[int], list[float]]
+
+@final
+class State:
+    """Everything that affects the next step, with targets, gains, masses and frictions. It never changes."""
+
+    @property
+    def steps(self) -> int:
+        """The number of steps taken."""
+    @property
+    def positions(self) -> Array:
+        """Bodies, then robots: `x y z qx qy qz qw` of a free centre of mass or a floating root, and joints."""
+    @property
+    def velocities(self) -> Array:
+        """In the same order; `vx vy vz wx wy wz` in world axes for whatever is free."""
+    def to_bytes(self) -> bytes:
+        """An exact record, with a version and a checksum."""
+    @staticmethod
+    def from_bytes(data: bytes) -> State:
+        """Reads what `to_bytes` wrote."""
+    def __eq__(self, other: object, /) -> bool: ...
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+
+@final
+class StepReport:
+    """The quality and the cost of one step."""
+
+    @property
+    def converged(self) -> bool:
+        """Whether every island met its tolerance."""
+    @property
+    def outcome(self) -> str:
+        """The worst of any island: `converged`, `relaxed`, `out-of-time`, `out-of-iterations` or `stalled`."""
+    @property
+    def residual(self) -> float:
+        """The largest violation of any constraint's law, in m/s."""
+    @property
+    def tolerance(self) -> float:
+        """The loosest tolerance in force for any island."""
+    @property
+    def iterations(self) -> int:
+        """Those of each pass's slowest island, summed."""
+    @property
+    def islands(self) -> int:
+        """Groups of bodies that were solved on their own."""
+    @property
+    def contacts(self) -> int:
+        """Contacts in the solve, open ones included."""
+    @property
+    def penetration(self) -> float:
+        """The deepest overlap of any two shapes after the step, in metres."""
+    @property
+    def times(self) -> dict[str, float]:
+        """Seconds of wall time in `dynamics`, `collision`, `solve` and `integrate`."""
+
+def scenarios() -> list[str]:
+    """The names of the built-in scenarios."""
+
+def robots() -> list[str]:
+    """The names of the built-in robots."""
+
+@final
+class Model:
+    @property
+    def name(self) -> str: ...
+    @property
+    def step(self) -> float: ...
+    @property
+    def steps(self) -> int: ...
+    @property
+    def gravity(self) -> list[float]: ...
+    @property
+    def dofs(self) -> int: ...
+    @property
+    def initial_state(self) -> State: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    @property
+    def bodies(self) -> list[tuple[str, str, bool]]: ...
+    @property
+    def joints(self) -> list[tuple[str, str, bool]]: ...
+    @property
+    def sensors(self) -> list[tuple[str, list[str]]]: ...
+    @property
+    def cartesians(self) -> list[str]: ...
+    def joints_to(self, link: int) -> list[int]: ...
+    def limits(self, joints: _Indices) -> list[list[float]]: ...
+    def joint_places(self, joints: _Indices) -> tuple[list[int], list[int]]: ...
+    @staticmethod
+    def from_recipe(version: int, recipe: object) -> Model: ...
+
+@final
+class Worlds:
+    def __new__(cls, model: Model, size: int | None, threads: int) -> Self: ...
+    def read(self, chosen: _Chosen, quantity: str, items: _Indices, axis: _Indices) -> Array: ...
+    def write(
+        self, chosen: _Chosen, setting: str, items: _Indices, axis: _Indices, values: Sequence[ArrayLike]
+    ) -> None: ...
+    def reading(self, chosen: _Chosen, sensor: int) -> Array: ...
+    def mass_matrix(self, chosen: _Chosen, joints: _Indices) -> Array: ...
+    def bias_forces(self, chosen: _Chosen, joints: _Indices, moving: bool) -> Array: ...
+    def jacobian(self, chosen: _Chosen, link: int, offset: ArrayLike, joints: _Indices) -> Array: ...
+    def inverse_kinematics(
+        self, chosen: _Chosen, link: int, offset: ArrayLike, goal: ArrayLike, joints: _Indices
+    ) -> Array: ...
+    def contacts(self, member: int) -> tuple[NDArray[np.int64], Array, NDArray[np.uint8]]: ...
+    def snapshot(self, member: int) -> State: ...
+    def restore(self, chosen: _Chosen, state: State | None) -> None: ...
+    def step(self, steps: int) -> StepReport: ...
+    def start_judging(self) -> None: ...
+    def finish_judging(self) -> tuple[list[tuple[str, bool, float]], int, float]: ...
+    def start_recording(self, file: FilePath | None, url: str | None, frame_rate: float) -> None: ...
+    def finish_recording(self) -> None: ...
+    def start_csv(self, file: FilePath) -> None: ...
+    def finish_csv(self) -> None: ...
+    def step_batch(self, steps: int) -> None: ...
+    def rollout(
+        self, joints: _Indices, commands: ArrayLike, mode: str, steps_per_tick: int, bodies: _Indices
+    ) -> tuple[Array, Array, Array]: ...
+    def report(self, member: int) -> StepReport: ...
+    def failures(self) -> dict[int, Diverged]: ...
+
+@final
+class Problem:
+    def solve(
+        self, solver: str, tolerance: float, max_iterations: int | None, start: ArrayLike
+    ) -> tuple[Array, Array, Array, str, int, float]: ...
+
+def load(
+    path: FilePath,
+    text: str | None,
+    overrides: Sequence[str],
+    floating: bool,
+    package_paths: Sequence[FilePath],
+    arguments: Sequence[tuple[str, str]],
+    files: Mapping[str, bytes],
+) -> Model: ...
+def local_problem(delassus: _Entries, free_gaps: ArrayLike, frictions: ArrayLike) -> Problem: ...
+def global_problem(
+    mass: _Entries, directions: _Entries, momentum: ArrayLike, biases: ArrayLike, frictions: ArrayLike
+) -> Problem: ...
+def unknown(kind: str, name: str, known: Sequence[str]) -> str: ...
+def command(arguments: Sequence[str]) -> int: ...

@@ -1,0 +1,53 @@
+"""What a simulation tells of its contacts and of a whole run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._types import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """The last step's contacts, one in each row. All is in world axes."""
+
+    bodies: NDArray[np.int64]
+    """`(n, 2)`: the two sides, as places in `Model.body_names`."""
+    position: Array
+    """`(n, 3)`."""
+    normal: Array
+    """`(n, 3)`: from the second body into the first."""
+    force: Array
+    """`(n, 3)`: the mean force on the first body during the step, in newtons. The second feels its opposite."""
+    mode: NDArray[np.str_]
+    """`(n,)`: `"open"`, `"stick"` or `"slip"`."""
+
+    def __len__(self) -> int:
+        return len(self.bodies)
+
+
+@dataclass(frozen=True)
+class Check:
+    """How one of a scenario's checks came out."""
+
+    name: str
+    passed: bool
+    value: float
+    """The value that came nearest to a bound, or furthest beyond one."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """How a scenario went."""
+
+    checks: tuple[Check, ...]
+    """Those whose time came."""
+    unconverged_steps: int
+    max_penetration: float
+    """In metres."""
+
+    @property
+    def passed(self) -> bool:
+        """Whether all of `checks` did."""
+        return all(check.passed for check in self.checks)

@@ -1,0 +1,81 @@
+"""A scenario that is built in code."""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native, _toml
+from ._errors import InvalidValue
+from ._model import Model, assignments
+from ._types import FilePath
+
+
+class Scene:
+    """A scenario file without the file. Each method adds a table, and takes the format's own keys.
+
+    >>> scene = Scene(step=0.001).ground(friction=0.5)
+    >>> model = scene.body("ball", shape={"type": "sphere", "radius": 0.1}, mass=1, position=[0, 0, 1]).build()
+
+    The constructor takes the keys at the top of a file, such as `step`, `gravity` and `solver`. Paths are relative to
+    the working folder. Keys and values are checked by `build`.
+    """
+
+    def __init__(self, name: str = "scene", *, duration: float = 1.0, **keys: object) -> None:
+        self._name = name
+        self._keys: dict[str, object] = {"duration": duration, **keys}
+        self._tables: list[str] = []
+        self._meshes: dict[str, bytes] = {}
+
+    def ground(self, **keys: object) -> Self:
+        """Adds the plane z = 0."""
+        self._keys["ground"] = keys
+        return self
+
+    def body(self, name: str, **keys: object) -> Self:
+        """Adds a `[[body]]`."""
+        return self.add("body", name=name, **keys)
+
+    def robot(self, name: str, urdf: FilePath, **keys: object) -> Self:
+        """Adds a `[[robot]]`. Its `controller` is a dict, and its `waypoint` a list of dicts."""
+        return self.add("robot", name=name, urdf=urdf, **keys)
+
+    def sensor(self, name: str, **keys: object) -> Self:
+        """Adds a `[[sensor]]`."""
+        return self.add("sensor", name=name, **keys)
+
+    def check(self, name: str, **keys: object) -> Self:
+        """Adds a `[[check]]`. Write `from_` for `from`."""
+        return self.add("check", name=name, **keys)
+
+    def add(self, table: str, /, **keys: object) -> Self:
+        """Adds any repeated table, such as a `closure`, a `spring` or a `pair`. A key may end in an extra `_`."""
+        lines = _toml.assignments({key.removesuffix("_"): value for key, value in keys.items()})
+        self._tables.append("\n".join([f"[[{_toml.value(table)}]]", *lines]))
+        return self
+
+    def mesh(self, vertices: ArrayLike, triangles: ArrayLike, **keys: object) -> dict[str, object]:
+        """A `shape` for this scene's bodies, from `(n, 3)` points and `(m, 3)` indices, anticlockwise from outside."""
+        points, corners = np.asarray(vertices, dtype=float), np.asarray(triangles)
+        for name, array in ("vertices", points), ("triangles", corners):
+            if array.shape[1:] != (3,) or not len(array):
+                raise InvalidValue(f"`{name}` must have the shape (n, 3), not {array.shape}")
+        if not np.isfinite(points).all():
+            raise InvalidValue("`vertices` must be finite")
+        if corners.dtype.kind not in "iu" or corners.min() < 0 or corners.max() >= len(points):
+            raise InvalidValue(f"`triangles` must be integers from 0 to {len(points) - 1}")
+        lines = [f"v {x!r} {y!r} {z!r}\n" for x, y, z in points.tolist()]
+        lines += [f"f {a + 1} {b + 1} {c + 1}\n" for a, b, c in corners.tolist()]
+        file = f"{self._name}-mesh{len(self._meshes)}.obj"
+        self._meshes[file] = "".join(lines).encode()
+        return {"type": "mesh", "file": file, **keys}
+
+    def toml(self) -> str:
+        """The scenario's text."""
+        return "\n\n".join(["\n".join(_toml.assignments(self._keys)), *self._tables]) + "\n"
+
+    def build(self, overrides: Mapping[str, object] | None = None, *, package_paths: Sequence[FilePath] = ()) -> Model:
+        """Checks the scene and makes its model. The arguments are as in `load`."""
+        path = f"{self._name}.toml"
+        return Model(_native.load(path, self.toml(), assignments(overrides), False, package_paths, [], self._meshes))

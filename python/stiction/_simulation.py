@@ -1,0 +1,104 @@
+"""A model in motion."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Self
+
+import numpy as np
+
+from . import _native
+from ._errors import InvalidValue
+from ._members import Members
+from ._model import Model
+from ._results import Check, Contacts, Run
+from ._types import FilePath
+
+
+class Simulation(Members):
+    """A model and its present state, at first at time zero. Large steps are spread over `threads`.
+
+    No result depends on the number of threads. Calls from several Python threads take turns. A copy or a pickle goes on
+    bit for bit, without the recordings.
+    """
+
+    def __init__(self, model: Model, *, threads: int = 1) -> None:
+        super().__init__(checked(model), _native.Worlds(model._native, None, threads), 0)
+        self._threads = threads
+
+    def __getstate__(self) -> tuple[Model, int, _native.State]:
+        return self._model, self._threads, self.snapshot()
+
+    def __setstate__(self, saved: tuple[Model, int, _native.State]) -> None:
+        Simulation.__init__(self, saved[0], threads=saved[1])
+        self.restore(saved[2])
+
+    def __repr__(self) -> str:
+        return f"<stiction.Simulation of {self._model.name!r} at {self.time:g} s>"
+
+    @property
+    def time(self) -> float:
+        """In seconds: the number of steps times their length."""
+        return float(self._whole("time"))
+
+    def step(self, steps: int = 1) -> _native.StepReport:
+        """Advances by `steps` steps, and returns the report of the last. It may raise `Diverged`.
+
+        Other Python threads run meanwhile, and Ctrl-C stops it between two steps.
+        """
+        return self._worlds.step(steps)
+
+    def run(self, controller: Callable[[Self], object] | None = None) -> Run:
+        """Runs the scenario from time zero to its end, with its checks. `controller` is called before each step."""
+        self._worlds.start_judging()
+        try:
+            if controller is not None:
+                for _ in range(self._model.steps):
+                    controller(self)
+                    self.step()
+            elif self._model.steps:
+                self.step(self._model.steps)
+        finally:
+            checks, unconverged_steps, max_penetration = self._worlds.finish_judging()
+        return Run(tuple(Check(*check) for check in checks), unconverged_steps, max_penetration)
+
+    def snapshot(self) -> _native.State:
+        """Everything that affects the next step, for `restore`."""
+        return self._worlds.snapshot(0)
+
+    def contacts(self) -> Contacts:
+        """The contacts of the last step."""
+        return contacts_of(self._worlds, 0)
+
+    @contextmanager
+    def record(
+        self, file: FilePath | None = None, *, view: bool = False, connect: str | None = None, frame_rate: float = 60.0
+    ) -> Iterator[None]:
+        """Records the steps within a `with` block for Rerun: to an `.rrd` file, a new viewer, or one at a URL."""
+        if (file is not None) + view + (connect is not None) != 1:
+            raise InvalidValue("give exactly one of `file`, `view` and `connect`")
+        self._worlds.start_recording(file, connect, frame_rate)
+        try:
+            yield
+        finally:
+            self._worlds.finish_recording()
+
+    @contextmanager
+    def record_csv(self, file: FilePath) -> Iterator[None]:
+        """Writes the state at the start of a `with` block and after each step in it, as `stiction run --csv` does."""
+        self._worlds.start_csv(file)
+        try:
+            yield
+        finally:
+            self._worlds.finish_csv()
+
+
+def checked(model: Model) -> Model:
+    if not isinstance(model, Model):
+        raise TypeError(f"expected a Model, from `stiction.load` or `Scene.build`, not {model!r}")
+    return model
+
+
+def contacts_of(worlds: _native.Worlds, member: int) -> Contacts:
+    bodies, vectors, modes = worlds.contacts(member)
+    position, normal, force = vectors.reshape(-1, 3, 3).swapaxes(0, 1)
+    return Contacts(bodies.reshape(-1, 2), position, normal, force, np.array(["open", "stick", "slip"])[modes])
