@@ -7,6 +7,8 @@ Units are SI and z is up. A pose is `x y z qx qy qz qw`, a velocity `vx vy vz wx
 True
 """
 
+from importlib.util import find_spec as _find_spec
+
 from ._batch import Batch, Trajectories
 from ._errors import Diverged, Error, InternalError, InvalidValue, OutputError, UnknownName
 from ._members import Members
@@ -18,6 +20,10 @@ from ._results import Check, Contacts, Run
 from ._scene import Scene
 from ._simulation import Simulation
 from ._solve import Solution, solve_global, solve_local
+from .sweep import Trial, sweep
+
+if _find_spec("gymnasium"):
+    from . import envs as envs  # registers the environments
 
 __all__ = [
     "Batch",
@@ -39,6 +45,7 @@ __all__ = [
     "State",
     "StepReport",
     "Trajectories",
+    "Trial",
     "UnknownName",
     "__version__",
     "load",
@@ -48,4 +55,5 @@ __all__ = [
     "scenarios",
     "solve_global",
     "solve_local",
+    "sweep",
 ]
