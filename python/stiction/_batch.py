@@ -20,7 +20,7 @@ from ._types import Array
 
 @dataclass(frozen=True, eq=False)
 class Trajectories:
-    """What `Batch.rollout` saw at the end of each tick."""
+    """What `Batch.rollout` saw at the end of each tick. Ticks that a member did not complete hold NaN."""
 
     positions: Array
     """`(members, ticks, n)`, laid out as `State.positions`."""
@@ -32,6 +32,10 @@ class Trajectories:
     """`(members, ticks, joints)`, of the commanded joints."""
     pose: Array
     """`(members, ticks, bodies, 7)`."""
+    readings: dict[str, Array]
+    """For each sensor, `(members, ticks, channels)`."""
+    unconverged_steps: NDArray[np.int64]
+    """`(members,)`: the steps that missed the solver's tolerance."""
     failed: NDArray[np.bool_]
     """`(members,)`: which have diverged."""
 
@@ -97,12 +101,21 @@ class Batch(Members):
         After Ctrl-C the members may be at different times.
         """
         driven, watched = self._joints(joints), self._bodies(bodies)
-        positions, velocities, poses = self._worlds.rollout(
-            driven.indices, commands, mode, steps_per_tick, watched.indices
+        positions, velocities, poses, readings, unconverged = self._worlds.rollout(
+            driven.indices, driven.shape, commands, mode, steps_per_tick, watched.indices
         )
-        places, dofs = self._model._native.joint_places(driven.indices)
-        pose = poses if watched.shape else poses[:, :, 0]
-        return Trajectories(positions, velocities, positions[..., places], velocities[..., dofs], pose, self.failed)
+        places = self._model._places[driven._places]
+        ends = np.cumsum([len(channels) for _, channels in self._model._native.sensors], dtype=int)
+        return Trajectories(
+            positions=positions,
+            velocities=velocities,
+            joint_position=positions[..., places[..., 0]],
+            joint_velocity=velocities[..., places[..., 1]],
+            pose=poses if watched.shape else poses[:, :, 0],
+            readings=dict(zip(self._model.sensor_names, np.split(readings, ends, axis=-1))),
+            unconverged_steps=np.array(unconverged),
+            failed=self.failed,
+        )
 
     def snapshot(self, member: int) -> _native.State:
         """Everything that affects a member's next step, for `restore` here or in a `Simulation`."""

@@ -192,7 +192,9 @@ class Members:
 
     def jacobian(self, link: str, joints: Names | None = None, *, offset: ArrayLike = 0.0) -> Array:
         """`(6, joints)`: how they move the point at `offset` in a link's frame, then turn the link, in world axes."""
-        return self._worlds.jacobian(self._chosen, self._model._bodies.index(link), offset, self._joints(joints).indices)
+        return self._worlds.jacobian(
+            self._chosen, self._model._bodies.index(link), offset, self._joints(joints).indices
+        )
 
     def inverse_kinematics(
         self,
@@ -209,4 +211,6 @@ class Members:
         reach, `InvalidValue` says by how much.
         """
         free = self._model.joints_to(link) if joints is None else self._joints(joints)
-        return self._worlds.inverse_kinematics(self._chosen, self._model._bodies.index(link), offset, goal, free.indices)
+        return self._worlds.inverse_kinematics(
+            self._chosen, self._model._bodies.index(link), offset, goal, free.indices
+        )

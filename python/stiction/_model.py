@@ -21,18 +21,21 @@ class Model:
 
     def __init__(self, native: _native.Model) -> None:
         self._native = native
-        roots, driven = {}, defaultdict(list)
-        for index, (_, owner, _) in enumerate(native.bodies):
+        roots: dict[str, int] = {}
+        driven = defaultdict(list)
+        for index, (_, owner) in enumerate(native.bodies):
             roots.setdefault(owner, index)
         for index, (_, owner, follows) in enumerate(native.joints):
             if not follows:
                 driven[owner].append(index)
-        bodies = [name for name, _, _ in native.bodies]
+        bodies = [name for name, _ in native.bodies]
         aliases = {owner: index for owner, index in roots.items() if owner != bodies[index]}
         self._bodies = Directory("body", bodies, aliases, {})
         self._joints = Directory("joint", [name for name, _, _ in native.joints], {}, driven)
         self._sensors = Directory("sensor", [name for name, _ in native.sensors], {}, {})
         self._cartesians = Directory("robot under Cartesian impedance", native.cartesians, {}, {})
+        self._limits = np.array([[*bounds, effort] for bounds, effort in native.limits]).reshape(-1, 3)
+        self._places = np.array(native.joint_places, dtype=int).reshape(-1, 2)
 
     def __reduce__(self) -> tuple[type[Self], tuple[_native.Model]]:
         return type(self), (self._native,)
@@ -110,19 +113,15 @@ class Model:
 
     def joint_range(self, joints: Names | None = None) -> Array:
         """The lowest and the highest position, `(joints, 2)`; infinite where there is no limit."""
-        return self._limits(joints)[..., :2]
+        return self._limits[self.joints(joints)._places, :2]
 
     def effort_limit(self, joints: Names | None = None) -> Array:
         """The most force or torque that each motor has; infinite where there is no limit."""
-        return self._limits(joints)[..., 2]
+        return self._limits[self.joints(joints)._places, 2]
 
     def channels(self, sensor: str) -> tuple[str, ...]:
         """The names of the numbers in a sensor's reading."""
         return tuple(self._native.sensors[self._sensors.index(sensor)][1])
-
-    def _limits(self, joints: Names | None) -> Array:
-        selection = self.joints(joints)
-        return np.array(self._native.limits(selection.indices)).reshape(*selection.shape, 3)
 
 
 def load(
@@ -139,8 +138,7 @@ def load(
     ground and holds its pose with joint impedance; `floating` frees its base, and `arguments` are a xacro file's.
     `package_paths` are searched for `package://` addresses.
     """
-    given = [(name, _argument(value)) for name, value in (arguments or {}).items()]
-    return Model(_native.load(source, None, assignments(overrides), floating, package_paths, given, {}))
+    return read(source, None, overrides, package_paths, floating=floating, arguments=arguments)
 
 
 def loads(
@@ -151,11 +149,32 @@ def loads(
     package_paths: Sequence[FilePath] = (),
 ) -> Model:
     """Reads a scenario's TOML as if it were the file at `path`, which need not exist. The rest is as in `load`."""
-    return Model(_native.load(path, text, assignments(overrides), False, package_paths, [], {}))
+    return read(path, text, overrides, package_paths)
 
 
-def assignments(overrides: Mapping[str, object] | None) -> list[str]:
-    return [f"{path}={_toml.value(value)}" for path, value in (overrides or {}).items()]
+def read(
+    path: FilePath,
+    text: str | None,
+    overrides: Mapping[str, object] | None,
+    package_paths: Sequence[FilePath],
+    *,
+    floating: bool = False,
+    arguments: Mapping[str, object] | None = None,
+    files: Mapping[str, bytes] | None = None,
+) -> Model:
+    if isinstance(package_paths, str | os.PathLike):
+        raise TypeError(f"`package_paths` must be a list of folders, not {package_paths!r}")
+    if not isinstance(overrides, Mapping | None):
+        raise TypeError(f"`overrides` must be a dict from paths to values, not {overrides!r}")
+    request = {
+        "path": os.fspath(path),
+        "text": text,
+        "overrides": [f"{key}={_toml.value(value)}" for key, value in (overrides or {}).items()],
+        "floating": bool(floating),
+        "package_paths": [os.fspath(folder) for folder in package_paths],
+        "arguments": [(name, _argument(value)) for name, value in (arguments or {}).items()],
+    }
+    return Model(_native.load(request, dict(files or {})))
 
 
 def _argument(value: object) -> str:

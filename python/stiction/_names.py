@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _native
 from ._errors import InvalidValue, UnknownName
 
@@ -20,6 +23,10 @@ class Selection:
     shape: tuple[int, ...]
     """The axis that it gives to arrays: none for a single name."""
     _known: tuple[str, ...] = field(repr=False)
+
+    @property
+    def _places(self) -> NDArray[np.intp]:
+        return np.array(self.indices, dtype=np.intp).reshape(self.shape)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native, _toml
+from . import _toml
 from ._errors import InvalidValue
-from ._model import Model, assignments
+from ._model import Model, read
 from ._types import FilePath
 
 
@@ -77,5 +77,4 @@ class Scene:
 
     def build(self, overrides: Mapping[str, object] | None = None, *, package_paths: Sequence[FilePath] = ()) -> Model:
         """Checks the scene and makes its model. The arguments are as in `load`."""
-        path = f"{self._name}.toml"
-        return Model(_native.load(path, self.toml(), assignments(overrides), False, package_paths, [], self._meshes))
+        return read(f"{self._name}.toml", self.toml(), overrides, package_paths, files=self._meshes)

@@ -99,6 +99,6 @@ def checked(model: Model) -> Model:
 
 
 def contacts_of(worlds: _native.Worlds, member: int) -> Contacts:
-    bodies, vectors, modes = worlds.contacts(member)
-    position, normal, force = vectors.reshape(-1, 3, 3).swapaxes(0, 1)
-    return Contacts(bodies.reshape(-1, 2), position, normal, force, np.array(["open", "stick", "slip"])[modes])
+    rows = worlds.contacts(member).reshape(-1, 12)
+    modes = np.array(["open", "stick", "slip"])[rows[:, 11].astype(int)]
+    return Contacts(rows[:, :2].astype(np.int64), rows[:, 2:5], rows[:, 5:8], rows[:, 8:11], modes)

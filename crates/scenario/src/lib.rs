@@ -29,7 +29,7 @@ use document::Node;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use stiction::solver::UnknownSolver;
-use stiction::urdf::{Description, ReadOptions, read_text};
+use stiction::urdf::{Description, ReadOptions};
 use stiction::{Method, Model, SolverSettings};
 
 /// Bad input: the file, the place in it, and the cause.
@@ -94,12 +94,12 @@ impl Scenario {
     /// Loads a `.toml` file, a built-in scenario, or a robot (a URDF file or a built-in one), which
     /// is stood on the ground to hold its pose.
     pub fn load(source: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        let path = source.as_ref();
+        let (path, disk) = (source.as_ref(), &options.reading.disk);
         let name = path.to_string_lossy();
         let extension =
             path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default();
         let is_robot = ["urdf", "xacro", "xml"].contains(&extension.as_str())
-            || (!path.is_file() && builtin::robot(&name).is_some());
+            || (!disk.is_file(path) && builtin::robot(&name).is_some());
         if is_robot {
             return Self::from_robot(path, options);
         }
@@ -113,7 +113,7 @@ impl Scenario {
             )));
         }
         let text = match builtin::scenario(&name) {
-            Some(text) if !path.is_file() => {
+            Some(text) if !disk.is_file(path) => {
                 return Self::from_document(
                     Node::parse(text).map_err(|problem| problem.in_file(path))?,
                     path,
@@ -122,12 +122,12 @@ impl Scenario {
                     None,
                 );
             }
-            None if !path.exists() && extension.is_empty() => {
+            None if !disk.exists(path) && extension.is_empty() => {
                 return Err(Error(
                     stiction::Error::unknown("scenario or file", &name, builtin::scenarios()).to_string(),
                 ));
             }
-            _ => read_text(path).map_err(|cause| Error(cause.to_string()))?,
+            _ => disk.read_text(path).map_err(|cause| Error(cause.to_string()))?,
         };
         Self::from_text(&text, path, options)
     }
@@ -187,17 +187,17 @@ pub fn solver_named(text: &str) -> Result<SolverSettings, Error> {
 
 /// Reads a URDF file, or the built-in robot of that name if there is no such file.
 pub fn load_robot(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Description, Error> {
-    let path = source.as_ref();
+    let (path, disk) = (source.as_ref(), &options.disk);
     let name = path.to_string_lossy();
     match builtin::robot(&name) {
-        Some(text) if !path.is_file() => {
+        Some(text) if !disk.is_file(path) => {
             // What these files hold beyond what is simulated is in the manual, and nothing for a user to mend.
             Description::from_text(text, path, options).map(|mut robot| {
                 robot.warnings.clear();
                 robot
             })
         }
-        None if !path.exists() && path.extension().is_none() => {
+        None if !disk.exists(path) && path.extension().is_none() => {
             return Err(Error(stiction::Error::unknown("robot or file", &name, builtin::robots()).to_string()));
         }
         _ => Description::from_file(path, options),

@@ -276,6 +276,21 @@ impl Model {
         &self.joints[joint.0].owner
     }
 
+    /// A joint's lowest and highest position; infinite where there is no limit.
+    pub fn joint_range(&self, joint: JointId) -> [f64; 2] {
+        self.joints[joint.0].range
+    }
+
+    /// The joint that this one mimics, if any.
+    pub fn joint_leader(&self, joint: JointId) -> Option<JointId> {
+        self.joints[joint.0].coupling.map(|coupling| JointId(coupling.leader))
+    }
+
+    /// A joint's indices in [`State::positions`] and in [`State::velocities`].
+    pub fn joint_places(&self, joint: JointId) -> (usize, usize) {
+        (self.joints[joint.0].position, self.joints[joint.0].dof)
+    }
+
     /// The most force or torque that a joint's motor has; infinite if there is no limit.
     pub fn effort_limit(&self, joint: JointId) -> f64 {
         self.joints[joint.0].effort

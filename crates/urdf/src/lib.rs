@@ -5,6 +5,7 @@
 //! as a tree with its meshes loaded.
 
 mod description;
+mod disk;
 mod error;
 mod joints;
 mod links;
@@ -20,6 +21,7 @@ mod warnings;
 mod xacro;
 
 pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mimic, Part, Pose};
+pub use disk::{Disk, Record};
 pub use error::Error;
 pub use mesh::Mesh;
 pub use text::read_text;
@@ -28,7 +30,7 @@ use error::Place;
 use std::path::{Path, PathBuf};
 
 /// Where to look for what a robot file names, and what to tell a xacro file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
     /// Searched for packages, before the folders around the file and those in `ROS_PACKAGE_PATH` and
@@ -36,12 +38,14 @@ pub struct ReadOptions {
     pub package_paths: Vec<PathBuf>,
     /// The names and values of a xacro file's arguments.
     pub arguments: Vec<(String, String)>,
+    /// Where files come from.
+    pub disk: Disk,
 }
 
 impl Description {
     /// Reads a URDF or xacro file.
     pub fn from_file(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
-        let mut description = Self::from_text(&read_text(path.as_ref())?, &path, options)?;
+        let mut description = Self::from_text(&options.disk.read_text(path.as_ref())?, &path, options)?;
         description.files.insert(0, path.as_ref().into());
         Ok(description)
     }
@@ -49,7 +53,7 @@ impl Description {
     /// Reads text as if it were the file at `path`, which need not exist.
     pub fn from_text(text: &str, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
-        let (mut resolver, mut warnings) = (resolve::Resolver::new(path, &options.package_paths), Default::default());
+        let (mut resolver, mut warnings) = (resolve::Resolver::new(path, options), Default::default());
         let text = markup::mend(text, path, &mut warnings)?;
         let (document, mut files) = (markup::parse(&text, path)?, Vec::new());
         tidy::check_format(&document, path)?;

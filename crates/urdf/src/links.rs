@@ -157,9 +157,9 @@ impl Loader<'_> {
     }
 
     fn mesh(&mut self, path: &Path, scale: [f64; 3], role: Role, place: &Place) -> Result<Pieces, Failure> {
-        let identity = path.canonicalize().unwrap_or_else(|_| path.into());
+        let identity = self.resolver.disk.identity(path).unwrap_or_else(|| path.into());
         let drawing = self.drawings.entry(identity.clone()).or_insert_with(|| {
-            Drawing::from_file(path).inspect(|drawing| {
+            Drawing::from_file(path, &self.resolver.disk).inspect(|drawing| {
                 for file in &drawing.files {
                     if !self.files.contains(file) {
                         self.files.push(file.clone());

@@ -1,5 +1,6 @@
 //! Finding the files and packages that a robot file names, with no ROS installed.
 
+use crate::{Disk, ReadOptions};
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
@@ -8,7 +9,10 @@ const PACKAGE_DEPTH: usize = 4;
 /// How many folders around the file may hold its sibling packages, or be its own package under another name.
 const NEARBY: usize = 4;
 
+/// Its searches look at the machine, and only their results go through `disk`, so that a record stays small.
 pub(crate) struct Resolver {
+    pub disk: Disk,
+    file: PathBuf,
     folder: PathBuf,
     /// Folders that are packages or hold them, each with how deep to look in it for manifests.
     roots: Vec<(PathBuf, usize)>,
@@ -19,18 +23,18 @@ pub(crate) struct Resolver {
 pub(crate) struct Found {
     pub path: PathBuf,
     /// How it was found, if that was not where the address says.
-    pub guess: Option<&'static str>,
+    pub guess: Option<String>,
 }
 
 impl Resolver {
-    pub fn new(file: &Path, package_paths: &[PathBuf]) -> Self {
+    pub fn new(file: &Path, options: &ReadOptions) -> Self {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
         let folder = absolute(file).parent().map(Path::to_owned).unwrap_or_default();
         let listed = |variable: &str| {
             let paths = std::env::var_os(variable).unwrap_or_default();
             std::env::split_paths(&paths).filter(|root| root.is_dir()).map(|root| absolute(&root)).collect::<Vec<_>>()
         };
-        let given = package_paths.iter().map(|root| root.canonicalize().unwrap_or_else(|_| absolute(root)));
+        let given = options.package_paths.iter().map(|root| root.canonicalize().unwrap_or_else(|_| absolute(root)));
         let mut roots: Vec<_> = given.map(|root| (root, PACKAGE_DEPTH)).collect();
         // A file that is a symbolic link, as in an install space, has two sets of folders around it.
         let target = file.canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned()));
@@ -43,7 +47,7 @@ impl Resolver {
         }
         roots.extend(listed("ROS_PACKAGE_PATH").into_iter().map(|root| (root, PACKAGE_DEPTH)));
         roots.extend(listed("AMENT_PREFIX_PATH").into_iter().map(|prefix| (prefix.join("share"), 0)));
-        Self { folder, roots, manifests: None }
+        Self { disk: options.disk.clone(), file: file.into(), folder, roots, manifests: None }
     }
 
     /// Where a package would be if its folder has its name.
@@ -68,16 +72,30 @@ impl Resolver {
         manifests.get(package).cloned().unwrap_or_default()
     }
 
+    pub fn package(&mut self, package: &str) -> Option<PathBuf> {
+        self.disk.clone().find(&format!("package {package}"), self.file.clone(), || self.search_package(package))
+    }
+
+    /// The file at an address, or the places tried, in brackets.
+    pub fn find(&mut self, address: &str) -> Result<Found, String> {
+        let mut tried = String::new();
+        let answer = self.disk.clone().ask(&format!("address {address}"), self.file.clone(), || {
+            let found = self.search(address).map_err(|places| tried = places).into_iter();
+            found.flat_map(|found| [found.path.into()].into_iter().chain(found.guess.map(Into::into))).collect()
+        });
+        let guess = answer.get(1).map(|guess| guess.to_string_lossy().into());
+        Ok(Found { path: answer.first().ok_or(tried)?.into(), guess })
+    }
+
     /// A package's folder. One with a manifest goes before one that merely has the name, such as the
     /// package's Python module or the repository around it.
-    pub fn package(&mut self, package: &str) -> Option<PathBuf> {
+    fn search_package(&mut self, package: &str) -> Option<PathBuf> {
         let named: Vec<_> = self.by_name(package).into_iter().filter(|folder| folder.is_dir()).collect();
         let declared = named.iter().find(|folder| manifest_name(folder).as_deref() == Some(package)).cloned();
         declared.or_else(|| self.by_manifest(package).into_iter().next()).or(named.into_iter().next())
     }
 
-    /// The file at an address, or the places tried, in brackets.
-    pub fn find(&mut self, address: &str) -> Result<Found, String> {
+    fn search(&mut self, address: &str) -> Result<Found, String> {
         // Files that were expanded by hand often keep `$(find PACKAGE)`.
         let address = match address.split_once("$(find ") {
             Some((_, rest)) => format!("package://{}", rest.trim_start().replacen(')', "", 1)),
@@ -111,7 +129,7 @@ impl Resolver {
         };
         let (places, others) = (within(&folders), within(&stand_ins));
         let exact = |places: &[PathBuf]| places.iter().find(|place| place.is_file()).cloned();
-        let found = |path, guess| Found { path, guess };
+        let found = |path, guess: Option<&str>| Found { path, guess: guess.map(Into::into) };
         let moved = "not where the address says, but found under a folder around the robot file";
         exact(&places)
             .map(|path| found(path, None))

@@ -1,14 +1,12 @@
 //! Text files, in whichever encoding they were saved.
 
-use crate::Error;
+use crate::{Disk, Error};
 use std::path::Path;
 
 /// Reads UTF-8 or UTF-16, with or without a byte-order mark, and takes anything else for Latin-1.
 /// Every kind of line ending becomes `\n`.
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    let bytes =
-        std::fs::read(path).map_err(|cause| Error::new(path, None, format!("cannot read the file: {cause}")))?;
-    decode(&bytes, path)
+    Disk::default().read_text(path)
 }
 
 pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, Error> {

@@ -112,13 +112,16 @@ struct GroundTable {
     restitution: Option<f64>,
 }
 
+/// The names and values of a xacro file's arguments.
+type Arguments = Vec<(String, String)>;
+
 /// The files that a scenario names, each loaded once.
 struct Files<'a> {
     folder: &'a Path,
     /// Whether the scenario is compiled in, and so are its meshes.
     is_builtin: bool,
     reading: &'a ReadOptions,
-    robots: HashMap<(PathBuf, ReadOptions), Arc<Description>>,
+    robots: HashMap<(PathBuf, Arguments), Arc<Description>>,
     shapes: HashMap<String, Shape>,
     inputs: Vec<PathBuf>,
     warnings: Vec<String>,
@@ -129,8 +132,8 @@ impl Files<'_> {
     fn locate(&mut self, name: &str, node: Option<&Node>) -> PathBuf {
         let (beside, here) = (self.folder.join(name), PathBuf::from(name));
         let typed = node.is_some_and(|node| matches!(node.origin, crate::document::Origin::Override(_)));
-        let is_builtin = crate::builtin::robot(name).is_some();
-        let path = if !beside.is_file() && (is_builtin || (typed && here.is_file())) { here } else { beside };
+        let (is_builtin, disk) = (crate::builtin::robot(name).is_some(), &self.reading.disk);
+        let path = if !disk.is_file(&beside) && (is_builtin || (typed && disk.is_file(&here))) { here } else { beside };
         if !self.inputs.contains(&path) {
             self.inputs.push(path.clone());
         }
@@ -300,7 +303,7 @@ pub(crate) fn read(
         reading,
         warnings: robot.iter().flat_map(|robot| robot.1.warnings.clone()).collect(),
         robots: robot
-            .map(|(path, description)| ((path.into(), reading.clone()), Arc::new(description)))
+            .map(|(path, description)| ((path.into(), reading.arguments.clone()), Arc::new(description)))
             .into_iter()
             .collect(),
         shapes: HashMap::new(),

@@ -77,11 +77,12 @@ fn arguments(robot: &Node) -> Result<Vec<(String, String)>, Problem> {
 /// Reads the robot's file, unless that has been done with the same arguments.
 fn description(robot: &Node, file: &str, files: &mut Files<'_>) -> Result<Arc<Description>, Problem> {
     let source = robot.get("urdf");
-    let mut key = (files.locate(file, source), files.reading.clone());
-    key.1.arguments.extend(arguments(robot)?);
+    let mut reading = files.reading.clone();
+    reading.arguments.extend(arguments(robot)?);
+    let key = (files.locate(file, source), reading.arguments.clone());
     if !files.robots.contains_key(&key) {
         let blame = |cause| Problem::new(cause).at(source.unwrap_or(robot)).under("urdf");
-        let description = crate::load_robot(&key.0, &key.1).map_err(blame)?;
+        let description = crate::load_robot(&key.0, &reading).map_err(blame)?;
         files.warnings.extend_from_slice(&description.warnings);
         files.robots.insert(key.clone(), Arc::new(description));
     }

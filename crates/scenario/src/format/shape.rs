@@ -76,7 +76,7 @@ impl ShapeTable {
                     };
                     let embedded = crate::builtin::mesh(file).filter(|_| files.is_builtin);
                     let mesh = embedded.map_or_else(
-                        || Mesh::from_file(&path, &scale),
+                        || Mesh::from_disk(&files.reading.disk, &path, &scale),
                         |bytes| Mesh::from_bytes(bytes.into(), &path, &scale),
                     );
                     let mesh = mesh.map_err(Problem::new)?;

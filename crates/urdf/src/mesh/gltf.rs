@@ -60,7 +60,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
         }
         Some(address) => {
             let file = beside(path, &percent_encoding::percent_decode_str(address).decode_utf8_lossy());
-            let bytes = file.is_file().then(|| std::fs::read(&file).ok()).flatten();
+            let bytes = drawing.disk.is_file(&file).then(|| drawing.disk.read(&file).ok()).flatten();
             drawing.files.push(file);
             bytes.ok_or_else(|| format!("cannot read its buffer \"{address}\""))
         }

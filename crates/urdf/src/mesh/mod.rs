@@ -6,7 +6,7 @@ mod obj;
 mod polygon;
 mod stl;
 
-use crate::Error;
+use crate::{Disk, Error};
 use nalgebra::{Matrix4, Point3, Vector3};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -40,12 +40,17 @@ impl Mesh {
     /// Reads a file and scales it along each axis. A COLLADA file's unit is applied and, as in RViz,
     /// its up axis is not; a glTF file is turned so that its y, which is up, becomes z.
     pub fn from_file(path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
-        Ok(Drawing::from_file(path)?.whole(scale))
+        Self::from_disk(&Disk::default(), path, scale)
+    }
+
+    /// The same for a file on any disk.
+    pub fn from_disk(disk: &Disk, path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
+        Ok(Drawing::from_file(path, disk)?.whole(scale))
     }
 
     /// The same for the contents of the file at `path`, which need not exist.
     pub fn from_bytes(bytes: Vec<u8>, path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
-        Ok(Drawing::from_bytes(&bytes, path)?.whole(scale))
+        Ok(Drawing::from_bytes(&bytes, path, &Disk::default())?.whole(scale))
     }
 
     /// Corners at the same point become one vertex.
@@ -72,6 +77,8 @@ pub(crate) struct Drawing {
     /// The triangles of each colour.
     surfaces: Vec<(Option<Color>, Vec<Triangle>)>,
     nodes: usize,
+    /// Where the files that it names come from.
+    disk: Disk,
     /// The file, and those that it names.
     pub files: Vec<PathBuf>,
     /// What was left out of its form.
@@ -81,18 +88,18 @@ pub(crate) struct Drawing {
 }
 
 impl Drawing {
-    pub fn from_file(path: &Path) -> Result<Self, Error> {
+    pub fn from_file(path: &Path, disk: &Disk) -> Result<Self, Error> {
         let bytes =
-            std::fs::read(path).map_err(|cause| Error::new(path, None, format!("cannot read the mesh: {cause}")))?;
-        Self::from_bytes(&bytes, path)
+            disk.read(path).map_err(|cause| Error::new(path, None, format!("cannot read the mesh: {cause}")))?;
+        Self::from_bytes(&bytes, path, disk)
     }
 
-    fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self, Error> {
+    fn from_bytes(bytes: &[u8], path: &Path, disk: &Disk) -> Result<Self, Error> {
         let fail = |cause: &str| Err(Error::new(path, None, cause));
         if bytes.starts_with(b"version https://git-lfs") {
             return fail("this is a Git LFS pointer; `git lfs pull` fetches the mesh");
         }
-        let mut drawing = Self { files: vec![path.into()], ..Self::default() };
+        let mut drawing = Self { disk: disk.clone(), files: vec![path.into()], ..Self::default() };
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "stl" | "stla" | "stlb" => stl::read(bytes, path, &mut drawing)?,
             "obj" => obj::read(bytes, path, &mut drawing)?,

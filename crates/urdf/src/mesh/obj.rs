@@ -66,7 +66,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
             }
             ("usemtl", name) => color = materials.get(name).copied().flatten(),
             // Either one name with spaces in it, or several.
-            ("mtllib", name) if beside(path, name).is_file() => {
+            ("mtllib", name) if drawing.disk.is_file(&beside(path, name)) => {
                 read_materials(&beside(path, name), &mut materials, drawing)
             }
             ("mtllib", names) => {
@@ -81,7 +81,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
 }
 
 fn read_materials(path: &Path, materials: &mut HashMap<String, Option<Color>>, drawing: &mut Drawing) {
-    let Some(text) = path.is_file().then(|| crate::read_text(path).ok()).flatten() else {
+    let Some(text) = drawing.disk.is_file(path).then(|| drawing.disk.read_text(path).ok()).flatten() else {
         return drawing.note_color("drawn without the colours of an MTL file that cannot be read");
     };
     drawing.files.push(path.into());

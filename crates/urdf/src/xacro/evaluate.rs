@@ -56,7 +56,10 @@ impl Expander<'_> {
     }
 
     fn command(&mut self, text: &str, scope: usize) -> Result<Value, Error> {
-        let variable = |name: &str| std::env::var(name).ok();
+        let disk = self.resolver.disk.clone();
+        let variable = |name: &str| {
+            disk.ask("variable", name, || std::env::var_os(name).into_iter().collect()).pop()?.into_string().ok()
+        };
         Ok(Value::text(match text.split_whitespace().collect::<Vec<_>>()[..] {
             ["arg", name] => self.argument(name)?,
             // An absent package is an error only if a file is needed from it: many just configure a driver.
@@ -65,7 +68,7 @@ impl Expander<'_> {
             }
             ["env", name] => variable(name).ok_or_else(|| self.error(format!("$({text}): the variable is not set")))?,
             ["optenv", name, ref default @ ..] => variable(name).unwrap_or_else(|| default.join(" ")),
-            ["cwd"] => portable(&std::env::current_dir().unwrap_or_default()),
+            ["cwd"] => portable(&disk.find("working folder", "", || std::env::current_dir().ok()).unwrap_or_default()),
             ["dirname"] => portable(self.beside("any").parent().unwrap_or(".".as_ref())),
             ["eval", ..] => {
                 let scope = self.scopes.open(scope);
@@ -253,7 +256,7 @@ impl Expander<'_> {
             (Value::Function("load_yaml"), [Value::Text(name)]) => {
                 let path = self.find_file(name)?;
                 let outer = (self.place.clone(), self.expression.take());
-                let value = super::yaml::read(&path, |text, line| {
+                let value = super::yaml::read(&path, &self.resolver.disk.clone(), |text, line| {
                     self.place = crate::error::Place::new(&path, Some(line)).into();
                     let value = self.python(text, GLOBAL)?;
                     self.checked(value.real())

@@ -4,14 +4,14 @@ use super::element::Element;
 use super::{Expander, portable};
 use crate::resolve::in_any_case;
 use crate::warnings::Subject;
-use crate::{Error, markup, read_text};
+use crate::{Error, markup};
 use std::path::{Path, PathBuf};
 
 impl Expander<'_> {
     /// Where a name leads from the file that is being expanded.
     pub(super) fn beside(&self, name: &str) -> PathBuf {
         let path = folder_of(&self.including[self.including.len() - 1]).join(name.replace('\\', "/"));
-        std::path::absolute(&path).unwrap_or(path)
+        self.resolver.disk.find("absolute", &path, || std::path::absolute(&path).ok()).unwrap_or(path)
     }
 
     /// Inside a macro, ROS's xacro looks beside the caller's file only; the macro's own is tried next.
@@ -19,10 +19,11 @@ impl Expander<'_> {
         let places = [self.beside(name), folder_of(self.place.file()).join(name)];
         let found = if name.contains("://") {
             self.resolver.find(name).map(|found| (found.path, found.guess))
-        } else if let Some(path) = places.iter().find(|path| path.is_file()) {
+        } else if let Some(path) = places.iter().find(|path| self.resolver.disk.is_file(path)) {
             Ok((path.clone(), None))
         } else {
-            let other = in_any_case(&places[0]).map(|path| (path, Some("found with other capitals in the name")));
+            let other = self.resolver.disk.find("any case", &places[0], || in_any_case(&places[0]));
+            let other = other.map(|path| (path, Some("found with other capitals in the name".into())));
             other.ok_or_else(|| format!("(tried {})", places[0].display()))
         };
         let (path, guess) = found.map_err(|tried| self.error(format!("cannot find \"{name}\" {tried}")))?;
@@ -46,14 +47,14 @@ impl Expander<'_> {
             Err(_) if optional => Vec::new(),
             Err(cause) => return Err(cause),
         };
-        let place = self.place.clone();
+        let (place, disk) = (self.place.clone(), self.resolver.disk.clone());
         for path in paths {
             // A file may include itself under a condition, but not without end.
-            let identity = path.canonicalize().ok();
-            if self.including.iter().filter(|open| open.canonicalize().ok() == identity).count() > 8 {
+            let identity = disk.identity(&path);
+            if self.including.iter().filter(|open| disk.identity(open) == identity).count() > 8 {
                 return Err(place.error(format!("<xacro:include>: \"{name}\" includes itself without end")));
             }
-            let root = Element::parse(&markup::mend(&read_text(&path)?, &path, self.warnings)?, &path)?;
+            let root = Element::parse(&markup::mend(&disk.read_text(&path)?, &path, self.warnings)?, &path)?;
             self.including.push(path);
             self.expand_children(&root, scope, into)?;
             self.including.pop();
@@ -62,7 +63,9 @@ impl Expander<'_> {
     }
 
     fn matches(&mut self, pattern: &str) -> Vec<PathBuf> {
-        let paths: Vec<_> = glob::glob(&portable(&self.beside(pattern))).into_iter().flatten().flatten().collect();
+        let whole = portable(&self.beside(pattern));
+        let look = || glob::glob(&whole).into_iter().flatten().flatten().map(Into::into).collect();
+        let paths: Vec<PathBuf> = self.resolver.disk.ask("matches", &whole, look).into_iter().map(Into::into).collect();
         if paths.is_empty() {
             self.warnings.add(&self.place, Subject::File, format!("<xacro:include>: no file matches \"{pattern}\""));
         }

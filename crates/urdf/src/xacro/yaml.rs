@@ -16,8 +16,12 @@ const UNITS: &[(&str, f64)] = &[
 ];
 
 /// A value with a unit, such as `!radians pi/2`, is an expression, for `evaluate`.
-pub(super) fn read(path: &Path, mut evaluate: impl FnMut(&str, usize) -> Result<f64, Error>) -> Result<Value, Error> {
-    let text = crate::read_text(path)?;
+pub(super) fn read(
+    path: &Path,
+    disk: &crate::Disk,
+    mut evaluate: impl FnMut(&str, usize) -> Result<f64, Error>,
+) -> Result<Value, Error> {
+    let text = disk.read_text(path)?;
     // The anchor and the items so far of each collection that is open.
     let (mut open, mut anchors) = (Vec::<(usize, Vec<Value>)>::new(), HashMap::new());
     for event in Parser::new_from_str(&text) {

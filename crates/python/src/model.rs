@@ -1,0 +1,142 @@
+//! A loaded scenario, and the ids that Python's indices stand for.
+
+use crate::recipe::{FORMAT, Recipe};
+use crate::state::State;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+use stiction::{BodyId, CartesianId, JointId, SensorId};
+use stiction_scenario::Scenario;
+
+#[pyclass(frozen, module = "stiction._native")]
+pub(crate) struct Model {
+    pub scenario: Scenario,
+    recipe: Recipe,
+    pub body_ids: Vec<BodyId>,
+    pub joint_ids: Vec<JointId>,
+    pub sensor_ids: Vec<SensorId>,
+    /// Each with its robot's name.
+    pub controllers: Vec<(String, CartesianId)>,
+}
+
+/// The ids at some indices.
+pub(crate) fn pick<Id: Copy>(ids: &[Id], indices: &[usize]) -> Vec<Id> {
+    indices.iter().map(|&index| ids[index]).collect()
+}
+
+/// The index of an id among all of its kind, which are sorted.
+pub(crate) fn index_of<Id: Ord>(ids: &[Id], id: &Id) -> usize {
+    ids.partition_point(|other| other < id)
+}
+
+impl Model {
+    pub fn new(scenario: Scenario, recipe: Recipe) -> Self {
+        let model = &scenario.model;
+        let mut robots: Vec<_> = model.joints().map(|joint| model.joint_owner_name(joint)).collect();
+        robots.sort_unstable();
+        robots.dedup();
+        Self {
+            body_ids: model.bodies().collect(),
+            joint_ids: model.joints().collect(),
+            sensor_ids: model.sensors().collect(),
+            controllers: robots
+                .iter()
+                .filter_map(|&robot| Some((robot.into(), model.cartesian(robot).ok()?)))
+                .collect(),
+            recipe,
+            scenario,
+        }
+    }
+}
+
+#[pymethods]
+impl Model {
+    #[getter]
+    fn name(&self) -> &str {
+        &self.scenario.name
+    }
+
+    #[getter]
+    fn step(&self) -> f64 {
+        self.scenario.model.step()
+    }
+
+    #[getter]
+    fn steps(&self) -> u64 {
+        self.scenario.steps
+    }
+
+    #[getter]
+    fn gravity(&self) -> [f64; 3] {
+        self.scenario.model.gravity().into()
+    }
+
+    #[getter]
+    fn dofs(&self) -> usize {
+        self.scenario.model.dofs()
+    }
+
+    #[getter]
+    fn initial_state(&self) -> State {
+        State(self.scenario.model.initial_state().clone())
+    }
+
+    #[getter]
+    fn warnings(&self) -> &[String] {
+        &self.scenario.warnings
+    }
+
+    /// Each one's name and its owner's.
+    #[getter]
+    fn bodies(&self) -> Vec<(&str, &str)> {
+        let model = &self.scenario.model;
+        model.bodies().map(|body| (model.body_name(body), model.owner_name(body))).collect()
+    }
+
+    /// Each one's name, its robot's, and whether it mimics another.
+    #[getter]
+    fn joints(&self) -> Vec<(&str, &str, bool)> {
+        let model = &self.scenario.model;
+        let describe =
+            |joint| (model.joint_name(joint), model.joint_owner_name(joint), model.joint_leader(joint).is_some());
+        model.joints().map(describe).collect()
+    }
+
+    /// Each one's name and channels.
+    #[getter]
+    fn sensors(&self) -> Vec<(&str, &[&str])> {
+        let model = &self.scenario.model;
+        model.sensors().map(|sensor| (model.sensor_name(sensor), model.sensor_kind(sensor).channels())).collect()
+    }
+
+    #[getter]
+    fn cartesians(&self) -> Vec<&str> {
+        self.controllers.iter().map(|(robot, _)| robot.as_str()).collect()
+    }
+
+    /// Each joint's lowest and highest position, and its effort limit.
+    #[getter]
+    fn limits(&self) -> Vec<([f64; 2], f64)> {
+        let model = &self.scenario.model;
+        model.joints().map(|joint| (model.joint_range(joint), model.effort_limit(joint))).collect()
+    }
+
+    /// Each joint's index among a state's positions, and among its velocities.
+    #[getter]
+    fn joint_places(&self) -> Vec<(usize, usize)> {
+        self.joint_ids.iter().map(|&joint| self.scenario.model.joint_places(joint)).collect()
+    }
+
+    fn joints_to(&self, link: usize) -> Vec<usize> {
+        let joints = self.scenario.model.joints_to(self.body_ids[link]);
+        joints.iter().map(|joint| index_of(&self.joint_ids, joint)).collect()
+    }
+
+    #[staticmethod]
+    fn from_recipe(format: u32, recipe: &Bound<'_, PyAny>) -> PyResult<Self> {
+        Recipe::unpack(format, recipe)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<Self>().getattr("from_recipe")?, (FORMAT, self.recipe.pack(py)?)).into_pyobject(py)
+    }
+}

@@ -1,0 +1,69 @@
+//! What can be read of a simulation, by the names that Python's methods pass.
+
+use crate::arrays::pose_numbers;
+use crate::errors::invalid;
+use crate::model::{Model, index_of};
+use pyo3::PyResult;
+use stiction::{ContactMode, Simulation};
+
+/// The shape of one item's numbers.
+pub(crate) fn shape(model: &Model, quantity: &str) -> Vec<usize> {
+    let state = model.scenario.model.initial_state();
+    match quantity {
+        "positions" => vec![state.positions().len()],
+        "velocities" => vec![state.velocities().len()],
+        "pose" | "cartesian_pose" => vec![7],
+        "rotation" => vec![3, 3],
+        "velocity" | "contact_wrench" => vec![6],
+        "gains" => vec![2],
+        _ => Vec::new(),
+    }
+}
+
+/// Appends a quantity of each of `items`: bodies, joints or controllers. One of the whole world takes any one item.
+pub(crate) fn read(
+    model: &Model,
+    simulation: &Simulation,
+    quantity: &str,
+    items: &[usize],
+    numbers: &mut Vec<f64>,
+) -> PyResult<()> {
+    let bodies = items.iter().map(|&item| model.body_ids[item]);
+    let joints = items.iter().map(|&item| model.joint_ids[item]);
+    let drives = joints.clone().map(|joint| simulation.drive(joint));
+    match quantity {
+        "time" => numbers.push(simulation.time()),
+        "positions" => numbers.extend(simulation.state().positions()),
+        "velocities" => numbers.extend(simulation.state().velocities()),
+        "kinetic_energy" => numbers.push(simulation.kinetic_energy()),
+        "potential_energy" => numbers.push(simulation.potential_energy()),
+        "pose" => numbers.extend(bodies.flat_map(|body| pose_numbers(&simulation.pose(body)))),
+        "rotation" => bodies.for_each(|body| numbers.extend(simulation.pose(body).rotation.transpose().matrix())),
+        "velocity" => numbers.extend(bodies.flat_map(|body| simulation.velocity(body).to_array())),
+        "contact_wrench" => numbers.extend(bodies.flat_map(|body| simulation.contact_wrench(body).to_array())),
+        "mass" => numbers.extend(bodies.map(|body| simulation.mass(body))),
+        "friction" => numbers.extend(bodies.map(|body| simulation.friction(body))),
+        "joint_position" => numbers.extend(joints.map(|joint| simulation.joint_position(joint))),
+        "joint_velocity" => numbers.extend(joints.map(|joint| simulation.joint_velocity(joint))),
+        "joint_effort" => numbers.extend(joints.map(|joint| simulation.joint_effort(joint))),
+        "target" => numbers.extend(drives.map(|drive| drive.target)),
+        "gains" => numbers.extend(drives.flat_map(|drive| [drive.stiffness, drive.damping])),
+        "cartesian_pose" => numbers
+            .extend(items.iter().flat_map(|&item| pose_numbers(&simulation.cartesian_pose(model.controllers[item].1)))),
+        _ => return Err(invalid(format!("unknown quantity \"{quantity}\""))),
+    }
+    Ok(())
+}
+
+/// Appends for each contact its two bodies, position, normal and force, and 0, 1 or 2 for open, stick or slip.
+pub(crate) fn contacts(model: &Model, simulation: &Simulation, numbers: &mut Vec<f64>) {
+    for contact in simulation.contacts() {
+        numbers.extend(contact.bodies.map(|body| index_of(&model.body_ids, &body) as f64));
+        numbers.extend([contact.position, contact.normal, contact.force].iter().flatten());
+        numbers.push(match contact.mode {
+            ContactMode::Open => 0.0,
+            ContactMode::Stick => 1.0,
+            ContactMode::Slip => 2.0,
+        });
+    }
+}

@@ -1,0 +1,117 @@
+//! One simulation, and all that watches its steps.
+
+use crate::errors::{diverged, invalid, unwritten};
+use pyo3::PyResult;
+use std::path::Path;
+use std::time::{Duration, Instant};
+use stiction::{Simulation, StepReport};
+use stiction_record::{CsvWriter, Destination, Recorder, RecorderOptions};
+use stiction_scenario::{Checks, Scenario};
+
+/// Each check's name, whether it passed and its value; the unconverged steps; and the deepest overlap.
+pub(crate) type Verdict = (Vec<(String, bool, f64)>, usize, f64);
+
+#[derive(Default)]
+struct Judge {
+    checks: Checks,
+    unconverged: usize,
+    penetration: f64,
+}
+
+#[derive(Default)]
+struct Watchers {
+    judge: Option<Judge>,
+    recorder: Option<Recorder>,
+    csv: Option<CsvWriter>,
+}
+
+impl Watchers {
+    fn step(&mut self, simulation: &mut Simulation) -> PyResult<StepReport> {
+        let report = simulation.step().map_err(|cause| diverged(&cause))?;
+        if let Some(judge) = &mut self.judge {
+            judge.checks.observe(simulation, &report);
+            judge.unconverged += usize::from(!report.converged());
+            judge.penetration = judge.penetration.max(report.penetration);
+        }
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.record(simulation, &report)).map_err(unwritten)?;
+        self.csv.iter_mut().try_for_each(|csv| csv.record(simulation)).map_err(unwritten)?;
+        Ok(report)
+    }
+}
+
+pub(crate) struct Single {
+    pub simulation: Simulation,
+    watchers: Watchers,
+}
+
+impl Single {
+    pub fn new(scenario: &Scenario, threads: usize) -> PyResult<Self> {
+        let mut simulation = Simulation::new(scenario.model.clone());
+        simulation.set_threads(threads).map_err(invalid)?;
+        Ok(Self { simulation, watchers: Watchers::default() })
+    }
+
+    /// Takes at least one step, and counts `remaining` down until that is zero or the time is up.
+    pub fn advance(&mut self, remaining: &mut usize, time: Duration) -> PyResult<StepReport> {
+        let Self { simulation, watchers } = self;
+        if *remaining == 1 {
+            *remaining = 0;
+            return watchers.step(simulation);
+        }
+        let start = Instant::now();
+        simulation.on_its_threads(|simulation| {
+            loop {
+                let report = watchers.step(simulation)?;
+                *remaining -= 1;
+                if *remaining == 0 || start.elapsed() > time {
+                    return Ok(report);
+                }
+            }
+        })
+    }
+
+    pub fn start_judging(&mut self, scenario: &Scenario) -> PyResult<()> {
+        if self.simulation.state().steps() > 0 || self.watchers.judge.is_some() {
+            return Err(invalid("a run starts at time zero, and this simulation has begun; call `reset` first"));
+        }
+        let mut checks = scenario.checks.clone();
+        checks.observe(&self.simulation, &StepReport::default());
+        self.watchers.judge = Some(Judge { checks, ..Judge::default() });
+        Ok(())
+    }
+
+    pub fn finish_judging(&mut self) -> Verdict {
+        let Judge { checks, unconverged, penetration } = self.watchers.judge.take().unwrap_or_default();
+        (checks.results().map(|check| (check.name, check.passed, check.value)).collect(), unconverged, penetration)
+    }
+
+    pub fn start_recording(&mut self, scenario: &Scenario, destination: &Destination, frame_rate: f64) -> PyResult<()> {
+        if self.watchers.recorder.is_some() {
+            return Err(invalid("this simulation is being recorded already"));
+        } else if frame_rate <= 0.0 || frame_rate.is_nan() {
+            return Err(invalid(format!("`frame_rate` must be positive, not {frame_rate}")));
+        }
+        let mut options = RecorderOptions::new(&scenario.name);
+        (options.frame_rate, options.camera) = (frame_rate, scenario.camera.map(|camera| [camera.eye, camera.target]));
+        self.watchers.recorder = Some(Recorder::new(destination, &self.simulation, &options).map_err(unwritten)?);
+        Ok(())
+    }
+
+    pub fn finish_recording(&mut self) -> PyResult<()> {
+        self.watchers.recorder.take().map_or(Ok(()), |recorder| recorder.finish(&self.simulation)).map_err(unwritten)
+    }
+
+    pub fn start_csv(&mut self, file: &Path) -> PyResult<()> {
+        if self.watchers.csv.is_some() {
+            return Err(invalid("this simulation is writing a CSV file already"));
+        }
+        let mut csv = CsvWriter::create(file, self.simulation.model()).map_err(unwritten)?;
+        csv.record(&self.simulation).map_err(unwritten)?;
+        self.watchers.csv = Some(csv);
+        Ok(())
+    }
+
+    pub fn finish_csv(&mut self) -> PyResult<()> {
+        self.watchers.csv.take().map_or(Ok(()), CsvWriter::finish).map_err(unwritten)
+    }
+}

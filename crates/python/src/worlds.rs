@@ -1,0 +1,267 @@
+//! The object behind Python's `Simulation` and `Batch`.
+//!
+//! Its lock is never waited for with the GIL held, and no Python code runs under it, so threads cannot deadlock.
+
+use crate::arrays::Array;
+use crate::errors::{count, diverged, guard, invalid};
+use crate::goals::{Goals, offset_from};
+use crate::interrupt::{INTERVAL, interruptible};
+use crate::members::{Chosen, Members};
+use crate::model::{Model, pick};
+use crate::report::StepReport;
+use crate::rollout::{Plan, Tracks, command_named, commands_from};
+use crate::settings::Change;
+use crate::single::{Single, Verdict};
+use crate::{quantities, state::State};
+use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use stiction::{Batch, Simulation};
+use stiction_record::Destination;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// The cost of a batch's last steps says little about more steps than this.
+const FEW_STEPS: u64 = 100;
+
+#[pyclass(frozen, module = "stiction._native")]
+pub(crate) struct Worlds {
+    model: Py<Model>,
+    size: usize,
+    members: Mutex<Members>,
+    /// Nanoseconds that a batch's step took lately.
+    pace: AtomicU64,
+}
+
+impl Worlds {
+    /// For short work, which keeps the GIL unless it has to wait.
+    fn with<T>(&self, py: Python<'_>, work: impl FnOnce(&mut Members) -> PyResult<T>) -> PyResult<T> {
+        let mut members = self.members.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
+        guard(|| work(&mut members))
+    }
+
+    /// For a thread that does not hold the GIL.
+    fn locked<T>(&self, work: impl FnOnce(&mut Members) -> PyResult<T>) -> PyResult<T> {
+        let mut members = self.members.lock().unwrap_or_else(PoisonError::into_inner);
+        guard(|| work(&mut members))
+    }
+
+    /// The numbers that `append` gives for each chosen member. They have the shape `each`.
+    fn gather(
+        &self,
+        chosen: &Object<'_>,
+        each: &[usize],
+        mut append: impl FnMut(&Simulation, &mut Vec<f64>) -> PyResult<()>,
+    ) -> PyResult<Array> {
+        let (py, chosen) = (chosen.py(), Chosen::new(chosen, self.size)?);
+        let shape = chosen.shape(each);
+        let mut values = Vec::with_capacity(shape.iter().product());
+        self.with(py, |members| chosen.indices.iter().try_for_each(|&index| append(members.get(index), &mut values)))?;
+        Ok(Array { shape, values })
+    }
+
+    fn run(&self, py: Python<'_>, plan: &Plan) -> PyResult<Tracks> {
+        let steps = (plan.ticks as u64).saturating_mul(plan.steps_per_tick as u64).max(1);
+        let work = |stop: Option<&AtomicBool>| {
+            let start = Instant::now();
+            let tracks = self.locked(|members| plan.run(members.batch()?, stop))?;
+            let is_stopped = stop.is_some_and(|stop| stop.load(Ordering::Relaxed));
+            let pace = if is_stopped { u64::MAX } else { start.elapsed().as_nanos() as u64 / steps };
+            self.pace.store(pace, Ordering::Relaxed);
+            Ok(tracks)
+        };
+        // Work that will be over soon is not worth a thread to watch for Ctrl-C.
+        let expected = Duration::from_nanos(self.pace.load(Ordering::Relaxed).saturating_mul(steps));
+        if steps <= FEW_STEPS && expected < INTERVAL {
+            py.detach(|| work(None))
+        } else {
+            interruptible(py, |stop| work(Some(stop)))
+        }
+    }
+}
+
+#[pymethods]
+impl Worlds {
+    /// A batch, or with no size a simulation.
+    #[new]
+    fn new(py: Python<'_>, model: Py<Model>, size: Option<i64>, threads: i64) -> PyResult<Self> {
+        let (size, threads) = (size.map(|size| count("size", size, 1)).transpose()?, count("threads", threads, 1)?);
+        let scenario = &model.get().scenario;
+        let make = || match size {
+            Some(size) => Batch::new(scenario.model.clone(), size, threads).map(Members::Many).map_err(invalid),
+            None => Ok(Members::One(Box::new(Single::new(scenario, threads)?))),
+        };
+        let members = Mutex::new(py.detach(|| guard(make))?);
+        Ok(Self { model, size: size.unwrap_or(1), members, pace: AtomicU64::new(u64::MAX) })
+    }
+
+    fn read(&self, chosen: &Object<'_>, quantity: &str, items: Vec<usize>, axis: Vec<usize>) -> PyResult<Array> {
+        let model = self.model.get();
+        let each = [axis, quantities::shape(model, quantity)].concat();
+        self.gather(chosen, &each, |member, numbers| quantities::read(model, member, quantity, &items, numbers))
+    }
+
+    fn write(
+        &self,
+        chosen: &Object<'_>,
+        setting: &str,
+        items: Vec<usize>,
+        axis: Vec<usize>,
+        values: Vec<Object<'_>>,
+    ) -> PyResult<()> {
+        let (py, chosen) = (chosen.py(), Chosen::new(chosen, self.size)?);
+        let change = Change::new(setting, &chosen.shape(&axis), &values)?;
+        self.with(py, |members| change.apply(self.model.get(), members, &chosen.indices, &items).map_err(invalid))
+    }
+
+    fn reading(&self, chosen: &Object<'_>, sensor: usize) -> PyResult<Array> {
+        let sensor = self.model.get().sensor_ids[sensor];
+        let channels = self.model.get().scenario.model.sensor_kind(sensor).channels().len();
+        self.gather(chosen, &[channels], |member, numbers| {
+            numbers.extend_from_slice(&member.reading(sensor));
+            Ok(())
+        })
+    }
+
+    fn mass_matrix(&self, chosen: &Object<'_>, joints: Vec<usize>) -> PyResult<Array> {
+        let joints = pick(&self.model.get().joint_ids, &joints);
+        self.gather(chosen, &[joints.len(); 2], |member, numbers| {
+            numbers.extend(&member.mass_matrix(&joints));
+            Ok(())
+        })
+    }
+
+    fn bias_forces(&self, chosen: &Object<'_>, joints: Vec<usize>, moving: bool) -> PyResult<Array> {
+        let joints = pick(&self.model.get().joint_ids, &joints);
+        self.gather(chosen, &[joints.len()], |member, numbers| {
+            numbers.extend(&if moving { member.bias_forces(&joints) } else { member.gravity_forces(&joints) });
+            Ok(())
+        })
+    }
+
+    fn jacobian(&self, chosen: &Object<'_>, link: usize, offset: &Object<'_>, joints: Vec<usize>) -> PyResult<Array> {
+        let (model, offset) = (self.model.get(), offset_from(offset)?);
+        let joints = pick(&model.joint_ids, &joints);
+        self.gather(chosen, &[6, joints.len()], |member, numbers| {
+            numbers.extend(&member.jacobian(model.body_ids[link], &offset, &joints).transpose());
+            Ok(())
+        })
+    }
+
+    fn inverse_kinematics(
+        &self,
+        chosen: &Object<'_>,
+        link: usize,
+        offset: &Object<'_>,
+        goal: &Object<'_>,
+        joints: Vec<usize>,
+    ) -> PyResult<Array> {
+        let (model, offset, mut row) = (self.model.get(), offset_from(offset)?, 0);
+        let (goals, joints) =
+            (Goals::new(goal, &Chosen::new(chosen, self.size)?.shape(&[]))?, pick(&model.joint_ids, &joints));
+        self.gather(chosen, &[joints.len()], |member, numbers| {
+            let (goal, seed) = (goals.get(row, model.body_ids[link], offset), member.state().positions());
+            numbers.extend(member.model().inverse_kinematics(&[goal], &joints, seed).map_err(invalid)?);
+            row += 1;
+            Ok(())
+        })
+    }
+
+    fn contacts(&self, py: Python<'_>, member: usize) -> PyResult<Array> {
+        self.with(py, |members| {
+            let mut numbers = Vec::new();
+            quantities::contacts(self.model.get(), members.get(member), &mut numbers);
+            Ok(Array::vector(numbers))
+        })
+    }
+
+    fn snapshot(&self, py: Python<'_>, member: usize) -> PyResult<State> {
+        self.with(py, |members| Ok(State(members.get(member).state().clone())))
+    }
+
+    fn restore(&self, chosen: &Object<'_>, state: Option<&State>) -> PyResult<()> {
+        let (indices, state) = (Chosen::new(chosen, self.size)?.indices, state.map(|state| &state.0));
+        self.with(chosen.py(), |members| {
+            indices.iter().try_for_each(|&index| members.restore(index, state)).map_err(invalid)
+        })
+    }
+
+    fn step(&self, py: Python<'_>, steps: i64) -> PyResult<StepReport> {
+        let mut remaining = count("steps", steps, 1)?;
+        loop {
+            let report = py.detach(|| self.locked(|members| members.single()?.advance(&mut remaining, INTERVAL)))?;
+            if remaining == 0 {
+                return Ok(StepReport(report));
+            }
+            py.check_signals()?;
+        }
+    }
+
+    fn start_judging(&self, py: Python<'_>) -> PyResult<()> {
+        self.with(py, |members| members.single()?.start_judging(&self.model.get().scenario))
+    }
+
+    fn finish_judging(&self, py: Python<'_>) -> PyResult<Verdict> {
+        self.with(py, |members| Ok(members.single()?.finish_judging()))
+    }
+
+    /// With neither a file nor a URL, starts a viewer.
+    fn start_recording(
+        &self,
+        py: Python<'_>,
+        file: Option<PathBuf>,
+        url: Option<String>,
+        frame_rate: f64,
+    ) -> PyResult<()> {
+        let destination = file.map(Destination::File).or(url.map(Destination::Connect)).unwrap_or(Destination::Viewer);
+        let scenario = &self.model.get().scenario;
+        py.detach(|| self.locked(|members| members.single()?.start_recording(scenario, &destination, frame_rate)))
+    }
+
+    fn finish_recording(&self, py: Python<'_>) -> PyResult<()> {
+        py.detach(|| self.locked(|members| members.single()?.finish_recording()))
+    }
+
+    fn start_csv(&self, py: Python<'_>, file: PathBuf) -> PyResult<()> {
+        self.with(py, |members| members.single()?.start_csv(&file))
+    }
+
+    fn finish_csv(&self, py: Python<'_>) -> PyResult<()> {
+        self.with(py, |members| members.single()?.finish_csv())
+    }
+
+    fn step_batch(&self, py: Python<'_>, steps: i64) -> PyResult<()> {
+        self.run(py, &Plan::idle(count("steps", steps, 1)?)).map(drop)
+    }
+
+    fn rollout(
+        &self,
+        joints: Vec<usize>,
+        axis: Vec<usize>,
+        commands: &Object<'_>,
+        mode: &str,
+        steps_per_tick: i64,
+        bodies: Vec<usize>,
+    ) -> PyResult<Tracks> {
+        let (py, model) = (commands.py(), self.model.get());
+        let (command, steps_per_tick) = (command_named(mode)?, count("steps_per_tick", steps_per_tick, 1)?);
+        let (ticks, commands) = commands_from(commands, self.size, &axis)?;
+        let (joints, bodies) = (pick(&model.joint_ids, &joints), pick(&model.body_ids, &bodies));
+        self.run(py, &Plan { ticks, steps_per_tick, command, commands, joints, bodies })
+    }
+
+    fn report(&self, py: Python<'_>, member: usize) -> PyResult<StepReport> {
+        self.with(py, |members| Ok(StepReport(*members.batch()?.report(member))))
+    }
+
+    fn failures(&self, py: Python<'_>) -> PyResult<BTreeMap<usize, PyErr>> {
+        self.with(py, |members| {
+            let batch = members.batch()?;
+            Ok((0..self.size).filter_map(|index| Some((index, diverged(batch.failure(index)?)))).collect())
+        })
+    }
+}
