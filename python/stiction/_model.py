@@ -117,7 +117,8 @@ class Model:
 
     def effort_limit(self, joints: Names | None = None) -> Array:
         """The most force or torque that each motor has; infinite where there is no limit."""
-        return self._limits[self.joints(joints)._places, 2]
+        limits: Array = self._limits[self.joints(joints)._places, 2]
+        return limits
 
     def channels(self, sensor: str) -> tuple[str, ...]:
         """The names of the numbers in a sensor's reading."""

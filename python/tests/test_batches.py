@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scenes import GRAVITY, cube, panda
 
 import stiction
+from scenes import GRAVITY, cube, panda
 
 
 def test_each_member_slides_as_far_as_its_friction_allows():

@@ -9,9 +9,9 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from scenes import cube
 
 import stiction
+from scenes import cube
 
 COMMAND = Path(sysconfig.get_path("scripts")) / "stiction"
 
@@ -29,11 +29,12 @@ def test_python_the_command_and_a_batch_member_give_the_same_bits(tmp_path):
     assert [check.value for check in run.checks] == [check["value"] for check in summary["checks"]]
     assert batch.snapshot(1) == simulation.snapshot()
     last = list(csv.DictReader((tmp_path / "command.csv").read_text().splitlines()))[-1]
-    assert simulation.pose("cube").tolist() == [float(last[f"cube.{x}"]) for x in "x y z qx qy qz qw".split()]
+    assert simulation.pose("cube").tolist() == [float(last[f"cube.{x}"]) for x in [*"xyz", "qx", "qy", "qz", "qw"]]
 
 
 def test_the_module_is_the_command_too():
-    result = subprocess.run([sys.executable, "-m", "stiction", "run", "panda-pik"], capture_output=True, text=True)
+    arguments = [sys.executable, "-m", "stiction", "run", "panda-pik"]
+    result = subprocess.run(arguments, capture_output=True, text=True, check=False)
     assert result.returncode == 2 and "panda-pick" in result.stderr
 
 

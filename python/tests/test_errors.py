@@ -4,9 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
-from scenes import CUBE, cube, panda
 
 import stiction
+from scenes import CUBE, cube, panda
 
 NAN = [0, 0, 0, np.nan, 0, 0, 0, 0]
 UPRIGHT = stiction.pose()
@@ -35,7 +35,7 @@ UPRIGHT = stiction.pose()
 )
 def test_a_bad_value_is_refused_before_anything_changes(call, message):
     scene = panda(type="cartesian_impedance", link="panda_hand").body("cube", shape=CUBE, mass=1, position=[2, 0, 0])
-    simulation = stiction.Simulation(scene.build())
+    simulation = stiction.Simulation(scene.ground().build())
     with pytest.raises(ValueError, match=message) as caught:
         call(simulation)
     assert isinstance(caught.value, stiction.Error)

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scenes import CUBE, GRAVITY, PENDULUM, cube, panda
 
 import stiction
+from scenes import CUBE, GRAVITY, PENDULUM, cube, panda
 
 
 def test_a_built_in_scenario_passes_its_checks():
@@ -82,7 +82,7 @@ def test_names_may_be_short_whole_or_a_robots():
 def test_an_unknown_name_lists_the_valid_ones():
     with pytest.raises(KeyError) as caught:
         stiction.Simulation(cube().build()).pose("cub")
-    assert str(caught.value) == 'unknown body "cub"; did you mean "cube"? (known: ground, cube)'
+    assert str(caught.value) == 'unknown body "cub"; did you mean "cube"? (known: cube, ground)'
 
 
 def test_a_short_name_that_two_robots_share_is_refused():

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scenes import CUBE, GRAVITY, cube, panda, pendulum
 from scipy.spatial.transform import Rotation
 
 import stiction
+from scenes import CUBE, GRAVITY, cube, panda, pendulum
 
 
 def test_contacts_carry_a_resting_cube():

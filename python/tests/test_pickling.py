@@ -8,9 +8,9 @@ import sys
 
 import numpy as np
 import pytest
-from scenes import cube
 
 import stiction
+from scenes import cube
 
 WEDGE = "mtllib wedge.mtl\nv 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\nusemtl red\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 XACRO = 'xmlns:xacro="http://www.ros.org/wiki/xacro"'

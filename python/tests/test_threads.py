@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from scenes import cube
 
 import stiction
+from scenes import cube
 
 FOREVER = 10**15
 
