@@ -1,6 +1,5 @@
 """Many states of one model, stepped on threads."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -45,12 +44,21 @@ class Batch(Members):
 
     Each member gives the same bits as a `Simulation`. One that diverges is left as it was before that step, until it is
     reset or restored, and spoils no other. Index a batch to read or change some members, as in `batch[done].reset()`.
+    A copy or a pickle has the members' states, without their failures and reports.
     """
 
     def __init__(self, model: Model, size: int, *, threads: int | None = None) -> None:
-        threads = (os.cpu_count() or 1) if threads is None else threads
         super().__init__(checked(model), _native.Worlds(model._native, size, threads), None)
-        self._indices = np.arange(size)
+        self._indices, self._threads = np.arange(size), threads
+
+    def __getstate__(self) -> tuple[Model, int | None, list[_native.State]]:
+        return self._model, self._threads, [self.snapshot(member) for member in range(len(self))]
+
+    def __setstate__(self, saved: tuple[Model, int | None, list[_native.State]]) -> None:
+        model, threads, states = saved
+        Batch.__init__(self, model, len(states), threads=threads)
+        for member, state in enumerate(states):
+            self[member].restore(state)
 
     def __len__(self) -> int:
         return len(self._indices)

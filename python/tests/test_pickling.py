@@ -107,6 +107,17 @@ def test_duplicates_made_during_a_grasp_go_on_bit_for_bit(duplicate):
     assert simulation.snapshot().to_bytes() == twin.snapshot().to_bytes() == restored.snapshot().to_bytes()
 
 
+@pytest.mark.parametrize("duplicate", [pickled, copy.copy])
+def test_a_duplicate_of_a_batch_has_members_of_its_own(duplicate):
+    batch = stiction.Batch(cube(velocity=[1, 0, 0]).build(), 2)
+    batch.set_friction("cube", [0.1, 0.2])
+    twin = duplicate(batch)
+    batch.step(10)
+    assert twin.time.tolist() == [0, 0]
+    twin.step(10)
+    assert batch.snapshot(0) == twin.snapshot(0) != batch.snapshot(1) == twin.snapshot(1)
+
+
 def test_damaged_states_and_other_formats_are_refused():
     model = cube().build()
     with pytest.raises(stiction.InvalidValue):

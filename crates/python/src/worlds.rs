@@ -86,10 +86,12 @@ impl Worlds {
 
 #[pymethods]
 impl Worlds {
-    /// A batch, or with no size a simulation.
+    /// A batch, or with no size a simulation. By default it has a thread for each core.
     #[new]
-    fn new(py: Python<'_>, model: Py<Model>, size: Option<i64>, threads: i64) -> PyResult<Self> {
-        let (size, threads) = (size.map(|size| count("size", size, 1)).transpose()?, count("threads", threads, 1)?);
+    fn new(py: Python<'_>, model: Py<Model>, size: Option<i64>, threads: Option<i64>) -> PyResult<Self> {
+        let cores = || Ok(std::thread::available_parallelism().map_or(1, usize::from));
+        let threads = threads.map_or_else(cores, |threads| count("threads", threads, 1))?;
+        let size = size.map(|size| count("size", size, 1)).transpose()?;
         let scenario = &model.get().scenario;
         let make = || match size {
             Some(size) => Batch::new(scenario.model.clone(), size, threads).map(Members::Many).map_err(invalid),
