@@ -57,8 +57,8 @@ def print_rollouts(rounds: int) -> None:
         setup = Setup(task)
         engines: dict[str, list[Ours | Theirs]] = {
             "Stiction": [Ours(setup, threads) for threads in (1, 2)],
-            "MuJoCo, tuned": [Theirs(setup, threads, task.tuned) for threads in (1, 2)],
-            "MuJoCo, fastest": [Theirs(setup, threads, task.fastest) for threads in (1, 2)],
+            "MuJoCo, firm": [Theirs(setup, threads, task.firm) for threads in (1, 2)],
+            "MuJoCo, soft": [Theirs(setup, threads, task.soft) for threads in (1, 2)],
         }
         separate, ceiling = [Ours(setup, 1), Ours(setup, 1)], np.inf
         best, done = {key: np.full(2, np.inf) for key in engines}, {}

@@ -11,11 +11,11 @@ import numpy as np
 
 import stiction
 
-from .cases import laikagos, scene
+from .cases import scene
 from .common import POSE, Array, Trace
 from .in_mujoco import Mujoco, MujocoSettings, position_order
 from .mechanism import Scene
-from .settings import FIRM, MANY_LAIKAGOS, MUJOCO
+from .settings import FEW_LAIKAGOS
 from .translation import STEP, Source, translate
 
 MEMBERS, STEPS = 64, 480
@@ -29,9 +29,9 @@ class Task:
     targets: Callable[[Array], Array]
     # From `(members, steps, positions)` to whether each member did the task.
     done: Callable[[Array], Array]
-    # MuJoCo's settings for the like scene of `versus.py`, and the fastest that were found to do the task.
-    tuned: MujocoSettings
-    fastest: MujocoSettings
+    # MuJoCo's fastest settings that were found to do the task: with firm contact, and with its default soft contact.
+    firm: MujocoSettings
+    soft: MujocoSettings
 
 
 def ramp(start: float, end: float) -> Array:
@@ -66,13 +66,15 @@ def stood(positions: Array) -> Array:
     return np.asarray(((positions[..., 2] > 0.3) & level).all(axis=1))
 
 
-LAIKAGO = replace(laikagos(1, standing=True), lead_in=3)
-FAST_GRASP = replace(FIRM, integrator="implicitfast", tolerance=1e-3, disable=("island",))
-FAST_LAIKAGO = replace(MANY_LAIKAGOS, tolerance=1e-3, disable=("island",))
+LAIKAGO = Source("python/stiction/envs/scenes/walk.toml", lead_in=3)
+# The near-rigid settings of the `grasp` scene drop most of these cubes.
+FIRM_ELLIPTIC = replace(FEW_LAIKAGOS, disable=("island",))
+FIRM_PYRAMIDAL = replace(FIRM_ELLIPTIC, cone="pyramidal")
+SOFT = MujocoSettings(integrator="implicitfast", tolerance=1e-3, disable=("island",))
 TASKS = {
-    "Panda grasps": Task(scene("panda-grasp"), grasps, lifted, MUJOCO["grasp"], FAST_GRASP),
-    "Laikago stands": Task(LAIKAGO, still, stood, MUJOCO["laikago-8-standing"], FAST_LAIKAGO),
-    "Laikago sways": Task(LAIKAGO, sways, stood, MUJOCO["laikago-8-standing"], FAST_LAIKAGO),
+    "Panda grasps": Task(scene("panda-grasp"), grasps, lifted, FIRM_ELLIPTIC, replace(SOFT, cone="elliptic")),
+    "Laikago stands": Task(LAIKAGO, still, stood, FIRM_PYRAMIDAL, SOFT),
+    "Laikago sways": Task(LAIKAGO, sways, stood, FIRM_PYRAMIDAL, SOFT),
 }
 
 

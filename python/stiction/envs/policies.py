@@ -59,7 +59,8 @@ def trot(observation: ArrayLike) -> Floats:
     cosine, sine = pair * seen["clock"][..., :1], pair * seen["clock"][..., 1:]
     # A foot is down for half a cycle, in which it goes back by twice this.
     reach = _walk.GOAL_SPEED / _walk.CLOCK_FREQUENCY / 4 * (1 - left * seen["forward"][..., 1:2])
-    ahead, below = -reach * cosine - 0.02, 0.38 - 0.06 * np.maximum(sine, 0)
+    # In metres from the hip. Feet that are less far back scuff the ground.
+    ahead, below = -reach * cosine - 0.055, 0.38 - 0.09 * np.maximum(sine, 0)
     bend = np.arccos(np.hypot(ahead, below) / 0.5)  # the thigh and the calf are 0.25 m each
     joints = np.stack([np.zeros_like(bend), bend - np.arctan2(ahead, below), -2 * bend], axis=-1)
     action = (joints.reshape(*bend.shape[:-1], 12) - _walk.STANCE) / _walk.SWING
