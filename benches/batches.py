@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import mujoco
 import numpy as np
+
+import stiction
 from versus.cases import CASES
 from versus.common import figure, print_heading, print_row, verdict
 from versus.rollouts import MEMBERS, STEPS, TASKS, Ours, Setup, Theirs
-
-import stiction
 
 CALLS = 1000
 

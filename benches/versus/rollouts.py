@@ -66,15 +66,19 @@ def stood(positions: Array) -> Array:
     return np.asarray(((positions[..., 2] > 0.3) & level).all(axis=1))
 
 
+def with_euler(settings: MujocoSettings) -> MujocoSettings:
+    """The fastest for a robot that stands still. Swaying ones shake under it, and some fall."""
+    return replace(settings, integrator="Euler", cone="pyramidal")
+
+
 LAIKAGO = Source("python/stiction/envs/scenes/walk.toml", lead_in=3)
-# The near-rigid settings of the `grasp` scene drop most of these cubes.
-FIRM_ELLIPTIC = replace(FEW_LAIKAGOS, disable=("island",))
-FIRM_PYRAMIDAL = replace(FIRM_ELLIPTIC, cone="pyramidal")
-SOFT = MujocoSettings(integrator="implicitfast", tolerance=1e-3, disable=("island",))
+# The near-rigid settings of the `grasp` scene fail in most of these grasps.
+FIRM = replace(FEW_LAIKAGOS, disable=("island",))
+SOFT = MujocoSettings(integrator="implicitfast", cone="elliptic", tolerance=1e-3, disable=("island",))
 TASKS = {
-    "Panda grasps": Task(scene("panda-grasp"), grasps, lifted, FIRM_ELLIPTIC, replace(SOFT, cone="elliptic")),
-    "Laikago stands": Task(LAIKAGO, still, stood, FIRM_PYRAMIDAL, SOFT),
-    "Laikago sways": Task(LAIKAGO, sways, stood, FIRM_PYRAMIDAL, SOFT),
+    "Panda grasps": Task(scene("panda-grasp"), grasps, lifted, FIRM, SOFT),
+    "Laikago stands": Task(LAIKAGO, still, stood, with_euler(FIRM), with_euler(SOFT)),
+    "Laikago sways": Task(LAIKAGO, sways, stood, replace(FIRM, cone="pyramidal"), replace(SOFT, integrator="discrete")),
 }
 
 
