@@ -32,7 +32,9 @@ def screw(observation: ArrayLike) -> Floats:
     tool, nut, tip, target = seen["tool_position"], seen["nut_position"], seen["bolt_tip"], seen["target"]
     twist = _twist(seen["tool_heading"], seen["nut_axes"], sides=6)
     lined_up = (length((nut - tool)[..., :2]) < 0.003) & (abs(twist) < 0.05)
-    around = length(nut - tool) < 0.006
+    # The fingers start to close only when their pads are wholly on the flats.
+    opened = seen["finger_position"][..., 0] > 0.0445
+    around = length(nut - tool) < np.where(opened, 0.0015, 0.006)
     held = around & (seen["finger_forces"] > 20).all(axis=-1)
     off_axis, above_tip = length((nut - tip)[..., :2]), (nut - tip)[..., 2]
     over_bolt = off_axis < 0.004
@@ -45,7 +47,7 @@ def screw(observation: ArrayLike) -> Floats:
     # A hard landing would tip the nut in the grasp, and cross the threads.
     lowered = np.maximum(target[..., 2] - 0.002, tool[..., 2])
     carry = level + np.where(over_bolt, lowered, tip[..., 2] + 0.055)[..., None] * _UP
-    leave = _choose(seen["finger_position"][..., 0] > 0.044, tip + 0.05 * _UP, tool)
+    leave = _choose(opened, tip + 0.05 * _UP, tool)
     aim = _choose(done, leave, _choose(held, carry, fetch))
     # The wrist's axis points down, so a positive speed turns clockwise from above.
     spin = np.where(done, 0, np.where(held, 0.8 * seated, -twist))
