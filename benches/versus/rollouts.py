@@ -35,7 +35,7 @@ class Task:
 
 
 def ramp(start: float, end: float) -> Array:
-    return np.asarray(1 - np.cos(np.pi * ((TIMES - start) / (end - start)).clip(0, 1))) / 2
+    return np.asarray((1 - np.cos(np.pi * ((TIMES - start) / (end - start)).clip(0, 1))) / 2)
 
 
 def grasps(start: Array) -> Array:
