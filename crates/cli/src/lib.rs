@@ -1,5 +1,6 @@
 //! The `stiction` command: arguments in, calls out, no physics.
 
+mod checkpoint;
 mod compare;
 mod experiment;
 mod inspect;

@@ -47,6 +47,19 @@ impl Measurements {
         }
     }
 
+    pub fn to_numbers(&self) -> impl Iterator<Item = f64> {
+        self.efforts.iter().chain(self.readings.iter().flatten()).flat_map(|span| [span.last, span.min, span.max])
+    }
+
+    pub fn from_numbers(numbers: &[f64], model: &Model) -> Self {
+        let mut spans = numbers.as_chunks().0.iter().map(|&[last, min, max]| Span { last, min, max });
+        let mut take = |count: usize| spans.by_ref().take(count).collect();
+        Self {
+            efforts: take(model.joints().len()),
+            readings: model.sensors().map(|sensor| take(model.sensor_kind(sensor).channels().len())).collect(),
+        }
+    }
+
     pub fn efforts_json(&self, model: &Model) -> Map<String, Value> {
         model.joints().zip(&self.efforts).map(|(joint, span)| (model.joint_name(joint).into(), span.json())).collect()
     }

@@ -1,7 +1,7 @@
 //! The recording and the CSV file of a run.
 
-use crate::Failure;
 use crate::recording::{RecordingArguments, check_paths};
+use crate::{Failure, tell};
 use std::path::PathBuf;
 use stiction::{Simulation, StepReport};
 use stiction_record::CsvWriter;
@@ -30,14 +30,31 @@ pub(crate) struct Outputs {
     recorder: Option<(Recorder, Destination)>,
 }
 
+/// `path`, or if that is taken, the first free one of `NAME-from-STEP.EXTENSION`, `NAME-from-STEP-2.EXTENSION` and so on.
+fn unused(path: PathBuf, step: u64) -> PathBuf {
+    let (mut free, mut attempts) = (path.clone(), 0);
+    while free.is_file() {
+        attempts += 1;
+        let mut name = path.file_stem().unwrap_or_default().to_os_string();
+        name.push(if attempts == 1 { format!("-from-{step}") } else { format!("-from-{step}-{attempts}") });
+        free = path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default());
+    }
+    if attempts > 0 {
+        tell("note", &format!("{} is kept, and the rest goes to {}", path.display(), free.display()));
+    }
+    free
+}
+
 impl OutputArguments {
     #[cfg(feature = "rerun")]
     fn recorder(
         &self,
         scenario: &Scenario,
         simulation: &Simulation,
+        file: Option<PathBuf>,
     ) -> Result<Option<(Recorder, Destination)>, Failure> {
-        let Some(destination) = self.recording.destination(&scenario.name) else { return Ok(None) };
+        let destination = file.map(Destination::File).or_else(|| self.recording.destination(&scenario.name));
+        let Some(destination) = destination else { return Ok(None) };
         let mut options = RecorderOptions::new(&scenario.name);
         (options.frame_rate, options.camera) = (self.fps, scenario.camera.map(|camera| [camera.eye, camera.target]));
         options.iterations = self.record_iterations;
@@ -46,18 +63,24 @@ impl OutputArguments {
 }
 
 impl Outputs {
-    pub fn open(arguments: &OutputArguments, scenario: &Scenario, simulation: &Simulation) -> Result<Self, Failure> {
+    /// `others` are the run's other files. A resumed run replaces no file.
+    pub fn open(
+        arguments: &OutputArguments,
+        scenario: &Scenario,
+        simulation: &Simulation,
+        others: impl Iterator<Item = PathBuf>,
+        is_resumed: bool,
+    ) -> Result<Self, Failure> {
         arguments.recording.check()?;
-        check_paths(
-            &scenario.inputs,
-            arguments.recording.file(&scenario.name).into_iter().chain(arguments.csv.clone()),
-        )?;
-        let mut csv = arguments.csv.as_ref().map(|path| CsvWriter::create(path, &scenario.model)).transpose()?;
+        let spare = |path: PathBuf| if is_resumed { unused(path, simulation.state().steps()) } else { path };
+        let (recording, csv) = (arguments.recording.file(&scenario.name).map(spare), arguments.csv.clone().map(spare));
+        check_paths(&scenario.inputs, others.chain(recording.clone()).chain(csv.clone()))?;
+        let mut csv = csv.map(|path| CsvWriter::create(&path, &scenario.model)).transpose()?;
         csv.iter_mut().try_for_each(|csv| csv.record(simulation))?;
         Ok(Self {
             csv,
             #[cfg(feature = "rerun")]
-            recorder: arguments.recorder(scenario, simulation)?,
+            recorder: arguments.recorder(scenario, simulation, recording)?,
         })
     }
 
@@ -69,6 +92,15 @@ impl Outputs {
             recorder.record_iterations(simulation, simulation.iteration_residuals())?;
         }
         Ok(self.csv.iter_mut().try_for_each(|csv| csv.record(simulation))?)
+    }
+
+    /// Writes all that has been recorded so far.
+    pub fn flush(&mut self) -> Result<(), Failure> {
+        #[cfg(feature = "rerun")]
+        if let Some((recorder, _)) = &mut self.recorder {
+            recorder.flush()?;
+        }
+        Ok(self.csv.iter_mut().try_for_each(CsvWriter::flush)?)
     }
 
     #[cfg_attr(not(feature = "rerun"), expect(unused_variables))]

@@ -1,5 +1,6 @@
 //! `stiction run`.
 
+use crate::checkpoint::{CheckpointArguments, Checkpoints};
 use crate::outputs::{OutputArguments, Outputs};
 use crate::reading::ReadArguments;
 use crate::saving::{SaveArguments, Saver};
@@ -15,7 +16,8 @@ const EXAMPLES: &str = "Examples:
   stiction run panda-pick --view
   stiction run laikago-drop --set robots=27 --solver subadmm --no-record
   stiction run my_robot.urdf --floating --csv states.csv
-  stiction run dish-piling --record-iterations --save-hardest 3";
+  stiction run dish-piling --record-iterations --save-hardest 3
+  stiction run silo --checkpoint silo.checkpoint --resume silo.checkpoint";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true, args_override_self = true)]
@@ -46,6 +48,8 @@ pub(crate) struct Run {
     outputs: OutputArguments,
     #[command(flatten)]
     saving: SaveArguments,
+    #[command(flatten)]
+    checkpoints: CheckpointArguments,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -70,14 +74,25 @@ impl Run {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         simulation.set_threads(self.threads.unwrap_or_else(cores)).map_err(|cause| format!("--threads: {cause}"))?;
         let (mut saver, mut inspection) = (Saver::new(&self.saving, &scenario)?, Inspection::default());
-        let (mut outputs, mut summary) = (Outputs::open(&self.outputs, &scenario, &simulation)?, Summary::default());
+        let mut checkpoints = Checkpoints::new(&self.checkpoints, &scenario)?;
+        let resumed = checkpoints.resume(&mut scenario, &mut simulation)?;
+        let mut outputs =
+            Outputs::open(&self.outputs, &scenario, &simulation, self.checkpoints.files(), resumed.is_some())?;
+        let mut summary = resumed.unwrap_or_else(|| {
+            scenario.checks.observe(&simulation, &StepReport::default());
+            Summary::default()
+        });
+        // A file that cannot be written fails now, and not after the first interval.
+        checkpoints.write(&scenario, &simulation, &summary)?;
 
         // It draws itself only on a terminal.
         let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent}%, {eta} left")?.progress_chars("=> ");
         let progress = ProgressBar::new(scenario.steps).with_style(style).with_message(scenario.name.clone());
-        scenario.checks.observe(&simulation, &StepReport::default());
+        let done = simulation.state().steps();
+        progress.set_position(done);
+        progress.reset_eta();
         let run = |simulation: &mut Simulation| {
-            for number in 1..=scenario.steps {
+            for number in done + 1..=scenario.steps {
                 (inspection.problem, inspection.iterations) = (saver.wants(number), self.outputs.record_iterations);
                 simulation.inspect(inspection);
                 let start = Instant::now();
@@ -92,6 +107,11 @@ impl Run {
                     .record(simulation, &report)
                     .and(saver.offer(simulation, &report))
                     .map_err(|cause| cause.to_string())?;
+                if checkpoints.is_due(number == scenario.steps) {
+                    // The outputs go first, so that they never end before the checkpoint.
+                    let saved = outputs.flush().and_then(|()| checkpoints.write(&scenario, simulation, &summary));
+                    saved.map_err(|cause| cause.to_string())?;
+                }
                 progress.inc(1);
             }
             Ok::<_, String>(None)

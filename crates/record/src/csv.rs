@@ -94,6 +94,11 @@ impl CsvWriter {
 
     /// Writes what is still buffered.
     pub fn finish(mut self) -> Result<(), Error> {
+        self.flush()
+    }
+
+    /// The same, in the middle of a run.
+    pub fn flush(&mut self) -> Result<(), Error> {
         self.file.flush().map_err(|cause| failure(&self.path, &cause))
     }
 }

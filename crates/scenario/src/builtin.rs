@@ -16,8 +16,9 @@ macro_rules! robot_file {
     };
 }
 
-const SCENARIOS: &[(&str, &str)] = embed!("panda-pick", "laikago-drop", "incline", "heavy-stack", "sphere-stack", "bolt-nut", "dish-piling", "pouring", "nut-spin", "dish-stack", "peg-in-hole" => scenario_file);
-const ROBOTS: &[(&str, &str)] = embed!("panda", "laikago", "allegro", "x5-gripper", "g1" => robot_file);
+const SCENARIOS: &[(&str, &str)] = embed!("panda-pick", "laikago-drop", "incline", "heavy-stack", "sphere-stack", "bolt-nut", "dish-piling", "pouring", "nut-spin", "dish-stack", "peg-in-hole", "wrecking-ball", "parallel-link-robot", "shaker", "silo" => scenario_file);
+const ROBOTS: &[(&str, &str)] =
+    embed!("panda", "laikago", "allegro", "x5-gripper", "g1", "parallel-link" => robot_file);
 
 const MESHES: &[(&str, &[u8])] = &[
     ("meshes/peg.obj", include_bytes!("../scenarios/meshes/peg.obj")),

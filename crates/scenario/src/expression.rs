@@ -1,4 +1,4 @@
-//! Arithmetic in strings: `+ - * / % ^`, brackets, a few functions, and dotted names.
+//! Arithmetic in strings: `+ - * / % ^ < >`, brackets, a few functions, and dotted names.
 
 use std::f64::consts::PI;
 
@@ -30,8 +30,16 @@ pub(crate) enum Expression<V> {
     Number(f64),
     Variable(V),
     Call(Function, Vec<Self>),
-    /// `start(x)`: the value that x had at the first evaluation.
-    Start(Box<Self>),
+    /// The value that a formula had at one moment.
+    Held(Box<Self>, Held),
+}
+
+/// What `at(time, x)` or `start(x)` remembers.
+#[derive(Clone, Debug)]
+pub(crate) struct Held {
+    /// In seconds; none for the first evaluation.
+    pub time: Option<f64>,
+    pub value: Option<f64>,
 }
 
 /// What names mean where an expression stands.
@@ -39,6 +47,10 @@ pub(crate) trait Names<V> {
     fn variable(&self, name: &str) -> Result<Expression<V>, String>;
     /// A number from 0 to 1, for `random(from, to)`.
     fn draw(&self) -> f64;
+    /// The names of an item's copies, for `sum(item, x)`.
+    fn copies(&self, _item: &str) -> Result<Vec<String>, String> {
+        Err("only a check can take a sum".into())
+    }
 }
 
 impl<V> Expression<V> {
@@ -46,9 +58,10 @@ impl<V> Expression<V> {
         if text.len() > MAX_LENGTH {
             return Err(format!("an expression has at most {MAX_LENGTH} characters"));
         }
-        let mut parser = Parser { rest: text.trim_start(), names, depth: 0 };
-        let parsed =
-            parser.sum().and_then(|sum| if parser.rest.is_empty() { Ok(sum) } else { Err(parser.unexpected()) });
+        let mut parser = Parser { rest: text.trim_start(), names, depth: 0, subject: None };
+        let parsed = parser
+            .comparison()
+            .and_then(|whole| if parser.rest.is_empty() { Ok(whole) } else { Err(parser.unexpected()) });
         parsed.map_err(|cause| format!("in \"{text}\": {cause}"))
     }
 
@@ -59,10 +72,19 @@ impl<V> Expression<V> {
             Self::Call(function, arguments) => {
                 function(&arguments.iter_mut().map(|argument| argument.evaluate(value)).collect::<Vec<_>>())
             }
-            Self::Start(inner) => {
-                let number = inner.evaluate(value);
-                *self = Self::Number(number);
-                number
+            Self::Held(inner, Held { time: None, value: held }) => *held.get_or_insert_with(|| inner.evaluate(value)),
+            Self::Held(_, held) => held.value.unwrap_or(f64::NAN),
+        }
+    }
+
+    /// Visits each `at` and `start` with its formula, the inner ones first.
+    pub fn for_each_held(&mut self, visit: &mut impl FnMut(&mut Self, &mut Held)) {
+        match self {
+            Self::Number(_) | Self::Variable(_) => {}
+            Self::Call(_, arguments) => arguments.iter_mut().for_each(|argument| argument.for_each_held(visit)),
+            Self::Held(inner, held) => {
+                inner.for_each_held(visit);
+                visit(inner, held);
             }
         }
     }
@@ -72,8 +94,12 @@ impl<V> Expression<V> {
             Self::Number(_) => {}
             Self::Variable(variable) => visit(variable),
             Self::Call(_, arguments) => arguments.iter_mut().for_each(|argument| argument.for_each_variable(visit)),
-            Self::Start(inner) => inner.for_each_variable(visit),
+            Self::Held(inner, _) => inner.for_each_variable(visit),
         }
+    }
+
+    fn held(self, time: Option<f64>) -> Self {
+        Self::Held(Box::new(self), Held { time, value: None })
     }
 
     pub fn is_constant(&self) -> bool {
@@ -81,7 +107,7 @@ impl<V> Expression<V> {
             Self::Number(_) => true,
             Self::Variable(_) => false,
             Self::Call(_, arguments) => arguments.iter().all(Self::is_constant),
-            Self::Start(inner) => inner.is_constant(),
+            Self::Held(inner, _) => inner.is_constant(),
         }
     }
 }
@@ -90,6 +116,8 @@ struct Parser<'a, N> {
     rest: &'a str,
     names: &'a N,
     depth: usize,
+    /// What `it` stands for, inside a sum.
+    subject: Option<String>,
 }
 
 type Parsed<V> = Result<Expression<V>, String>;
@@ -117,7 +145,15 @@ impl<'a, N> Parser<'a, N> {
         Ok(left)
     }
 
-    fn sum<V>(&mut self) -> Parsed<V>
+    /// A comparison is 1 if it holds, and otherwise 0.
+    fn comparison<V>(&mut self) -> Parsed<V>
+    where
+        N: Names<V>,
+    {
+        self.chain(&[('<', |x| f64::from(x[0] < x[1])), ('>', |x| f64::from(x[0] > x[1]))], Self::terms)
+    }
+
+    fn terms<V>(&mut self) -> Parsed<V>
     where
         N: Names<V>,
     {
@@ -152,7 +188,7 @@ impl<'a, N> Parser<'a, N> {
         N: Names<V>,
     {
         if self.eat('(') {
-            let inner = self.sum()?;
+            let inner = self.comparison()?;
             return if self.eat(')') { Ok(inner) } else { Err(self.unexpected()) };
         }
         if self.rest.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
@@ -164,28 +200,56 @@ impl<'a, N> Parser<'a, N> {
             let word = self.take(self.rest.char_indices().find(ends).map_or(self.rest.len(), |end| end.0));
             return word.parse().map(Expression::Number).map_err(|_| format!("\"{word}\" is not a number"));
         }
-        // Single quotes let a name hold any other character.
+        let name = self.name();
+        match name.as_str() {
+            "" => Err(self.unexpected()),
+            "sum" if self.eat('(') => self.sum(),
+            _ if self.eat('(') => self.call(&name),
+            "pi" => Ok(Expression::Number(PI)),
+            _ => match self.subject.as_ref().zip(name.strip_prefix("it.")) {
+                Some((subject, measure)) => self.names.variable(&format!("{subject}.{measure}")),
+                None => self.names.variable(&name),
+            },
+        }
+    }
+
+    /// Single quotes let a name hold any other character.
+    fn name(&mut self) -> String {
         let mut quoted = false;
         let ends = |next: char| {
             quoted ^= next == '\'';
             !(quoted || next.is_alphanumeric() || "_.'".contains(next))
         };
-        let name = self.take(self.rest.find(ends).unwrap_or(self.rest.len())).replace('\'', "");
-        match name.as_str() {
-            "" => Err(self.unexpected()),
-            _ if self.eat('(') => self.call(&name),
-            "pi" => Ok(Expression::Number(PI)),
-            _ => self.names.variable(&name),
+        self.take(self.rest.find(ends).unwrap_or(self.rest.len())).replace('\'', "")
+    }
+
+    /// `sum(item, x)`, whose x is read once for each copy.
+    fn sum<V>(&mut self) -> Parsed<V>
+    where
+        N: Names<V>,
+    {
+        let item = self.name();
+        if self.subject.is_some() {
+            return Err("a sum cannot hold another".into());
+        } else if !self.eat(',') {
+            return Err("sum takes an item's name and a formula, as in sum(ball, it.z)".into());
         }
+        let (formula, mut terms) = (self.rest, Vec::new());
+        for copy in self.names.copies(&item)? {
+            (self.rest, self.subject) = (formula, Some(copy));
+            terms.push(self.comparison()?);
+        }
+        self.subject = None;
+        if self.eat(')') { Ok(Expression::Call(|x| x.iter().sum(), terms)) } else { Err(self.unexpected()) }
     }
 
     fn call<V>(&mut self, name: &str) -> Parsed<V>
     where
         N: Names<V>,
     {
-        let mut arguments = vec![self.sum()?];
+        let mut arguments = vec![self.comparison()?];
         while self.eat(',') {
-            arguments.push(self.sum()?);
+            arguments.push(self.comparison()?);
         }
         if !self.eat(')') {
             return Err(self.unexpected());
@@ -198,7 +262,15 @@ impl<'a, N> Parser<'a, N> {
             (_, Some(&(_, count, function))) => {
                 takes(count.unwrap_or(given)).map(|()| Expression::Call(function, arguments))
             }
-            ("start", _) => takes(1).map(|()| Expression::Start(Box::new(arguments.remove(0)))),
+            ("start", _) => takes(1).map(|()| arguments.remove(0).held(None)),
+            ("at", _) => {
+                takes(2)?;
+                let time = arguments[0].evaluate(&|_| f64::NAN);
+                if !(arguments[0].is_constant() && time >= 0.0) {
+                    return Err("at takes a fixed time, of zero or more".into());
+                }
+                Ok(arguments.remove(1).held(Some(time)))
+            }
             ("random", _) => {
                 arguments.push(Expression::Number(self.names.draw()));
                 takes(2).map(|()| Expression::Call(|x| x[0] + (x[1] - x[0]) * x[2], arguments))
@@ -206,7 +278,7 @@ impl<'a, N> Parser<'a, N> {
             _ => Err(stiction::Error::unknown(
                 "function",
                 name,
-                FUNCTIONS.iter().map(|function| function.0).chain(["random", "start"]),
+                FUNCTIONS.iter().map(|function| function.0).chain(["random", "start", "at", "sum"]),
             )
             .to_string()),
         }
@@ -237,6 +309,7 @@ mod tests {
             ("2^3^2 - 8 - 4", 500.0),
             ("(1e-3 + 1.5E+1) * -7 % 3", (-105.007_f64).rem_euclid(3.0)),
             ("norm(3, 4) + max(1, abc, 2) + 'a-b'.c", 13.0),
+            ("(1 + 1 < 3) + 2 * (2 > 3) + max(0, 3 > 2)", 2.0),
             ("random(10, 14) + sin(radians(90))", 12.0),
         ] {
             let value = Expression::parse(text, &Lengths).unwrap().evaluate(&|&length| length as f64);
@@ -246,9 +319,21 @@ mod tests {
 
     #[test]
     fn nonsense_is_refused() {
-        for text in
-            ["", "1 +", "(1", "1 2", "sin(1, 2)", "sine(1)", "1..2", "2 $ 3", &"(".repeat(500), &"1+".repeat(5000)]
-        {
+        for text in [
+            "",
+            "1 +",
+            "(1",
+            "1 2",
+            "sin(1, 2)",
+            "sine(1)",
+            "1..2",
+            "2 $ 3",
+            "sum(a, 1)",
+            "at(a, 1)",
+            "at(-1, a)",
+            &"(".repeat(500),
+            &"1+".repeat(5000),
+        ] {
             assert!(Expression::parse(text, &Lengths).is_err(), "{text}");
         }
     }

@@ -26,6 +26,7 @@ mod robot_file;
 pub use checks::{CheckResult, Checks};
 
 use document::Node;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use stiction::solver::UnknownSolver;
@@ -88,6 +89,8 @@ pub struct Scenario {
     pub choices: Vec<String>,
     /// The scenario, robot and mesh files that it names.
     pub inputs: Vec<PathBuf>,
+    /// Every value that the file and the overrides give, as text, by its path.
+    pub values: BTreeMap<String, String>,
 }
 
 impl Scenario {
@@ -171,6 +174,7 @@ impl Scenario {
             .and_then(|()| format::read(name, &document, folder, &options.reading, robot.map(|robot| (path, robot))));
         let mut scenario = scenario.map_err(|problem| problem.in_file(path))?;
         scenario.inputs.push(path.into());
+        document.flatten("", &mut scenario.values);
         Ok(scenario)
     }
 }

@@ -1,5 +1,7 @@
 //! What a check can measure.
 
+use std::cell::OnceCell;
+use stiction::nalgebra::Vector3;
 use stiction::{BodyId, ConnectionId, JointId, Model, SensorId, Simulation, StepReport};
 
 type WorldMeasure = fn(&Simulation, &StepReport) -> f64;
@@ -26,9 +28,6 @@ const BODY: &[(&str, BodyMeasure)] = &[
     ("wx", |simulation, body| simulation.velocity(body).angular.x),
     ("wy", |simulation, body| simulation.velocity(body).angular.y),
     ("wz", |simulation, body| simulation.velocity(body).angular.z),
-    ("fx", |simulation, body| simulation.contact_wrench(body).linear.x),
-    ("fy", |simulation, body| simulation.contact_wrench(body).linear.y),
-    ("fz", |simulation, body| simulation.contact_wrench(body).linear.z),
     ("speed", |simulation, body| simulation.velocity(body).linear.norm()),
     ("spin", |simulation, body| simulation.velocity(body).angular.norm()),
     ("tilt", |simulation, body| {
@@ -36,6 +35,8 @@ const BODY: &[(&str, BodyMeasure)] = &[
         axis.xy().norm().atan2(axis.z)
     }),
 ];
+
+const FORCE: &[(&str, usize)] = &[("fx", 0), ("fy", 1), ("fz", 2)];
 
 const JOINT: &[(&str, JointMeasure)] =
     &[("q", Simulation::joint_position), ("v", Simulation::joint_velocity), ("effort", Simulation::joint_effort)];
@@ -49,6 +50,8 @@ const CONNECTION: &[(&str, ConnectionMeasure)] = &[
 pub(crate) enum Quantity {
     World(WorldMeasure),
     Body(BodyMeasure, BodyId),
+    /// One coordinate of its net contact force.
+    Force(usize, BodyId),
     Joint(JointMeasure, JointId),
     Connection(ConnectionMeasure, ConnectionId),
     /// One of its channels.
@@ -57,6 +60,20 @@ pub(crate) enum Quantity {
     Relative(usize, BodyId, BodyId),
     /// A body's rotation about the world's z axis so far, in turns.
     Turns(BodyId, f64),
+}
+
+/// The end of a step.
+pub(crate) struct Moment<'a> {
+    simulation: &'a Simulation,
+    report: &'a StepReport,
+    /// Those of all bodies come from one pass over the contacts.
+    forces: OnceCell<Vec<Vector3<f64>>>,
+}
+
+impl<'a> Moment<'a> {
+    pub fn new(simulation: &'a Simulation, report: &'a StepReport) -> Self {
+        Self { simulation, report, forces: OnceCell::new() }
+    }
 }
 
 fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
@@ -91,6 +108,8 @@ impl Quantity {
                 .ok_or_else(|| stiction::Error::unknown("channel", measure, channels.iter().copied()));
         } else if let Some(measure) = find(CONNECTION, measure) {
             return Ok(Self::Connection(measure, model.connection(owner)?));
+        } else if let Some(axis) = find(FORCE, measure) {
+            return Ok(Self::Force(axis, model.body(owner)?));
         }
         match (find(BODY, measure), find(JOINT, measure)) {
             _ if measure == "turns" => Ok(Self::Turns(model.body(owner)?, 0.0)),
@@ -102,7 +121,7 @@ impl Quantity {
                 BODY.iter()
                     .map(|entry| entry.0)
                     .chain(JOINT.iter().map(|entry| entry.0))
-                    .chain(["turns", "gap", "force"]),
+                    .chain(["fx", "fy", "fz", "turns", "gap", "force"]),
             )),
         }
     }
@@ -114,8 +133,9 @@ impl Quantity {
         }
     }
 
-    pub fn measure(&self, simulation: &Simulation, report: &StepReport) -> f64 {
+    pub fn measure(&self, Moment { simulation, report, forces }: &Moment<'_>) -> f64 {
         match *self {
+            Self::Force(axis, body) => forces.get_or_init(|| simulation.contact_forces())[body.index()][axis],
             Self::World(measure) => measure(simulation, report),
             Self::Body(measure, body) => measure(simulation, body),
             Self::Joint(measure, joint) => measure(simulation, joint),

@@ -16,6 +16,13 @@ use stiction_urdf::Geometry;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId(pub(crate) usize);
 
+impl BodyId {
+    /// Its place among [`Model::bodies`].
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
 /// A moving joint of a robot, in one [`Model`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JointId(pub(crate) usize);

@@ -1,17 +1,14 @@
 //! The ground and the bodies, under `world/`.
 
+use super::instances::Instances;
 use super::shapes::{self, rgba, rotation};
 use super::{Sent, single, times};
 use re_sdk::{EntityPath, EntityPathPart, RecordingStream};
-use re_sdk_types::archetypes::{Mesh3D, Points3D, Transform3D, ViewCoordinates};
+use re_sdk_types::archetypes::{Mesh3D, Transform3D, ViewCoordinates};
 use re_sdk_types::datatypes::{Quaternion, Rgba32};
 use stiction::nalgebra::Vector3;
-use stiction::urdf::Geometry;
 use stiction::{BodyId, BodyKind, Model, Simulation, Visual};
 
-/// More plain spheres than this are drawn as one cloud, which costs a hundredth as much.
-const MANY_SPHERES: usize = 64;
-const SPHERES: &str = "world/spheres";
 /// For bodies with no colour of their own.
 const PALETTE: [[f64; 4]; 6] = [
     [0.9, 0.45, 0.15, 1.0],
@@ -34,9 +31,7 @@ struct Track {
 
 pub(super) struct Bodies {
     tracks: Vec<Track>,
-    /// Indices of the visuals in the cloud, in order.
-    cloud: Vec<usize>,
-    cloud_positions: Vec<[f32; 3]>,
+    instances: Instances,
 }
 
 /// `world/bodies/NAME` or `world/robots/ROBOT/LINK`, whatever characters the names hold.
@@ -65,21 +60,12 @@ fn by_body(model: &Model) -> impl Iterator<Item = (usize, &[Visual])> {
 
 impl Bodies {
     pub fn new(model: &Model) -> Self {
-        let is_ball = |visuals: &[Visual]| matches!(visuals, [Visual { geometry: Geometry::Sphere(_), body, .. }] if model.body_kind(*body) == BodyKind::Free);
-        let mut cloud: Vec<usize> =
-            by_body(model).filter(|(_, visuals)| is_ball(visuals)).map(|(index, _)| index).collect();
-        if cloud.len() <= MANY_SPHERES {
-            cloud.clear();
-        }
-        let tracked = by_body(model)
-            .filter(|(index, visuals)| model.body_moves(visuals[0].body) && cloud.binary_search(index).is_err());
+        let instances = Instances::new(model, by_body(model));
+        let tracked =
+            by_body(model).filter(|(index, visuals)| model.body_moves(visuals[0].body) && !instances.holds(*index));
         let track =
             |body: BodyId| Track { body, path: path(model, body), positions: Vec::new(), rotations: Vec::new() };
-        Self {
-            tracks: tracked.map(|(_, visuals)| track(visuals[0].body)).collect(),
-            cloud,
-            cloud_positions: Vec::new(),
-        }
+        Self { tracks: tracked.map(|(_, visuals)| track(visuals[0].body)).collect(), instances }
     }
 
     /// Logs all that never changes. The ground is drawn `width` wide about `middle`.
@@ -95,7 +81,7 @@ impl Bodies {
         if model.bodies().any(|body| model.body_kind(body) == BodyKind::Ground) {
             stream.log_static("world/ground", &ground(middle, width))?;
         }
-        for (index, visuals) in by_body(model).filter(|(index, _)| self.cloud.binary_search(index).is_err()) {
+        for (index, visuals) in by_body(model).filter(|(index, _)| !self.instances.holds(*index)) {
             let (body, path) = (visuals[0].body, path(model, visuals[0].body));
             if !model.body_moves(body) {
                 let pose = simulation.pose(body);
@@ -108,18 +94,7 @@ impl Bodies {
                 shapes::log(stream, path.join(&format!("shape{number}").into()), visual, color(model, index, visual))?;
             }
         }
-        if !self.cloud.is_empty() {
-            let balls = || self.cloud.iter().map(|&index| (index, &model.visuals()[index]));
-            let radii = balls()
-                .map(|(_, visual)| if let Geometry::Sphere(radius) = visual.geometry { radius as f32 } else { 0.0 });
-            stream.log_static(
-                SPHERES,
-                &Points3D::update_fields()
-                    .with_radii(radii)
-                    .with_colors(balls().map(|(index, visual)| color(model, index, visual))),
-            )?;
-        }
-        Ok(())
+        self.instances.describe(stream, |index| color(model, index, &model.visuals()[index]))
     }
 
     pub fn add(&mut self, simulation: &Simulation) {
@@ -128,9 +103,7 @@ impl Bodies {
             track.positions.push(single(&pose.translation.vector));
             track.rotations.push(rotation(&pose));
         }
-        let balls = self.cloud.iter().map(|&index| &simulation.model().visuals()[index]);
-        self.cloud_positions
-            .extend(balls.map(|visual| single(&(simulation.pose(visual.body) * visual.pose).translation.vector)));
+        self.instances.add(simulation);
     }
 
     pub fn send(&mut self, stream: &RecordingStream, frames: &[f64]) -> Sent {
@@ -140,11 +113,7 @@ impl Bodies {
                 .with_many_quaternion(track.rotations.drain(..));
             stream.send_columns(track.path.clone(), times(frames), poses.columns_of_unit_batches()?)?;
         }
-        if !self.cloud.is_empty() {
-            let points = Points3D::new(self.cloud_positions.drain(..));
-            stream.send_columns(SPHERES, times(frames), points.columns(vec![self.cloud.len(); frames.len()])?)?;
-        }
-        Ok(())
+        self.instances.send(stream, frames)
     }
 }
 

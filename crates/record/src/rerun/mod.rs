@@ -6,6 +6,7 @@ mod bodies;
 mod charts;
 mod contacts;
 mod drawing;
+mod instances;
 mod iterations;
 mod plots;
 mod sensors;
@@ -182,13 +183,18 @@ impl Recorder {
         self.send_if_due()
     }
 
+    /// Waits until all that has been recorded so far is written.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.send()?;
+        explain(&self.destination, self.stream.flush_with_timeout(FINISH_TIMEOUT).map_err(Into::into))
+    }
+
     /// Records the final state, and waits until all is written.
     pub fn finish(mut self, simulation: &Simulation) -> Result<(), Error> {
         if self.last_frame != simulation.state().steps() {
             self.add_frame(simulation);
         }
-        self.send()?;
-        explain(&self.destination, self.stream.flush_with_timeout(FINISH_TIMEOUT).map_err(Into::into))
+        self.flush()
     }
 
     fn add_frame(&mut self, simulation: &Simulation) {

@@ -6,6 +6,7 @@ mod reader;
 pub(crate) use reader::{Entries, Scope};
 
 use crate::Error;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::rc::Rc;
@@ -151,6 +152,20 @@ impl Node {
             plain => plain,
         };
         Self { value, origin: Origin::Nowhere }
+    }
+
+    /// Adds each of its values, as text, under its path from `path`. Items of a list go by index, as their order matters.
+    pub fn flatten(&self, path: &str, values: &mut BTreeMap<String, String>) {
+        let under = |key: &dyn fmt::Display| if path.is_empty() { key.to_string() } else { format!("{path}.{key}") };
+        match &self.value {
+            Value::Table(entries) if !entries.is_empty() => {
+                entries.iter().for_each(|(key, node)| node.flatten(&under(key), values));
+            }
+            Value::List(items) if items.iter().any(|item| matches!(item.value, Value::Table(_))) => {
+                items.iter().enumerate().for_each(|(index, node)| node.flatten(&under(&index), values));
+            }
+            plain => drop(values.insert(path.into(), plain.to_string())),
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {

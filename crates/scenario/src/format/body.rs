@@ -43,6 +43,7 @@ struct MotionTable {
     angular_amplitude: [f64; 3],
     frequency: f64,
     phase: f64,
+    cycles: Option<f64>,
     waypoint: Vec<PoseTable>,
 }
 
@@ -66,7 +67,7 @@ impl MotionTable {
         trajectory.waypoints = self.waypoint.iter().map(waypoint).collect();
         trajectory.velocity = Motion::new(self.velocity.into(), self.angular_velocity.into());
         trajectory.amplitude = Motion::new(self.amplitude.into(), self.angular_amplitude.into());
-        (trajectory.frequency, trajectory.phase) = (self.frequency, self.phase);
+        (trajectory.frequency, trajectory.phase, trajectory.cycles) = (self.frequency, self.phase, self.cycles);
         trajectory
     }
 }

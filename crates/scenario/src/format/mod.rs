@@ -337,5 +337,6 @@ pub(crate) fn read(
         warnings,
         choices: Vec::new(),
         inputs,
+        values: BTreeMap::new(),
     })
 }

@@ -19,6 +19,8 @@ pub struct Trajectory {
     pub frequency: f64,
     /// In radians.
     pub phase: f64,
+    /// The wave stops where it is after this many periods. By default it never does.
+    pub cycles: Option<f64>,
 }
 
 impl Trajectory {
@@ -26,6 +28,7 @@ impl Trajectory {
         let Self { velocity, amplitude, frequency, phase, .. } = *self;
         finite("velocity", &velocity.to_array()).and(finite("amplitude", &amplitude.to_array()))?;
         not_negative("frequency", frequency).and(finite("phase", [&phase]))?;
+        self.cycles.map_or(Ok(()), |cycles| not_negative("cycles", cycles))?;
         require(
             "frequency",
             frequency,
@@ -40,7 +43,8 @@ impl Trajectory {
             path.push(*time, offset, to.map_err(|error| error.within(format!("waypoint {number}")))?);
             latest = *time;
         }
-        let prescribed = Prescribed { mechanism, path, velocity, amplitude, wave: Wave { frequency, phase } };
+        let wave_end = self.cycles.filter(|_| frequency > 0.0).map_or(f64::INFINITY, |cycles| cycles / frequency);
+        let prescribed = Prescribed { mechanism, path, velocity, amplitude, wave: Wave { frequency, phase }, wave_end };
         let twist = displacement(start, &prescribed.pose(model.step)) * (1.0 / model.step);
         model.initial.place(&model.mechanisms[mechanism], &Pose::identity(), start, &twist);
         model.mechanisms[mechanism].yields = false;

@@ -13,11 +13,14 @@ pub(crate) struct Prescribed {
     pub velocity: Motion,
     pub amplitude: Motion,
     pub wave: Wave,
+    /// When the wave stops, in seconds.
+    pub wave_end: f64,
 }
 
 impl Prescribed {
     pub fn pose(&self, time: f64) -> Pose {
-        let (pose, more) = (self.path.pose(time), self.velocity * time + self.amplitude * self.wave.value(time));
+        let (pose, more) =
+            (self.path.pose(time), self.velocity * time + self.amplitude * self.wave.value(time.min(self.wave_end)));
         Pose::from_parts((pose.translation.vector + more.linear).into(), Rotation3::new(more.angular) * pose.rotation)
     }
 }

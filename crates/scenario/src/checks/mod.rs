@@ -1,9 +1,12 @@
 //! `[[check]]` tables: a scenario's success in measurable terms.
 
+mod progress;
+
 use crate::document::Scope;
 use crate::expression::{Expression, Names};
-use crate::quantity::Quantity;
+use crate::quantity::{Moment, Quantity};
 use serde::Deserialize;
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use stiction::{Model, Simulation, StepReport};
 
@@ -45,6 +48,9 @@ struct Check {
     name: String,
     bounds: [f64; 2],
     steps: RangeInclusive<u64>,
+    /// The steps whose values its `at`s hold. It is not judged before the last of them.
+    moments: BTreeSet<u64>,
+    accumulates: bool,
     share: Option<f64>,
     subjects: Vec<Subject>,
     observed: bool,
@@ -79,11 +85,26 @@ impl Names<Quantity> for CheckNames<'_> {
     fn draw(&self) -> f64 {
         self.scope.random()
     }
+
+    fn copies(&self, item: &str) -> Result<Vec<String>, String> {
+        copies(self.model, item).map_err(|cause| format!("a sum is over an item with a `count`: {cause}"))
+    }
+}
+
+fn copies(model: &Model, item: &str) -> Result<Vec<String>, stiction::Error> {
+    model.body(&format!("{item}0"))?;
+    let known: std::collections::HashSet<&str> = model.bodies().map(|body| model.owner_name(body)).collect();
+    Ok((0..).map(|index| format!("{item}{index}")).take_while(|name| known.contains(name.as_str())).collect())
+}
+
+/// The step that ends nearest to a time.
+fn step_at(model: &Model, time: f64) -> u64 {
+    (time / model.step()).round() as u64
 }
 
 impl CheckTable {
     fn steps(&self, model: &Model, last: u64) -> Result<RangeInclusive<u64>, String> {
-        let index = |time: f64| (time / model.step()).round() as u64;
+        let index = |time: f64| step_at(model, time);
         if let Some(time) = [self.at, self.from, self.to].into_iter().flatten().find(|&time| time < 0.0) {
             return Err(format!("a time must be zero or more, not {time}"));
         }
@@ -122,13 +143,8 @@ impl Checks {
         }
         let names: Vec<String> = match &table.each {
             None => vec![String::new()],
-            Some(stem) => {
-                model
-                    .body(&format!("{stem}0"))
-                    .map_err(|cause| format!("`each` names an item with a `count`: {cause}"))?;
-                let known: std::collections::HashSet<&str> =
-                    model.bodies().map(|body| model.owner_name(body)).collect();
-                (0..).map(|index| format!("{stem}{index}")).take_while(|name| known.contains(name.as_str())).collect()
+            Some(item) => {
+                copies(model, item).map_err(|cause| format!("`each` names an item with a `count`: {cause}"))?
             }
         };
         let subject = |(index, subject): (usize, &String)| {
@@ -143,9 +159,17 @@ impl Checks {
                 Err(format!("`value` \"{}\" measures nothing", table.value))
             }
         };
-        let subjects = names.iter().enumerate().map(subject).collect::<Result<_, String>>()?;
+        let mut subjects: Vec<_> = names.iter().enumerate().map(subject).collect::<Result<_, String>>()?;
+        let (span, mut moments, mut accumulates) = (table.steps(model, last_step)?, BTreeSet::new(), false);
+        for Subject { expression, .. } in &mut subjects {
+            expression.for_each_held(&mut |_, held| moments.extend(held.time.map(|time| step_at(model, time))));
+            expression.for_each_variable(&mut |quantity| accumulates |= matches!(quantity, Quantity::Turns(..)));
+        }
+        let first = *span.start().max(moments.last().unwrap_or(&0));
         self.0.push(Check {
-            steps: table.steps(model, last_step)?,
+            steps: first..=*span.end(),
+            moments,
+            accumulates,
             name: table.name,
             bounds,
             share: table.share,
@@ -157,15 +181,26 @@ impl Checks {
 
     /// Call this at time zero, with a default report, and then after every step.
     pub fn observe(&mut self, simulation: &Simulation, report: &StepReport) {
-        for subject in
-            self.0.iter_mut().flat_map(|check| &mut check.subjects).filter(|_| simulation.state().steps() > 0)
-        {
-            subject.expression.for_each_variable(&mut |quantity| quantity.accumulate(simulation));
+        let (step, moment) = (simulation.state().steps(), Moment::new(simulation, report));
+        let measure = |quantity: &Quantity| quantity.measure(&moment);
+        for check in self.0.iter_mut().filter(|check| check.accumulates && step > 0) {
+            for subject in &mut check.subjects {
+                subject.expression.for_each_variable(&mut |quantity| quantity.accumulate(simulation));
+            }
         }
-        for check in self.0.iter_mut().filter(|check| check.steps.contains(&simulation.state().steps())) {
+        for check in self.0.iter_mut().filter(|check| check.moments.contains(&step)) {
+            for subject in &mut check.subjects {
+                subject.expression.for_each_held(&mut |formula, held| {
+                    if held.time.is_some_and(|time| step_at(simulation.model(), time) == step) {
+                        held.value = Some(formula.evaluate(&measure));
+                    }
+                });
+            }
+        }
+        for check in self.0.iter_mut().filter(|check| check.steps.contains(&step)) {
             check.observed = true;
             for subject in &mut check.subjects {
-                let value = subject.expression.evaluate(&|quantity| quantity.measure(simulation, report));
+                let value = subject.expression.evaluate(&measure);
                 if subject.worst.is_none_or(|worst| excess(check.bounds, value) > excess(check.bounds, worst)) {
                     subject.worst = Some(value);
                 }

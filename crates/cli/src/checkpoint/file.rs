@@ -1,0 +1,89 @@
+//! A checkpoint's bytes: a heading, a version, sections that each start with their length, and a checksum of all that.
+//!
+//! Numbers are little-endian and of 64 bits. What users have stored must open in every later release, so any change to
+//! the sections needs a new version, and this one's reader stays.
+
+use crate::Failure;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use stiction::State;
+
+const HEADING: &[u8] = b"stiction checkpoint\n";
+const VERSION: u64 = 1;
+pub(super) const DAMAGED: &str = "the checkpoint is damaged or cut short";
+
+/// All that a run needs to go on.
+pub(super) struct Checkpoint {
+    pub scenario: String,
+    /// What tells that scenario from any other.
+    pub identity: BTreeMap<String, String>,
+    pub summary: Vec<f64>,
+    pub checks: Vec<f64>,
+    pub state: State,
+}
+
+/// FNV-1a, which unlike the standard library's hash is the same in every release.
+pub(super) fn checksum(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+/// Where a checkpoint is written before it takes its name.
+pub(super) fn draft(path: &Path) -> PathBuf {
+    path.with_added_extension("partial")
+}
+
+fn take_word(bytes: &mut &[u8]) -> Option<u64> {
+    Some(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?))
+}
+
+/// The sections that follow the version, if the checksum holds.
+fn sections(bytes: &[u8]) -> Option<[&[u8]; 5]> {
+    let (contents, _) = bytes.split_last_chunk().filter(|(contents, sum)| checksum(contents).to_le_bytes() == **sum)?;
+    let (mut rest, mut sections) = (contents.get(HEADING.len() + 8..)?, Vec::new());
+    while let Some(length) = take_word(&mut rest) {
+        sections.push(rest.split_off(..usize::try_from(length).ok()?)?);
+    }
+    sections.try_into().ok()
+}
+
+impl Checkpoint {
+    fn to_bytes(&self) -> serde_json::Result<Vec<u8>> {
+        let numbers = |numbers: &[f64]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+        let (name, identity) = (self.scenario.clone().into_bytes(), serde_json::to_vec(&self.identity)?);
+        let mut bytes = [HEADING, &VERSION.to_le_bytes()].concat();
+        for section in [name, identity, numbers(&self.summary), numbers(&self.checks), self.state.to_bytes()] {
+            bytes.extend((section.len() as u64).to_le_bytes());
+            bytes.extend(section);
+        }
+        bytes.extend(checksum(&bytes).to_le_bytes());
+        Ok(bytes)
+    }
+
+    pub fn read(path: &Path) -> Result<Self, Failure> {
+        let bytes = std::fs::read(path).map_err(|cause| format!("cannot read the checkpoint: {cause}"))?;
+        let mut rest = bytes.strip_prefix(HEADING).ok_or("this is not a Stiction checkpoint")?;
+        if let Some(version) = take_word(&mut rest).filter(|&version| version > VERSION) {
+            return Err(
+                format!("the checkpoint has format {version}, but this release reads only up to {VERSION}").into()
+            );
+        }
+        let [scenario, identity, summary, checks, state] = sections(&bytes).ok_or(DAMAGED)?;
+        let numbers = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|&word| f64::from_le_bytes(word)).collect();
+        Ok(Self {
+            scenario: String::from_utf8_lossy(scenario).into(),
+            identity: serde_json::from_slice(identity).map_err(|_| DAMAGED)?,
+            summary: numbers(summary),
+            checks: numbers(checks),
+            state: State::from_bytes(state)?,
+        })
+    }
+
+    /// Whenever the process or the machine stops, `path` holds either the last checkpoint or this one, whole.
+    pub fn write(&self, path: &Path) -> std::io::Result<()> {
+        let (bytes, draft) = (self.to_bytes()?, draft(path));
+        let written = File::create(&draft).and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_all()));
+        written.and_then(|()| std::fs::rename(&draft, path)).inspect_err(|_| drop(std::fs::remove_file(&draft)))
+    }
+}
