@@ -4,22 +4,26 @@ use crate::{Outcome, mesh};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::BufRead;
 use std::time::{Duration, Instant};
-use stiction::Simulation;
+use stiction::{Simulation, State};
 use stiction_scenario::{Options, Scenario};
 
-const USAGE: &str = "usage: window SCENARIO [--lead-in STEPS] [--threads N] [--trace FILE] [--serve] [PATH=VALUE...]";
+const USAGE: &str = "usage: window SCENARIO [--lead-in STEPS] [--threads N] [--trace FILE] [--serve] \
+    [--save FILE | --start FILE] [PATH=VALUE...]";
 
 /// With `--serve` it runs the same window again for each line on its input, which saves repeating the lead-in.
 /// The line gives the number of threads. `--trace` gets the positions before the first run and after each of its steps.
+/// `--save` gets the state after the lead-in, which `--start` takes in its place, under any solver.
 pub fn run(arguments: &[String]) -> Outcome {
     let (source, rest) = arguments.split_first().ok_or(USAGE)?;
     let (mut options, mut lead_in, mut threads, mut trace, mut serves) = (Options::default(), 0, 1, None, false);
-    let mut rest = rest.iter();
+    let (mut rest, mut saved, mut prepared) = (rest.iter(), None, None);
     while let Some(argument) = rest.next() {
         match argument.as_str() {
             "--lead-in" => lead_in = rest.next().ok_or(USAGE)?.parse()?,
             "--threads" => threads = rest.next().ok_or(USAGE)?.parse()?,
             "--trace" => trace = Some(rest.next().ok_or(USAGE)?),
+            "--save" => saved = Some(rest.next().ok_or(USAGE)?),
+            "--start" => prepared = Some(rest.next().ok_or(USAGE)?),
             "--serve" => serves = true,
             assignment => options = options.set(assignment),
         }
@@ -29,8 +33,14 @@ pub fn run(arguments: &[String]) -> Outcome {
     let steps = scenario.steps.checked_sub(lead_in).filter(|&steps| steps > 0).ok_or("the lead-in leaves no steps")?;
     let mut simulation = Simulation::new(scenario.model);
     simulation.set_threads(threads)?;
-    for _ in 0..lead_in {
+    if let Some(path) = prepared {
+        simulation.restore(&State::from_bytes(&std::fs::read(path).map_err(|cause| format!("{path}: {cause}"))?)?)?;
+    }
+    for _ in simulation.state().steps()..lead_in {
         let _ = simulation.step()?;
+    }
+    if let Some(path) = saved {
+        std::fs::write(path, simulation.state().to_bytes()).map_err(|cause| format!("{path}: {cause}"))?;
     }
     let start = serves.then(|| simulation.state().clone());
     window(&mut simulation, steps, trace, before)?;
@@ -46,7 +56,7 @@ pub fn run(arguments: &[String]) -> Outcome {
 
 fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megabytes_before: Option<f64>) -> Outcome {
     let (mut time, mut contacts, mut iterations, mut unconverged) = (Duration::ZERO, 0, 0, 0);
-    let mut bytes = Vec::new();
+    let (mut bytes, mut passes, mut penetration) = (Vec::new(), 0, 0.0);
     let mut record = |simulation: &Simulation| {
         if trace.is_some() {
             bytes.extend(simulation.state().positions().iter().flat_map(|value| value.to_le_bytes()));
@@ -59,6 +69,8 @@ fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megab
             let report = simulation.step()?;
             time += start.elapsed();
             contacts += report.contacts;
+            passes += report.passes;
+            penetration += report.penetration;
             iterations += report.iterations;
             unconverged += usize::from(!report.converged());
             record(simulation);
@@ -74,6 +86,8 @@ fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megab
         "step_us": time.as_secs_f64() * 1e6 / steps as f64,
         "contacts": contacts as f64 / steps as f64,
         "iterations": iterations as f64 / steps as f64,
+        "passes": passes as f64 / steps as f64,
+        "mean_penetration": penetration / steps as f64,
         "unconverged_steps": unconverged,
         "megabytes": mesh::megabytes("VmHWM:").zip(megabytes_before).map(|(peak, before)| peak - before),
         "state_hash": format!("{:016x}", hasher.finish()),

@@ -12,12 +12,12 @@ import subprocess
 import tomllib
 from pathlib import Path
 
-from . import kernels, scaling, stepping, threads
+from . import kernels, large, scaling, stepping, threads
 from .cases import CASES
 from .common import ROOT
 from .programs import Programs
 
-PARTS = [*CASES, "kernels", "threads", "scaling"]
+PARTS = [*CASES, "kernels", "threads", "scaling", "large-growth", "large-silo", "large-walls"]
 PEERS = ["mujoco", "rapier"]
 PROGRAMS = {
     "stiction": "the `stiction` command",
@@ -73,6 +73,10 @@ def run(arguments: argparse.Namespace) -> None:
         threads.print_threads(programs, arguments.rounds)
     if "scaling" in arguments.parts:
         scaling.print_scaling(programs, arguments.rounds)
+    if "large-growth" in arguments.parts:
+        large.print_growth(programs, arguments.rounds)
+    for name in (name for name in large.SCENES if f"large-{name}" in arguments.parts):
+        large.print_race(name, programs, arguments.rounds, "rapier" in peers)
     if scenes:
         stepping.print_settings(scenes, peers)
 

@@ -70,15 +70,20 @@ def sink(run: Evidence) -> Error:
     return Error(last, f"sinks {length(last)}" + (f" ({length(most)} at worst)" if most > 1.5 * last + 1e-8 else ""))
 
 
-def robot_overlap(run: Evidence) -> Error:
-    """The deepest at any step, as MuJoCo's collision detection finds it at the bases' poses and the joints' angles."""
-    model, deepest = compile_scene(run.scene), 0.0
+def overlaps(scene: Scene, trace: Trace) -> list[float]:
+    """The deepest at each step, as MuJoCo's collision detection finds it at the bodies' poses and the joints' angles."""
+    model, depths = compile_scene(scene), []
     data, order = mujoco.MjData(model), position_order(model)
-    for positions in np.column_stack([run.trace[name] for name in run.scene.position_names()]):
+    for positions in np.column_stack([trace[name] for name in scene.position_names()]):
         data.qpos[order] = positions
         mujoco.mj_kinematics(model, data)
         mujoco.mj_collision(model, data)
-        deepest = max(deepest, -data.contact.dist.min(initial=0.0))
+        depths.append(-float(data.contact.dist.min(initial=0.0)))
+    return depths
+
+
+def robot_overlap(run: Evidence) -> Error:
+    deepest = max(overlaps(run.scene, run.trace))
     return Error(deepest, f"{length(deepest)} deep")
 
 

@@ -4,7 +4,7 @@ import csv
 import json
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 
 from .common import Observation, Trace, as_trace
 from .parts import mesh_file
-from .translation import STEP, Source
+from .translation import Source
 
 
 def as_meshes(source: Source, folder: Path) -> Source:
@@ -61,7 +61,7 @@ class Command:
                 return Observation(as_trace(names, np.loadtxt(file, delimiter=",")), unconverged(summary))
 
     def start(self) -> Trace:
-        return self.observe("--duration", str(STEP)).trace
+        return self.observe("--duration", str(self.source.step)).trace
 
 
 @dataclass
@@ -95,16 +95,18 @@ class Window:
 
 
 def window_command(program: Path, source: Source) -> list[str]:
-    lead_in = str(round(source.lead_in / STEP))
+    lead_in = str(round(source.lead_in / source.step))
     return [str(program), "window", str(source.path), "--lead-in", lead_in, *source.assignments()]
 
 
 @contextmanager
-def window(program: Path, source: Source, names: list[str] | None = None) -> Iterator[Window]:
+def window(
+    program: Path, source: Source, names: list[str] | None = None, flags: Sequence[str] = ()
+) -> Iterator[Window]:
     """`names` are those of the positions, if the run is to be observed."""
     with tempfile.TemporaryDirectory() as folder:
         trace = Path(folder) / "trace"
-        command = [*window_command(program, source), "--serve", *(["--trace", str(trace)] if names else [])]
+        command = [*window_command(program, source), *flags, "--serve", *(["--trace", str(trace)] if names else [])]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
             served = Window(process, trace, names or [])
             served.first = served.read()

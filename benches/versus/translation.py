@@ -15,7 +15,7 @@ from .mechanism import Link, Mechanism, Scene, Shape, as_pose, transform
 STEP = 1 / 240
 FRICTION = 0.8
 FUNCTIONS = {"abs": abs, "max": max, "min": min, "pi": math.pi} | {
-    name: getattr(math, name) for name in ("ceil", "cos", "floor", "radians", "sin", "sqrt")
+    name: getattr(math, name) for name in ("ceil", "cos", "floor", "radians", "sin", "sqrt", "tan")
 }
 
 
@@ -31,6 +31,10 @@ class Source:
     @property
     def path(self) -> Path:
         return ROOT / self.file
+
+    @property
+    def step(self) -> float:
+        return float(self.document().get("step", STEP))
 
     def assignments(self) -> list[str]:
         return [f"{path}={value}" for path, value in self.changes.items()]
@@ -119,9 +123,9 @@ def translate(source: Source, start: Trace, meshes: Path, wedges: int = 0) -> Sc
             weightless = is_robot and not floating
             mechanisms.append(Mechanism(name, links, floating, friction, pose, velocity, spin, weightless))
     return Scene(
-        step=STEP,
-        steps=round(evaluate(document["duration"], parameters) / STEP),
-        lead_in=round(source.lead_in / STEP),
+        step=source.step,
+        steps=round(evaluate(document["duration"], parameters) / source.step),
+        lead_in=round(source.lead_in / source.step),
         gravity=evaluate(document.get("gravity", [0, 0, -9.81]), parameters),
         ground_friction=document["ground"].get("friction", FRICTION) if "ground" in document else None,
         mechanisms=mechanisms,

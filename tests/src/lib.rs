@@ -193,10 +193,24 @@ pub fn collision_box(size: &str, center: &str) -> String {
     format!("<collision><origin xyz='{center}'/><geometry><box size='{size}'/></geometry></collision>")
 }
 
+/// The overrides that shrink a built-in scenario to a test's size, with all its checks in force.
+pub fn small_version(name: &str) -> &'static [&'static str] {
+    match name {
+        "wrecking-ball" => &["walls=2", "rows=3", "columns=4", "hit=0.5", "duration=2"],
+        "shaker" => &["spheres=300", "intruders=1", "cycles=48", "step=0.005"],
+        "silo" => &["spheres=1200", "outlet=6", "opens=0.4"],
+        _ => &[],
+    }
+}
+
+/// Options with these overrides.
+pub fn with_overrides(overrides: &[&str]) -> Options {
+    overrides.iter().fold(Options::default(), |options, assignment| options.set(*assignment))
+}
+
 /// Runs a scenario to its end. Returns the run and its failed checks.
 pub fn run_scenario(source: &str, overrides: &[&str]) -> (Run, Vec<CheckResult>) {
-    let options = overrides.iter().fold(Options::default(), |options, assignment| options.set(*assignment));
-    let mut scenario = Scenario::load(source, &options).unwrap();
+    let mut scenario = Scenario::load(source, &with_overrides(overrides)).unwrap();
     let mut run = Run { simulation: Simulation::new(scenario.model.clone()), unconverged: 0, penetration: 0.0 };
     scenario.checks.observe(&run.simulation, &StepReport::default());
     for _ in 0..scenario.steps {

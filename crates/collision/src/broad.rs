@@ -126,7 +126,7 @@ impl BroadPhase {
                 *start = shape.bounds(&movement.start);
             }
             *swing = shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
-            let needed = start.swept(&movement.shift, *swing + MARGIN);
+            let needed = start.swept(&movement.shift, *swing + MARGIN + movement.doubt());
             if !solved || !bounds.contains(&needed) {
                 let spare = if scene.moves(collider) {
                     scene.spares[collider] + SPARE_SHARE * (*swing + movement.shift.abs().sum())

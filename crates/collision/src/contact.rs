@@ -1,6 +1,6 @@
 //! A contact as the solver needs it, and how it inherits its impulse from the last step.
 
-use crate::Vector;
+use crate::{Movement, Vector};
 use nalgebra::Vector3;
 
 /// Two groups, then two colliders. Pairs, and so contacts, are always in this order.
@@ -73,6 +73,13 @@ pub struct Contact {
 }
 
 impl Contact {
+    /// How much deeper (m) the colliders' `movements` drive it than it was, to first order.
+    #[inline]
+    pub fn added_overlap(&self, movements: &[Movement]) -> f64 {
+        let [first, second] = [0, 1].map(|side| movements[self.colliders()[side]].displacement(&self.arms[side]));
+        -(self.gap + self.overlap + self.normal.dot(&(first - second)))
+    }
+
     /// The two colliders.
     #[inline]
     pub fn colliders(&self) -> [usize; 2] {

@@ -3,6 +3,9 @@
 use crate::{Pose, Vector};
 use nalgebra::{Matrix3, Rotation3, Vector3};
 
+/// Solving a heap again moves its bodies by up to about this many times its leeway.
+const DOUBT_PER_LEEWAY: f64 = 4.0;
+
 /// How a collider moves during a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -19,6 +22,9 @@ pub struct Movement {
     pub changed: bool,
     /// Whether it starts just where the last search of the last step had it end.
     pub continues: bool,
+    /// The overlap (m) that the solve of this motion has left among its neighbours. A convex pair that overlaps by less
+    /// is not worth another solve.
+    pub leeway: f64,
 }
 
 impl Movement {
@@ -31,7 +37,14 @@ impl Movement {
             end: Some(pose),
             changed: false,
             continues: false,
+            leeway: 0.0,
         }
+    }
+
+    /// How far (m) another solve may move it. Pairs within that become contacts, in case there is one.
+    #[inline(always)]
+    pub(crate) fn doubt(&self) -> f64 {
+        DOUBT_PER_LEEWAY * self.leeway
     }
 
     /// How far the end lies from where `shift` alone would lead.

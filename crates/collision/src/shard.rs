@@ -102,8 +102,11 @@ impl Shard {
             if !is_done {
                 let remembered = seek(&mut remembered, &pair.id, |contact| &contact.pair);
                 let (shapes, solved) = ([&scene.shapes[own], &scene.shapes[other]], earlier.is_some());
-                let is_apart =
-                    known.is_empty() && shapes[0].is_convex() && shapes[1].is_convex() && pair.stays_apart(travel);
+                let doubt = moves[0].doubt() + moves[1].doubt();
+                let is_apart = known.is_empty()
+                    && shapes[0].is_convex()
+                    && shapes[1].is_convex()
+                    && pair.stays_apart(travel, doubt);
                 let is_revised = !is_apart
                     && ((!solved && pair.rest(remembered, travel, &mut self.contacts)) || {
                         let (meshes, swing) = (scene.as_meshes([own, other]), broad.swings[own] + broad.swings[other]);
@@ -113,6 +116,7 @@ impl Shard {
                             meshes,
                             movements: moves,
                             swing,
+                            doubt,
                             remembered,
                             drift,
                             solved,

@@ -18,6 +18,7 @@ mod reference;
 mod repeatability;
 mod resting;
 mod robots;
+mod scale;
 mod scenarios;
 mod sensors;
 mod snapshots;

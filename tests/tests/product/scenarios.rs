@@ -6,7 +6,7 @@ use stiction_tests::*;
 #[test]
 fn every_scenario_passes_by_default() {
     for name in builtin::scenarios() {
-        assert_eq!(run_scenario(name, &[]).1, [], "{name}");
+        assert_eq!(run_scenario(name, small_version(name)).1, [], "{name}");
     }
 }
 

@@ -2,6 +2,7 @@
 
 use stiction::{Simulation, State};
 use stiction_scenario::{Options, Scenario, builtin};
+use stiction_tests::{small_version, with_overrides};
 
 fn load(name: &str, options: &Options) -> Simulation {
     Simulation::new(Scenario::load(name, options).unwrap().model)
@@ -10,7 +11,8 @@ fn load(name: &str, options: &Options) -> Simulation {
 #[test]
 fn every_scenario_goes_on_from_its_bytes_bit_for_bit() {
     for name in builtin::scenarios() {
-        let (mut first, mut second) = (load(name, &Options::default()), load(name, &Options::default()));
+        let options = with_overrides(small_version(name));
+        let (mut first, mut second) = (load(name, &options), load(name, &options));
         (0..200).for_each(|_| _ = first.step().unwrap());
         second.restore(&State::from_bytes(&first.state().to_bytes()).unwrap()).unwrap();
         (0..30).for_each(|_| _ = (first.step().unwrap(), second.step().unwrap()));

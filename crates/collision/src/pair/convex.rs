@@ -26,7 +26,9 @@ impl Search<'_> {
         first: usize,
     ) -> bool {
         let travel = self.relative_shift().norm() + self.swing;
-        let (reach, tolerance) = (travel + 2.0 * MARGIN, tolerance(travel));
+        let (reach, margin) = (travel + 2.0 * MARGIN + self.doubt, MARGIN + self.doubt);
+        let leeway = self.movements[0].leeway.max(self.movements[1].leeway);
+        let tolerance = tolerance(travel).max(leeway);
         if pair.start.points.is_empty() && pair.start.reach < reach {
             pair.start = self.measure(0.0, 1.5 * reach, &mut pools.narrow, &mut pools.start_points);
         }
@@ -34,7 +36,7 @@ impl Search<'_> {
         let Pools { narrow, start_points, end_points, passing_points, few_points, .. } = pools;
         let start = &start_points[pair.start.points.clone()];
         let start_gap = least_gap(start);
-        if start_gap > travel + MARGIN {
+        if start_gap > travel + margin {
             pair.end.reach = if start.is_empty() { pair.start.reach } else { start_gap } - travel;
             return false;
         }
@@ -63,7 +65,7 @@ impl Search<'_> {
         for point in narrow.thin(points, is_needed, few_points) {
             let contact = self.contact(pair.id, point, time, overlap);
 
-            let is_near = point.gap.min(self.predicted(&contact)) < MARGIN
+            let is_near = point.gap.min(self.predicted(&contact)) < margin
                 || (point.gap < 10.0 * MARGIN && self.was_loaded(point.key));
             if is_near && !contacts[first..known].iter().any(|old| old.key == point.key) {
                 contacts.push(contact);
@@ -71,7 +73,8 @@ impl Search<'_> {
         }
         let mut changed =
             !self.solved || contacts[known..].iter().any(|new| self.predicted(new) < -new.overlap - excused);
-        if !changed {
+        // A heap keeps its near misses, so that one more pass serves them all.
+        if !changed && self.doubt == 0.0 {
             contacts.truncate(known);
         }
         if self.solved {
@@ -117,10 +120,11 @@ impl Search<'_> {
     fn advance(&self, start: &[Point], narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> Option<f64> {
         let (shift, target) = (self.relative_shift(), least_gap(start).min(0.0) - GRAZE);
         let (mut time, mut gap, mut normal) = (0.0, least_gap(start), start[0].normal);
+        let margin = MARGIN + self.doubt;
         for _ in 0..MAX_ADVANCES {
             let approach = -normal.dot(&shift);
             let speed = approach + self.swing;
-            if gap - (1.0 - time) * speed > MARGIN {
+            if gap - (1.0 - time) * speed > margin {
                 return None;
             }
             let room = gap - target;
@@ -131,7 +135,7 @@ impl Search<'_> {
             time = if room < (1.0 - time) * speed { time + room / speed } else { 1.0 };
 
             points.clear();
-            self.measure(time, (1.0 - time) * (shift.norm() + self.swing) + MARGIN, narrow, points);
+            self.measure(time, (1.0 - time) * (shift.norm() + self.swing) + margin, narrow, points);
             (gap, normal) = (least_gap(points), points.first()?.normal);
             if time == 1.0 {
                 break;

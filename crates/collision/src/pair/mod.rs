@@ -61,8 +61,8 @@ impl Pair {
     /// Whether a convex pair is known to be too far apart for `travel` to matter. What is left of that
     /// distance is known in the next step.
     #[inline(always)]
-    pub fn stays_apart(&mut self, travel: f64) -> bool {
-        let is_apart = self.start.points.is_empty() && self.start.reach >= travel + 2.0 * MARGIN;
+    pub fn stays_apart(&mut self, travel: f64, doubt: f64) -> bool {
+        let is_apart = self.start.points.is_empty() && self.start.reach >= travel + 2.0 * MARGIN + doubt;
         if is_apart {
             (self.end, self.depth) = (Manifold { points: 0..0, reach: self.start.reach - travel }, 0.0);
         }
@@ -91,6 +91,8 @@ pub(crate) struct Search<'a> {
     pub movements: [&'a Movement; 2],
     /// How far turning and bent paths can bring the two together.
     pub swing: f64,
+    /// How much nearer another solve may bring them.
+    pub doubt: f64,
     /// The pair's contacts in the last step.
     pub remembered: &'a [Contact],
     /// Whether the motion is a solve's answer, and not only a guess.

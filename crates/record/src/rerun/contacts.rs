@@ -16,6 +16,8 @@ const FORCES: &str = "world/contacts/forces";
 /// An arrow for 1 N has this share of the camera's distance, and as much more for each tenfold force:
 /// the forces in one scene span too many decades for lengths in proportion.
 const ARROW_LENGTH: f64 = 0.025;
+/// A frame keeps this many, those with the largest forces. All of a heap's would hide it, and fill most of the file.
+const MOST_CONTACTS: usize = 500;
 
 /// The vectors of several frames, end to end.
 #[derive(Default)]
@@ -54,7 +56,13 @@ impl Contacts {
     }
 
     pub fn add(&mut self, simulation: &Simulation) {
-        let contacts: Vec<_> = simulation.contacts().collect();
+        let mut contacts: Vec<_> = simulation.contacts().collect();
+        if contacts.len() > MOST_CONTACTS {
+            contacts.select_nth_unstable_by(MOST_CONTACTS, |a, b| {
+                b.force.norm_squared().total_cmp(&a.force.norm_squared())
+            });
+            contacts.truncate(MOST_CONTACTS);
+        }
         for (frames, (mode, ..)) in self.points.iter_mut().zip(MODES) {
             frames.add(contacts.iter().filter(|contact| contact.mode == mode).map(|contact| single(&contact.position)));
         }

@@ -163,6 +163,7 @@ impl Frames {
                 if let Some(end) = &movement.end {
                     movement.start = *end;
                 }
+                movement.leeway = 0.0;
                 *offset = movement.start.translation.vector - now.origin();
             }
             own.set_velocities(model, now, &state.velocities, |_, movement, _| movement.end = None);

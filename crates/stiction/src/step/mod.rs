@@ -8,6 +8,7 @@ mod inspection;
 mod island_solver;
 mod islands;
 mod joints;
+mod leeway;
 mod rows;
 mod sensing;
 mod solve;
@@ -99,6 +100,7 @@ pub(crate) fn step(
         frames.advance(model, state, free, &solve.velocities, &solve.solved, threads);
         watch.lap(&mut report.times.integrate);
 
+        leeway::update(model, &solve.islands, &solve.reports, detector.contacts_mut(), &mut frames.movements);
         let new_contacts = collides && detector.check(&model.scene, &frames.movements, &state.memory);
         let new_bounds = solve.check_rows(model, state, frames);
         watch.lap(&mut report.times.collision);

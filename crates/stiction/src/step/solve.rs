@@ -33,9 +33,9 @@ pub(super) struct Solve {
     /// For each mechanism, whether it has rows that no pass has solved.
     pending: Vec<bool>,
     /// For each mechanism, the latest report of its island.
-    reports: Vec<Report>,
+    pub reports: Vec<Report>,
     deadline: Option<Instant>,
-    islands: Islands,
+    pub islands: Islands,
     workers: Vec<IslandSolver>,
     queue: Vec<usize>,
 }
