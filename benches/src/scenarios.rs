@@ -4,6 +4,8 @@ use crate::Outcome;
 use stiction::{Method, Simulation, StepReport};
 use stiction_scenario::{Options, Scenario, builtin};
 
+/// These take minutes under each solver, so they run only when they are named.
+const LARGE: [&str; 3] = ["wrecking-ball", "shaker", "silo"];
 const ROUNDS: usize = 3;
 
 /// Runs a scenario, and keeps each step's fastest showing in `best`. Returns the checks that failed.
@@ -31,7 +33,7 @@ pub fn run(choices: &[String]) -> Outcome {
         solvers = Method::PRODUCTION.iter().map(|method| method.name()).collect();
     }
     if sources.is_empty() {
-        builtin::scenarios().for_each(|name| sources.push(name));
+        builtin::scenarios().filter(|name| !LARGE.contains(name)).for_each(|name| sources.push(name));
     }
     println!("means over all steps; each step's time is its best of {ROUNDS} runs\n");
     println!(

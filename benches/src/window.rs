@@ -54,6 +54,12 @@ pub fn run(arguments: &[String]) -> Outcome {
     Ok(())
 }
 
+/// How long this thread has run, to within a few milliseconds. Only Linux tells it.
+fn processor_microseconds() -> Option<f64> {
+    let nanoseconds = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    Some(nanoseconds.split_whitespace().next()?.parse::<f64>().ok()? * 1e-3)
+}
+
 fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megabytes_before: Option<f64>) -> Outcome {
     let (mut time, mut contacts, mut iterations, mut unconverged) = (Duration::ZERO, 0, 0, 0);
     let (mut bytes, mut passes, mut penetration) = (Vec::new(), 0, 0.0);
@@ -63,6 +69,7 @@ fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megab
         }
     };
     record(simulation);
+    let processor_before = processor_microseconds();
     simulation.on_its_threads(|simulation| {
         for _ in 0..steps {
             let start = Instant::now();
@@ -77,6 +84,7 @@ fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megab
         }
         Ok::<_, stiction::Diverged>(())
     })?;
+    let processor = processor_microseconds().zip(processor_before).map(|(after, before)| after - before);
     if let Some(path) = trace {
         std::fs::write(path, bytes).map_err(|cause| format!("{path}: {cause}"))?;
     }
@@ -84,6 +92,7 @@ fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megab
     state.positions().iter().chain(state.velocities()).for_each(|value| value.to_bits().hash(&mut hasher));
     let summary = serde_json::json!({
         "step_us": time.as_secs_f64() * 1e6 / steps as f64,
+        "processor_us": processor.map(|total| total / steps as f64),
         "contacts": contacts as f64 / steps as f64,
         "iterations": iterations as f64 / steps as f64,
         "passes": passes as f64 / steps as f64,

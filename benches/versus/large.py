@@ -32,6 +32,12 @@ SCENES = {
 }
 
 
+def processor_time(window: ours.Window) -> float:
+    """A long step's wall time depends on what else the machine does."""
+    run = window.run()
+    return float(run["processor_us"] or run["step_us"])
+
+
 def print_growth(programs: Programs, rounds: int) -> None:
     note = (
         "Ten steps of the draining silo after 0.8 s, on one thread. Memory is the growth of the peak resident size "
@@ -41,7 +47,7 @@ def print_growth(programs: Programs, rounds: int) -> None:
     print_heading("The silo's growth", note, *names)
     small, large = (silo(count, 0.1) for count in COUNTS)
     with ours.window(programs.benches, small) as first, ours.window(programs.benches, large) as second:
-        times = [(first.microseconds(), second.microseconds()) for _ in range(rounds)]
+        times = [(processor_time(first), processor_time(second)) for _ in range(rounds)]
     rows = []
     for count, run, own in zip(COUNTS, (first.first, second.first), zip(*times, strict=True), strict=True):
         # Only Linux tells the memory.

@@ -49,7 +49,8 @@ class Source:
             *tables, key = ["parameters", path] if path in document.get("parameters", {}) else path.split(".")
             place: Any = document
             for name in tables:
-                place = next(item for item in place if item["name"] == name) if isinstance(place, list) else place[name]
+                is_list = isinstance(place, list)
+                place = next(item for item in place if item["name"] == name) if is_list else place.setdefault(name, {})
             place[key] = value
         return document
 

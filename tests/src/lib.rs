@@ -197,7 +197,7 @@ pub fn collision_box(size: &str, center: &str) -> String {
 pub fn small_version(name: &str) -> &'static [&'static str] {
     match name {
         "wrecking-ball" => &["walls=2", "rows=3", "columns=4", "hit=0.5", "duration=2"],
-        "shaker" => &["spheres=300", "intruders=1", "cycles=48", "step=0.005"],
+        "shaker" => &["spheres=300", "width=0.2", "intruders=1", "cycles=32", "step=0.005"],
         "silo" => &["spheres=1200", "outlet=6", "opens=0.4"],
         _ => &[],
     }

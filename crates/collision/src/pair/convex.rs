@@ -4,7 +4,7 @@
 //! measured. So a pair that is not yet touching is followed along its motion to see whether and
 //! where it hits, and after a solve the real end pose is compared with what the planes predicted.
 
-use super::{GRAZE, LEVEL, Manifold, Pair, Pools, Search};
+use super::{GRAZE, LEVEL, Pair, Pools, Search};
 use crate::contact::{PairId, inherit_impulses};
 use crate::manifold::{CONVEX_POINTS, least_gap};
 use crate::{Contact, MARGIN, NarrowPhase, Point, Shape};
@@ -32,7 +32,8 @@ impl Search<'_> {
         if pair.start.points.is_empty() && pair.start.reach < reach {
             pair.start = self.measure(0.0, 1.5 * reach, &mut pools.narrow, &mut pools.start_points);
         }
-        (pair.end, pair.depth) = (Manifold::default(), 0.0);
+        let outdated = std::mem::take(&mut pair.end).points;
+        pair.depth = 0.0;
         let Pools { narrow, start_points, end_points, passing_points, few_points, .. } = pools;
         let start = &start_points[pair.start.points.clone()];
         let start_gap = least_gap(start);
@@ -79,6 +80,7 @@ impl Search<'_> {
         }
         if self.solved {
             pair.end = self.measure(1.0, 2.0 * reach, narrow, end_points);
+            pair.end.move_into(outdated, end_points);
             let end = &end_points[pair.end.points.clone()];
             pair.depth = (-least_gap(end)).max(0.0);
             if !changed && pair.depth > self.expected_depth(&contacts[first..], overlap) + tolerance {

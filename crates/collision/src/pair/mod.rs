@@ -27,6 +27,18 @@ pub(crate) struct Manifold {
     pub reach: f64,
 }
 
+impl Manifold {
+    /// Moves the pool's last manifold into the room of an outdated one, if it fits, so that passes do not grow the pool.
+    #[inline]
+    fn move_into(&mut self, room: Range<usize>, pool: &mut Vec<Point>) {
+        if (1..=room.len()).contains(&self.points.len()) {
+            pool.copy_within(self.points.clone(), room.start);
+            pool.truncate(self.points.start);
+            self.points = room.start..room.start + self.points.len();
+        }
+    }
+}
+
 /// What is known of a pair during a step.
 #[derive(Clone, Default)]
 pub(crate) struct Pair {
