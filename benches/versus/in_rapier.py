@@ -18,6 +18,7 @@ class RapierSettings:
     solver_iterations: int = 4
     pgs_iterations: int = 1
     length_unit: float = 1
+    prediction_distance: float | None = None
     contact_frequency: float = 30
     contact_damping: float = 10
     contact_recycling: bool = True

@@ -17,7 +17,7 @@ from .translation import Source, translate
 
 COUNTS = (3600, 36_000)
 MOST_GROWTH, MOST_MEGABYTES = 1.5, 1000
-SOR_ITERATIONS = (100, 300, 1000, 3000)
+SOR_ITERATIONS = (100, 200, 300, 500, 1000, 3000)
 # Rapier's scenes have no prescribed motion, so the gate is under the ground from the start.
 OPEN: dict[str, float | str] = {"body.gate.position": "[0, 0, -1]", "body.gate.motion": "{}", "body.gate.fixed": "true"}
 

@@ -55,9 +55,9 @@ RAPIER = {
     "spheres": RapierSettings(solver_iterations=8, length_unit=0.1, contact_frequency=1000, contact_recycling=False),
     "dishes-parametric": RapierSettings(solver_iterations=16, length_unit=0.3, contact_frequency=1000),
 }
-# No setting is best here, as substeps trade time for overlap.
+# Contacts are predicted as far as a step's travel, or an impact would go that deep. More substeps go no less deep.
 RAPIER_LARGE = {
-    "silo": [replace(RAPIER["spheres"], solver_iterations=substeps) for substeps in (8, 32)],
-    "walls": [RapierSettings(solver_iterations=substeps, contact_frequency=1000) for substeps in (8, 64)],
+    "silo": [replace(RAPIER["spheres"], solver_iterations=count, prediction_distance=0.03) for count in (8, 32)],
+    "walls": [RapierSettings(solver_iterations=count, contact_frequency=1000, prediction_distance=0.5) for count in (8, 64)],
 }
 NOT_IN_RAPIER = "not run: it has no distance fields, and expects moving concave parts to be cut into convex ones"

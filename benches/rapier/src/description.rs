@@ -16,6 +16,8 @@ pub struct Settings {
     pub solver_iterations: usize,
     pub pgs_iterations: usize,
     pub length_unit: f64,
+    /// In metres.
+    pub prediction_distance: Option<f64>,
     pub contact_frequency: f64,
     pub contact_damping: f64,
     pub contact_recycling: bool,

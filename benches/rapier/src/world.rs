@@ -73,6 +73,9 @@ fn tune(parameters: &mut IntegrationParameters, settings: &Settings) {
     parameters.num_solver_iterations = settings.solver_iterations;
     parameters.num_internal_pgs_iterations = settings.pgs_iterations;
     parameters.length_unit = settings.length_unit;
+    if let Some(distance) = settings.prediction_distance {
+        parameters.normalized_prediction_distance = distance / settings.length_unit;
+    }
     parameters.contact_softness = SpringCoefficients::new(settings.contact_frequency, settings.contact_damping);
     parameters.static_contact_softness = parameters.contact_softness;
     parameters.contact_recycling = settings.contact_recycling;
