@@ -58,6 +58,8 @@ RAPIER = {
 # Contacts are predicted as far as a step's travel, or an impact would go that deep. More substeps go no less deep.
 RAPIER_LARGE = {
     "silo": [replace(RAPIER["spheres"], solver_iterations=count, prediction_distance=0.03) for count in (8, 32)],
-    "walls": [RapierSettings(solver_iterations=count, contact_frequency=1000, prediction_distance=0.5) for count in (8, 64)],
+    "walls": [
+        RapierSettings(solver_iterations=count, contact_frequency=1000, prediction_distance=0.5) for count in (8, 64)
+    ],
 }
 NOT_IN_RAPIER = "not run: it has no distance fields, and expects moving concave parts to be cut into convex ones"

@@ -152,3 +152,17 @@ fn a_race_is_recorded_with_its_curves() {
         assert!(!recording.scalars(&format!("values/{chart}/pgs/y")).is_empty(), "{chart}");
     }
 }
+
+#[test]
+fn many_boxes_share_one_entity_and_only_the_largest_forces_are_kept() {
+    // It ends before the hit, and so fails a check.
+    let recording = Recording::of("run wrecking-ball --set walls=1 --duration 0.2 --fps 10", 1);
+    let (sizes, centers) =
+        ["Boxes3D:half_sizes", "Boxes3D:centers"].map(|part| recording.vectors("world/boxes", part)).into();
+    assert_eq!(sizes, [[[1.98, 2.0, 1.0]; 150]]);
+    assert!(centers.len() == 3 && centers.iter().all(|frame| frame.len() == 150 && frame[149][2] == 19.0));
+    assert_eq!(recording.chunks("world/bodies/brick0").count(), 0);
+    // The lower a joint, the more it carries.
+    let origins = &recording.vectors("world/contacts/forces", "Arrows3D:origins")[2];
+    assert!(origins.len() == 500 && origins.iter().all(|point| point[2] < 17.0));
+}
