@@ -27,6 +27,18 @@ pub(crate) struct Manifold {
     pub reach: f64,
 }
 
+impl Manifold {
+    /// Moves the pool's last manifold into the room of an outdated one, if it fits, so that passes do not grow the pool.
+    #[inline]
+    fn move_into(&mut self, room: Range<usize>, pool: &mut Vec<Point>) {
+        if (1..=room.len()).contains(&self.points.len()) {
+            pool.copy_within(self.points.clone(), room.start);
+            pool.truncate(self.points.start);
+            self.points = room.start..room.start + self.points.len();
+        }
+    }
+}
+
 /// What is known of a pair during a step.
 #[derive(Clone, Default)]
 pub(crate) struct Pair {
@@ -61,8 +73,8 @@ impl Pair {
     /// Whether a convex pair is known to be too far apart for `travel` to matter. What is left of that
     /// distance is known in the next step.
     #[inline(always)]
-    pub fn stays_apart(&mut self, travel: f64) -> bool {
-        let is_apart = self.start.points.is_empty() && self.start.reach >= travel + 2.0 * MARGIN;
+    pub fn stays_apart(&mut self, travel: f64, doubt: f64) -> bool {
+        let is_apart = self.start.points.is_empty() && self.start.reach >= travel + 2.0 * MARGIN + doubt;
         if is_apart {
             (self.end, self.depth) = (Manifold { points: 0..0, reach: self.start.reach - travel }, 0.0);
         }
@@ -91,6 +103,8 @@ pub(crate) struct Search<'a> {
     pub movements: [&'a Movement; 2],
     /// How far turning and bent paths can bring the two together.
     pub swing: f64,
+    /// How much nearer another solve may bring them.
+    pub doubt: f64,
     /// The pair's contacts in the last step.
     pub remembered: &'a [Contact],
     /// Whether the motion is a solve's answer, and not only a guess.

@@ -340,5 +340,6 @@ pub(crate) fn read(
         warnings,
         choices: Vec::new(),
         inputs,
+        values: BTreeMap::new(),
     })
 }
