@@ -17,6 +17,13 @@ use stiction_urdf::Geometry;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId(pub(crate) usize);
 
+impl BodyId {
+    /// Its place among [`Model::bodies`].
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
 /// A moving joint of a robot, in one [`Model`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JointId(pub(crate) usize);
@@ -284,6 +291,21 @@ impl Model {
     /// The name of the robot that a joint belongs to.
     pub fn joint_owner_name(&self, joint: JointId) -> &str {
         &self.joints[joint.0].owner
+    }
+
+    /// A joint's lowest and highest position; infinite where there is no limit.
+    pub fn joint_range(&self, joint: JointId) -> [f64; 2] {
+        self.joints[joint.0].range
+    }
+
+    /// The joint that this one mimics, if any.
+    pub fn joint_leader(&self, joint: JointId) -> Option<JointId> {
+        self.joints[joint.0].coupling.map(|coupling| JointId(coupling.leader))
+    }
+
+    /// A joint's indices in [`State::positions`] and in [`State::velocities`].
+    pub fn joint_places(&self, joint: JointId) -> (usize, usize) {
+        (self.joints[joint.0].position, self.joints[joint.0].dof)
     }
 
     /// The most force or torque that a joint's motor has; infinite if there is no limit.

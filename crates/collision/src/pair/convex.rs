@@ -4,7 +4,7 @@
 //! measured. So a pair that is not yet touching is followed along its motion to see whether and
 //! where it hits, and after a solve the real end pose is compared with what the planes predicted.
 
-use super::{GRAZE, LEVEL, Manifold, Pair, Pools, Search};
+use super::{GRAZE, LEVEL, Pair, Pools, Search};
 use crate::contact::{PairId, inherit_impulses};
 use crate::manifold::{CONVEX_POINTS, least_gap};
 use crate::{Contact, MARGIN, NarrowPhase, Point, Shape};
@@ -26,15 +26,18 @@ impl Search<'_> {
         first: usize,
     ) -> bool {
         let travel = self.relative_shift().norm() + self.swing;
-        let (reach, tolerance) = (travel + 2.0 * MARGIN, tolerance(travel));
+        let (reach, margin) = (travel + 2.0 * MARGIN + self.doubt, MARGIN + self.doubt);
+        let leeway = self.movements[0].leeway.max(self.movements[1].leeway);
+        let tolerance = tolerance(travel).max(leeway);
         if pair.start.points.is_empty() && pair.start.reach < reach {
             pair.start = self.measure(0.0, 1.5 * reach, &mut pools.narrow, &mut pools.start_points);
         }
-        (pair.end, pair.depth) = (Manifold::default(), 0.0);
+        let outdated = std::mem::take(&mut pair.end).points;
+        pair.depth = 0.0;
         let Pools { narrow, start_points, end_points, passing_points, few_points, .. } = pools;
         let start = &start_points[pair.start.points.clone()];
         let start_gap = least_gap(start);
-        if start_gap > travel + MARGIN {
+        if start_gap > travel + margin {
             pair.end.reach = if start.is_empty() { pair.start.reach } else { start_gap } - travel;
             return false;
         }
@@ -63,7 +66,7 @@ impl Search<'_> {
         for point in narrow.thin(points, is_needed, few_points) {
             let contact = self.contact(pair.id, point, time, overlap);
 
-            let is_near = point.gap.min(self.predicted(&contact)) < MARGIN
+            let is_near = point.gap.min(self.predicted(&contact)) < margin
                 || (point.gap < 10.0 * MARGIN && self.was_loaded(point.key));
             if is_near && !contacts[first..known].iter().any(|old| old.key == point.key) {
                 contacts.push(contact);
@@ -71,11 +74,13 @@ impl Search<'_> {
         }
         let mut changed =
             !self.solved || contacts[known..].iter().any(|new| self.predicted(new) < -new.overlap - excused);
-        if !changed {
+        // A heap keeps its near misses, so that one more pass serves them all.
+        if !changed && self.doubt == 0.0 {
             contacts.truncate(known);
         }
         if self.solved {
             pair.end = self.measure(1.0, 2.0 * reach, narrow, end_points);
+            pair.end.move_into(outdated, end_points);
             let end = &end_points[pair.end.points.clone()];
             pair.depth = (-least_gap(end)).max(0.0);
             if !changed && pair.depth > self.expected_depth(&contacts[first..], overlap) + tolerance {
@@ -117,10 +122,11 @@ impl Search<'_> {
     fn advance(&self, start: &[Point], narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> Option<f64> {
         let (shift, target) = (self.relative_shift(), least_gap(start).min(0.0) - GRAZE);
         let (mut time, mut gap, mut normal) = (0.0, least_gap(start), start[0].normal);
+        let margin = MARGIN + self.doubt;
         for _ in 0..MAX_ADVANCES {
             let approach = -normal.dot(&shift);
             let speed = approach + self.swing;
-            if gap - (1.0 - time) * speed > MARGIN {
+            if gap - (1.0 - time) * speed > margin {
                 return None;
             }
             let room = gap - target;
@@ -131,7 +137,7 @@ impl Search<'_> {
             time = if room < (1.0 - time) * speed { time + room / speed } else { 1.0 };
 
             points.clear();
-            self.measure(time, (1.0 - time) * (shift.norm() + self.swing) + MARGIN, narrow, points);
+            self.measure(time, (1.0 - time) * (shift.norm() + self.swing) + margin, narrow, points);
             (gap, normal) = (least_gap(points), points.first()?.normal);
             if time == 1.0 {
                 break;

@@ -78,7 +78,11 @@ impl FlexibleTable {
                 if scale <= 0.0 {
                     return Err(Problem::new(format!("`scale` must be positive, not {scale}")));
                 }
-                let bytes = std::fs::read(&path).map_err(|cause| in_file(&format!("cannot read the file: {cause}")))?;
+                let bytes = files
+                    .reading
+                    .disk
+                    .read(&path)
+                    .map_err(|cause| in_file(&format!("cannot read the file: {cause}")))?;
                 let mesh = VolumeMesh::from_gmsh(&bytes, &path).map_err(Problem::new)?;
                 let nodes: Vec<_> = mesh.nodes.iter().map(|node| node * scale).collect();
                 Tetrahedra::new(&nodes, &mesh.elements).map(Arc::new).map_err(|cause| in_file(&cause))

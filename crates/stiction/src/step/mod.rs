@@ -9,6 +9,7 @@ mod inspection;
 mod island_solver;
 mod islands;
 mod joints;
+mod leeway;
 mod rows;
 mod sensing;
 mod skins;
@@ -106,6 +107,7 @@ pub(crate) fn step(
         frames.advance(model, state, free, &solve.velocities, &solve.solved, threads);
         watch.lap(&mut report.times.integrate);
 
+        leeway::update(model, &solve.islands, &solve.reports, detector.contacts_mut(), &mut frames.movements);
         let new_contacts = collides && detector.check(&model.scene, &frames.movements, &state.memory);
         let new_contacts = skins.check(model, state, frames, &solve.velocities) || new_contacts;
         let new_bounds = solve.check_rows(model, state, frames);

@@ -1,0 +1,182 @@
+"""The constant part of a simulation, and how to load one."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import numpy as np
+
+from . import _native, _toml
+from ._names import Directory, Names, Selection
+from ._types import Array, FilePath
+
+
+class Model:
+    """Bodies, robots, settings and checks, from `load`, `loads` or `Scene.build`.
+
+    It never changes, so any number of simulations and threads can share it. Its pickle carries every file that it was
+    read from.
+    """
+
+    def __init__(self, native: _native.Model) -> None:
+        self._native = native
+        roots: dict[str, int] = {}
+        driven = defaultdict(list)
+        for index, (_, owner) in enumerate(native.bodies):
+            roots.setdefault(owner, index)
+        for index, (_, owner, follows) in enumerate(native.joints):
+            if not follows:
+                driven[owner].append(index)
+        bodies = [name for name, _ in native.bodies]
+        aliases = {owner: index for owner, index in roots.items() if owner != bodies[index]}
+        self._bodies = Directory("body", bodies, aliases, {})
+        self._joints = Directory("joint", [name for name, _, _ in native.joints], {}, driven)
+        self._sensors = Directory("sensor", [name for name, _ in native.sensors], {}, {})
+        self._cartesians = Directory("robot under Cartesian impedance", native.cartesians, {}, {})
+        self._limits = np.array([[*bounds, effort] for bounds, effort in native.limits]).reshape(-1, 3)
+        self._places = np.array(native.joint_places, dtype=int).reshape(-1, 2)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[_native.Model]]:
+        return type(self), (self._native,)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<stiction.Model {self.name!r}: {len(self.body_names)} bodies, {len(self.joint_names)} joints>"
+
+    @property
+    def name(self) -> str:
+        """The built-in name, or the file's without its extension."""
+        return self._native.name
+
+    @property
+    def step(self) -> float:
+        """The length of a step, in seconds."""
+        return self._native.step
+
+    @property
+    def steps(self) -> int:
+        """The scenario's duration, in steps. Only `Simulation.run` stops there."""
+        return self._native.steps
+
+    @property
+    def gravity(self) -> Array:
+        """In m/s²."""
+        return np.array(self._native.gravity)
+
+    @property
+    def dofs(self) -> int:
+        """The number of degrees of freedom."""
+        return self._native.dofs
+
+    @property
+    def initial_state(self) -> _native.State:
+        """The state at time zero."""
+        return self._native.initial_state
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was ignored, approximated or repaired while loading."""
+        return self._native.warnings
+
+    @property
+    def body_names(self) -> tuple[str, ...]:
+        """The ground, the bodies, and all links as `ROBOT.LINK`."""
+        return self._bodies.known
+
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        """All moving joints, as `ROBOT.JOINT`."""
+        return self._joints.known
+
+    @property
+    def sensor_names(self) -> tuple[str, ...]:
+        """All sensors."""
+        return self._sensors.known
+
+    def bodies(self, names: Names | None = None) -> Selection:
+        """Looks bodies up; by default all. A robot's name stands for its root link."""
+        return self._bodies.select(names)
+
+    def joints(self, names: Names | None = None) -> Selection:
+        """Looks joints up; by default all. A robot's name stands for those of its joints that mimic no other."""
+        return self._joints.select(names)
+
+    def joints_to(self, link: str) -> Selection:
+        """The joints that move a link, from the root down. A mimic joint's leader stands for it."""
+        return self._joints.at(self._native.joints_to(self._bodies.index(link)))
+
+    def joint_range(self, joints: Names | None = None) -> Array:
+        """The lowest and the highest position, `(joints, 2)`; infinite where there is no limit."""
+        return self._limits[self.joints(joints)._places, :2]
+
+    def effort_limit(self, joints: Names | None = None) -> Array:
+        """The most force or torque that each motor has; infinite where there is no limit."""
+        limits: Array = self._limits[self.joints(joints)._places, 2]
+        return limits
+
+    def channels(self, sensor: str) -> tuple[str, ...]:
+        """The names of the numbers in a sensor's reading."""
+        return tuple(self._native.sensors[self._sensors.index(sensor)][1])
+
+
+def load(
+    source: FilePath,
+    overrides: Mapping[str, object] | None = None,
+    *,
+    floating: bool = False,
+    package_paths: Sequence[FilePath] = (),
+    arguments: Mapping[str, object] | None = None,
+) -> Model:
+    """Loads a built-in scenario, a `.toml` file, or a robot: a built-in one, or a URDF or xacro file.
+
+    `overrides` change any scenario value, as in `{"body.cube.friction": 0.1, "step": 0.001}`. A robot is stood on the
+    ground and holds its pose with joint impedance; `floating` frees its base, and `arguments` are a xacro file's.
+    `package_paths` are searched for `package://` addresses.
+    """
+    return read(source, None, overrides, package_paths, floating=floating, arguments=arguments)
+
+
+def loads(
+    text: str,
+    overrides: Mapping[str, object] | None = None,
+    *,
+    path: FilePath = "scenario.toml",
+    package_paths: Sequence[FilePath] = (),
+) -> Model:
+    """Reads a scenario's TOML as if it were the file at `path`, which need not exist. The rest is as in `load`."""
+    return read(path, text, overrides, package_paths)
+
+
+def read(
+    path: FilePath,
+    text: str | None,
+    overrides: Mapping[str, object] | None,
+    package_paths: Sequence[FilePath],
+    *,
+    floating: bool = False,
+    arguments: Mapping[str, object] | None = None,
+    files: Mapping[str, bytes] | None = None,
+) -> Model:
+    if isinstance(package_paths, str | os.PathLike):
+        raise TypeError(f"`package_paths` must be a list of folders, not {package_paths!r}")
+    if not isinstance(overrides, Mapping | None):
+        raise TypeError(f"`overrides` must be a dict from paths to values, not {overrides!r}")
+    request = {
+        "path": os.fspath(path),
+        "text": text,
+        "overrides": [f"{key}={_toml.value(value)}" for key, value in (overrides or {}).items()],
+        "floating": bool(floating),
+        "package_paths": [os.fspath(folder) for folder in package_paths],
+        "arguments": [(name, _argument(value)) for name, value in (arguments or {}).items()],
+    }
+    return Model(_native.load(request, dict(files or {})))
+
+
+def _argument(value: object) -> str:
+    return os.fspath(value) if isinstance(value, str | os.PathLike) else _toml.value(value)
