@@ -5,6 +5,7 @@ mod batches;
 mod cartesian;
 mod concave;
 mod contact;
+mod flexible;
 mod friction;
 mod heaps;
 mod joints;

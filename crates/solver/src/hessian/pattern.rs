@@ -14,6 +14,8 @@ pub(super) const DENSE_NODES: usize = 4;
 const BLOCK_NODES: usize = 64 * WORDS;
 const BLOCK_PRODUCTS: usize = 200_000;
 const WORDS: usize = 4;
+/// Beyond this many block products, their slots are looked up in each factorisation instead of being kept.
+const KEPT_TARGETS: usize = 25_000_000;
 
 #[derive(Clone, Copy, Default)]
 struct NodeSet([u64; WORDS]);
@@ -105,17 +107,18 @@ impl Pattern {
         self.always_fill = always_fill;
         assign(&mut self.edges, edges);
         self.filled = nodes <= BLOCK_NODES && self.eliminate(nodes);
-        if self.filled {
-            let mut targets = std::mem::take(&mut self.targets);
-            targets.clear();
-            (0..nodes).for_each(|rank| self.push_slots(&self.columns[self.row(rank)][1..], &mut targets));
-            self.targets = targets;
-        } else {
+        if !self.filled {
             self.list_without_fill(nodes);
             if always_fill {
                 self.fill_large();
             }
         }
+        let mut targets = std::mem::take(&mut self.targets);
+        targets.clear();
+        if self.filled && (0..nodes).map(|rank| self.row(rank).len().pow(2) / 2).sum::<usize>() <= KEPT_TARGETS {
+            (0..nodes).for_each(|rank| self.push_slots(&self.columns[self.row(rank)][1..], &mut targets));
+        }
+        self.targets = targets;
     }
 
     /// From the pattern without fill: orders it by approximate minimum degree, and adds the fill.
@@ -149,7 +152,6 @@ impl Pattern {
             self.columns.extend(row);
             self.row_starts.push(self.columns.len() as u32);
         }
-        self.targets.clear();
         self.filled = true;
     }
 
