@@ -178,6 +178,10 @@ class Members:
         """One number for each of the sensor's `Model.channels`."""
         return self._worlds.reading(self._chosen, self._model._sensors.index(sensor))
 
+    def nodes(self, body: str) -> Array:
+        """`(nodes, 3)`: where a flexible body's nodes are, in the world."""
+        return self._worlds.nodes(self._chosen, self._model._bodies.index(body))
+
     def mass_matrix(self, joints: Names | None = None) -> Array:
         """M(q), with armatures. All other joints, mimic joints too, and a floating base are as if held."""
         return self._worlds.mass_matrix(self._chosen, self._joints(joints).indices)

@@ -37,6 +37,10 @@ class Scene:
         """Adds a `[[body]]`."""
         return self.add("body", name=name, **keys)
 
+    def flexible(self, name: str, **keys: object) -> Self:
+        """Adds a `[[flexible]]` body."""
+        return self.add("flexible", name=name, **keys)
+
     def robot(self, name: str, urdf: FilePath, **keys: object) -> Self:
         """Adds a `[[robot]]`. Its `controller` is a dict, and its `waypoint` a list of dicts."""
         return self.add("robot", name=name, urdf=urdf, **keys)

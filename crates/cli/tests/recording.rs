@@ -166,3 +166,18 @@ fn many_boxes_share_one_entity_and_only_the_largest_forces_are_kept() {
     let origins = &recording.vectors("world/contacts/forces", "Arrows3D:origins")[2];
     assert!(origins.len() == 500 && origins.iter().all(|point| point[2] < 17.0));
 }
+
+#[test]
+fn a_flexible_body_is_recorded_as_it_deforms() {
+    let frames =
+        Recording::of("run soft-grasp --set cells=3", 0).vectors("world/bodies/block", "Mesh3D:vertex_positions");
+    let span = |frame: &[[f32; 3]], axis: usize| {
+        frame
+            .iter()
+            .fold([f32::MAX, f32::MIN], |[least, most], vertex| [least.min(vertex[axis]), most.max(vertex[axis])])
+    };
+    // Six faces of 18 triangles. Squeezed rubber bulges, and it has been lifted.
+    assert_eq!((frames.len(), frames[0].len()), (4 * 60 + 1, 3 * 6 * 18));
+    let ([low, high], [first_low, first_high]) = (span(&frames[240], 2), span(&frames[0], 2));
+    assert!(low > 0.17 && high - low > first_high - first_low + 1e-4, "{low} to {high}");
+}

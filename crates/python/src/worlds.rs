@@ -129,6 +129,16 @@ impl Worlds {
         })
     }
 
+    fn nodes(&self, chosen: &Object<'_>, body: usize) -> PyResult<Array> {
+        let (model, body) = (&self.model.get().scenario.model, self.model.get().body_ids[body]);
+        let rigid = || invalid(format!("\"{}\" is not flexible, so it has no nodes", model.body_name(body)));
+        let count = model.tetrahedra(body).ok_or_else(rigid)?.0.nodes().len();
+        self.gather(chosen, &[count, 3], |member, numbers| {
+            member.nodes(body).for_each(|node| numbers.extend(&node));
+            Ok(())
+        })
+    }
+
     fn mass_matrix(&self, chosen: &Object<'_>, joints: Vec<usize>) -> PyResult<Array> {
         let joints = pick(&self.model.get().joint_ids, &joints);
         self.gather(chosen, &[joints.len(); 2], |member, numbers| {

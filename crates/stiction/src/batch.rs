@@ -253,6 +253,15 @@ impl Batch {
                 rollout.commands[place]
             )));
         }
+        // A joint can refuse a kind of command, and then none of the others may have changed.
+        if rollout.command == Command::Velocity && ticks > 0 {
+            for (index, member) in self.members.iter_mut().enumerate() {
+                let drives = member.state.drives.clone();
+                let outcome = rollout.apply(member, rollout.commands);
+                member.state.drives = drives;
+                outcome.map_err(|error| error.within(format!("member {index}")))?;
+            }
+        }
         let (state, model) = (self.model.initial_state(), &self.model);
         let channels = model.sensors().map(|sensor| model.sensor_kind(sensor).channels().len()).sum();
         let widths = [state.positions().len(), state.velocities().len(), 7 * rollout.bodies.len(), channels];

@@ -142,8 +142,11 @@ impl Flexible {
         let couplings = elements.iter().flat_map(|element| {
             [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]].map(|pair| pair.map(|corner| element.nodes[corner]))
         });
+        let centre = nodes.iter().sum::<Vector>() / nodes.len() as f64;
+        let radius = nodes.iter().fold(0.0, |furthest: f64, node| furthest.max((node - centre).norm()));
         Ok(Solid {
             mesh: self.mesh.clone(),
+            crossing_time: radius * (self.density / self.modulus).sqrt(),
             pattern: NodalPattern::new(3 * nodes.len(), couplings).into(),
             elements,
             material: Material::new(self.modulus, self.poisson),

@@ -25,6 +25,8 @@ pub(crate) struct Solid {
     /// A = `mass_scale` M + `stiffness_scale` K.
     pub mass_scale: f64,
     pub stiffness_scale: f64,
+    /// The seconds that sound takes from its centre to its furthest node.
+    pub crossing_time: f64,
     pub pattern: Arc<NodalPattern>,
     /// A at rest, and by node trace(A⁻¹)/3 there. Turning does not change that, and strain hardly does.
     pub at_rest: OnceLock<Option<NodalMass>>,
@@ -94,6 +96,19 @@ impl Solid {
     /// The mean of a vector at each node, by mass.
     pub fn mean(&self, values: impl Iterator<Item = Vector>) -> Vector {
         values.zip(&self.masses).map(|(value, &mass)| value * mass).sum::<Vector>() / self.mass()
+    }
+
+    /// The skew part of the velocity gradient that fits the nodes best. A rigid turn by φ in a step h has sin(φ)/h of it.
+    pub fn spin(&self, positions: &[[f64; 3]], velocities: &[[f64; 3]]) -> Vector {
+        let (centre, mut spread, mut moments) =
+            (self.mean(positions.iter().map(|&node| node.into())), Matrix3::zeros(), Matrix3::zeros());
+        for ((&position, &velocity), &mass) in positions.iter().zip(velocities).zip(&self.masses) {
+            let arm = Vector::from(position) - centre;
+            spread += arm * arm.transpose() * mass;
+            moments += Vector::from(velocity) * arm.transpose() * mass;
+        }
+        let gradient = moments * spread.try_inverse().unwrap_or_default();
+        Vector::new(gradient.m32 - gradient.m23, gradient.m13 - gradient.m31, gradient.m21 - gradient.m12) * 0.5
     }
 
     /// The centre of mass, and the rigid motion there that has the nodes' momentum and angular momentum.

@@ -6,7 +6,7 @@
 //!
 //! α and β are Rayleigh's factors, K is the stiffness turned with each element, and M′ is A's first term. The nodes move in
 //! straight lines, which would stretch a body that spins at ω by (h ω)²/2 a step. K cannot see that, so it is shown it as the
-//! outward velocity c = −(h/2) ω × (ω × r).
+//! outward velocity c = −h ω × (ω × r)/(1 + cos φ), where sin φ = h ω. The nodes then move along the chords of a rigid turn.
 
 use crate::flexible::FlexibleData;
 use crate::{Model, State, Vector};
@@ -14,9 +14,11 @@ use rayon::prelude::*;
 use std::sync::Arc;
 use stiction_solver::NodalMass;
 
-/// A step is solved again if its spin leaves more strain than this unforeseen, but only this often.
-const UNFORESEEN_STRAIN: f64 = 1e-3;
-const MAX_CORRECTIONS: usize = 3;
+/// A step is solved again if its spin leaves a strain unforeseen whose energy would be a thousandth of the spin's own, which is
+/// this share of the angle that it turns while sound crosses the body; but within these bounds, and only this often.
+const UNFORESEEN_SHARE: f64 = 0.02;
+const UNFORESEEN_STRAIN: [f64; 2] = [1e-7, 1e-3];
+const MAX_CORRECTIONS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Elastic {
@@ -54,7 +56,7 @@ impl Elastic {
             deformation.rotation
         });
         (self.mass, self.corrections) = (NodalMass::new(matrix).ok().map(Arc::new), 0);
-        self.aim(model, state, flexible, solid.rigid_motion(nodes, velocities).1.angular);
+        self.aim(model, state, flexible, solid.spin(nodes, velocities));
     }
 
     /// A⁻¹ b = A⁻¹(b without c + M′ c) − c.
@@ -70,9 +72,9 @@ impl Elastic {
                 .map(|(&node, _)| Vector::from(node))
         };
         let centre = around().sum::<Vector>() / around().count() as f64;
+        let scale = -model.step / (1.0 + (1.0 - (model.step * spin.norm()).powi(2)).max(0.0).sqrt());
         let outward = |node: usize| {
-            spin.cross(&spin.cross(&(Vector::from(nodes[node]) - centre)))
-                * (-0.5 * model.step * f64::from(!solid.pinned[node]))
+            spin.cross(&spin.cross(&(Vector::from(nodes[node]) - centre))) * (scale * f64::from(!solid.pinned[node]))
         };
         self.free.clear();
         for (node, (momentum, mass)) in self.momentum.iter().zip(&solid.masses).enumerate() {
@@ -107,10 +109,12 @@ impl Elasticity {
     pub fn check(&mut self, model: &Model, state: &State, velocities: &[f64], pending: &mut [bool]) -> bool {
         let mut is_any = false;
         for (elastic, flexible) in self.bodies.iter_mut().zip(&model.flexibles) {
-            let spin = flexible.solid.rigid_motion(flexible.nodes(state), flexible.rates(velocities)).1.angular;
+            let spin = flexible.solid.spin(flexible.nodes(state), flexible.rates(velocities));
             let unforeseen =
                 0.5 * model.step.powi(2) * (spin * spin.transpose() - elastic.spin * elastic.spin.transpose()).norm();
-            if unforeseen > UNFORESEEN_STRAIN && elastic.corrections < MAX_CORRECTIONS {
+            let allowed = (UNFORESEEN_SHARE * spin.norm() * flexible.solid.crossing_time)
+                .clamp(UNFORESEEN_STRAIN[0], UNFORESEEN_STRAIN[1]);
+            if unforeseen > allowed && elastic.corrections < MAX_CORRECTIONS {
                 elastic.corrections += 1;
                 elastic.aim(model, state, flexible, spin);
                 (pending[flexible.surface.mount.mechanism], is_any) = (true, true);
