@@ -1,5 +1,7 @@
 //! Helpers for the tests of the whole product.
 
+pub mod random;
+
 use std::path::PathBuf;
 use stiction::urdf::Description;
 use stiction::{Body, Builder, Mass, Method, Motion, Pose, Shape, Simulation, SolverSettings, StepReport};

@@ -37,6 +37,11 @@ impl Detector {
         self.shards.iter().any(|shard| shard.is_revised)
     }
 
+    /// The colliders of the pairs whose contacts the latest check has all withdrawn. No contact is left to say so.
+    pub fn released(&self) -> impl Iterator<Item = usize> {
+        self.shards.iter().flat_map(|shard| shard.released.as_flattened()).copied()
+    }
+
     fn divide(&mut self, scene: &Scene, threads: usize) {
         let groups = scene.groups.len();
         let count = if threads > 1 { (SHARDS_PER_THREAD * threads).min(groups).max(1) } else { 1 };

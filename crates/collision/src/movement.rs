@@ -1,10 +1,13 @@
 //! A collider's motion over one step.
 
 use crate::{Pose, Vector};
-use nalgebra::{Matrix3, Rotation3, Vector3};
+use nalgebra::{Matrix3, Rotation3, UnitQuaternion, Vector3};
 
 /// Solving a heap again moves its bodies by up to about this many times its leeway.
 const DOUBT_PER_LEEWAY: f64 = 4.0;
+
+/// Up to this turn (rad), a collider is taken to turn about one axis throughout the step.
+const STRAIGHT_TURN: f64 = 0.02;
 
 /// How a collider moves during a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +83,13 @@ impl Movement {
         (shift.amax() > 1e-12 || turn.amax() > 1e-12).then_some((shift, turn))
     }
 
+    /// The rotation vector from where `turn` alone would lead to the end, if it is worth following. Joints cause
+    /// that, and so does a tumbling body's precession.
+    fn twist(&self) -> Option<Vector> {
+        let end = self.end.filter(|_| self.turn.norm_squared() > STRAIGHT_TURN * STRAIGHT_TURN)?;
+        Some(UnitQuaternion::from(end.rotation / (Rotation3::new(self.turn) * self.start.rotation)).scaled_axis())
+    }
+
     /// The pose after the share `time` of the step.
     #[inline]
     pub(crate) fn at(&self, time: f64) -> Pose {
@@ -88,7 +98,11 @@ impl Movement {
             _ if time == 0.0 => self.start,
             _ => {
                 let place = self.start.translation.vector + (self.shift + self.bend() * time) * time;
-                Pose::from_parts(place.into(), Rotation3::new(self.turn * time) * self.start.rotation)
+                let turned = Rotation3::new(self.turn * time) * self.start.rotation;
+                Pose::from_parts(
+                    place.into(),
+                    self.twist().map_or(turned, |twist| Rotation3::new(twist * (time * time)) * turned),
+                )
             }
         }
     }

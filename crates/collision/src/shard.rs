@@ -24,6 +24,8 @@ pub(crate) struct Shard {
     pub contacts: Vec<Contact>,
     pub pairs: Vec<Pair>,
     pub is_revised: bool,
+    /// The colliders of the pairs whose contacts the latest search has all withdrawn.
+    pub released: Vec<[usize; 2]>,
     /// These two are set when a step is finished.
     pub drifts: Vec<Drift>,
     pub deepest: Option<(f64, [usize; 2])>,
@@ -88,6 +90,7 @@ impl Shard {
         self.merge_pairs(earlier.is_some());
         self.contacts.clear();
         self.is_revised = false;
+        self.released.clear();
         let mut remembered =
             &memory.contacts[memory.contacts.partition_point(|contact| contact.pair[0] < self.groups.start)..];
         let mut drifts = &memory.drifts[memory.drifts.partition_point(|drift| drift.pair[0] < self.groups.start)..];
@@ -126,6 +129,9 @@ impl Shard {
                     });
                 self.contacts[first..].iter_mut().for_each(|contact| contact.revised = is_revised);
                 self.is_revised |= is_revised;
+                if is_revised && self.contacts.len() == first {
+                    self.released.push([own, other]);
+                }
             }
             pair.contacts = first..self.contacts.len();
         }

@@ -175,7 +175,23 @@ impl Solver {
     /// Each normal bias is raised just enough for some one motion to leave every contact `clearance`
     /// (m/s) to spare. Returns false, and changes nothing, if there was no contradiction.
     pub fn repair_gaps(&mut self, problem: &mut Problem, clearance: f64) -> bool {
-        self.repair.run(problem, clearance)
+        self.repair.widen(problem, clearance)
+    }
+
+    /// About the least velocity that must be added to `velocities` for no contact to end below its normal bias, if
+    /// there were no friction. `problem` is left as it was.
+    pub fn separation(&mut self, problem: &mut Problem, velocities: &[f64]) -> &[f64] {
+        self.repair.separation(problem, velocities)
+    }
+
+    /// ½ vᵀA v without any constraint, and at `velocities`.
+    pub fn kinetic_energies(&mut self, problem: &Problem, velocities: &[f64]) -> [f64; 2] {
+        let momentum = &mut self.evaluation.velocities;
+        momentum.resize(problem.dofs(), 0.0);
+        [&problem.free, velocities].map(|velocities| {
+            problem.multiply_mass(velocities, momentum);
+            0.5 * dot(velocities, momentum)
+        })
     }
 }
 

@@ -157,6 +157,11 @@ impl Problem {
         &self.contacts
     }
 
+    /// Changes the normal part of a contact's bias.
+    pub fn set_normal_bias(&mut self, contact: usize, bias: f64) {
+        self.contacts[contact].bias.x = bias;
+    }
+
     /// The rows, in the order of their impulses.
     #[inline]
     pub fn rows(&self) -> &[Row] {

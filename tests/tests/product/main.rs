@@ -1,5 +1,6 @@
 //! Tests of the whole library. Expected values come from physics or from an independent engine.
 
+mod awkward;
 mod bad_input;
 mod batches;
 mod cartesian;
@@ -15,6 +16,7 @@ mod mechanisms;
 mod modes;
 mod mounting;
 mod pairs;
+mod properties;
 mod reference;
 mod repeatability;
 mod resting;

@@ -102,8 +102,10 @@ impl Search<'_> {
             let end = self.solved.then(|| &end_points[pair.end.points.clone()]);
             // The tolerance is for all steps together: granted anew in each, it would pile up. Beyond it, a
             // step may add only what further passes could hardly mend.
-            let allowed = tolerance.min(GRAZE).max(expected + (1e-6 + 0.001 * travel).min(2.0 * GRAZE));
-            let midway = overlap.max(expected) + GRAZE.max(tolerance);
+            let fineness = self.fineness();
+            let allowed =
+                (fineness * tolerance.min(GRAZE)).max(expected + fineness * (1e-6 + 0.001 * travel).min(2.0 * GRAZE));
+            let midway = overlap.max(expected) + fineness * GRAZE.max(tolerance);
             let mut walk = Walk { search: self, travel, allowed, midway, end, time: 0.0, gap: start_gap };
             let listed = contacts.len();
             // An overlap on the way may be one that the contacts already undo by the end. Then walk on.
@@ -115,6 +117,10 @@ impl Search<'_> {
                     .filter(|point| (is_hit || !self.solved) && point.gap <= (1.0 - time) * travel + MARGIN)
                 {
                     let mut contact = self.contact(pair.id, point, time, overlap);
+                    // A path that curves enough can seem to lead out while it leads through. Then it must get here later.
+                    if self.solved && time < 1.0 && -point.gap > overlap.max(expected) + 0.25 * self.stride() {
+                        contact.gap += (point.gap / time - self.predicted(&contact)).min(0.0);
+                    }
                     let twin = contacts[first..listed].iter().find(|old| old.key == point.key);
                     let limit = if self.solved && known > first {
                         twin.map_or(0.0, |old| self.predicted(old).min(0.0)) - 1e-6
@@ -129,7 +135,7 @@ impl Search<'_> {
                 if time == 1.0 || contacts.len() > listed {
                     break;
                 }
-                walk.midway = walk.midway.max(MARGIN - walk.gap);
+                walk.midway = walk.midway.max(fineness * MARGIN - walk.gap);
             }
             self.reduce(reducer, contacts, known);
         }
@@ -148,6 +154,11 @@ impl Search<'_> {
     pub(super) fn bonus(&self) -> impl Fn(u64) -> f64 {
         let loaded = KeyFilter::new(self.remembered.iter().filter(|old| old.is_loaded()).map(|old| old.key));
         move |key| if loaded.may_hold(key) && self.was_loaded(key) { 0.2 * MARGIN } else { 0.0 }
+    }
+
+    /// What tolerances on depth are scaled by, so that they stay well within the thinner shape.
+    fn fineness(&self) -> f64 {
+        (self.shapes[0].thickness().min(self.shapes[1].thickness()) / (4.0 * MARGIN)).clamp(0.01, 1.0)
     }
 
     /// How far the pair may move between two looks without either shape passing through the other.
@@ -184,7 +195,8 @@ impl Walk<'_> {
     fn next_hit(&mut self, narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> bool {
         let (shapes, stride) = (self.search.shapes, self.search.stride().max(self.travel / MAX_STRIDES));
         // Deeper than this, the nearest surface may be another than the one that was crossed.
-        let trusted = self.midway + (0.5 * (shapes[0].padding() + shapes[1].padding())).max(MARGIN);
+        let trusted =
+            self.midway + (0.5 * (shapes[0].padding() + shapes[1].padding())).max(self.search.fineness() * MARGIN);
         while self.time < 1.0 {
             let mut before = self.time;
             self.time = (self.time + (self.gap.max(0.0) + stride) / self.travel).min(1.0);

@@ -137,7 +137,7 @@ impl Search<'_> {
     pub fn revise(&self, pair: &mut Pair, pools: &mut Pools, contacts: &mut Vec<Contact>, first: usize) -> bool {
         let changed = if let Some(meshes) = self.meshes {
             self.revise_meshes(meshes, pair, pools, contacts, first)
-        } else if self.shapes[0].is_convex() && self.shapes[1].is_convex() {
+        } else if self.shapes[0].is_convex() && self.shapes[1].is_convex() && !self.may_turn_through() {
             self.revise_convex(pair, pools, contacts, first)
         } else if let Some(shapes) = self.hull_and_plane() {
             Search { shapes, ..*self }.revise_convex(pair, pools, contacts, first)
@@ -153,6 +153,14 @@ impl Search<'_> {
             }
         }
         changed
+    }
+
+    /// Whether the curve of a corner's path could take one convex shape halfway through the other, where their
+    /// manifold would show the wrong side. Such a pair is walked along its path, as a concave one is.
+    #[inline(always)]
+    fn may_turn_through(&self) -> bool {
+        let turn = self.movements[0].turn.norm_squared().max(self.movements[1].turn.norm_squared());
+        turn > 0.01 && self.swing * turn.sqrt() > self.shapes[0].thickness() + self.shapes[1].thickness()
     }
 
     /// A plane can touch a mesh only where it touches its hull.

@@ -1,4 +1,4 @@
-//! Finding and removing a contradiction between gaps.
+//! The motion that opens all gaps: for finding a contradiction between them, and for undoing overlap.
 
 use super::newton::Newton;
 use crate::progress::Progress;
@@ -8,11 +8,14 @@ use crate::{Problem, Settings, refill};
 const PENALTY: f64 = 1e4;
 /// The penalty alone leaves this share of the largest push undone.
 const SOFTNESS: f64 = 0.02;
+/// A wedge magnifies a push. A separation moves no contact more than this many times as fast as the largest.
+const MAGNIFICATION: f64 = 5.0;
 
 #[derive(Default)]
 pub(crate) struct Repair {
     newton: Newton,
     zeros: Vec<f64>,
+    rates: Vec<f64>,
     /// What the problem held before it was stripped to its normal rows.
     free: Vec<f64>,
     contacts: Vec<crate::Contact>,
@@ -20,19 +23,23 @@ pub(crate) struct Repair {
 }
 
 impl Repair {
-    /// One CANAL iteration from rest and without friction finds the motion that best opens all gaps.
-    /// What that motion leaves closed is the contradiction.
-    pub fn run(&mut self, problem: &mut Problem, clearance: f64) -> bool {
+    /// One CANAL iteration from rest and without friction finds the motion that best opens all gaps, once `rates`
+    /// have been added to the biases. Returns whether it was found.
+    fn open_gaps(&mut self, problem: &mut Problem) -> bool {
         self.free.clone_from(&problem.free);
         self.contacts.clone_from(&problem.contacts);
         self.rows.clone_from(&problem.rows);
         problem.free.fill(0.0);
-        for contact in &mut problem.contacts {
-            (contact.friction, contact.bias.x) = (0.0, contact.bias.x - clearance);
+        let (contact_rates, row_rates) = problem.split(&self.rates);
+        for (contact, rate) in problem.contacts.iter_mut().zip(contact_rates) {
+            (contact.friction, contact.bias.x) = (0.0, contact.bias.x + rate[0]);
         }
-        // A row with a bounded impulse gives way; limits and couplings do not.
-        for row in problem.rows.iter_mut().filter(|row| row.compliance > 0.0 || row.upper.is_finite()) {
-            (row.lower, row.upper) = (0.0, 0.0);
+        for (row, rate) in problem.rows.iter_mut().zip(row_rates) {
+            row.bias += rate;
+            // A row with a bounded impulse gives way; limits and couplings do not.
+            if row.compliance > 0.0 || row.upper.is_finite() {
+                (row.lower, row.upper) = (0.0, 0.0);
+            }
         }
         refill(&mut self.zeros, problem.components().max(problem.dofs()), 0.0);
         self.newton.start(problem, &self.zeros[..problem.dofs()]);
@@ -46,6 +53,14 @@ impl Repair {
         problem.free.clone_from(&self.free);
         problem.contacts.clone_from(&self.contacts);
         problem.rows.clone_from(&self.rows);
+        solved
+    }
+
+    /// What that motion leaves closed is the contradiction.
+    pub fn widen(&mut self, problem: &mut Problem, clearance: f64) -> bool {
+        refill(&mut self.rates, problem.components(), 0.0);
+        problem.split_mut(&mut self.rates).0.iter_mut().for_each(|rate| rate[0] = -clearance);
+        let solved = self.open_gaps(problem);
         let rates = problem.split(&self.newton.rates).0;
         let push = self.contacts.iter().fold(clearance, |largest, contact| largest.max(-contact.bias.x));
         let contradicts = solved
@@ -54,5 +69,23 @@ impl Repair {
             contact.bias.x = contact.bias.x.max(clearance - rate[0]);
         }
         contradicts
+    }
+
+    pub fn separation(&mut self, problem: &mut Problem, velocities: &[f64]) -> &[f64] {
+        self.rates.resize(problem.components(), 0.0);
+        problem.apply_jacobian(velocities, &mut self.newton.ports, &mut self.rates);
+        let solved = self.open_gaps(problem);
+        let gaps = problem.contacts.iter().zip(problem.split(&self.rates).0);
+        let rigid = gaps.filter(|(contact, _)| contact.compliance[0] == 0.0);
+        let push = rigid.fold(0.0, |largest: f64, (contact, rate)| largest.max(-contact.bias.x - rate[0]));
+        let fastest =
+            problem.split(&self.newton.rates).0.as_flattened().iter().fold(0.0, |most, rate| rate.abs().max(most));
+        if solved && fastest > 0.0 {
+            let share = (MAGNIFICATION * push / fastest).min(1.0);
+            self.newton.velocities.iter_mut().for_each(|velocity| *velocity *= share);
+        } else {
+            self.newton.velocities.fill(0.0);
+        }
+        &self.newton.velocities
     }
 }

@@ -15,6 +15,7 @@ mod robot;
 mod self_collision;
 mod sensor;
 mod trajectory;
+mod twins;
 mod waypoints;
 
 pub use body::{Body, Ground, Mass};
@@ -166,6 +167,7 @@ impl Builder {
         }
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
         self_collision::add_pairs(&self.robots, &mut model);
+        twins::warn(&mut model);
 
         model.initial.fingerprint = model.fingerprint();
         Ok(model)

@@ -1,12 +1,13 @@
 //! Where everything is before a step, and where a velocity would take it.
 
 use super::free_motion::FreeMotion;
+use super::turning::{self, COARSE_TURN};
 use crate::model::Mechanism;
 use crate::{Model, Motion, Pose, State, Vector};
 use nalgebra::Rotation3;
 use std::ops::Range;
 use stiction_collision::Movement;
-use stiction_dynamics::{self as dynamics, Kinematics};
+use stiction_dynamics::{self as dynamics, Kinematics, SpatialInertia};
 
 /// The fewest colliders and positions, together, worth handing to another thread.
 const TASK_SIZE: usize = 120;
@@ -82,6 +83,33 @@ impl Share<'_> {
                 work(mechanism, own);
             }
         }
+    }
+
+    /// For one floating robot: shifts it so that its centre of mass moves as its momentum says. A light base that
+    /// whirls on a heavy link would otherwise carry that link off along its own straight line.
+    #[inline]
+    fn keep_center(&mut self, model: &Model, now: &Kinematics, [old, rates]: [&[f64]; 2], free: &FreeMotion) {
+        let mechanism = &model.mechanisms[self.mechanisms.start];
+        // The legs of a heavy base hardly move its centre.
+        let turn = |rates: &[f64]| {
+            turning::of_base(mechanism, rates, model.step)
+                .max(0.3 * turning::largest(mechanism, now, rates, model.step))
+        };
+        if turn(old).max(turn(rates)) < 0.5 * COARSE_TURN {
+            return;
+        }
+        let (topology, next) = (mechanism.tree.topology(), &self.next[0]);
+        let twists = &mut self.twists[..topology.links()];
+        dynamics::link_twists(topology, now.axes(), rates, twists);
+        let coriolis = Vector::from_column_slice(&free.coriolis[mechanism.dofs.clone()][..3]);
+        let (mut mass, mut missing) = (0.0, coriolis * ((1.0 - model.theta) * model.step * model.step));
+        for ((before, after), twist) in now.inertias().iter().zip(next.inertias()).zip(twists) {
+            let travel = (next.origin() - now.origin()) + after.center() - before.center();
+            mass += before.mass();
+            missing += before.apply(twist).linear * model.step - travel * before.mass();
+        }
+        self.positions.iter_mut().zip(&missing).for_each(|(position, missing)| *position += missing / mass);
+        dynamics::forward_kinematics(&mechanism.tree, self.positions, &mut self.next[0]);
     }
 
     /// For one mechanism: calls `finish` with each moving collider's mount and movement, once that has its velocity.
@@ -198,6 +226,9 @@ impl Frames {
                 dynamics::integrate(&mechanism.tree, own.positions, rates, model.step);
             }
             dynamics::forward_kinematics(&mechanism.tree, own.positions, &mut own.next[0]);
+            if !mechanism.is_single() && mechanism.tree.topology().base_dofs() > 0 {
+                own.keep_center(model, &now[index], [&state.velocities[mechanism.dofs.clone()], rates], free);
+            }
             if model.scene.has_pairs() {
                 own.set_velocities(model, &now[index], velocities, |mount, movement, next| {
                     (movement.end, movement.continues) = (Some(next.poses()[mount.link] * mount.offset), true);
@@ -211,8 +242,15 @@ impl Frames {
         self.movements.iter_mut().for_each(|movement| *movement = Movement::still(movement.start));
     }
 
-    /// Makes the latest solved motion the state's.
-    pub(super) fn commit(&mut self, model: &Model, state: &mut State, free: &FreeMotion, velocities: &[f64]) {
+    /// Makes the latest solved motion the state's. Its `shoves` go into the positions alone.
+    pub(super) fn commit(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        free: &FreeMotion,
+        velocities: &[f64],
+        shoves: &[f64],
+    ) {
         let rigid = model.flexibles.first().map_or(self.positions.len(), |first| first.positions.start);
         let (trees, nodes) = state.positions.split_at_mut(rigid);
         trees.copy_from_slice(&self.positions[..rigid]);
@@ -229,6 +267,7 @@ impl Frames {
             .iter_mut()
             .zip(velocities)
             .for_each(|(old, solved)| *old = (solved - model.theta * *old) * scale);
+        state.velocities.iter_mut().zip(shoves).for_each(|(velocity, shove)| *velocity -= shove * scale);
         for (mechanism, precession) in
             model.mechanisms.iter().zip(&free.precessions).filter(|(_, precession)| **precession != Vector::zeros())
         {

@@ -1,6 +1,7 @@
 //! What would happen in a step with no constraints: A (v − v₀) = p, with A = M/(1 − θ) + h D.
 //! M includes the armatures, and D = c + (1 − θ) h k the joints' own dampers and springs.
 
+use super::turning::{self, COARSE_TURN, LEAST_TURN};
 use crate::model::Mechanism;
 use crate::{Force, Model, State, Vector};
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
@@ -11,6 +12,8 @@ pub(super) struct FreeMotion {
     pub velocities: Vec<f64>,
     /// p.
     pub impulses: Vec<f64>,
+    /// The Coriolis and centrifugal forces within p, for a robot that turns fast enough for them to matter.
+    pub coriolis: Vec<f64>,
     /// h D.
     damping: Vec<f64>,
     /// What A has on its diagonal beyond the links' inertia.
@@ -38,6 +41,7 @@ impl FreeMotion {
         Self {
             velocities: zeros.clone(),
             impulses: zeros.clone(),
+            coriolis: zeros.clone(),
             damping,
             diagonal,
             feedforward: zeros,
@@ -93,6 +97,25 @@ impl FreeMotion {
         let (velocities, impulses) =
             (&state.velocities[mechanism.dofs.clone()], &mut self.impulses[mechanism.dofs.clone()]);
         dynamics::bias_forces(&mechanism.tree, kinematics, velocities, &model.gravity, &mut self.workspace, impulses);
+        let (coriolis, turn) = (
+            &mut self.coriolis[mechanism.dofs.clone()],
+            turning::largest(mechanism, kinematics, velocities, model.step),
+        );
+        if turn > LEAST_TURN {
+            dynamics::gravity_forces(&mechanism.tree, kinematics, &model.gravity, &mut self.workspace, coriolis);
+            let swing = if turn > COARSE_TURN {
+                turning::largest_swing(mechanism, kinematics, velocities, model.step)
+            } else {
+                0.0
+            };
+            let share = turning::coriolis_share(swing);
+            for (force, coriolis) in impulses.iter_mut().zip(coriolis) {
+                let weight = std::mem::replace(coriolis, share * (*force - *coriolis));
+                *force = weight + *coriolis;
+            }
+        } else {
+            coriolis.fill(0.0);
+        }
         for ((impulse, damping), velocity) in
             impulses.iter_mut().zip(&self.damping[mechanism.dofs.clone()]).zip(velocities)
         {

@@ -32,8 +32,8 @@ pub(crate) struct Inspector {
     pub wanted: Inspection,
     pub problem: Option<StepProblem>,
     pub residuals: Vec<f64>,
-    /// For each mechanism, whether its island's gaps had to be widened.
-    pub(super) repaired: Vec<bool>,
+    /// For each mechanism, whether its island needed relief.
+    pub(super) relieved: Vec<bool>,
 }
 
 impl Inspector {
@@ -47,8 +47,8 @@ impl Inspector {
         let (mut whole, mut worker, mut row_impulses) = (StepProblem::default(), IslandSolver::default(), Vec::new());
         for (number, island) in inputs.islands.list.iter().enumerate() {
             let mechanisms = inputs.islands.mechanisms(island);
-            let is_repaired = mechanisms.iter().any(|&mechanism| self.repaired.get(mechanism) == Some(&true));
-            let Some((problem, solution)) = worker.posed(inputs, number, is_repaired) else { continue };
+            let is_relieved = mechanisms.iter().any(|&mechanism| self.relieved.get(mechanism) == Some(&true));
+            let Some((problem, solution)) = worker.posed(inputs, number, is_relieved) else { continue };
             let (contacts, rows) = solution.impulses.split_at(3 * problem.contacts().len());
             whole.problem.append(problem);
             whole.solution.velocities.extend(&solution.velocities);
@@ -57,21 +57,27 @@ impl Inspector {
             whole.dofs.extend(mechanisms.iter().flat_map(|&mechanism| inputs.model.mechanisms[mechanism].dofs.clone()));
         }
         whole.solution.impulses.append(&mut row_impulses);
+        whole
+            .solution
+            .velocities
+            .iter_mut()
+            .zip(&whole.dofs)
+            .for_each(|(velocity, &dof)| *velocity -= inputs.shoves.get(dof).unwrap_or(&0.0));
         whole.start.velocities = whole.dofs.iter().map(|&dof| inputs.state.velocities[dof]).collect();
         whole
     }
 
     /// Notes what the workers did in a pass. Of the islands' residuals it keeps the longest series, as the report does.
     pub(super) fn note(&mut self, inputs: &Inputs<'_>, workers: &[IslandSolver]) {
-        self.repaired.resize(inputs.model.mechanisms.len(), false);
+        self.relieved.resize(inputs.model.mechanisms.len(), false);
         let answers = || workers.iter().map(|worker| &worker.answers);
         for &(number, ..) in answers().flat_map(|answers| &answers.islands) {
-            let is_repaired = answers().any(|answers| answers.repaired.contains(&number));
+            let is_relieved = answers().any(|answers| answers.relieved.contains(&number));
             inputs
                 .islands
                 .mechanisms(&inputs.islands.list[number])
                 .iter()
-                .for_each(|&index| self.repaired[index] = is_repaired);
+                .for_each(|&index| self.relieved[index] = is_relieved);
         }
         let longest =
             answers().flat_map(|answers| &answers.residuals).max_by_key(|(number, series)| (series.len(), *number));

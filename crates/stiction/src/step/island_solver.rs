@@ -7,19 +7,17 @@ use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::islands::Islands;
 use super::joints::Joints;
+use super::relief::Relief;
 use super::rows::joint_rows;
 use super::skins::{self, skin_row};
 use super::tasks::Tasks;
 use crate::state::JointRow;
-use crate::{Method, Model, Motion, Outcome, SolverSettings, State, Vector};
+use crate::{Model, Motion, SolverSettings, State, Vector};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 use std::time::Instant;
 use stiction_collision::{Contact, SkinContact};
 use stiction_solver::{self as solver, Gauge, Handle, Law, Measure, Problem, Report, Row, Solution, Solver, TreeTerms};
-
-/// Gaps that contradict each other are widened until each has this much play (m).
-const REPAIR_CLEARANCE: f64 = 5e-6;
 
 /// The fewest contacts worth handing to another thread.
 const CONTACTS_PER_TASK: usize = 256;
@@ -39,6 +37,7 @@ pub(super) struct Inputs<'a> {
     pub joints: &'a Joints,
     pub tasks: &'a Tasks,
     pub connections: &'a Connections,
+    pub shoves: &'a [f64],
     pub settings: SolverSettings,
     pub deadline: Option<Instant>,
     /// Whether to keep the residual of each iteration.
@@ -71,8 +70,9 @@ pub(super) struct Answers {
     pub rows: Vec<(RowOwner, f64)>,
     /// Springs that pull where nothing can move. They need no solve, but a sensor feels them.
     pub idle_rows: Vec<(RowOwner, f64)>,
-    /// The islands whose gaps had to be widened.
-    pub repaired: Vec<usize>,
+    /// The islands that needed [`Relief`], and for each of their velocities, what only the positions get.
+    pub relieved: Vec<usize>,
+    pub shoves: Vec<f64>,
     /// For each watched solve, its island, and the residual at its start and after each iteration.
     pub residuals: Vec<(usize, Vec<f64>)>,
 }
@@ -86,6 +86,7 @@ pub(super) struct IslandSolver {
     /// A copy of the start, in case the solve has to be repeated.
     guess: Solution,
     solver: Solver,
+    relief: Relief,
     /// By mechanism; only the present island's are valid.
     handles: Vec<Handle>,
     /// One mechanism's terms, with those of its drives.
@@ -104,12 +105,14 @@ impl IslandSolver {
             idle_skin_contacts,
             rows,
             idle_rows,
-            repaired,
+            relieved,
+            shoves,
             residuals,
         } = &mut self.answers;
         skin_contacts.clear();
         idle_skin_contacts.clear();
-        repaired.clear();
+        relieved.clear();
+        shoves.clear();
         residuals.clear();
         idle_contacts.clear();
         idle_rows.clear();
@@ -134,28 +137,31 @@ impl IslandSolver {
         self.solution.settled = mechanisms.iter().all(|&mechanism| inputs.state.settled[mechanism]);
         let mut settings = inputs.settings;
         settings.budget = inputs.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let clearance = REPAIR_CLEARANCE / inputs.model.step;
-        let on_skins =
-            self.answers.skin_contacts[first_on_skin..].iter().map(|answer| inputs.skin_contacts[answer.0].gap);
-        let overlaps = contacts
-            .iter()
-            .map(|&contact| inputs.contacts[contact].gap)
-            .chain(on_skins)
-            .any(|gap| gap < -REPAIR_CLEARANCE);
+        let answers = (&self.answers.contacts[first_contact..], &self.answers.skin_contacts[first_on_skin..]);
+        let overlaps = self.relief.begin(inputs, answers.0, answers.1);
         if overlaps {
             self.solution.velocities.clone_into(&mut self.guess.velocities);
             self.solution.impulses.clone_into(&mut self.guess.impulses);
         }
         let mut report = self.run_solver(inputs, &settings, number);
-        // First-order solvers often run out of iterations on sound problems; CANAL seldom does.
-        let suspect = (report.outcome == Outcome::Stalled && report.tolerance == settings.tolerance)
-            || (report.outcome == Outcome::OutOfIterations && report.method == Method::Canal);
-        if overlaps && suspect && self.solver.repair_gaps(&mut self.problem, clearance) {
-            self.answers.repaired.push(number);
+        let is_strict = overlaps && report.tolerance == settings.tolerance;
+        if is_strict && self.relief.is_needed(&mut self.solver, &self.problem, &self.solution, &report) {
+            self.relief.relieve(&mut self.solver, &mut self.problem, inputs.model.step);
             std::mem::swap(&mut self.solution, &mut self.guess);
+            self.solution.settled = false;
+            // A wedge's impulses can be any size, and a warm start would keep them.
+            if !report.converged() {
+                self.solution.impulses.fill(0.0);
+            }
             let wasted = std::mem::replace(&mut report, self.run_solver(inputs, &settings, number));
             report.iterations += wasted.iterations;
             report.factorizations += wasted.factorizations;
+            self.answers.relieved.push(number);
+            self.answers.shoves.extend(self.relief.shove(
+                &mut self.solver,
+                &mut self.problem,
+                &self.solution.velocities,
+            ));
         }
 
         self.answers.islands.push((number, report, self.solution.settled));
@@ -181,11 +187,13 @@ impl IslandSolver {
     }
 
     /// An island's problem and its guess, without a solve.
-    pub fn posed(&mut self, inputs: &Inputs<'_>, number: usize, is_repaired: bool) -> Option<(&Problem, &Solution)> {
+    pub fn posed(&mut self, inputs: &Inputs<'_>, number: usize, is_relieved: bool) -> Option<(&Problem, &Solution)> {
         let island = &inputs.islands.list[number];
+        self.clear();
         self.pose(inputs, inputs.islands.mechanisms(island), inputs.islands.contacts(island)).ok()?;
-        if is_repaired {
-            self.solver.repair_gaps(&mut self.problem, REPAIR_CLEARANCE / inputs.model.step);
+        if is_relieved {
+            self.relief.begin(inputs, &self.answers.contacts, &self.answers.skin_contacts);
+            self.relief.relieve(&mut self.solver, &mut self.problem, inputs.model.step);
         }
         Some((&self.problem, &self.solution))
     }

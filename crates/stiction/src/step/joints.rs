@@ -103,6 +103,13 @@ impl Joints {
         }
     }
 
+    /// Whether a drive has set the joint's velocity exactly.
+    pub fn is_dictated(&self, joint: usize) -> bool {
+        self.drives[joint]
+            .exact
+            .is_some_and(|[_, bound]| self.impulses[joint][JointRow::Drive as usize].abs() < 0.999 * bound)
+    }
+
     /// Brings into play the bounds that a solved motion crosses, and marks their mechanisms `pending`.
     /// Returns whether there were any.
     pub fn check(&mut self, model: &Model, positions: &[f64], velocities: &[f64], pending: &mut [bool]) -> bool {

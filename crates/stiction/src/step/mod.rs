@@ -1,6 +1,7 @@
 //! One step of the simulation.
 
 mod connections;
+mod conservation;
 mod contact_rows;
 mod elasticity;
 mod frames;
@@ -10,18 +11,21 @@ mod island_solver;
 mod islands;
 mod joints;
 mod leeway;
+mod relief;
 mod rows;
 mod sensing;
 mod skins;
 mod solve;
 mod tasks;
 mod threads;
+mod turning;
 
 pub use inspection::{Inspection, StepProblem};
 pub(crate) use threads::{Threads, pool};
 
 use crate::control::follow_plans;
 use crate::{Diverged, Model, State, StepReport};
+use conservation::Conservation;
 use frames::Frames;
 use free_motion::FreeMotion;
 use sensing::Sensing;
@@ -41,6 +45,7 @@ pub(crate) struct Scratch {
     skins: Skins,
     solve: Solve,
     sensing: Sensing,
+    conservation: Conservation,
 }
 
 impl Scratch {
@@ -52,6 +57,7 @@ impl Scratch {
             skins: Skins::default(),
             solve: Solve::default(),
             sensing: Sensing::default(),
+            conservation: Conservation::default(),
         }
     }
 
@@ -81,10 +87,11 @@ pub(crate) fn step(
     scratch: &mut Scratch,
     threads: usize,
 ) -> Result<StepReport, Diverged> {
-    let Scratch { frames, free, detector, skins, solve, sensing } = scratch;
+    let Scratch { frames, free, detector, skins, solve, sensing, conservation } = scratch;
     let (mut report, mut watch) = (StepReport::default(), Stopwatch(Instant::now()));
 
     sensing.begin(model, state);
+    conservation.begin(model, state);
     follow_plans(model, state, &frames.now);
     free.update(model, state, &frames.now);
     solve.elasticity.begin(model, state, threads > 1);
@@ -109,6 +116,7 @@ pub(crate) fn step(
 
         leeway::update(model, &solve.islands, &solve.reports, detector.contacts_mut(), &mut frames.movements);
         let new_contacts = collides && detector.check(&model.scene, &frames.movements, &state.memory);
+        detector.released().for_each(|collider| solve.reopen(model, collider));
         let new_contacts = skins.check(model, state, frames, &solve.velocities) || new_contacts;
         let new_bounds = solve.check_rows(model, state, frames);
         watch.lap(&mut report.times.collision);
@@ -126,8 +134,9 @@ pub(crate) fn step(
         skins.finish(model, frames, &mut state.memory);
     }
     solve.connections.commit(state);
-    frames.commit(model, state, free, &solve.velocities);
+    frames.commit(model, state, free, &solve.velocities, &solve.shoves);
     sensing.finish(model, state, &frames.next, &solve.connections);
+    conservation.project(model, state, [&frames.next, &frames.now], free, &solve.joints);
 
     state.steps += 1;
     let rigid =

@@ -25,6 +25,8 @@ pub(super) struct Solve {
     pub inspector: Inspector,
     /// The latest solved θ v_old + (1 − θ) v_new; before the first pass, the guess.
     pub velocities: Vec<f64>,
+    /// The part of that which only moves the positions, to undo overlap. It is empty if there is none.
+    pub shoves: Vec<f64>,
     pub elasticity: Elasticity,
     pub joints: Joints,
     pub tasks: Tasks,
@@ -64,6 +66,7 @@ impl Solve {
         self.settled.clone_from(&state.settled);
         self.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
         self.velocities.clone_from(&state.velocities);
+        self.shoves.clear();
         self.joints.begin(model, state, &free.feedforward);
         self.tasks.begin(model, state, &frames.now, free, &mut self.joints);
         self.connections.begin(model, state, &frames.now);
@@ -82,6 +85,11 @@ impl Solve {
         let opened = connections.check(model, [&frames.now, &frames.next], velocities, pending);
         let saturated = tasks.check(model, state, &frames.now, velocities, joints, pending);
         joints.check(model, &frames.positions, velocities, pending) || saturated || opened || spun
+    }
+
+    /// Has the next pass solve a collider's island again.
+    pub fn reopen(&mut self, model: &Model, collider: usize) {
+        self.pending[model.colliders[collider].mount.mechanism] = true;
     }
 
     /// Solves, writes the impulses into `contacts`, and brings `report` up to date.
@@ -156,6 +164,7 @@ impl Solve {
             joints,
             tasks,
             connections,
+            shoves: &self.shoves,
             settings,
             deadline,
             is_watched,
@@ -175,11 +184,14 @@ impl Solve {
         model.prescribed.iter().for_each(|body| self.solved[body.mechanism] = report.passes == 0);
         let (mut iterations, mut factorizations) = (0, 0);
         for answers in self.workers.iter().map(|worker| &worker.answers) {
-            let mut velocities = answers.velocities.iter();
+            let (mut velocities, mut shoves) = (answers.velocities.iter(), answers.shoves.iter());
             for &(number, island_report, settled) in &answers.islands {
                 iterations = iterations.max(island_report.iterations);
                 factorizations += island_report.factorizations;
-                let island = &self.islands.list[number];
+                let (island, is_relieved) = (&self.islands.list[number], answers.relieved.contains(&number));
+                if is_relieved {
+                    self.shoves.resize(self.velocities.len(), 0.0);
+                }
                 for &index in self.islands.mechanisms(island) {
                     let mechanism = &model.mechanisms[index];
                     (self.solved[index], self.reports[index], self.settled[index]) = (true, island_report, settled);
@@ -187,6 +199,11 @@ impl Solve {
                         .iter_mut()
                         .zip(&mut velocities)
                         .for_each(|(own, solved)| *own = *solved);
+                    let own = self.shoves.get_mut(mechanism.dofs.clone()).unwrap_or_default();
+                    for (shove, velocity) in own.iter_mut().zip(&mut self.velocities[mechanism.dofs.clone()]) {
+                        *shove = if is_relieved { shoves.next().copied().unwrap_or(0.0) } else { 0.0 };
+                        *velocity += *shove;
+                    }
                     self.joints.impulses[mechanism.joints.clone()].fill(JointImpulses::default());
                 }
             }

@@ -1,0 +1,13 @@
+//! Seeded random scenes, and the laws that they must all obey.
+
+mod audit;
+mod dice;
+mod residual;
+mod scene;
+mod shapes;
+mod survey;
+mod trees;
+
+pub use audit::{Audit, Fault, audit};
+pub use scene::{Kind, Scene};
+pub use survey::Survey;

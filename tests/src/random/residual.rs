@@ -1,0 +1,40 @@
+//! The residual from its definition, with dense matrices and none of the solvers' code.
+
+use stiction::StepProblem;
+use stiction::nalgebra::{DMatrix, DVector, Vector3};
+use stiction::solver::Sparse;
+
+fn dense(sparse: &Sparse) -> DMatrix<f64> {
+    let mut matrix = DMatrix::zeros(sparse.rows(), sparse.columns());
+    sparse.entries().for_each(|(row, column, value)| matrix[(row, column)] += value);
+    matrix
+}
+
+/// maxᵢ dᵢ ‖λᵢ − T(λᵢ − wᵢ / (dᵢ + Rᵢ))‖, and the size of the terms that cancel in it. No constraint may have both sides on one tree.
+pub(super) fn residual(step: &StepProblem) -> (f64, f64) {
+    let (problem, impulses) = (&step.problem, DVector::from_column_slice(&step.solution.impulses));
+    let (mass, jacobian) =
+        (dense(&problem.mass_matrix()).cholesky().expect("A is positive definite"), dense(&problem.jacobian()));
+    let responses = mass.solve(&jacobian.transpose());
+    let rates = &jacobian * (mass.solve(&DVector::from_vec(problem.momentum())) + &responses * &impulses);
+    let mobility = |row: usize| jacobian.row(row).tr_dot(&responses.column(row));
+    let mut worst: f64 = 0.0;
+    for (index, contact) in problem.contacts().iter().enumerate() {
+        let mobility = (0..3).map(|axis| mobility(3 * index + axis)).sum::<f64>() / 3.0;
+        let impulse: Vector3<f64> = impulses.fixed_rows::<3>(3 * index).into();
+        let mut trial = Vector3::from_fn(|axis, _| {
+            let compliance = contact.compliance[axis.min(1)];
+            let gap = rates[3 * index + axis] + contact.bias[axis] + compliance * impulse[axis];
+            impulse[axis] - gap / (mobility + compliance)
+        });
+        trial.x = trial.x.max(0.0);
+        let share = (contact.friction * trial.x / trial.yz().norm()).min(1.0);
+        worst = worst.max(mobility * (impulse - Vector3::new(trial.x, share * trial.y, share * trial.z)).norm());
+    }
+    for (index, row) in (3 * problem.contacts().len()..).zip(problem.rows()) {
+        let (mobility, impulse) = (mobility(index), impulses[index]);
+        let trial = impulse - (rates[index] + row.bias + row.compliance * impulse) / (mobility + row.compliance);
+        worst = worst.max(mobility * (impulse - trial.clamp(row.lower, row.upper)).abs());
+    }
+    (worst, (jacobian.abs() * (responses.abs() * impulses.abs())).amax())
+}
