@@ -1,7 +1,7 @@
 //! `stiction compare`.
 
 use crate::presentation::Presentation;
-use crate::reading::ReadArguments;
+use crate::reading::{ReadArguments, load};
 use crate::{Failure, warn_all};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use std::time::Duration;
 use stiction::solver::{Law, Measure};
 use stiction::{Method, SolverSettings};
 use stiction_lab::{Case, Race, Rules, Sampling};
-use stiction_scenario::{Options, Scenario, solver_named};
+use stiction_scenario::{Options, solver_named};
 
 const EXAMPLES: &str = "Examples:
   stiction compare dish-stack --solver canal,subadmm,pgs --svg figures
@@ -125,11 +125,10 @@ impl Compare {
         if scenarios.is_empty() && (self.warm || !self.at.is_empty() || !self.set.is_empty()) {
             return Err("--at, --warm and --set are for scenarios, and no source is one".into());
         }
-        let scenarios =
-            scenarios.into_iter().map(|source| Scenario::load(source, &options)).collect::<Result<Vec<_>, _>>()?;
+        let loaded = scenarios.into_iter().map(|source| load(source, options.clone()));
+        let (scenarios, inputs): (Vec<_>, Vec<_>) = loaded.collect::<Result<_, _>>()?;
         scenarios.iter().for_each(|scenario| warn_all(&scenario.warnings));
-        let inputs: Vec<_> =
-            self.sources.iter().chain(scenarios.iter().flat_map(|scenario| &scenario.inputs)).cloned().collect();
+        let inputs: Vec<_> = files.iter().copied().cloned().chain(inputs.concat()).collect();
         self.presentation.present("compare", &inputs, |status| {
             let mut cases = Vec::new();
             for file in files {

@@ -5,6 +5,7 @@ mod compare;
 mod experiment;
 mod inspect;
 mod list;
+mod losses;
 mod measurements;
 mod outputs;
 mod presentation;
@@ -12,7 +13,9 @@ mod reading;
 mod recording;
 mod run;
 mod saving;
+mod signals;
 mod solve;
+mod step_times;
 mod summary;
 
 use clap::{Parser, Subcommand};
@@ -33,7 +36,7 @@ const SHOWN_WARNINGS: usize = 60;
 #[command(
     name = "stiction",
     version,
-    after_help = "Exit status: 0 done; 1 a check failed, the run diverged or `solve` missed its tolerance; 2 bad input."
+    after_help = "Exit status: 0 done; 1 a check failed, the run diverged or `solve` missed its tolerance; 2 bad input, or an output that cannot be written; 130 stopped by Ctrl-C."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -57,7 +60,10 @@ enum Command {
 }
 
 /// Runs the command on `arguments`, the first of which is its own name, and returns its exit status.
+///
+/// It takes over the process's signals for good, so call it only as a program's whole work.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    signals::survive_file_size_limit();
     let outcome = match Arguments::try_parse_from(arguments) {
         Ok(Arguments { command: Command::Run(run) }) => run.execute(),
         Ok(Arguments { command: Command::List(list) }) => list.execute().map(|()| DONE),
@@ -73,19 +79,22 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     })
 }
 
-/// Writes a result to standard output. A reader that has gone away, as `head` does, is no error.
+/// Spells out the control characters that a name may hold, which a terminal would obey. JSON reads them back.
+fn printable(text: &str) -> String {
+    let is_plain = |letter: char| !letter.is_control() || matches!(letter, '\n' | '\t');
+    let spelled = |letter| if is_plain(letter) { String::from(letter) } else { format!("\\u{:04x}", letter as u32) };
+    text.chars().map(spelled).collect()
+}
+
+/// Writes a result to standard output, in one piece, so that a short one is all there before `head` leaves.
 fn print(text: &str) -> Result<(), Failure> {
-    match writeln!(std::io::stdout(), "{}", text.trim_end()) {
-        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the output: {cause}").into())
-        }
-        _ => Ok(()),
-    }
+    let written = std::io::stdout().write_all((printable(text.trim_end()) + "\n").as_bytes());
+    Ok(written.map_err(|cause| format!("standard output: cannot write the result: {cause}"))?)
 }
 
 /// Writes a message to standard error, if that can be done.
 fn tell(kind: &str, text: &str) {
-    writeln!(std::io::stderr(), "{kind}: {text}").ok();
+    writeln!(std::io::stderr(), "{kind}: {}", printable(text)).ok();
 }
 
 fn warn_all(warnings: &[String]) {

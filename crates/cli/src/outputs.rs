@@ -1,10 +1,11 @@
 //! The recording and the CSV file of a run.
 
-use crate::recording::{RecordingArguments, check_paths};
+use crate::losses::Losses;
+use crate::recording::RecordingArguments;
 use crate::{Failure, tell};
 use std::path::PathBuf;
 use stiction::{Simulation, StepReport};
-use stiction_record::CsvWriter;
+use stiction_record::{CsvWriter, check_outputs};
 #[cfg(feature = "rerun")]
 use stiction_record::{Destination, Recorder, RecorderOptions};
 use stiction_scenario::Scenario;
@@ -25,6 +26,8 @@ pub(crate) struct OutputArguments {
 }
 
 pub(crate) struct Outputs {
+    /// All that the run reads or writes.
+    pub files: Vec<PathBuf>,
     csv: Option<CsvWriter>,
     #[cfg(feature = "rerun")]
     recorder: Option<(Recorder, Destination)>,
@@ -63,54 +66,55 @@ impl OutputArguments {
 }
 
 impl Outputs {
-    /// `others` are the run's other files. A resumed run replaces no file.
+    /// `others` are the run's other outputs. No file is replaced unless all can be, nor by a resumed run.
     pub fn open(
         arguments: &OutputArguments,
         scenario: &Scenario,
         simulation: &Simulation,
+        inputs: Vec<PathBuf>,
         others: impl Iterator<Item = PathBuf>,
         is_resumed: bool,
     ) -> Result<Self, Failure> {
         arguments.recording.check()?;
         let spare = |path: PathBuf| if is_resumed { unused(path, simulation.state().steps()) } else { path };
         let (recording, csv) = (arguments.recording.file(&scenario.name).map(spare), arguments.csv.clone().map(spare));
-        check_paths(&scenario.inputs, others.chain(recording.clone()).chain(csv.clone()))?;
-        let mut csv = csv.map(|path| CsvWriter::create(&path, &scenario.model)).transpose()?;
-        csv.iter_mut().try_for_each(|csv| csv.record(simulation))?;
+        let outputs: Vec<_> = others.chain(recording.clone()).chain(csv.clone()).collect();
+        check_outputs(&inputs, &outputs)?;
         Ok(Self {
-            csv,
+            files: [inputs, outputs].concat(),
+            // This goes first, since it can still refuse a frame rate or miss its viewer.
             #[cfg(feature = "rerun")]
             recorder: arguments.recorder(scenario, simulation, recording)?,
+            csv: csv.map(|path| CsvWriter::create(&path, &scenario.model)).transpose()?,
         })
     }
 
+    /// Call this at the start, with no report, and after every step.
     #[cfg_attr(not(feature = "rerun"), expect(unused_variables))]
-    pub fn record(&mut self, simulation: &Simulation, report: &StepReport) -> Result<(), Failure> {
+    pub fn record(&mut self, simulation: &Simulation, report: Option<&StepReport>, losses: &mut Losses) {
         #[cfg(feature = "rerun")]
-        if let Some((recorder, _)) = &mut self.recorder {
-            recorder.record(simulation, report)?;
-            recorder.record_iterations(simulation, simulation.iteration_residuals())?;
+        if let Some(report) = report {
+            losses.attempt(&mut self.recorder, |(recorder, _)| {
+                recorder.record(simulation, report)?;
+                recorder.record_iterations(simulation, simulation.iteration_residuals())
+            });
         }
-        Ok(self.csv.iter_mut().try_for_each(|csv| csv.record(simulation))?)
+        losses.attempt(&mut self.csv, |csv| csv.record(simulation));
     }
 
     /// Writes all that has been recorded so far.
-    pub fn flush(&mut self) -> Result<(), Failure> {
+    pub fn flush(&mut self, losses: &mut Losses) {
+        losses.attempt(&mut self.csv, CsvWriter::flush);
         #[cfg(feature = "rerun")]
-        if let Some((recorder, _)) = &mut self.recorder {
-            recorder.flush()?;
-        }
-        Ok(self.csv.iter_mut().try_for_each(CsvWriter::flush)?)
+        losses.attempt(&mut self.recorder, |(recorder, _)| recorder.flush());
     }
 
     #[cfg_attr(not(feature = "rerun"), expect(unused_variables))]
-    pub fn finish(self, simulation: &Simulation) -> Result<(), Failure> {
-        let csv = self.csv.map(CsvWriter::finish).transpose();
+    pub fn finish(&mut self, simulation: &Simulation, losses: &mut Losses) {
+        losses.note(self.csv.take().map_or(Ok(()), CsvWriter::finish));
         #[cfg(feature = "rerun")]
-        if let Some((recorder, destination)) = self.recorder {
-            recorder.finish(simulation)?;
-            crate::recording::announce(&destination);
+        if let Some((recorder, destination)) = self.recorder.take() {
+            losses.note(recorder.finish(simulation).map(|()| crate::recording::announce(&destination)));
         }
-        Ok(csv.map(|_| ())?)
     }
 }

@@ -1,10 +1,13 @@
 //! How `compare` and `experiment` show their progress and their findings.
 
-use crate::recording::{RecordingArguments, check_paths};
+use crate::losses::Losses;
+use crate::recording::RecordingArguments;
+use crate::signals::Interruption;
 use crate::{DONE, Failure, print, tell};
 use indicatif::ProgressBar;
 use std::path::PathBuf;
-use stiction_lab::{Findings, Status};
+use stiction_lab::{Case, Findings, Status};
+use stiction_record::check_outputs;
 
 #[derive(clap::Args)]
 pub(crate) struct Presentation {
@@ -19,7 +22,7 @@ pub(crate) struct Presentation {
 }
 
 impl Presentation {
-    /// Does `work` and shows what it found. `name` is the recording's.
+    /// Does `work` and shows what it found. `name` is the recording's, and `inputs` are files or folders of FCLIB files.
     pub fn present(
         &self,
         name: &str,
@@ -27,21 +30,26 @@ impl Presentation {
         work: impl FnOnce(&mut Status<'_>) -> Result<Findings, Failure>,
     ) -> Result<u8, Failure> {
         self.recording.check()?;
-        check_paths(inputs, self.recording.file(name))?;
+        let mut kept = inputs.iter().map(|input| Case::files(input)).collect::<Result<Vec<_>, _>>()?.concat();
+        check_outputs(&kept, self.recording.file(name).as_slice())?;
         // It draws itself only on a terminal.
         let spinner = ProgressBar::new_spinner();
         let findings = work(&mut |status| spinner.set_message(status.to_string()));
         spinner.finish_and_clear();
         let findings = findings?;
-        print(&if self.json { findings.json().to_string() } else { findings.text() })?;
-        if let Some(folder) = &self.svg {
-            findings.write_svg(folder)?.iter().for_each(|path| tell("drawn", &path.display().to_string()));
-        }
+
+        // No file was touched so far, so Ctrl-C could simply end the work.
+        let (interruption, mut losses) = (Interruption::watch()?, Losses::default());
+        losses.note(print(&if self.json { findings.json().to_string() } else { findings.text() }));
         #[cfg(feature = "rerun")]
-        if let Some(destination) = self.recording.destination(name).filter(|_| !findings.charts().is_empty()) {
-            stiction_record::record_charts(&destination, name, findings.charts())?;
+        if let Some(destination) = self.recording.destination(name).filter(|_| !findings.charts().is_empty())
+            && losses.note(stiction_record::record_charts(&destination, name, findings.charts())).is_some()
+        {
             crate::recording::announce(&destination);
         }
-        Ok(DONE)
+        kept.extend(self.recording.file(name));
+        let drawn = self.svg.as_ref().and_then(|folder| losses.note(findings.write_svg(folder, &kept)));
+        drawn.iter().flatten().for_each(|path| tell("drawn", &path.display().to_string()));
+        Ok(losses.status().or(interruption.status()).unwrap_or(DONE))
     }
 }

@@ -1,7 +1,9 @@
 //! The flags that say how to read a robot file.
 
-use std::path::PathBuf;
-use stiction::urdf::ReadOptions;
+use crate::Failure;
+use std::path::{Path, PathBuf};
+use stiction::urdf::{Disk, ReadOptions, Record};
+use stiction_scenario::{Options, Scenario};
 
 #[derive(clap::Args)]
 pub(crate) struct ReadArguments {
@@ -17,6 +19,15 @@ pub(crate) struct ReadArguments {
 fn argument(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.trim_end_matches(':').into(), value.into()))
+}
+
+/// A scenario, and every file that was read for it, down to a mesh's materials.
+pub(crate) fn load(source: &Path, mut options: Options) -> Result<(Scenario, Vec<PathBuf>), Failure> {
+    options.reading.disk = Disk::recording(Record::default());
+    let scenario = Scenario::load(source, &options)?;
+    let read = options.reading.disk.record().contents.into_keys().map(PathBuf::from);
+    let inputs = read.chain(scenario.inputs.iter().cloned()).filter(|path| path.is_file()).collect();
+    Ok((scenario, inputs))
 }
 
 impl ReadArguments {

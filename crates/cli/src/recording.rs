@@ -45,19 +45,11 @@ impl RecordingArguments {
 #[cfg(feature = "rerun")]
 pub(crate) fn announce(destination: &Destination) {
     if let Destination::File(path) = destination {
-        crate::tell("recorded", &format!("open it with `rerun {}`", path.display()));
+        // As a shell and the viewer have to be given it.
+        let path = path.to_string_lossy();
+        let word = if path.starts_with('-') { format!("./{path}") } else { path.into() };
+        let is_plain = word.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+        let word = if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) };
+        crate::tell("recorded", &format!("open it with `rerun {word}`"));
     }
-}
-
-/// Fails if an output is an input, or another output.
-pub(crate) fn check_paths(inputs: &[PathBuf], outputs: impl IntoIterator<Item = PathBuf>) -> Result<(), Failure> {
-    let identity = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken: Vec<_> = inputs.iter().filter(|input| input.is_file()).map(identity).collect();
-    for path in outputs {
-        if taken.contains(&identity(&path)) {
-            return Err(format!("{}: this run already reads or writes that file", path.display()).into());
-        }
-        taken.push(identity(&path));
-    }
-    Ok(())
 }

@@ -1,16 +1,18 @@
 //! `stiction run`.
 
 use crate::checkpoint::{CheckpointArguments, Checkpoints};
+use crate::losses::Losses;
 use crate::outputs::{OutputArguments, Outputs};
-use crate::reading::ReadArguments;
+use crate::reading::{ReadArguments, load};
 use crate::saving::{SaveArguments, Saver};
+use crate::signals::Interruption;
 use crate::summary::Summary;
 use crate::{DONE, FAILED, Failure, print, tell, warn_all};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::path::PathBuf;
 use std::time::Instant;
 use stiction::{Inspection, Simulation, StepReport};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::Options;
 
 const EXAMPLES: &str = "Examples:
   stiction run panda-pick --view
@@ -67,7 +69,8 @@ impl Run {
     }
 
     pub fn execute(&self) -> Result<u8, Failure> {
-        let mut scenario = Scenario::load(&self.scenario, &self.options())?;
+        let (mut scenario, mut inputs) = load(&self.scenario, self.options())?;
+        inputs.extend(self.checkpoints.input());
         warn_all(&scenario.warnings);
         scenario.choices.iter().for_each(|choice| tell("note", choice));
         let mut simulation = Simulation::new(scenario.model.clone());
@@ -76,14 +79,16 @@ impl Run {
         let (mut saver, mut inspection) = (Saver::new(&self.saving, &scenario)?, Inspection::default());
         let mut checkpoints = Checkpoints::new(&self.checkpoints, &scenario)?;
         let resumed = checkpoints.resume(&mut scenario, &mut simulation)?;
-        let mut outputs =
-            Outputs::open(&self.outputs, &scenario, &simulation, self.checkpoints.files(), resumed.is_some())?;
+        // No file was touched so far, so Ctrl-C could simply end the loading.
+        let (interruption, mut losses) = (Interruption::watch()?, Losses::default());
+        let others = self.checkpoints.outputs().chain(saver.files());
+        let mut outputs = Outputs::open(&self.outputs, &scenario, &simulation, inputs, others, resumed.is_some())?;
         let mut summary = resumed.unwrap_or_else(|| {
             scenario.checks.observe(&simulation, &StepReport::default());
             Summary::default()
         });
-        // A file that cannot be written fails now, and not after the first interval.
-        checkpoints.write(&scenario, &simulation, &summary)?;
+        outputs.record(&simulation, None, &mut losses);
+        losses.note(checkpoints.write(&scenario, &simulation, &summary));
 
         // It draws itself only on a terminal.
         let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent}%, {eta} left")?.progress_chars("=> ");
@@ -92,48 +97,49 @@ impl Run {
         progress.set_position(done);
         progress.reset_eta();
         let run = |simulation: &mut Simulation| {
-            for number in done + 1..=scenario.steps {
+            for number in (done + 1..=scenario.steps).take_while(|_| interruption.status().is_none()) {
                 (inspection.problem, inspection.iterations) = (saver.wants(number), self.outputs.record_iterations);
                 simulation.inspect(inspection);
                 let start = Instant::now();
-                let report = match simulation.step() {
-                    Ok(report) => report,
-                    Err(diverged) => return Ok(Some(diverged)),
-                };
+                let report = simulation.step()?;
                 summary.add(&report, start.elapsed(), scenario.model.solver().tolerance);
                 summary.measurements.add(simulation);
                 scenario.checks.observe(simulation, &report);
-                outputs
-                    .record(simulation, &report)
-                    .and(saver.offer(simulation, &report))
-                    .map_err(|cause| cause.to_string())?;
-                if checkpoints.is_due(number == scenario.steps) {
+                outputs.record(simulation, Some(&report), &mut losses);
+                losses.note(saver.offer(simulation, &report));
+                if checkpoints.is_due() {
                     // The outputs go first, so that they never end before the checkpoint.
-                    let saved = outputs.flush().and_then(|()| checkpoints.write(&scenario, simulation, &summary));
-                    saved.map_err(|cause| cause.to_string())?;
+                    outputs.flush(&mut losses);
+                    losses.note(checkpoints.write(&scenario, simulation, &summary));
                 }
                 progress.inc(1);
             }
-            Ok::<_, String>(None)
+            Ok(())
         };
-        summary.diverged = simulation.on_its_threads(run)?;
+        summary.diverged = simulation.on_its_threads(run).err();
         progress.finish_and_clear();
-        let written = outputs.finish(&simulation).and(saver.finish().map(|saved| summary.saved = saved));
+        outputs.finish(&simulation, &mut losses);
+        losses.note(checkpoints.write(&scenario, &simulation, &summary));
+        summary.saved = saver.finish(&outputs.files, &mut losses);
 
-        print(&if self.json { summary.json(&scenario).to_string() } else { summary.text(&scenario) })?;
-        if let Some(diverged) = &summary.diverged {
-            tell("error", &diverged.to_string());
-        } else {
-            scenario
-                .checks
-                .unreached()
-                .for_each(|name| tell("warning", &format!("the run ended before the check \"{name}\"")));
+        let steps = simulation.state().steps();
+        if steps < scenario.steps {
+            scenario.checks.cut_short(steps);
+            summary.interrupted = summary.diverged.is_none();
         }
-        written?;
-        Ok(if summary.diverged.is_none() && scenario.checks.results().all(|check| check.passed) {
-            DONE
-        } else {
+        let result = if self.json { summary.json(&scenario, &losses).to_string() } else { summary.text(&scenario) };
+        losses.note(print(&result));
+        let status = if let Some(diverged) = &summary.diverged {
+            tell("error", &diverged.to_string());
             FAILED
-        })
+        } else if let Some(status) = interruption.status().filter(|_| summary.interrupted) {
+            tell("interrupted", &format!("after step {steps} of {}", scenario.steps));
+            status
+        } else {
+            let warn = |name| tell("warning", &format!("the run ended before the check \"{name}\""));
+            scenario.checks.unreached().for_each(warn);
+            if scenario.checks.results().all(|check| check.passed) { DONE } else { FAILED }
+        };
+        Ok(losses.status().unwrap_or(status))
     }
 }

@@ -1,9 +1,12 @@
 //! The steps that a run saves as FCLIB files.
 
+use crate::losses::Losses;
 use crate::{Failure, tell};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use stiction::{Simulation, StepProblem, StepReport};
 use stiction_lab::{HardestSteps, save_step};
+use stiction_record::check_outputs;
 use stiction_scenario::Scenario;
 
 #[derive(clap::Args)]
@@ -54,6 +57,15 @@ impl<'a> Saver<'a> {
         self.arguments.save_hardest > 0 || self.arguments.save_step.contains(&number)
     }
 
+    fn path(&self, number: u64) -> PathBuf {
+        self.arguments.save_to.join(format!("{}-step-{number}.hdf5", self.name))
+    }
+
+    /// The files that are known before the run.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        BTreeSet::from_iter(&self.arguments.save_step).into_iter().map(|&number| self.path(number))
+    }
+
     pub fn offer(&mut self, simulation: &Simulation, report: &StepReport) -> Result<(), Failure> {
         let (number, Some(step)) = (simulation.state().steps(), simulation.problem()) else { return Ok(()) };
         self.hardest.offer(number, report, step);
@@ -64,20 +76,22 @@ impl<'a> Saver<'a> {
     }
 
     fn save(&self, number: u64, step: &StepProblem) -> Result<PathBuf, Failure> {
-        let path = self.arguments.save_to.join(format!("{}-step-{number}.hdf5", self.name));
+        let path = self.path(number);
         let note = save_step(step, &format!("{}, step {number}", self.name), &path)?;
         tell("saved", format!("{} with {} contacts. {note}", path.display(), step.problem.contacts().len()).trim_end());
         Ok(path)
     }
 
-    /// Saves the hardest steps, and returns all files.
-    pub fn finish(mut self) -> Result<Vec<(u64, PathBuf)>, Failure> {
+    /// Saves the hardest steps, though not over one of `kept`, and returns all files.
+    pub fn finish(mut self, kept: &[PathBuf], losses: &mut Losses) -> Vec<(u64, PathBuf)> {
         for (number, step) in self.hardest.steps().filter(|(number, _)| !self.arguments.save_step.contains(number)) {
-            self.saved.push((number, self.save(number, step)?));
+            let checked = check_outputs(kept, &[self.path(number)]).map_err(Failure::from);
+            let saved = losses.note(checked.and_then(|()| self.save(number, step)));
+            self.saved.extend(saved.map(|path| (number, path)));
         }
         if self.arguments.save_hardest > 0 && self.hardest.steps().next().is_none() {
             tell("warning", "no step had a contact or another constraint, so none is the hardest");
         }
-        Ok(self.saved)
+        self.saved
     }
 }

@@ -1,6 +1,8 @@
 //! The figures of a whole run.
 
+use crate::losses::Losses;
 use crate::measurements::Measurements;
+use crate::step_times::StepTimes;
 use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -21,8 +23,7 @@ impl Tally {
 
 #[derive(Default)]
 pub(crate) struct Summary {
-    /// Of every step, for the percentile.
-    microseconds: Vec<f32>,
+    times: StepTimes,
     step: Tally,
     /// Dynamics, collision, solve and integrate, in µs.
     stages: [Tally; 4],
@@ -40,6 +41,7 @@ pub(crate) struct Summary {
     deepest: Option<[BodyId; 2]>,
     pub measurements: Measurements,
     pub diverged: Option<Diverged>,
+    pub interrupted: bool,
     /// The steps that were saved, and their files.
     pub saved: Vec<(u64, PathBuf)>,
 }
@@ -48,7 +50,7 @@ impl Summary {
     pub fn add(&mut self, report: &StepReport, elapsed: Duration, tolerance: f64) {
         self.loose += u64::from(report.tolerance > tolerance);
         let (times, micro) = (report.times, |duration: Duration| duration.as_secs_f64() * 1e6);
-        self.microseconds.push(micro(elapsed) as f32);
+        self.times.add(micro(elapsed), 1);
         self.step.add(micro(elapsed));
         for (stage, time) in self.stages.iter_mut().zip([times.dynamics, times.collision, times.solve, times.integrate])
         {
@@ -70,26 +72,27 @@ impl Summary {
     pub fn to_numbers(&self) -> Vec<f64> {
         let tallies =
             [self.step, self.contacts, self.iterations, self.passes, self.residual].into_iter().chain(self.stages);
-        let counts = [self.unconverged, self.stalled, self.relaxed, self.loose, self.microseconds.len() as u64];
+        let sample = self.times.sample();
+        let counts = [self.unconverged, self.stalled, self.relaxed, self.loose, sample.len() as u64];
         let mut numbers: Vec<f64> = tallies.flat_map(|tally| [tally.sum, tally.max]).collect();
         numbers.extend(counts.map(|count| count as f64));
         numbers.push(self.penetration);
         numbers.extend(self.deepest.map_or([-1.0; 2], |bodies| bodies.map(|body| body.index() as f64)));
-        numbers.extend(self.microseconds.iter().map(|&time| f64::from(time)).chain(self.measurements.to_numbers()));
+        numbers.extend(sample.into_iter().chain(self.measurements.to_numbers()));
         numbers
     }
 
-    pub fn from_numbers(numbers: &[f64], model: &Model) -> Option<Self> {
+    pub fn from_numbers(numbers: &[f64], steps: u64, model: &Model) -> Option<Self> {
         let (tallies, rest) = numbers.split_first_chunk::<18>()?;
         let [step, contacts, iterations, passes, residual, stages @ ..]: [Tally; 9] =
             std::array::from_fn(|index| Tally { sum: tallies[2 * index], max: tallies[2 * index + 1] });
         let (counts, rest) = rest.split_first_chunk()?;
-        let [unconverged, stalled, relaxed, loose, steps] = counts.map(|count| count as u64);
+        let [unconverged, stalled, relaxed, loose, samples] = counts.map(|count| count as u64);
         let (&[penetration, first, second], rest) = rest.split_first_chunk()?;
-        let (times, measurements) = rest.split_at_checked(usize::try_from(steps).ok()?)?;
+        let (times, measurements) = rest.split_at_checked(usize::try_from(samples).ok()?)?;
         let body = |index: f64| model.bodies().find(|body| body.index() as f64 == index);
         Some(Self {
-            microseconds: times.iter().map(|&time| time as f32).collect(),
+            times: StepTimes::from_sample(times, steps),
             step,
             stages,
             contacts,
@@ -104,22 +107,21 @@ impl Summary {
             deepest: body(first).zip(body(second)).map(Into::into),
             measurements: Measurements::from_numbers(measurements, model),
             diverged: None,
+            interrupted: false,
             saved: Vec::new(),
         })
     }
 
     fn mean(&self, tally: Tally) -> f64 {
-        tally.sum / self.microseconds.len().max(1) as f64
+        tally.sum / self.times.steps().max(1) as f64
     }
 
     fn percentile_99(&self) -> f64 {
-        let mut times = self.microseconds.clone();
-        let Some(rank) = (times.len() * 99).div_ceil(100).checked_sub(1) else { return 0.0 };
-        f64::from(*times.select_nth_unstable_by(rank, f32::total_cmp).1).min(self.step.max)
+        self.times.percentile_99().min(self.step.max)
     }
 
-    pub fn json(&self, scenario: &Scenario) -> Value {
-        let (model, steps) = (&scenario.model, self.microseconds.len());
+    pub fn json(&self, scenario: &Scenario, losses: &Losses) -> Value {
+        let (model, steps) = (&scenario.model, self.times.steps());
         let counted = |tally: Tally| json!({ "mean": self.mean(tally), "max": tally.max as u64 });
         let [dynamics, collision, solve, integrate] = self.stages.map(|stage| self.mean(stage));
         let checks: Vec<_> = scenario
@@ -140,11 +142,12 @@ impl Summary {
             "checks": checks, "unreached_checks": scenario.checks.unreached().collect::<Vec<_>>(),
             "saved_steps": self.saved.iter().map(|(step, file)| json!({ "step": step, "file": file.to_string_lossy() })).collect::<Vec<_>>(),
             "diverged": self.diverged.as_ref().map(|diverged| json!({ "step": diverged.step, "bodies": diverged.bodies })),
+            "interrupted": self.interrupted, "output_errors": losses.messages(),
         })
     }
 
     pub fn text(&self, scenario: &Scenario) -> String {
-        let (model, steps, step) = (&scenario.model, self.microseconds.len(), self.mean(self.step));
+        let (model, steps, step) = (&scenario.model, self.times.steps(), self.mean(self.step));
         let [dynamics, collision, solve, integrate] = self.stages.map(|stage| self.mean(stage));
         let counted = |tally: Tally| format!("mean {:.1}, max {}", self.mean(tally), tally.max);
         let convergence = match self.unconverged {
@@ -203,6 +206,13 @@ impl Summary {
                 .results()
                 .map(|check| format!("  {:<13}{} ({})", verdict(check.passed), check.name, number(check.value))),
         );
+        if self.interrupted || self.diverged.is_some() {
+            lines.extend(scenario.checks.unreached().map(|name| format!("  not reached  {name}")));
+            lines.push(match &self.diverged {
+                Some(Diverged { step, bodies, .. }) => format!("  DIVERGED     at step {step}: {}", bodies.join(", ")),
+                None => format!("  INTERRUPTED  after step {steps} of {}", scenario.steps),
+            });
+        }
         lines.join("\n")
     }
 }

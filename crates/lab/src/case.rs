@@ -145,6 +145,11 @@ impl Case {
         Ok(files.iter().map(Self::read).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
 
+    /// The files that [`read`](Self::read) would take.
+    pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
+        if path.is_dir() { files_below(path) } else { Ok(vec![path.into()]) }
+    }
+
     /// Whether a path names what [`read`](Self::read) takes, and not a scenario.
     pub fn is_fclib(path: &Path) -> bool {
         path.is_dir()

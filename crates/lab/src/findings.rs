@@ -3,7 +3,7 @@
 use crate::Error;
 use serde_json::{Map, Value, json};
 use std::path::{Path, PathBuf};
-use stiction_record::Chart;
+use stiction_record::{Chart, check_outputs};
 
 /// A value, and how it is printed.
 pub(crate) struct Cell(Value, String);
@@ -121,14 +121,19 @@ impl Findings {
         &self.charts
     }
 
-    /// Writes each chart as `NAME.svg` into a folder, which is made if need be. Returns the files.
-    pub fn write_svg(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    /// Writes each chart as `NAME.svg` into a folder, which is made if need be. Returns the files, each of which appears
+    /// whole or not at all. It fails rather than replace one of `kept`.
+    pub fn write_svg(&self, folder: &Path, kept: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
         let blame =
             |path: &Path, cause: std::io::Error| Error(format!("{}: cannot write the chart: {cause}", path.display()));
         let write = |chart: &Chart| {
             std::fs::create_dir_all(folder).map_err(|cause| blame(folder, cause))?;
             let path = folder.join(format!("{}.svg", chart.name));
-            std::fs::write(&path, chart.svg()).map_err(|cause| blame(&path, cause)).map(|()| path)
+            let draft = path.with_added_extension("partial");
+            check_outputs(kept, &[path.clone(), draft.clone()]).map_err(Error::of)?;
+            let written = std::fs::write(&draft, chart.svg()).and_then(|()| std::fs::rename(&draft, &path));
+            written.inspect_err(|_| drop(std::fs::remove_file(&draft))).map_err(|cause| blame(&path, cause))?;
+            Ok(path)
         };
         self.charts.iter().map(write).collect()
     }

@@ -2,10 +2,10 @@
 
 use crate::errors::{diverged, invalid, unwritten};
 use pyo3::PyResult;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use stiction::{Simulation, StepReport};
-use stiction_record::{CsvWriter, Destination, Recorder, RecorderOptions};
+use stiction_record::{CsvWriter, Destination, Recorder, RecorderOptions, check_outputs};
 use stiction_scenario::{Checks, Scenario};
 
 /// Each check's name, whether it passed and its value; the unconverged steps; and the deepest overlap.
@@ -23,9 +23,19 @@ struct Watchers {
     judge: Option<Judge>,
     recorder: Option<Recorder>,
     csv: Option<CsvWriter>,
+    /// Where those two write.
+    recording_file: Option<PathBuf>,
+    csv_file: Option<PathBuf>,
 }
 
 impl Watchers {
+    /// Fails if `file` is one of the scenario's, or is being written.
+    fn check(&self, scenario: &Scenario, file: &Path) -> PyResult<PathBuf> {
+        let kept: Vec<_> = scenario.inputs.iter().chain(&self.recording_file).chain(&self.csv_file).cloned().collect();
+        check_outputs(&kept, &[file.into()]).map_err(unwritten)?;
+        Ok(std::path::absolute(file)?)
+    }
+
     fn step(&mut self, simulation: &mut Simulation) -> PyResult<StepReport> {
         let report = simulation.step().map_err(|cause| diverged(&cause))?;
         if let Some(judge) = &mut self.judge {
@@ -33,8 +43,8 @@ impl Watchers {
             judge.unconverged += usize::from(!report.converged());
             judge.penetration = judge.penetration.max(report.penetration);
         }
-        self.recorder.iter_mut().try_for_each(|recorder| recorder.record(simulation, &report)).map_err(unwritten)?;
-        self.csv.iter_mut().try_for_each(|csv| csv.record(simulation)).map_err(unwritten)?;
+        let recorded = self.recorder.iter_mut().try_for_each(|recorder| recorder.record(simulation, &report));
+        recorded.and(self.csv.iter_mut().try_for_each(|csv| csv.record(simulation))).map_err(unwritten)?;
         Ok(report)
     }
 }
@@ -91,27 +101,35 @@ impl Single {
         } else if frame_rate <= 0.0 || frame_rate.is_nan() {
             return Err(invalid(format!("`frame_rate` must be positive, not {frame_rate}")));
         }
+        let file = match destination {
+            Destination::File(file) => Some(self.watchers.check(scenario, file)?),
+            _ => None,
+        };
         let mut options = RecorderOptions::new(&scenario.name);
         (options.frame_rate, options.camera) = (frame_rate, scenario.camera.map(|camera| [camera.eye, camera.target]));
         self.watchers.recorder = Some(Recorder::new(destination, &self.simulation, &options).map_err(unwritten)?);
+        self.watchers.recording_file = file;
         Ok(())
     }
 
     pub fn finish_recording(&mut self) -> PyResult<()> {
+        self.watchers.recording_file = None;
         self.watchers.recorder.take().map_or(Ok(()), |recorder| recorder.finish(&self.simulation)).map_err(unwritten)
     }
 
-    pub fn start_csv(&mut self, file: &Path) -> PyResult<()> {
+    pub fn start_csv(&mut self, scenario: &Scenario, file: &Path) -> PyResult<()> {
         if self.watchers.csv.is_some() {
             return Err(invalid("this simulation is writing a CSV file already"));
         }
+        let checked = self.watchers.check(scenario, file)?;
         let mut csv = CsvWriter::create(file, self.simulation.model()).map_err(unwritten)?;
         csv.record(&self.simulation).map_err(unwritten)?;
-        self.watchers.csv = Some(csv);
+        (self.watchers.csv, self.watchers.csv_file) = (Some(csv), Some(checked));
         Ok(())
     }
 
     pub fn finish_csv(&mut self) -> PyResult<()> {
+        self.watchers.csv_file = None;
         self.watchers.csv.take().map_or(Ok(()), CsvWriter::finish).map_err(unwritten)
     }
 }

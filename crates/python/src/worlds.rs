@@ -239,7 +239,7 @@ impl Worlds {
     }
 
     fn start_csv(&self, py: Python<'_>, file: PathBuf) -> PyResult<()> {
-        self.with(py, |members| members.single()?.start_csv(&file))
+        self.with(py, |members| members.single()?.start_csv(&self.model.get().scenario, &file))
     }
 
     fn finish_csv(&self, py: Python<'_>) -> PyResult<()> {

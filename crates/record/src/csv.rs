@@ -1,19 +1,23 @@
 //! The state at every step, as comma-separated numbers that read back exactly.
 
 use crate::Error;
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use crate::whole::WholeFile;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use stiction::nalgebra::UnitQuaternion;
 use stiction::{BodyId, BodyKind, Model, Simulation};
 
 const MOTION: [&str; 13] = ["x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz"];
+/// Rows are written once they fill this many bytes.
+const BATCH: usize = 8192;
 
 /// Writes `time`; the pose and velocity of each moving body and floating base; the net contact force on
 /// each body; the position and velocity of each joint; each joint's effort; and each sensor's channels.
+///
+/// If the disk fills up, the file ends with a whole row.
 pub struct CsvWriter {
     path: PathBuf,
-    file: BufWriter<File>,
+    file: WholeFile,
     /// Each with its index among the model's bodies.
     bodies: Vec<(usize, BodyId, Columns)>,
 }
@@ -25,8 +29,11 @@ struct Columns {
 }
 
 fn field(owner: &str, quantity: &str) -> String {
-    let name = format!("{owner}.{quantity}");
-    if name.contains([',', '"', '\n', '\r']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name }
+    // An apostrophe keeps a spreadsheet from seeing a formula. A name's own gets one too, so that no two become the same.
+    let is_risky =
+        owner.starts_with(|first: char| "=+-@'".contains(first) || first.is_whitespace() || first.is_control());
+    let name = format!("{}{owner}.{quantity}", if is_risky { "'" } else { "" });
+    if name.contains([',', ';', '\t', '"', '\n', '\r']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name }
 }
 
 impl CsvWriter {
@@ -55,7 +62,7 @@ impl CsvWriter {
                 model.sensor_kind(sensor).channels().iter().map(|channel| field(model.sensor_name(sensor), channel)),
             );
         }
-        let mut file = BufWriter::new(File::create(path).map_err(|cause| failure(path, &cause))?);
+        let mut file = WholeFile::create(path).map_err(|cause| failure(path, &cause))?;
         writeln!(file, "{}", header.join(",")).map_err(|cause| failure(path, &cause))?;
         Ok(Self { path: path.into(), file, bodies })
     }
@@ -89,6 +96,7 @@ impl CsvWriter {
         write!(self.file, "{:?}", simulation.time())
             .and_then(|()| row.iter().try_for_each(|number: &f64| write!(self.file, ",{:?}", number + 0.0)))
             .and_then(|()| writeln!(self.file))
+            .and_then(|()| if self.file.pending() >= BATCH { self.file.flush() } else { Ok(()) })
             .map_err(|cause| failure(&self.path, &cause))
     }
 

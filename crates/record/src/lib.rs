@@ -2,11 +2,14 @@
 
 mod chart;
 mod csv;
+mod paths;
 #[cfg(feature = "rerun")]
 mod rerun;
+mod whole;
 
 pub use chart::{Axis, Chart, Series};
 pub use csv::CsvWriter;
+pub use paths::check_outputs;
 #[cfg(feature = "rerun")]
 pub use rerun::{Destination, Recorder, RecorderOptions, record_charts};
 

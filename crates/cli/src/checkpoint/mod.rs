@@ -94,11 +94,11 @@ impl<'a> Checkpoints<'a> {
         }
         simulation.restore(&saved.state)?;
         scenario.checks.resume(&saved.checks)?;
-        Ok(Summary::from_numbers(&saved.summary, &scenario.model).ok_or(DAMAGED)?)
+        Ok(Summary::from_numbers(&saved.summary, saved.state.steps(), &scenario.model).ok_or(DAMAGED)?)
     }
 
-    pub fn is_due(&self, is_last_step: bool) -> bool {
-        self.arguments.checkpoint.is_some() && (is_last_step || self.last.elapsed() >= self.arguments.checkpoint_every)
+    pub fn is_due(&self) -> bool {
+        self.arguments.checkpoint.is_some() && self.last.elapsed() >= self.arguments.checkpoint_every
     }
 
     pub fn write(&mut self, scenario: &Scenario, simulation: &Simulation, summary: &Summary) -> Result<(), Failure> {
@@ -110,9 +110,10 @@ impl<'a> Checkpoints<'a> {
             checks: scenario.checks.progress(),
             state: simulation.state().clone(),
         };
-        checkpoint.write(path).map_err(|cause| format!("{}: cannot write the checkpoint: {cause}", path.display()))?;
+        let written = checkpoint.write(path);
+        // After a failure too, since there may be room by the next time.
         self.last = Instant::now();
-        Ok(())
+        Ok(written.map_err(|cause| format!("{}: cannot write the checkpoint: {cause}", path.display()))?)
     }
 }
 
@@ -122,9 +123,11 @@ impl CheckpointArguments {
         written.is_some() && written == read
     }
 
-    /// The files that no other output may take.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let written = self.checkpoint.iter().flat_map(|path| [path.clone(), draft(path)]);
-        written.chain(self.resume.clone().filter(|_| !self.goes_on_in_place()))
+    pub fn input(&self) -> Option<PathBuf> {
+        self.resume.clone().filter(|_| !self.goes_on_in_place())
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = PathBuf> {
+        self.checkpoint.iter().flat_map(|path| [path.clone(), draft(path)])
     }
 }

@@ -2,8 +2,8 @@
 
 use super::instances::Instances;
 use super::shapes::{self, rgba, rotation};
-use super::{Sent, single, times};
-use re_sdk::{EntityPath, EntityPathPart, RecordingStream};
+use super::{Sent, part, single, times};
+use re_sdk::{EntityPath, RecordingStream};
 use re_sdk_types::archetypes::{Mesh3D, Transform3D, ViewCoordinates};
 use re_sdk_types::datatypes::{Quaternion, Rgba32};
 use stiction::nalgebra::Vector3;
@@ -42,7 +42,7 @@ pub(super) fn path(model: &Model, body: BodyId) -> EntityPath {
     } else {
         vec!["world", "robots", owner, &name[owner.len() + 1..]]
     };
-    parts.into_iter().map(EntityPathPart::new).collect()
+    parts.into_iter().map(part).collect()
 }
 
 fn color(model: &Model, index: usize, visual: &Visual) -> Rgba32 {

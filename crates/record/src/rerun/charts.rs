@@ -2,10 +2,11 @@
 //! logarithmic axis and all share one timeline, so each chart is drawn in a 2D view.
 
 use super::blueprint::{self, ChartView, LegendView};
-use super::{Destination, FINISH_TIMEOUT, Sent, drawing, explain, open};
+use super::outlet::Outlet;
+use super::{Destination, Sent, drawing};
 use crate::{Chart, Error, Series};
 use re_sdk::log::TimeColumn;
-use re_sdk::{EntityPath, EntityPathPart, RecordingStream};
+use re_sdk::{EntityPath, RecordingStream};
 use re_sdk_types::archetypes::Scalars;
 use std::collections::HashSet;
 
@@ -17,8 +18,9 @@ pub(super) const POINT_TIMELINE: &str = "point";
 /// A chart is drawn under `charts/CHART`. The numbers of its series are scalars on the `point` timeline, at
 /// `values/CHART/SERIES/x`, `y` and `band`. A name that is empty or already taken gets a number.
 pub fn record_charts(destination: &Destination, name: &str, charts: &[Chart]) -> Result<(), Error> {
-    let (stream, destination) = open(destination, name)?;
-    explain(&destination, send(&stream, charts))
+    let outlet = Outlet::open(destination, name)?;
+    outlet.explain(send(&outlet.stream, charts))?;
+    outlet.close()
 }
 
 fn send(stream: &RecordingStream, charts: &[Chart]) -> Sent {
@@ -32,8 +34,7 @@ fn send(stream: &RecordingStream, charts: &[Chart]) -> Sent {
         }
         views.push(ChartView { chart, origin, values });
     }
-    blueprint::send_charts(stream, &views, &legends(stream, charts)?)?;
-    Ok(stream.flush_with_timeout(FINISH_TIMEOUT)?)
+    blueprint::send_charts(stream, &views, &legends(stream, charts)?)
 }
 
 /// Draws one legend for all charts that have the same series. Labels do not shrink with their view, so a
@@ -68,7 +69,7 @@ fn parts<'a>(names: impl Iterator<Item = &'a str>) -> Vec<EntityPath> {
             number += 1;
             part = format!("{name}-{number}");
         }
-        EntityPath::new(vec![EntityPathPart::new(part)])
+        EntityPath::new(vec![super::part(&part)])
     };
     names.map(part).collect()
 }

@@ -8,6 +8,7 @@ mod contacts;
 mod drawing;
 mod instances;
 mod iterations;
+mod outlet;
 mod plots;
 mod sensors;
 mod shapes;
@@ -19,9 +20,10 @@ use crate::Error;
 use bodies::Bodies;
 use contacts::Contacts;
 use iterations::Iterations;
+use outlet::Outlet;
 use plots::Plots;
+use re_sdk::EntityPathPart;
 use re_sdk::log::TimeColumn;
-use re_sdk::{RecordingStream, RecordingStreamBuilder, SpawnError, SpawnOptions};
 use sensors::Sensors;
 use skins::Skins;
 use std::path::PathBuf;
@@ -31,12 +33,8 @@ use stiction::{Simulation, StepReport};
 
 const APPLICATION: &str = "stiction";
 const TIMELINE: &str = "time";
-const VIEWER_VERSION: &str = "0.36.3";
 /// Gathered rows are sent at least this often, so that a live viewer keeps up.
 const SEND_INTERVAL: Duration = Duration::from_millis(250);
-/// How long a viewer has to answer at the start, and to take the rest at the end.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const FINISH_TIMEOUT: Duration = Duration::from_secs(120);
 
 type Sent = Result<(), Box<dyn std::error::Error>>;
 
@@ -75,9 +73,7 @@ impl RecorderOptions {
 
 /// Records shapes, contacts and plots, with a layout for the viewer.
 pub struct Recorder {
-    stream: RecordingStream,
-    /// For messages.
-    destination: String,
+    outlet: Outlet,
     steps_per_frame: u64,
     frame_times: Vec<f64>,
     last_frame: u64,
@@ -98,29 +94,14 @@ fn single(vector: &Vector3<f64>) -> [f32; 3] {
     vector.cast().into()
 }
 
-fn open(destination: &Destination, name: &str) -> Result<(RecordingStream, String), Error> {
-    let builder = RecordingStreamBuilder::new(APPLICATION).recording_name(name).enabled(true);
-    let (stream, label) = match destination {
-        Destination::File(path) => (builder.save(path), path.display().to_string()),
-        Destination::Connect(url) => (builder.connect_grpc_opts(url), url.clone()),
-        Destination::Viewer => {
-            let extra_args = vec!["--bind".into(), "127.0.0.1".into()];
-            (builder.spawn_opts(&SpawnOptions { extra_args, ..SpawnOptions::default() }), "the viewer".into())
-        }
+/// Any name as one part of a path. Rerun does not read back its own escapes of a last backslash or an emoji, so such
+/// characters are spelled as in a URL.
+fn part(name: &str) -> EntityPathPart {
+    let spelled = |letter: char| match letter {
+        '%' | '\\' | '\u{10000}'.. => letter.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect(),
+        _ => letter.to_string(),
     };
-    match stream {
-        Ok(stream) => Ok((stream, label)),
-        Err(re_sdk::RecordingStreamError::SpawnViewer(SpawnError::ExecutableNotFoundInPath { .. })) => {
-            Err(Error(format!(
-                "there is no `rerun` viewer on the PATH; install it with `pip install rerun-sdk=={VIEWER_VERSION}`, or record to a file"
-            )))
-        }
-        Err(cause) => Err(Error(format!("{label}: cannot start the recording: {cause}"))),
-    }
-}
-
-fn explain(destination: &str, sent: Sent) -> Result<(), Error> {
-    sent.map_err(|cause| Error(format!("{destination}: cannot write the recording: {cause}")))
+    EntityPathPart::new(name.chars().map(spelled).collect::<String>())
 }
 
 impl Recorder {
@@ -129,7 +110,7 @@ impl Recorder {
         if options.frame_rate <= 0.0 || options.frame_rate.is_nan() {
             return Err(Error(format!("the frame rate must be positive, not {}", options.frame_rate)));
         }
-        let (stream, destination) = open(destination, &options.name)?;
+        let outlet = Outlet::open(destination, &options.name)?;
         let [lower, upper] = simulation.bounds().unwrap_or([Vector3::repeat(-0.5), Vector3::repeat(0.5)]);
         let (middle, size) = ((lower + upper) * 0.5, (upper - lower).norm().max(0.01));
         let [eye, target] = options
@@ -139,8 +120,7 @@ impl Recorder {
 
         let model = simulation.model();
         let mut recorder = Self {
-            stream,
-            destination,
+            outlet,
             steps_per_frame: (1.0 / (options.frame_rate * model.step())).round().max(1.0) as u64,
             frame_times: Vec::new(),
             last_frame: 0,
@@ -152,7 +132,7 @@ impl Recorder {
             sensors: Sensors::new(model),
             iterations: options.iterations.then(Iterations::default),
         };
-        let introduce = |Self { stream, bodies, skins, contacts, plots, sensors, .. }: &Self| {
+        let introduce = |Self { outlet: Outlet { stream, .. }, bodies, skins, contacts, plots, sensors, .. }: &Self| {
             blueprint::send(stream, options, model, [eye, target], plots.has_joints())?;
             if options.iterations {
                 Iterations::describe(stream)?;
@@ -161,15 +141,19 @@ impl Recorder {
             bodies.describe(stream, simulation, middle, 4.0 * size.max(distance))?;
             skins.describe(stream, model)?;
             contacts.describe(stream)?;
-            plots.describe(stream, model)?;
-            Ok(stream.flush_with_timeout(CONNECT_TIMEOUT)?)
+            plots.describe(stream, model)
         };
-        explain(&recorder.destination, introduce(&recorder))?;
+        recorder.outlet.explain(introduce(&recorder))?;
+        // A viewer that is not there is better known now. A full disk is told in the same way whenever it comes.
+        if !matches!(destination, Destination::File(_)) {
+            recorder.outlet.flush()?;
+        }
         recorder.add_frame(simulation);
         Ok(recorder)
     }
 
-    /// Call this after every step.
+    /// Call this after every step. It fails if the disk is full, or the viewer has closed or takes nothing for 15 s. A
+    /// file stays readable up to there.
     pub fn record(&mut self, simulation: &Simulation, report: &StepReport) -> Result<(), Error> {
         self.plots.add(simulation, report);
         self.sensors.add_step(simulation);
@@ -191,7 +175,7 @@ impl Recorder {
     /// Waits until all that has been recorded so far is written.
     pub fn flush(&mut self) -> Result<(), Error> {
         self.send()?;
-        explain(&self.destination, self.stream.flush_with_timeout(FINISH_TIMEOUT).map_err(Into::into))
+        self.outlet.flush()
     }
 
     /// Records the final state, and waits until all is written.
@@ -199,7 +183,8 @@ impl Recorder {
         if self.last_frame != simulation.state().steps() {
             self.add_frame(simulation);
         }
-        self.flush()
+        self.send()?;
+        self.outlet.close()
     }
 
     fn add_frame(&mut self, simulation: &Simulation) {
@@ -216,7 +201,9 @@ impl Recorder {
     }
 
     fn send(&mut self) -> Result<(), Error> {
-        let (stream, frames) = (&self.stream, std::mem::take(&mut self.frame_times));
+        // Only one batch is ever under way, so a slow disk or viewer costs time and not memory.
+        let earlier = self.outlet.flush();
+        let (stream, frames) = (&self.outlet.stream, std::mem::take(&mut self.frame_times));
         let mut sent = self.plots.send(stream).and(self.sensors.send(stream, &frames));
         if let Some(iterations) = &mut self.iterations {
             sent = sent.and(iterations.send(stream));
@@ -228,6 +215,6 @@ impl Recorder {
                 .and(self.contacts.send(stream, &frames));
         }
         self.last_sent = Instant::now();
-        explain(&self.destination, sent)
+        earlier.and(self.outlet.explain(sent))
     }
 }

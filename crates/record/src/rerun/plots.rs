@@ -1,8 +1,8 @@
 //! Time series: the solver's figures under `plots/`, and the joints under `joints/` and `efforts/`.
 
-use super::{Sent, times};
+use super::{Sent, part, times};
 use crate::LEAST_RESIDUAL;
-use re_sdk::{EntityPath, EntityPathPart, RecordingStream};
+use re_sdk::{EntityPath, RecordingStream};
 use re_sdk_types::archetypes::{Scalars, SeriesLines};
 use re_sdk_types::datatypes::Rgba32;
 use stiction::{JointId, Model, Simulation, StepReport};
@@ -61,7 +61,7 @@ impl RobotSeries {
             quantity,
         ]
         .into_iter()
-        .map(EntityPathPart::new)
+        .map(part)
         .collect()
     }
 }

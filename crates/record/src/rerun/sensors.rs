@@ -1,8 +1,8 @@
 //! Sensors' readings under `sensors/`, and their rays under `world/rays`.
 
 use super::plots::color;
-use super::{Sent, single, times};
-use re_sdk::{EntityPath, EntityPathPart, RecordingStream};
+use super::{Sent, part, single, times};
+use re_sdk::{EntityPath, RecordingStream};
 use re_sdk_types::archetypes::{LineStrips3D, Scalars, SeriesLines};
 use re_sdk_types::components::Radius;
 use re_sdk_types::datatypes::Rgba32;
@@ -41,7 +41,7 @@ pub(super) fn plots(model: &Model) -> Vec<(&'static str, &'static str)> {
 impl Sensors {
     pub fn new(model: &Model) -> Self {
         let path = |sensor| {
-            let (kind, name) = (model.sensor_kind(sensor), EntityPathPart::new(model.sensor_name(sensor)));
+            let (kind, name) = (model.sensor_kind(sensor), part(model.sensor_name(sensor)));
             (EntityPath::from(plot(kind).1).join(&[name].into_iter().collect()), kind.channels().len())
         };
         Self {
