@@ -14,6 +14,9 @@ use std::time::Instant;
 use stiction::{Inspection, Simulation, StepReport};
 use stiction_scenario::Options;
 
+/// In metres.
+const DEEP_OVERLAP: f64 = 1e-3;
+
 const EXAMPLES: &str = "Examples:
   stiction run panda-pick --view
   stiction run laikago-drop --set robots=27 --solver subadmm --no-record
@@ -104,6 +107,9 @@ impl Run {
                 let report = simulation.step()?;
                 summary.add(&report, start.elapsed(), scenario.model.solver().tolerance);
                 summary.measurements.add(simulation);
+                if number == 1 || number == scenario.steps {
+                    warn_of_overlap(simulation, &report, if number == 1 { "start" } else { "end" });
+                }
                 scenario.checks.observe(simulation, &report);
                 outputs.record(simulation, Some(&report), &mut losses);
                 losses.note(saver.offer(simulation, &report));
@@ -141,5 +147,16 @@ impl Run {
             if scenario.checks.results().all(|check| check.passed) { DONE } else { FAILED }
         };
         Ok(losses.status().unwrap_or(status))
+    }
+}
+
+/// Names two bodies that are deep in each other. Those that start so are pushed apart, unless they are tangled or crushed.
+fn warn_of_overlap(simulation: &Simulation, report: &StepReport, when: &str) {
+    if let Some(bodies) = report.deepest.filter(|_| report.penetration > DEEP_OVERLAP) {
+        let [first, second] = bodies.map(|body| simulation.model().body_name(body));
+        tell(
+            "warning",
+            &format!("\"{first}\" and \"{second}\" {when} {:.1} mm deep in each other", 1e3 * report.penetration),
+        );
     }
 }

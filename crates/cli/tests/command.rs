@@ -180,3 +180,16 @@ fn the_list_names_solvers_with_their_law_and_scenarios() {
     assert!(list["solvers"].as_array().unwrap().contains(&serde_json::json!({ "name": "canal", "law": "exact" })));
     assert!(list["scenarios"].as_array().unwrap().contains(&"bolt-nut".into()));
 }
+
+#[test]
+fn bodies_that_start_or_end_deep_in_each_other_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = "duration = 2\n[ground]\n[[body]]\nname = 'ball'\nshape = { type = 'sphere', radius = 0.05 }\nmass = 1";
+    std::fs::write(folder.path().join("sunk.toml"), scene).unwrap();
+    let warnings = |more: &str| {
+        String::from_utf8(stiction(folder.path(), &format!("run sunk.toml --no-record{more}")).stderr).unwrap()
+    };
+    // It rises at 0.05 m/s.
+    assert_eq!(warnings(""), "warning: \"ball\" and \"ground\" start 49.8 mm deep in each other\n");
+    assert!(warnings(" --duration 0.5").contains("\"ball\" and \"ground\" end 25.0 mm deep"));
+}

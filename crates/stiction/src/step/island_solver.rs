@@ -19,6 +19,9 @@ use std::time::Instant;
 use stiction_collision::{Contact, SkinContact};
 use stiction_solver::{self as solver, Gauge, Handle, Law, Measure, Problem, Report, Row, Solution, Solver, TreeTerms};
 
+/// A settled island may keep an error of a nanometre a second, which in an hour would be creep. So it has to settle
+/// anew at every step of this many.
+const SETTLED_STEPS: u64 = 512;
 /// The fewest contacts worth handing to another thread.
 const CONTACTS_PER_TASK: usize = 256;
 
@@ -134,7 +137,8 @@ impl IslandSolver {
             return self.answers.islands.push((number, Report::default(), false));
         }
 
-        self.solution.settled = mechanisms.iter().all(|&mechanism| inputs.state.settled[mechanism]);
+        self.solution.settled = !inputs.state.steps.is_multiple_of(SETTLED_STEPS)
+            && mechanisms.iter().all(|&mechanism| inputs.state.settled[mechanism]);
         let mut settings = inputs.settings;
         settings.budget = inputs.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let answers = (&self.answers.contacts[first_contact..], &self.answers.skin_contacts[first_on_skin..]);
@@ -157,11 +161,8 @@ impl IslandSolver {
             report.iterations += wasted.iterations;
             report.factorizations += wasted.factorizations;
             self.answers.relieved.push(number);
-            self.answers.shoves.extend(self.relief.shove(
-                &mut self.solver,
-                &mut self.problem,
-                &self.solution.velocities,
-            ));
+            let work = (&mut self.solver, &mut self.problem);
+            self.relief.shove(inputs, mechanisms, work, &self.solution.velocities, &mut self.answers.shoves);
         }
 
         self.answers.islands.push((number, report, self.solution.settled));

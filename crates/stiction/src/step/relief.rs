@@ -6,6 +6,7 @@
 
 use super::island_solver::Inputs;
 use super::rows::{RECOVERY_SPEED, gap_bias};
+use super::turning;
 use crate::{Method, Outcome, Vector};
 use stiction_solver::{Problem, Report, Solution, Solver};
 
@@ -13,6 +14,8 @@ use stiction_solver::{Problem, Report, Solution, Solver};
 const CLEARANCE: f64 = 5e-6;
 /// Pushes may add this share to the kinetic energy that an island would have without its constraints.
 const ENERGY_SHARE: f64 = 1e-3;
+/// A short lever needs a large turn to undo an overlap, and no linear model holds beyond this one (rad).
+const MOST_TURN: f64 = 0.1;
 
 #[derive(Default)]
 pub(super) struct Relief {
@@ -77,9 +80,23 @@ impl Relief {
         }
     }
 
-    /// The velocity that the positions need, beyond the `velocities` of the relieved problem.
-    pub fn shove<'a>(&self, solver: &'a mut Solver, problem: &mut Problem, velocities: &[f64]) -> &'a [f64] {
+    /// Appends to `shoves` the velocity that the positions need, beyond the `velocities` of the relieved problem.
+    pub fn shove(
+        &self,
+        inputs: &Inputs<'_>,
+        mechanisms: &[usize],
+        (solver, problem): (&mut Solver, &mut Problem),
+        velocities: &[f64],
+        shoves: &mut Vec<f64>,
+    ) {
         self.biases.iter().enumerate().for_each(|(index, &bias)| problem.set_normal_bias(index, bias));
-        solver.separation(problem, velocities)
+        let (model, separation) = (inputs.model, solver.separation(problem, velocities));
+        let (mut rest, mut turn) = (separation, MOST_TURN);
+        for &index in mechanisms {
+            let (mechanism, own) = (&model.mechanisms[index], rest);
+            rest = &rest[mechanism.dofs.len()..];
+            turn = turn.max(turning::largest(mechanism, &inputs.frames.now[index], own, model.step));
+        }
+        shoves.extend(separation.iter().map(|velocity| velocity * (MOST_TURN / turn)));
     }
 }
