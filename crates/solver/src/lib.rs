@@ -184,6 +184,14 @@ impl Solver {
         self.repair.separation(problem, velocities)
     }
 
+    /// How far (m/s) the worst rigid contact falls short of its normal bias at `velocities`.
+    pub fn shortfall(&mut self, problem: &Problem, velocities: &[f64]) -> f64 {
+        let Evaluation { rates, ports, .. } = &mut self.evaluation;
+        rates.resize(problem.components(), 0.0);
+        problem.apply_jacobian(velocities, ports, rates);
+        canal::shortfall(problem, rates)
+    }
+
     /// ½ vᵀA v without any constraint, and at `velocities`.
     pub fn kinetic_energies(&mut self, problem: &Problem, velocities: &[f64]) -> [f64; 2] {
         let momentum = &mut self.evaluation.velocities;

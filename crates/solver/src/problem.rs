@@ -157,9 +157,9 @@ impl Problem {
         &self.contacts
     }
 
-    /// Changes the normal part of a contact's bias.
-    pub fn set_normal_bias(&mut self, contact: usize, bias: f64) {
-        self.contacts[contact].bias.x = bias;
+    /// Changes a contact's bias.
+    pub fn set_bias(&mut self, contact: usize, bias: Vector3<f64>) {
+        self.contacts[contact].bias = bias;
     }
 
     /// The rows, in the order of their impulses.

@@ -89,8 +89,8 @@ pub(crate) fn collide(
             Probe::new((part, index), own, poses, paddings, reach, points).shape(shapes[own]);
         };
         match shapes[other] {
-            // A sphere's one point against the other's field says it all.
-            Shape::Sphere { .. } => {}
+            // A sphere's one point against the other's field says it all, if that field is exact.
+            Shape::Sphere { .. } if !matches!(shapes[own], Shape::Thread(_)) => {}
             _ if matches!(shapes[own], Shape::Plane) && !matches!(shapes[other], Shape::Field(_)) => {}
             Shape::Plane => test(Part::Plane, 0),
             Shape::Mesh(mesh) => test(Part::Mesh(mesh), 0),

@@ -96,7 +96,7 @@ impl<'a> Probe<'a> {
     /// Keeps a sample that is within reach. `position` is in the field's frame, and `key` has 48 bits.
     #[inline(always)]
     pub fn emit(&mut self, position: &Vector, sample: &Sample, key: u64) {
-        if sample.distance <= self.range() {
+        if sample.distance <= self.range() && !self.is_off_an_edge(position, sample) {
             let ([own, other], turn) = (self.paddings, &self.field_pose.rotation);
             let (normal, arm) = (turn * sample.normal, turn * position);
             let arms = [arm - self.origin - normal * own, arm - normal * (sample.distance - other)];
@@ -107,6 +107,15 @@ impl<'a> Probe<'a> {
             }
             self.points.push(point);
         }
+    }
+
+    /// Beyond an edge a thread's field is too small, so that a padded shape would meet a ghost. The edge itself meets it there.
+    #[inline(always)]
+    fn is_off_an_edge(&self, position: &Vector, sample: &Sample) -> bool {
+        let Part::Thread(thread) = self.part else { return false };
+        self.paddings[0] > 0.0
+            && sample.distance > 0.0
+            && thread.sample(&(position - sample.normal * sample.distance)).distance > 0.02 * thread.pitch
     }
 
     #[inline(always)]

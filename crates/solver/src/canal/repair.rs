@@ -75,9 +75,7 @@ impl Repair {
         self.rates.resize(problem.components(), 0.0);
         problem.apply_jacobian(velocities, &mut self.newton.ports, &mut self.rates);
         let solved = self.open_gaps(problem);
-        let gaps = problem.contacts.iter().zip(problem.split(&self.rates).0);
-        let rigid = gaps.filter(|(contact, _)| contact.compliance[0] == 0.0);
-        let push = rigid.fold(0.0, |largest: f64, (contact, rate)| largest.max(-contact.bias.x - rate[0]));
+        let push = shortfall(problem, &self.rates);
         let fastest =
             problem.split(&self.newton.rates).0.as_flattened().iter().fold(0.0, |most, rate| rate.abs().max(most));
         if solved && fastest > 0.0 {
@@ -88,4 +86,10 @@ impl Repair {
         }
         &self.newton.velocities
     }
+}
+
+/// The most that a rigid contact's normal rate lacks of its bias.
+pub(crate) fn shortfall(problem: &Problem, rates: &[f64]) -> f64 {
+    let rigid = problem.contacts.iter().zip(problem.split(rates).0).filter(|(contact, _)| contact.compliance[0] == 0.0);
+    rigid.fold(0.0, |largest, (contact, rate)| largest.max(-contact.bias.x - rate[0]))
 }

@@ -142,7 +142,7 @@ impl IslandSolver {
         let mut settings = inputs.settings;
         settings.budget = inputs.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let answers = (&self.answers.contacts[first_contact..], &self.answers.skin_contacts[first_on_skin..]);
-        let overlaps = self.relief.begin(inputs, answers.0, answers.1);
+        let overlaps = self.relief.begin(inputs, &self.problem, answers.0, answers.1);
         if overlaps {
             self.solution.velocities.clone_into(&mut self.guess.velocities);
             self.solution.impulses.clone_into(&mut self.guess.impulses);
@@ -161,8 +161,15 @@ impl IslandSolver {
             report.iterations += wasted.iterations;
             report.factorizations += wasted.factorizations;
             self.answers.relieved.push(number);
-            let work = (&mut self.solver, &mut self.problem);
-            self.relief.shove(inputs, mechanisms, work, &self.solution.velocities, &mut self.answers.shoves);
+            let (work, relieved) = ((&mut self.solver, &mut self.problem), &self.solution.velocities);
+            let motion = self.relief.motion(
+                inputs,
+                mechanisms,
+                work,
+                relieved,
+                wasted.converged().then_some(&self.guess.velocities),
+            );
+            self.answers.shoves.extend(motion.iter().zip(relieved).map(|(motion, velocity)| motion - velocity));
         }
 
         self.answers.islands.push((number, report, self.solution.settled));
@@ -193,7 +200,7 @@ impl IslandSolver {
         self.clear();
         self.pose(inputs, inputs.islands.mechanisms(island), inputs.islands.contacts(island)).ok()?;
         if is_relieved {
-            self.relief.begin(inputs, &self.answers.contacts, &self.answers.skin_contacts);
+            self.relief.begin(inputs, &self.problem, &self.answers.contacts, &self.answers.skin_contacts);
             self.relief.relieve(&mut self.solver, &mut self.problem, inputs.model.step);
         }
         Some((&self.problem, &self.solution))

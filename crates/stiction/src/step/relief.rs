@@ -1,8 +1,8 @@
-//! When undoing overlap does harm.
+//! When correcting positions does harm.
 //!
-//! A contact's bias pushes its two sides apart by a share of their overlap. In a wedge that push can launch a body, or
-//! lock against friction so that no finite impulse meets it. The island is then solved again without its pushes, and
-//! the overlap is undone in the positions alone, without friction.
+//! A contact's bias pushes its two sides apart by a share of their overlap, and against the curving of their paths. In
+//! a wedge such a push can launch a body, or lock against friction so that no finite impulse meets it. The island is then
+//! solved again without its pushes, which go into the positions alone.
 
 use super::island_solver::Inputs;
 use super::rows::{RECOVERY_SPEED, gap_bias};
@@ -14,36 +14,50 @@ use stiction_solver::{Problem, Report, Solution, Solver};
 const CLEARANCE: f64 = 5e-6;
 /// Pushes may add this share to the kinetic energy that an island would have without its constraints.
 const ENERGY_SHARE: f64 = 1e-3;
+/// And whatever else is lost in the same step, their work may be no more than this share of it.
+const WORK_SHARE: f64 = 0.25;
 /// A short lever needs a large turn to undo an overlap, and no linear model holds beyond this one (rad).
 const MOST_TURN: f64 = 0.1;
+/// The overlap (m) that a gentle shove may add.
+const MOST_OVERLAP: f64 = 2e-4;
 
 #[derive(Default)]
 pub(super) struct Relief {
-    /// Of each rigid contact, the part of its normal bias that is more than closing its gap, negated.
-    pushes: Vec<f64>,
-    /// The normal biases before they were relieved.
-    biases: Vec<f64>,
+    /// Of each rigid contact, the part of its bias that corrects positions, negated. A gap that may close is a negative push.
+    pushes: Vec<Vector>,
+    /// The biases before they were relieved.
+    biases: Vec<Vector>,
+    motion: Vec<f64>,
     /// Whether any gap is deep enough to contradict another.
     is_deep: bool,
 }
 
 impl Relief {
-    /// Looks at an island's contacts, given by their indices. Returns whether relief might be needed.
-    pub fn begin(&mut self, inputs: &Inputs<'_>, rigid: &[(usize, Vector)], on_skins: &[(usize, Vector)]) -> bool {
-        let gaps = rigid.iter().map(|answer| inputs.contacts[answer.0].gap);
-        let least = gaps.fold(0.0, |least, gap| if gap < least { gap } else { least });
-        self.is_deep =
-            least < -CLEARANCE || on_skins.iter().any(|answer| inputs.skin_contacts[answer.0].gap < -CLEARANCE);
+    /// Looks at the contacts of an island's `problem`, given by their indices. Returns whether relief might be needed.
+    pub fn begin(
+        &mut self,
+        inputs: &Inputs<'_>,
+        problem: &Problem,
+        rigid: &[(usize, Vector)],
+        on_skins: &[(usize, Vector)],
+    ) -> bool {
+        let (model, contacts) = (inputs.model, || rigid.iter().map(|answer| &inputs.contacts[answer.0]));
+        let pushes = contacts().any(|contact| contact.gap < 0.0 || contact.drift != Vector::zeros());
+        self.is_deep = (pushes && contacts().any(|contact| contact.gap < -CLEARANCE))
+            || on_skins.iter().any(|answer| inputs.skin_contacts[answer.0].gap < -CLEARANCE);
         self.pushes.clear();
-        if least < 0.0 {
-            let model = inputs.model;
-            self.pushes.extend(rigid.iter().map(|answer| &inputs.contacts[answer.0]).map(|contact| {
-                let sides = contact.colliders().map(|collider| &model.colliders[collider]);
-                let is_compliant = model.pair_law(sides).is_some_and(|law| law.stiffness.is_some());
-                if is_compliant { 0.0 } else { -gap_bias(contact.gap, contact.overlap, model.step, RECOVERY_SPEED) }
+        if pushes {
+            self.pushes.extend(contacts().zip(problem.contacts()).map(|(contact, row)| {
+                let mut bias = row.frame.tr_mul(&contact.drift) * (1.0 / model.step);
+                bias.x = if row.compliance[0] > 0.0 {
+                    0.0
+                } else {
+                    gap_bias(contact.gap, contact.overlap, model.step, RECOVERY_SPEED)
+                };
+                -bias
             }));
         }
-        self.is_deep || least < 0.0
+        self.is_deep || pushes
     }
 
     /// Whether the pushes may be why a solve failed, or have given it energy.
@@ -53,15 +67,12 @@ impl Relief {
             (Outcome::Stalled | Outcome::OutOfIterations, Method::Canal) => true,
             (Outcome::Stalled, _) => self.is_deep,
             (Outcome::Converged, _) => {
-                let work: f64 = self
-                    .pushes
-                    .iter()
-                    .zip(solution.impulses.iter().step_by(3))
-                    .map(|(push, impulse)| push * impulse)
-                    .sum();
+                let impulses = solution.impulses.as_chunks::<3>().0;
+                let work: f64 =
+                    self.pushes.iter().zip(impulses).map(|(push, &impulse)| push.dot(&Vector::from(impulse))).sum();
                 work > 0.0 && {
                     let [free, solved] = solver.kinetic_energies(problem, &solution.velocities);
-                    work.min(solved - free) > ENERGY_SHARE * free
+                    work.min(solved - free) > ENERGY_SHARE * free || work > WORK_SHARE * free
                 }
             }
             _ => false,
@@ -71,32 +82,39 @@ impl Relief {
     /// Takes the pushes out of `problem`, and widens any gaps that contradict each other.
     pub fn relieve(&mut self, solver: &mut Solver, problem: &mut Problem, step: f64) {
         self.biases.clear();
-        self.biases.extend(problem.contacts().iter().map(|contact| contact.bias.x));
+        self.biases.extend(problem.contacts().iter().map(|contact| contact.bias));
         if self.is_deep {
             solver.repair_gaps(problem, CLEARANCE / step);
         }
         for (index, (bias, push)) in self.biases.iter().zip(&self.pushes).enumerate() {
-            problem.set_normal_bias(index, problem.contacts()[index].bias.x.max(bias + push));
+            let mut relieved = bias + push;
+            relieved.x = relieved.x.max(problem.contacts()[index].bias.x);
+            problem.set_bias(index, relieved);
         }
     }
 
-    /// Appends to `shoves` the velocity that the positions need, beyond the `velocities` of the relieved problem.
-    pub fn shove(
-        &self,
+    /// The velocity that the positions move by, given the `relieved` problem's. That is the gentlest which undoes the
+    /// overlap without friction; or if that is not enough, the one that was `pushed`, where there was one.
+    pub fn motion<'a>(
+        &'a mut self,
         inputs: &Inputs<'_>,
         mechanisms: &[usize],
         (solver, problem): (&mut Solver, &mut Problem),
-        velocities: &[f64],
-        shoves: &mut Vec<f64>,
-    ) {
-        self.biases.iter().enumerate().for_each(|(index, &bias)| problem.set_normal_bias(index, bias));
-        let (model, separation) = (inputs.model, solver.separation(problem, velocities));
+        relieved: &[f64],
+        pushed: Option<&'a [f64]>,
+    ) -> &'a [f64] {
+        self.biases.iter().enumerate().for_each(|(index, &bias)| problem.set_bias(index, bias));
+        let (model, separation) = (inputs.model, solver.separation(problem, relieved));
         let (mut rest, mut turn) = (separation, MOST_TURN);
         for &index in mechanisms {
-            let (mechanism, own) = (&model.mechanisms[index], rest);
+            let mechanism = &model.mechanisms[index];
+            turn = turn.max(turning::largest(mechanism, &inputs.frames.now[index], rest, model.step));
             rest = &rest[mechanism.dofs.len()..];
-            turn = turn.max(turning::largest(mechanism, &inputs.frames.now[index], own, model.step));
         }
-        shoves.extend(separation.iter().map(|velocity| velocity * (MOST_TURN / turn)));
+        self.motion.clear();
+        self.motion
+            .extend(relieved.iter().zip(separation).map(|(velocity, more)| velocity + more * (MOST_TURN / turn)));
+        let allowed = MOST_OVERLAP / model.step + RECOVERY_SPEED;
+        pushed.filter(|_| solver.shortfall(problem, &self.motion) > allowed).unwrap_or(&self.motion)
     }
 }

@@ -9,7 +9,7 @@ pub(super) const LEAST_TURN: f64 = 0.005;
 /// From this turn on, links no longer end a step where their velocities point.
 pub(super) const COARSE_TURN: f64 = 0.15;
 /// Beyond this turn, the Coriolis forces at the start of a step say little of their mean over it.
-const BLIND_TURN: f64 = 0.8;
+const BLIND_TURN: f64 = 0.5;
 
 /// That of a floating base.
 #[inline]
@@ -46,5 +46,5 @@ pub(super) fn largest_swing(mechanism: &Mechanism, kinematics: &Kinematics, velo
 
 /// The share of its Coriolis and centrifugal forces that a step applies: all, to a thousandth, up to a coarse turn.
 pub(super) fn coriolis_share(swing: f64) -> f64 {
-    1.0 / (1.0 + (swing / BLIND_TURN).powi(4))
+    1.0 / (1.0 + (swing / BLIND_TURN).powi(6))
 }
