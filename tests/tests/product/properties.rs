@@ -6,7 +6,8 @@ use stiction_tests::random::{Kind, Scene, Survey, audit};
 #[test]
 fn random_scenes_obey_the_laws_of_physics() {
     let (mut all, mut hand_sized) = (Survey::default(), Survey::default());
-    for scene in (0..120).map(Scene::new) {
+    // The further seeds each once showed a kind of fault.
+    for scene in (0..120).chain([135, 158, 219, 281, 291, 356, 961, 1452, 1506, 1922]).map(Scene::new) {
         let audit = audit(&scene, |_, _, _| {});
         all.add(&scene, &audit);
         if scene.is_hand_sized {

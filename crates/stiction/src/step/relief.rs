@@ -18,6 +18,8 @@ const ENERGY_SHARE: f64 = 1e-3;
 const WORK_SHARE: f64 = 0.25;
 /// A short lever needs a large turn to undo an overlap, and no linear model holds beyond this one (rad).
 const MOST_TURN: f64 = 0.1;
+/// A push that adds this turn has gone astray.
+const WILD_TURN: f64 = 0.7;
 /// The overlap (m) that a gentle shove may add.
 const MOST_OVERLAP: f64 = 2e-4;
 
@@ -105,16 +107,22 @@ impl Relief {
     ) -> &'a [f64] {
         self.biases.iter().enumerate().for_each(|(index, &bias)| problem.set_bias(index, bias));
         let (model, separation) = (inputs.model, solver.separation(problem, relieved));
-        let (mut rest, mut turn) = (separation, MOST_TURN);
-        for &index in mechanisms {
-            let mechanism = &model.mechanisms[index];
-            turn = turn.max(turning::largest(mechanism, &inputs.frames.now[index], rest, model.step));
-            rest = &rest[mechanism.dofs.len()..];
-        }
+        let share = (MOST_TURN / largest_turn(inputs, mechanisms, separation)).min(1.0);
         self.motion.clear();
-        self.motion
-            .extend(relieved.iter().zip(separation).map(|(velocity, more)| velocity + more * (MOST_TURN / turn)));
-        let allowed = MOST_OVERLAP / model.step + RECOVERY_SPEED;
-        pushed.filter(|_| solver.shortfall(problem, &self.motion) > allowed).unwrap_or(&self.motion)
+        self.motion.extend(relieved.iter().zip(separation).map(|(velocity, more)| velocity + more * share));
+        let is_short = solver.shortfall(problem, &self.motion) > MOST_OVERLAP / model.step + RECOVERY_SPEED;
+        let is_sane = |pushed: &[f64]| {
+            largest_turn(inputs, mechanisms, pushed) < WILD_TURN + largest_turn(inputs, mechanisms, relieved)
+        };
+        pushed.filter(|pushed| is_short && is_sane(pushed)).unwrap_or(&self.motion)
     }
+}
+
+/// `velocities` are those of `mechanisms`, end to end.
+fn largest_turn(inputs: &Inputs<'_>, mechanisms: &[usize], mut velocities: &[f64]) -> f64 {
+    mechanisms.iter().fold(0.0, |largest, &index| {
+        let (mechanism, own) = (&inputs.model.mechanisms[index], velocities);
+        velocities = &velocities[mechanism.dofs.len()..];
+        largest.max(turning::largest(mechanism, &inputs.frames.now[index], own, inputs.model.step))
+    })
 }
