@@ -1,0 +1,23 @@
+//! What the targets share: one input as several files, on a disk that exists only in memory.
+
+use std::sync::Arc;
+use stiction_urdf::{Disk, Record};
+
+/// The line between two files of an input.
+const SEPARATOR: &[u8] = b"\n=====\n";
+
+/// A disk on which each of `names` holds the next part of `input`, and nothing else exists. The first may give the
+/// others as addresses.
+pub fn disk(input: &[u8], names: &[&str]) -> Disk {
+    let (mut record, mut rest) = (Record::default(), input);
+    for &name in names {
+        let end = rest.windows(SEPARATOR.len()).position(|window| window == SEPARATOR).unwrap_or(rest.len());
+        record.contents.insert(name.into(), rest[..end].into());
+        rest = rest.get(end + SEPARATOR.len()..).unwrap_or_default();
+        for question in ["file", "exists", "identity"] {
+            record.answers.insert((question.into(), name.into()), vec![name.into()]);
+        }
+        record.answers.insert((format!("address {name}"), names[0].into()), vec![name.into()]);
+    }
+    Disk::replaying(Arc::new(record))
+}
