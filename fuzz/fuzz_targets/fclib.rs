@@ -26,7 +26,7 @@ fn store(dataset: &mut DatasetBuilder, storage: &str, words: &[&str]) {
 }
 
 /// The names in the group at `path`.
-fn members<'a>(listing: &Listing<'a>, path: &[&str]) -> Vec<&'a str> {
+fn members<'a>(listing: &Listing<'a>, path: &[&'a str]) -> Vec<&'a str> {
     let mut names: Vec<_> = listing.keys().filter_map(|key| key.strip_prefix(path)?.first().copied()).collect();
     names.dedup();
     names

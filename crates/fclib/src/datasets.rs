@@ -3,9 +3,7 @@
 use crate::error::{Error, guarded};
 use hdf5_pure::{DType, Dataset};
 use std::path::Path;
-
-/// No dataset is believed to hold more bytes than this many times the file's. Deflate reaches 1,032.
-const MOST_COMPRESSION: u64 = 1100;
+use stiction_input::limits::{FCLIB_COMPRESSION, FCLIB_MATRIX, FCLIB_TEXT_BYTES, FCLIB_VECTOR, Limit};
 
 pub(crate) struct Datasets<'a> {
     path: &'a Path,
@@ -16,10 +14,7 @@ pub(crate) struct Datasets<'a> {
 impl<'a> Datasets<'a> {
     pub fn open(path: &'a Path) -> Result<Self, Error> {
         let unreadable = |cause: std::io::Error| Error::of_file(path, format!("cannot read the file: {cause}"));
-        if !std::fs::metadata(path).map_err(unreadable)?.is_file() {
-            return Err(Error::of_file(path, "this is not a file"));
-        }
-        let contents = std::fs::read(path).map_err(unreadable)?;
+        let contents = stiction_input::read(path).map_err(unreadable)?;
         if !hdf5_pure::is_hdf5_bytes(&contents) {
             return Err(Error::of_file(path, "this is not an HDF5 file, as FCLIB problems are"));
         }
@@ -60,30 +55,47 @@ impl<'a> Datasets<'a> {
         if members.iter().any(|known| known == member) { Ok(()) } else { self.fault(name, "is missing") }
     }
 
-    /// A dataset whose declared size the file can hold, and whether it is empty.
-    fn dataset(&self, name: &str) -> Result<(Dataset, bool), Error> {
+    /// A dataset whose declared size the file can hold, and its number of entries.
+    fn dataset(&self, name: &str, limit: Limit) -> Result<(Dataset, u64), Error> {
         self.find(name)?;
         let dataset = self.attempt(name, || self.file.dataset(name))?;
-        let (shape, width) = self.attempt(name, || Ok((dataset.shape()?, dataset.element_size()?)))?;
-        let count = shape.iter().fold(1, |count: u64, &extent| count.saturating_mul(extent));
-        if count.saturating_mul(width) > self.bytes.saturating_mul(MOST_COMPRESSION) {
+        let (shape, chunk, width) =
+            self.attempt(name, || Ok((dataset.shape()?, dataset.chunk_shape()?, dataset.element_size()?)))?;
+        let product = |shape: &[u64]| shape.iter().fold(1, |count: u64, &extent| count.saturating_mul(extent));
+        // A chunk is unpacked whole, however little of it is used.
+        let (count, chunk) = (product(&shape), chunk.map_or(0, |chunk| product(&chunk)));
+        let largest = if count == 0 { 0 } else { count.max(chunk) };
+        if largest.saturating_mul(width) > self.bytes.saturating_mul(FCLIB_COMPRESSION) {
             return self
-                .fault(name, format!("declares {count} entries, which a file of {} bytes cannot hold", self.bytes));
+                .fault(name, format!("declares {largest} entries, which a file of {} bytes cannot hold", self.bytes));
+        }
+        for (limit, count) in [(limit, count), (FCLIB_MATRIX, largest)] {
+            limit.check(usize::try_from(count).unwrap_or(usize::MAX)).or_else(|excess| self.fault(name, excess))?;
         }
         if shape.iter().filter(|&&extent| extent > 1).count() > 1 {
             return self.fault(name, format!("has the shape {shape:?}, but must be a vector"));
         }
-        Ok((dataset, count == 0))
+        Ok((dataset, count))
     }
 
-    pub fn reals(&self, name: &str) -> Result<Vec<f64>, Error> {
+    fn numbers(&self, name: &str, limit: Limit) -> Result<Vec<f64>, Error> {
         use DType::{F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-        let (dataset, is_empty) = self.dataset(name)?;
+        let (dataset, count) = self.dataset(name, limit)?;
         match self.attempt(name, || dataset.dtype())? {
-            _ if is_empty => Ok(Vec::new()),
+            _ if count == 0 => Ok(Vec::new()),
             F32 | F64 | I8 | I16 | I32 | I64 | U8 | U16 | U32 | U64 => self.attempt(name, || dataset.read_f64()),
             other => self.fault(name, format!("holds {other}, but must hold integers or 32- or 64-bit reals")),
         }
+    }
+
+    /// One of a problem's vectors.
+    pub fn vector(&self, name: &str) -> Result<Vec<f64>, Error> {
+        self.numbers(name, FCLIB_VECTOR)
+    }
+
+    /// One of a matrix's arrays.
+    pub fn reals(&self, name: &str) -> Result<Vec<f64>, Error> {
+        self.numbers(name, FCLIB_MATRIX)
     }
 
     /// Whole numbers that are stored as reals, as MATLAB stores them, are accepted.
@@ -96,15 +108,23 @@ impl<'a> Datasets<'a> {
     }
 
     pub fn integer(&self, name: &str) -> Result<i64, Error> {
-        match self.integers(name)?[..] {
-            [value] => Ok(value),
-            ref values => self.fault(name, format!("has {} entries, but must be one integer", values.len())),
-        }
+        let count = self.dataset(name, FCLIB_MATRIX)?.1;
+        let values = if count == 1 { self.integers(name)? } else { Vec::new() };
+        values.first().map_or_else(
+            || self.fault(name, format!("has {count} entries, but must be one integer")),
+            |&value| Ok(value),
+        )
     }
 
-    /// Text is only a courtesy, so one that is missing, empty or unreadable is none.
+    /// Text is only a courtesy, so one that is missing, empty, huge or unreadable is none.
     pub fn text(&self, name: &str) -> Option<String> {
-        let dataset = self.dataset(name).ok()?.0;
+        let (dataset, count) = self.dataset(name, FCLIB_VECTOR).ok()?;
+        let stored = guarded(|| dataset.element_size()).ok()?.saturating_mul(count);
+        // Strings of variable length lie elsewhere in the file.
+        let is_short = |bytes| bytes <= FCLIB_TEXT_BYTES;
+        if !is_short(stored) || !is_short(guarded(|| dataset.vlen_string_payload_size()).unwrap_or(0)) {
+            return None;
+        }
         let text = guarded(|| dataset.read_string()).ok()?.join("\n");
         Some(text.trim_matches(|letter: char| letter == '\0' || letter.is_whitespace()).to_owned())
             .filter(|text| !text.is_empty())

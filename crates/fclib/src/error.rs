@@ -1,7 +1,6 @@
 //! What goes wrong with a file.
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 /// Why a file could not be read or written.
@@ -40,8 +39,5 @@ impl Error {
 
 /// Calls the HDF5 library, and turns its errors and its panics into text.
 pub(crate) fn guarded<T, E: fmt::Display>(call: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
-    match catch_unwind(AssertUnwindSafe(call)) {
-        Ok(result) => result.map_err(|cause| cause.to_string()),
-        Err(_) => Err("the HDF5 library gave up on it".into()),
-    }
+    stiction_input::guarded("HDF5", call)?.map_err(|cause| cause.to_string())
 }

@@ -48,7 +48,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<File, Error> {
     let fits = |reactions: &Vec<f64>| {
         reactions.len() == 3 * problem.contacts() && reactions.iter().all(|value| value.is_finite())
     };
-    let reactions = file.reals("/solution/r").ok().filter(fits);
+    let reactions = file.vector("/solution/r").ok().filter(fits);
     Ok(File { problem, reactions, title: text("title"), description: text("description") })
 }
 
@@ -72,7 +72,7 @@ fn check_support(file: &Datasets<'_>, group: &str) -> Result<(), Error> {
             _ => continue,
         };
         let name = format!("{vectors}/{vector}");
-        if !file.reals(&name)?.is_empty() {
+        if !file.vector(&name)?.is_empty() {
             return file.fault(&name, format!("belongs to {what} not supported"));
         }
     }
@@ -83,7 +83,7 @@ fn check_support(file: &Datasets<'_>, group: &str) -> Result<(), Error> {
 type Checked = Result<StandardProblem, InvalidProblem>;
 
 fn read_local(file: &Datasets<'_>) -> Result<Checked, Error> {
-    let vector = |name: &str| file.reals(&format!("{LOCAL}/vectors/{name}"));
+    let vector = |name: &str| file.vector(&format!("{LOCAL}/vectors/{name}"));
     let (free_gaps, frictions) = (vector("q")?, vector("mu")?);
     let components = Extent { length: free_gaps.len(), vector: "vectors/q" };
     let delassus = matrix::read(file, &format!("{LOCAL}/W"), &components, &components)?;
@@ -91,7 +91,7 @@ fn read_local(file: &Datasets<'_>) -> Result<Checked, Error> {
 }
 
 fn read_global(file: &Datasets<'_>) -> Result<Checked, Error> {
-    let vector = |name: &str| file.reals(&format!("{GLOBAL}/vectors/{name}"));
+    let vector = |name: &str| file.vector(&format!("{GLOBAL}/vectors/{name}"));
     let (momentum, biases, frictions) = (vector("f")?, vector("w")?, vector("mu")?);
     let dofs = Extent { length: momentum.len(), vector: "vectors/f" };
     let components = Extent { length: biases.len(), vector: "vectors/w" };

@@ -52,15 +52,15 @@ impl Disk {
         }
     }
 
-    /// A file's contents.
+    /// A file's contents. A device, or a file over the limit on size, is an error.
     pub fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
         let known = |record: &Record| record.contents.get(path.as_os_str()).cloned();
         match &self.0 {
-            Source::Machine => std::fs::read(path),
+            Source::Machine => stiction_input::read(path),
             Source::Replaying(record) => known(record).ok_or_else(|| std::io::ErrorKind::NotFound.into()),
             Source::Recording(record) => {
                 let mut record = lock(record);
-                let bytes = known(&record).map_or_else(|| std::fs::read(path), Ok)?;
+                let bytes = known(&record).map_or_else(|| stiction_input::read(path), Ok)?;
                 record.contents.entry(path.into()).or_insert_with(|| bytes.clone());
                 Ok(bytes)
             }

@@ -1,7 +1,13 @@
 //! Errors that name a file and a place in it.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
+
+/// In bytes. Comparing two names takes the product of their lengths.
+const LONGEST_SUGGESTED: usize = 100;
+/// The bytes that a message keeps of each end of a long text.
+const QUOTED: usize = 500;
 
 /// A file could not be read, or holds something that makes no sense.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,8 +51,19 @@ impl fmt::Display for Place {
 /// A question to append to a message, if one of the known names is a slip of the hand away.
 pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
-    let nearest = known.into_iter().map(|other| (distance(other), other)).min_by_key(|entry| entry.0);
+    let is_comparable = |other: &&str| name.len().max(other.len()) <= LONGEST_SUGGESTED;
+    let nearest =
+        known.into_iter().filter(is_comparable).map(|other| (distance(other), other)).min_by_key(|entry| entry.0);
     let near =
         nearest.filter(|&(distance, other)| other != name && distance <= name.len().max(other.len()).div_ceil(4));
     near.map(|(_, other)| format!("; did you mean \"{other}\"?")).unwrap_or_default()
+}
+
+/// A text for a message, without its middle if it is long.
+pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
+    if text.len() <= 2 * QUOTED {
+        return text.into();
+    }
+    let [head, tail] = [QUOTED, text.len() - QUOTED].map(|index| text.floor_char_boundary(index));
+    format!("{} … {}", &text[..head], &text[tail..]).into()
 }

@@ -1,9 +1,11 @@
 //! The tetrahedra of a Gmsh file: formats 2.2 and 4.1, as text or in binary.
 
 use crate::Error;
+use crate::values::is_usable;
 use nalgebra::Vector3;
 use std::collections::HashMap;
 use std::path::Path;
+use stiction_input::limits::{GMSH_NODES, GMSH_TETRAHEDRA, LARGEST_NUMBER, Limit};
 
 /// The nodes of each of Gmsh's element types, from type 1 on.
 const NODE_COUNTS: [usize; 31] =
@@ -36,6 +38,10 @@ impl<'a> Reader<'a> {
     fn fail<T>(&self, cause: impl AsRef<str>) -> Result<T, Error> {
         let line = || 1 + self.bytes[..self.place].iter().filter(|&&byte| byte == b'\n').count();
         Err(Error::new(self.path, (!self.is_binary).then(line), cause))
+    }
+
+    fn check(&self, limit: Limit, count: usize) -> Result<(), Error> {
+        limit.check(count).or_else(|excess| self.fail(format!("the mesh {excess}")))
     }
 
     /// Empty at the end of the file.
@@ -87,13 +93,11 @@ impl<'a> Reader<'a> {
 
     fn node(&mut self, tag: usize) -> Result<(), Error> {
         let place = Vector3::new(self.real()?, self.real()?, self.real()?);
-        if !place.iter().all(|value| value.is_finite())
-            || self.indices.insert(tag, self.mesh.nodes.len() as u32).is_some()
-        {
-            return self.fail(format!("node {tag} is not finite, or is listed twice"));
+        if !place.iter().all(is_usable) || self.indices.insert(tag, self.mesh.nodes.len() as u32).is_some() {
+            return self.fail(format!("node {tag} is not finite, lies beyond {LARGEST_NUMBER:e}, or is listed twice"));
         }
         self.mesh.nodes.push(place);
-        Ok(())
+        self.check(GMSH_NODES, self.mesh.nodes.len())
     }
 
     fn element(&mut self, kind: usize, tag: fn(&mut Self) -> Result<usize, Error>) -> Result<(), Error> {
@@ -111,11 +115,14 @@ impl<'a> Reader<'a> {
             };
             self.mesh.elements.push([index(0)?, index(1)?, index(2)?, index(3)?]);
         }
-        Ok(())
+        self.check(GMSH_TETRAHEDRA, self.mesh.elements.len())
     }
 
     fn old_section(&mut self, is_nodes: bool) -> Result<(), Error> {
         let mut left: usize = self.parsed("a count")?;
+        if is_nodes {
+            self.check(GMSH_NODES, left)?;
+        }
         self.end_line();
         while left > 0 {
             if is_nodes {
@@ -142,9 +149,13 @@ impl<'a> Reader<'a> {
         for _ in 0..blocks {
             let ([dimension, _, kind], count) = ([self.short()?, self.short()?, self.short()?], self.long()?);
             if !is_nodes {
+                if TETRAHEDRA.contains(&kind) {
+                    self.check(GMSH_TETRAHEDRA, count)?;
+                }
                 (0..count).try_for_each(|_| self.long().and_then(|_| self.element(kind, Self::long)))?;
                 continue;
             }
+            self.check(GMSH_NODES, count)?;
             for tag in (0..count).map(|_| self.long()).collect::<Result<Vec<_>, _>>()? {
                 self.node(tag)?;
                 (0..if kind == 0 { 0 } else { dimension }).try_for_each(|_| self.real().map(|_| ()))?;

@@ -2,10 +2,12 @@
 
 use crate::error::suggestion;
 use crate::tree::{Step, Tree, pose};
+use crate::values::is_usable;
 use crate::warnings::{Subject, Warnings};
 use crate::{Error, Inertial, Joint, JointKind, Link, Mimic, Pose};
 use nalgebra::{Matrix3, Unit, Vector3};
 use std::collections::{HashMap, HashSet};
+use stiction_input::limits::{LARGEST_NUMBER, MIMIC_JOINTS};
 use urdf_rs::JointType;
 
 type Axis = Unit<Vector3<f64>>;
@@ -161,13 +163,15 @@ fn mimic(tree: &Tree<'_>, follower: usize, steps: &HashMap<&str, usize>) -> Resu
             return refuse(format!("these joints follow each other in a cycle: {}", tree.joint_names(chain)));
         }
         chain.push(next);
-        current = next;
+        if let Err(excess) = MIMIC_JOINTS.check(chain.len()) {
+            return refuse(format!("the robot {excess}"));
+        }
         let (gear, shift) = result.map_or((1.0, 0.0), |known| (known.multiplier, known.offset));
-        result = Some(Mimic {
-            leader,
-            multiplier: gear * mimic.multiplier.unwrap_or(1.0),
-            offset: shift + gear * mimic.offset.unwrap_or(0.0),
-        });
+        let (multiplier, offset) = (gear * mimic.multiplier.unwrap_or(1.0), shift + gear * mimic.offset.unwrap_or(0.0));
+        if ![multiplier, offset].iter().all(is_usable) {
+            return refuse(format!("its followers' multiplier or offset grows past {LARGEST_NUMBER:e}"));
+        }
+        (current, result) = (next, Some(Mimic { leader, multiplier, offset }));
     }
     Ok(result)
 }

@@ -6,6 +6,7 @@
 
 mod description;
 mod disk;
+mod entities;
 mod error;
 mod gmsh;
 mod joints;
@@ -29,7 +30,9 @@ pub use mesh::Mesh;
 pub use text::read_text;
 
 use error::Place;
+use indexmap::IndexSet;
 use std::path::{Path, PathBuf};
+use stiction_input::{guarded, limits};
 
 /// Where to look for what a robot file names, and what to tell a xacro file.
 #[derive(Clone, Debug, Default)]
@@ -55,9 +58,10 @@ impl Description {
     /// Reads text as if it were the file at `path`, which need not exist.
     pub fn from_text(text: &str, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
+        check_length(text, path)?;
         let (mut resolver, mut warnings) = (resolve::Resolver::new(path, options), Default::default());
         let text = markup::mend(text, path, &mut warnings)?;
-        let (document, mut files) = (markup::parse(&text, path)?, Vec::new());
+        let (document, mut files) = (markup::parse(&text, path)?, IndexSet::new());
         tidy::check_format(&document, path)?;
         let tidy = if xacro::is_xacro(&document, path) {
             let expansion = xacro::expand(&text, path, &options.arguments, &mut resolver, &mut warnings)?;
@@ -73,14 +77,19 @@ impl Description {
             let lines = markup::Lines::new(&text);
             tidy::tidy(&document, &|node| Place::new(path, Some(lines.of(node))), &mut warnings)?
         };
-        let robot =
-            urdf_rs::read_from_string(&tidy.to_string()).map_err(|cause| tidy.place.error(cause.to_string()))?;
+        let strict = tidy.to_string();
+        let robot = guarded("URDF", || urdf_rs::read_from_string(&strict).map_err(|cause| cause.to_string()));
+        let robot = robot.flatten().map_err(|cause| tidy.place.error(cause))?;
 
         // What is quick to check comes first, so that a broken file is refused before its meshes are read.
         let tree = tree::Tree::new(&robot, &tidy)?;
         let joints = joints::read(&tree, &mut warnings)?;
         let links = links::read(&tree, resolver, &mut files, &mut warnings)?;
         let (links, joints) = joints::join(links, joints);
-        Ok(Self { name: robot.name.clone(), links, joints, warnings: warnings.lines(), files })
+        Ok(Self { name: robot.name.clone(), links, joints, warnings: warnings.lines(), files: Vec::from_iter(files) })
     }
+}
+
+fn check_length(robot_text: &str, path: &Path) -> Result<(), Error> {
+    limits::ROBOT_BYTES.check(robot_text.len()).map_err(|excess| Error::new(path, None, format!("the file {excess}")))
 }

@@ -6,10 +6,12 @@ use crate::resolve::Resolver;
 use crate::tree::{Tree, pose};
 use crate::warnings::{Subject, Warnings};
 use crate::{Error, Geometry, Inertial, Link, Part};
+use indexmap::IndexSet;
 use nalgebra::Matrix3;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use stiction_input::limits::{ROBOT_SHAPES, ROBOT_TRIANGLES};
 
 /// Moments are written to a few digits, so a thin plate's may break the triangle inequality by this share.
 const ROUNDING: f64 = 1e-3;
@@ -27,42 +29,58 @@ enum Failure {
     /// The address, and the places tried.
     Missing(String, String),
     Unreadable(Error),
+    /// The limit that the whole robot has passed.
+    Excess(String),
 }
 
 struct Loader<'a> {
     resolver: Resolver,
-    files: &'a mut Vec<PathBuf>,
+    files: &'a mut IndexSet<PathBuf>,
     warnings: &'a mut Warnings,
     drawings: HashMap<PathBuf, Result<Drawing, Error>>,
     scaled: HashMap<(PathBuf, [u64; 3], Role), Pieces>,
     /// The addresses of visuals that were not found.
     missing: Vec<(Place, String)>,
+    shapes: usize,
+    triangles: usize,
 }
 
 /// The links in the order of the tree.
 pub(crate) fn read(
     tree: &Tree<'_>,
     resolver: Resolver,
-    files: &mut Vec<PathBuf>,
+    files: &mut IndexSet<PathBuf>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Link>, Error> {
     let order = || std::iter::once(tree.root).chain(tree.steps.iter().map(|step| step.child));
-    let mut loader =
-        Loader { resolver, files, warnings, drawings: HashMap::new(), scaled: HashMap::new(), missing: Vec::new() };
+    let mut loader = Loader {
+        resolver,
+        files,
+        warnings,
+        drawings: HashMap::new(),
+        scaled: HashMap::new(),
+        missing: Vec::new(),
+        shapes: 0,
+        triangles: 0,
+    };
     let mut links = order().map(|index| loader.physical(tree, index)).collect::<Result<Vec<_>, _>>()?;
+    let palette = palette(tree.robot);
     for (link, index) in links.iter_mut().zip(order()) {
-        link.visuals = loader.visuals(tree, index);
+        link.visuals = loader.visuals(tree, index, &palette)?;
     }
     loader.warn_of_missing();
     Ok(links)
 }
 
-/// A visual's own colour, or that of the material of the same name anywhere in the file.
-fn color(robot: &urdf_rs::Robot, visual: &urdf_rs::Visual) -> Option<Color> {
-    let own = visual.material.as_ref()?;
+fn color(material: &urdf_rs::Material) -> Option<Color> {
+    Some(material.color.as_ref()?.rgba.0)
+}
+
+/// The colour of each name: that of the first such material anywhere in the file.
+fn palette(robot: &urdf_rs::Robot) -> HashMap<&str, Color> {
     let inline = robot.links.iter().flat_map(|link| &link.visual).filter_map(|visual| visual.material.as_ref());
-    let named = robot.materials.iter().chain(inline).filter(|other| other.name == own.name && !own.name.is_empty());
-    std::iter::once(own).chain(named).find_map(|material| Some(material.color.as_ref()?.rgba.0))
+    let named = robot.materials.iter().chain(inline).filter(|material| !material.name.is_empty());
+    named.rev().filter_map(|material| Some((material.name.as_str(), color(material)?))).collect()
 }
 
 fn file_name(address: &str) -> Subject {
@@ -96,6 +114,7 @@ impl Loader<'_> {
                 let cause = match failure {
                     Failure::Missing(address, tried) => format!("cannot find \"{address}\" {tried}"),
                     Failure::Unreadable(cause) => cause.to_string(),
+                    Failure::Excess(excess) => format!("the robot {excess}"),
                 };
                 place.error(format!("link \"{}\": <collision>: <mesh>: {cause}", link.name))
             })?;
@@ -105,11 +124,12 @@ impl Loader<'_> {
         Ok(Link { name: link.name.clone(), inertial, collisions, visuals: Vec::new(), implied: false })
     }
 
-    fn visuals(&mut self, tree: &Tree<'_>, index: usize) -> Vec<Part> {
+    fn visuals(&mut self, tree: &Tree<'_>, index: usize, palette: &HashMap<&str, Color>) -> Result<Vec<Part>, Error> {
         let (link, mut parts) = (&tree.robot.links[index], Vec::new());
         for (visual, element) in link.visual.iter().zip(tree.links[index].all("visual")) {
             let place = &element.part("geometry").part("mesh").place;
-            let (pose, material) = (pose(&visual.origin), color(tree.robot, visual));
+            let pose = pose(&visual.origin);
+            let material = visual.material.as_ref().and_then(|own| color(own).or(palette.get(&*own.name).copied()));
             match self.pieces(&visual.geometry, Role::Visual, place) {
                 Ok(pieces) => {
                     parts.extend(pieces.into_iter().map(|(geometry, own)| Part {
@@ -118,20 +138,22 @@ impl Loader<'_> {
                         color: own.or(material),
                     }));
                 }
+                Err(Failure::Excess(excess)) => return Err(place.error(format!("the robot {excess}"))),
                 Err(Failure::Missing(address, _)) => self.missing.push((place.clone(), address)),
                 Err(Failure::Unreadable(cause)) => {
                     self.warnings.add(place, Subject::Link(link.name.clone()), format!("<visual>: left out: {cause}"));
                 }
             }
         }
-        parts
+        Ok(parts)
     }
 
     /// In one line, which gives the folder that they share only once.
     fn warn_of_missing(&mut self) {
         let Some((_, first)) = self.missing.first() else { return };
-        let mut folders = first.rmatch_indices(['/', '\\']).map(|(end, _)| &first[..=end]);
-        let shared = folders.find(|folder| self.missing.iter().all(|other| other.1.starts_with(folder))).unwrap_or("");
+        let alike = |other: &str| first.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+        let common = self.missing.iter().map(|other| alike(&other.1)).min().unwrap_or(0);
+        let shared = first[..first.floor_char_boundary(common)].rfind(['/', '\\']).map_or("", |end| &first[..=end]);
         let cause = if shared.is_empty() { "not found".into() } else { format!("not found in \"{shared}\"") };
         for (place, address) in &self.missing {
             let name = Subject::Other(address[shared.len()..].into());
@@ -160,24 +182,26 @@ impl Loader<'_> {
         let identity = self.resolver.disk.identity(path).unwrap_or_else(|| path.into());
         let drawing = self.drawings.entry(identity.clone()).or_insert_with(|| {
             Drawing::from_file(path, &self.resolver.disk).inspect(|drawing| {
-                for file in &drawing.files {
-                    if !self.files.contains(file) {
-                        self.files.push(file.clone());
-                    }
-                }
+                self.files.extend(drawing.files.iter().cloned());
             })
         });
         let drawing = drawing.as_ref().map_err(|cause| Failure::Unreadable(cause.clone()))?;
         for note in drawing.notes.iter().chain(drawing.color_notes.iter().filter(|_| role == Role::Visual)) {
-            self.warnings.add(place, file_name(&path.to_string_lossy()), note);
+            self.warnings.add(place, file_name(&path.to_string_lossy()), *note);
         }
         let (key, scale) = ((identity, scale.map(f64::to_bits), role), scale.into());
+        if !self.scaled.contains_key(&key) {
+            self.triangles += drawing.count;
+            ROBOT_TRIANGLES.check(self.triangles).map_err(Failure::Excess)?;
+        }
         let pieces = self.scaled.entry(key).or_insert_with(|| match role {
             Role::Collision => vec![(Geometry::Mesh(Arc::new(drawing.whole(&scale))), None)],
             Role::Visual => {
                 drawing.by_color(&scale).map(|(mesh, color)| (Geometry::Mesh(Arc::new(mesh)), color)).collect()
             }
         });
+        self.shapes += pieces.len();
+        ROBOT_SHAPES.check(self.shapes).map_err(Failure::Excess)?;
         Ok(pieces.clone())
     }
 }

@@ -1,7 +1,7 @@
 //! The pass in front of urdf-rs. That crate refuses some valid files, reads some nonsense in silence
 //! and reports no lines; so every value is checked here, and written out again in a form it accepts.
 
-use crate::error::{Place, suggestion};
+use crate::error::{Place, excerpt, suggestion};
 use crate::markup::written_name;
 use crate::schema::{self, Absent, Attribute, Count, Element};
 use crate::warnings::{Subject, Warnings};
@@ -10,6 +10,7 @@ use nalgebra::Rotation3;
 use roxmltree::{Document, Node};
 use std::fmt;
 use std::path::Path;
+use stiction_input::limits::{JOINTS, LINKS};
 
 /// A checked element, and where it stood. It prints as XML that urdf-rs accepts.
 pub(crate) struct Tidy {
@@ -61,7 +62,12 @@ pub(crate) fn tidy(
     place: &dyn Fn(Node<'_, '_>) -> Place,
     warnings: &mut Warnings,
 ) -> Result<Tidy, Error> {
-    Checker { place, warnings }.element(document.root_element(), &schema::ROBOT)
+    let root = document.root_element();
+    for (tag, limit) in [("link", LINKS), ("joint", JOINTS)] {
+        let count = elements(root).filter(|&child| is(child, tag)).count();
+        limit.check(count).map_err(|excess| place(root).error(format!("the robot {excess}")))?;
+    }
+    Checker { place, warnings }.element(root, &schema::ROBOT)
 }
 
 struct Checker<'a> {
@@ -102,7 +108,7 @@ fn misspelling<'a>(missing: &str, mut written: impl Iterator<Item = &'a str>) ->
 
 impl Checker<'_> {
     fn error(&self, node: Node<'_, '_>, cause: &str) -> Error {
-        (self.place)(node).error(format!("{}<{}>: {cause}", owner(node).prefix(), written_name(node)))
+        (self.place)(node).error(excerpt(&format!("{}<{}>: {cause}", owner(node).prefix(), written_name(node))))
     }
 
     fn warn(&mut self, node: Node<'_, '_>, cause: &str) {

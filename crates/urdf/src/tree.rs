@@ -4,7 +4,8 @@ use crate::error::{Place, suggestion};
 use crate::tidy::Tidy;
 use crate::{Error, Pose};
 use nalgebra::Rotation3;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use stiction_input::limits::CHAIN_JOINTS;
 
 pub(crate) struct Tree<'a> {
     pub robot: &'a urdf_rs::Robot,
@@ -74,15 +75,10 @@ impl<'a> Tree<'a> {
                 let ancestry = |mut link: usize| {
                     std::iter::from_fn(|| above[link].inspect(|step| link = step.1).map(|step| step.0))
                         .take(joints.len())
-                        .collect::<Vec<_>>()
+                        .collect::<HashSet<_>>()
                 };
                 let (own, others) = (ancestry(parent), ancestry(other_parent));
-                let mut cycle: Vec<usize> = own
-                    .iter()
-                    .chain(&others)
-                    .copied()
-                    .filter(|joint| own.contains(joint) != others.contains(joint))
-                    .collect();
+                let mut cycle: Vec<usize> = own.symmetric_difference(&others).copied().collect();
                 cycle.extend([other, index]);
                 return Err(self.at_joint(
                     index,
@@ -108,7 +104,11 @@ impl<'a> Tree<'a> {
         };
         let (mut order, mut pending): (Vec<Step>, Vec<Step>) =
             (Vec::new(), roots.iter().flat_map(|&root| children(root, 0)).collect());
+        let mut depths = vec![0];
         while let Some(step) = pending.pop() {
+            let depth = depths[step.parent] + 1;
+            CHAIN_JOINTS.check(depth).map_err(|excess| self.at_joint(step.joint, &format!("the robot {excess}")))?;
+            depths.push(depth);
             pending.extend(children(step.child, order.len() + 1));
             order.push(step);
         }

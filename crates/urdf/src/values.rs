@@ -3,6 +3,12 @@
 use crate::error::suggestion;
 use crate::schema::{JOINT_TYPES, Value};
 use nalgebra::{Quaternion, Rotation3, UnitQuaternion, Vector3};
+use stiction_input::limits::{LARGEST_NUMBER, NAME_BYTES};
+
+/// Whether a number is finite, and small enough to compute with.
+pub(crate) fn is_usable(number: &f64) -> bool {
+    number.abs() <= LARGEST_NUMBER
+}
 
 /// Numbers between spaces, or with a comma between every two. A mixture of the two is refused, since
 /// its commas may be decimal ones.
@@ -22,7 +28,10 @@ pub(crate) fn spell(numbers: &[f64]) -> String {
 /// The value in the one spelling that urdf-rs reads, or what it must be instead.
 pub(crate) fn tidy(written: &str, kind: Value) -> Result<String, String> {
     let count = match kind {
-        Value::Text => return Ok(written.trim().into()),
+        Value::Text => {
+            NAME_BYTES.check(written.len()).map_err(|excess| format!("shorter: it {excess}"))?;
+            return Ok(written.trim().into());
+        }
         Value::JointType => {
             let (name, types) = (written.trim().to_lowercase(), JOINT_TYPES.iter().copied());
             let refusal = || format!("one of {}{}", JOINT_TYPES.join(", "), suggestion(&name, types));
@@ -45,6 +54,9 @@ pub(crate) fn tidy(written: &str, kind: Value) -> Result<String, String> {
         return Err(need + if written.contains(',') { ", with a point for decimals" } else { "" });
     }
     match kind {
+        _ if kind != Value::Bound && !numbers.iter().all(is_usable) => {
+            Err(format!("no larger than {LARGEST_NUMBER:e}"))
+        }
         Value::Sizes(_) | Value::Color if numbers.iter().any(|&number| number < 0.0) => Err("zero or more".into()),
         Value::Color => {
             // Some exporters count to 255.
@@ -61,7 +73,10 @@ pub(crate) fn tidy(written: &str, kind: Value) -> Result<String, String> {
 /// The rotation of a quaternion written `x y z w`, of any length but zero.
 pub(crate) fn quaternion(text: &str) -> Option<Rotation3<f64>> {
     let [x, y, z, w] = numbers(text).filter(|numbers| numbers.iter().all(|x| x.is_finite()))?.try_into().ok()?;
-    Some(UnitQuaternion::try_new(Quaternion::new(w, x, y, z), 0.0)?.to_rotation_matrix())
+    // The squares of a very short or long one would lose their digits, or overflow.
+    let quaternion = Quaternion::new(w, x, y, z);
+    let largest = Some(quaternion.coords.amax()).filter(|&largest| largest > 0.0)?;
+    Some(UnitQuaternion::new_normalize(quaternion / largest).to_rotation_matrix())
 }
 
 /// Roll and pitch are taken from what the yaw leaves, which stays exact at a pitch of ±90°.

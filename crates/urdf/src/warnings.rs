@@ -1,9 +1,12 @@
 //! Warnings, folded so that each cause takes one line however many links or joints share it.
 
 use crate::error::Place;
+use indexmap::{IndexMap, IndexSet};
+use std::mem::{Discriminant, discriminant};
+use stiction_input::limits::WARNING_BYTES;
 
 /// What a warning is about.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Subject {
     File,
     Link(String),
@@ -15,11 +18,18 @@ pub(crate) enum Subject {
 impl Subject {
     /// The start of a message about it alone.
     pub fn prefix(&self) -> String {
-        heading(std::slice::from_ref(self))
+        heading(&[self])
+    }
+
+    fn name(&self) -> &str {
+        match self {
+            Self::File => "",
+            Self::Link(name) | Self::Joint(name) | Self::Other(name) => name,
+        }
     }
 }
 
-fn heading(subjects: &[Subject]) -> String {
+fn heading(subjects: &[&Subject]) -> String {
     let names = subjects.iter().map(|subject| match subject {
         Subject::File => String::new(),
         Subject::Link(name) | Subject::Joint(name) => format!("\"{name}\""),
@@ -37,28 +47,40 @@ fn heading(subjects: &[Subject]) -> String {
 struct Warning {
     /// Of its first subject.
     place: Place,
-    subjects: Vec<Subject>,
-    cause: String,
+    subjects: IndexSet<Subject>,
 }
 
 #[derive(Default)]
-pub(crate) struct Warnings(Vec<Warning>);
+pub(crate) struct Warnings {
+    /// By their cause and their kind of subject.
+    folded: IndexMap<(String, Discriminant<Subject>), Warning>,
+    bytes: usize,
+    /// Of the first that there was no room for.
+    overflow: Option<Place>,
+}
 
 impl Warnings {
     pub fn add(&mut self, place: &Place, subject: Subject, cause: impl Into<String>) {
-        let (cause, kind) = (cause.into(), std::mem::discriminant(&subject));
-        let alike = |known: &&mut Warning| known.cause == cause && std::mem::discriminant(&known.subjects[0]) == kind;
-        match self.0.iter_mut().find(alike) {
-            Some(known) if known.subjects.contains(&subject) => {}
-            Some(known) => known.subjects.push(subject),
-            None => self.0.push(Warning { place: place.clone(), subjects: vec![subject], cause }),
+        if self.bytes > WARNING_BYTES {
+            self.overflow.get_or_insert_with(|| place.clone());
+            return;
+        }
+        let warning = self.folded.entry((cause.into(), discriminant(&subject))).or_insert_with_key(|(cause, _)| {
+            self.bytes += cause.len();
+            Warning { place: place.clone(), subjects: IndexSet::new() }
+        });
+        let length = subject.name().len();
+        if warning.subjects.insert(subject) {
+            self.bytes += length;
         }
     }
 
     pub fn lines(&self) -> Vec<String> {
-        self.0
+        let lines = self
+            .folded
             .iter()
-            .map(|warning| warning.place.error(heading(&warning.subjects) + &warning.cause).to_string())
-            .collect()
+            .map(|((cause, _), warning)| warning.place.error(heading(&Vec::from_iter(&warning.subjects)) + cause));
+        let last = self.overflow.iter().map(|place| place.error("there are too many warnings; the rest are left out"));
+        lines.chain(last).map(|line| line.to_string()).collect()
     }
 }

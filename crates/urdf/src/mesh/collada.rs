@@ -1,17 +1,24 @@
 //! COLLADA: the geometry of its scene, with diffuse colours.
 
-use super::{Color, Drawing, TEXTURES, Triangle, polygon};
+use super::{Color, Drawing, SKINS, TEXTURES, Triangle, polygon};
+use crate::error::excerpt;
 use crate::{Error, markup};
 use nalgebra::{Matrix4, Rotation3, Unit, Vector3};
 use roxmltree::Node;
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::Path;
 use std::str::FromStr;
+
+/// The units of work for an element that is looked through.
+const ELEMENT: usize = 4;
 
 struct Reader<'a> {
     path: &'a Path,
     /// By tag and id, since exporters give one id to things of different kinds.
     identified: HashMap<(&'a str, &'a str), Node<'a, 'a>>,
+    /// What has been done since it was last paid for.
+    work: Cell<usize>,
 }
 
 fn children<'a>(node: Node<'a, 'a>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'a>> {
@@ -28,7 +35,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
     let root = document.root_element();
     let identified =
         root.descendants().rev().filter_map(|node| Some(((node.tag_name().name(), node.attribute("id")?), node)));
-    let reader = Reader { path, identified: identified.collect() };
+    let reader = Reader { path, identified: identified.collect(), work: Cell::new(0) };
 
     let mut metres = 1.0;
     if let Some(unit) = children(root, "asset").flat_map(|asset| children(asset, "unit")).next() {
@@ -51,14 +58,29 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
 impl<'a> Reader<'a> {
     fn error(&self, node: Node<'_, '_>, cause: &str) -> Error {
         let line = node.document().text_pos_at(node.range().start).row as usize;
-        Error::new(self.path, Some(line), format!("<{}>: {cause}", node.tag_name().name()))
+        self.work.update(|work| work + node.range().start);
+        Error::new(self.path, Some(line), excerpt(&format!("<{}>: {cause}", node.tag_name().name())))
+    }
+
+    /// Counts the work of looking through an element, which each of its instances does again.
+    fn visit(&self, node: Node<'a, 'a>) -> Node<'a, 'a> {
+        self.work.update(|work| work + ELEMENT * node.descendants().len());
+        node
+    }
+
+    fn pay(&self, node: Node<'_, '_>, drawing: &mut Drawing) -> Result<(), Error> {
+        drawing.spend(self.work.take()).map_err(|cause| self.error(node, &cause))
+    }
+
+    fn find(&self, tag: &'a str, address: &'a str) -> Option<Node<'a, 'a>> {
+        self.work.update(|work| work + address.len());
+        Some(self.visit(*self.identified.get(&(tag, address.trim_start_matches('#')))?))
     }
 
     /// The element that an attribute refers to.
     fn target(&self, node: Node<'a, 'a>, attribute: &str, tag: &'a str) -> Result<Node<'a, 'a>, Error> {
         let address = node.attribute(attribute).unwrap_or_default();
-        let found = self.identified.get(&(tag, address.trim_start_matches('#'))).copied();
-        found.ok_or_else(|| self.error(node, &format!("the file has no <{tag}> \"{address}\"")))
+        self.find(tag, address).ok_or_else(|| self.error(node, &format!("the file has no <{tag}> \"{address}\"")))
     }
 
     fn list<T: FromStr>(&self, node: Node<'_, '_>) -> Result<Vec<T>, Error> {
@@ -67,7 +89,9 @@ impl<'a> Reader<'a> {
             let parsed = word.parse().or_else(|_| word.replace(',', ".").parse());
             parsed.map_err(|_| self.error(node, &format!("\"{word}\" is not a valid number")))
         };
-        node.text().unwrap_or_default().split_ascii_whitespace().map(number).collect()
+        let text = node.text().unwrap_or_default();
+        self.work.update(|work| work + text.len());
+        text.split_ascii_whitespace().map(number).collect()
     }
 
     fn whole(&self, node: Node<'_, '_>, attribute: &str) -> Result<Option<usize>, Error> {
@@ -85,12 +109,13 @@ impl<'a> Reader<'a> {
         depth: usize,
         drawing: &mut Drawing,
     ) -> Result<(), Error> {
-        drawing.enter(depth).map_err(|cause| self.error(node, cause))?;
+        drawing.enter(depth).map_err(|cause| self.error(node, &cause))?;
         for child in node.children() {
             let tag = child.tag_name().name();
             if !["matrix", "translate", "rotate", "scale", "lookat", "skew"].contains(&tag) {
                 continue;
             }
+            self.pay(child, drawing)?;
             transform *= match (tag, &self.list::<f64>(child)?[..]) {
                 ("matrix", rows) if rows.len() == 16 => Matrix4::from_row_slice(rows),
                 ("translate", &[x, y, z]) => Matrix4::new_translation(&Vector3::new(x, y, z)),
@@ -99,7 +124,7 @@ impl<'a> Reader<'a> {
                     .map_or(Matrix4::identity(), |axis| Rotation3::from_axis_angle(&axis, degrees.to_radians()).into()),
                 // These aim cameras and lights.
                 ("lookat" | "skew", _)
-                    if within(node, "instance_geometry").or(within(node, "instance_node")).is_none() =>
+                    if within(self.visit(node), "instance_geometry").or(within(node, "instance_node")).is_none() =>
                 {
                     continue;
                 }
@@ -122,10 +147,11 @@ impl<'a> Reader<'a> {
                         .filter(|rows| rows.len() == 16)
                         .map_or(Matrix4::identity(), |rows| Matrix4::from_row_slice(&rows));
                     self.geometry(self.target(skin, "source", "geometry")?, child, &(transform * bind), drawing)?;
-                    drawing.notes.push("a skinned mesh is read in its bind pose".into());
+                    drawing.notes.insert(SKINS);
                 }
                 _ => {}
             }
+            self.pay(child, drawing)?;
         }
         Ok(())
     }
@@ -140,7 +166,10 @@ impl<'a> Reader<'a> {
         if let Some(other) = children(geometry, "brep").chain(children(geometry, "convex_mesh")).next() {
             return Err(self.error(other, "only a <mesh> is read; export polygons"));
         }
-        let mut sources = HashMap::new();
+        // Some exporters use the same ids in every geometry, so its own sources come first.
+        let own = children(geometry, "mesh").flat_map(|mesh| children(mesh, "source"));
+        let (mut own_sources, mut sources) = (HashMap::new(), HashMap::new());
+        own.for_each(|source| _ = own_sources.entry(source.attribute("id")).or_insert(source));
         for faces in children(geometry, "mesh").flat_map(|mesh| mesh.children()) {
             let is_faces =
                 ["triangles", "polylist", "polygons", "trifans", "tristrips"].contains(&faces.tag_name().name());
@@ -154,18 +183,17 @@ impl<'a> Reader<'a> {
             let vertex = input(faces, "VERTEX")?;
             let source =
                 self.target(input(self.target(vertex, "source", "vertices")?, "POSITION")?, "source", "source")?;
-            // Some exporters use the same ids in every geometry.
-            let siblings = |tag| faces.parent().into_iter().flat_map(move |mesh| children(mesh, tag));
-            let source = siblings("source").find(|own| own.attribute("id") == source.attribute("id")).unwrap_or(source);
+            let source = own_sources.get(&source.attribute("id")).copied().unwrap_or(source);
             if let std::collections::hash_map::Entry::Vacant(entry) = sources.entry(source.id()) {
                 entry.insert(self.positions(source)?);
             }
             let triangles =
-                self.triangles(faces, self.whole(vertex, "offset")?.unwrap_or(0), &sources[&source.id()])?;
+                self.triangles(faces, self.whole(vertex, "offset")?.unwrap_or(0), &sources[&source.id()], drawing)?;
             let color = self.color(faces, instance, drawing);
-            drawing.place(&triangles, transform, color);
+            drawing.place(&triangles, transform, color).map_err(|cause| self.error(faces, &cause))?;
+            self.pay(faces, drawing)?;
         }
-        Ok(())
+        self.pay(geometry, drawing)
     }
 
     fn positions(&self, source: Node<'a, 'a>) -> Result<Vec<Vector3<f64>>, Error> {
@@ -189,6 +217,7 @@ impl<'a> Reader<'a> {
         faces: Node<'a, 'a>,
         offset: usize,
         positions: &[Vector3<f64>],
+        drawing: &mut Drawing,
     ) -> Result<Vec<Triangle>, Error> {
         let mut stride = 1;
         for input in children(faces, "input") {
@@ -197,12 +226,15 @@ impl<'a> Reader<'a> {
         if let Some(holed) = children(faces, "ph").next() {
             return Err(self.error(holed, "polygons with holes are not read; export triangles"));
         }
-        let mut runs = Vec::new();
+        let (mut runs, mut corner_count) = (Vec::new(), 0);
         for list in children(faces, "p") {
             let indices = self.list::<usize>(list)?;
             if indices.len() % stride != 0 {
                 return Err(self.error(list, "it ends in the middle of a corner"));
             }
+            // No kind of face makes fewer triangles than this.
+            corner_count += indices.len() / stride;
+            drawing.check_room(corner_count / 3).map_err(|cause| self.error(list, &cause))?;
             let corner = |indices: &[usize]| {
                 let unknown =
                     || self.error(list, &format!("there is no vertex {} among {}", indices[offset], positions.len()));
@@ -212,6 +244,10 @@ impl<'a> Reader<'a> {
         }
         let (mut triangles, count) = (Vec::new(), self.whole(faces, "count")?.unwrap_or(0));
         let short = || self.error(faces, &format!("count=\"{count}\", but it has too few corners for that"));
+        let mut fill = |corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>| {
+            let work = polygon::fill(corners, triangles, drawing.room_for_work());
+            drawing.spend(work).map_err(|cause| self.error(faces, &cause))
+        };
         match faces.tag_name().name() {
             "triangles" => {
                 let corners = runs.concat();
@@ -225,7 +261,7 @@ impl<'a> Reader<'a> {
                 let corners = runs.concat();
                 let mut rest = &corners[..];
                 for &size in &sizes {
-                    polygon::fill(rest.split_off(..size).ok_or_else(short)?, &mut triangles);
+                    fill(rest.split_off(..size).ok_or_else(short)?, &mut triangles)?;
                 }
                 if sizes.len() < count {
                     return Err(short());
@@ -233,7 +269,7 @@ impl<'a> Reader<'a> {
             }
             "tristrips" => runs.iter().for_each(|run| polygon::strip(run, &mut triangles)),
             "trifans" => runs.iter().for_each(|run| polygon::fan(run, &mut triangles)),
-            _ => runs.iter().for_each(|run| polygon::fill(run, &mut triangles)),
+            _ => runs.iter().try_for_each(|run| fill(run, &mut triangles))?,
         }
         Ok(triangles)
     }
@@ -241,12 +277,12 @@ impl<'a> Reader<'a> {
     /// Always opaque: exporters disagree on which way transparency counts.
     fn color(&self, faces: Node<'a, 'a>, instance: Node<'a, 'a>, drawing: &mut Drawing) -> Option<Color> {
         let symbol = faces.attribute("material")?;
-        let binding = instance.descendants().find(|node| node.attribute("symbol") == Some(symbol));
+        let binding = self.visit(instance).descendants().find(|node| node.attribute("symbol") == Some(symbol));
         let name = binding.and_then(|binding| binding.attribute("target")).unwrap_or(symbol);
-        let material = *self.identified.get(&("material", name.trim_start_matches('#')))?;
-        let diffuse = within(self.target(within(material, "instance_effect")?, "url", "effect").ok()?, "diffuse")?;
+        let effect = within(self.find("material", name)?, "instance_effect")?.attribute("url")?;
+        let diffuse = within(self.find("effect", effect)?, "diffuse")?;
         if within(diffuse, "texture").is_some() {
-            drawing.note_color(TEXTURES);
+            drawing.color_notes.insert(TEXTURES);
         }
         let &[red, green, blue] = self.list(within(diffuse, "color")?).ok()?.first_chunk()?;
         Some([red, green, blue, 1.0])

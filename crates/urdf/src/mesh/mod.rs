@@ -6,19 +6,24 @@ mod obj;
 mod polygon;
 mod stl;
 
+use crate::error::excerpt;
+use crate::values::is_usable;
 use crate::{Disk, Error};
+use indexmap::{IndexMap, IndexSet};
 use nalgebra::{Matrix4, Point3, Vector3};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use stiction_input::limits::{LARGEST_NUMBER, MESH_WORK, NESTING, SCENE_NODES, TRIANGLES};
 
 /// Red, green, blue and opacity, from 0 to 1.
 pub(crate) type Color = [f64; 4];
 type Triangle = [Vector3<f64>; 3];
 
-/// A scene's nodes can repeat each other, so a small file could otherwise ask for any amount of work.
-const MOST_NODES: usize = 100_000;
-const MOST_TRIANGLES: usize = 20_000_000;
-const DEEPEST_NODE: usize = 200;
+/// So many passes over a file do not count as work.
+const FREE_PASSES: usize = 8;
+/// The units of work for a question to the disk.
+const LOOKUP: usize = 10_000;
+const SKINS: &str = "a skinned mesh is read in its bind pose";
 const TEXTURES: &str = "textures are not drawn";
 
 /// A surface of triangles, anticlockwise from outside.
@@ -74,17 +79,22 @@ impl Mesh {
 /// What a mesh file holds.
 #[derive(Default)]
 pub(crate) struct Drawing {
-    /// The triangles of each colour.
-    surfaces: Vec<(Option<Color>, Vec<Triangle>)>,
+    /// The triangles of each colour, by its bits.
+    surfaces: IndexMap<Option<[u64; 4]>, Vec<Triangle>>,
+    /// Of all triangles.
+    pub count: usize,
     nodes: usize,
+    work: usize,
+    /// The work that the file's size accounts for.
+    allowance: usize,
     /// Where the files that it names come from.
     disk: Disk,
     /// The file, and those that it names.
     pub files: Vec<PathBuf>,
     /// What was left out of its form.
-    pub notes: Vec<String>,
+    pub notes: IndexSet<&'static str>,
     /// What was left out of its look.
-    pub color_notes: Vec<String>,
+    pub color_notes: IndexSet<&'static str>,
 }
 
 impl Drawing {
@@ -99,24 +109,30 @@ impl Drawing {
         if bytes.starts_with(b"version https://git-lfs") {
             return fail("this is a Git LFS pointer; `git lfs pull` fetches the mesh");
         }
-        let mut drawing = Self { disk: disk.clone(), files: vec![path.into()], ..Self::default() };
+        let allowance = FREE_PASSES.saturating_mul(bytes.len());
+        let mut drawing = Self { allowance, disk: disk.clone(), files: vec![path.into()], ..Self::default() };
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "stl" | "stla" | "stlb" => stl::read(bytes, path, &mut drawing)?,
             "obj" => obj::read(bytes, path, &mut drawing)?,
             "dae" => collada::read(bytes, path, &mut drawing)?,
-            "gltf" | "glb" => gltf::read(bytes, path, &mut drawing).map_err(|cause| Error::new(path, None, cause))?,
+            "gltf" | "glb" => {
+                gltf::read(bytes, path, &mut drawing).map_err(|cause| Error::new(path, None, excerpt(&cause)))?
+            }
             _ => return fail("a mesh must be an .stl, .obj, .dae, .gltf or .glb file"),
         }
-        drawing.surfaces.retain(|surface| !surface.1.is_empty());
-        let finite = |triangle: &Triangle| triangle.iter().flatten().all(|x| x.is_finite());
+        drawing.surfaces.retain(|_, triangles| !triangles.is_empty());
+        let finite = |triangle: &Triangle| triangle.iter().flatten().all(is_usable);
         if let Some(index) = drawing.triangles().position(|triangle| !finite(triangle)) {
-            return fail(&format!("triangle {} has a corner that is not finite", index + 1));
+            return fail(&format!(
+                "triangle {} has a corner that is not finite, or lies beyond {LARGEST_NUMBER:e}",
+                index + 1
+            ));
         }
         if drawing.surfaces.is_empty() { fail("the mesh has no triangles") } else { Ok(drawing) }
     }
 
     fn triangles(&self) -> impl Iterator<Item = &Triangle> {
-        self.surfaces.iter().flat_map(|surface| &surface.1)
+        self.surfaces.values().flatten()
     }
 
     pub fn whole(&self, scale: &Vector3<f64>) -> Mesh {
@@ -124,50 +140,71 @@ impl Drawing {
     }
 
     pub fn by_color(&self, scale: &Vector3<f64>) -> impl Iterator<Item = (Mesh, Option<Color>)> {
-        self.surfaces.iter().map(|(color, triangles)| (Mesh::welded(triangles.iter(), scale), *color))
+        let color = |bits: &Option<[u64; 4]>| bits.map(|bits| bits.map(f64::from_bits));
+        self.surfaces.iter().map(move |(bits, triangles)| (Mesh::welded(triangles.iter(), scale), color(bits)))
     }
 
-    /// The triangles of one colour, to add to.
-    fn surface(&mut self, color: Option<Color>) -> &mut Vec<Triangle> {
-        let color =
-            color.filter(|color| color.iter().all(|x| x.is_finite())).map(|color| color.map(|x| x.clamp(0.0, 1.0)));
-        let index = self.surfaces.iter().position(|surface| surface.0 == color).unwrap_or_else(|| {
-            self.surfaces.push((color, Vec::new()));
-            self.surfaces.len() - 1
-        });
-        &mut self.surfaces[index].1
+    /// Refuses triangles past the limit, before any memory is taken for them.
+    fn check_room(&self, triangles: usize) -> Result<(), String> {
+        TRIANGLES.check(self.count.saturating_add(triangles)).map_err(too_large)
+    }
+
+    /// Room for `count` more triangles of one colour.
+    fn surface(&mut self, color: Option<Color>, count: usize) -> Result<&mut Vec<Triangle>, String> {
+        self.check_room(count)?;
+        self.count += count;
+        let color = color.filter(|color| color.iter().all(|x| x.is_finite()));
+        Ok(self.surfaces.entry(color.map(|color| color.map(|x| (x.clamp(0.0, 1.0) + 0.0).to_bits()))).or_default())
+    }
+
+    /// Adds a face of any number of corners.
+    fn face(&mut self, corners: &[Vector3<f64>], color: Option<Color>) -> Result<(), String> {
+        let room = self.room_for_work();
+        let work = polygon::fill(corners, self.surface(color, corners.len().saturating_sub(2))?, room);
+        self.spend(work)
     }
 
     /// Adds triangles where a scene's node puts them.
-    fn place(&mut self, triangles: &[Triangle], transform: &Matrix4<f64>, color: Option<Color>) {
+    fn place(&mut self, triangles: &[Triangle], transform: &Matrix4<f64>, color: Option<Color>) -> Result<(), String> {
         let mirrored = transform.fixed_view::<3, 3>(0, 0).into_owned().determinant() < 0.0;
         let moved = |corner: Vector3<f64>| transform.transform_point(&Point3::from(corner)).coords;
-        self.surface(color)
+        self.surface(color, triangles.len())?
             .extend(triangles.iter().map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }.map(moved)));
+        Ok(())
     }
 
     /// Counts a node of a scene.
-    fn enter(&mut self, depth: usize) -> Result<(), &'static str> {
+    fn enter(&mut self, depth: usize) -> Result<(), String> {
         self.nodes += 1;
-        let triangles: usize = self.surfaces.iter().map(|surface| surface.1.len()).sum();
-        if depth > DEEPEST_NODE {
-            Err("its nodes contain each other in a cycle")
-        } else if self.nodes > MOST_NODES || triangles > MOST_TRIANGLES {
-            Err("its scene is too large")
-        } else {
-            Ok(())
-        }
+        NESTING
+            .check(depth)
+            .map_err(|excess| format!("its nodes may contain each other in a cycle: the scene {excess}"))?;
+        SCENE_NODES.check(self.nodes).map_err(too_large)
     }
 
-    fn note_color(&mut self, note: &str) {
-        if !self.color_notes.iter().any(|known| known == note) {
-            self.color_notes.push(note.into());
-        }
+    fn spend(&mut self, work: usize) -> Result<(), String> {
+        self.work = self.work.saturating_add(work);
+        let refusal = |excess| format!("its instances, named files or concave faces are too many: reading {excess}");
+        MESH_WORK.check(self.work.saturating_sub(self.allowance)).map_err(refusal)
+    }
+
+    fn room_for_work(&self) -> usize {
+        (MESH_WORK.most + self.allowance).saturating_sub(self.work)
+    }
+
+    /// The file that the mesh at `path` means by `name`.
+    fn beside(&mut self, path: &Path, name: &str) -> Result<PathBuf, String> {
+        self.spend(LOOKUP)?;
+        let named = path.with_file_name(name.replace('\\', "/"));
+        Ok(self.disk.find("any case", &named, || crate::resolve::in_any_case(&named)).unwrap_or(named))
     }
 }
 
-/// A file that a mesh file names.
-fn beside(path: &Path, name: &str) -> PathBuf {
-    let named = path.with_file_name(name.replace('\\', "/"));
-    crate::resolve::in_any_case(&named).unwrap_or(named)
+fn too_large(excess: String) -> String {
+    format!("the mesh {excess}")
+}
+
+/// An error in a line of a text file.
+fn in_line(path: &Path, index: usize, line: &str, cause: &str) -> Error {
+    Error::new(path, Some(index + 1), excerpt(&format!("\"{}\": {cause}", line.trim())))
 }

@@ -1,10 +1,13 @@
 //! Wavefront OBJ, with the colours of its MTL files.
 
-use super::{Color, Drawing, TEXTURES, beside, polygon};
+use super::{Color, Drawing, TEXTURES, in_line, too_large};
 use crate::Error;
 use nalgebra::Vector3;
 use std::collections::HashMap;
 use std::path::Path;
+use stiction_input::limits::VERTICES;
+
+type Materials = HashMap<String, Option<Color>>;
 
 /// A line's keyword, and the rest of it.
 fn statement(line: &str) -> (&str, &str) {
@@ -29,6 +32,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
     let text = crate::text::decode(bytes, path)?;
     let (mut vertices, mut corners, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
     let (mut materials, mut color, mut continued) = (HashMap::new(), None, String::new());
+    let mut libraries = String::new();
     for (index, mut line) in text.lines().chain([""]).enumerate() {
         if let Some(start) = line.trim_end().strip_suffix('\\').filter(|_| !line.contains('#')) {
             continued += start;
@@ -39,16 +43,18 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
             continued += line;
             line = &continued;
         }
-        let fail = |cause: &str| Error::new(path, Some(index + 1), format!("\"{}\": {cause}", line.trim()));
+        let fail = |cause: &str| in_line(path, index, line, cause);
         match statement(line) {
             ("v" | "V", rest) => {
                 // A weight or a colour may follow the position.
                 read_numbers(rest, &mut numbers);
                 let [x, y, z, ..] = numbers[..] else { return Err(fail("a vertex needs 3 finite numbers")) };
                 vertices.push(Vector3::new(x, y, z));
+                VERTICES.check(vertices.len()).map_err(|excess| fail(&too_large(excess)))?;
             }
             ("f" | "F", rest) => {
                 corners.clear();
+                drawing.check_room(words(rest).count().saturating_sub(2)).map_err(|cause| fail(&cause))?;
                 for word in words(rest) {
                     let number = word.split('/').next().and_then(|number| number.parse::<isize>().ok());
                     let index = number.and_then(|number| match number {
@@ -62,15 +68,13 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
                 if corners.len() < 3 && !text.ends_with('\n') && text.ends_with(line) {
                     return Err(fail("it is cut short, in the middle of a face"));
                 }
-                polygon::fill(&corners, drawing.surface(color));
+                drawing.face(&corners, color).map_err(|cause| fail(&cause))?;
             }
             ("usemtl", name) => color = materials.get(name).copied().flatten(),
-            // Either one name with spaces in it, or several.
-            ("mtllib", name) if drawing.disk.is_file(&beside(path, name)) => {
-                read_materials(&beside(path, name), &mut materials, drawing)
-            }
-            ("mtllib", names) => {
-                words(names).for_each(|name| read_materials(&beside(path, name), &mut materials, drawing))
+            // Some exporters name the same file again for each object.
+            ("mtllib", names) if names != libraries => {
+                read_libraries(path, names, &mut materials, drawing).map_err(|cause| fail(&cause))?;
+                libraries = names.into();
             }
             ("surf", _) => return Err(fail("free-form surfaces are not read; export polygons")),
             _ => {}
@@ -80,9 +84,21 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
     Ok(())
 }
 
-fn read_materials(path: &Path, materials: &mut HashMap<String, Option<Color>>, drawing: &mut Drawing) {
-    let Some(text) = drawing.disk.is_file(path).then(|| drawing.disk.read_text(path).ok()).flatten() else {
-        return drawing.note_color("drawn without the colours of an MTL file that cannot be read");
+/// `names` is either one name with spaces in it, or several.
+fn read_libraries(path: &Path, names: &str, materials: &mut Materials, drawing: &mut Drawing) -> Result<(), String> {
+    let whole = drawing.beside(path, names)?;
+    if drawing.disk.is_file(&whole) {
+        return read_materials(&whole, materials, drawing);
+    }
+    words(names).try_for_each(|name| read_materials(&drawing.beside(path, name)?, materials, drawing))
+}
+
+fn read_materials(path: &Path, materials: &mut Materials, drawing: &mut Drawing) -> Result<(), String> {
+    let bytes = drawing.disk.is_file(path).then(|| drawing.disk.read(path).ok()).flatten();
+    drawing.spend(bytes.as_ref().map_or(0, Vec::len))?;
+    let Some(text) = bytes.and_then(|bytes| crate::text::decode(&bytes, path).ok()) else {
+        drawing.color_notes.insert("drawn without the colours of an MTL file that cannot be read");
+        return Ok(());
     };
     drawing.files.push(path.into());
     let (mut name, mut diffuse, mut opacity, mut numbers) = ("", None, 1.0, Vec::new());
@@ -94,9 +110,11 @@ fn read_materials(path: &Path, materials: &mut HashMap<String, Option<Color>>, d
             ("Kd", &[grey]) => diffuse = Some([grey; 3]),
             // Exporters disagree on whether 0 is clear or solid, and nobody draws a part to hide it.
             ("d", &[share]) if share > 0.0 => opacity = share,
-            ("map_Kd", _) => drawing.note_color(TEXTURES),
+            ("map_Kd", _) => _ = drawing.color_notes.insert(TEXTURES),
             _ => continue,
         }
+        drawing.spend(name.len())?;
         materials.insert(name.into(), diffuse.map(|[red, green, blue]| [red, green, blue, opacity]));
     }
+    Ok(())
 }

@@ -13,25 +13,36 @@ pub(super) fn strip(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>) {
 }
 
 /// A fan would cover a concave face's notches, so such a face has its ears cut off one by one.
-pub(super) fn fill(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>) {
+/// Returns the number of corners that it tested, and gives up once that is over `most_work`.
+pub(super) fn fill(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>, most_work: usize) -> usize {
     if corners.len() <= 3 {
-        return fan(corners, triangles);
+        fan(corners, triangles);
+        return 0;
     }
     let normal: Vector3<f64> =
         corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(&(edge[1] - corners[0]))).sum();
     let turn = |[a, b, c]: Triangle| (b - a).cross(&(c - a)).dot(&normal);
     let at = |ring: &[Vector3<f64>], index: usize| [0, 1, 2].map(|offset| ring[(index + offset) % ring.len()]);
     if (0..corners.len()).all(|index| turn(at(corners, index)) >= 0.0) {
-        return fan(corners, triangles);
+        fan(corners, triangles);
+        return 0;
     }
-    let (mut ring, mut start) = (corners.to_vec(), 0);
+    let (mut ring, mut start, mut work) = (corners.to_vec(), 0, 0);
     while ring.len() > 3 {
         let is_ear = |&index: &usize| {
+            if work > most_work {
+                return false;
+            }
+            work += 1;
             let ear @ [a, b, c] = at(&ring, index);
             let inside = |point: &Vector3<f64>| {
                 [[a, b], [b, c], [c, a]].iter().all(|&[from, to]| turn([from, to, *point]) >= 0.0)
             };
-            turn(ear) > 0.0 && !ring.iter().any(|point| !ear.contains(point) && inside(point))
+            let blocks = |point| {
+                work += 1;
+                !ear.contains(point) && inside(point)
+            };
+            turn(ear) > 0.0 && !ring.iter().any(blocks)
         };
         let Some(index) = (start..start + ring.len()).find(is_ear) else { break };
         triangles.push(at(&ring, index));
@@ -39,4 +50,5 @@ pub(super) fn fill(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>) {
         ring.remove(start);
     }
     fan(&ring, triangles);
+    work
 }

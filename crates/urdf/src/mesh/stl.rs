@@ -1,6 +1,6 @@
 //! STL, binary or text.
 
-use super::{Drawing, polygon};
+use super::{Drawing, in_line};
 use crate::Error;
 use nalgebra::Vector3;
 use std::path::Path;
@@ -25,9 +25,10 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
     };
     let (records, rest) = bytes[HEADER..].split_at(count as usize * RECORD);
     if rest.len() >= RECORD && rest.iter().any(|&byte| byte != 0) {
-        drawing.notes.push("what follows the triangles that the header counts is ignored".into());
+        drawing.notes.insert("what follows the triangles that the header counts is ignored");
     }
-    drawing.surface(None).extend(records.as_chunks::<RECORD>().0.iter().map(|record| {
+    let triangles = drawing.surface(None, count as usize).map_err(|cause| Error::new(path, None, cause))?;
+    triangles.extend(records.as_chunks::<RECORD>().0.iter().map(|record| {
         let numbers = record.as_chunks().0;
         [3, 6, 9].map(|first| Vector3::from_fn(|axis, _| f64::from(f32::from_le_bytes(numbers[first + axis]))))
     }));
@@ -35,9 +36,9 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
 }
 
 fn read_text(text: &str, path: &Path, drawing: &mut Drawing) -> Result<(), Error> {
-    let (triangles, mut corners, mut ended) = (drawing.surface(None), Vec::new(), false);
+    let (mut corners, mut ended) = (Vec::new(), false);
     for (index, line) in text.lines().enumerate() {
-        let fail = |cause: &str| Error::new(path, Some(index + 1), format!("\"{}\": {cause}", line.trim()));
+        let fail = |cause: &str| in_line(path, index, line, cause);
         let mut words = line.split_whitespace().peekable();
         while let Some(word) = words.next() {
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
@@ -54,7 +55,7 @@ fn read_text(text: &str, path: &Path, drawing: &mut Drawing) -> Result<(), Error
                 if corners.len() < 3 {
                     return Err(fail("a facet needs 3 vertices"));
                 }
-                polygon::fill(&corners, triangles);
+                drawing.face(&corners, None).map_err(|cause| fail(&cause))?;
                 corners.clear();
             } else if is("endfacet") && !corners.is_empty() {
                 return Err(fail("`endloop` is missing"));

@@ -1,13 +1,15 @@
 //! xacro's elements: properties, macros, blocks, conditions and includes.
 
-use super::Expander;
 use super::element::{Child, Element};
 use super::python::Value;
 use super::scopes::{GLOBAL, Meaning};
+use super::{Expander, PLACE};
 use crate::Error;
 use crate::error::suggestion;
 use crate::warnings::Subject;
+use indexmap::IndexMap;
 use std::rc::Rc;
+use stiction_input::limits::XML_ATTRIBUTES;
 
 impl Expander<'_> {
     /// Adds what an element's children expand to.
@@ -20,7 +22,9 @@ impl Expander<'_> {
                 }
                 Child::Text(text, place) => {
                     self.place = place.clone();
-                    into.children.push(Child::Text(self.string(text, scope)?, place.clone()));
+                    let text = self.deeper(|this| this.string(text, scope))?;
+                    self.emit(text.len())?;
+                    into.children.push(Child::Text(text.into(), place.clone()));
                 }
             }
         }
@@ -35,9 +39,16 @@ impl Expander<'_> {
     ) -> Result<(), Error> {
         self.place = source.place.clone();
         for (name, text) in source.attributes.iter().filter(|attribute| !attribute.0.starts_with("xacro:")) {
-            into.set(name, self.string(text, scope)?);
+            let value = self.string(text, scope)?;
+            self.set(into, name, value)?;
         }
         Ok(())
+    }
+
+    fn set(&mut self, element: &mut Element, name: &str, value: String) -> Result<(), Error> {
+        self.emit(name.len() + value.len() + " =''".len())?;
+        element.set(name, value);
+        XML_ATTRIBUTES.check(element.attributes.len()).map_err(|excess| self.error(format!("the expansion {excess}")))
     }
 
     /// The text of an attribute that must be there.
@@ -61,8 +72,10 @@ impl Expander<'_> {
     }
 
     fn expand(&mut self, element: &Rc<Element>, scope: usize, into: &mut Element) -> Result<(), Error> {
+        self.scan(element.bulk())?;
         match element.name.strip_prefix("xacro:") {
             None => {
+                self.emit(2 * element.name.len() + PLACE.len() + "< =''></>".len())?;
                 let mut expanded = element.emptied();
                 self.expand_attributes(element, scope, &mut expanded)?;
                 self.expand_children(element, scope, &mut expanded)?;
@@ -98,8 +111,12 @@ impl Expander<'_> {
                 let name = self.required_string(element, "filename", scope)?;
                 let optional = self.flag(element, "optional", scope)?.unwrap_or(false);
                 let namespace = self.string(element.attribute("ns").unwrap_or_default(), scope)?;
-                let scope = if namespace.is_empty() { scope } else { self.scopes.open_namespace(scope, &namespace) };
-                self.include(&name, optional, scope, into)?;
+                let mut inner = scope;
+                if !namespace.is_empty() {
+                    inner = self.open_scope(scope)?;
+                    self.scopes.make_namespace(inner, scope, &namespace);
+                }
+                self.include(&name, optional, inner, into)?;
             }
             Some("element") => {
                 let renamed = Element {
@@ -112,7 +129,9 @@ impl Expander<'_> {
             }
             Some("attribute") => {
                 let name = self.xml_name(element, "name", scope)?;
-                into.set(&name, self.required_string(element, "value", scope)?);
+                let value = self.required_string(element, "value", scope)?;
+                self.spend(into.attributes.len())?;
+                self.set(into, &name, value)?;
             }
             Some("call") => {
                 let name = self.required_string(element, "macro", scope)?;
@@ -167,14 +186,17 @@ impl Expander<'_> {
     /// Arguments, blocks and defaults are all evaluated among the caller's names.
     fn call_macro(&mut self, name: &str, call: &Element, scope: usize, into: &mut Element) -> Result<(), Error> {
         let (definition, home) = self.find_macro(name, scope)?;
-        let (parameters, inner) =
-            (parameters(definition.attribute("params").unwrap_or_default()), self.scopes.open(home));
+        let signature = definition.attribute("params").unwrap_or_default();
+        self.spend(signature.len())?;
+        let (parameters, inner) = (parameters(signature), self.open_scope(home)?);
+        self.scan(parameters.len() * call.attributes.len())?;
         for (given, text) in &call.attributes {
-            if parameters.iter().any(|parameter| parameter.0 == given) {
+            if parameters.contains_key(given.as_str()) {
                 let value = self.substitute(text, scope)?.literal();
                 self.scopes.define(inner, given, Meaning::Value(value));
             } else if (call.name.as_str(), given.as_str()) != ("xacro:call", "macro") {
-                let hint = suggestion(given, parameters.iter().map(|parameter| parameter.0));
+                self.scan(given.len() * signature.len())?;
+                let hint = suggestion(given, parameters.keys().copied());
                 let cause = format!("<xacro:{name}>: the macro has no parameter `{given}`, so that is ignored{hint}");
                 self.warnings.add(&call.place, Subject::File, cause);
             }
@@ -187,6 +209,7 @@ impl Expander<'_> {
             Child::Text(..) => None,
         });
         for (parameter, default) in parameters.into_iter().filter(|entry| call.attribute(entry.0).is_none()) {
+            self.spend(self.depth / 8)?;
             let (forwards, default) = match default.strip_prefix('^') {
                 Some(rest) => (self.scopes.find(scope, parameter).is_some(), rest.trim_start_matches('|')),
                 None => (false, default),
@@ -212,16 +235,14 @@ impl Expander<'_> {
 }
 
 /// The name and the default, which may be empty, of each of `a b:=1 c:='x y' d:=^|${a + 1} *block`.
-fn parameters(text: &str) -> Vec<(&str, &str)> {
-    let (mut parameters, mut rest) = (Vec::<(&str, &str)>::new(), text.trim());
+fn parameters(text: &str) -> IndexMap<&str, &str> {
+    let (mut parameters, mut rest) = (IndexMap::new(), text.trim());
     while !rest.is_empty() {
         let end = rest.find(|letter: char| letter.is_whitespace() || letter == '=').unwrap_or(rest.len());
         let (name, after) = (rest[..end].trim_end_matches(':'), rest[end..].trim_start());
         let default = after.strip_prefix(":=").or(after.strip_prefix('=')).map(str::trim_start);
         let (default, after) = default.map_or(("", after), |text| text.split_at(default_length(text)));
-        if parameters.iter().all(|known| known.0 != name) {
-            parameters.push((name, default));
-        }
+        parameters.entry(name).or_insert(default);
         rest = after.trim_start();
     }
     parameters

@@ -18,7 +18,7 @@ pub(super) struct Element {
 #[derive(Clone)]
 pub(super) enum Child {
     Element(Rc<Element>),
-    Text(String, Rc<Place>),
+    Text(Rc<str>, Rc<Place>),
 }
 
 impl Element {
@@ -43,6 +43,12 @@ impl Element {
             children: node.children().filter_map(child).collect(),
             place: place(lines.of(node)),
         }
+    }
+
+    /// About the bytes that expanding it goes through, without those of its children.
+    pub fn bulk(&self) -> usize {
+        let texts: usize = self.attributes.iter().map(|(name, value)| name.len() + value.len()).sum();
+        self.name.len() + texts + self.attributes.len().pow(2) + 4 * self.children.len()
     }
 
     /// Its name and place, with nothing in it.

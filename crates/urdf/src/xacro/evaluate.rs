@@ -1,17 +1,20 @@
 //! The values of `${…}` and `$(…)`.
 
-use super::python::{self, Expression, LONGEST, Value};
-use super::scopes::{GLOBAL, Meaning};
+use super::python::{self, Expression, Value};
+use super::scopes::Meaning;
+use super::work::LOOKUP;
 use super::{Expander, portable};
 use crate::Error;
-use crate::error::suggestion;
+use crate::error::{excerpt, suggestion};
 use crate::warnings::Subject;
+use stiction_input::limits::XACRO_ITEMS;
 
 impl Expander<'_> {
     /// A text that is one expression and nothing else keeps that one's type.
     pub(super) fn substitute(&mut self, text: &str, scope: usize) -> Result<Value, Error> {
         let (mut parts, mut rest) = (Vec::new(), text);
-        while let Some(start) = ["${", "$("].iter().filter_map(|opening| rest.find(opening)).min() {
+        self.scan(text.len())?;
+        while let Some(start) = rest.as_bytes().array_windows().position(|pair| matches!(pair, b"${" | b"$(")) {
             let (before, opening, after) = (&rest[..start], &rest[start + 1..start + 2], &rest[start + 2..]);
             parts.extend((start > 0).then(|| Value::text(before)));
             // `$${` stands for `${`.
@@ -34,15 +37,26 @@ impl Expander<'_> {
         if let ([only], "") = (&parts[..], rest) {
             return Ok(only.clone());
         }
+        self.weigh(&parts)?;
         let joined = parts.iter().map(Value::to_string).collect::<String>() + rest;
-        if joined.len() > LONGEST.max(text.len()) {
-            return Err(self.error(format!("\"{text}\" expands to too long a text")));
+        if joined.len() > text.len() {
+            XACRO_ITEMS.check(joined.len()).map_err(|excess| self.error(format!("\"{text}\" {excess}")))?;
         }
         Ok(Value::text(joined))
     }
 
     pub(super) fn string(&mut self, text: &str, scope: usize) -> Result<String, Error> {
-        Ok(self.substitute(text, scope)?.to_string())
+        let value = self.substitute(text, scope)?;
+        self.print(&value)
+    }
+
+    fn print(&mut self, value: &Value) -> Result<String, Error> {
+        if let Value::Text(text) = value {
+            self.scan(text.len())?
+        } else {
+            self.weigh([value])?
+        }
+        Ok(value.to_string())
     }
 
     pub(super) fn condition(&mut self, text: &str, scope: usize) -> Result<bool, Error> {
@@ -60,10 +74,11 @@ impl Expander<'_> {
         let variable = |name: &str| {
             disk.ask("variable", name, || std::env::var_os(name).into_iter().collect()).pop()?.into_string().ok()
         };
-        Ok(Value::text(match text.split_whitespace().collect::<Vec<_>>()[..] {
+        let result = match text.split_whitespace().collect::<Vec<_>>()[..] {
             ["arg", name] => self.argument(name)?,
             // An absent package is an error only if a file is needed from it: many just configure a driver.
             ["find" | "find-pkg-share", name] => {
+                self.spend(LOOKUP / 4)?;
                 self.resolver.package(name).map_or_else(|| format!("package://{name}"), |folder| portable(&folder))
             }
             ["env", name] => variable(name).ok_or_else(|| self.error(format!("$({text}): the variable is not set")))?,
@@ -71,15 +86,19 @@ impl Expander<'_> {
             ["cwd"] => portable(&disk.find("working folder", "", || std::env::current_dir().ok()).unwrap_or_default()),
             ["dirname"] => portable(self.beside("any").parent().unwrap_or(".".as_ref())),
             ["eval", ..] => {
-                let scope = self.scopes.open(scope);
+                let scope = self.open_scope(scope)?;
+                self.spend(self.arguments.iter().map(|(name, text)| 16 + (name.len() + text.len()) / 4).sum())?;
                 let truths = ["true", "false"].map(|word| (word, word));
                 for (name, text) in self.arguments.iter().map(|(name, text)| (&**name, &**text)).chain(truths) {
                     self.scopes.define(scope, name, Meaning::Value(Value::text(text).literal()));
                 }
-                self.python(&text.trim_start()["eval".len()..], scope)?.to_string()
+                let value = self.python(&text.trim_start()["eval".len()..], scope)?;
+                self.print(&value)?
             }
             _ => return Err(self.error(format!("$({text}) is not a substitution that xacro has"))),
-        }))
+        };
+        self.scan(result.len())?;
+        Ok(Value::text(result))
     }
 
     fn argument(&mut self, name: &str) -> Result<String, Error> {
@@ -89,19 +108,20 @@ impl Expander<'_> {
     }
 
     pub(super) fn python(&mut self, text: &str, scope: usize) -> Result<Value, Error> {
+        self.spend(text.len())?;
         let outer = self.expression.replace(text.into());
         let value = self.evaluate(&self.checked(python::parse(text))?, scope)?;
         self.expression = outer;
         Ok(value)
     }
 
-    fn checked<T>(&self, outcome: python::Outcome<T>) -> Result<T, Error> {
+    pub(super) fn checked<T>(&self, outcome: python::Outcome<T>) -> Result<T, Error> {
         outcome.map_err(|cause| self.error(cause))
     }
 
     pub(super) fn value_of(&mut self, name: &str, scope: usize) -> Result<Value, Error> {
         let (holder, text, place) = match self.scopes.find(scope, name) {
-            Some((_, Meaning::Value(value))) => return Ok(value),
+            Some((_, Meaning::Value(value))) => return self.found(value),
             Some((holder, Meaning::Lazy(text, place))) => (holder, text, place),
             _ => {
                 let hint = || suggestion(name, self.scopes.names(scope));
@@ -129,9 +149,16 @@ impl Expander<'_> {
         expressions.iter().map(|expression| self.evaluate(expression, scope)).collect()
     }
 
+    fn binary(&mut self, left: &Value, operator: &str, right: &Value) -> Result<Value, Error> {
+        // A table of settings can be large, and a key is found without going through it.
+        let is_lookup = matches!((operator, right), ("in" | "not in", Value::Table(_)));
+        self.weigh([left].into_iter().chain((!is_lookup).then_some(right)))?;
+        self.weighed(self.checked(python::binary(left, operator, right))?)
+    }
+
     fn reduce(&mut self, expression: &Expression, scope: usize) -> Result<Value, Error> {
         let outcome = match expression {
-            Expression::Constant(value) => Ok(value.clone()),
+            Expression::Constant(value) => Ok(self.found(value.clone())?),
             Expression::Name(name) => Ok(self.value_of(name, scope)?),
             Expression::List(items) => Ok(Value::list(self.each(items, scope)?)),
             Expression::Tuple(items) => Ok(Value::Tuple(self.each(items, scope)?.into())),
@@ -141,13 +168,14 @@ impl Expander<'_> {
                 _ => Ok(self.evaluate(right, scope)?),
             },
             Expression::Binary(left, operator, right) => {
-                python::binary(&self.evaluate(left, scope)?, operator, &self.evaluate(right, scope)?)
+                let (left, right) = (self.evaluate(left, scope)?, self.evaluate(right, scope)?);
+                Ok(self.binary(&left, operator, &right)?)
             }
             Expression::Comparisons(first, others) => {
                 let mut left = self.evaluate(first, scope)?;
                 for (operator, right) in others {
                     let right = self.evaluate(right, scope)?;
-                    if !self.checked(python::binary(&left, operator, &right))?.is_true() {
+                    if !self.binary(&left, operator, &right)?.is_true() {
                         return Ok(Value::Truth(false));
                     }
                     left = right;
@@ -163,17 +191,29 @@ impl Expander<'_> {
                 Ok(self.member(&owner, name)?)
             }
             Expression::Index(owner, key) => match (self.evaluate(owner, scope)?, self.evaluate(key, scope)?) {
-                (Value::Namespace(inner), name) => Ok(self.value_of(&name.to_string(), inner)?),
-                (owner, key) => python::index(&owner, &key),
+                (Value::Namespace(inner), name) => {
+                    Ok(self.print(&name).and_then(|name| self.value_of(&name, inner))?)
+                }
+                (owner, key) => {
+                    self.weigh([&key].into_iter().chain(matches!(owner, Value::Text(_)).then_some(&owner)))?;
+                    let item = self.checked(python::index(&owner, &key))?;
+                    Ok(self.found(item)?)
+                }
             },
             Expression::Slice(owner, bounds) => {
                 let (owner, bounds) = (self.evaluate(owner, scope)?, self.each(&bounds[..], scope)?);
+                self.weigh([&owner].into_iter().chain(&bounds))?;
                 python::slice(&owner, std::array::from_fn(|index| bounds[index].clone()))
             }
             Expression::Call(function, arguments) => Ok(self.call(function, arguments, scope)?),
-            Expression::Lambda(parameters, body) => Ok(Value::Lambda(parameters.clone(), body.clone(), scope)),
+            Expression::Lambda(parameters, body) => {
+                // It keeps its expression in memory.
+                self.spend(8 * self.expression.as_ref().map_or(0, |text| text.len()))?;
+                Ok(Value::Lambda(parameters.clone(), body.clone(), scope))
+            }
             Expression::Comprehension { item, names, source, condition } => {
                 let (source, mut items) = (self.evaluate(source, scope)?, Vec::new());
+                self.weigh([&source])?;
                 for value in self.checked(source.items())? {
                     let values = if names.len() == 1 { vec![value] } else { self.checked(value.items())? };
                     let inner = self.bind(names, values, scope)?;
@@ -184,14 +224,26 @@ impl Expander<'_> {
                 Ok(Value::list(items))
             }
         };
-        self.checked(outcome)
+        let value = self.checked(outcome)?;
+        let is_new =
+            matches!(expression, Expression::List(_) | Expression::Tuple(_) | Expression::Comprehension { .. });
+        if is_new { self.weighed(value) } else { Ok(value) }
+    }
+
+    /// A value that was looked up. A text is paid for, since it may be read as a number next.
+    fn found(&mut self, value: Value) -> Result<Value, Error> {
+        if let Value::Text(text) = &value {
+            self.scan(text.len())?;
+        }
+        Ok(value)
     }
 
     fn bind(&mut self, names: &[String], values: Vec<Value>, scope: usize) -> Result<usize, Error> {
         if names.len() != values.len() {
             return Err(self.error(format!("there are {} values for {} names", values.len(), names.len())));
         }
-        let inner = self.scopes.open(scope);
+        let inner = self.open_scope(scope)?;
+        self.spend(names.iter().map(|name| 8 + name.len() / 4).sum())?;
         names.iter().zip(values).for_each(|(name, value)| self.scopes.define(inner, name, Meaning::Value(value)));
         Ok(inner)
     }
@@ -200,7 +252,7 @@ impl Expander<'_> {
         match owner {
             Value::Namespace(scope) => self.value_of(name, *scope),
             Value::Module => python::member(name).ok_or_else(|| self.error(format!("`{name}` is not supported"))),
-            Value::Table(_) => self.checked(python::index(owner, &Value::text(name))),
+            Value::Table(_) => self.found(self.checked(python::index(owner, &Value::text(name)))?),
             _ => Err(self.error(format!("{} has no `{name}`", owner.quoted()))),
         }
     }
@@ -229,16 +281,29 @@ impl Expander<'_> {
         match (&callee, method, named.first()) {
             (Value::Function("message" | "print_location"), ..) => Ok(Value::text("")),
             (Value::Function("warning" | "error"), ..) | (_, None, None) => self.apply(&callee, values),
-            (_, Some(name), None) => self.checked(python::call_method(&callee, name, &values)),
+            (_, Some(name), None) => {
+                let is_lookup = matches!((&callee, name.as_str()), (Value::Table(_), "get"));
+                let is_on_an_end = matches!((&callee, name.as_str()), (Value::List(_), "append" | "extend" | "pop"));
+                self.weigh(values.iter().chain((!is_lookup && !is_on_an_end).then_some(&callee)))?;
+                self.scan(callee.length().unwrap_or(0) * usize::from(name == "pop"))?;
+                let result = self.checked(python::call_method(&callee, name, &values))?;
+                if is_lookup { self.found(result) } else { self.weighed(result) }
+            }
             (Value::Function("dict"), None, _) => {
+                self.weigh(values.iter().chain(named.iter().map(|entry| &entry.1)))?;
                 let given = self.checked(python::call("dict", &values).and_then(|table| table.entries()))?;
-                Ok(Value::table(given.into_iter().chain(named)))
+                self.weighed(self.checked(Value::table(given.into_iter().chain(named)))?)
             }
             (.., Some((keyword, _))) => Err(self.error(format!("the keyword `{keyword}` is not supported"))),
         }
     }
 
     fn apply(&mut self, function: &Value, values: Vec<Value>) -> Result<Value, Error> {
+        if let Value::Function(name) = function
+            && (*name != "len" || matches!(values[..], [Value::Text(_)]))
+        {
+            self.weigh(&values)?;
+        }
         let words = || values.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
         match (function, &values[..]) {
             (Value::Lambda(parameters, body, scope), _) => {
@@ -248,30 +313,28 @@ impl Expander<'_> {
             (Value::Function(name @ ("map" | "filter")), [function, items]) => {
                 let mut results = Vec::new();
                 for item in self.checked(items.items())? {
-                    let result = self.apply(function, vec![item.clone()])?;
+                    let result = self.deeper(|this| this.apply(function, vec![item.clone()]))?;
                     results.extend(if *name == "map" { Some(result) } else { result.is_true().then_some(item) });
                 }
-                Ok(Value::list(results))
+                self.weighed(Value::list(results))
             }
             (Value::Function("load_yaml"), [Value::Text(name)]) => {
                 let path = self.find_file(name)?;
                 let outer = (self.place.clone(), self.expression.take());
-                let value = super::yaml::read(&path, &self.resolver.disk.clone(), |text, line| {
-                    self.place = crate::error::Place::new(&path, Some(line)).into();
-                    let value = self.python(text, GLOBAL)?;
-                    self.checked(value.real())
-                })?;
+                let value = self.read_yaml(&path)?;
                 (self.place, self.expression) = outer;
                 Ok(value)
             }
             (Value::Function("abs_filename"), [Value::Text(name)]) => Ok(Value::text(portable(&self.beside(name)))),
-            (Value::Function("arg"), [Value::Text(name)]) => self.argument(name).map(Value::text),
+            (Value::Function("arg"), [Value::Text(name)]) => {
+                self.argument(name).and_then(|text| self.found(Value::text(text)))
+            }
             (Value::Function("warning" | "error"), _) => {
-                self.warnings.add(&self.place, Subject::File, format!("the file says: {}", words()));
+                self.warnings.add(&self.place, Subject::File, format!("the file says: {}", excerpt(&words())));
                 Ok(Value::text(""))
             }
-            (Value::Function("fatal"), _) => Err(self.place.error(format!("the file says: {}", words()))),
-            (Value::Function(name), _) => self.checked(python::call(name, &values)),
+            (Value::Function("fatal"), _) => Err(self.place.error(format!("the file says: {}", excerpt(&words())))),
+            (Value::Function(name), _) => self.weighed(self.checked(python::call(name, &values))?),
             _ => Err(self.error(format!("{} is not a function", function.quoted()))),
         }
     }

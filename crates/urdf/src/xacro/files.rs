@@ -1,11 +1,15 @@
 //! The files that a xacro file names.
 
 use super::element::Element;
+use super::work::LOOKUP;
 use super::{Expander, portable};
 use crate::resolve::in_any_case;
 use crate::warnings::Subject;
 use crate::{Error, markup};
 use std::path::{Path, PathBuf};
+use stiction_input::limits::{XACRO_SELF_INCLUDES, XACRO_WILDCARD_LEVELS};
+
+const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 impl Expander<'_> {
     /// Where a name leads from the file that is being expanded.
@@ -28,9 +32,7 @@ impl Expander<'_> {
         };
         let (path, guess) = found.map_err(|tried| self.error(format!("cannot find \"{name}\" {tried}")))?;
         guess.into_iter().for_each(|guess| self.warnings.add(&self.place, Subject::Other(name.into()), guess));
-        if !self.files.contains(&path) {
-            self.files.push(path.clone());
-        }
+        self.files.insert(path.clone());
         Ok(path)
     }
 
@@ -41,20 +43,26 @@ impl Expander<'_> {
         scope: usize,
         into: &mut Element,
     ) -> Result<(), Error> {
+        self.spend(LOOKUP)?;
         let paths = match self.find_file(name) {
             Ok(path) => vec![path],
-            Err(_) if name.contains(['*', '?', '[']) => self.matches(name),
+            Err(_) if name.contains(WILDCARDS) => self.matches(name)?,
             Err(_) if optional => Vec::new(),
             Err(cause) => return Err(cause),
         };
         let (place, disk) = (self.place.clone(), self.resolver.disk.clone());
         for path in paths {
-            // A file may include itself under a condition, but not without end.
+            self.spend(LOOKUP / 8 * self.including.len())?;
             let identity = disk.identity(&path);
-            if self.including.iter().filter(|open| disk.identity(open) == identity).count() > 8 {
-                return Err(place.error(format!("<xacro:include>: \"{name}\" includes itself without end")));
-            }
-            let root = Element::parse(&markup::mend(&disk.read_text(&path)?, &path, self.warnings)?, &path)?;
+            let copies = self.including.iter().filter(|open| disk.identity(open) == identity).count();
+            XACRO_SELF_INCLUDES.check(copies).map_err(|excess| {
+                place.error(format!("<xacro:include>: \"{name}\" includes itself without end: that {excess}"))
+            })?;
+            let written = self.read(&path)?;
+            let text = markup::mend(&written, &path, self.warnings)?;
+            // Entities make it longer.
+            self.spend(text.len().saturating_sub(written.len()))?;
+            let root = Element::parse(&text, &path)?;
             self.including.push(path);
             self.expand_children(&root, scope, into)?;
             self.including.pop();
@@ -62,15 +70,22 @@ impl Expander<'_> {
         Ok(())
     }
 
-    fn matches(&mut self, pattern: &str) -> Vec<PathBuf> {
-        let whole = portable(&self.beside(pattern));
+    fn matches(&mut self, pattern: &str) -> Result<Vec<PathBuf>, Error> {
+        let levels = pattern.split(['/', '\\']).filter(|part| part.contains(WILDCARDS)).count();
+        XACRO_WILDCARD_LEVELS.check(levels).map_err(|excess| self.error(format!("\"{pattern}\" {excess}")))?;
+        self.spend(LOOKUP * 8_usize.pow(levels as u32))?;
+        // As in ROS, `**` is one level, and not the whole disk below.
+        let mut whole = portable(&self.beside(pattern));
+        while whole.contains("**") {
+            whole = whole.replace("**", "*");
+        }
         let look = || glob::glob(&whole).into_iter().flatten().flatten().map(Into::into).collect();
         let paths: Vec<PathBuf> = self.resolver.disk.ask("matches", &whole, look).into_iter().map(Into::into).collect();
         if paths.is_empty() {
             self.warnings.add(&self.place, Subject::File, format!("<xacro:include>: no file matches \"{pattern}\""));
         }
         self.files.extend(paths.iter().cloned());
-        paths
+        Ok(paths)
     }
 }
 

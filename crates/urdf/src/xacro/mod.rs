@@ -8,13 +8,15 @@ mod evaluate;
 mod files;
 mod python;
 mod scopes;
+mod work;
 mod yaml;
 
-use crate::error::{Place, suggestion};
+use crate::error::{Place, excerpt, suggestion};
 use crate::resolve::Resolver;
 use crate::warnings::Warnings;
 use crate::{Error, markup};
 use element::Element;
+use indexmap::IndexSet;
 use roxmltree::{Document, Node};
 use scopes::{GLOBAL, Scopes};
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,18 +25,14 @@ use std::rc::Rc;
 
 /// The attribute that holds the index of an element's place.
 pub(crate) const PLACE: &str = "stiction-place";
-/// Counts elements and expressions. A chain that a recursive macro builds takes two or three for each link.
-const DEEPEST: usize = 3000;
-/// Enough for that depth in an unoptimised build; only what is used is ever touched.
+/// Enough for the deepest calls in an unoptimised build; only what is used is ever touched.
 const STACK_BYTES: usize = 256 << 20;
-/// A humanoid takes some tens of thousands.
-const MOST_STEPS: usize = 3_000_000;
 
 pub(crate) struct Expansion {
     pub text: String,
     places: Vec<Place>,
     /// The included and the YAML files.
-    pub files: Vec<PathBuf>,
+    pub files: IndexSet<PathBuf>,
 }
 
 impl Expansion {
@@ -74,14 +72,15 @@ pub(crate) fn expand(
             scopes: Scopes::new(),
             arguments: arguments.iter().cloned().collect(),
             known_arguments: BTreeSet::new(),
-            files: Vec::new(),
+            files: IndexSet::new(),
             including: vec![path.into()],
             calls: Vec::new(),
             pending: Vec::new(),
             place: root.place.clone(),
             expression: None,
             depth: 0,
-            steps: 0,
+            work: 0,
+            emitted: 0,
         };
         expander.run(&root, path)
     };
@@ -100,7 +99,7 @@ struct Expander<'a> {
     /// Those that the files declare or use.
     known_arguments: BTreeSet<String>,
     /// The included and the YAML files.
-    files: Vec<PathBuf>,
+    files: IndexSet<PathBuf>,
     /// The files that are being expanded, from the robot's inwards.
     including: Vec<PathBuf>,
     /// The macros that are being expanded, and where each was called.
@@ -109,9 +108,11 @@ struct Expander<'a> {
     pending: Vec<(usize, String)>,
     place: Rc<Place>,
     /// The one that is being evaluated.
-    expression: Option<String>,
+    expression: Option<Rc<str>>,
     depth: usize,
-    steps: usize,
+    work: usize,
+    /// The bytes of the expanded text so far.
+    emitted: usize,
 }
 
 impl Expander<'_> {
@@ -130,24 +131,21 @@ impl Expander<'_> {
         let (mut text, mut places) = (String::new(), Vec::new());
         expanded.write(&mut text, &mut places);
         // That declares the prefixes again.
-        Ok(Expansion { text: markup::mend(&text, path, self.warnings)?, places, files: self.files })
+        let text = markup::try_mend(&text, path, self.warnings)
+            .map_err(|fault| Error::new(path, None, format!("after its macros are expanded, {}", fault.cause)))?;
+        Ok(Expansion { text, places, files: self.files })
     }
 
     /// An error in what is being expanded.
     fn error(&self, cause: impl AsRef<str>) -> Error {
-        let expression = self.expression.as_ref().map(|text| format!("cannot evaluate \"{text}\": "));
+        let expression = self.expression.as_ref().map(|text| format!("cannot evaluate \"{}\": ", excerpt(text)));
         let call = self.calls.last().map(|(name, place)| format!(" (in <xacro:{name}>, called at {place})"));
-        self.place.error(format!("{}{}{}", expression.unwrap_or_default(), cause.as_ref(), call.unwrap_or_default()))
-    }
-
-    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
-        (self.depth, self.steps) = (self.depth + 1, self.steps + 1);
-        if self.depth > DEEPEST || self.steps > MOST_STEPS {
-            return Err(self.error("macros or functions call each other without end, or nearly so"));
-        }
-        let result = work(self);
-        self.depth -= 1;
-        result
+        self.place.error(format!(
+            "{}{}{}",
+            expression.unwrap_or_default(),
+            excerpt(cause.as_ref()),
+            call.unwrap_or_default()
+        ))
     }
 }
 

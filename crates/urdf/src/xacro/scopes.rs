@@ -38,11 +38,10 @@ impl Scopes {
         self.0.len() - 1
     }
 
-    pub fn open_namespace(&mut self, parent: usize, name: &str) -> usize {
-        let scope = self.open(parent);
+    /// Gives a new scope a name in its parent.
+    pub fn make_namespace(&mut self, scope: usize, parent: usize, name: &str) {
         self.0[scope].is_namespace = true;
         self.define(parent, name, Meaning::Value(Value::Namespace(scope)));
-        scope
     }
 
     fn outwards(&self, scope: usize) -> impl Iterator<Item = usize> {

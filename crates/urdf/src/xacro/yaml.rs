@@ -1,10 +1,15 @@
 //! YAML files as Python values, typed as PyYAML types them.
 
-use super::python::Value;
+use super::Expander;
+use super::python::{Outcome, Value};
+use super::scopes::GLOBAL;
 use crate::Error;
+use crate::error::Place;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 use std::collections::HashMap;
 use std::path::Path;
+use stiction_input::guarded;
+use stiction_input::limits::NESTING;
 
 const UNITS: &[(&str, f64)] = &[
     ("radians", 1.0),
@@ -15,57 +20,61 @@ const UNITS: &[(&str, f64)] = &[
     ("inches", 0.0254),
 ];
 
-/// A value with a unit, such as `!radians pi/2`, is an expression, for `evaluate`.
-pub(super) fn read(
-    path: &Path,
-    disk: &crate::Disk,
-    mut evaluate: impl FnMut(&str, usize) -> Result<f64, Error>,
-) -> Result<Value, Error> {
-    let text = disk.read_text(path)?;
-    // The anchor and the items so far of each collection that is open.
-    let (mut open, mut anchors) = (Vec::<(usize, Vec<Value>)>::new(), HashMap::new());
-    for event in Parser::new_from_str(&text) {
-        let (event, span) = event.map_err(|cause| {
-            Error::new(path, Some(cause.marker().line()), format!("not valid YAML: {}", cause.info()))
-        })?;
-        let line = span.start.line();
-        let (anchor, value) = match event {
-            Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                open.push((anchor, Vec::new()));
-                continue;
-            }
-            Event::SequenceEnd | Event::MappingEnd => {
-                let (anchor, items) = open.pop().unwrap_or_default();
-                (anchor, if event == Event::SequenceEnd { Value::list(items) } else { table(&items) })
-            }
-            Event::Alias(anchor) => {
-                let value = anchors.get(&anchor).cloned();
-                (0, value.ok_or_else(|| Error::new(path, Some(line), "an alias lies inside its own anchor"))?)
-            }
-            Event::Scalar(text, style, anchor, tag) => match tag.as_ref().map(|tag| tag.suffix.as_str()) {
-                None if style == ScalarStyle::Plain => (anchor, plain(&text)),
-                None | Some("str") => (anchor, Value::text(text)),
-                Some("int" | "bool" | "null") => (anchor, plain(&text)),
-                Some(tag) => {
-                    let unit = UNITS.iter().chain(&[("float", 1.0)]).find(|unit| unit.0 == tag);
-                    let unit =
-                        unit.ok_or_else(|| Error::new(path, Some(line), format!("the tag !{tag} is not known")))?;
-                    (anchor, Value::Real(evaluate(&text, line)? * unit.1))
+impl Expander<'_> {
+    /// Leaves the expander's place in that file. A value with a unit, such as `!radians pi/2`, is an expression.
+    pub(super) fn read_yaml(&mut self, path: &Path) -> Result<Value, Error> {
+        let text = self.read(path)?;
+        // The anchor and the items so far of each collection that is open.
+        let (mut open, mut anchors) = (Vec::<(usize, Vec<Value>)>::new(), HashMap::new());
+        let mut parser = Parser::new_from_str(&text);
+        while let Some(event) = guarded("YAML", || parser.next()).map_err(|cause| Error::new(path, None, cause))? {
+            let (event, span) = event.map_err(|cause| {
+                Error::new(path, Some(cause.marker().line()), format!("not valid YAML: {}", cause.info()))
+            })?;
+            let line = span.start.line();
+            self.place = Place::new(path, Some(line)).into();
+            let (anchor, value) = match event {
+                Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
+                    open.push((anchor, Vec::new()));
+                    NESTING.check(open.len()).map_err(|excess| self.error(format!("the YAML {excess}")))?;
+                    continue;
                 }
-            },
-            _ => continue,
-        };
-        anchors.insert(anchor, value.clone());
-        match open.last_mut() {
-            Some((_, items)) => items.push(value),
-            None => return Ok(value),
+                Event::SequenceEnd | Event::MappingEnd => {
+                    let (anchor, items) = open.pop().unwrap_or_default();
+                    // Aliases can repeat each other.
+                    let list = self.weighed(Value::list(items.iter().cloned()))?;
+                    (anchor, if event == Event::SequenceEnd { list } else { self.checked(table(&items))? })
+                }
+                Event::Alias(anchor) => {
+                    let value = anchors.get(&anchor).cloned();
+                    (0, value.ok_or_else(|| Error::new(path, Some(line), "an alias lies inside its own anchor"))?)
+                }
+                Event::Scalar(text, style, anchor, tag) => match tag.as_ref().map(|tag| tag.suffix.as_str()) {
+                    None if style == ScalarStyle::Plain => (anchor, plain(&text)),
+                    None | Some("str") => (anchor, Value::text(text)),
+                    Some("int" | "bool" | "null") => (anchor, plain(&text)),
+                    Some(tag) => {
+                        let unit = UNITS.iter().chain(&[("float", 1.0)]).find(|unit| unit.0 == tag);
+                        let unit =
+                            unit.ok_or_else(|| Error::new(path, Some(line), format!("the tag !{tag} is not known")))?;
+                        let value = self.python(&text, GLOBAL).and_then(|value| self.weighed(value))?;
+                        (anchor, Value::Real(self.checked(value.real())? * unit.1))
+                    }
+                },
+                _ => continue,
+            };
+            anchors.insert(anchor, value.clone());
+            match open.last_mut() {
+                Some((_, items)) => items.push(value),
+                None => return Ok(value),
+            }
         }
+        Ok(Value::None)
     }
-    Ok(Value::None)
 }
 
 /// Keys and values in turn. Those under `<<` are merged in, and yield to the table's own.
-fn table(items: &[Value]) -> Value {
+fn table(items: &[Value]) -> Outcome {
     let entries = items.as_chunks().0.iter().cloned().map(|[key, value]| (key, value));
     let (merges, own): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.0 == Value::text("<<"));
     let tables = merges.into_iter().flat_map(|(_, value)| match value {

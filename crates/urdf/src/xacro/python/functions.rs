@@ -1,7 +1,8 @@
 //! The built-in functions and constants.
 
-use super::{LONGEST, Outcome, Value, binary};
+use super::{Outcome, Value, binary, check_length};
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::f64::consts::{E, PI, TAU};
 
 type OfOne = fn(f64) -> f64;
@@ -47,7 +48,8 @@ pub(crate) fn call(name: &str, arguments: &[Value]) -> Outcome {
     use Value::{Integer, Real, Text, Truth, Tuple};
     let real =
         |result: f64| if result.is_finite() { Ok(Real(result)) } else { Err(format!("{name} has no value there")) };
-    let whole = |result: f64| real(result).map(|_| Integer(result as i64));
+    // As in arithmetic, a whole number that is too large for an integer stays a real.
+    let whole = |result: f64| if result.abs() < 2f64.powi(63) { Ok(Integer(result as i64)) } else { real(result) };
     let unreadable = |text: &str| format!("{name} cannot read '{text}'");
     if let ([number], Some((_, function))) = (arguments, OF_ONE_REAL.iter().find(|entry| entry.0 == name)) {
         return real(function(number.real()?));
@@ -80,12 +82,12 @@ pub(crate) fn call(name: &str, arguments: &[Value]) -> Outcome {
         ("type", [value]) => Ok(type_of(value)),
         ("isinstance", [value, Tuple(types)]) => Ok(Truth(types.iter().any(|kind| is_instance(value, kind)))),
         ("isinstance", [value, kind]) => Ok(Truth(is_instance(value, kind))),
-        ("len", [items]) => Ok(Integer(items.items()?.len() as i64)),
+        ("len", [items]) if let Some(length) = items.length() => Ok(Integer(length as i64)),
         ("list", []) => Ok(Value::list([])),
         ("list", [items]) => items.items().map(Value::list),
         ("tuple", [items]) => Ok(Tuple(items.items()?.into())),
-        ("dict", []) => Ok(Value::table([])),
-        ("dict" | "dotify", [entries]) => entries.entries().map(Value::table),
+        ("dict", []) => Value::table([]),
+        ("dict" | "dotify", [entries]) => entries.entries().and_then(Value::table),
         ("range", [end]) => range(0, end.integer()?, 1),
         ("range", [start, end]) => range(start.integer()?, end.integer()?, 1),
         ("range", [start, end, step]) => range(start.integer()?, end.integer()?, step.integer()?),
@@ -100,7 +102,7 @@ pub(crate) fn call(name: &str, arguments: &[Value]) -> Outcome {
         ("all", [items]) => Ok(Truth(items.items()?.iter().all(Value::is_true))),
         ("tokenize", [Text(text)]) => Ok(tokenize(text, ",; ")),
         ("tokenize", [Text(text), Text(separators)]) => Ok(tokenize(text, separators)),
-        _ => Err(format!("{name} does not take the arguments {}", Tuple(arguments.into()))),
+        _ => Err(format!("{name} does not take the arguments {}", Tuple(arguments.into()).quoted())),
     }
 }
 
@@ -126,21 +128,30 @@ fn is_instance(value: &Value, kind: &Value) -> bool {
 }
 
 fn range(start: i64, end: i64, step: i64) -> Outcome {
-    if step == 0 || start.abs_diff(end) / step.unsigned_abs() > LONGEST as u64 {
-        return Err("the range is too long".into());
-    }
+    let span = if end.cmp(&start) == step.cmp(&0) { start.abs_diff(end) } else { 0 };
+    let length = span.checked_div(step.unsigned_abs()).ok_or("the range's step is zero")?;
+    check_length(usize::try_from(length).unwrap_or(usize::MAX))?;
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     Ok(Value::list(numbers.take_while(|number| end.cmp(number) == step.cmp(&0)).map(Value::Integer)))
 }
 
-/// By insertion, since a comparison can fail.
-fn sorted(items: Vec<Value>) -> Outcome<Vec<Value>> {
-    let mut sorted: Vec<Value> = Vec::new();
-    for item in items {
-        sorted.first().map(|first| first.compare(&item)).transpose()?;
-        sorted.insert(sorted.partition_point(|other| other.compare(&item) != Ok(Some(Ordering::Greater))), item);
+/// By merging, since a comparison can fail, or contradict another.
+fn sorted(mut items: Vec<Value>) -> Outcome<Vec<Value>> {
+    if items.len() < 2 {
+        return Ok(items);
     }
-    Ok(sorted)
+    let mut later = sorted(items.split_off(items.len() / 2))?.into_iter().peekable();
+    let mut merged = Vec::new();
+    for item in sorted(items)? {
+        while let Some(other) = later.peek()
+            && other.compare(&item)? == Some(Ordering::Less)
+        {
+            merged.extend(later.next());
+        }
+        merged.push(item);
+    }
+    merged.extend(later);
+    Ok(merged)
 }
 
 fn extreme(name: &str, items: &[Value]) -> Outcome {
@@ -150,5 +161,6 @@ fn extreme(name: &str, items: &[Value]) -> Outcome {
 }
 
 fn tokenize(text: &str, separators: &str) -> Value {
-    Value::list(text.split(|letter| separators.contains(letter)).filter(|word| !word.is_empty()).map(Value::text))
+    let separators = BTreeSet::from_iter(separators.chars());
+    Value::list(text.split(|letter| separators.contains(&letter)).filter(|word| !word.is_empty()).map(Value::text))
 }

@@ -2,8 +2,10 @@
 
 use super::functions::pairs;
 use super::operators::position;
-use super::{Outcome, Value, index};
+use super::value::Key;
+use super::{Outcome, Value, check_length, index};
 use Value::{Integer, List, Table, Text, Truth, Tuple};
+use std::collections::BTreeSet;
 
 pub(crate) fn call_method(owner: &Value, name: &str, arguments: &[Value]) -> Outcome {
     match (owner, name, arguments) {
@@ -11,11 +13,13 @@ pub(crate) fn call_method(owner: &Value, name: &str, arguments: &[Value]) -> Out
             return Err("a list or a table cannot hold itself".into());
         }
         (List(items), "append", [item]) => items.borrow_mut().push(item.clone()),
-        (List(items), "extend", [others]) => items.borrow_mut().extend(others.items()?),
+        (List(items), "extend", [others]) => others.items().map(|others| items.borrow_mut().extend(others))?,
         (List(items), "reverse", []) => items.borrow_mut().reverse(),
         (Table(entries), "update", [others]) => {
-            let merged = Value::table(owner.entries()?.into_iter().chain(others.entries()?)).entries()?;
-            entries.replace(merged);
+            for (key, value) in others.entries()? {
+                let key = Key::new(&key)?;
+                entries.borrow_mut().insert(key, value);
+            }
         }
         _ => return query(owner, name, arguments),
     }
@@ -27,7 +31,13 @@ fn query(owner: &Value, name: &str, arguments: &[Value]) -> Outcome {
     Ok(match (owner, name, arguments) {
         (Text(text), _, _) if let Some(result) = of_text(text, name, arguments) => result,
         (Text(text), "join", [items]) => {
-            Value::text(items.items()?.iter().map(Value::to_string).collect::<Vec<_>>().join(text))
+            let parts: Vec<String> = items.items()?.iter().map(Value::to_string).collect();
+            check_length(text.len() * parts.len().saturating_sub(1))?;
+            Value::text(parts.join(text))
+        }
+        (Text(text), "replace", [Text(old), Text(new)]) => {
+            check_length(new.len() * text.matches(&**old).count())?;
+            Value::text(text.replace(&**old, new))
         }
         (List(items), "pop", [] | [_]) => {
             let position = position(arguments.first().unwrap_or(&Integer(-1)), items.borrow().len())?;
@@ -46,15 +56,21 @@ fn query(owner: &Value, name: &str, arguments: &[Value]) -> Outcome {
         (Table(_), "keys", []) => Value::list(owner.items()?),
         (Table(_), "values", []) => Value::list(owner.entries()?.into_iter().map(|entry| entry.1)),
         (Table(_), "items", []) => pairs(owner.entries()?),
-        (Table(_), "copy", []) => Value::table(owner.entries()?),
+        (Table(_), "copy", []) => Value::table(owner.entries()?)?,
         (Table(_), "pop", [key, default]) if owner.get(key).is_none() => default.clone(),
         (Table(entries), "pop", [key] | [key, _]) => {
             let value = index(owner, key)?;
-            entries.replace(owner.entries()?.into_iter().filter(|entry| entry.0 != *key).collect());
+            let key = Key::new(key)?;
+            entries.borrow_mut().shift_remove(&key);
             value
         }
-        _ => return Err(format!("{} has no method {name}{}", owner.quoted(), Tuple(arguments.into()))),
+        _ => return Err(format!("{} has no method {name}{}", owner.quoted(), Tuple(arguments.into()).quoted())),
     })
+}
+
+fn among(letters: &str) -> impl Fn(char) -> bool {
+    let letters = BTreeSet::from_iter(letters.chars());
+    move |letter| letters.contains(&letter)
 }
 
 fn of_text(text: &str, name: &str, arguments: &[Value]) -> Option<Value> {
@@ -68,12 +84,11 @@ fn of_text(text: &str, name: &str, arguments: &[Value]) -> Option<Value> {
         ("strip", []) => Value::text(text.trim()),
         ("lstrip", []) => Value::text(text.trim_start()),
         ("rstrip", []) => Value::text(text.trim_end()),
-        ("strip", [Text(letters)]) => Value::text(text.trim_matches(|letter| letters.contains(letter))),
-        ("lstrip", [Text(letters)]) => Value::text(text.trim_start_matches(|letter| letters.contains(letter))),
-        ("rstrip", [Text(letters)]) => Value::text(text.trim_end_matches(|letter| letters.contains(letter))),
+        ("strip", [Text(letters)]) => Value::text(text.trim_matches(among(letters))),
+        ("lstrip", [Text(letters)]) => Value::text(text.trim_start_matches(among(letters))),
+        ("rstrip", [Text(letters)]) => Value::text(text.trim_end_matches(among(letters))),
         ("split", []) => Value::list(text.split_whitespace().map(Value::text)),
         ("split", [Text(separator)]) if !separator.is_empty() => Value::list(text.split(&**separator).map(Value::text)),
-        ("replace", [Text(old), Text(new)]) => Value::text(text.replace(&**old, new)),
         ("startswith", [Text(start)]) => Truth(text.starts_with(&**start)),
         ("endswith", [Text(end)]) => Truth(text.ends_with(&**end)),
         ("startswith" | "endswith", [Tuple(options)]) => {

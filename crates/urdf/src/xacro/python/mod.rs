@@ -15,5 +15,7 @@ pub(super) use value::Value;
 /// A value, or why there is none.
 pub(super) type Outcome<T = Value> = Result<T, String>;
 
-/// No list or string may be longer, so that a slip cannot fill the memory.
-pub(super) const LONGEST: usize = 1 << 20;
+/// Comes before a list or a string of this length is made.
+fn check_length(length: usize) -> Outcome<()> {
+    stiction_input::limits::XACRO_ITEMS.check(length).map_err(|excess| format!("the result {excess}"))
+}

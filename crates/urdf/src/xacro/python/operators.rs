@@ -1,6 +1,6 @@
 //! Arithmetic, comparisons, indices and `%` formats.
 
-use super::{LONGEST, Outcome, Value};
+use super::{Outcome, Value, check_length};
 use crate::error::suggestion;
 use std::cmp::Ordering::{Equal, Greater, Less};
 
@@ -25,13 +25,20 @@ pub(crate) fn binary(left: &Value, operator: &str, right: &Value) -> Outcome {
         (_, ">=", _) => Ok(Truth(matches!(left.compare(right)?, Some(Greater | Equal)))),
         (Text(part), "in" | "not in", Text(text)) => Ok(Truth(text.contains(&**part) == (operator == "in"))),
         (_, "in" | "not in", Text(_)) => Err(format!("{left} is not a string")),
+        (_, "in" | "not in", Value::Table(_)) => Ok(Truth(right.get(left).is_some() == (operator == "in"))),
         (_, "in" | "not in", _) => Ok(Truth(right.items()?.contains(left) == (operator == "in"))),
-        (Text(_), "+", Text(_)) | (List(_), "+", List(_)) | (Tuple(_), "+", Tuple(_)) => {
-            like(left, left.items()?.into_iter().chain(right.items()?))
+        (Text(first), "+", Text(second)) => Ok(Value::text([&**first, second].concat())),
+        (List(_), "+", List(_)) | (Tuple(_), "+", Tuple(_)) => {
+            Ok(like(left, left.items()?.into_iter().chain(right.items()?)))
         }
         (Text(_) | List(_) | Tuple(_), "*", &Integer(count)) => {
-            let items = left.items()?;
-            like(left, items.iter().cloned().cycle().take(items.len().saturating_mul(count.max(0) as usize)))
+            let count = usize::try_from(count.max(0)).unwrap_or(usize::MAX);
+            let length = left.length().unwrap_or(0).saturating_mul(count);
+            check_length(length)?;
+            match left {
+                Text(text) => Ok(Value::text(text.repeat(count))),
+                _ => Ok(like(left, left.items()?.into_iter().cycle().take(length))),
+            }
         }
         (Integer(_), "*", Text(_) | List(_) | Tuple(_)) => binary(right, "*", left),
         (Text(pattern), "%", Tuple(values)) => format(pattern, values),
@@ -61,13 +68,11 @@ fn arithmetic(left: &Value, operator: &str, right: &Value) -> Outcome {
 }
 
 /// A sequence of the same type as the model.
-fn like(model: &Value, items: impl Iterator<Item = Value>) -> Outcome {
-    let items: Vec<Value> = items.take(LONGEST + 1).collect();
+fn like(model: &Value, items: impl Iterator<Item = Value>) -> Value {
     match model {
-        _ if items.len() > LONGEST => Err("the result is too long".into()),
-        Value::Text(_) => Ok(Value::text(items.iter().map(Value::to_string).collect::<String>())),
-        Value::Tuple(_) => Ok(Value::Tuple(items.into())),
-        _ => Ok(Value::list(items)),
+        Value::Text(_) => Value::text(items.map(|item| item.to_string()).collect::<String>()),
+        Value::Tuple(_) => Value::Tuple(items.collect()),
+        _ => Value::list(items),
     }
 }
 
@@ -85,8 +90,8 @@ pub(crate) fn index(owner: &Value, key: &Value) -> Outcome {
             format!("there is no key {}{}", key.quoted(), suggestion(&key.to_string(), keys.iter().map(String::as_str)))
         });
     }
-    let mut items = owner.items()?;
-    Ok(items.swap_remove(position(key, items.len())?))
+    let position = owner.length().map(|length| position(key, length)).transpose()?;
+    position.and_then(|position| owner.item(position)).ok_or_else(|| format!("{} is not a list", owner.quoted()))
 }
 
 pub(crate) fn slice(owner: &Value, [start, end, step]: [Value; 3]) -> Outcome {
@@ -100,7 +105,7 @@ pub(crate) fn slice(owner: &Value, [start, end, step]: [Value; 3]) -> Outcome {
         1.. => (start.unwrap_or(0)..end.unwrap_or(length)).collect(),
         _ => (end.unwrap_or(-1) + 1..=start.unwrap_or(length - 1)).rev().collect(),
     };
-    like(owner, positions.iter().step_by(step.unsigned_abs() as usize).map(|&index| items[index as usize].clone()))
+    Ok(like(owner, positions.iter().step_by(step.unsigned_abs() as usize).map(|&index| items[index as usize].clone())))
 }
 
 fn format(pattern: &str, values: &[Value]) -> Outcome {
@@ -120,6 +125,7 @@ fn format(pattern: &str, values: &[Value]) -> Outcome {
             (Some('f'), false) => format!("{:width$.precision$}", next()?.real()?),
             _ => return Err("only the formats %s, %d and %f are supported".into()),
         };
+        check_length(text.len())?;
         rest = &after[1..];
     }
     if values.next().is_some() { Err("the format has too many values".into()) } else { Ok(Value::text(text + rest)) }

@@ -2,11 +2,10 @@
 
 use super::{Outcome, Value};
 use std::rc::Rc;
+use stiction_input::limits::XACRO_TOKENS;
 
 const KEYWORDS: &[&str] = &["and", "or", "not", "in", "is", "if", "else", "for", "lambda"];
 const COMPARISONS: &[&str] = &["==", "!=", "<=", ">=", "<", ">", "in", "is", "not"];
-/// Bounds the depth of the tree, which is built, evaluated and dropped by recursion.
-const MOST_TOKENS: usize = 2000;
 
 type Inner = Box<Expression>;
 
@@ -76,9 +75,10 @@ fn tokens(text: &str) -> Outcome<Vec<&str>> {
             first.len_utf8()
         };
         tokens.push(&rest[..length]);
+        XACRO_TOKENS.check(tokens.len()).map_err(|excess| format!("it {excess}"))?;
         rest = rest[length..].trim_start();
     }
-    if tokens.len() > MOST_TOKENS { Err("it is too long".into()) } else { Ok(tokens) }
+    Ok(tokens)
 }
 
 fn unescape(text: &str) -> String {

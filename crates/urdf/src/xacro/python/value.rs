@@ -1,10 +1,16 @@
 //! Python's values, and how they print and compare.
 
 use super::{Expression, Outcome};
+use indexmap::IndexMap;
 use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+use stiction_input::limits::{NESTING, XACRO_ITEMS};
+
+/// A list, a tuple or a table takes the memory of so many items, even when it is empty.
+const COLLECTION: usize = 4;
 
 #[derive(Clone)]
 pub(crate) enum Value {
@@ -16,7 +22,7 @@ pub(crate) enum Value {
     /// Shared, since macros loop by popping from their caller's list.
     List(Rc<RefCell<Vec<Value>>>),
     Tuple(Rc<[Value]>),
-    Table(Rc<RefCell<Vec<(Value, Value)>>>),
+    Table(Rc<RefCell<IndexMap<Key, Value>>>),
     /// A built-in function, by its name.
     Function(&'static str),
     /// Its parameters, its body, and the scope that it was made in.
@@ -25,6 +31,41 @@ pub(crate) enum Value {
     Module,
     /// The scope of a file that was included with `ns`.
     Namespace(usize),
+}
+
+/// A value that never changes, and equals itself.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Key(Value);
+
+impl Eq for Key {}
+
+impl Key {
+    pub fn new(value: &Value) -> Outcome<Self> {
+        fn is_key(value: &Value) -> bool {
+            match value {
+                Value::None | Value::Truth(_) | Value::Integer(_) | Value::Text(_) | Value::Function(_) => true,
+                Value::Real(number) => !number.is_nan(),
+                Value::Tuple(items) => items.iter().all(is_key),
+                _ => false,
+            }
+        }
+        if is_key(value) { Ok(Self(value.clone())) } else { Err(format!("{} cannot be a key", value.quoted())) }
+    }
+}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.0 {
+            Value::Text(text) => text.hash(state),
+            Value::Function(name) => name.hash(state),
+            Value::Tuple(items) => {
+                items.len().hash(state);
+                items.iter().for_each(|item| Self(item.clone()).hash(state));
+            }
+            // Adding zero turns −0 into 0.
+            value => value.as_real().map(|number| (number + 0.0).to_bits()).hash(state),
+        }
+    }
 }
 
 impl Value {
@@ -37,15 +78,46 @@ impl Value {
     }
 
     /// Of two entries with one key, the later gives the value.
-    pub fn table(entries: impl IntoIterator<Item = (Self, Self)>) -> Self {
-        let mut table: Vec<(Self, Self)> = Vec::new();
-        for (key, value) in entries {
-            match table.iter_mut().find(|entry| entry.0 == key) {
-                Some(entry) => entry.1 = value,
-                None => table.push((key, value)),
+    pub fn table(entries: impl IntoIterator<Item = (Self, Self)>) -> Outcome {
+        let entries = entries.into_iter().map(|(key, value)| Ok((Key::new(&key)?, value)));
+        Ok(Self::Table(Rc::new(RefCell::new(entries.collect::<Outcome<_>>()?))))
+    }
+
+    /// Counts its letters and entries, and those of all inside it. Lists can share their parts, so a few steps can
+    /// make one that is too large to print or to compare; counting stops at the limits.
+    pub fn size(&self) -> Outcome<usize> {
+        let mut size = 0;
+        self.add_size(&mut size, 0).map_err(|excess| format!("a value {excess}"))?;
+        Ok(size)
+    }
+
+    fn add_size(&self, size: &mut usize, depth: usize) -> Outcome<()> {
+        *size += match self {
+            Self::Text(text) => text.len().max(1),
+            Self::List(_) | Self::Tuple(_) | Self::Table(_) => COLLECTION,
+            _ => 1,
+        };
+        XACRO_ITEMS.check(*size).and_then(|()| NESTING.check(depth))?;
+        let mut add = |item: &Self| item.add_size(size, depth + 1);
+        match self {
+            Self::List(items) => items.borrow().iter().try_for_each(add),
+            Self::Tuple(items) => items.iter().try_for_each(add),
+            Self::Table(entries) => {
+                entries.borrow().iter().try_for_each(|(key, value)| add(&key.0).and_then(|()| add(value)))
             }
+            _ => Ok(()),
         }
-        Self::Table(Rc::new(RefCell::new(table)))
+    }
+
+    /// Python's `len`.
+    pub fn length(&self) -> Option<usize> {
+        match self {
+            Self::Text(text) => Some(text.chars().count()),
+            Self::List(items) => Some(items.borrow().len()),
+            Self::Tuple(items) => Some(items.len()),
+            Self::Table(entries) => Some(entries.borrow().len()),
+            _ => None,
+        }
     }
 
     /// xacro reads the text of a property or a parameter as a number or a truth value where it can.
@@ -68,7 +140,8 @@ impl Value {
         match self {
             Self::None => false,
             Self::Truth(_) | Self::Integer(_) | Self::Real(_) => self.real() != Ok(0.0),
-            _ => self.items().map_or(true, |items| !items.is_empty()),
+            Self::Text(text) => !text.is_empty(),
+            _ => self.length() != Some(0),
         }
     }
 
@@ -80,17 +153,31 @@ impl Value {
         }
     }
 
-    pub fn real(&self) -> Outcome<f64> {
+    fn as_real(&self) -> Option<f64> {
         match *self {
-            Self::Truth(truth) => Ok(truth.into()),
-            Self::Integer(number) => Ok(number as f64),
-            Self::Real(number) => Ok(number),
-            _ => Err(format!("{} is not a number", self.quoted())),
+            Self::Truth(truth) => Some(truth.into()),
+            Self::Integer(number) => Some(number as f64),
+            Self::Real(number) => Some(number),
+            _ => None,
         }
+    }
+
+    pub fn real(&self) -> Outcome<f64> {
+        self.as_real().ok_or_else(|| format!("{} is not a number", self.quoted()))
     }
 
     pub fn is_whole(&self) -> bool {
         matches!(self, Self::Truth(_) | Self::Integer(_))
+    }
+
+    /// Of a string, a list or a tuple.
+    pub fn item(&self, index: usize) -> Option<Self> {
+        match self {
+            Self::Text(text) => text.chars().nth(index).map(|letter| Self::text(letter.to_string())),
+            Self::List(items) => items.borrow().get(index).cloned(),
+            Self::Tuple(items) => items.get(index).cloned(),
+            _ => None,
+        }
     }
 
     /// What a loop over it would see.
@@ -99,7 +186,7 @@ impl Value {
             Self::Text(text) => Ok(text.chars().map(|letter| Self::text(letter.to_string())).collect()),
             Self::List(items) => Ok(items.borrow().clone()),
             Self::Tuple(items) => Ok(items.to_vec()),
-            Self::Table(entries) => Ok(entries.borrow().iter().map(|entry| entry.0.clone()).collect()),
+            Self::Table(entries) => Ok(entries.borrow().keys().map(|key| key.0.clone()).collect()),
             _ => Err(format!("{} is not a list", self.quoted())),
         }
     }
@@ -107,7 +194,7 @@ impl Value {
     /// The entries of a table, or of a list of pairs.
     pub fn entries(&self) -> Outcome<Vec<(Self, Self)>> {
         if let Self::Table(entries) = self {
-            return Ok(entries.borrow().clone());
+            return Ok(entries.borrow().iter().map(|(key, value)| (key.0.clone(), value.clone())).collect());
         }
         let pair = |item: &Self| match &item.items()?[..] {
             [key, value] => Ok((key.clone(), value.clone())),
@@ -118,7 +205,7 @@ impl Value {
 
     pub fn get(&self, key: &Self) -> Option<Self> {
         let Self::Table(entries) = self else { return None };
-        entries.borrow().iter().find(|entry| entry.0 == *key).map(|entry| entry.1.clone())
+        entries.borrow().get(&Key::new(key).ok()?).cloned()
     }
 
     /// Whether it is that very list or table, or has it somewhere inside.
@@ -126,9 +213,7 @@ impl Value {
         match (self, other) {
             (Self::List(first), Self::List(second)) if Rc::ptr_eq(first, second) => true,
             (Self::Table(first), Self::Table(second)) if Rc::ptr_eq(first, second) => true,
-            (Self::Table(entries), _) => {
-                entries.borrow().iter().any(|entry| entry.0.holds(other) || entry.1.holds(other))
-            }
+            (Self::Table(entries), _) => entries.borrow().values().any(|value| value.holds(other)),
             (Self::List(_) | Self::Tuple(_), _) => self.items().into_iter().flatten().any(|item| item.holds(other)),
             _ => false,
         }
@@ -139,16 +224,20 @@ impl Value {
         match (self, other) {
             (Self::Text(first), Self::Text(second)) => Ok(Some(first.cmp(second))),
             (Self::List(_), Self::List(_)) | (Self::Tuple(_), Self::Tuple(_)) => {
-                let (first, second) = (self.items()?, other.items()?);
-                let unequal = first.iter().zip(&second).find(|pair| pair.0 != pair.1);
-                unequal.map_or(Ok(Some(first.len().cmp(&second.len()))), |pair| pair.0.compare(pair.1))
+                let mut pairs = (0..).map_while(|index| self.item(index).zip(other.item(index)));
+                let unequal = pairs.find(|pair| pair.0 != pair.1);
+                unequal.map_or(Ok(Some(self.length().cmp(&other.length()))), |pair| pair.0.compare(&pair.1))
             }
             _ => Ok(self.real()?.partial_cmp(&other.real()?)),
         }
     }
 
-    /// Python's `repr`.
+    /// Python's `repr`. Any message may ask for it, so it is not attempted for a value past the limits.
     pub fn quoted(&self) -> String {
+        if self.size().is_ok() { self.representation() } else { "a very large value".into() }
+    }
+
+    fn representation(&self) -> String {
         if let Self::Text(text) = self { format!("'{text}'") } else { self.to_string() }
     }
 }
@@ -158,11 +247,11 @@ impl PartialEq for Value {
         match (self, other) {
             (Self::None, Self::None) => true,
             (Self::Function(first), Self::Function(second)) => first == second,
-            (Self::Table(first), Self::Table(second)) => {
-                first.borrow().len() == second.borrow().len()
-                    && first.borrow().iter().all(|(key, value)| other.get(key).as_ref() == Some(value))
-            }
-            _ => self.compare(other) == Ok(Some(Ordering::Equal)),
+            (Self::Text(first), Self::Text(second)) => first == second,
+            (Self::List(first), Self::List(second)) => *first.borrow() == *second.borrow(),
+            (Self::Tuple(first), Self::Tuple(second)) => first[..] == second[..],
+            (Self::Table(first), Self::Table(second)) => *first.borrow() == *second.borrow(),
+            _ => self.as_real().is_some_and(|number| Some(number) == other.as_real()),
         }
     }
 }
@@ -170,7 +259,7 @@ impl PartialEq for Value {
 /// Python's `str`.
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let listed = |items: &[Self]| items.iter().map(Self::quoted).collect::<Vec<_>>().join(", ");
+        let listed = |items: &[Self]| items.iter().map(Self::representation).collect::<Vec<_>>().join(", ");
         match self {
             Self::None => write!(out, "None"),
             Self::Truth(truth) => write!(out, "{}", if *truth { "True" } else { "False" }),
@@ -185,7 +274,8 @@ impl fmt::Display for Value {
             Self::List(items) => write!(out, "[{}]", listed(&items.borrow())),
             Self::Tuple(items) => write!(out, "({}{})", listed(items), if items.len() == 1 { "," } else { "" }),
             Self::Table(entries) => {
-                let entry = |(key, value): &(Self, Self)| format!("{}: {}", key.quoted(), value.quoted());
+                let entry =
+                    |(key, value): (&Key, &Self)| format!("{}: {}", key.0.representation(), value.representation());
                 write!(out, "{{{}}}", entries.borrow().iter().map(entry).collect::<Vec<_>>().join(", "))
             }
             Self::Function(name) => write!(out, "<function {name}>"),
