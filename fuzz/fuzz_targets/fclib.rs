@@ -20,7 +20,10 @@ fn store(dataset: &mut DatasetBuilder, storage: &str, words: &[&str]) {
         "u8" => dataset.with_u8_data(&values.iter().map(|&value| value as u8).collect::<Vec<_>>()),
         "gzip" if count > 0 => dataset.with_f64_data(&values).with_chunks(&[count]).with_shuffle().with_deflate(1),
         "rows" if count.is_multiple_of(2) => dataset.with_f64_data(&values).with_shape(&[count / 2, 2]),
-        "text" => dataset.with_strings_sized(&[&words.concat().replace('\0', "")], 1 << 14).unwrap(),
+        "text" => {
+            let text = words.concat().replace('\0', "");
+            dataset.with_strings_sized(&[&text], text.len() as u32 + 1).unwrap()
+        }
         _ => dataset.with_f64_data(&values),
     };
 }
@@ -46,7 +49,7 @@ fn fill<'a>(group: &mut GroupBuilder, listing: &Listing<'a>, path: &[&'a str]) {
 }
 
 fn encode(text: &str) -> Option<Vec<u8>> {
-    let lines = text.lines().filter(|line| line.len() < 1 << 14).filter_map(|line| line.split_once(' '));
+    let lines = text.lines().filter_map(|line| line.split_once(' '));
     let listing: Listing =
         lines.map(|(path, words)| (path.split('/').take(4).collect(), words.split(' ').collect())).collect();
     let mut file = FileBuilder::new();

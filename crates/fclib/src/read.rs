@@ -4,6 +4,7 @@ use crate::Error;
 use crate::datasets::Datasets;
 use crate::matrix::{self, Extent};
 use std::path::Path;
+use stiction_input::limits::FCLIB_MATRIX;
 use stiction_solver::{GlobalProblem, InvalidProblem, LocalProblem, StandardProblem};
 
 /// What an FCLIB file holds, apart from its guesses.
@@ -97,5 +98,10 @@ fn read_global(file: &Datasets<'_>) -> Result<Checked, Error> {
     let components = Extent { length: biases.len(), vector: "vectors/w" };
     let mass = matrix::with_both_triangles(matrix::read(file, &format!("{GLOBAL}/M"), &dofs, &dofs)?);
     let directions = matrix::read(file, &format!("{GLOBAL}/H"), &dofs, &components)?;
+    // W couples every two components that act on one velocity, so a small H can ask for a huge one.
+    let widest = (0..directions.rows()).map(|row| directions.row(row).0.len()).max().unwrap_or(0);
+    if let Err(excess) = FCLIB_MATRIX.check(widest.saturating_mul(widest)) {
+        return file.fault(&format!("{GLOBAL}/H"), format!("couples too many contacts: W {excess}"));
+    }
     Ok(GlobalProblem::new(mass, directions, momentum, biases, frictions).map(StandardProblem::Global))
 }

@@ -195,3 +195,40 @@ fn a_file_that_is_no_problem_says_what_it_is() {
         assert!(cause(&path).contains(if length < 8 { "not an HDF5 file" } else { "truncated" }), "{length}");
     }
 }
+
+#[test]
+fn a_dataset_past_a_limit_is_refused_before_it_is_unpacked() {
+    let folder = tempfile::tempdir().unwrap();
+    // A large negative value stands for so many zeros.
+    let packed = |name: &str, values: &[f64], dataset: &mut DatasetBuilder| match values {
+        &[count] if count < -9.0 => {
+            dataset.with_u8_data(&vec![0; -count as usize]).with_chunks(&[1 << 20]).with_deflate(1);
+        }
+        _ => plain(name, values, dataset),
+    };
+    for (name, count, expected) in [
+        ("vectors/q", 3_000_001.0, "reaches 3000001 entries, but the limit is 3000000"),
+        ("W/x", 50_000_001.0, "reaches 50000001 entries, but the limit is 50000000"),
+        ("W/m", 2_000_000.0, "has 2000000 entries, but must be one integer"),
+    ] {
+        let path = save(folder.path(), "fclib_local", &with(local(), &[(name, &[-count])]), packed);
+        assert_eq!(read(&path).unwrap_err().to_string(), format!("{}: /fclib_local/{name} {expected}", path.display()));
+    }
+}
+
+#[test]
+fn a_small_global_problem_cannot_ask_for_a_huge_local_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let sizes =
+        [("M/m", 1), ("M/n", 1), ("M/nz", 1), ("M/i", 0), ("M/p", 0), ("M/x", 1), ("vectors/f", 0), ("spacedim", 3)];
+    let sizes = sizes.into_iter().chain([("H/m", 1), ("H/n", 30_000), ("H/nz", 30_000)]);
+    let contents = sizes.map(|(name, value)| (name, vec![value.into()])).collect();
+    let (zeros, ones, columns) = (vec![0.0; 30_000], vec![1.0; 30_000], Vec::from_iter((0..30_000).map(f64::from)));
+    let arrays =
+        [("H/i", &zeros[..]), ("H/p", &columns), ("H/x", &ones), ("vectors/w", &ones), ("vectors/mu", &ones[..10_000])];
+    let error = read(save(folder.path(), "fclib_global", &with(contents, &arrays), plain)).unwrap_err().to_string();
+    assert!(
+        error.ends_with("/H couples too many contacts: W reaches 900000000 entries, but the limit is 50000000"),
+        "{error}"
+    );
+}

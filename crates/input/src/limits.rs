@@ -83,8 +83,10 @@ pub const VERTICES: Limit = Limit::new(3 * TRIANGLES.most, "vertices");
 pub const SCENE_NODES: Limit = Limit::new(100_000, "nodes in its scene");
 /// In a glTF file's text; each takes some 100 bytes of memory.
 pub const JSON_VALUES: Limit = Limit::new(5_000_000, "values");
+/// The JSON parser's own.
+pub const JSON_NESTING: Limit = Limit::new(127, "levels of nesting");
 /// What instances, material files and concave faces cost, beyond a few passes over the file. A unit is a byte that is
-/// read again, or a corner that is tested: about 5 ns.
+/// read again: about 5 ns.
 pub const MESH_WORK: Limit = Limit::new(500_000_000, "units of work");
 
 /// A flexible body of a hundredth of this is already slow to step.

@@ -9,10 +9,10 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::rc::Rc;
 use stiction_input::guarded;
-use stiction_input::limits::{FILE_BYTES, JSON_VALUES};
+use stiction_input::limits::{FILE_BYTES, JSON_NESTING, JSON_VALUES};
 
 /// The units of work for a primitive.
-const PRIMITIVE: usize = 200;
+const PRIMITIVE: usize = 2000;
 /// Extensions that change how geometry is stored.
 const COMPRESSIONS: &[&str] = &["draco", "meshopt", "gpu_instancing"];
 
@@ -73,8 +73,11 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
         if bytes.starts_with(b"glTF") { chunks(bytes).ok_or("it is cut short")? } else { (bytes, &[][..]) };
     let text = crate::text::decode(text, path).unwrap_or_default();
     JSON_VALUES.check(text.bytes().filter(|byte| b",[{".contains(byte)).count()).map_err(too_large)?;
-    let document: Value =
-        guarded("JSON", || serde_json::from_str(&text))?.map_err(|cause| format!("not valid glTF: {cause}"))?;
+    let document: Value = guarded("JSON", || serde_json::from_str(&text))?.map_err(|cause| {
+        let excess =
+            JSON_NESTING.check(JSON_NESTING.most + 1).err().filter(|_| cause.to_string().starts_with("recursion"));
+        excess.map_or_else(|| format!("not valid glTF: {cause}"), too_large)
+    })?;
     let mut required = items(&document["extensionsRequired"]).iter().filter_map(Value::as_str);
     if let Some(extension) = required.find(|name| COMPRESSIONS.iter().any(|word| name.contains(word))) {
         return Err(format!("{extension} is not read; export the mesh without it"));

@@ -3,6 +3,9 @@
 use super::Triangle;
 use nalgebra::Vector3;
 
+/// The units of work for testing one corner.
+const TEST: usize = 3;
+
 pub(super) fn fan(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>) {
     triangles.extend((2..corners.len()).map(|last| [corners[0], corners[last - 1], corners[last]]));
 }
@@ -13,7 +16,7 @@ pub(super) fn strip(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>) {
 }
 
 /// A fan would cover a concave face's notches, so such a face has its ears cut off one by one.
-/// Returns the number of corners that it tested, and gives up once that is over `most_work`.
+/// Returns the work that this took, and gives up once that is over `most_work`.
 pub(super) fn fill(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>, most_work: usize) -> usize {
     if corners.len() <= 3 {
         fan(corners, triangles);
@@ -33,14 +36,14 @@ pub(super) fn fill(corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>, most
             if work > most_work {
                 return false;
             }
-            work += 1;
+            work += TEST;
             let ear @ [a, b, c] = at(&ring, index);
             let inside = |point: &Vector3<f64>| {
                 [[a, b], [b, c], [c, a]].iter().all(|&[from, to]| turn([from, to, *point]) >= 0.0)
             };
             let blocks = |point| {
-                work += 1;
-                !ear.contains(point) && inside(point)
+                work += TEST;
+                inside(point) && !ear.contains(point)
             };
             turn(ear) > 0.0 && !ring.iter().any(blocks)
         };

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod joints;
+mod limits;
 mod meshes;
 mod syntax;
 mod vendors;

@@ -81,7 +81,7 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
         ("<child", "<chlid", &["r.urdf:8", "<child>", "chlid"]),
         ("</robot>", "", &["r.urdf:10", "XML"]),
         ("</link>", "</link><!-- ", &["r.urdf:7", "comment"]),
-        ("</link>", &"<a>".repeat(100_000), &["r.urdf:7", "nested"]),
+        ("</link>", &"<a>".repeat(100_000), &["r.urdf:7", "levels of nesting"]),
         (ARM, "<mujoco><worldbody/></mujoco>", &["r.urdf:1", "MJCF"]),
         (ARM, "\n<sdf version='1.6'><model/></sdf>", &["r.urdf:2", "SDF"]),
         (ARM, "", &["r.urdf", "XML"]),

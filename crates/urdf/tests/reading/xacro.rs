@@ -149,6 +149,9 @@ fn values_print_as_they_do_in_python() {
         ("[a / 2, a // 2, 1e-5, round(2.5), round(pi, 2)]", "[1.0, 1, 1e-05, 2, 3.14]"),
         ("[x * y for x, y in python.zip([1, 2, 3], [4, 5, 6]) if x != a]", "[4, 18]"),
         ("list(map(lambda x: x + a, python.range(3, 0, -2)))", "[5, 3]"),
+        ("sorted([3, 1.0, 2, 1, -5]), sorted([(1, 'b'), (1, 'a')])", "([-5, 1.0, 1, 2, 3], [(1, 'a'), (1, 'b')])"),
+        ("dict([(1, 'a'), ((2, 3), 'b'), (1.0, 'c')])", "{1: 'c', (2, 3): 'b'}"),
+        ("dict(x=1, y=[2]) == dict(y=[2.0], x=True), [1] == (1,), 'ab' * 2", "(True, False, 'abab')"),
         ("dict(k=min([4, a])).get('k') or side", "2"),
     ] {
         let robot = try_expand(&format!("<link name=\"${{{expression}}}\"/>")).unwrap();
