@@ -1,6 +1,7 @@
 //! Numbers and text from an HDF5 file, whatever their width and storage, with errors that name the dataset.
 
 use crate::error::{Error, guarded};
+use crate::metered::Metered;
 use hdf5_pure::{DType, Dataset};
 use std::path::Path;
 use stiction_input::limits::{FCLIB_COMPRESSION, FCLIB_MATRIX, FCLIB_TEXT_BYTES, FCLIB_VECTOR, Limit};
@@ -8,6 +9,7 @@ use stiction_input::limits::{FCLIB_COMPRESSION, FCLIB_MATRIX, FCLIB_TEXT_BYTES, 
 pub(crate) struct Datasets<'a> {
     path: &'a Path,
     file: hdf5_pure::File,
+    source: Metered,
     bytes: u64,
 }
 
@@ -20,12 +22,13 @@ impl<'a> Datasets<'a> {
         }
         let bytes = contents.len() as u64;
         let damaged = |cause: String| Error::of_file(path, format!("the file is truncated or damaged: {cause}"));
-        let file = guarded(|| hdf5_pure::File::from_bytes(contents)).map_err(damaged)?;
+        let source = Metered::new(contents);
+        let file = guarded(|| hdf5_pure::File::from_source(source.clone())).map_err(damaged)?;
         let declared = file.superblock().eof_address;
         if declared > bytes {
             return Err(Error::of_file(path, format!("the file is truncated: it has {bytes} of its {declared} bytes")));
         }
-        Ok(Self { path, file, bytes })
+        Ok(Self { path, file, source, bytes })
     }
 
     pub fn fault<T>(&self, name: &str, cause: impl Into<String>) -> Result<T, Error> {
@@ -33,6 +36,7 @@ impl<'a> Datasets<'a> {
     }
 
     fn attempt<T>(&self, name: &str, call: impl FnOnce() -> Result<T, hdf5_pure::Error>) -> Result<T, Error> {
+        self.source.restart();
         guarded(call)
             .or_else(|cause| self.fault(name, format!("is damaged, or stored in a way that cannot be read: {cause}")))
     }
@@ -119,13 +123,13 @@ impl<'a> Datasets<'a> {
     /// Text is only a courtesy, so one that is missing, empty, huge or unreadable is none.
     pub fn text(&self, name: &str) -> Option<String> {
         let (dataset, count) = self.dataset(name, FCLIB_VECTOR).ok()?;
-        let stored = guarded(|| dataset.element_size()).ok()?.saturating_mul(count);
+        let stored = self.attempt(name, || dataset.element_size()).ok()?.saturating_mul(count);
         // Strings of variable length lie elsewhere in the file.
         let is_short = |bytes| bytes <= FCLIB_TEXT_BYTES;
-        if !is_short(stored) || !is_short(guarded(|| dataset.vlen_string_payload_size()).unwrap_or(0)) {
+        if !is_short(stored) || !is_short(self.attempt(name, || dataset.vlen_string_payload_size()).unwrap_or(0)) {
             return None;
         }
-        let text = guarded(|| dataset.read_string()).ok()?.join("\n");
+        let text = self.attempt(name, || dataset.read_string()).ok()?.join("\n");
         Some(text.trim_matches(|letter: char| letter == '\0' || letter.is_whitespace()).to_owned())
             .filter(|text| !text.is_empty())
     }

@@ -19,6 +19,7 @@
 mod datasets;
 mod error;
 mod matrix;
+mod metered;
 mod read;
 mod write;
 

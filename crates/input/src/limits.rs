@@ -100,5 +100,7 @@ pub const FCLIB_VECTOR: Limit = Limit::new(3_000_000, "entries");
 pub const FCLIB_MATRIX: Limit = Limit::new(50_000_000, "entries");
 /// No dataset or chunk is believed to hold more bytes than this many times the file's. Deflate reaches 1,032.
 pub const FCLIB_COMPRESSION: u64 = 1100;
+/// To list one group or to read one dataset. A sound file needs one, or a few if its chunks are tiny.
+pub const FCLIB_PASSES: Limit = Limit::new(16, "passes over the file");
 /// A longer title or description is left out.
 pub const FCLIB_TEXT_BYTES: u64 = 1 << 20;
