@@ -79,6 +79,14 @@ impl<'a> Datasets<'a> {
         if shape.iter().filter(|&&extent| extent > 1).count() > 1 {
             return self.fault(name, format!("has the shape {shape:?}, but must be a vector"));
         }
+        if count > 0 && chunk > 0 {
+            // The library would take the memory for a chunk before it looked for the bytes.
+            let chunks = self.attempt(name, || dataset.chunks())?;
+            let stored = chunks.iter().fold(0, |sum: u64, chunk| sum.saturating_add(chunk.storage_size));
+            if stored > self.bytes {
+                return self.fault(name, format!("declares {stored} stored bytes, but the file has {}", self.bytes));
+            }
+        }
         Ok((dataset, count))
     }
 

@@ -54,3 +54,15 @@ fn an_index_whose_nodes_repeat_each_other_is_refused() {
     let cause = stiction_fclib::read(&file).unwrap_err().cause;
     assert!(cause.contains("17 passes over the file, but the limit is 16"), "{cause}");
 }
+
+#[test]
+fn a_chunk_larger_than_its_file_is_refused() {
+    let mut bytes = std::fs::read(seed("compressed.hdf5")).unwrap();
+    // In a tree of chunks, the first one's size follows a header of 24 bytes.
+    let tree = bytes.windows(5).position(|mark| mark == b"TREE\x01").unwrap();
+    bytes[tree + 27] = 0xff;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &bytes).unwrap();
+    let cause = stiction_fclib::read(&file).unwrap_err().cause;
+    assert!(cause.ends_with(&format!("stored bytes, but the file has {}", bytes.len())), "{cause}");
+}
