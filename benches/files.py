@@ -8,6 +8,7 @@ python benches/files.py
 import argparse
 import base64
 import json
+import resource
 import struct
 import subprocess
 import tempfile
@@ -147,12 +148,14 @@ CASES: dict[str, tuple[int, str, Writer]] = {
 
 def measure(command: list[str], folder: Path) -> tuple[float, float]:
     """Processor seconds and peak megabytes. GNU time starts the command, whose peak would else begin at Python's."""
-    timed = ["/usr/bin/time", "--format", "%U %S %M", *command]
+    timed = ["/usr/bin/time", "--format", "%M", *command]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     result = subprocess.run(timed, cwd=folder, capture_output=True, text=True, check=False)
     if result.returncode != 0 or "left out" in result.stdout + result.stderr:
         raise SystemExit(f"{command} failed: {result.stderr[-1000:]}{result.stdout[-1000:]}")
-    user, system, kilobytes = map(float, result.stderr.split()[-3:])
-    return user + system, kilobytes / 1000
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return seconds, float(result.stderr.split()[-1]) / 1000
 
 
 def main() -> None:
@@ -170,7 +173,7 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 command = [str(options.command.resolve()), *write(Path(folder), factor * usual)]
                 seconds, megabytes = min(measure(command, Path(folder)) for _ in range(options.rounds))
-            cells.append(f"{seconds:.2f} s, {megabytes:.0f} MB")
+            cells.append(f"{1000 * seconds:,.0f} ms, {megabytes:.0f} MB")
         print(f"| {name} | {usual:,} {unit} | {' | '.join(cells)} |", flush=True)
 
 

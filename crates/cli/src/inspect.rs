@@ -152,6 +152,8 @@ impl Inspect {
         }
         let shapes: usize = robot.links.iter().map(|link| link.collisions.len()).sum();
         if self.json {
+            let refusal = |excess| format!("{}: --json: the robot {excess}", self.robot.display());
+            stiction_input::limits::PRINTED_JOINTS.check(names.len()).map_err(refusal)?;
             let rows: Vec<Vec<f64>> = dynamics::to_dense(tree.topology(), &matrix)
                 .row_iter()
                 .map(|row| row.iter().copied().collect())

@@ -124,6 +124,12 @@ fn a_robot_past_a_limit_is_refused() {
 }
 
 #[test]
+fn a_huge_mass_matrix_is_not_printed() {
+    let folder = folder(&[("r.urdf", robot(&each(9999, |index| limb(index, 0, ""))).as_bytes())]);
+    assert_refused(folder.path(), &["inspect", "r.urdf", "--json"], &["r.urdf", "9999 moving joints", "limit is 2000"]);
+}
+
+#[test]
 fn a_robot_cannot_multiply_a_mesh_without_end() {
     let paints = each(2000, |index| format!("newmtl m{index}\nKd {} 0 0\n", index as f64 / 2000.0));
     let faces = each(2000, |index| format!("usemtl m{index}\n{}", "f 1 2 3\n".repeat(100)));

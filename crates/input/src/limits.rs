@@ -53,6 +53,8 @@ pub const LINKS: Limit = Limit::new(10_000, "links");
 pub const JOINTS: Limit = Limit::new(LINKS.most, "joints");
 /// The mass matrix of a chain is dense, and factoring it takes the cube of its length.
 pub const CHAIN_JOINTS: Limit = Limit::new(1000, "joints in one chain");
+/// `stiction inspect --json` prints the whole mass matrix, which grows with the square.
+pub const PRINTED_JOINTS: Limit = Limit::new(2000, "moving joints in a printed mass matrix");
 /// Each follower walks its whole chain of leaders.
 pub const MIMIC_JOINTS: Limit = Limit::new(100, "joints that mimic each other in one chain");
 /// A mesh has a shape for each of its colours, in every link that shows it.
