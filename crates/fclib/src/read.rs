@@ -4,6 +4,7 @@ use crate::Error;
 use crate::datasets::Datasets;
 use crate::matrix::{self, Extent};
 use std::path::Path;
+use stiction_input::limits::FCLIB_MATRIX;
 use stiction_solver::{GlobalProblem, InvalidProblem, LocalProblem, StandardProblem};
 
 /// What an FCLIB file holds, apart from its guesses.
@@ -48,7 +49,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<File, Error> {
     let fits = |reactions: &Vec<f64>| {
         reactions.len() == 3 * problem.contacts() && reactions.iter().all(|value| value.is_finite())
     };
-    let reactions = file.reals("/solution/r").ok().filter(fits);
+    let reactions = file.vector("/solution/r").ok().filter(fits);
     Ok(File { problem, reactions, title: text("title"), description: text("description") })
 }
 
@@ -72,7 +73,7 @@ fn check_support(file: &Datasets<'_>, group: &str) -> Result<(), Error> {
             _ => continue,
         };
         let name = format!("{vectors}/{vector}");
-        if !file.reals(&name)?.is_empty() {
+        if !file.vector(&name)?.is_empty() {
             return file.fault(&name, format!("belongs to {what} not supported"));
         }
     }
@@ -83,7 +84,7 @@ fn check_support(file: &Datasets<'_>, group: &str) -> Result<(), Error> {
 type Checked = Result<StandardProblem, InvalidProblem>;
 
 fn read_local(file: &Datasets<'_>) -> Result<Checked, Error> {
-    let vector = |name: &str| file.reals(&format!("{LOCAL}/vectors/{name}"));
+    let vector = |name: &str| file.vector(&format!("{LOCAL}/vectors/{name}"));
     let (free_gaps, frictions) = (vector("q")?, vector("mu")?);
     let components = Extent { length: free_gaps.len(), vector: "vectors/q" };
     let delassus = matrix::read(file, &format!("{LOCAL}/W"), &components, &components)?;
@@ -91,11 +92,16 @@ fn read_local(file: &Datasets<'_>) -> Result<Checked, Error> {
 }
 
 fn read_global(file: &Datasets<'_>) -> Result<Checked, Error> {
-    let vector = |name: &str| file.reals(&format!("{GLOBAL}/vectors/{name}"));
+    let vector = |name: &str| file.vector(&format!("{GLOBAL}/vectors/{name}"));
     let (momentum, biases, frictions) = (vector("f")?, vector("w")?, vector("mu")?);
     let dofs = Extent { length: momentum.len(), vector: "vectors/f" };
     let components = Extent { length: biases.len(), vector: "vectors/w" };
     let mass = matrix::with_both_triangles(matrix::read(file, &format!("{GLOBAL}/M"), &dofs, &dofs)?);
     let directions = matrix::read(file, &format!("{GLOBAL}/H"), &dofs, &components)?;
+    // W couples every two components that act on one velocity, so a small H can ask for a huge one.
+    let widest = (0..directions.rows()).map(|row| directions.row(row).0.len()).max().unwrap_or(0);
+    if let Err(excess) = FCLIB_MATRIX.check(widest.saturating_mul(widest)) {
+        return file.fault(&format!("{GLOBAL}/H"), format!("couples too many contacts: W {excess}"));
+    }
     Ok(GlobalProblem::new(mass, directions, momentum, biases, frictions).map(StandardProblem::Global))
 }
