@@ -21,3 +21,13 @@ pub fn disk(input: &[u8], names: &[&str]) -> Disk {
     }
     Disk::replaying(Arc::new(record))
 }
+
+/// A disk with the robot and the meshes that the stored scenarios name.
+pub fn fixtures() -> Disk {
+    let files: [&[u8]; 3] = [
+        include_bytes!("../../tests/fixtures/format-1/arm.xacro"),
+        include_bytes!("../../tests/fixtures/format-1/wedge.obj"),
+        include_bytes!("../../tests/fixtures/format-1/wedge.msh"),
+    ];
+    disk(&files.join(SEPARATOR), &["arm.xacro", "wedge.obj", "wedge.msh"])
+}

@@ -52,15 +52,37 @@ pub enum Shape {
 #[error("{0}")]
 pub struct ShapeError(pub(crate) String);
 
+/// The least and the greatest length of a shape, in metres. Doubles cannot resolve contact on a larger one, and an inertia
+/// goes with the fifth power.
+pub(crate) const LENGTHS: [f64; 2] = [1e-9, 1e6];
+
 pub(crate) fn positive(name: &str, value: f64) -> Result<(), ShapeError> {
-    if value > 0.0 && value.is_finite() {
+    let [least, most] = LENGTHS;
+    if (least..=most).contains(&value) {
         Ok(())
+    } else if value > 0.0 && value.is_finite() {
+        Err(ShapeError(format!("`{name}` must be from {least:e} to {most:e} m, not {value:e}")))
     } else {
         Err(ShapeError(format!("`{name}` must be positive, not {value}")))
     }
 }
 
 impl Shape {
+    /// Checks that a solid's points are neither too far from its origin nor too close together to compute with.
+    pub fn check_points(points: &[Vector3<f64>]) -> Result<(), ShapeError> {
+        let [least, most] = LENGTHS;
+        // What is not finite has errors of its own.
+        if let Some(far) = points.iter().flatten().find(|value| value.is_finite() && value.abs() > most) {
+            return Err(ShapeError(format!("its points must lie within {most:e} m of its origin, not at {far:e}")));
+        }
+        match points.iter().map(|point| (point - points[0]).amax()).fold(0.0, f64::max) {
+            span if span > 0.0 && span < least => {
+                Err(ShapeError(format!("its points must span at least {least:e} m, not {span:e}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Checks that the dimensions make a solid.
     pub fn validate(&self) -> Result<(), ShapeError> {
         match *self {

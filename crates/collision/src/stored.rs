@@ -1,10 +1,12 @@
 //! A [`Memory`] as plain words. Stored snapshots hold them, so their order must stay readable.
 
 use crate::contact::{Drift, PairId};
-use crate::{Contact, Memory, Scene, SkinContact, Vector};
+use crate::{Anchor, Contact, Memory, Scene, SkinContact, Vector};
 
 const CONTACT_WORDS: usize = 25;
 const DRIFT_WORDS: usize = 10;
+/// No length or impulse comes near this, and its square is still finite.
+const LARGEST: f64 = 1e100;
 
 fn pair(words: &[u64]) -> Option<PairId> {
     let index = |place: usize| u32::try_from(words[place]).ok();
@@ -81,7 +83,27 @@ impl Memory {
         })
     }
 
-    /// Whether all its pairs are pairs of `scene`, in their order.
+    /// Whether its normals are of about unit length, and its other numbers of a size that a step can give.
+    fn is_sound(&self) -> bool {
+        let are_sound = |vectors: &[Vector]| vectors.iter().flatten().all(|real| real.abs() <= LARGEST);
+        let is_normal = |normal: &Vector| (0.5..2.0).contains(&normal.norm_squared());
+        let rigid = |&Contact { arms, normal, impulse, drift, gap, separation, overlap, .. }: &Contact| {
+            is_normal(&normal) && are_sound(&[arms[0], arms[1], impulse, drift, Vector::new(gap, separation, overlap)])
+        };
+        let on_skin = |&SkinContact { patch, other, normal, impulse, drift, gap, overlap, .. }: &SkinContact| {
+            let other = match other {
+                Anchor::Skin(patch) => patch.weights.into(),
+                Anchor::Collider(_, arm) => arm,
+            };
+            is_normal(&normal)
+                && are_sound(&[patch.weights.into(), other, impulse, drift, Vector::new(gap, overlap, 0.0)])
+        };
+        self.contacts.iter().all(rigid)
+            && self.skin_contacts.iter().all(on_skin)
+            && self.drifts.iter().all(|drift| are_sound(&[drift.shift, drift.turn]))
+    }
+
+    /// Whether a step of `scene` could have left it: all its pairs are that scene's, in their order.
     pub fn fits(&self, scene: &Scene) -> bool {
         let holds = |group: u32, collider: u32| {
             scene.groups.get(group as usize).is_some_and(|group| group.colliders.contains(&(collider as usize)))
@@ -89,7 +111,8 @@ impl Memory {
         let is_known = |pair: PairId| holds(pair[0], pair[2]) && holds(pair[1], pair[3]);
         let (contacts, drifts) =
             (self.contacts.iter().map(|contact| contact.pair), self.drifts.iter().map(|drift| drift.pair));
-        contacts.clone().is_sorted()
+        self.is_sound()
+            && contacts.clone().is_sorted()
             && drifts.clone().is_sorted()
             && contacts.chain(drifts).all(is_known)
             && self.skin_contacts.iter().all(|contact| contact.fits(scene))

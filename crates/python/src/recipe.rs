@@ -11,7 +11,8 @@ use std::sync::Arc;
 use stiction::urdf::{Disk, Record};
 use stiction_scenario::{Options, Scenario};
 
-/// Rises whenever the pickle's layout changes, or the questions that reading asks of its disk.
+/// Rises whenever the pickle's layout changes, or the questions that reading asks of its disk. Earlier formats must
+/// still open: `tests/fixtures` holds a pickle of each.
 pub(crate) const FORMAT: u32 = 1;
 
 /// What `load` was given. Paths are plain strings, which mean the same on any system.
@@ -51,8 +52,10 @@ impl Recipe {
 
     /// Reads the model again from what [`pack`](Self::pack) gave.
     pub fn unpack(format: u32, packed: &Bound<'_, PyAny>) -> PyResult<Model> {
-        if format != FORMAT {
-            return Err(invalid(format!("the model was pickled in format {format}, but this version reads {FORMAT}")));
+        if format > FORMAT {
+            return Err(invalid(format!(
+                "the model was pickled in format {format}, but this release reads only up to {FORMAT}"
+            )));
         }
         let (request, contents, answers): (Request, _, _) =
             packed.extract().map_err(|cause| invalid(format!("the pickled model is damaged: {cause}")))?;

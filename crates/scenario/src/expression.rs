@@ -1,9 +1,7 @@
 //! Arithmetic in strings: `+ - * / % ^ < >`, brackets, a few functions, and dotted names.
 
+use crate::limits::{MAX_EXPRESSION_BYTES, MAX_EXPRESSION_NESTING, MAX_TERMS};
 use std::f64::consts::PI;
-
-const MAX_LENGTH: usize = 2000;
-const MAX_DEPTH: usize = 100;
 
 type Function = fn(&[f64]) -> f64;
 
@@ -55,10 +53,10 @@ pub(crate) trait Names<V> {
 
 impl<V> Expression<V> {
     pub fn parse(text: &str, names: &impl Names<V>) -> Result<Self, String> {
-        if text.len() > MAX_LENGTH {
-            return Err(format!("an expression has at most {MAX_LENGTH} characters"));
+        if text.len() > MAX_EXPRESSION_BYTES {
+            return Err(format!("an expression has at most {MAX_EXPRESSION_BYTES} characters, not {}", text.len()));
         }
-        let mut parser = Parser { rest: text.trim_start(), names, depth: 0, subject: None };
+        let mut parser = Parser { rest: text.trim_start(), names, depth: 0, summed: 0, subject: None };
         let parsed = parser
             .comparison()
             .and_then(|whole| if parser.rest.is_empty() { Ok(whole) } else { Err(parser.unexpected()) });
@@ -98,6 +96,15 @@ impl<V> Expression<V> {
         }
     }
 
+    /// How many numbers and names it has.
+    pub fn terms(&self) -> usize {
+        match self {
+            Self::Number(_) | Self::Variable(_) => 1,
+            Self::Call(_, arguments) => arguments.iter().map(Self::terms).sum(),
+            Self::Held(inner, _) => inner.terms(),
+        }
+    }
+
     fn held(self, time: Option<f64>) -> Self {
         Self::Held(Box::new(self), Held { time, value: None })
     }
@@ -112,10 +119,19 @@ impl<V> Expression<V> {
     }
 }
 
+pub(crate) fn check_terms(count: usize) -> Result<(), String> {
+    if count > MAX_TERMS {
+        return Err(format!("with each copy's, that makes {count} terms in the checks, and the limit is {MAX_TERMS}"));
+    }
+    Ok(())
+}
+
 struct Parser<'a, N> {
     rest: &'a str,
     names: &'a N,
     depth: usize,
+    /// The terms in its sums so far.
+    summed: usize,
     /// What `it` stands for, inside a sum.
     subject: Option<String>,
 }
@@ -170,8 +186,8 @@ impl<'a, N> Parser<'a, N> {
         N: Names<V>,
     {
         self.depth += 1;
-        if self.depth > MAX_DEPTH {
-            return Err(format!("it is nested more than {MAX_DEPTH} deep"));
+        if self.depth > MAX_EXPRESSION_NESTING {
+            return Err(format!("it is nested more than {MAX_EXPRESSION_NESTING} deep"));
         }
         let result = if self.eat('-') {
             Expression::Call(|x| -x[0], vec![self.signed()?])
@@ -235,9 +251,15 @@ impl<'a, N> Parser<'a, N> {
             return Err("sum takes an item's name and a formula, as in sum(ball, it.z)".into());
         }
         let (formula, mut terms) = (self.rest, Vec::new());
-        for copy in self.names.copies(&item)? {
+        let copies = self.names.copies(&item)?;
+        let count = copies.len();
+        for copy in copies {
             (self.rest, self.subject) = (formula, Some(copy));
             terms.push(self.comparison()?);
+            if let [first] = &terms[..] {
+                self.summed += first.terms() * count;
+                check_terms(self.summed)?;
+            }
         }
         self.subject = None;
         if self.eat(')') { Ok(Expression::Call(|x| x.iter().sum(), terms)) } else { Err(self.unexpected()) }

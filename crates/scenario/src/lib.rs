@@ -20,6 +20,7 @@ mod checks;
 mod document;
 mod expression;
 mod format;
+mod limits;
 mod quantity;
 mod robot_file;
 
@@ -30,7 +31,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use stiction::solver::UnknownSolver;
-use stiction::urdf::{Description, ReadOptions};
+use stiction::urdf::{Description, Disk, ReadOptions};
 use stiction::{Method, Model, SolverSettings};
 
 /// Bad input: the file, the place in it, and the cause.
@@ -118,7 +119,7 @@ impl Scenario {
         let text = match builtin::scenario(&name) {
             Some(text) if !disk.is_file(path) => {
                 return Self::from_document(
-                    Node::parse(text).map_err(|problem| problem.in_file(path))?,
+                    Node::parse(&built_in(disk, &name, text)).map_err(|problem| problem.in_file(path))?,
                     path,
                     None,
                     options,
@@ -168,7 +169,7 @@ impl Scenario {
         options: &Options,
         robot: Option<Description>,
     ) -> Result<Self, Error> {
-        let applied = options.overrides.iter().try_for_each(|assignment| document.set(assignment));
+        let applied = document.set_all(&options.overrides);
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let scenario = applied
             .and_then(|()| format::read(name, &document, folder, &options.reading, robot.map(|robot| (path, robot))));
@@ -177,6 +178,11 @@ impl Scenario {
         document.flatten("", &mut scenario.values);
         Ok(scenario)
     }
+}
+
+/// A built-in file goes through the disk too, so that a pickled model keeps it when a later release changes it.
+fn built_in(disk: &Disk, name: &str, text: &str) -> String {
+    String::from_utf8_lossy(&disk.built_in(name, text.as_bytes())).into()
 }
 
 /// The settings for a solver's name and its options. An error suggests the nearest name.
@@ -196,7 +202,7 @@ pub fn load_robot(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Des
     match builtin::robot(&name) {
         Some(text) if !disk.is_file(path) => {
             // What these files hold beyond what is simulated is in the manual, and nothing for a user to mend.
-            Description::from_text(text, path, options).map(|mut robot| {
+            Description::from_text(&built_in(disk, &name, text), path, options).map(|mut robot| {
                 robot.warnings.clear();
                 robot
             })

@@ -1,6 +1,7 @@
 //! What a check can measure.
 
 use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use stiction::nalgebra::Vector3;
 use stiction::{BodyId, ConnectionId, JointId, Model, SensorId, Simulation, StepReport};
 
@@ -79,6 +80,31 @@ impl<'a> Moment<'a> {
     }
 }
 
+/// A model's names. Its own search takes time in proportion to their number, and a check may name each of many copies.
+pub(crate) struct Directory<'a> {
+    pub model: &'a Model,
+    /// Of the bodies and the robots.
+    pub owners: HashSet<&'a str>,
+    joints: HashMap<&'a str, JointId>,
+    connections: HashMap<&'a str, ConnectionId>,
+    sensors: HashMap<&'a str, SensorId>,
+}
+
+impl<'a> Directory<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self {
+            model,
+            owners: model.bodies().map(|body| model.owner_name(body)).collect(),
+            joints: model.joints().map(|joint| (model.joint_name(joint), joint)).collect(),
+            connections: model
+                .connections()
+                .map(|connection| (model.connection_name(connection), connection))
+                .collect(),
+            sensors: model.sensors().map(|sensor| (model.sensor_name(sensor), sensor)).collect(),
+        }
+    }
+}
+
 fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
 }
@@ -88,7 +114,7 @@ impl Quantity {
     /// offered too when the name is unknown.
     pub fn named<'a>(
         name: &str,
-        model: &Model,
+        Directory { model, joints, connections, sensors, .. }: &Directory<'_>,
         parameters: impl Iterator<Item = &'a str>,
     ) -> Result<Self, stiction::Error> {
         let relative = [".x_in.", ".y_in.", ".z_in."]
@@ -103,21 +129,26 @@ impl Quantity {
                 || stiction::Error::unknown("quantity", name, parameters.chain(WORLD.iter().map(|entry| entry.0)));
             return find(WORLD, name).map(Self::World).ok_or_else(unknown);
         };
-        if let Ok(sensor) = model.sensor(owner) {
+        if let Some(&sensor) = sensors.get(owner) {
             let channels = model.sensor_kind(sensor).channels();
             let channel = channels.iter().position(|&known| known == measure);
             return channel
                 .map(|channel| Self::Sensor(sensor, channel))
                 .ok_or_else(|| stiction::Error::unknown("channel", measure, channels.iter().copied()));
         } else if let Some(measure) = find(CONNECTION, measure) {
-            return Ok(Self::Connection(measure, model.connection(owner)?));
+            return Ok(Self::Connection(
+                measure,
+                connections.get(owner).map_or_else(|| model.connection(owner), |&found| Ok(found))?,
+            ));
         } else if let Some(axis) = find(FORCE, measure) {
             return Ok(Self::Force(axis, model.body(owner)?));
         }
         match (find(BODY, measure), find(JOINT, measure)) {
             _ if measure == "turns" => Ok(Self::Turns(model.body(owner)?, 0.0)),
             (Some(measure), _) => Ok(Self::Body(measure, model.body(owner)?)),
-            (_, Some(measure)) => Ok(Self::Joint(measure, model.joint(owner)?)),
+            (_, Some(measure)) => {
+                Ok(Self::Joint(measure, joints.get(owner).map_or_else(|| model.joint(owner), |&found| Ok(found))?))
+            }
             _ => Err(stiction::Error::unknown(
                 "measure",
                 measure,

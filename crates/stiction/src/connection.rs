@@ -110,6 +110,16 @@ impl Model {
         let found = names.clone().position(|known| known == name).map(ConnectionId);
         found.ok_or_else(|| Error::unknown("closure or spring", name, names))
     }
+
+    /// All loop closures and springs.
+    pub fn connections(&self) -> impl ExactSizeIterator<Item = ConnectionId> + Clone + use<> {
+        (0..self.connections.len()).map(ConnectionId)
+    }
+
+    /// A loop closure's or a spring's name.
+    pub fn connection_name(&self, connection: ConnectionId) -> &str {
+        &self.connections[connection.0].name
+    }
 }
 
 impl Simulation {

@@ -7,6 +7,9 @@ pub struct Error(pub(crate) String);
 
 /// At most this many valid names are listed.
 const LISTED_NAMES: usize = 40;
+/// A suggestion comes from the names that start most alike, and from their first letters: comparing is slow.
+const COMPARED_NAMES: usize = 2000;
+const COMPARED_LETTERS: usize = 80;
 
 impl Error {
     /// With any message, for a [`Controller`](crate::Controller) that must give up.
@@ -17,9 +20,18 @@ impl Error {
     /// There is no `kind` of thing called `name`: suggests the nearest of `known`, and lists them.
     pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
+        let mut candidates = known.clone();
+        if candidates.len() > COMPARED_NAMES {
+            let shared = |other: &str| other.bytes().zip(name.bytes()).take_while(|pair| pair.0 == pair.1).count();
+            candidates.sort_by_cached_key(|other| std::cmp::Reverse(shared(other)));
+            candidates.truncate(COMPARED_NAMES);
+        }
+        let start = |name: &'_ str| name.chars().take(COMPARED_LETTERS).collect::<String>();
+        let own = start(name);
         let likeness =
-            |other: &str| strsim::jaro_winkler(name, other) + strsim::normalized_damerau_levenshtein(name, other);
-        let Some(nearest) = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) else {
+            |other: &str| strsim::jaro_winkler(&own, other) + strsim::normalized_damerau_levenshtein(&own, other);
+        let scores = candidates.into_iter().map(|other| (likeness(&start(other)), other));
+        let Some((_, nearest)) = scores.max_by(|a, b| a.0.total_cmp(&b.0)) else {
             return Self(format!("unknown {kind} \"{name}\"; there is none"));
         };
         let more = if known.len() > LISTED_NAMES { ", …" } else { "" };

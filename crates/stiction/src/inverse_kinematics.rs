@@ -101,9 +101,9 @@ impl Model {
         kinematics.poses()[mount.link] * mount.offset
     }
 
-    /// Puts each mimic joint where its leader has it.
-    pub(crate) fn place_followers(&self, positions: &mut [f64]) {
-        for joint in &self.joints {
+    /// Puts each of a mechanism's mimic joints where its leader has it.
+    pub(crate) fn place_followers(&self, mechanism: usize, positions: &mut [f64]) {
+        for joint in &self.joints[self.mechanisms[mechanism].joints.clone()] {
             if let Some(coupling) = joint.coupling {
                 positions[joint.position] =
                     coupling.multiplier * positions[self.joints[coupling.leader].position] + coupling.offset;
@@ -121,7 +121,7 @@ impl Model {
                 positions[joint.position] =
                     (positions[joint.position] + change[column]).max(joint.range[0]).min(joint.range[1]);
             }
-            self.place_followers(positions);
+            goals.iter().for_each(|goal| self.place_followers(self.bodies[goal.link.0].mount.mechanism, positions));
             let mut jacobian = self.linearize(goals, joints, positions, &mut errors);
             if errors.norm() < CONVERGED || joints.is_empty() {
                 break;

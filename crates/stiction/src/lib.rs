@@ -27,6 +27,7 @@ mod contacts;
 mod control;
 mod error;
 mod flexible;
+mod identity;
 mod inverse_kinematics;
 mod joint_space;
 mod model;

@@ -1,9 +1,10 @@
 //! A [`State`] as bytes: a heading, a version, little-endian 64-bit words, and a checksum of all that.
 //!
 //! A list is its length and then its items. What users have stored must open in every later release, so any change to the
-//! words needs a new version, and this one's reader stays.
+//! words needs a new version, and this one's reader stays: `tests/fixtures` holds a snapshot of each.
 
 use crate::connection::ConnectionState;
+use crate::identity::{Identity, Item};
 use crate::overrides::Override;
 use crate::{BodyId, CartesianDrive, Drive, DriveMode, Error, Force, Motion, Pose, State};
 use nalgebra::{Matrix3, Rotation3};
@@ -55,6 +56,21 @@ impl<const N: usize> Stored for [f64; N] {
     }
 }
 
+/// Its length in bytes, and then those, with zeros to the end of a word.
+impl Stored for String {
+    fn put(&self, words: &mut Vec<u64>) {
+        words.push(self.len() as u64);
+        let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        words.extend(self.as_bytes().chunks(8).map(word));
+    }
+
+    fn take(words: &mut &[u64]) -> Option<Self> {
+        let length = usize::try_from(u64::take(words)?).ok()?;
+        let bytes = words.split_off(..length.div_ceil(8))?.iter().flat_map(|word| word.to_le_bytes());
+        Self::from_utf8(bytes.take(length).collect()).ok()
+    }
+}
+
 /// Stores a type as another.
 macro_rules! stored_as {
     ($($kind:ty => $plain:ty: $to:expr, $from:expr;)*) => {$(
@@ -97,6 +113,7 @@ stored_as! {
     Pose => [f64; 12]:
         |pose| std::array::from_fn(|index| if index < 3 { pose.translation.vector[index] } else { pose.rotation.matrix()[index - 3] }),
         |reals| Some(Pose::from_parts([reals[0], reals[1], reals[2]].into(), Rotation3::from_matrix_unchecked(Matrix3::from_column_slice(&reals[3..]))));
+    Identity => Vec<Item>: |identity| identity.items.to_vec(), |items| Some(Identity { items: items.into() });
     Memory => Vec<u64>: Memory::to_words, |words| Memory::from_words(&words);
 }
 
@@ -105,8 +122,9 @@ stored_fields! {
     CartesianDrive { stiffness, damping, target, target_velocity, wrench, follows_waypoints }
     ConnectionState { impulses, bends }
     Override { body, value }
+    Item { label, structure, mass, size }
     State {
-        fingerprint, steps, positions, velocities, loads, drives, cartesian_drives, masses, frictions, joint_impulses,
+        identity, steps, positions, velocities, loads, drives, cartesian_drives, masses, frictions, joint_impulses,
         cartesian_impulses, settled, connections, on_trajectory, readings, memory
     }
 }

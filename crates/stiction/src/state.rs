@@ -1,11 +1,17 @@
 //! The changing part of a simulation.
 
 use crate::connection::ConnectionState;
+use crate::identity::Identity;
 use crate::model::Mechanism;
 use crate::overrides::Override;
 use crate::{CartesianDrive, Drive, Error, Force, Model, Motion, Pose};
 use nalgebra::UnitQuaternion;
 use stiction_collision::Memory;
+
+/// No run gets this far (m or rad), gives such an impulse, or takes so many steps; arithmetic on more could overflow.
+const MAX_POSITION: f64 = 1e18;
+const MAX_IMPULSE: f64 = 1e100;
+const MAX_STEPS: u64 = 1 << 62;
 
 /// A joint's constraint rows, as indices into its impulses.
 #[derive(Clone, Copy)]
@@ -24,7 +30,7 @@ pub(crate) type JointImpulses = [f64; 5];
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     /// Tells the states of different models apart.
-    pub(crate) fingerprint: u64,
+    pub(crate) identity: Identity,
     pub(crate) steps: u64,
     pub(crate) positions: Vec<f64>,
     pub(crate) velocities: Vec<f64>,
@@ -51,7 +57,7 @@ pub struct State {
 impl State {
     pub(crate) fn empty() -> Self {
         Self {
-            fingerprint: 0,
+            identity: Identity::default(),
             steps: 0,
             positions: Vec::new(),
             velocities: Vec::new(),
@@ -90,6 +96,9 @@ impl State {
 
     /// Fails unless it is a state of `model`. One that was read from bytes could hold anything.
     pub(crate) fn check(&self, model: &Model) -> Result<(), Error> {
+        if let Some(difference) = self.identity.difference(&model.initial.identity) {
+            return Err(Error(format!("the state belongs to another model: {difference}")));
+        }
         let sizes = |state: &Self| {
             [
                 state.positions.len(),
@@ -109,14 +118,32 @@ impl State {
             list.is_sorted_by(|first, second| first.body < second.body)
                 && list.iter().all(|own| own.body.0 < model.bodies.len() && own.value >= 0.0)
         };
-        let fits = self.fingerprint == model.initial.fingerprint
-            && sizes(self) == sizes(&model.initial)
-            && self.memory.fits(&model.scene);
-        if !(fits && names_bodies(&self.masses) && names_bodies(&self.frictions)) {
-            return Err(Error(
-                "the state belongs to another model, with other bodies, joints, masses or shapes".into(),
-            ));
-        }
+        let require = |holds: bool, what: &str| {
+            if holds {
+                Ok(())
+            } else {
+                Err(Error(format!("the state is damaged: no run of this model has such {what}")))
+            }
+        };
+        require(sizes(self) == sizes(&model.initial), "numbers of things")?;
+        require(self.steps <= MAX_STEPS, "a number of steps")?;
+        require(self.positions.iter().all(|position| position.abs() <= MAX_POSITION), "positions")?;
+        let mut floating = model.mechanisms.iter().filter(|mechanism| mechanism.tree.topology().base_dofs() > 0);
+        let squared_norm = |mechanism: &Mechanism| {
+            self.positions[mechanism.positions.clone()][3..7].iter().map(|x| x * x).sum::<f64>()
+        };
+        require(floating.all(|mechanism| (squared_norm(mechanism) - 1.0).abs() < 1e-3), "rotations")?;
+        let connections =
+            self.connections.iter().flat_map(|connection| connection.impulses.iter().chain(&connection.bends));
+        let mut impulses =
+            self.joint_impulses.iter().flatten().chain(self.cartesian_impulses.iter().flatten()).chain(connections);
+        require(impulses.all(|impulse| impulse.abs() <= MAX_IMPULSE), "impulses")?;
+        require(self.memory.fits(&model.scene), "contacts")?;
+        require(names_bodies(&self.masses) && names_bodies(&self.frictions), "masses or friction")?;
+        require(
+            !model.tasks.iter().flat_map(|task| &task.joints).any(|&joint| self.drives[joint].is_exact()),
+            "drives",
+        )?;
         self.masses.iter().try_for_each(|&mass| model.check_mass(mass))?;
         self.drives.iter().try_for_each(Drive::validate)?;
         self.cartesian_drives.iter().try_for_each(CartesianDrive::validate)

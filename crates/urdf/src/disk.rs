@@ -74,6 +74,16 @@ impl Disk {
         crate::text::decode(&bytes, path)
     }
 
+    /// The `contents` of a file that is compiled in; or when replaying, those that it had in the release that recorded it.
+    pub fn built_in(&self, name: &str, contents: &[u8]) -> Vec<u8> {
+        let key = OsString::from(format!("built-in:{name}"));
+        match &self.0 {
+            Source::Machine => contents.into(),
+            Source::Replaying(record) => record.contents.get(&key).map_or(contents, Vec::as_slice).into(),
+            Source::Recording(record) => lock(record).contents.entry(key).or_insert_with(|| contents.into()).clone(),
+        }
+    }
+
     /// As [`Path::is_file`].
     pub fn is_file(&self, path: &Path) -> bool {
         self.find("file", path, || path.is_file().then(PathBuf::new)).is_some()

@@ -1,12 +1,12 @@
 //! A checkpoint's bytes: a heading, a version, sections that each start with their length, and a checksum of all that.
 //!
 //! Numbers are little-endian and of 64 bits. What users have stored must open in every later release, so any change to
-//! the sections needs a new version, and this one's reader stays.
+//! the sections needs a new version, and this one's reader stays: `tests/fixtures` holds a checkpoint of each.
 
 use crate::Failure;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use stiction::State;
 
@@ -32,6 +32,16 @@ pub(super) fn checksum(bytes: &[u8]) -> u64 {
 /// Where a checkpoint is written before it takes its name.
 pub(super) fn draft(path: &Path) -> PathBuf {
     path.with_added_extension("partial")
+}
+
+/// Stops at the heading if that is wrong, since some other file may be endless.
+fn read_if_headed(path: &Path) -> std::io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    (&mut file).take(HEADING.len() as u64).read_to_end(&mut bytes)?;
+    if bytes == HEADING {
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 fn take_word(bytes: &mut &[u8]) -> Option<u64> {
@@ -62,7 +72,7 @@ impl Checkpoint {
     }
 
     pub fn read(path: &Path) -> Result<Self, Failure> {
-        let bytes = std::fs::read(path).map_err(|cause| format!("cannot read the checkpoint: {cause}"))?;
+        let bytes = read_if_headed(path).map_err(|cause| format!("cannot read the checkpoint: {cause}"))?;
         let mut rest = bytes.strip_prefix(HEADING).ok_or("this is not a Stiction checkpoint")?;
         if let Some(version) = take_word(&mut rest).filter(|&version| version > VERSION) {
             return Err(

@@ -2,7 +2,7 @@
 
 use super::Sample;
 use crate::bounds::Bounds;
-use crate::{MassProperties, ShapeError, Surface, Vector};
+use crate::{MassProperties, Shape, ShapeError, Surface, Vector};
 use nalgebra::Vector3;
 use std::collections::HashMap;
 use std::fmt;
@@ -96,6 +96,7 @@ impl FieldShape {
                 "a field needs finite bounds with a volume and an error of zero or more, not {lower:?} to {upper:?} and {error}"
             )));
         }
+        Shape::check_points(&[lower, upper])?;
         let (bounds, cell) = (Bounds { lower, upper }, (upper - lower).max() / CELLS);
         let surface = triangulate(&field, &bounds, cell);
         let mass = MassProperties::of_surface(&surface.vertices, &surface.triangles);

@@ -2,11 +2,14 @@
 
 use super::Sample;
 use crate::bounds::Bounds;
-use crate::shape::positive;
+use crate::shape::{LENGTHS, positive};
 use crate::surface::arc;
 use crate::{ShapeError, Vector};
 use nalgebra::Vector2;
 use std::f64::consts::PI;
+
+/// The padding of a steeper base would end in a long spike on the axis.
+const MAX_SLOPE: f64 = 1000.0;
 
 /// The two segments origin–a–b of the (r, z) plane, turned about z and grown by a padding.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +55,12 @@ impl Dish {
             if !(r > padding && r.is_finite() && z.is_finite()) {
                 return Err(ShapeError(format!(
                     "`{name}` must be finite and further from the axis than the padding, {padding}, not [{r}, {z}]"
+                )));
+            } else if r.max(z.abs()) > LENGTHS[1] {
+                return Err(ShapeError(format!("`{name}` must be within {:e} m, not [{r:e}, {z:e}]", LENGTHS[1])));
+            } else if z.abs() > MAX_SLOPE * r && name == "a" {
+                return Err(ShapeError(format!(
+                    "`a` must be at most {MAX_SLOPE} times as high as wide, not [{r}, {z}]"
                 )));
             }
         }

@@ -15,6 +15,7 @@ const COS_30: f64 = 0.5 * ROOT_3;
 /// The width across the flats and the height of a bolt's head, in diameters (ISO 4014's, at M48).
 const ACROSS_FLATS: f64 = 1.5625;
 const HEAD_HEIGHT: f64 = 0.625;
+/// Weighing a thread takes 3,000 triangles for each.
 const MAX_TURNS: f64 = 2000.0;
 
 /// A bolt or a nut, about z. Both are hexagonal outside, with flats that face ±x. Each open end has a
@@ -55,7 +56,7 @@ impl Thread {
         let depth = 5.0 * ROOT_3 / 16.0 * pitch;
         if pitch > 0.5 * diameter || length > MAX_TURNS * pitch {
             return Err(ShapeError(format!(
-                "`pitch` must be at most half the diameter, and give at most {MAX_TURNS} turns, not {pitch}"
+                "`pitch` must be at most half the diameter, and give at most {MAX_TURNS} turns in {length} m, not {pitch}"
             )));
         }
         if !(0.0..0.2 * diameter).contains(&clearance) {
@@ -75,6 +76,11 @@ impl Thread {
         };
         let prism = Shape::Hull(Arc::new(Hull::new(&(0..12).map(corner).collect::<Vec<_>>())?));
         Ok(Self { pitch, length, sign, major, crest, root, apothem, span, prism })
+    }
+
+    /// Its length over its pitch.
+    pub fn turns(&self) -> f64 {
+        self.length / self.pitch
     }
 
     #[inline]
@@ -184,7 +190,7 @@ impl Thread {
     /// Its triangles follow the helix. `facets` is rounded up so that the hexagon has its corners.
     pub(crate) fn surface(&self, facets: usize) -> Surface {
         const PROFILE: [f64; 4] = [-1.0 / 16.0, 1.0 / 16.0, 3.0 / 8.0, 5.0 / 8.0];
-        let (facets, turns) = (facets.next_multiple_of(12), (self.length / self.pitch).ceil() as usize + 3);
+        let (facets, turns) = (facets.next_multiple_of(12), self.turns().ceil() as usize + 3);
         let (mut helix, mut rest): (Vec<Vec<Vector>>, Vec<Vec<Vector>>) = (Vec::new(), Vec::new());
         for turn in (0..facets).map(|facet| facet as f64 / facets as f64) {
             let (sin, cos) = (TAU * turn).sin_cos();

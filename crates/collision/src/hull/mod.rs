@@ -7,7 +7,7 @@ pub(crate) use faces::{Face, GENTLE};
 
 use crate::bounds::Bounds;
 use crate::flood::Flood;
-use crate::{MassProperties, ShapeError, Vector, from_parry, to_parry};
+use crate::{MassProperties, Shape, ShapeError, Vector, from_parry, to_parry};
 use nalgebra::Vector3;
 use parry3d_f64::transformation::try_convex_hull;
 
@@ -46,6 +46,7 @@ impl Hull {
         if let Some(point) = points.iter().find(|point| !point.iter().all(|x| x.is_finite())) {
             return Err(ShapeError(format!("the point [{}, {}, {}] is not finite", point.x, point.y, point.z)));
         }
+        Shape::check_points(points)?;
         let flat = || ShapeError(format!("its {} points enclose no volume", points.len()));
         if points.len() < 4 {
             return Err(flat());

@@ -95,11 +95,13 @@ pub struct TriangleMesh {
 impl TriangleMesh {
     /// Welds the vertices, turns the triangles outwards, and makes an open surface a thin sheet.
     pub fn new(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
+        Shape::check_points(vertices)?;
         repair::close(vertices, triangles, true).map(Self::prepare)
     }
 
     /// The same, but an open surface is refused, before most of the work.
     pub fn solid(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
+        Shape::check_points(vertices)?;
         repair::close(vertices, triangles, false).map(Self::prepare)
     }
 

@@ -3,8 +3,8 @@
 mod progress;
 
 use crate::document::Scope;
-use crate::expression::{Expression, Names};
-use crate::quantity::{Moment, Quantity};
+use crate::expression::{Expression, Names, check_terms};
+use crate::quantity::{Directory, Moment, Quantity};
 use serde::Deserialize;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -58,11 +58,15 @@ struct Check {
 
 /// A scenario's checks, and what they have seen of a run.
 #[derive(Clone, Debug, Default)]
-pub struct Checks(Vec<Check>);
+pub struct Checks {
+    list: Vec<Check>,
+    /// In all their expressions.
+    terms: usize,
+}
 
 struct CheckNames<'a> {
     scope: Scope,
-    model: &'a Model,
+    directory: &'a Directory<'a>,
     /// What `it` stands for.
     subject: &'a str,
 }
@@ -76,8 +80,7 @@ impl Names<Quantity> for CheckNames<'_> {
             .strip_prefix("it.")
             .filter(|_| !self.subject.is_empty())
             .map(|rest| format!("{}.{rest}", self.subject));
-        let parameters = self.scope.variables.iter().map(|variable| variable.0.as_str());
-        Quantity::named(own.as_deref().unwrap_or(name), self.model, parameters)
+        Quantity::named(own.as_deref().unwrap_or(name), self.directory, self.scope.names())
             .map(Expression::Variable)
             .map_err(|cause| cause.to_string())
     }
@@ -87,14 +90,16 @@ impl Names<Quantity> for CheckNames<'_> {
     }
 
     fn copies(&self, item: &str) -> Result<Vec<String>, String> {
-        copies(self.model, item).map_err(|cause| format!("a sum is over an item with a `count`: {cause}"))
+        copies(self.directory, item).map_err(|cause| format!("a sum is over an item with a `count`: {cause}"))
     }
 }
 
-fn copies(model: &Model, item: &str) -> Result<Vec<String>, stiction::Error> {
+fn copies(Directory { model, owners, .. }: &Directory<'_>, item: &str) -> Result<Vec<String>, stiction::Error> {
     model.body(&format!("{item}0"))?;
-    let known: std::collections::HashSet<&str> = model.bodies().map(|body| model.owner_name(body)).collect();
-    Ok((0..).map(|index| format!("{item}{index}")).take_while(|name| known.contains(name.as_str())).collect())
+    let names = (0..).map(|index| format!("{item}{index}")).take_while(|name| owners.contains(name.as_str()));
+    Some(names.collect::<Vec<_>>())
+        .filter(|names| !names.is_empty())
+        .ok_or_else(|| stiction::Error::new(format!("\"{item}0\" is a link, and not a copy")))
 }
 
 /// The step that ends nearest to a time.
@@ -128,9 +133,10 @@ impl Checks {
         &mut self,
         table: CheckTable,
         scope: &Scope,
-        model: &Model,
+        directory: &Directory<'_>,
         last_step: u64,
     ) -> Result<(), String> {
+        let model = directory.model;
         let bounds = [table.min.unwrap_or(f64::NEG_INFINITY), table.max.unwrap_or(f64::INFINITY)];
         if table.min.or(table.max).is_none() || bounds[0] > bounds[1] {
             return Err(format!(
@@ -144,14 +150,18 @@ impl Checks {
         let names: Vec<String> = match &table.each {
             None => vec![String::new()],
             Some(item) => {
-                copies(model, item).map_err(|cause| format!("`each` names an item with a `count`: {cause}"))?
+                copies(directory, item).map_err(|cause| format!("`each` names an item with a `count`: {cause}"))?
             }
         };
         let subject = |(index, subject): (usize, &String)| {
             let expression = Expression::parse(
                 &table.value,
-                &CheckNames { scope: scope.instance(&table.name, index), model, subject },
+                &CheckNames { scope: scope.instance(&table.name, index), directory, subject },
             )?;
+            if index == 0 {
+                self.terms += expression.terms() * names.len();
+                check_terms(self.terms)?;
+            }
             let measures = !expression.is_constant();
             if measures {
                 Ok(Subject { expression, worst: None })
@@ -166,7 +176,7 @@ impl Checks {
             expression.for_each_variable(&mut |quantity| accumulates |= matches!(quantity, Quantity::Turns(..)));
         }
         let first = *span.start().max(moments.last().unwrap_or(&0));
-        self.0.push(Check {
+        self.list.push(Check {
             steps: first..=*span.end(),
             moments,
             accumulates,
@@ -183,12 +193,12 @@ impl Checks {
     pub fn observe(&mut self, simulation: &Simulation, report: &StepReport) {
         let (step, moment) = (simulation.state().steps(), Moment::new(simulation, report));
         let measure = |quantity: &Quantity| quantity.measure(&moment);
-        for check in self.0.iter_mut().filter(|check| check.accumulates && step > 0) {
+        for check in self.list.iter_mut().filter(|check| check.accumulates && step > 0) {
             for subject in &mut check.subjects {
                 subject.expression.for_each_variable(&mut |quantity| quantity.accumulate(simulation));
             }
         }
-        for check in self.0.iter_mut().filter(|check| check.moments.contains(&step)) {
+        for check in self.list.iter_mut().filter(|check| check.moments.contains(&step)) {
             for subject in &mut check.subjects {
                 subject.expression.for_each_held(&mut |formula, held| {
                     if held.time.is_some_and(|time| step_at(simulation.model(), time) == step) {
@@ -197,7 +207,7 @@ impl Checks {
                 });
             }
         }
-        for check in self.0.iter_mut().filter(|check| check.steps.contains(&step)) {
+        for check in self.list.iter_mut().filter(|check| check.steps.contains(&step)) {
             check.observed = true;
             for subject in &mut check.subjects {
                 let value = subject.expression.evaluate(&measure);
@@ -210,7 +220,7 @@ impl Checks {
 
     /// The checks whose time has come.
     pub fn results(&self) -> impl Iterator<Item = CheckResult> {
-        self.0.iter().filter(|check| check.observed).map(|check| {
+        self.list.iter().filter(|check| check.observed).map(|check| {
             let values = || check.subjects.iter().filter_map(|subject| subject.worst);
             let worst = values()
                 .max_by(|&a, &b| excess(check.bounds, a).total_cmp(&excess(check.bounds, b)))
@@ -224,6 +234,6 @@ impl Checks {
 
     /// The names of the checks whose time has not come.
     pub fn unreached(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|check| !check.observed).map(|check| check.name.as_str())
+        self.list.iter().filter(|check| !check.observed).map(|check| check.name.as_str())
     }
 }

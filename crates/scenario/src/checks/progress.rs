@@ -25,7 +25,7 @@ impl Checks {
     /// What they have seen so far, for [`resume`](Self::resume).
     pub fn progress(&self) -> Vec<f64> {
         let mut numbers = Vec::new();
-        for mut check in self.0.iter().cloned() {
+        for mut check in self.list.iter().cloned() {
             numbers.extend([*check.steps.start() as f64, f64::from(check.observed)]);
             check.for_each_memory(&mut |memory, _| {
                 numbers.extend([f64::from(memory.is_some()), memory.unwrap_or_default()]);
@@ -42,7 +42,7 @@ impl Checks {
         }
         let mut pairs = progress.as_chunks::<2>().0.iter().copied();
         let mut next = || pairs.next().unwrap_or_default();
-        for check in &mut self.0 {
+        for check in &mut self.list {
             let [first_step, observed] = next();
             let has_moved = first_step != *check.steps.start() as f64;
             check.observed = observed == 1.0 && !has_moved;

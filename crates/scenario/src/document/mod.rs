@@ -6,6 +6,7 @@ mod reader;
 pub(crate) use reader::{Entries, Scope};
 
 use crate::Error;
+use crate::limits::{MAX_FILE_BYTES, MAX_KEYS, MAX_NESTING, VALUE_BYTES};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
@@ -101,6 +102,9 @@ impl fmt::Display for Value {
 
 impl Node {
     pub fn parse(text: &str) -> Result<Self, Problem> {
+        if text.len() > MAX_FILE_BYTES {
+            return Err(Problem::new(format!("it has {} bytes, and the limit is {MAX_FILE_BYTES}", text.len())));
+        }
         let line_starts: Vec<usize> = text.match_indices('\n').map(|(index, _)| index + 1).collect();
         let line = |offset: usize| 1 + line_starts.partition_point(|&start| start <= offset);
         let table = DeTable::parse(text).map_err(|failure| {
@@ -111,17 +115,25 @@ impl Node {
                 ..Problem::new(format!("not valid TOML: {}, in `{quoted}`", failure.message()))
             }
         })?;
-        let root = Self::convert(&Spanned::new(0..0, DeValue::Table(table.into_inner())), &|offset| {
+        let root = Self::convert(&Spanned::new(0..0, DeValue::Table(table.into_inner())), 0, &|offset| {
             Origin::Line(line(offset))
         })?;
         Ok(Self { origin: Origin::Nowhere, ..root })
     }
 
-    fn convert(spanned: &Spanned<DeValue<'_>>, origin_at: &impl Fn(usize) -> Origin) -> Result<Self, Problem> {
+    fn convert(
+        spanned: &Spanned<DeValue<'_>>,
+        depth: usize,
+        origin_at: &impl Fn(usize) -> Origin,
+    ) -> Result<Self, Problem> {
         let origin = origin_at(spanned.span().start);
-        let refuse =
-            |text: &str| Problem { origin: origin.clone(), ..Problem::new(format!("{text} is not a usable number")) };
+        let problem = |cause: String| Problem { origin: origin.clone(), ..Problem::new(cause) };
+        let refuse = |text: &str| problem(format!("{text} is not a usable number"));
         let value = match spanned.get_ref() {
+            _ if depth > MAX_NESTING => return Err(problem(format!("it is nested more than {MAX_NESTING} deep"))),
+            DeValue::Table(entries) if entries.len() > MAX_KEYS => {
+                return Err(problem(format!("a table has {} keys, and the limit is {MAX_KEYS}", entries.len())));
+            }
             DeValue::String(text) => Value::Text(text.to_string()),
             DeValue::Integer(number) => Value::Number(
                 i64::from_str_radix(number.as_str(), number.radix()).map_err(|_| refuse(number.as_str()))? as f64,
@@ -129,12 +141,12 @@ impl Node {
             DeValue::Float(number) => Value::Number(number.as_str().parse().map_err(|_| refuse(number.as_str()))?),
             DeValue::Boolean(flag) => Value::Flag(*flag),
             DeValue::Datetime(date) => return Err(refuse(&date.to_string())),
-            DeValue::Array(items) => {
-                Value::List(items.iter().map(|item| Self::convert(item, origin_at)).collect::<Result<_, _>>()?)
-            }
+            DeValue::Array(items) => Value::List(
+                items.iter().map(|item| Self::convert(item, depth + 1, origin_at)).collect::<Result<_, _>>()?,
+            ),
             DeValue::Table(entries) => {
                 let entry = |(key, value): (&Spanned<toml::de::DeString<'_>>, _)| {
-                    Ok((key.get_ref().to_string(), Self::convert(value, origin_at)?))
+                    Ok((key.get_ref().to_string(), Self::convert(value, depth + 1, origin_at)?))
                 };
                 Value::Table(entries.iter().map(entry).collect::<Result<_, Problem>>()?)
             }
@@ -166,6 +178,21 @@ impl Node {
             }
             plain => drop(values.insert(path.into(), plain.to_string())),
         }
+    }
+
+    /// How many values it holds, itself included.
+    pub fn values(&self) -> usize {
+        1 + match &self.value {
+            Value::Number(_) | Value::Flag(_) => 0,
+            Value::Text(text) => text.len() / VALUE_BYTES,
+            Value::List(items) => items.iter().map(Self::values).sum(),
+            Value::Table(entries) => entries.iter().map(|(key, node)| key.len() / VALUE_BYTES + node.values()).sum(),
+        }
+    }
+
+    pub fn holds_table(&self) -> bool {
+        matches!(&self.value, Value::List(items) if items.iter().any(Self::holds_table))
+            || matches!(self.value, Value::Table(_))
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {

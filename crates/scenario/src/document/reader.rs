@@ -7,19 +7,30 @@ use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::fmt;
+use std::rc::Rc;
+
+/// An error quotes this many characters of a value.
+const QUOTED: usize = 200;
 
 /// The parameters that expressions may use, and their source of random numbers.
 #[derive(Clone)]
 pub(crate) struct Scope {
-    pub variables: Vec<(String, f64)>,
+    parameters: Rc<BTreeMap<String, f64>>,
+    /// The value of `i`.
+    index: Option<usize>,
     random: RefCell<fastrand::Rng>,
 }
 
 impl Scope {
     pub fn new(seed: u64) -> Self {
-        Self { variables: Vec::new(), random: RefCell::new(fastrand::Rng::with_seed(seed)) }
+        Self { parameters: Rc::default(), index: None, random: RefCell::new(fastrand::Rng::with_seed(seed)) }
+    }
+
+    pub fn define(&mut self, name: &str, value: f64) {
+        Rc::make_mut(&mut self.parameters).insert(name.into(), value);
     }
 
     /// The scope of copy `index` of a named item: `i` is set, and the random numbers are its own.
@@ -27,13 +38,18 @@ impl Scope {
         let mix = |seed: u64, word: u64| fastrand::Rng::with_seed(seed ^ word).u64(..);
         let seed = name.bytes().map(u64::from).chain([index as u64]).fold(self.random.borrow().get_seed(), mix);
         Self {
-            variables: self.variables.iter().cloned().chain([("i".into(), index as f64)]).collect(),
-            ..Self::new(seed)
+            parameters: self.parameters.clone(),
+            index: Some(index),
+            random: RefCell::new(fastrand::Rng::with_seed(seed)),
         }
     }
 
     pub fn lookup(&self, name: &str) -> Option<f64> {
-        self.variables.iter().rev().find(|variable| variable.0 == name).map(|variable| variable.1)
+        self.index.filter(|_| name == "i").map(|index| index as f64).or_else(|| self.parameters.get(name).copied())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.parameters.keys().map(String::as_str).chain(self.index.map(|_| "i"))
     }
 
     /// A number from 0 to 1.
@@ -53,8 +69,7 @@ impl Scope {
 
 impl Names<Infallible> for Scope {
     fn variable(&self, name: &str) -> Result<Expression<Infallible>, String> {
-        let unknown =
-            || stiction::Error::unknown("parameter", name, self.variables.iter().map(|variable| variable.0.as_str()));
+        let unknown = || stiction::Error::unknown("parameter", name, self.names());
         self.lookup(name).map(Expression::Number).ok_or_else(|| format!("expected a number: {}", unknown()))
     }
 
@@ -91,7 +106,9 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn expected(&self, what: &str) -> Problem {
-        Problem::new(format!("expected {what}, not {}", self.node.value))
+        let value = self.node.value.to_string();
+        let (start, rest) = value.split_at(value.floor_char_boundary(QUOTED));
+        Problem::new(format!("expected {what}, not {start}{}", if rest.is_empty() { "" } else { "…" }))
     }
 
     fn child<'de, T: DeserializeSeed<'de>>(&self, seed: T, label: &str, node: &'a Node) -> Result<T::Value, Problem> {
@@ -134,7 +151,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
         let number = self.number()?;
-        if number >= 0.0 && number.fract() == 0.0 {
+        if number >= u64::MAX as f64 {
+            Err(Problem::new(format!("expected a whole number below 2^64, not {number:e}")))
+        } else if number >= 0.0 && number.fract() == 0.0 {
             visitor.visit_u64(number as u64)
         } else {
             Err(self.expected("a whole number, zero or more"))

@@ -1,6 +1,6 @@
 //! `[[body]]` tables.
 
-use super::layout::{Array, Fill};
+use super::layout::{Array, Fill, Rows};
 use super::shape::ShapeTable;
 use super::{Color, Files, Instance};
 use crate::document::{Node, Problem, Value};
@@ -111,7 +111,7 @@ fn corners(body: &Body) -> [Vector3<f64>; 2] {
     parts.reduce(|[lower, upper], [low, high]| [lower.inf(&low), upper.sup(&high)]).unwrap_or_default()
 }
 
-pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Body, Problem> {
+pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>, rows: &mut Rows) -> Result<Body, Problem> {
     let table: BodyTable = instance.scope.read(instance.node)?;
     let name = instance.name(table.name.as_deref().ok_or_else(|| Problem::new("`name` is missing"))?);
     let mut body = Body::compound(name, table.parts(instance.node, files)?, table.mass()?);
@@ -124,7 +124,7 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Bod
     body.pose.translation.vector += match (&table.array, &table.fill) {
         (None, None) => Vector3::zeros(),
         (Some(array), None) => array.offset(instance)?,
-        (None, Some(fill)) => fill.offset(instance, corners(&body))?,
+        (None, Some(fill)) => fill.offset(instance, corners(&body), rows)?,
         (Some(_), Some(_)) => return Err(Problem::new("it has both an `array` and a `fill`; give one")),
     };
     Ok(body)

@@ -100,7 +100,11 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Fle
     let name = instance.name(table.name.as_deref().ok_or_else(|| missing("name"))?);
     let (density, modulus) =
         (table.density.ok_or_else(|| missing("density"))?, table.modulus.ok_or_else(|| missing("modulus"))?);
-    let mut body = Flexible::new(name, table.mesh(instance, files)?, density, modulus);
+    let key = format!("{:?}", (table.size, table.cells, &table.file, table.scale));
+    let mesh = files.solids.get(&key).cloned().map_or_else(|| table.mesh(instance, files), Ok)?;
+    files.totals.add_tetrahedra(mesh.elements().len())?;
+    files.solids.insert(key, mesh.clone());
+    let mut body = Flexible::new(name, mesh, density, modulus);
     (body.poisson, body.damping) = (table.poisson.unwrap_or(body.poisson), table.damping.unwrap_or(body.damping));
     (body.mass_damping, body.self_collision) = (table.mass_damping, table.self_collision);
     (body.friction, body.color) = (table.friction.unwrap_or(body.friction), table.color.map(|color| color.0));

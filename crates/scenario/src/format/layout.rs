@@ -2,6 +2,7 @@
 
 use super::Instance;
 use crate::document::Problem;
+use crate::limits::MAX_FILL_CELLS;
 use serde::Deserialize;
 use stiction::nalgebra::Vector3;
 
@@ -27,7 +28,7 @@ pub(super) struct Fill {
 }
 
 /// The lower part of a round region, which widens from `radius` at the floor to the region's own at `height`.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 struct Funnel {
     radius: f64,
@@ -67,34 +68,83 @@ fn rows(radius: f64, cell: &Vector3<f64>) -> impl Iterator<Item = (f64, usize)> 
 }
 
 fn fitting(length: f64, cell: f64) -> usize {
-    (length / cell).clamp(0.0, 1e4) as usize
+    (length / cell) as usize
+}
+
+struct Row {
+    /// The index of its first cell.
+    first: usize,
+    count: usize,
+    y: f64,
+    layer: usize,
+}
+
+/// The rows of a round region that have been counted so far, up to its first layer of full width. The next copy
+/// goes on from them.
+#[derive(Default)]
+pub(super) struct Rows {
+    /// The radius, the funnel and the cell that they are for.
+    key: Option<(f64, Funnel, Vector3<f64>)>,
+    list: Vec<Row>,
+    layers: usize,
+    /// The cells before the latest layer, and with it.
+    cells: [usize; 2],
+}
+
+impl Rows {
+    /// The cell with this index, layer by layer and row by row; none if the region is too narrow.
+    fn cell(&mut self, radius: f64, funnel: Funnel, cell: &Vector3<f64>, mut index: usize) -> Option<Vector3<f64>> {
+        if self.key != Some((radius, funnel, *cell)) {
+            *self = Self { key: Some((radius, funnel, *cell)), ..Self::default() };
+        }
+        let Funnel { radius: least, height } = funnel;
+        let tapered = fitting(height, cell.z) + usize::from(height > 0.0);
+        while self.cells[1] <= index && self.layers <= tapered {
+            let layer = self.layers;
+            // A layer is as wide as the funnel is at its underside.
+            let own =
+                if layer < tapered { least + (radius - least) * (layer as f64 * cell.z / height) } else { radius };
+            (self.layers, self.cells[0]) = (layer + 1, self.cells[1]);
+            for (y, count) in rows(own, cell).filter(|row| row.1 > 0) {
+                self.list.push(Row { first: self.cells[1], count, y, layer });
+                self.cells[1] += count;
+            }
+        }
+        let ([below, all], mut repeats) = (self.cells, 0);
+        if index >= all {
+            repeats = (index - below).checked_div(all - below)?;
+            index -= repeats * (all - below);
+        }
+        let Row { first, count, y, layer } = self.list[self.list.partition_point(|row| row.first <= index) - 1];
+        Some(Vector3::new(lattice(index - first, [count, 1], cell).x, y, (layer + repeats) as f64 * cell.z))
+    }
 }
 
 impl Fill {
-    /// The cell with this index in a round region, layer by layer and row by row; none if the region is too narrow.
-    fn round_cell(&self, radius: f64, mut index: usize, cell: &Vector3<f64>) -> Option<Vector3<f64>> {
-        let capacity = |radius: f64| rows(radius, cell).map(|row| row.1).sum::<usize>();
-        let place = |radius: f64, layer: usize, mut within: usize| {
-            let (y, count) =
-                rows(radius, cell).find(|row| within.checked_sub(row.1).map(|rest| within = rest).is_none())?;
-            Some(Vector3::new(lattice(within, [count, 1], cell).x, y, layer as f64 * cell.z))
-        };
-        let Funnel { radius: least, height } = self.funnel.unwrap_or(Funnel { radius, height: 0.0 });
-        let tapered = fitting(height, cell.z) + usize::from(height > 0.0);
-        for layer in 0..tapered {
-            // A layer is as wide as the funnel is at its underside.
-            let own = least + (radius - least) * (layer as f64 * cell.z / height);
-            match index.checked_sub(capacity(own)) {
-                Some(rest) => index = rest,
-                None => return place(own, layer, index),
+    fn check_size(&self, cell: &Vector3<f64>) -> Result<(), Problem> {
+        let ([x, y], width) = (self.size.unwrap_or_default(), cell.x.min(cell.y));
+        let (radius, height) = (self.radius.unwrap_or(0.0), self.funnel.map_or(0.0, |funnel| funnel.height));
+        let lengths = [
+            ("size", x, cell.x),
+            ("size", y, cell.y),
+            ("radius", radius, 0.5 * width),
+            ("funnel.height", height, cell.z),
+        ];
+        match lengths.into_iter().find(|&(_, length, cell)| fitting(length, cell) > MAX_FILL_CELLS) {
+            Some((key, length, _)) => {
+                Err(Problem::new(format!("`fill.{key}` is {length:e}, which spans more than {MAX_FILL_CELLS} bodies")))
             }
+            None => Ok(()),
         }
-        let full = capacity(radius);
-        place(radius, tapered + index.checked_div(full)?, index % full)
     }
 
     /// For a body that spans from `lower` to `upper` about its origin.
-    pub fn offset(&self, instance: &Instance<'_>, [lower, upper]: [Vector3<f64>; 2]) -> Result<Vector3<f64>, Problem> {
+    pub fn offset(
+        &self,
+        instance: &Instance<'_>,
+        [lower, upper]: [Vector3<f64>; 2],
+        rows: &mut Rows,
+    ) -> Result<Vector3<f64>, Problem> {
         instance.count.ok_or_else(|| Problem::new("a `fill` needs a `count`"))?;
         let (extent, cell) = (upper - lower, (upper - lower) * (1.0 + LOOSENESS));
         let fits = |length: f64, axis: usize| fitting(length, cell[axis]);
@@ -105,12 +155,16 @@ impl Fill {
                 "`fill.funnel` needs a positive `height`, and a `radius` from zero to `fill.radius`, not {height} and {radius}"
             )));
         }
+        self.check_size(&cell)?;
         let too_narrow =
             || Problem::new(format!("the `fill` is too narrow for a body of {:.4} by {:.4} m", extent.x, extent.y));
         let place = match (self.size, self.radius) {
             (Some([x, y]), None) if fits(x, 0) * fits(y, 1) == 0 => return Err(too_narrow()),
             (Some([x, y]), None) => lattice(instance.index, [fits(x, 0), fits(y, 1)], &cell),
-            (None, Some(radius)) => self.round_cell(radius, instance.index, &cell).ok_or_else(too_narrow)?,
+            (None, Some(radius)) => {
+                let funnel = self.funnel.unwrap_or(Funnel { radius, height: 0.0 });
+                rows.cell(radius, funnel, &cell, instance.index).ok_or_else(too_narrow)?
+            }
             _ => return Err(Problem::new("a `fill` needs either `size` or `radius`")),
         };
         let jitter = Vector3::from_fn(|axis, _| (instance.scope.random() - 0.5) * 0.7 * LOOSENESS * extent[axis]);

@@ -50,8 +50,8 @@ struct SpringTable {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct PairTable {
-    #[serde(default, rename = "name")]
-    _name: IgnoredAny,
+    #[serde(rename = "name")]
+    _name: Option<String>,
     between: [String; 2],
     collide: Option<bool>,
     friction: Option<f64>,

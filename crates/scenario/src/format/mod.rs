@@ -7,23 +7,24 @@ mod layout;
 mod mechanism;
 mod robot;
 mod shape;
+mod size;
 
 use crate::checks::{CheckTable, Checks};
 use crate::document::{Node, Problem, Scope, Value};
+use crate::limits::MAX_STEPS;
+use crate::quantity::Directory;
 use crate::{Camera, Scenario};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use stiction::urdf::{Description, ReadOptions};
-use stiction::{Builder, Ground, Shape, SolverSettings, TreeSolve};
+use stiction::{Builder, Ground, Shape, SolverSettings, Tetrahedra, TreeSolve};
 
-/// The version of the format that this build reads.
+/// The latest version of the format. Earlier ones must still open: `tests/fixtures` holds every key of each.
 const FORMAT: u64 = 1;
-const MAX_COPIES: usize = 1_000_000;
-const MAX_STEPS: f64 = 1e12;
 
 /// Keys that are read before the rest, or one copy at a time, are only listed here.
 #[derive(Deserialize)]
@@ -118,7 +119,7 @@ struct GroundTable {
 /// The names and values of a xacro file's arguments.
 type Arguments = Vec<(String, String)>;
 
-/// The files that a scenario names, each loaded once.
+/// The files that a scenario names, each loaded once, and the shapes that its copies share.
 struct Files<'a> {
     folder: &'a Path,
     /// Whether the scenario is compiled in, and so are its meshes.
@@ -126,7 +127,10 @@ struct Files<'a> {
     reading: &'a ReadOptions,
     robots: HashMap<(PathBuf, Arguments), Arc<Description>>,
     shapes: HashMap<String, Shape>,
+    solids: HashMap<String, Arc<Tetrahedra>>,
+    totals: size::Totals,
     inputs: Vec<PathBuf>,
+    known_inputs: HashSet<PathBuf>,
     warnings: Vec<String>,
 }
 
@@ -137,10 +141,15 @@ impl Files<'_> {
         let typed = node.is_some_and(|node| matches!(node.origin, crate::document::Origin::Override(_)));
         let (is_builtin, disk) = (crate::builtin::robot(name).is_some(), &self.reading.disk);
         let path = if !disk.is_file(&beside) && (is_builtin || (typed && disk.is_file(&here))) { here } else { beside };
-        if !self.inputs.contains(&path) {
-            self.inputs.push(path.clone());
-        }
+        self.add_input(&path);
         path
+    }
+
+    fn add_input(&mut self, path: &Path) {
+        if !self.known_inputs.contains(path) {
+            self.known_inputs.insert(path.into());
+            self.inputs.push(path.into());
+        }
     }
 }
 
@@ -199,9 +208,6 @@ fn instances<T>(
     let mut all = Vec::new();
     for_each_item(document, key, |node| {
         let count: Option<usize> = scope.clone().read_key(node, "count")?;
-        if let Some(count) = count.filter(|&count| count > MAX_COPIES) {
-            return Err(Problem::new(format!("`count` must be at most {MAX_COPIES}, not {count}")));
-        }
         for index in 0..count.unwrap_or(1) {
             all.push(read(&Instance {
                 node,
@@ -219,15 +225,25 @@ fn instances<T>(
 fn read_scope(document: &Node) -> Result<Scope, Problem> {
     let blank = Scope::new(0);
     if let Some(format) = blank.read_key::<u64>(document, "format")?.filter(|&format| format != FORMAT) {
-        return Err(Problem::new(format!("`format` is {format}, but this version of Stiction reads format {FORMAT}")));
+        return Err(Problem::new(format!("`format` is {format}, but this release reads only up to {FORMAT}"))
+            .at(document.get("format").unwrap_or(document)));
     }
     let mut scope = Scope::new(blank.read_key(document, "seed")?.unwrap_or(0));
     match document.get("parameters") {
         None => {}
         Some(Node { value: Value::Table(entries), .. }) => {
             for (name, node) in entries {
-                let value = scope.read(node).map_err(|problem| problem.under(name).under("parameters"))?;
-                scope.variables.push((name.clone(), value));
+                let value = scope.read(node).map_err(|problem| {
+                    let unknown = |(other, _): &&(String, Node)| {
+                        problem.to_string().contains(&format!("unknown parameter \"{other}\""))
+                    };
+                    let too_late = |(other, _): &(String, Node)| {
+                        Problem::new(format!("it uses \"{other}\", but a parameter may use only those before it"))
+                            .at(node)
+                    };
+                    entries.iter().find(unknown).map(too_late).unwrap_or(problem).under(name).under("parameters")
+                })?;
+                scope.define(name, value);
             }
         }
         Some(node) => {
@@ -310,10 +326,13 @@ pub(crate) fn read(
             .into_iter()
             .collect(),
         shapes: HashMap::new(),
+        solids: HashMap::new(),
+        totals: size::Totals::of_items(document, &scope)?,
         inputs: Vec::new(),
+        known_inputs: HashSet::new(),
     };
-    let mut builder = file.builder();
-    builder.bodies = instances(document, "body", &scope, |instance| body::read(instance, &mut files))?;
+    let (mut builder, mut rows) = (file.builder(), layout::Rows::default());
+    builder.bodies = instances(document, "body", &scope, |instance| body::read(instance, &mut files, &mut rows))?;
     builder.flexibles = instances(document, "flexible", &scope, |instance| flexible::read(instance, &mut files))?;
     builder.robots = instances(document, "robot", &scope, |instance| robot::read(instance, &mut files))?;
     builder.connections = instances(document, "closure", &scope, mechanism::closure)?;
@@ -325,14 +344,17 @@ pub(crate) fn read(
 
     let steps = (file.duration / model.step()).round();
     if file.duration < 0.0 || steps > MAX_STEPS {
-        let problem =
-            Problem::new(format!("`duration` must be from zero to {MAX_STEPS:e} steps, not {}", file.duration));
+        let problem = Problem::new(format!(
+            "`duration` must be from zero to {MAX_STEPS:e} steps, not {} s, or {steps:e}",
+            file.duration
+        ));
         return Err(problem.at(document.get("duration").unwrap_or(document)));
     }
-    let mut checks = Checks::default();
+    let (mut checks, directory) = (Checks::default(), std::cell::LazyCell::new(|| Directory::new(&model)));
     for_each_item(document, "check", |node| {
-        checks.add(scope.read::<CheckTable>(node)?, &scope, &model, steps as u64).map_err(Problem::new)
+        checks.add(scope.read::<CheckTable>(node)?, &scope, &directory, steps as u64).map_err(Problem::new)
     })?;
+    drop(directory);
     files.warnings.extend_from_slice(model.warnings());
     let Files { inputs, warnings, .. } = files;
     Ok(Scenario {

@@ -64,12 +64,15 @@ enum Base {
 /// A xacro file's arguments, which are text whatever they look like.
 fn arguments(robot: &Node) -> Result<Vec<(String, String)>, Problem> {
     let text = |(name, node): &(String, Node)| match &node.value {
-        Value::Text(text) => (name.clone(), text.clone()),
-        other => (name.clone(), other.to_string()),
+        Value::Text(text) => Ok((name.clone(), text.clone())),
+        _ if node.holds_table() => {
+            Err(Problem::new("expected a value, not a table").at(node).under(name).under("arguments"))
+        }
+        other => Ok((name.clone(), other.to_string())),
     };
     match robot.get("arguments") {
         None => Ok(Vec::new()),
-        Some(Node { value: Value::Table(entries), .. }) => Ok(entries.iter().map(text).collect()),
+        Some(Node { value: Value::Table(entries), .. }) => entries.iter().map(text).collect(),
         Some(node) => Err(Problem::new(format!("expected a table, not {}", node.value)).at(node).under("arguments")),
     }
 }
@@ -86,10 +89,9 @@ fn description(robot: &Node, file: &str, files: &mut Files<'_>) -> Result<Arc<De
         files.warnings.extend_from_slice(&description.warnings);
         files.robots.insert(key.clone(), Arc::new(description));
     }
-    let unknown: Vec<_> =
-        files.robots[&key].files.iter().filter(|file| !files.inputs.contains(file)).cloned().collect();
-    files.inputs.extend(unknown);
-    Ok(files.robots[&key].clone())
+    let description = files.robots[&key].clone();
+    description.files.iter().for_each(|file| files.add_input(file));
+    Ok(description)
 }
 
 pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Robot, Problem> {
@@ -97,6 +99,9 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
     let name = instance.name(table.name.as_deref().ok_or_else(|| Problem::new("`name` is missing"))?);
     let file = table.urdf.as_deref().ok_or_else(|| Problem::new("`urdf` is missing"))?;
     let mut robot = Robot::new(name, description(instance.node, file, files)?);
+    if instance.index == 0 {
+        files.totals.add_bodies(instance.count.unwrap_or(1), robot.description.links.len() - 1)?;
+    }
     robot.floating = table.base == Base::Floating;
     robot.pose = stiction::pose(table.position, table.rpy);
     if let Some(array) = &table.array {

@@ -23,6 +23,13 @@ macro_rules! shape_tables {
                     $(Self::$variant { position, rpy, .. })|* => stiction::pose(position, rpy),
                 }
             }
+
+            /// All but its pose, as text.
+            fn dimensions(&self) -> String {
+                match self {
+                    $(Self::$variant { $($key,)* .. } => format!("{:?}", (stringify!($variant), $($key),*))),*
+                }
+            }
         }
     };
 }
@@ -51,10 +58,42 @@ fn hull(points: &[Vector3<f64>]) -> Result<Shape, Problem> {
     Hull::new(points).map(|hull| Shape::Hull(Arc::new(hull))).map_err(Problem::new)
 }
 
+fn mesh(
+    file: &str,
+    scale: Option<Scale>,
+    convex: Option<bool>,
+    node: &Node,
+    files: &mut Files<'_>,
+) -> Result<Shape, Problem> {
+    let (path, disk) = (files.locate(file, node.get("file")), &files.reading.disk);
+    let scale = match scale.unwrap_or(Scale::Uniform(1.0)) {
+        Scale::Uniform(factor) => Vector3::repeat(factor),
+        Scale::Axes(factors) => factors.into(),
+    };
+    let mesh = crate::builtin::mesh(file).filter(|_| files.is_builtin).map_or_else(
+        || Mesh::from_disk(disk, &path, &scale),
+        |bytes| Mesh::from_bytes(disk.built_in(file, bytes), &path, &scale),
+    );
+    let mesh = mesh.map_err(Problem::new)?;
+    files.totals.add_triangles(mesh.triangles.len())?;
+    let in_file = |cause: String| format!("{}: {cause}", path.display());
+    let shape = match convex {
+        Some(true) => hull(&mesh.vertices),
+        _ => TriangleMesh::new(&mesh.vertices, &mesh.triangles)
+            .map(|mesh| Shape::Mesh(Arc::new(mesh)))
+            .map_err(Problem::new),
+    };
+    let shape = shape.map_err(|cause| Problem::new(in_file(cause.to_string())))?;
+    if let Shape::Mesh(mesh) = &shape {
+        files.warnings.extend(mesh.repairs().describe().map(in_file));
+    }
+    Ok(shape)
+}
+
 impl ShapeTable {
-    /// `node` is the table that it was read from.
-    pub fn load(&self, node: &Node, files: &mut Files<'_>) -> Result<(Shape, Pose), Problem> {
-        let shape = match *self {
+    fn shape(&self, node: &Node, files: &mut Files<'_>) -> Result<Shape, Problem> {
+        let thread = |thread: Thread| Shape::Thread(Arc::new(thread));
+        Ok(match *self {
             Self::Sphere { radius, .. } => Shape::Sphere { radius },
             Self::Box { size, .. } => Shape::Box { size: size.into() },
             Self::Capsule { radius, length, .. } => Shape::Capsule { radius, length },
@@ -62,41 +101,23 @@ impl ShapeTable {
             Self::Hull { ref points, .. } => hull(&points.iter().copied().map(Into::into).collect::<Vec<_>>())?,
             Self::Dish { a, b, padding, .. } => Shape::Dish(Dish::new(a, b, padding).map_err(Problem::new)?),
             Self::Bolt { diameter, pitch, length, .. } => {
-                Shape::Thread(Arc::new(Thread::bolt(diameter, pitch, length).map_err(Problem::new)?))
+                thread(Thread::bolt(diameter, pitch, length).map_err(Problem::new)?)
             }
             Self::Nut { diameter, pitch, height, clearance, .. } => {
-                Shape::Thread(Arc::new(Thread::nut(diameter, pitch, height, clearance).map_err(Problem::new)?))
+                thread(Thread::nut(diameter, pitch, height, clearance).map_err(Problem::new)?)
             }
-            Self::Mesh { ref file, scale, convex, .. } => {
-                let (path, key) = (files.locate(file, node.get("file")), format!("{file:?} {scale:?} {convex:?}"));
-                if !files.shapes.contains_key(&key) {
-                    let scale = match scale.unwrap_or(Scale::Uniform(1.0)) {
-                        Scale::Uniform(factor) => Vector3::repeat(factor),
-                        Scale::Axes(factors) => factors.into(),
-                    };
-                    let embedded = crate::builtin::mesh(file).filter(|_| files.is_builtin);
-                    let mesh = embedded.map_or_else(
-                        || Mesh::from_disk(&files.reading.disk, &path, &scale),
-                        |bytes| Mesh::from_bytes(bytes.into(), &path, &scale),
-                    );
-                    let mesh = mesh.map_err(Problem::new)?;
-                    let in_file = |cause: String| format!("{}: {cause}", path.display());
-                    let shape = match convex {
-                        Some(true) => hull(&mesh.vertices),
-                        _ => TriangleMesh::new(&mesh.vertices, &mesh.triangles)
-                            .map(|mesh| Shape::Mesh(Arc::new(mesh)))
-                            .map_err(Problem::new),
-                    };
-                    let shape = shape.map_err(|cause| Problem::new(in_file(cause.to_string())))?;
-                    if let Shape::Mesh(mesh) = &shape {
-                        files.warnings.extend(mesh.repairs().describe().map(in_file));
-                    }
-                    files.shapes.insert(key.clone(), shape);
-                }
-                files.shapes[&key].clone()
-            }
-        };
+            Self::Mesh { ref file, scale, convex, .. } => mesh(file, scale, convex, node, files)?,
+        })
+    }
+
+    /// `node` is the table that it was read from. Equal shapes that take any work are made once.
+    pub fn load(&self, node: &Node, files: &mut Files<'_>) -> Result<(Shape, Pose), Problem> {
+        let is_costly = matches!(self, Self::Hull { .. } | Self::Bolt { .. } | Self::Nut { .. } | Self::Mesh { .. });
+        let key = is_costly.then(|| self.dimensions());
+        let known = key.as_ref().and_then(|key| files.shapes.get(key)).cloned();
+        let shape = known.map_or_else(|| self.shape(node, files), Ok)?;
         shape.validate().map_err(Problem::new)?;
+        files.shapes.extend(key.map(|key| (key, shape.clone())));
         Ok((shape, self.pose()))
     }
 }

@@ -1,8 +1,10 @@
 //! A robot and those mounted on it, as one mechanism.
 
+use super::limits::{MAX_TREE_DOFS, Tally};
 use super::link_shapes::ShapeCache;
 use super::{Robot, Surface, inertia, waypoints};
 use crate::{BodyId, Error, JointId, Model, Pose, RobotTree};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 use stiction_urdf::Description;
@@ -85,38 +87,53 @@ fn pruned(description: &Arc<Description>, without: &[String]) -> Result<Arc<Desc
     Ok(Arc::new(rest))
 }
 
+/// Each robot's assembly, and its place among the members, by its name.
+type Places<'a> = HashMap<&'a str, (usize, usize)>;
+
 /// The assembly, the member and the link that `ROBOT.LINK` names. `ROBOT` alone is its root link.
-fn find_mount(assemblies: &[Vec<Member<'_>>], name: &str) -> Result<(usize, (usize, usize)), Error> {
-    let mut known = Vec::new();
-    for (assembly, members) in assemblies.iter().enumerate() {
-        for (index, member) in members.iter().enumerate() {
-            for (link, described) in member.description.links.iter().enumerate() {
-                let full = format!("{}.{}", member.robot.name, described.name);
-                if full == name || member.robot.name == name {
-                    return Ok((assembly, (index, link)));
-                }
-                known.push(full);
-            }
-        }
-    }
-    Err(Error::unknown("link of an earlier robot", name, known.iter().map(String::as_str)))
+fn find_mount(
+    assemblies: &[Vec<Member<'_>>],
+    places: &Places<'_>,
+    name: &str,
+) -> Result<(usize, (usize, usize)), Error> {
+    // Either name may hold dots.
+    let splits = name.match_indices('.').map(|(dot, _)| (&name[..dot], Some(&name[dot + 1..])));
+    let found = splits.chain([(name, None)]).find_map(|(robot, link)| {
+        let &(assembly, member) = places.get(robot)?;
+        let mut links = assemblies[assembly][member].description.links.iter();
+        Some((assembly, (member, links.position(|known| link.is_none_or(|link| link == known.name))?)))
+    });
+    found.ok_or_else(|| {
+        let names = assemblies.iter().flatten().flat_map(|member| {
+            member.description.links.iter().map(|link| format!("{}.{}", member.robot.name, link.name))
+        });
+        Error::unknown("link of an earlier robot", name, names.collect::<Vec<_>>().iter().map(String::as_str))
+    })
 }
 
 /// Adds each robot that stands by itself, together with those mounted on it.
 pub(super) fn add_robots(robots: &[Robot], model: &mut Model, shapes: &mut ShapeCache) -> Result<(), Error> {
     let mut assemblies: Vec<Vec<Member<'_>>> = Vec::new();
+    let mut places = Places::new();
     for robot in robots {
         let blame = |error: Error| error.within(format!("robot \"{}\"", robot.name));
         robot.validate().map_err(blame)?;
         let mut description =
             pruned(&robot.description, &robot.without).map_err(|error| blame(error.within("without")))?;
         inertia::make_definite(&mut description, &robot.name, &mut model.warnings);
-        let mount = robot.mount.as_ref().map(|name| find_mount(&assemblies, name)).transpose();
+        let mount = robot.mount.as_ref().map(|name| find_mount(&assemblies, &places, name)).transpose();
         let mount = mount.map_err(|error| blame(error.within("mount")))?;
         let member = Member { robot, description, carrier: mount.map(|mount| mount.1), bodies: 0..0, joints: 0..0 };
-        match mount {
-            Some((assembly, _)) => assemblies[assembly].push(member),
-            None => assemblies.push(vec![member]),
+        let assembly = mount.map_or(assemblies.len(), |mount| mount.0);
+        assemblies.resize_with(assemblies.len().max(assembly + 1), Vec::new);
+        places.insert(&robot.name, (assembly, assemblies[assembly].len()));
+        assemblies[assembly].push(member);
+    }
+    for members in &assemblies {
+        let mut dofs = Tally::new(MAX_TREE_DOFS, "degrees of freedom in one tree");
+        for member in members {
+            let own = member.description.moving_joints().count() + 6 * usize::from(member.robot.floating);
+            dofs.add(own).map_err(|error| member.blame(error))?;
         }
     }
     for members in &mut assemblies {

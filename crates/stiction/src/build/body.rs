@@ -1,16 +1,12 @@
 //! Single rigid bodies, and the ground.
 
+use super::limits::{finite, finite_pose, positive};
+use super::shapes::Solids;
 use super::{DEFAULT_FRICTION, Surface};
-use crate::error::{finite, finite_pose, positive};
 use crate::model::Mount;
 use crate::{BodyKind, Error, Force, Model, Motion, Pose, Shape, Trajectory, Vector, Visual};
 use nalgebra::Vector3;
-use std::sync::Arc;
 use stiction_dynamics::{Inertia, Tree};
-use stiction_urdf::{Geometry, Mesh};
-
-/// Facets to a turn with which a curved shape is drawn. It collides exactly.
-const DRAWN_FACETS: usize = 72;
 
 /// The plane z = 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,18 +79,6 @@ pub struct Body {
     pub color: Option<[f64; 4]>,
 }
 
-fn geometry(shape: &Shape) -> Option<Geometry> {
-    Some(match *shape {
-        Shape::Sphere { radius } => Geometry::Sphere(radius),
-        Shape::Box { size } => Geometry::Box(size),
-        Shape::Capsule { radius, length } => Geometry::Capsule(radius, length),
-        Shape::Cylinder { radius, length } => Geometry::Cylinder(radius, length),
-        _ => shape
-            .surface(DRAWN_FACETS)
-            .map(|surface| Geometry::Mesh(Arc::new(Mesh::new(surface.vertices, surface.triangles))))?,
-    })
-}
-
 impl Body {
     /// Of one shape, at rest at the origin.
     pub fn new(name: impl Into<String>, shape: Shape, mass: Mass) -> Self {
@@ -135,7 +119,7 @@ impl Body {
     }
 
     /// The inertia at unit density, in the body's frame.
-    fn unit_inertia(&self) -> Result<Inertia, Error> {
+    fn unit_inertia(&self, solids: &mut Solids) -> Result<Inertia, Error> {
         let mut sum = Inertia::ZERO;
         for (shape, pose) in &self.parts {
             shape
@@ -143,19 +127,18 @@ impl Body {
                 .map_err(|cause| Error(cause.to_string()))
                 .and(finite_pose(pose))
                 .map_err(|error| error.within("shape"))?;
-            let part = shape
-                .mass_properties()
-                .ok_or_else(|| Error("a body cannot be a plane; use the ground or a box".into()))?;
+            let (part, _) =
+                solids.get(shape).ok_or_else(|| Error("a body cannot be a plane; use the ground or a box".into()))?;
             sum += Inertia::new(part.volume, part.center, part.inertia).transformed(pose);
         }
         if self.parts.is_empty() { Err(Error("it has no shape".into())) } else { Ok(sum) }
     }
 
-    pub(super) fn add_to(&self, model: &mut Model) -> Result<(), Error> {
+    pub(super) fn add_to(&self, model: &mut Model, solids: &mut Solids) -> Result<(), Error> {
         finite_pose(&self.pose)?;
         finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
         finite("force", &self.force).and(finite("torque", &self.torque))?;
-        let unit = self.unit_inertia()?;
+        let unit = self.unit_inertia(solids)?;
         let inertia = match self.mass {
             Mass::Total(_) | Mass::Density(_) if self.motion.is_some() => {
                 return Err(Error("a body with a prescribed `motion` must be fixed".into()));
@@ -191,7 +174,7 @@ impl Body {
         }
         let body = model.push_body(&self.name, kind, Mount { mechanism, link: 0, offset })?;
         let visual = |(shape, pose): &(Shape, Pose)| {
-            Some(Visual { body, pose: *pose, geometry: geometry(shape)?, color: self.color })
+            Some(Visual { body, pose: *pose, geometry: solids.get(shape)?.1, color: self.color })
         };
         model.visuals.extend(self.parts.iter().filter_map(visual));
         let parts = self.parts.iter().map(|(shape, pose)| (body, shape.clone(), *pose)).collect();

@@ -1,10 +1,11 @@
 //! Loop closures and springs.
 
+use super::limits::{near, not_negative, positive};
 use crate::connection::ConnectionData;
-use crate::error::{finite, not_negative, positive};
 use crate::model::Mount;
 use crate::{BodyId, ConnectionKind, Error, Model, Pose, Vector};
 use nalgebra::{Point3, Rotation3, Vector3};
+use std::collections::HashSet;
 use std::f64::consts::PI;
 
 /// A closure is as stiff as a steel pin, in N/m. Were it rigid, a redundant one whose axes were a
@@ -62,13 +63,13 @@ impl Connection {
         matches!(self.kind, ConnectionKind::Spring(_))
     }
 
-    pub(super) fn label(&self) -> String {
+    pub(crate) fn label(&self) -> String {
         format!("{} \"{}\"", if self.is_spring() { "spring" } else { "closure" }, self.name)
     }
 
     /// Its stiffness along and about the axes, and its frame on the first body.
     fn validate(&self) -> Result<([f64; 2], Pose), Error> {
-        finite("position", &self.position).and(finite("to_position", self.to_position.iter().flatten()))?;
+        near("position", &self.position).and(near("to_position", self.to_position.iter().flatten()))?;
         let (mut frame, stiffness) = (
             Pose::from(self.position),
             self.stiffness.unwrap_or(if self.is_spring() { 0.0 } else { CLOSURE_STIFFNESS }),
@@ -93,9 +94,10 @@ impl Connection {
         Ok(([stiffness, stiffness * CLOSURE_LEVER * CLOSURE_LEVER], frame))
     }
 
-    pub(super) fn add_to(&self, model: &mut Model) -> Result<(), Error> {
+    /// `names` are those of the connections before it.
+    pub(super) fn add_to<'a>(&'a self, model: &mut Model, names: &mut HashSet<&'a str>) -> Result<(), Error> {
         let (stiffness, own) = self.validate()?;
-        if model.connections.iter().any(|other| other.name == self.name) {
+        if !names.insert(&self.name) {
             return Err(Error("the name is used twice".into()));
         }
         let bodies =

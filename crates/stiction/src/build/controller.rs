@@ -2,9 +2,10 @@
 
 use super::assembly::Member;
 use super::gains::joint_inertias;
+use super::limits::{finite, near, not_negative, positive};
 use super::per_joint::has_motor;
 use crate::control::{Plan, Task, Wave};
-use crate::error::{finite, not_negative, positive, require};
+use crate::error::require;
 use crate::model::Mount;
 use crate::{CartesianDrive, DriveMode, Error, Force, Model, PerJoint, Pose};
 use nalgebra::Vector3;
@@ -159,7 +160,7 @@ impl CartesianImpedance {
 
     fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool) -> Result<(), Error> {
         self.posture.apply(member, model, fixed, ["posture_stiffness", "posture_damping"])?;
-        finite("offset", &self.offset)?;
+        near("offset", &self.offset)?;
         let (link, offset) = (member.link(model, &self.link)?, Pose::from(self.offset));
         let joints: Vec<usize> = model.chain(link).filter(|joint| member.joints.contains(joint)).collect();
         if let Some(&follower) = joints.iter().find(|&&joint| model.joints[joint].coupling.is_some()) {
@@ -179,6 +180,7 @@ impl CartesianImpedance {
         let target = model.pose_at(link, &model.initial.positions) * offset;
         let drive = CartesianDrive { stiffness, damping, wrench, target, ..CartesianDrive::default() };
         drive.validate()?;
+        finite("stiffness", &stiffness).and(finite("damping", &damping)).and(finite("wrench", &wrench.to_array()))?;
         let mount = model.bodies[link.0].mount;
         let mechanism = &mut model.mechanisms[mount.mechanism];
         let links = [last - mechanism.joints.start + 1, model.bodies[member.bodies.start].mount.link];

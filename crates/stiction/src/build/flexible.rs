@@ -1,7 +1,8 @@
 //! Elastic solids.
 
+use super::limits::{MAX_REGIONS, finite, finite_pose, not_negative, positive};
 use super::{DEFAULT_FRICTION, Surface};
-use crate::error::{finite, finite_pose, not_negative, positive, require};
+use crate::error::require;
 use crate::flexible::{Element, FlexibleData, Material, Solid};
 use crate::model::{Collider, Mount};
 use crate::{BodyKind, Error, Method, Model, Motion, Pose, Tetrahedra, Vector};
@@ -107,6 +108,10 @@ impl Flexible {
         not_negative("damping", self.damping).and(not_negative("mass_damping", self.mass_damping))?;
         Surface { friction: self.friction, restitution: 0.0 }.validate().and(finite_pose(&self.pose))?;
         finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
+        let regions = self.pins.len() + self.loads.len();
+        if regions > MAX_REGIONS {
+            return Err(Error(format!("it may have {MAX_REGIONS} of `pin` and `load` together, not {regions}")));
+        }
         let (method, nodes) = (model.solver.method, self.mesh.nodes.len());
         if matches!(method, Method::Pgs | Method::Sor | Method::SymmetricSor) && nodes > MAX_SWEPT_NODES {
             let name = method.name();
@@ -133,10 +138,9 @@ impl Flexible {
         elements.iter().for_each(|element| {
             element.nodes.iter().for_each(|&node| masses[node] += 0.25 * self.density * element.volume)
         });
+        let size = self.element_size(&elements);
         for (index, pin) in self.pins.iter().enumerate() {
-            let chosen = pin
-                .chooses(nodes, self.element_size(&elements))
-                .map_err(|error| error.within(format!("pin {index}")))?;
+            let chosen = pin.chooses(nodes, size).map_err(|error| error.within(format!("pin {index}")))?;
             pinned.iter_mut().zip(chosen).for_each(|(pinned, chosen)| *pinned |= chosen);
         }
         let couplings = elements.iter().flat_map(|element| {

@@ -1,7 +1,7 @@
 //! A robot's joints, and what they have beyond their file.
 
 use super::assembly::Member;
-use crate::error::not_negative;
+use super::limits::{near, not_negative};
 use crate::model::{Coupling, JointData};
 use crate::{Drive, Error, Model, PerJoint};
 use stiction_urdf::JointKind;
@@ -72,6 +72,7 @@ impl Member<'_> {
                     joint.name
                 )));
             }
+            near(&format!("joints.{}", joint.name), [&position])?;
             // A follower's range is its leader's: two that disagreed would lock both.
             let range = joint.range.filter(|_| led.is_none()).unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
             let name = format!("{}.{}", self.robot.name, joint.name);

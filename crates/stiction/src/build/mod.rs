@@ -8,12 +8,14 @@ mod flexible;
 mod gains;
 mod inertia;
 mod joints;
+mod limits;
 mod link_shapes;
 mod pairs;
 mod per_joint;
 mod robot;
 mod self_collision;
 mod sensor;
+mod shapes;
 mod trajectory;
 mod waypoints;
 
@@ -22,6 +24,7 @@ pub use connection::Connection;
 pub use controller::{CartesianImpedance, Control, JointControl};
 pub use flexible::{Flexible, Region};
 pub use joints::JointDynamics;
+pub(crate) use limits::SCALE;
 pub use pairs::PairRule;
 pub use per_joint::PerJoint;
 pub use robot::Robot;
@@ -29,18 +32,17 @@ pub use sensor::Sensor;
 pub use trajectory::Trajectory;
 pub use waypoints::{LinkPose, Waypoint};
 
-use crate::error::{finite, not_negative, positive, require};
-use crate::model::{BodyData, Collider, Mechanism, Mount};
-use crate::snapshot::stable_hash;
+use crate::error::require;
+use crate::identity::Identity;
+use crate::model::{BodyData, Collider, Mount};
 use crate::{BodyId, BodyKind, Error, Model, Pose, Shape, SolverSettings};
+use limits::{finite, not_negative};
 use nalgebra::Vector3;
-
+use std::collections::HashSet;
 use stiction_collision::Mobility;
 use stiction_dynamics::{Inertia, Kinematics};
 
 const DEFAULT_FRICTION: f64 = 0.8;
-/// Moves the round numbers that people type away from where their last digit would flip.
-const OFF_ROUND: f64 = 1.000_000_3;
 
 /// The contents and the settings of a world.
 #[derive(Clone, Debug)]
@@ -142,8 +144,9 @@ impl Builder {
     pub fn build(&self) -> Result<Model, Error> {
         self.validate()?;
         let mut model = Model::empty(self.step, self.gravity, self.theta, self.solver, self.contact_cap);
+        let mut solids = shapes::Solids::default();
         for body in &self.bodies {
-            body.add_to(&mut model).map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
+            body.add_to(&mut model, &mut solids).map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
         }
         let mut shapes = link_shapes::ShapeCache::default();
         assembly::add_robots(&self.robots, &mut model, &mut shapes)?;
@@ -158,28 +161,29 @@ impl Builder {
                 .add_to(&mut model, previous)
                 .map_err(|error| error.within(format!("flexible \"{}\"", flexible.name)))?;
         }
+        let mut names = HashSet::new();
         for connection in &self.connections {
-            connection.add_to(&mut model).map_err(|error| error.within(connection.label()))?;
+            connection.add_to(&mut model, &mut names).map_err(|error| error.within(connection.label()))?;
         }
+        names.clear();
         for sensor in &self.sensors {
-            sensor.add_to(&mut model).map_err(|error| error.within(format!("sensor \"{}\"", sensor.name)))?;
+            sensor
+                .add_to(&mut model, &mut names)
+                .map_err(|error| error.within(format!("sensor \"{}\"", sensor.name)))?;
         }
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
-        self_collision::add_pairs(&self.robots, &mut model);
+        self_collision::add_pairs(&self.robots, &mut model)?;
 
-        model.initial.fingerprint = model.fingerprint();
+        model.initial.identity = Identity::of(self);
         Ok(model)
     }
 
     fn validate(&self) -> Result<(), Error> {
-        positive("step", self.step)?;
+        self.check_limits()?;
         finite("gravity", &self.gravity)?;
-        positive("contact_cap", self.contact_cap as f64)?;
         require("theta", self.theta, (0.0..=0.5).contains(&self.theta), "from 0 to 0.5")?;
-        let iterations = self.solver.max_iterations.map_or(1.0, |limit| limit as f64);
         not_negative("tolerance", self.solver.tolerance)
             .and(not_negative("granular_tolerance", self.solver.granular_tolerance))
-            .and(positive("max_iterations", iterations))
             .map_err(|error| error.within("solver"))
     }
 }
@@ -199,22 +203,16 @@ impl Surface {
 }
 
 impl Model {
-    /// Stored snapshots hold it, so it must not change between releases: lengths and masses count to four digits, which no
-    /// change of rounding reaches in practice.
-    fn fingerprint(&self) -> u64 {
-        let (mut text, corner) =
-            (format!("{} {} {}", self.connections.len(), self.sensors.len(), self.prescribed.len()), Pose::identity());
-        self.bodies.iter().for_each(|body| text += &format!("|{}", body.name));
-        for Mechanism { tree, dofs, joints, colliders, .. } in &self.mechanisms {
-            let mass: f64 = (0..tree.topology().links()).map(|link| tree.inertia(link).mass()).sum();
-            text += &format!("|{} {} {} {:.3e}", dofs.len(), joints.len(), colliders.len(), mass * OFF_ROUND);
-        }
-        for [lower, upper] in self.scene.shapes().iter().map(|shape| shape.corners(&corner)) {
-            (upper - lower).iter().for_each(|extent| text += &format!(" {:.3e}", extent * OFF_ROUND));
-        }
-        self.flexibles.iter().for_each(|flexible| text += &format!("|{:.3e}", flexible.solid.mass() * OFF_ROUND));
-        self.tasks.iter().flat_map(|task| &task.joints).for_each(|joint| text += &format!("|{joint}"));
-        stable_hash(text.bytes())
+    /// Lends out the start positions, for `work` to move one mechanism in, and puts that one back afterwards. A copy
+    /// of them all for each robot would take time in the square of their number.
+    fn with_spare_positions<T>(&mut self, mechanism: usize, work: impl FnOnce(&Self, &mut [f64]) -> T) -> T {
+        let (mut positions, own) =
+            (std::mem::take(&mut self.initial.positions), self.mechanisms[mechanism].positions.clone());
+        let start = positions[own.clone()].to_vec();
+        let result = work(self, &mut positions);
+        positions[own].copy_from_slice(&start);
+        self.initial.positions = positions;
+        result
     }
 
     fn name_body(&mut self, name: &str, body: BodyId) -> Result<(), Error> {

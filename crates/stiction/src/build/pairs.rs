@@ -1,10 +1,10 @@
 //! Rules for how particular bodies meet.
 
 use super::Surface;
+use super::limits::{MAX_MATCHES, MAX_PAIR_LAWS, Tally, not_negative, positive};
 use crate::contact_law::PairLaw;
-use crate::error::{not_negative, positive};
 use crate::{BodyId, Error, Model};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// How the bodies of one set meet those of another. What it leaves out stays as it was.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,38 +57,55 @@ fn fits(pattern: &str, name: &str) -> bool {
         .is_some()
 }
 
-/// The bodies that a name stands for. `groups` are those that it may name.
-fn members(name: &str, groups: &[(String, Vec<BodyId>)], model: &Model) -> Result<Vec<BodyId>, Error> {
-    if let Some((_, members)) = groups.iter().find(|group| group.0 == name) {
-        return Ok(members.clone());
+/// What the names in groups and pairs stand for.
+struct Sets<'a> {
+    model: &'a Model,
+    groups: BTreeMap<&'a str, Vec<BodyId>>,
+    matches: Tally,
+}
+
+impl Sets<'_> {
+    fn members(&mut self, name: &str) -> Result<Vec<BodyId>, Error> {
+        let model = self.model;
+        let is_named = |&body: &BodyId| fits(name, model.body_name(body)) || fits(name, model.owner_name(body));
+        let found: Vec<BodyId> = match (self.groups.get(name), model.body_names.get(name)) {
+            (Some(members), _) => return self.matches.add(members.len()).map(|()| members.clone()),
+            _ if name.contains('*') => {
+                self.matches.add(model.bodies.len()).map(|()| model.bodies().filter(is_named).collect())?
+            }
+            // A robot's links follow its root.
+            (None, Some(first)) => (first.0..model.bodies.len()).map(BodyId).take_while(is_named).collect(),
+            (None, None) => Vec::new(),
+        };
+        if found.is_empty() {
+            let known = self.groups.keys().copied().chain(model.bodies().map(|body| model.body_name(body)));
+            return Err(Error::unknown("body, robot or group", name, known));
+        }
+        self.matches.add(if name.contains('*') { 0 } else { found.len() }).map(|()| found)
     }
-    let found: Vec<BodyId> = model
-        .bodies()
-        .filter(|&body| fits(name, model.body_name(body)) || fits(name, model.owner_name(body)))
-        .collect();
-    let known = || groups.iter().map(|group| group.0.as_str()).chain(model.bodies().map(|body| model.body_name(body)));
-    if found.is_empty() { Err(Error::unknown("body, robot or group", name, known())) } else { Ok(found) }
 }
 
 /// Sorts the colliders into classes by the rules that name them, and works out each two classes' law.
 pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], model: &mut Model) -> Result<(), Error> {
-    let mut groups = Vec::new();
+    let mut sets =
+        Sets { model, groups: BTreeMap::new(), matches: Tally::new(MAX_MATCHES, "bodies named by groups and pairs") };
     for (name, names) in named {
         let blame = |error: Error| error.within(format!("groups: {name}"));
         if model.body_names.contains_key(name) {
             return Err(blame(Error("a body or a robot has this name".into())));
         }
-        let lists: Result<Vec<_>, _> = names.iter().map(|member| members(member, &groups, model)).collect();
-        groups.push((name.clone(), lists.map_err(blame)?.concat()));
+        let lists: Result<Vec<_>, _> = names.iter().map(|member| sets.members(member)).collect();
+        let mut members = lists.map_err(blame)?.concat();
+        members.sort_unstable();
+        members.dedup();
+        sets.groups.entry(name).or_insert(members);
     }
     let closures = model.connections.iter().filter(|connection| !connection.is_spring());
     let joined = closures.filter_map(|closure| Some([vec![closure.bodies[0]?], vec![closure.bodies[1]?]]));
     let mut laws: Vec<_> =
         joined.map(|sides| (sides, PairLaw { collide: Some(false), ..PairLaw::default() })).collect();
     for (index, rule) in rules.iter().enumerate() {
-        let read = || {
-            Ok(([members(&rule.between[0], &groups, model)?, members(&rule.between[1], &groups, model)?], rule.law()?))
-        };
+        let mut read = || Ok(([sets.members(&rule.between[0])?, sets.members(&rule.between[1])?], rule.law()?));
         laws.push(read().map_err(|error: Error| error.within(format!("pair {index}")))?);
     }
 
@@ -102,9 +119,12 @@ pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], mod
         *numbers.entry(membership).or_insert(next)
     };
     let classes: Vec<u32> = memberships.into_iter().map(number).collect();
-    for (sides, law) in laws {
-        let [first, second] =
-            sides.map(|side| side.iter().map(|body| classes[body.0]).collect::<std::collections::BTreeSet<_>>());
+    let (closures, mut count) = (laws.len() - rules.len(), Tally::new(MAX_PAIR_LAWS, "pairs with a law of their own"));
+    for (index, (sides, law)) in laws.into_iter().enumerate() {
+        let [first, second] = sides.map(|side| side.iter().map(|body| classes[body.0]).collect::<BTreeSet<_>>());
+        if let Some(index) = index.checked_sub(closures) {
+            count.add(first.len() * second.len()).map_err(|error| error.within(format!("pair {index}")))?;
+        }
         for key in first.iter().flat_map(|&own| second.iter().map(move |&other| [own.min(other), own.max(other)])) {
             let known = model.pair_laws.entry(key).or_default();
             *known = PairLaw {
@@ -121,13 +141,9 @@ pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], mod
     }
     let skins = model.flexibles.iter_mut().map(|flexible| &mut flexible.surface);
     model.colliders.iter_mut().chain(skins).for_each(|collider| collider.class = classes[collider.body.0]);
-    let is_springy = |class: u32| {
-        model
-            .pair_laws
-            .iter()
-            .any(|(key, law)| key.contains(&class) && (law.stiffness.is_some() || law.restitution.is_some()))
-    };
-    if model.flexibles.iter().any(|flexible| is_springy(flexible.surface.class)) {
+    let springy = model.pair_laws.iter().filter(|(_, law)| law.stiffness.is_some() || law.restitution.is_some());
+    let springy: BTreeSet<u32> = springy.flat_map(|(classes, _)| *classes).collect();
+    if model.flexibles.iter().any(|flexible| springy.contains(&flexible.surface.class)) {
         model.warnings.push("a flexible body yields and bounces by its own elasticity, so a pair's `stiffness` and `restitution` do not apply to it".into());
     }
     let apart = model.pair_laws.iter().filter(|(_, law)| law.collide == Some(false)).map(|(key, _)| *key);

@@ -1,7 +1,7 @@
 //! Values for a robot's joints, by name or all alike.
 
+use super::limits::finite;
 use crate::Error;
-use crate::error::finite;
 use stiction_urdf::{Description, Joint};
 
 /// Whether a value for all joints is for this one too.

@@ -1,9 +1,9 @@
 //! Robots.
 
 use super::assembly::Member;
+use super::limits::{finite, finite_pose, near};
 use super::link_shapes::ShapeCache;
 use super::{DEFAULT_FRICTION, Surface, lowest_point};
-use crate::error::{finite, finite_pose};
 use crate::model::Mount;
 use crate::{
     BodyId, BodyKind, Control, Error, JointDynamics, LinkPose, Model, Motion, PerJoint, Pose, Shape, Vector, Visual,
@@ -101,7 +101,20 @@ impl Robot {
         if let Some((name, _)) = self.convex_links.iter().find(|(name, _)| !links().any(|known| known == name)) {
             return Err(Error::unknown("link", name, links()).within("convex"));
         }
-        finite("clearance", &self.clearance)?;
+        near("clearance", &self.clearance)?;
+        for link in &self.description.links {
+            let mut parts = link.collisions.iter().chain(&link.visuals);
+            (finite("mass", [&link.inertial.mass]).and(finite("inertia", &link.inertial.inertia)))
+                .and(near("origin", &link.inertial.center))
+                .and(parts.try_for_each(|part| near("origin", &part.pose.translation.vector)))
+                .map_err(|error| error.within(format!("link \"{}\"", link.name)))?;
+        }
+        for joint in &self.description.joints {
+            (near("origin", &joint.origin.translation.vector)
+                .and(finite("dynamics", [&joint.damping, &joint.friction])))
+            .and(finite("mimic", joint.mimic.iter().flat_map(|mimic| [&mimic.multiplier, &mimic.offset])))
+            .map_err(|error| error.within(format!("joint \"{}\"", joint.name)))?;
+        }
         Surface { friction: self.friction, restitution: self.restitution }.validate()
     }
 }

@@ -1,7 +1,8 @@
 //! Which links of one tree collide with each other.
 
-use crate::model::Collider;
-use crate::{Model, Robot};
+use super::limits::{MAX_SELF_COLLIDING_SHAPES, Tally};
+use crate::model::{Collider, Mechanism};
+use crate::{Error, Model, Robot};
 use std::collections::{BTreeMap, HashSet};
 use std::f64::consts::PI;
 use stiction_collision::NarrowPhase;
@@ -26,16 +27,17 @@ fn solid_parents(model: &Model, mechanism: usize) -> Vec<Option<usize>> {
 }
 
 /// Poses all over the joints' ranges, the same at every build.
-fn random_poses(model: &Model, mechanism: usize) -> Vec<Kinematics> {
-    let (mut random, mut positions) = (fastrand::Rng::with_seed(0), model.initial.positions.clone());
+fn random_poses(model: &Model, mechanism: usize, positions: &mut [f64]) -> Vec<Kinematics> {
+    let (mut random, joints) = (fastrand::Rng::with_seed(0), &model.joints[model.mechanisms[mechanism].joints.clone()]);
+    let starts: Vec<f64> = joints.iter().map(|joint| positions[joint.position]).collect();
     let pose = |_| {
-        for joint in &model.joints[model.mechanisms[mechanism].joints.clone()] {
-            let (start, reach) = (model.initial.positions[joint.position], if joint.slides { 1.0 } else { PI });
+        for (joint, start) in joints.iter().zip(&starts) {
+            let reach = if joint.slides { 1.0 } else { PI };
             let (lower, upper) = (joint.range[0].max(start - reach), joint.range[1].min(start + reach));
             positions[joint.position] = lower + random.f64() * (upper - lower);
         }
-        model.place_followers(&mut positions);
-        model.kinematics_at(mechanism, &positions)
+        model.place_followers(mechanism, positions);
+        model.kinematics_at(mechanism, positions)
     };
     (0..POSES).map(pose).collect()
 }
@@ -59,14 +61,22 @@ fn touch(model: &Model, kinematics: &Kinematics, pairs: &[[usize; 2]]) -> Option
 
 /// Lets links collide where a robot or a pair rule asks for it, unless a joint joins them or they always touch.
 /// A hull fills the hollows in which other links sit, so an overlap with one at the start is not taken for real.
-pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) {
+pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) -> Result<(), Error> {
     let asking: HashSet<&str> =
         robots.iter().filter(|robot| robot.self_collision).map(|robot| robot.name.as_str()).collect();
-    if asking.is_empty() && !model.pair_laws.values().any(|law| law.collide == Some(true)) {
-        return;
-    }
+    let rules = model.pair_laws.iter().filter(|(_, law)| law.collide == Some(true));
+    let ruled: HashSet<u32> = rules.flat_map(|(classes, _)| *classes).collect();
     for mechanism in 0..model.mechanisms.len() {
-        let (colliders, parents) = (model.mechanisms[mechanism].colliders.clone(), solid_parents(model, mechanism));
+        let Mechanism { name, colliders, joints, .. } = &model.mechanisms[mechanism];
+        let asks =
+            |collider: &Collider| ruled.contains(&collider.class) || asking.contains(model.owner_name(collider.body));
+        if joints.is_empty() || !model.colliders[colliders.clone()].iter().any(asks) {
+            continue;
+        }
+        Tally::new(MAX_SELF_COLLIDING_SHAPES, "shapes in a robot with `self_collision`")
+            .add(colliders.len())
+            .map_err(|error| error.within(format!("robot \"{name}\"")))?;
+        let (colliders, parents) = (colliders.clone(), solid_parents(model, mechanism));
         let meet = |first: &Collider, second: &Collider| {
             let (own, other) = (first.mount.link, second.mount.link);
             let asked = || [first, second].iter().any(|collider| asking.contains(model.owner_name(collider.body)));
@@ -86,7 +96,9 @@ pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) {
         for (bodies, pairs) in by_bodies {
             if let Some(gap) = touch(model, &start, &pairs) {
                 let names = format!("\"{}\" and \"{}\"", model.body_name(bodies[0]), model.body_name(bodies[1]));
-                let poses = poses.get_or_insert_with(|| random_poses(model, mechanism));
+                let poses = poses.get_or_insert_with(|| {
+                    model.with_spare_positions(mechanism, |model, positions| random_poses(model, mechanism, positions))
+                });
                 if poses.iter().filter(|pose| touch(model, pose, &pairs).is_none()).nth(POSES_APART).is_none() {
                     always.push(names);
                     continue;
@@ -109,4 +121,5 @@ pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) {
             model.warnings.extend((!names.is_empty()).then(|| format!("these links {fate}: {}", names.join("; "))));
         }
     }
+    Ok(())
 }

@@ -1,9 +1,10 @@
 //! Sensors.
 
-use crate::error::{finite_pose, positive};
+use super::limits::{finite_pose, positive};
 use crate::model::Mount;
 use crate::sensor::SensorData;
 use crate::{BodyId, BodyKind, Error, Model, Pose, SensorKind};
+use std::collections::HashSet;
 
 /// A sensor on a body or a link.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,12 +26,10 @@ impl Sensor {
         Self { name: name.into(), kind, body: body.into(), pose: Pose::identity() }
     }
 
-    pub(super) fn add_to(&self, model: &mut Model) -> Result<(), Error> {
+    /// `names` are those of the sensors before it.
+    pub(super) fn add_to<'a>(&'a self, model: &mut Model, names: &mut HashSet<&'a str>) -> Result<(), Error> {
         finite_pose(&self.pose)?;
-        if self.name.is_empty()
-            || model.body_names.contains_key(&self.name)
-            || model.sensors.iter().any(|other| other.name == self.name)
-        {
+        if self.name.is_empty() || model.body_names.contains_key(&self.name) || !names.insert(&self.name) {
             return Err(Error("its `name` is empty, or used twice".into()));
         }
         let (body, mut kind, mut beyond) = (model.rigid_body(&self.body)?, self.kind, Vec::<BodyId>::new());
@@ -48,7 +47,9 @@ impl Sensor {
             SensorKind::Wrench => {
                 beyond.push(body);
                 // Parents come before their children.
-                for other in model.bodies().skip(body.0 + 1) {
+                let mechanism = |body: &BodyId| model.bodies[body.0].mount.mechanism;
+                let later = (body.0 + 1..model.bodies.len()).map(BodyId);
+                for other in later.take_while(|other| mechanism(other) == mechanism(&body)) {
                     if model.bodies[other.0].parent.is_some_and(|parent| beyond.binary_search(&parent).is_ok()) {
                         beyond.push(other);
                     }

@@ -1,7 +1,8 @@
 //! The prescribed motion of a body.
 
+use super::limits::{finite, not_negative};
 use crate::control::{PosePath, Prescribed, Wave, displacement};
-use crate::error::{finite, not_negative, require};
+use crate::error::require;
 use crate::{Error, LinkPose, Model, Motion, Pose};
 
 /// A body's motion from its start pose: its waypoints, plus a steady drift, plus a wave. Vectors are in

@@ -1,10 +1,11 @@
 //! Targets over time, for joints and for links.
 
 use super::assembly::Member;
+use super::limits::{finite, near, not_negative};
 use crate::control::{Plan, PosePath, Spline};
-use crate::error::{finite, not_negative};
-use crate::{BodyId, Control, DriveMode, Error, Goal, JointId, Model, PerJoint, Pose};
+use crate::{BodyId, Control, DriveMode, Error, Goal, JointId, Model, PerJoint, Pose, Robot};
 use nalgebra::{Rotation3, Vector3};
+use std::collections::HashMap;
 
 /// Inverse kinematics samples a path this often (s), within these counts between two waypoints.
 const SAMPLE_TIME: f64 = 0.01;
@@ -34,7 +35,7 @@ impl LinkPose {
 
     /// The pose, with what is left out taken from `earlier`.
     pub(super) fn or(&self, earlier: &Pose) -> Result<Pose, Error> {
-        finite("offset", self.offset.iter().flatten()).and(finite("position", self.position.iter().flatten()))?;
+        near("offset", self.offset.iter().flatten()).and(near("position", self.position.iter().flatten()))?;
         finite("rpy", self.rotation.iter().flat_map(Rotation3::matrix))?;
         let position = self.position.unwrap_or(earlier.translation.vector);
         Ok(Pose::from_parts(position.into(), self.rotation.unwrap_or(earlier.rotation)))
@@ -65,6 +66,20 @@ impl Waypoint {
     }
 }
 
+fn samples_in(duration: f64) -> usize {
+    ((duration / SAMPLE_TIME) as usize).clamp(SAMPLES[0], SAMPLES[1])
+}
+
+/// About how many targets a robot's waypoints make, over all its joints.
+pub(super) fn path_points(robot: &Robot) -> usize {
+    let is_sampled = !matches!(robot.controller, Some(Control::Cartesian(_)))
+        && robot.waypoints.iter().any(|waypoint| waypoint.pose != LinkPose::default());
+    let mut times: Vec<f64> = robot.waypoints.iter().map(|waypoint| waypoint.time).chain([0.0]).collect();
+    times.sort_by(f64::total_cmp);
+    let each: usize = times.windows(2).map(|pair| if is_sampled { samples_in(pair[1] - pair[0]) } else { 1 }).sum();
+    each.saturating_mul(robot.description.moving_joints().count())
+}
+
 /// A waypoint whose names have been looked up.
 struct Resolved<'a> {
     /// Counted from 1, in the order given.
@@ -93,20 +108,22 @@ impl Member<'_> {
         };
         let inherited = controlled.ok().flatten().filter(|controlled| controlled.0 == link);
         let offset = start.offset.or(inherited.map(|controlled| controlled.1)).unwrap_or_default();
-        let mut positions = model.initial.positions.clone();
-        let pose = start.or(&(model.pose_at(link, &positions) * Pose::from(offset)))?;
-        model.reach(&[Goal { offset, ..Goal::new(link, &pose) }], &self.joints_to(model, link)?, &mut positions)?;
+        let pose = start.or(&(model.pose_at(link, &model.initial.positions) * Pose::from(offset)))?;
+        let (joints, mut positions) = (self.joints_to(model, link)?, std::mem::take(&mut model.initial.positions));
+        let reached = model.reach(&[Goal { offset, ..Goal::new(link, &pose) }], &joints, &mut positions);
         for joint in self.joints.clone() {
             model.initial.drives[joint].target = positions[model.joints[joint].position];
         }
         model.initial.positions = positions;
-        Ok(())
+        reached
     }
 
     /// Its waypoints, in the order of time.
     fn waypoints(&self, model: &Model) -> Result<Vec<Resolved<'_>>, Error> {
         let controlled = self.controlled(model)?.map(|controlled| controlled.0);
         let (mut list, mut latest) = (Vec::<Resolved<'_>>::new(), controlled);
+        // The latest time so far of each link, and of the waypoints that have none.
+        let mut times = HashMap::<Option<BodyId>, f64>::new();
         for (number, Waypoint { time, joints, pose }) in (1..).zip(&self.robot.waypoints) {
             let mut resolve = || {
                 not_negative("time", *time)?;
@@ -121,14 +138,15 @@ impl Member<'_> {
                 }
                 let has_pose = *pose != LinkPose::default();
                 let link = has_pose.then(|| latest.ok_or_else(|| Error("`link` is missing".into()))).transpose()?;
-                let clashes = |before: &&Resolved<'_>| match (before.link, link) {
-                    (first, second) if first == second => before.time >= *time,
+                let clashes = |&(&other, &before): &(&Option<BodyId>, &f64)| match (other, link) {
+                    _ if other == link => before >= *time,
                     (Some(_), Some(_)) => false,
-                    _ => before.time > *time,
+                    _ => before > *time,
                 };
-                if let Some(before) = list.iter().rfind(clashes) {
-                    return Err(Error(format!("`time` must be later than {}, not {time}", before.time)));
+                if let Some(before) = times.iter().filter(clashes).map(|entry| *entry.1).reduce(f64::max) {
+                    return Err(Error(format!("`time` must be later than {before}, not {time}")));
                 }
+                times.insert(link, *time);
                 Ok(Resolved { number, time: *time, joints: joints.resolve("joints", &self.description)?, link, pose })
             };
             let resolved = resolve().map_err(|error| error.within(format!("waypoint {number}")))?;
@@ -177,26 +195,33 @@ pub(super) fn add_link_paths(member: &Member<'_>, model: &mut Model) -> Result<(
     if links.is_empty() {
         return Ok(());
     }
-    let mut positions = model.initial.positions.clone();
+    let mechanism = model.bodies[member.bodies.start].mount.mechanism;
     if let Some((link, offset)) = controlled {
-        let path = link_path(&waypoints, link, model.pose_at(link, &positions), offset)?;
-        if let Some(task) = model.tasks.iter().position(|task| task.robot == member.robot.name) {
+        let path = link_path(&waypoints, link, model.pose_at(link, &model.initial.positions), offset)?;
+        if let Some(task) = model.tasks.iter().rposition(|task| task.robot == member.robot.name) {
             (model.tasks[task].path, model.initial.cartesian_drives[task].follows_waypoints) = (Some(path), true);
         }
         return Ok(());
     }
-    model.joints.iter().zip(&model.initial.drives).for_each(|(joint, drive)| positions[joint.position] = drive.target);
-    model.place_followers(&mut positions);
-    let (mut paths, mut free) = (Vec::new(), Vec::new());
-    for link in links {
-        paths.push((link, link_path(&waypoints, link, model.pose_at(link, &positions), Vector3::zeros())?));
+    let mut free = Vec::new();
+    for &link in &links {
         free.extend(member.joints_to(model, link).map_err(|error| error.within("waypoints"))?);
     }
     free.sort_unstable();
     free.dedup();
     free.retain(|joint| model.initial.drives[joint.0].mode.is_positional());
     free.retain(|joint| waypoints.iter().all(|waypoint| waypoint.joints[joint.0 - member.joints.start].is_none()));
-    for (joint, path) in free.iter().zip(sample(model, &waypoints, &paths, &free, positions)?) {
+    let samples = model.with_spare_positions(mechanism, |model, positions| {
+        for joint in model.mechanisms[mechanism].joints.clone() {
+            positions[model.joints[joint].position] = model.initial.drives[joint].target;
+        }
+        model.place_followers(mechanism, positions);
+        let path =
+            |&link: &BodyId| Ok((link, link_path(&waypoints, link, model.pose_at(link, positions), Vector3::zeros())?));
+        let paths: Vec<_> = links.iter().map(path).collect::<Result<_, Error>>()?;
+        sample(model, mechanism, &waypoints, &paths, &free, positions)
+    })?;
+    for (joint, path) in free.iter().zip(samples) {
         follow(model, joint.0, &path);
     }
     Ok(())
@@ -227,27 +252,30 @@ fn link_path(
 /// joints follow their own targets.
 fn sample(
     model: &Model,
+    mechanism: usize,
     waypoints: &[Resolved<'_>],
     paths: &[(BodyId, PosePath)],
     free: &[JointId],
-    mut positions: Vec<f64>,
+    positions: &mut [f64],
 ) -> Result<Vec<Vec<(f64, f64)>>, Error> {
     let mut times = vec![0.0];
     for waypoint in waypoints {
         let start = times[times.len() - 1];
-        let count = (((waypoint.time - start) / SAMPLE_TIME) as usize).clamp(SAMPLES[0], SAMPLES[1]);
+        let count = samples_in(waypoint.time - start);
         times.extend((1..count).map(|index| start + (waypoint.time - start) * (index as f64 / count as f64)));
         times.push(waypoint.time);
     }
     times.dedup();
     let mut samples = vec![Vec::new(); free.len()];
     for time in times {
-        for (joint, _) in model.joints.iter().zip(&model.initial.drives).filter(|(_, drive)| drive.mode.is_positional())
+        for joint in
+            model.mechanisms[mechanism].joints.clone().filter(|&joint| model.initial.drives[joint].mode.is_positional())
         {
+            let joint = &model.joints[joint];
             joint.plan.iter().for_each(|plan| positions[joint.position] = plan.waypoints.value(time));
         }
         let goals: Vec<Goal> = paths.iter().map(|(link, path)| Goal::new(*link, &path.pose(time))).collect();
-        model.reach(&goals, free, &mut positions).map_err(|error| {
+        model.reach(&goals, free, positions).map_err(|error| {
             let next = waypoints.iter().find(|waypoint| waypoint.time >= time).map_or(0, |waypoint| waypoint.number);
             error.within(format!("on the way to waypoint {next}, at {time:.3} s"))
         })?;

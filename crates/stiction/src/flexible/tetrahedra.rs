@@ -1,10 +1,11 @@
 //! A solid as tetrahedra, and its surface.
 
-use crate::error::positive;
-use crate::{Error, Vector};
+use crate::build::SCALE;
+use crate::{Error, Shape, Vector};
 use nalgebra::{Matrix3, Vector3};
 
-const MAX_ELEMENTS: usize = 2_000_000;
+/// In one solid, whose factor grows faster than it does: that of a cube of so many takes gigabytes.
+const MAX_ELEMENTS: usize = 500_000 / SCALE;
 /// An element is flat if its volume is below this share of the cube of its longest edge.
 const FLAT: f64 = 1e-9;
 
@@ -37,6 +38,7 @@ impl Tetrahedra {
         let nodes =
             used.iter().map(|node| place(node).ok_or_else(|| Error(format!("node {node} is missing, or not finite"))));
         let nodes: Vec<Vector> = nodes.collect::<Result<_, _>>()?;
+        Shape::check_points(&nodes).map_err(Error::new)?;
         let oriented = |(index, element): (usize, &[u32; 4])| {
             let [a, b, c, d] = element.map(|node| used.partition_point(|&other| other < node) as u32);
             let edges = edges(&[a, b, c, d].map(|node| nodes[node as usize]));
@@ -74,7 +76,7 @@ impl Tetrahedra {
 
     /// A centred box with these full extents, cut into `cells` along each axis, and each cell into five tetrahedra.
     pub fn cuboid(size: [f64; 3], cells: [usize; 3]) -> Result<Self, Error> {
-        size.iter().try_for_each(|&extent| positive("size", extent))?;
+        Shape::Box { size: size.into() }.validate().map_err(Error::new)?;
         let count = cells.iter().fold(1_usize, |count, &along| count.saturating_mul(along));
         if count == 0 || count > MAX_ELEMENTS / 5 {
             return Err(Error(format!("`cells` must make from 1 to {} cells, not {cells:?}", MAX_ELEMENTS / 5)));

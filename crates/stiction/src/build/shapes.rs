@@ -1,0 +1,84 @@
+//! What is worked out once for all the bodies that share a shape: its mass properties, and its triangles to draw.
+
+use super::limits::{MAX_GENERATED_SHAPES, MAX_GENERATED_TURNS, Tally};
+use crate::{Error, Shape};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use stiction_collision::MassProperties;
+use stiction_urdf::{Geometry, Mesh};
+
+/// Facets to a turn with which a curved shape is drawn. It collides exactly.
+const DRAWN_FACETS: usize = 72;
+
+/// What copies of a shape have in common. An address holds while the builder is borrowed.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Address(*const ()),
+    Dimensions(String),
+}
+
+/// `None` for a primitive, which costs nothing.
+fn key(shape: &Shape) -> Option<Key> {
+    Some(match shape {
+        Shape::Hull(hull) => Key::Address(Arc::as_ptr(hull).cast()),
+        Shape::Mesh(mesh) => Key::Address(Arc::as_ptr(mesh).cast()),
+        Shape::Field(field) => Key::Address(Arc::as_ptr(field).cast()),
+        Shape::Thread(thread) => Key::Address(Arc::as_ptr(thread).cast()),
+        Shape::Dish(dish) => Key::Dimensions(format!("{dish:?}")),
+        _ => return None,
+    })
+}
+
+/// Counts the shapes whose few numbers make many triangles.
+pub(super) struct Generated {
+    known: HashSet<Option<Key>>,
+    shapes: Tally,
+    turns: Tally,
+}
+
+impl Default for Generated {
+    fn default() -> Self {
+        Self {
+            known: HashSet::new(),
+            shapes: Tally::new(MAX_GENERATED_SHAPES, "different dishes, bolts and nuts"),
+            turns: Tally::new(MAX_GENERATED_TURNS, "turns of different threads"),
+        }
+    }
+}
+
+impl Generated {
+    pub fn add(&mut self, shape: &Shape) -> Result<(), Error> {
+        let turns = match shape {
+            Shape::Thread(thread) => thread.turns().ceil() as usize,
+            Shape::Dish(_) => 0,
+            _ => return Ok(()),
+        };
+        if self.known.insert(key(shape)) { self.shapes.add(1).and(self.turns.add(turns)) } else { Ok(()) }
+    }
+}
+
+/// A shape's mass properties at unit density, and how it is drawn.
+type Solid = (MassProperties, Geometry);
+
+#[derive(Default)]
+pub(super) struct Solids(HashMap<Key, Option<Solid>>);
+
+fn solid(shape: &Shape) -> Option<Solid> {
+    let geometry = match *shape {
+        Shape::Sphere { radius } => Geometry::Sphere(radius),
+        Shape::Box { size } => Geometry::Box(size),
+        Shape::Capsule { radius, length } => Geometry::Capsule(radius, length),
+        Shape::Cylinder { radius, length } => Geometry::Cylinder(radius, length),
+        _ => shape
+            .surface(DRAWN_FACETS)
+            .map(|surface| Geometry::Mesh(Arc::new(Mesh::new(surface.vertices, surface.triangles))))?,
+    };
+    Some((shape.mass_properties()?, geometry))
+}
+
+impl Solids {
+    /// `None` for a plane.
+    pub fn get(&mut self, shape: &Shape) -> Option<Solid> {
+        key(shape).map_or_else(|| solid(shape), |key| self.0.entry(key).or_insert_with(|| solid(shape)).clone())
+    }
+}
