@@ -5,6 +5,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -125,3 +126,16 @@ def test_damaged_states_and_other_formats_are_refused():
     rebuild, (version, recipe) = model._native.__reduce__()
     with pytest.raises(stiction.InvalidValue, match=f"format {version + 1}"):
         rebuild(version + 1, recipe)
+
+
+def test_a_pickle_of_format_1_opens_whole():
+    stored = pickle.loads((Path(__file__).parents[2] / "tests/fixtures/format-1/world.pickle").read_bytes())
+    simulation, batch = stored["simulation"], stored["batch"]
+    for time in 1, 1.5:
+        assert simulation.time == pytest.approx(time)
+        assert simulation.contact_wrench("cube")[:3] == pytest.approx([-1, 0, 3 * 9.81], abs=1e-2)
+        assert simulation.joint_position("arm.hinge") == pytest.approx(0.5, abs=1e-4)
+        assert batch.contact_wrench("weight")[:, 2] == pytest.approx([10 * 9.81, 20 * 9.81], rel=1e-3)
+        simulation.step(120)
+        batch.step(120)
+    assert stiction.Simulation(batch.model).mass("weight") == pytest.approx(50)

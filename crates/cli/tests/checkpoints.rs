@@ -144,3 +144,15 @@ fn foreign_damaged_and_newer_checkpoints_are_refused_by_name() {
     }
     assert!(std::fs::read(folder.join("saved")).unwrap() == bytes);
 }
+
+#[test]
+fn a_checkpoint_of_format_1_goes_on_with_all_that_its_checks_had_seen() {
+    let fixtures = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/format-1"));
+    let output = run(fixtures, "world.toml --resume world.checkpoint");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("after step 240 of 480"));
+    let summary = summary(fixtures, "world.toml --resume world.checkpoint");
+    assert_eq!(summary["steps"], 480);
+    // The belt's place at 0.5 s, and the lamp's at the start, are known only from the checkpoint.
+    let values = [0, 1].map(|index| summary["checks"][index]["value"].as_f64().unwrap());
+    assert!((values[0] - 0.1 * 1.5).abs() < 1e-9 && values[1] == 0.0, "{values:?}");
+}

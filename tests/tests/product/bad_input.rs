@@ -1,7 +1,8 @@
 //! Bad input gets an error that names the file, the place and the cause; ordinary files load however
 //! they were saved.
 
-use stiction::urdf::Description;
+use stiction::urdf::{Description, Geometry};
+use stiction::{Body, Builder, Flexible, Robot, Simulation, Tetrahedra};
 use stiction_scenario::{Options, Scenario, builtin};
 use stiction_tests::*;
 
@@ -147,4 +148,68 @@ fn a_runaway_is_named_and_leaves_the_last_good_state() {
         (3, &["cube".to_string()][..], 2)
     );
     assert_near!(run.velocity("cube").linear.x, 2e8 * STEP, 1e-6);
+}
+
+#[test]
+fn the_builder_has_the_same_limits_as_a_file() {
+    let refusal = |builder: Builder| builder.build().unwrap_err().to_string();
+    let with = |body: Body| Builder::default().with_body(body);
+    assert_mentions(&refusal(with(block("far", [1.0; 3], 1.0).at([2e9, 0.0, 0.0]))), &["far", "`position`", "2e9"]);
+    assert_mentions(&refusal(with(block("speck", [1e-12; 3], 1.0))), &["speck", "`size`", "1e-12"]);
+    let (mut crowd, mut foam) = (Builder::default(), Builder::default());
+    crowd.robots =
+        vec![Robot::new("dog", stiction_scenario::load_robot("laikago", &Default::default()).unwrap()); 100_000];
+    assert_mentions(&refusal(crowd), &["dog", "bodies and links", "limit is 1000000"]);
+    foam.flexibles = vec![Flexible::new("pad", Tetrahedra::cuboid([1.0; 3], [10; 3]).unwrap(), 1e3, 1e6); 401];
+    assert_mentions(&refusal(foam), &["pad", "2005000 tetrahedra"]);
+    let threads = Simulation::new(Builder::default().build().unwrap()).set_threads(1025);
+    assert_mentions(&threads.unwrap_err().to_string(), &["threads", "1024", "1025"]);
+    let overrides = with_overrides(&vec!["step=1"; 100_001]);
+    assert_mentions(&Scenario::load("incline", &overrides).unwrap_err().to_string(), &["incline", "100001 overrides"]);
+}
+
+#[test]
+fn the_deepest_toml_fits_a_threads_stack() {
+    let keys = format!("{{ {}a = ", "a.".repeat(78));
+    let text = format!("gravity = {}1{}", keys.repeat(78), "}".repeat(78));
+    assert_mentions(
+        &Scenario::from_text(&text, "deep.toml", &Options::default()).unwrap_err().to_string(),
+        &["nested"],
+    );
+}
+
+#[test]
+fn groups_of_groups_do_not_multiply_and_copies_share_their_triangles() {
+    let groups: String = (10..70).map(|level| format!("g{} = ['g{level}', 'g{level}']\n", level + 1)).collect();
+    let rule = "[[pair]]\nbetween = ['g70', 'ground']\ncollide = false";
+    let mut run = Run::from_text(
+        &format!("{CUBE}mass = 1\n[ground]\n[groups]\ng10 = ['cube']\n{groups}{rule}"),
+        &Options::default(),
+    );
+    assert_near!(run.advance(1.0).velocity("cube").linear.z, -GRAVITY, 1e-9);
+
+    let bolts = "[[body]]\nname = 'bolt'\ncount = 2\nfixed = true\nshape = { type = 'bolt', diameter = 1, pitch = 0.1, length = 1 }";
+    let model = Run::scene(bolts).simulation.model().clone();
+    let [Geometry::Mesh(first), Geometry::Mesh(second)] = [0, 1].map(|index| &model.visuals()[index].geometry) else {
+        panic!()
+    };
+    assert!(std::sync::Arc::ptr_eq(first, second));
+}
+
+#[test]
+fn overrides_follow_a_renamed_item() {
+    let options =
+        with_overrides(&["body.cube.mass=1", "body.cube.name=a.die", "body.a.die.velocity.0=2", "body.0.mass=3"]);
+    assert_near!(Run::from_text(CUBE, &options).simulation.kinetic_energy(), 6.0, 1e-12);
+    let refusal = Scenario::from_text(CUBE, "bad.toml", &options.set("body.cube.mass=2")).unwrap_err();
+    assert_mentions(&refusal.to_string(), &["unknown body \"cube\"", "a.die"]);
+}
+
+#[test]
+fn a_link_is_not_a_copy_to_sum_over() {
+    let text = format!("{ARM}[[check]]\nname = 'up'\neach = 'arm.panda_link'\nvalue = 'it.z'\nmin = 0");
+    assert_mentions(
+        &Scenario::from_text(&text, "bad.toml", &Options::default()).unwrap_err().to_string(),
+        &["not a copy"],
+    );
 }

@@ -6,6 +6,7 @@ mod cartesian;
 mod concave;
 mod contact;
 mod flexible;
+mod formats;
 mod friction;
 mod heaps;
 mod joints;

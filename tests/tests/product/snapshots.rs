@@ -40,3 +40,34 @@ fn damaged_newer_and_foreign_snapshots_are_refused() {
     }
     load("heavy-stack", &Options::default().set("solver.name=pgs")).restore(simulation.state()).unwrap();
 }
+
+/// `bytes` with another word at a place, and the checksum to match.
+fn forged(bytes: &[u8], place: usize, word: u64) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    bytes[8 * place..][..8].copy_from_slice(&word.to_le_bytes());
+    let (contents, checksum) = bytes.split_last_chunk_mut().unwrap();
+    let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    *checksum = contents.iter().fold(0xcbf2_9ce4_8422_2325, mix).to_le_bytes();
+    bytes
+}
+
+#[test]
+fn a_snapshot_with_any_one_wild_word_is_refused_or_can_be_stepped() {
+    let options = Options::default().set("solver.max_iterations=10");
+    let mut simulation = load(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/world.toml"), &options);
+    let (bytes, mut outcomes) = (include_bytes!("../../fixtures/format-1/world.snapshot"), [0; 2]);
+    for word in [0, 1, 1 << 40, u64::MAX].into_iter().chain([9e5, -1e17, 1e99, f64::MAX].map(f64::to_bits)) {
+        for place in 3..bytes.len() / 8 - 1 {
+            let restored = State::from_bytes(&forged(bytes, place, word)).and_then(|state| simulation.restore(&state));
+            outcomes[usize::from(restored.is_ok())] += 1;
+            if restored.is_ok() && simulation.step().is_ok() {
+                let state = simulation.state();
+                assert!(
+                    state.positions().iter().chain(state.velocities()).all(|x| x.is_finite()),
+                    "{word:x} at {place}"
+                );
+            }
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 1000), "{outcomes:?}");
+}
