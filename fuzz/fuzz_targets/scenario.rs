@@ -7,6 +7,26 @@ use stiction_scenario::{Options, Scenario};
 const MAX_DOFS: usize = 250;
 const MAX_ITERATIONS: usize = 10;
 
+const EXTREMES: &str = "0 0.5 1 2 7 40 1e-30 1e-12 1e-9 1e-6 1e-3 100 1e3 1e5 9e5 1e6 1e9 1e15 1e30 1e300";
+
+// Changed bytes seldom leave good TOML, so every second change swaps one number for an extreme one.
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let is_start = |&at: &usize| data[at].is_ascii_digit() && b" [(=-\"".contains(&data[at - 1]);
+    let (starts, seed): (Vec<usize>, _) = ((1..size).filter(is_start).collect(), seed as usize);
+    let extremes: Vec<&str> = EXTREMES.split(' ').collect();
+    if seed % 2 == 1 && !starts.is_empty() {
+        let start = starts[(seed >> 12) % starts.len()];
+        let length = data[start..size].iter().take_while(|byte| b"0123456789.e-".contains(byte)).count();
+        let extreme = extremes[(seed >> 1) % extremes.len()].as_bytes();
+        let changed = [&data[..start], extreme, &data[start + length..size]].concat();
+        if changed.len() <= max_size {
+            data[..changed.len()].copy_from_slice(&changed);
+            return changed.len();
+        }
+    }
+    libfuzzer_sys::fuzzer_mutate(data, size, max_size)
+});
+
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let input = String::from_utf8_lossy(input);
     let (text, overrides) = input.split_once("\n=====\n").unwrap_or((&input, ""));

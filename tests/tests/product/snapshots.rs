@@ -55,10 +55,11 @@ fn forged(bytes: &[u8], place: usize, word: u64) -> Vec<u8> {
 fn a_snapshot_with_any_one_wild_word_is_refused_or_can_be_stepped() {
     let options = Options::default().set("solver.max_iterations=10");
     let mut simulation = load(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/world.toml"), &options);
-    let (bytes, mut outcomes) = (include_bytes!("../../fixtures/format-1/world.snapshot"), [0; 2]);
+    let (bytes, mut outcomes) =
+        (std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/world.snapshot")).unwrap(), [0; 2]);
     for word in [0, 1, 1 << 40, u64::MAX].into_iter().chain([9e5, -1e17, 1e99, f64::MAX].map(f64::to_bits)) {
         for place in 3..bytes.len() / 8 - 1 {
-            let restored = State::from_bytes(&forged(bytes, place, word)).and_then(|state| simulation.restore(&state));
+            let restored = State::from_bytes(&forged(&bytes, place, word)).and_then(|state| simulation.restore(&state));
             outcomes[usize::from(restored.is_ok())] += 1;
             if restored.is_ok() && simulation.step().is_ok() {
                 let state = simulation.state();

@@ -235,7 +235,7 @@ impl Checks {
     /// Call this if the run stops early, after `step`. A check whose span is not over may have failed, but has not passed.
     pub fn cut_short(&mut self, step: u64) {
         let passed: Vec<bool> = self.results().map(|result| result.passed).collect();
-        for (check, passed) in self.0.iter_mut().filter(|check| check.observed).zip(passed) {
+        for (check, passed) in self.list.iter_mut().filter(|check| check.observed).zip(passed) {
             check.observed = !passed || *check.steps.end() <= step;
         }
     }
