@@ -1,6 +1,7 @@
 //! A scenario that asks for too much is refused by its file, key and value, within little memory and processor time.
 #![cfg(unix)]
 
+use std::path::Path;
 use std::process::Command;
 
 /// 1 GB of address space, and 30 s on a processor.
@@ -17,9 +18,14 @@ fn assert_refused_with(text: &str, robot: &str, flags: &[&str], words: &[&str]) 
     std::fs::write(folder.path().join("own.urdf"), format!("<robot name='own'><link name='l0'/>{robot}</robot>"))
         .unwrap();
     std::fs::write(folder.path().join("own.obj"), include_str!("../../../tests/fixtures/format-1/wedge.obj")).unwrap();
+    assert_refused_in(folder.path(), flags, words);
+}
+
+#[track_caller]
+fn assert_refused_in(folder: &Path, flags: &[&str], words: &[&str]) {
     let mut command = Command::new("sh");
     command.args(["-c", CAPS, "sh", env!("CARGO_BIN_EXE_stiction"), "run", "big.toml", "--no-record"]);
-    let output = command.args(flags).current_dir(folder.path()).output().unwrap();
+    let output = command.args(flags).current_dir(folder).output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(2), "{words:?}: {message}");
     assert!(
@@ -55,6 +61,13 @@ fn a_huge_or_deeply_nested_file_is_refused() {
         &["--set", &format!("gravity={}{}", "[".repeat(40), "]".repeat(40))],
         &["--set", "nested"],
     );
+}
+
+#[test]
+fn a_huge_file_is_refused_unread() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::File::create(folder.path().join("big.toml")).unwrap().set_len(1_000_000_000).unwrap();
+    assert_refused_in(folder.path(), &[], &["1000000000 bytes"]);
 }
 
 #[test]
@@ -164,6 +177,7 @@ fn a_robot_that_is_too_large_to_simulate_is_refused() {
     };
     let mounted = format!("{own}{}mount = 'arm.l600'", own.replace("arm", "hand"));
     assert_refused_with(&mounted, &many(600, |index| link(index, "")), &[], &[":5", "hand", "1200 degrees of freedom"]);
+    assert_refused_with(&own, &many(1000, |index| link(index, "")), &[], &["arm", "move no inertia, too many"]);
     let spheres = link(0, &"<collision><geometry><sphere radius='1'/></geometry></collision>".repeat(5001));
     assert_refused_with(&format!("{own}self_collision = true"), &spheres, &[], &[":5", "arm", "5001 shapes"]);
     assert_refused_with(&format!("{own}count = 1000"), &spheres, &[], &["arm799", "4000800 shapes"]);

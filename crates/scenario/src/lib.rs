@@ -131,7 +131,10 @@ impl Scenario {
                     stiction::Error::unknown("scenario or file", &name, builtin::scenarios()).to_string(),
                 ));
             }
-            _ => disk.read_text(path).map_err(|cause| Error(cause.to_string()))?,
+            _ => {
+                document::check_size(disk.size(path).unwrap_or(0)).map_err(|problem| problem.in_file(path))?;
+                disk.read_text(path).map_err(|cause| Error(cause.to_string()))?
+            }
         };
         Self::from_text(&text, path, options)
     }

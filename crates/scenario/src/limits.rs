@@ -3,7 +3,7 @@
 /// A fuzzer gets smaller limits, so that whatever it still finds slow is something that they miss.
 const SCALE: usize = if cfg!(fuzzing) { 1000 } else { 1 };
 /// Parsing takes some 40 times as much memory.
-pub(crate) const MAX_FILE_BYTES: usize = 64 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 /// Of lists and tables, and of the keys in an override's path. The format itself goes seven deep.
 pub(crate) const MAX_NESTING: usize = 32;
 /// In one table, such as `[parameters]`, which is searched from its start.

@@ -84,6 +84,14 @@ impl Disk {
         }
     }
 
+    /// A file's length in bytes, if reading it would go to the machine.
+    pub fn size(&self, path: &Path) -> Option<u64> {
+        match self.0 {
+            Source::Replaying(_) => None,
+            _ => path.metadata().ok().map(|metadata| metadata.len()),
+        }
+    }
+
     /// As [`Path::is_file`].
     pub fn is_file(&self, path: &Path) -> bool {
         self.find("file", path, || path.is_file().then(PathBuf::new)).is_some()

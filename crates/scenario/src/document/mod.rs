@@ -100,11 +100,16 @@ impl fmt::Display for Value {
     }
 }
 
+pub(crate) fn check_size(bytes: u64) -> Result<(), Problem> {
+    if bytes > MAX_FILE_BYTES {
+        return Err(Problem::new(format!("it has {bytes} bytes, and the limit is {MAX_FILE_BYTES}")));
+    }
+    Ok(())
+}
+
 impl Node {
     pub fn parse(text: &str) -> Result<Self, Problem> {
-        if text.len() > MAX_FILE_BYTES {
-            return Err(Problem::new(format!("it has {} bytes, and the limit is {MAX_FILE_BYTES}", text.len())));
-        }
+        check_size(text.len() as u64)?;
         let line_starts: Vec<usize> = text.match_indices('\n').map(|(index, _)| index + 1).collect();
         let line = |offset: usize| 1 + line_starts.partition_point(|&start| start <= offset);
         let table = DeTable::parse(text).map_err(|failure| {

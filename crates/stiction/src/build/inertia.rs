@@ -1,5 +1,6 @@
 //! Repairs to inertias with which a robot could not be simulated. Each comes with a warning.
 
+use super::limits::MAX_REPAIRED_ENTRIES;
 use crate::{Error, Model, Shape};
 use std::sync::Arc;
 use stiction_dynamics::{self as dynamics, Workspace};
@@ -88,6 +89,12 @@ pub(super) fn add_missing_armatures(model: &mut Model, index: usize) -> Result<(
             }
             return Ok(());
         };
+        if repaired.len() * matrix.len() > MAX_REPAIRED_ENTRIES {
+            return Err(Error(format!(
+                "over {} of its joints move no inertia, too many to repair; give its links an <inertial>, or its joints an `armature`",
+                repaired.len()
+            )));
+        }
         if let Some(number) = failure.dof.checked_sub(topology.base_dofs()) {
             let (joint, [mass, moment]) =
                 (&model.joints[joints.start + number], shapes_inertia(model, index, number + 1));

@@ -20,10 +20,12 @@ const STEPS: [f64; 2] = [1e-9, 100.0];
 const MAX_CONTACT_CAP: usize = 10_000;
 /// Solvers multiply it by small factors.
 const MAX_ITERATIONS: usize = 1_000_000_000;
-/// Each takes some 700 bytes.
+/// Each takes up to a kilobyte.
 const MAX_SHAPES: usize = 4_000_000 / SCALE;
 /// A chain's mass matrix grows with the square of this, and its factorisation with the cube.
 pub(super) const MAX_TREE_DOFS: usize = 1000;
+/// Each joint that moves no inertia has its tree's mass matrix factorised again. This bounds their number times its entries.
+pub(super) const MAX_REPAIRED_ENTRIES: usize = 20_000_000;
 /// In one robot whose links collide with each other, all pairs of which are looked at.
 pub(super) const MAX_SELF_COLLIDING_SHAPES: usize = 5000;
 /// Of one flexible body. Each looks at all its nodes.
@@ -94,9 +96,9 @@ fn count(name: &str, value: usize, most: usize) -> Result<(), Error> {
 }
 
 impl Builder {
-    /// The most bodies and links in a model. Each takes some 4 kB.
+    /// The most bodies and links in a model. Each takes some 5 kB.
     pub const MAX_BODIES: usize = 1_000_000 / SCALE;
-    /// The most tetrahedra of all flexible bodies together. Each takes some 1 kB, before its share of the factor.
+    /// The most tetrahedra of all flexible bodies together. Each takes some 600 bytes, before its share of the factor.
     pub const MAX_TETRAHEDRA: usize = 2_000_000 / SCALE;
 
     /// Counts what there would be, before any of it is made.
