@@ -17,6 +17,7 @@ mod self_collision;
 mod sensor;
 mod shapes;
 mod trajectory;
+mod twins;
 mod waypoints;
 
 pub use body::{Body, Ground, Mass};
@@ -173,6 +174,7 @@ impl Builder {
         }
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
         self_collision::add_pairs(&self.robots, &mut model)?;
+        twins::warn(&mut model);
 
         model.initial.identity = Identity::of(self);
         Ok(model)
