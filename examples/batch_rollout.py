@@ -16,7 +16,7 @@ for _ in range(6):
     moves = random.normal(mean, spread, (len(batch), len(joints)))
     batch.restore(start)
     paths = batch.rollout(joints, home + ramp * moves[:, None], steps_per_tick=10, bodies="panda_hand_tcp")
-    distances = np.linalg.norm(paths.pose[:, -1, :3] - goal, axis=-1)
+    distances = np.linalg.norm(paths.poses[:, -1, :3] - goal, axis=-1)
     best = moves[np.argsort(distances)[:10]]
     mean, spread = best.mean(axis=0), best.std(axis=0)
     print(f"the best ends {1000 * np.nanmin(distances):.0f} mm from the goal")

@@ -3,9 +3,9 @@
 use crate::Outcome;
 use std::hint::black_box;
 use std::time::Instant;
-use stiction::dynamics::{self, Kinematics, Workspace};
 use stiction::nalgebra::Vector3;
 use stiction::{Pose, RobotTree};
+use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 use stiction_scenario::{builtin, load_robot};
 
 const CALLS: u32 = 2000;

@@ -1,6 +1,7 @@
 """Simulation of robots in contact, under the exact Signorini-Coulomb law.
 
 Units are SI and z is up. A pose is `x y z qx qy qz qw`, a velocity `vx vy vz wx wy wz`, and a wrench `fx fy fz tx ty tz`.
+Results, selections and `Members` come from the package: their constructors are private, and they may gain fields.
 
 >>> import stiction
 >>> stiction.Simulation(stiction.load("panda-pick")).run().passed
@@ -16,18 +17,18 @@ from ._model import Model, load, loads
 from ._names import Names, Selection
 from ._native import State, StepReport, __version__, robots, scenarios
 from ._pose import pose
-from ._results import Check, Contacts, Run
+from ._results import CheckResult, Contacts, Run
 from ._scene import Scene
 from ._simulation import Simulation
 from ._solve import Solution, solve_global, solve_local
-from .sweep import Trial, sweep
+from ._sweep import Trial, sweep
 
 if _find_spec("gymnasium"):
     from . import envs as envs  # registers the environments
 
 __all__ = [
     "Batch",
-    "Check",
+    "CheckResult",
     "Contacts",
     "Diverged",
     "Error",

@@ -17,7 +17,7 @@ from ._simulation import checked, contacts_of
 from ._types import Array
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Trajectories:
     """What `Batch.rollout` saw at the end of each tick. Ticks that a member did not complete hold NaN."""
 
@@ -29,7 +29,7 @@ class Trajectories:
     """`(members, ticks, joints)`, of the commanded joints."""
     joint_velocity: Array
     """`(members, ticks, joints)`, of the commanded joints."""
-    pose: Array
+    poses: Array
     """`(members, ticks, bodies, 7)`."""
     readings: dict[str, Array]
     """For each sensor, `(members, ticks, channels)`."""
@@ -119,7 +119,7 @@ class Batch(Members):
             velocities=velocities,
             joint_position=positions[..., places[..., 0]],
             joint_velocity=velocities[..., places[..., 1]],
-            pose=poses if watched.shape else poses[:, :, 0],
+            poses=poses if watched.shape else poses[:, :, 0],
             readings=dict(zip(self._model.sensor_names, np.split(readings, ends, axis=-1))),
             unconverged_steps=np.array(unconverged),
             failed=self.failed,

@@ -16,6 +16,8 @@ class Members:
     Arrays have the axes `(members, names, numbers)`. A `Simulation` or `batch[3]` has no axis of members, and a single
     name gives no axis of names. Values to set may leave out leading axes, which repeats them. All values are checked
     before any is set. Arrays that are returned are copies.
+
+    Its constructor is private: make a `Simulation` or a `Batch`, or index a batch.
     """
 
     def __init__(self, model: Model, worlds: _native.Worlds, chosen: int | Sequence[int] | None) -> None:
@@ -131,11 +133,15 @@ class Members:
         self._write("joint", self._joints(joints), position, velocity)
 
     def set_target(self, joints: Names, target: ArrayLike, velocity: ArrayLike = 0.0) -> None:
-        """Aims joints at positions, under impedance unless they are prescribed. They leave their waypoints."""
+        """Aims joints at positions, under impedance unless they are prescribed. They leave their waypoints.
+
+        Their gains stay, so joints that have none, as in a robot without a controller, need `set_gains` too. After
+        `set_torque` they need `set_gravity_compensation`, or they sag.
+        """
         self._write("target", self._joints(joints), target, velocity)
 
-    def set_velocity(self, joints: Names, velocity: ArrayLike) -> None:
-        """Drives joints at velocities, with the damping that they have. They leave their waypoints."""
+    def set_target_velocity(self, joints: Names, velocity: ArrayLike) -> None:
+        """Drives joints at velocities, with the damping that they have. Their waypoints and feedforward end."""
         self._write("velocity", self._joints(joints), velocity)
 
     def set_torque(self, joints: Names, torque: ArrayLike) -> None:

@@ -14,7 +14,10 @@ from ._errors import InvalidValue, UnknownName
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """Names that were looked up once, by `Model.joints` or `Model.bodies`. It is accepted wherever names are."""
+    """Names that were looked up once, by `Model.joints` or `Model.bodies`. It is accepted wherever names are.
+
+    Its constructor is private.
+    """
 
     names: tuple[str, ...]
     """In full."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ._types import Array
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Contacts:
     """The last step's contacts, one in each row. All is in world axes."""
 
@@ -27,8 +27,8 @@ class Contacts:
         return len(self.bodies)
 
 
-@dataclass(frozen=True)
-class Check:
+@dataclass(frozen=True, kw_only=True)
+class CheckResult:
     """How one of a scenario's checks came out."""
 
     name: str
@@ -37,12 +37,14 @@ class Check:
     """The value that came nearest to a bound, or furthest beyond one."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Run:
     """How a scenario went."""
 
-    checks: tuple[Check, ...]
+    checks: tuple[CheckResult, ...]
     """Those whose time came."""
+    unreached_checks: tuple[str, ...]
+    """The names of those whose time lay beyond the run's end. They count for nothing in `passed`."""
     unconverged_steps: int
     max_penetration: float
     """In metres."""

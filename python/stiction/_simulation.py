@@ -1,5 +1,6 @@
 """A model in motion."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Self
@@ -10,7 +11,7 @@ from . import _native
 from ._errors import InvalidValue
 from ._members import Members
 from ._model import Model
-from ._results import Check, Contacts, Run
+from ._results import CheckResult, Contacts, Run
 from ._types import FilePath
 
 
@@ -58,8 +59,15 @@ class Simulation(Members):
             elif self._model.steps:
                 self.step(self._model.steps)
         finally:
-            checks, unconverged_steps, max_penetration = self._worlds.finish_judging()
-        return Run(tuple(Check(*check) for check in checks), unconverged_steps, max_penetration)
+            checks, unreached, unconverged_steps, max_penetration = self._worlds.finish_judging()
+        if unreached:
+            warnings.warn(f"the run ended before the time of these checks: {', '.join(unreached)}", stacklevel=2)
+        return Run(
+            checks=tuple(CheckResult(name=name, passed=passed, value=value) for name, passed, value in checks),
+            unreached_checks=tuple(unreached),
+            unconverged_steps=unconverged_steps,
+            max_penetration=max_penetration,
+        )
 
     def snapshot(self) -> _native.State:
         """Everything that affects the next step, for `restore`."""
@@ -101,4 +109,4 @@ def checked(model: Model) -> Model:
 def contacts_of(worlds: _native.Worlds, member: int) -> Contacts:
     rows = worlds.contacts(member).reshape(-1, 12)
     modes = np.array(["open", "stick", "slip"])[rows[:, 11].astype(int)]
-    return Contacts(rows[:, :2].astype(np.int64), rows[:, 2:5], rows[:, 5:8], rows[:, 8:11], modes)
+    return Contacts(bodies=rows[:, :2].astype(np.int64), position=rows[:, 2:5], normal=rows[:, 5:8], force=rows[:, 8:11], mode=modes)

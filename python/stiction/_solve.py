@@ -21,7 +21,7 @@ class Sparse(Protocol):
 Matrix: TypeAlias = Sparse | ArrayLike
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Solution:
     """The best iterate of a solve. Each contact has the components (normal, tangent, tangent)."""
 
@@ -51,14 +51,16 @@ def solve_local(
     solver: str = "auto",
     tolerance: float = 1e-8,
     max_iterations: int | None = None,
+    budget_ms: float | None = None,
     start: ArrayLike = 0.0,
 ) -> Solution:
     """Finds the reactions r such that they and u = W r + q obey the Signorini-Coulomb law.
 
     `W` is a SciPy or NumPy matrix, `mu` is one number or one for each contact, and `start` is a first guess of r.
+    Without `max_iterations` or a `budget_ms` of wall time, it runs until it meets the tolerance or stalls.
     """
     problem = _native.local_problem(_entries("W", W), q, mu)
-    return Solution(*problem.solve(solver, tolerance, max_iterations, start))
+    return _solution(*problem.solve(solver, tolerance, max_iterations, budget_ms, start))
 
 
 def solve_global(
@@ -71,6 +73,7 @@ def solve_global(
     solver: str = "auto",
     tolerance: float = 1e-8,
     max_iterations: int | None = None,
+    budget_ms: float | None = None,
     start: ArrayLike = 0.0,
 ) -> Solution:
     """Finds v and r such that M v = H r + f, and r and u = Hᵀv + w obey the Signorini-Coulomb law.
@@ -78,7 +81,11 @@ def solve_global(
     `M` is symmetric and positive definite, with both of its triangles. The rest is as in `solve_local`.
     """
     problem = _native.global_problem(_entries("M", M), _entries("H", H), f, w, mu)
-    return Solution(*problem.solve(solver, tolerance, max_iterations, start))
+    return _solution(*problem.solve(solver, tolerance, max_iterations, budget_ms, start))
+
+
+def _solution(r: Array, u: Array, v: Array, outcome: str, iterations: int, error: float) -> Solution:
+    return Solution(r=r, u=u, v=v, outcome=outcome, iterations=iterations, error=error)
 
 
 def _entries(name: str, matrix: Matrix) -> tuple[int, int, list[int], list[int], list[float]]:

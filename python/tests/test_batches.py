@@ -51,7 +51,7 @@ def test_a_rollout_gives_the_bits_of_a_simulation(mode, threads):
                 (paths.velocities, simulation.state_velocities()),
                 (paths.joint_position, simulation.joint_position(joints)),
                 (paths.joint_velocity, simulation.joint_velocity(joints)),
-                (paths.pose, simulation.pose(["panda_hand"])),
+                (paths.poses, simulation.pose(["panda_hand"])),
                 (paths.readings["wrist"], simulation.reading("wrist")),
             ]:
                 assert np.array_equal(noted[member, tick], now)
@@ -62,7 +62,7 @@ def test_a_rollout_gives_the_bits_of_a_simulation(mode, threads):
 def test_commands_may_be_shared_and_single_names_give_no_axis():
     batch = stiction.Batch(panda().build(), 2)
     paths = batch.rollout("panda_joint1", np.full(12, 0.2), steps_per_tick=20, bodies="panda_hand")
-    assert paths.pose.shape == (2, 12, 7)
+    assert paths.poses.shape == (2, 12, 7)
     assert paths.joint_position[:, -1] == pytest.approx([0.2, 0.2], abs=1e-4)
 
 

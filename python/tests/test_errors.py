@@ -21,7 +21,7 @@ UPRIGHT = stiction.pose()
         (lambda world: world.set_torque("arm", "much"), "must be numbers"),
         (lambda world: world.set_joint("arm", 0.1, np.inf), "`velocity` must be finite"),
         (lambda world: world.set_gains("arm", 10, [1] * 7 + [-1]), r"`damping\[7\]` must be zero or more"),
-        (lambda world: world.set_velocity(["panda_finger_joint1", "panda_joint1"], 1), "Cartesian"),
+        (lambda world: world.set_target_velocity(["panda_finger_joint1", "panda_joint1"], 1), "Cartesian"),
         (lambda world: world.place("cube", [0, 0, 1]), r"\(7,\), not \(3,\)"),
         (lambda world: world.place("cube", np.zeros(7)), "quaternion"),
         (lambda world: world.place(["cube", "arm"], UPRIGHT), "neither a free body"),

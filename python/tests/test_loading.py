@@ -98,3 +98,10 @@ def test_a_selection_from_another_model_goes_by_its_names():
     assert stiction.Simulation(other.build()).mass(selection) == 7
     with pytest.raises(stiction.UnknownName):
         stiction.Simulation(other.build()).joint_position(selection)
+
+
+def test_a_run_names_the_checks_whose_time_never_came():
+    model = stiction.loads("duration = 0.01\n[[check]]\nname = 'late'\nvalue = 'time'\nat = 3\nmin = 0")
+    with pytest.warns(UserWarning, match="late"):
+        run = stiction.Simulation(model).run()
+    assert (run.checks, run.unreached_checks) == ((), ("late",))

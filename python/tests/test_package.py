@@ -1,10 +1,13 @@
 """The stubs and the examples."""
 
+import pkgutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+import stiction
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.py"))
 assert EXAMPLES
@@ -17,3 +20,8 @@ def test_the_stubs_match_the_native_module(tmp_path):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.stem)
 def test_an_example_runs(example, tmp_path):
     assert subprocess.run([sys.executable, example], cwd=tmp_path, stdout=subprocess.PIPE, check=True).stdout
+
+
+def test_every_module_but_the_environments_is_private():
+    public = [module.name for module in pkgutil.iter_modules(stiction.__path__) if not module.name.startswith("_")]
+    assert public == ["envs"]

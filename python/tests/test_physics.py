@@ -73,7 +73,7 @@ def test_torques_accelerate_and_velocities_hold(tmp_path):
     simulation.set_torque("hinge", 1.0)
     simulation.step(120)
     assert simulation.joint_velocity("hinge") == approx(1.0, rel=1e-4)
-    simulation.set_velocity("hinge", -0.3)
+    simulation.set_target_velocity("hinge", -0.3)
     simulation.step(10)
     assert simulation.joint_velocity("hinge") == approx(-0.3, abs=1e-5)
 

@@ -25,6 +25,12 @@ def test_a_global_problem_gives_the_velocity_of_a_sliding_mass():
     assert not stiction.solve_global(*problem, max_iterations=0).converged
 
 
+def test_a_budget_that_is_spent_at_once_ends_a_solve():
+    coupled = np.kron([[1, 0.999], [0.999, 1]], np.eye(3)), [-1, 0, 0, -1, 0, 0], 0.5
+    assert stiction.solve_local(*coupled, solver="pgs", budget_ms=1e-6).outcome == "out-of-time"
+    assert stiction.solve_local(*coupled, budget_ms=np.inf).converged
+
+
 @pytest.mark.parametrize(
     ("solve", "message"),
     [
@@ -34,6 +40,7 @@ def test_a_global_problem_gives_the_velocity_of_a_sliding_mass():
         (lambda: stiction.solve_local(np.ones(3), np.zeros(3), 0.5), "must be a matrix"),
         (lambda: stiction.solve_local(np.eye(3), np.zeros(6), 0.5), r"`q` must have the shape \(3,\)"),
         (lambda: stiction.solve_local(np.eye(3), np.zeros(3), 0.5, solver="cannal"), "canal"),
+        (lambda: stiction.solve_local(np.eye(3), np.zeros(3), 0.5, budget_ms=0), "`budget_ms` must be positive"),
         (lambda: stiction.solve_global(-np.eye(3), np.eye(3), 0, 0, 0.5), "positive definite"),
     ],
 )

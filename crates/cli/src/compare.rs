@@ -6,10 +6,10 @@ use crate::{Failure, warn_all};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
-use stiction::solver::{Law, Measure};
 use stiction::{Method, SolverSettings};
 use stiction_lab::{Case, Race, Rules, Sampling};
-use stiction_scenario::{Options, solver_named};
+use stiction_scenario::{LoadOptions, solver_named};
+use stiction_solver::{Law, Measure};
 
 const EXAMPLES: &str = "Examples:
   stiction compare dish-stack --solver canal,subadmm,pgs --svg figures
@@ -115,7 +115,7 @@ impl Compare {
     }
 
     pub fn execute(&self) -> Result<u8, Failure> {
-        let (solvers, mut options, mut sampling) = (self.solvers()?, Options::default(), Sampling::default());
+        let (solvers, mut options, mut sampling) = (self.solvers()?, LoadOptions::default(), Sampling::default());
         (options.reading, options.overrides) = (self.reading.options(), self.set.clone());
         (sampling.times, sampling.states, sampling.wrenches) =
             (self.at.clone(), self.states.get(), self.wrenches.get());

@@ -4,9 +4,9 @@ use crate::reading::ReadArguments;
 use crate::{Failure, print};
 use serde_json::json;
 use std::path::PathBuf;
-use stiction::dynamics::{self, Kinematics, Workspace};
 use stiction::urdf::{Description, Joint, JointKind, Link};
 use stiction::{Builder, Pose, Robot, RobotTree};
+use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 
 #[derive(clap::Args)]
 pub(crate) struct Inspect {
@@ -41,7 +41,8 @@ fn describe(axes: &[Joint], robot: &Description) -> String {
     if axes.len() > 1 {
         facts.push(format!("axes {}", axes.iter().map(|axis| &axis.name[name.len()..]).collect::<Vec<_>>().join(" ")));
     }
-    let amounts = [("effort", joint.effort.unwrap_or(0.0)), ("damping", joint.damping), ("friction", joint.friction)];
+    let amounts =
+        [("effort", joint.effort_limit.unwrap_or(0.0)), ("damping", joint.damping), ("friction", joint.friction)];
     facts.extend(
         amounts
             .iter()

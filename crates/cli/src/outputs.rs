@@ -59,7 +59,7 @@ impl OutputArguments {
         let destination = file.map(Destination::File).or_else(|| self.recording.destination(&scenario.name));
         let Some(destination) = destination else { return Ok(None) };
         let mut options = RecorderOptions::new(&scenario.name);
-        (options.frame_rate, options.camera) = (self.fps, scenario.camera.map(|camera| [camera.eye, camera.target]));
+        (options.frame_rate, options.camera) = (self.fps, scenario.camera);
         options.iterations = self.record_iterations;
         Ok(Some((Recorder::new(&destination, simulation, &options)?, destination)))
     }

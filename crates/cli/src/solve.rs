@@ -4,8 +4,8 @@ use crate::{DONE, FAILED, Failure, print, tell};
 use serde_json::json;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use stiction::solver::{Outcome, Report, Settings, Solver, StandardProblem};
 use stiction_fclib::File;
+use stiction_solver::{Outcome, Report, Settings, Solver, StandardProblem};
 
 const EXAMPLES: &str = "Examples:
   stiction solve Box_Stacks-i0122-82-5.hdf5

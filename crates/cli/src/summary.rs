@@ -138,7 +138,7 @@ impl Summary {
             "residual": { "mean": self.mean(self.residual), "max": self.residual.max },
             "unconverged_steps": self.unconverged, "stalled_steps": self.stalled, "relaxed_steps": self.relaxed, "max_penetration": self.penetration,
             "efforts": self.measurements.efforts_json(model), "sensors": self.measurements.sensors_json(model),
-            "tolerance": model.solver().tolerance, "granular_tolerance": model.solver().granular_tolerance, "granular_steps": self.loose,
+            "tolerance": model.solver().tolerance, "granular_tolerance": model.solver().granular_tolerance_or_default(), "granular_steps": self.loose,
             "checks": checks, "unreached_checks": scenario.checks.unreached().collect::<Vec<_>>(),
             "saved_steps": self.saved.iter().map(|(step, file)| json!({ "step": step, "file": file.to_string_lossy() })).collect::<Vec<_>>(),
             "diverged": self.diverged.as_ref().map(|diverged| json!({ "step": diverged.step, "bodies": diverged.bodies })),
@@ -187,7 +187,7 @@ impl Summary {
             ),
             format!("  penetration  max {:.3} µm{}", self.penetration * 1e6, between.unwrap_or_default()),
         ];
-        let (strict, loose) = (model.solver().tolerance, model.solver().granular_tolerance);
+        let (strict, loose) = (model.solver().tolerance, model.solver().granular_tolerance_or_default());
         let granular = (self.loose > 0)
             .then(|| format!("; in {} steps, auto gave granular islands the looser {loose:e}", self.loose));
         lines.insert(6, format!("  tolerance    {strict:e} m/s{}", granular.unwrap_or_default()));

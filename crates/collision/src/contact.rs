@@ -99,7 +99,7 @@ impl Contact {
 
     /// Whether it carries a force.
     #[inline]
-    pub fn is_loaded(&self) -> bool {
+    pub(crate) fn is_loaded(&self) -> bool {
         self.impulse != Vector::zeros()
     }
 }

@@ -1,3 +1,5 @@
+//! Internal to Stiction, with no stable API: use the crate `stiction`.
+//!
 //! Collision detection: shapes, a broad phase, exact contact manifolds, and the search for the
 //! contacts that a step's motion needs. It knows nothing of joints or of solvers.
 

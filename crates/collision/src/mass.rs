@@ -44,6 +44,7 @@ impl MassProperties {
 
 impl Shape {
     /// `None` for a shape with no finite volume.
+    #[doc(hidden)]
     pub fn mass_properties(&self) -> Option<MassProperties> {
         let ball = |radius: f64| 4.0 / 3.0 * PI * radius.powi(3);
         let rod = |radius: f64, length: f64| {

@@ -153,6 +153,7 @@ impl Ray {
 impl Shape {
     /// The distance from `origin`, along the unit `direction`, to the first surface of the shape at `pose`;
     /// zero from inside it. `None` if there is none within `range`, which may be infinite.
+    #[doc(hidden)]
     pub fn cast_ray(&self, pose: &Pose, origin: &Vector3<f64>, direction: &Vector3<f64>, range: f64) -> Option<f64> {
         let ray = Ray {
             origin: pose.rotation.inverse_transform_vector(&(origin - pose.translation.vector)),

@@ -10,6 +10,7 @@ use std::sync::Arc;
 #[non_exhaustive]
 pub enum Shape {
     /// Everything below z = 0.
+    #[doc(hidden)]
     Plane,
     /// Centred.
     Sphere {
@@ -69,6 +70,7 @@ pub(crate) fn positive(name: &str, value: f64) -> Result<(), ShapeError> {
 
 impl Shape {
     /// Checks that a solid's points are neither too far from its origin nor too close together to compute with.
+    #[doc(hidden)]
     pub fn check_points(points: &[Vector3<f64>]) -> Result<(), ShapeError> {
         let [least, most] = LENGTHS;
         // What is not finite has errors of its own.

@@ -60,6 +60,7 @@ pub(crate) fn arc(
 
 impl Shape {
     /// The closed surface, with about `facets` to a turn where it is curved. `None` for a plane.
+    #[doc(hidden)]
     pub fn surface(&self, facets: usize) -> Option<Surface> {
         let facets = facets.max(3);
         let rounded = |radius: f64, length: f64| {

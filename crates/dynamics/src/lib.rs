@@ -1,3 +1,5 @@
+//! Internal to Stiction, with no stable API: use the crate `stiction`.
+//!
 //! Rigid-body dynamics of kinematic trees.
 //!
 //! Every spatial quantity is in world axes and is taken about one point per tree, the origin of its

@@ -4,9 +4,9 @@ use crate::Error;
 use fastrand::Rng;
 use std::path::{Path, PathBuf};
 use stiction::nalgebra::Vector3;
-use stiction::solver::{Problem, Solution, StandardProblem};
 use stiction::{BodyId, Inspection, Simulation};
 use stiction_scenario::Scenario;
+use stiction_solver::{Problem, Solution, StandardProblem};
 
 pub(crate) enum Posed {
     Step(Box<Problem>, Solution),
@@ -59,7 +59,7 @@ fn random_vector(rng: &mut Rng) -> Vector3<f64> {
 /// Each free body and floating base, once.
 fn free_bodies(simulation: &Simulation) -> Vec<BodyId> {
     let mut bodies: Vec<_> = simulation.model().bodies().filter(|&body| simulation.load(body).is_ok()).collect();
-    bodies.dedup_by_key(|body| simulation.model().owner_name(*body));
+    bodies.dedup_by_key(|body| simulation.model().body_owner_name(*body));
     bodies
 }
 
@@ -70,7 +70,7 @@ pub(crate) fn shake(simulation: &mut Simulation, strength: f64, rng: &mut Rng) -
         let force = strength * mass * EARTH_GRAVITY;
         let torque = strength * EARTH_GRAVITY * (mass * inertia.trace() / 3.0).sqrt();
         let (force, torque) = (load.linear + random_vector(rng) * force, load.angular + random_vector(rng) * torque);
-        simulation.set_load(body, force, torque).map_err(Error::of)?;
+        simulation.set_load(body, stiction::Force::new(force, torque)).map_err(Error::of)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use crate::{Case, Status};
 use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
-use stiction::solver::{Gauge, Law, Measure, Method, Report, Settings, Solver, Watch};
+use stiction_solver::{Gauge, Law, Measure, Method, Report, Settings, Solver, Watch};
 
 /// What every solver is held to.
 #[derive(Clone, Copy, Debug)]
@@ -152,7 +152,7 @@ impl Case {
     fn race(&self, solver: &mut Solver, settings: &Settings, rules: &Rules) -> Run {
         // The rules end the solve, not the solver's own measure.
         let mut settings = *settings;
-        (settings.tolerance, settings.granular_tolerance, settings.budget) = (0.0, 0.0, Some(rules.budget));
+        (settings.tolerance, settings.granular_tolerance, settings.budget) = (0.0, Some(0.0), Some(rules.budget));
         // On an FCLIB problem, the default solver counts single Newton steps.
         let counts_steps = settings.method == Method::Auto && matches!(self.posed, Posed::Standard(_));
         settings.max_iterations =

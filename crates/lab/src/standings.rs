@@ -5,8 +5,8 @@ use crate::race::Run;
 use crate::statistics::{median, profiles, quantile};
 use crate::{Findings, Race};
 use serde_json::{Value, json};
-use stiction::solver::{Law, Measure};
 use stiction_record::{Axis, Chart, Series};
+use stiction_solver::{Law, Measure};
 
 /// Points on a curve, at most.
 const SAMPLES: usize = 120;

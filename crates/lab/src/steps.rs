@@ -2,8 +2,8 @@
 
 use crate::Error;
 use std::path::Path;
-use stiction::solver::{GlobalProblem, StandardProblem};
 use stiction::{StepProblem, StepReport};
+use stiction_solver::{GlobalProblem, StandardProblem};
 
 /// Writes a step as a global FCLIB problem, with the step's own answer as its solution. Its velocities are in the order of the
 /// state's. Returns what became of the rows that FCLIB cannot express, which is empty if there were none.

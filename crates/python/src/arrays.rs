@@ -110,10 +110,3 @@ pub(crate) fn pose_from(numbers: &[f64]) -> Pose {
     let turn = UnitQuaternion::from_quaternion(Quaternion::new(numbers[6], numbers[3], numbers[4], numbers[5]));
     Pose::from_parts(Vector3::from_column_slice(&numbers[..3]).into(), turn.to_rotation_matrix())
 }
-
-/// `x y z qx qy qz qw`, with the sign of the CSV file's.
-pub(crate) fn pose_numbers(pose: &Pose) -> [f64; 7] {
-    let (place, turn) = (pose.translation, UnitQuaternion::from_rotation_matrix(&pose.rotation).coords);
-    let turn = turn * turn.w.signum();
-    [place.x, place.y, place.z, turn.x, turn.y, turn.z, turn.w]
-}

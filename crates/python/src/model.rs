@@ -89,7 +89,7 @@ impl Model {
     #[getter]
     fn bodies(&self) -> Vec<(&str, &str)> {
         let model = &self.scenario.model;
-        model.bodies().map(|body| (model.body_name(body), model.owner_name(body))).collect()
+        model.bodies().map(|body| (model.body_name(body), model.body_owner_name(body))).collect()
     }
 
     /// Each one's name, its robot's, and whether it mimics another.
@@ -123,7 +123,11 @@ impl Model {
     /// Each joint's index among a state's positions, and among its velocities.
     #[getter]
     fn joint_places(&self) -> Vec<(usize, usize)> {
-        self.joint_ids.iter().map(|&joint| self.scenario.model.joint_places(joint)).collect()
+        let model = &self.scenario.model;
+        self.joint_ids
+            .iter()
+            .map(|&joint| (model.joint_position_index(joint), model.joint_velocity_index(joint)))
+            .collect()
     }
 
     fn joints_to(&self, link: usize) -> Vec<usize> {

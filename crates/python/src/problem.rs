@@ -3,10 +3,10 @@
 use crate::arrays::Array;
 use crate::errors::{count, guard, invalid};
 use crate::interrupt::interruptible;
-use crate::report::outcome_name;
 use pyo3::prelude::*;
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 use stiction::solver::{GlobalProblem, LocalProblem, Solver, Sparse, StandardProblem};
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -28,6 +28,13 @@ fn vector(name: &str, object: &Object<'_>, length: usize) -> PyResult<Vec<f64>> 
 fn contacts(name: &str, columns: usize) -> PyResult<usize> {
     let refusal = || invalid(format!("`{name}` must have three columns for each contact, not {columns}"));
     columns.is_multiple_of(3).then_some(columns / 3).ok_or_else(refusal)
+}
+
+fn budget(milliseconds: f64) -> PyResult<Duration> {
+    let refusal = || invalid(format!("`budget_ms` must be positive, not {milliseconds}"));
+    (milliseconds > 0.0)
+        .then(|| Duration::try_from_secs_f64(milliseconds / 1e3).unwrap_or(Duration::MAX))
+        .ok_or_else(refusal)
 }
 
 #[pyfunction]
@@ -59,6 +66,7 @@ impl Problem {
         solver: &str,
         tolerance: f64,
         max_iterations: Option<i64>,
+        budget_ms: Option<f64>,
         start: &Object<'_>,
     ) -> PyResult<(Array, Array, Array, &'static str, usize, f64)> {
         if !(tolerance.is_finite() && tolerance >= 0.0) {
@@ -67,6 +75,7 @@ impl Problem {
         let mut settings = stiction_scenario::solver_named(solver).map_err(invalid)?;
         settings.tolerance = tolerance;
         settings.max_iterations = max_iterations.map(|limit| count("max_iterations", limit, 0)).transpose()?;
+        settings.budget = budget_ms.map(budget).transpose()?;
         let mut reactions = vector("start", start, 3 * self.0.contacts())?;
         interruptible(start.py(), |stop| {
             let mut watch = |_, _: &[f64]| {
@@ -75,7 +84,7 @@ impl Problem {
             let report = Solver::default().solve_standard(&self.0, &settings, &mut reactions, Some(&mut watch));
             let solution = self.0.solution(&reactions);
             let [r, u, v] = [solution.reactions, solution.gaps, solution.velocities].map(Array::vector);
-            Ok((r, u, v, outcome_name(report.outcome), report.iterations, report.residual))
+            Ok((r, u, v, report.outcome.name(), report.iterations, report.residual))
         })
     }
 }

@@ -1,6 +1,5 @@
 //! What can be read of a simulation, by the names that Python's methods pass.
 
-use crate::arrays::pose_numbers;
 use crate::errors::invalid;
 use crate::model::{Model, index_of};
 use pyo3::PyResult;
@@ -37,7 +36,7 @@ pub(crate) fn read(
         "velocities" => numbers.extend(simulation.state().velocities()),
         "kinetic_energy" => numbers.push(simulation.kinetic_energy()),
         "potential_energy" => numbers.push(simulation.potential_energy()),
-        "pose" => numbers.extend(bodies.flat_map(|body| pose_numbers(&simulation.pose(body)))),
+        "pose" => numbers.extend(bodies.flat_map(|body| stiction::pose_to_array(&simulation.pose(body)))),
         "rotation" => bodies.for_each(|body| numbers.extend(simulation.pose(body).rotation.transpose().matrix())),
         "velocity" => numbers.extend(bodies.flat_map(|body| simulation.velocity(body).to_array())),
         "contact_wrench" => numbers.extend(bodies.flat_map(|body| simulation.contact_wrench(body).to_array())),
@@ -48,8 +47,11 @@ pub(crate) fn read(
         "joint_effort" => numbers.extend(joints.map(|joint| simulation.joint_effort(joint))),
         "target" => numbers.extend(drives.map(|drive| drive.target)),
         "gains" => numbers.extend(drives.flat_map(|drive| [drive.stiffness, drive.damping])),
-        "cartesian_pose" => numbers
-            .extend(items.iter().flat_map(|&item| pose_numbers(&simulation.cartesian_pose(model.controllers[item].1)))),
+        "cartesian_pose" => numbers.extend(
+            items
+                .iter()
+                .flat_map(|&item| stiction::pose_to_array(&simulation.cartesian_pose(model.controllers[item].1))),
+        ),
         _ => return Err(invalid(format!("unknown quantity \"{quantity}\""))),
     }
     Ok(())
@@ -63,7 +65,7 @@ pub(crate) fn contacts(model: &Model, simulation: &Simulation, numbers: &mut Vec
         numbers.push(match contact.mode {
             ContactMode::Open => 0.0,
             ContactMode::Stick => 1.0,
-            ContactMode::Slip => 2.0,
+            _ => 2.0,
         });
     }
 }

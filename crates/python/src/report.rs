@@ -2,22 +2,10 @@
 
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
-use stiction::Outcome;
 
 /// The quality and the cost of one step.
 #[pyclass(frozen, module = "stiction")]
 pub(crate) struct StepReport(pub stiction::StepReport);
-
-/// As in the command's JSON.
-pub(crate) fn outcome_name(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Converged => "converged",
-        Outcome::Relaxed => "relaxed",
-        Outcome::OutOfTime => "out-of-time",
-        Outcome::OutOfIterations => "out-of-iterations",
-        _ => "stalled",
-    }
-}
 
 #[pymethods]
 impl StepReport {
@@ -30,7 +18,7 @@ impl StepReport {
     /// The worst of any island: `converged`, `relaxed`, `out-of-time`, `out-of-iterations` or `stalled`.
     #[getter]
     fn outcome(&self) -> &str {
-        outcome_name(self.0.outcome)
+        self.0.outcome.name()
     }
 
     /// The largest violation of any constraint's law, in m/s.

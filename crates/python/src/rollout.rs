@@ -4,7 +4,7 @@ use crate::arrays::{Array, written};
 use crate::errors::invalid;
 use pyo3::prelude::*;
 use std::sync::atomic::AtomicBool;
-use stiction::{Batch, BodyId, Command, JointId, Rollout, Trajectories};
+use stiction::{Batch, BodyId, CommandMode, JointId, Rollout, Trajectories};
 
 /// Positions, velocities, poses and readings, each by member and tick; and each member's unconverged steps.
 pub(crate) type Tracks = (Array, Array, Array, Array, Vec<usize>);
@@ -13,17 +13,17 @@ pub(crate) type Tracks = (Array, Array, Array, Array, Vec<usize>);
 pub(crate) struct Plan {
     pub ticks: usize,
     pub steps_per_tick: usize,
-    pub command: Command,
+    pub mode: CommandMode,
     pub commands: Vec<f64>,
     pub joints: Vec<JointId>,
     pub bodies: Vec<BodyId>,
 }
 
-pub(crate) fn command_named(mode: &str) -> PyResult<Command> {
+pub(crate) fn mode_named(mode: &str) -> PyResult<CommandMode> {
     match mode {
-        "target" => Ok(Command::Target),
-        "velocity" => Ok(Command::Velocity),
-        "torque" => Ok(Command::Torque),
+        "target" => Ok(CommandMode::Target),
+        "velocity" => Ok(CommandMode::Velocity),
+        "torque" => Ok(CommandMode::Torque),
         _ => Err(invalid(format!("`mode` must be \"target\", \"velocity\" or \"torque\", not \"{mode}\""))),
     }
 }
@@ -55,17 +55,14 @@ impl Plan {
     /// Steps alone.
     pub fn idle(steps: usize) -> Self {
         let (commands, joints, bodies) = Default::default();
-        Self { ticks: 1, steps_per_tick: steps, command: Command::Target, commands, joints, bodies }
+        Self { ticks: 1, steps_per_tick: steps, mode: CommandMode::Target, commands, joints, bodies }
     }
 
     pub fn run(&self, batch: &mut Batch, stop: Option<&AtomicBool>) -> PyResult<Tracks> {
         let (mut rollout, mut noted) = (Rollout::new(self.ticks), Trajectories::default());
-        (rollout.steps_per_tick, rollout.command, rollout.stop) = (self.steps_per_tick, self.command, stop);
+        (rollout.steps_per_tick, rollout.mode, rollout.stop) = (self.steps_per_tick, self.mode, stop);
         (rollout.joints, rollout.commands, rollout.bodies) = (&self.joints, &self.commands, &self.bodies);
         batch.rollout(&rollout, &mut noted).map_err(invalid)?;
-        for pose in noted.poses.chunks_mut(7).filter(|pose| pose[6].is_sign_negative()) {
-            pose[3..].iter_mut().for_each(|part| *part = -*part);
-        }
         let (model, members) = (batch.model(), batch.members().len());
         let channels = model.sensors().map(|sensor| model.sensor_kind(sensor).channels().len()).sum();
         let array = |values, row: &[usize]| Array { shape: [&[members, self.ticks], row].concat(), values };
@@ -74,7 +71,7 @@ impl Plan {
             array(noted.velocities, &[model.initial_state().velocities().len()]),
             array(noted.poses, &[self.bodies.len(), 7]),
             array(noted.readings, &[channels]),
-            noted.unconverged,
+            noted.unconverged_steps,
         ))
     }
 }

@@ -56,9 +56,7 @@ fn lookup(setting: &str) -> Option<(&'static [Argument], Action)> {
         ),
         "load" => (
             &[("force", &[3], Finite), ("torque", &[3], Finite)],
-            Action::Body(is_free, |world, body, x| {
-                world.set_load(body, Vector3::from_column_slice(&x[..3]), Vector3::from_column_slice(&x[3..]))
-            }),
+            Action::Body(is_free, |world, body, x| world.set_load(body, Force::from_slice(x))),
         ),
         "mass" => (&[("mass", &[], Positive)], Action::Body(has_mass, |world, body, x| world.set_mass(body, x[0]))),
         "friction" => (
@@ -76,7 +74,9 @@ fn lookup(setting: &str) -> Option<(&'static [Argument], Action)> {
                 amend(world, joint, |drive| drive.target_velocity = x[1])
             }),
         ),
-        "velocity" => (&[("velocity", &[], Finite)], Action::Drive(|world, joint, x| world.set_velocity(joint, x[0]))),
+        "velocity" => {
+            (&[("velocity", &[], Finite)], Action::Drive(|world, joint, x| world.set_target_velocity(joint, x[0])))
+        }
         "torque" => (&[("torque", &[], Finite)], Action::Drive(|world, joint, x| world.set_torque(joint, x[0]))),
         "gains" => (
             &[("stiffness", &[], NotNegative), ("damping", &[], NotNegative)],

@@ -8,8 +8,9 @@ use stiction::{Simulation, StepReport};
 use stiction_record::{CsvWriter, Destination, Recorder, RecorderOptions, check_outputs};
 use stiction_scenario::{Checks, Scenario};
 
-/// Each check's name, whether it passed and its value; the unconverged steps; and the deepest overlap.
-pub(crate) type Verdict = (Vec<(String, bool, f64)>, usize, f64);
+/// Each check's name, whether it passed and its value; the checks whose time never came; the unconverged steps; and the
+/// deepest overlap.
+pub(crate) type Verdict = (Vec<(String, bool, f64)>, Vec<String>, usize, f64);
 
 #[derive(Default)]
 struct Judge {
@@ -92,7 +93,8 @@ impl Single {
 
     pub fn finish_judging(&mut self) -> Verdict {
         let Judge { checks, unconverged, penetration } = self.watchers.judge.take().unwrap_or_default();
-        (checks.results().map(|check| (check.name, check.passed, check.value)).collect(), unconverged, penetration)
+        let results = checks.results().map(|check| (check.name, check.passed, check.value)).collect();
+        (results, checks.unreached().map(Into::into).collect(), unconverged, penetration)
     }
 
     pub fn start_recording(&mut self, scenario: &Scenario, destination: &Destination, frame_rate: f64) -> PyResult<()> {
@@ -106,7 +108,7 @@ impl Single {
             _ => None,
         };
         let mut options = RecorderOptions::new(&scenario.name);
-        (options.frame_rate, options.camera) = (frame_rate, scenario.camera.map(|camera| [camera.eye, camera.target]));
+        (options.frame_rate, options.camera) = (frame_rate, scenario.camera);
         self.watchers.recorder = Some(Recorder::new(destination, &self.simulation, &options).map_err(unwritten)?);
         self.watchers.recording_file = file;
         Ok(())

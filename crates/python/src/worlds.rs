@@ -9,7 +9,7 @@ use crate::interrupt::{INTERVAL, interruptible};
 use crate::members::{Chosen, Members};
 use crate::model::{Model, pick};
 use crate::report::StepReport;
-use crate::rollout::{Plan, Tracks, command_named, commands_from};
+use crate::rollout::{Plan, Tracks, commands_from, mode_named};
 use crate::settings::Change;
 use crate::single::{Single, Verdict};
 use crate::{quantities, state::State};
@@ -94,7 +94,10 @@ impl Worlds {
         let size = size.map(|size| count("size", size, 1)).transpose()?;
         let scenario = &model.get().scenario;
         let make = || match size {
-            Some(size) => Batch::new(scenario.model.clone(), size, threads).map(Members::Many).map_err(invalid),
+            Some(size) => {
+                let mut batch = Batch::new(scenario.model.clone(), size).map_err(invalid)?;
+                batch.set_threads(threads).map(|()| Members::Many(batch)).map_err(invalid)
+            }
             None => Ok(Members::One(Box::new(Single::new(scenario, threads)?))),
         };
         let members = Mutex::new(py.detach(|| guard(make))?);
@@ -132,7 +135,7 @@ impl Worlds {
     fn nodes(&self, chosen: &Object<'_>, body: usize) -> PyResult<Array> {
         let (model, body) = (&self.model.get().scenario.model, self.model.get().body_ids[body]);
         let rigid = || invalid(format!("\"{}\" is not flexible, so it has no nodes", model.body_name(body)));
-        let count = model.tetrahedra(body).ok_or_else(rigid)?.0.nodes().len();
+        let count = model.tetrahedra(body).ok_or_else(rigid)?.nodes().len();
         self.gather(chosen, &[count, 3], |member, numbers| {
             member.nodes(body).for_each(|node| numbers.extend(&node));
             Ok(())
@@ -260,10 +263,10 @@ impl Worlds {
         bodies: Vec<usize>,
     ) -> PyResult<Tracks> {
         let (py, model) = (commands.py(), self.model.get());
-        let (command, steps_per_tick) = (command_named(mode)?, count("steps_per_tick", steps_per_tick, 1)?);
+        let (mode, steps_per_tick) = (mode_named(mode)?, count("steps_per_tick", steps_per_tick, 1)?);
         let (ticks, commands) = commands_from(commands, self.size, &axis)?;
         let (joints, bodies) = (pick(&model.joint_ids, &joints), pick(&model.body_ids, &bodies));
-        self.run(py, &Plan { ticks, steps_per_tick, command, commands, joints, bodies })
+        self.run(py, &Plan { ticks, steps_per_tick, mode, commands, joints, bodies })
     }
 
     fn report(&self, py: Python<'_>, member: usize) -> PyResult<StepReport> {

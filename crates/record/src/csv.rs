@@ -4,7 +4,6 @@ use crate::Error;
 use crate::whole::WholeFile;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use stiction::nalgebra::UnitQuaternion;
 use stiction::{BodyId, BodyKind, Model, Simulation};
 
 const MOTION: [&str; 13] = ["x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz"];
@@ -51,7 +50,7 @@ impl CsvWriter {
         for &(_, body, columns) in &bodies {
             let quantities =
                 MOTION.iter().filter(|_| columns.motion).chain(["fx", "fy", "fz"].iter().filter(|_| columns.force));
-            header.extend(quantities.map(|quantity| field(model.owner_name(body), quantity)));
+            header.extend(quantities.map(|quantity| field(model.body_owner_name(body), quantity)));
         }
         header.extend(
             model.joints().flat_map(|joint| ["q", "v"].map(|quantity| field(model.joint_name(joint), quantity))),
@@ -72,15 +71,8 @@ impl CsvWriter {
         let (mut row, forces) = (Vec::new(), simulation.contact_forces());
         for &(index, body, columns) in &self.bodies {
             if columns.motion {
-                let pose = simulation.pose(body);
-                let turn = UnitQuaternion::from_rotation_matrix(&pose.rotation).coords;
-                row.extend(
-                    pose.translation
-                        .vector
-                        .iter()
-                        .chain(&(turn * turn.w.signum()))
-                        .chain(&simulation.velocity(body).to_array()),
-                );
+                row.extend(stiction::pose_to_array(&simulation.pose(body)));
+                row.extend(simulation.velocity(body).to_array());
             }
             row.extend(forces[index].iter().filter(|_| columns.force));
         }

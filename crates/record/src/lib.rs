@@ -1,4 +1,4 @@
-//! Rerun recordings, CSV files and charts of a simulation.
+//! Rerun recordings and CSV files of a simulation. What this documentation shows is stable.
 
 mod chart;
 mod csv;
@@ -7,11 +7,16 @@ mod paths;
 mod rerun;
 mod whole;
 
+#[doc(hidden)]
 pub use chart::{Axis, Chart, Series};
 pub use csv::CsvWriter;
+#[doc(hidden)]
 pub use paths::check_outputs;
 #[cfg(feature = "rerun")]
-pub use rerun::{Destination, Recorder, RecorderOptions, record_charts};
+#[doc(hidden)]
+pub use rerun::record_charts;
+#[cfg(feature = "rerun")]
+pub use rerun::{Destination, Recorder, RecorderOptions};
 
 /// Smaller residuals are plotted as this, since log10(0) cannot be drawn.
 const LEAST_RESIDUAL: f64 = 1e-16;

@@ -2,9 +2,9 @@
 //!
 //! ```
 //! use stiction::Simulation;
-//! use stiction_scenario::{Options, Scenario};
+//! use stiction_scenario::{LoadOptions, Scenario};
 //!
-//! let mut scenario = Scenario::load("heavy-stack", &Options::default().set("load=50"))?;
+//! let mut scenario = Scenario::load("heavy-stack", &LoadOptions::default().set("load=50"))?;
 //! let mut simulation = Simulation::new(scenario.model.clone());
 //! scenario.checks.observe(&simulation, &Default::default());
 //! for _ in 0..scenario.steps {
@@ -31,8 +31,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use stiction::solver::UnknownSolver;
-use stiction::urdf::{Description, Disk, ReadOptions};
-use stiction::{Method, Model, SolverSettings};
+use stiction::{Camera, Method, Model, SolverSettings};
+use stiction_urdf::{Description, Disk, ReadOptions};
 
 /// Bad input: the file, the place in it, and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,7 +42,7 @@ pub struct Error(String);
 /// Changes to make while loading.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Options {
+pub struct LoadOptions {
     /// Each is `PATH=VALUE`, as in `body.cube.friction=0.1`. Later ones win.
     pub overrides: Vec<String>,
     /// Where to look for packages; and for a robot file, its xacro arguments.
@@ -51,23 +51,12 @@ pub struct Options {
     pub floating: bool,
 }
 
-impl Options {
+impl LoadOptions {
     /// Adds an override.
     pub fn set(mut self, assignment: impl Into<String>) -> Self {
         self.overrides.push(assignment.into());
         self
     }
-}
-
-/// Where a viewer's camera starts.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Camera {
-    /// Its position.
-    pub eye: [f64; 3],
-    /// What it looks at.
-    pub target: [f64; 3],
 }
 
 /// A model, how long to run it, and how to judge the run.
@@ -97,7 +86,7 @@ pub struct Scenario {
 impl Scenario {
     /// Loads a `.toml` file, a built-in scenario, or a robot (a URDF file or a built-in one), which
     /// is stood on the ground to hold its pose.
-    pub fn load(source: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+    pub fn load(source: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let (path, disk) = (source.as_ref(), &options.reading.disk);
         let name = path.to_string_lossy();
         let extension =
@@ -140,16 +129,16 @@ impl Scenario {
     }
 
     /// Reads scenario text as if it were the file at `path`, which need not exist.
-    pub fn from_text(text: &str, path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+    pub fn from_text(text: &str, path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
         let document = Node::parse(text).map_err(|problem| problem.in_file(path))?;
         Self::from_document(document, path, Some(path.parent().unwrap_or(Path::new(""))), options, None)
     }
 
-    fn from_robot(path: &Path, options: &Options) -> Result<Self, Error> {
+    fn from_robot(path: &Path, options: &LoadOptions) -> Result<Self, Error> {
         let robot = load_robot(path, &options.reading)?;
         let document = robot_file::document(path, &robot, options.floating)?;
-        let read = |options: &Options| {
+        let read = |options: &LoadOptions| {
             Self::from_document(document.clone(), path, Some(Path::new("")), options, Some(robot.clone()))
         };
         let (mut scenario, mut amended) = (read(options)?, options.clone());
@@ -169,7 +158,7 @@ impl Scenario {
         mut document: Node,
         path: &Path,
         folder: Option<&Path>,
-        options: &Options,
+        options: &LoadOptions,
         robot: Option<Description>,
     ) -> Result<Self, Error> {
         let applied = document.set_all(&options.overrides);

@@ -31,7 +31,7 @@ const BODY: &[(&str, BodyMeasure)] = &[
     ("wz", |simulation, body| simulation.velocity(body).angular.z),
     ("speed", |simulation, body| simulation.velocity(body).linear.norm()),
     ("spin", |simulation, body| simulation.velocity(body).angular.norm()),
-    ("volume", Simulation::swelling),
+    ("volume", Simulation::volume_ratio),
     ("strain", Simulation::strain),
     ("bottom", |simulation, body| simulation.nodes(body).map(|node| node.z).reduce(f64::min).unwrap_or(f64::NAN)),
     ("tilt", |simulation, body| {
@@ -94,7 +94,7 @@ impl<'a> Directory<'a> {
     pub fn new(model: &'a Model) -> Self {
         Self {
             model,
-            owners: model.bodies().map(|body| model.owner_name(body)).collect(),
+            owners: model.bodies().map(|body| model.body_owner_name(body)).collect(),
             joints: model.joints().map(|joint| (model.joint_name(joint), joint)).collect(),
             connections: model
                 .connections()

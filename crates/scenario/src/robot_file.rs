@@ -67,7 +67,7 @@ pub(crate) fn choices(model: &Arc<Model>) -> Vec<String> {
     let place = |(body, base)| {
         format!(
             "the base of \"{}\" is {base} at z = {:.4} m, which puts its lowest point just above the ground",
-            model.owner_name(body),
+            model.body_owner_name(body),
             simulation.pose(body).translation.z
         )
     };

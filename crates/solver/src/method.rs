@@ -1,7 +1,8 @@
 //! The solvers, their names, and the law that each solves.
 
 /// A solution method. The first four are for simulation; the others are the published methods that they are
-/// compared with, which run in any scenario too, but allocate and use one thread.
+/// compared with, which run in any scenario too, but allocate and use one thread. Only those of
+/// [`Method::PRODUCTION`] are stable: a later release may change or drop the others, and their options.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
@@ -47,6 +48,7 @@ pub enum Method {
 
 /// What a solution has to satisfy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Law {
     /// Signorini's and Coulomb's laws.
     #[default]
@@ -130,6 +132,7 @@ impl Method {
     }
 
     /// Whether an iteration is a whole Newton solve, so that tens of them do what hundreds of others do.
+    #[doc(hidden)]
     pub fn is_second_order(self) -> bool {
         matches!(self, Self::Auto | Self::Canal | Self::CanalPublished | Self::Dogleg | Self::DampedNewton)
     }

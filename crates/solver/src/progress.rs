@@ -26,6 +26,19 @@ pub enum Outcome {
     Stalled,
 }
 
+impl Outcome {
+    /// `converged`, `relaxed`, `out-of-time`, `out-of-iterations` or `stalled`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Converged => "converged",
+            Self::Relaxed => "relaxed",
+            Self::OutOfTime => "out-of-time",
+            Self::OutOfIterations => "out-of-iterations",
+            Self::Stalled => "stalled",
+        }
+    }
+}
+
 /// What a solve achieved, and at what cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
@@ -33,9 +46,9 @@ pub enum Outcome {
 pub struct Report {
     /// How it ended.
     pub outcome: Outcome,
-    /// [`Problem::residual`](crate::Problem::residual) of the returned impulses, in m/s.
+    /// Of the returned impulses: for a standard problem [its error](crate::LocalProblem::error), and in a step in m/s.
     pub residual: f64,
-    /// The tolerance that was in force, in m/s.
+    /// The tolerance that was in force.
     pub tolerance: f64,
     /// The kind of method that ran, which under `Auto` depends on the problem.
     pub method: Method,

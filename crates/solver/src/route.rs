@@ -34,7 +34,7 @@ impl Route {
         if contacts.is_empty() && problem.rows.len() <= direct::MAX_ROWS {
             return (Self::Direct, settings.tolerance);
         }
-        let loose = settings.granular_tolerance.max(settings.tolerance);
+        let loose = settings.granular_tolerance_or_default().max(settings.tolerance);
         if bodies < HEAP_BODIES || loose < FIRST_ORDER_TOLERANCE {
             return (Self::Canal, settings.tolerance);
         }

@@ -4,6 +4,10 @@ use crate::Method;
 use crate::variant::Variant;
 use std::time::Duration;
 
+/// The defaults, in m/s.
+const TOLERANCE: f64 = 1e-6;
+const GRANULAR_TOLERANCE: f64 = 1e-4;
+
 /// How SubADMM solves with a tree's matrix. Both routes give the same iterates, up to rounding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,14 +30,17 @@ pub struct Settings {
     /// A solve has converged once its residual is below this, in m/s (rad/s on joint rows).
     pub tolerance: f64,
     /// Takes its place, if it is looser, on a problem that [`Method::Auto`] finds granular. Below 1e-5, none is.
-    pub granular_tolerance: f64,
+    /// By default it is 1e-4 while `tolerance` has its own default of 1e-6; any other `tolerance` holds everywhere.
+    pub granular_tolerance: Option<f64>,
     /// The limit on iterations: by default 100, up to 1,000 for a small heap's sweeps, and for CANAL and its ablations 50 outer ones.
     pub max_iterations: Option<usize>,
     /// Stop after this long and keep the best iterate. Results then depend on the machine's load.
     pub budget: Option<Duration>,
     /// SubADMM's route through a tree.
+    #[doc(hidden)]
     pub tree_solve: TreeSolve,
     /// Lets a large problem be split over the current rayon pool. No result depends on it.
+    #[doc(hidden)]
     pub parallel: bool,
     pub(crate) variant: Variant,
 }
@@ -49,13 +56,18 @@ impl Settings {
     pub fn new(method: Method) -> Self {
         Self {
             method,
-            tolerance: 1e-6,
-            granular_tolerance: 1e-4,
+            tolerance: TOLERANCE,
+            granular_tolerance: None,
             max_iterations: None,
             budget: None,
             tree_solve: TreeSolve::Auto,
             parallel: false,
             variant: Variant::default(),
         }
+    }
+
+    /// [`granular_tolerance`](Self::granular_tolerance), or else its default.
+    pub fn granular_tolerance_or_default(&self) -> f64 {
+        self.granular_tolerance.unwrap_or(if self.tolerance == TOLERANCE { GRANULAR_TOLERANCE } else { self.tolerance })
     }
 }

@@ -18,7 +18,7 @@ pub(crate) enum Update {
     Constant,
     Balanced,
     BalancedPrinted,
-    Normalised,
+    Normalized,
     Spectral,
     He,
     Wohlberg,
@@ -55,7 +55,7 @@ const PENALTIES: Words<Penalty> = &[
 const TASORA_UPDATES: Words<Update> = &[
     ("balanced", Update::Balanced),
     ("balanced-printed", Update::BalancedPrinted),
-    ("normalised", Update::Normalised),
+    ("normalized", Update::Normalized),
     ("spectral", Update::Spectral),
     ("constant", Update::Constant),
 ];
@@ -74,8 +74,10 @@ const SWITCH: Words<bool> = &[("on", true), ("off", false)];
 #[non_exhaustive]
 pub enum UnknownSolver {
     /// No solver has this name.
+    #[doc(hidden)]
     Name(String),
     /// What is wrong with an option.
+    #[doc(hidden)]
     Option(String),
 }
 

@@ -1,8 +1,7 @@
 //! Many simulations of one model, stepped on a pool of threads.
 
 use crate::step::pool;
-use crate::{BodyId, Diverged, Error, JointId, Model, Simulation, State, StepReport};
-use nalgebra::UnitQuaternion;
+use crate::{BodyId, Diverged, Error, JointId, Model, Simulation, State, StepReport, pose_to_array};
 use rayon::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,11 +9,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// What a [`Rollout`]'s numbers are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Command {
+pub enum CommandMode {
     /// As for [`Simulation::set_target`].
     #[default]
     Target,
-    /// As for [`Simulation::set_velocity`].
+    /// As for [`Simulation::set_target_velocity`].
     Velocity,
     /// As for [`Simulation::set_torque`].
     Torque,
@@ -31,19 +30,28 @@ pub struct Rollout<'a> {
     /// The joints that are commanded. The others keep their drives and waypoints.
     pub joints: &'a [JointId],
     /// What is commanded.
-    pub command: Command,
+    pub mode: CommandMode,
     /// By member, then by tick, then by joint.
     pub commands: &'a [f64],
     /// The bodies whose poses are noted.
     pub bodies: &'a [BodyId],
     /// Once another thread sets this, no member takes a further step. Members may then be at different times.
+    #[doc(hidden)]
     pub stop: Option<&'a AtomicBool>,
 }
 
 impl Rollout<'_> {
     /// Of this many single steps, with no command.
     pub fn new(ticks: usize) -> Self {
-        Self { ticks, steps_per_tick: 1, joints: &[], command: Command::Target, commands: &[], bodies: &[], stop: None }
+        Self {
+            ticks,
+            steps_per_tick: 1,
+            joints: &[],
+            mode: CommandMode::Target,
+            commands: &[],
+            bodies: &[],
+            stop: None,
+        }
     }
 }
 
@@ -55,18 +63,12 @@ pub struct Trajectories {
     pub positions: Vec<f64>,
     /// [`State::velocities`].
     pub velocities: Vec<f64>,
-    /// `x y z qx qy qz qw` of each body that was asked for.
+    /// `x y z qx qy qz qw` of each body that was asked for, with `qw` not negative.
     pub poses: Vec<f64>,
     /// Every sensor's channels, in the order of [`Model::sensors`].
     pub readings: Vec<f64>,
     /// One for each member: its steps that missed the solver's tolerance.
-    pub unconverged: Vec<usize>,
-}
-
-#[derive(Clone, Default)]
-struct Status {
-    report: StepReport,
-    failure: Option<Diverged>,
+    pub unconverged_steps: Vec<usize>,
 }
 
 /// Simulations that share a model, and differ in their states. Each gives the same bits as it would alone.
@@ -81,17 +83,18 @@ struct Status {
 /// let model = Builder::default().with_ground(Ground::new(1.0)).with_body(puck).build()?;
 /// let puck = model.body("puck")?;
 ///
-/// let mut batch = Batch::new(model, 2, 2)?;
+/// let mut batch = Batch::new(model, 2)?;
+/// batch.set_threads(2)?;
 /// batch.member_mut(1).set_friction(puck, 0.1)?;
 /// batch.step(240);
 /// assert!(batch.members()[1].pose(puck).translation.x > 2.0 * batch.members()[0].pose(puck).translation.x);
 /// # Ok::<(), stiction::Error>(())
 /// ```
+#[derive(Clone, Debug)]
 pub struct Batch {
     model: Arc<Model>,
     members: Vec<Simulation>,
-    statuses: Vec<Status>,
-    pool: Option<rayon::ThreadPool>,
+    pool: Option<Arc<rayon::ThreadPool>>,
 }
 
 /// One member's share of [`Trajectories`].
@@ -100,26 +103,15 @@ struct Track<'a> {
     unconverged: &'a mut usize,
 }
 
-impl Status {
-    /// Returns whether all steps were taken.
-    fn advance(
-        &mut self,
-        member: &mut Simulation,
-        steps: usize,
-        stop: Option<&AtomicBool>,
-        unconverged: &mut usize,
-    ) -> bool {
-        for _ in 0..steps {
-            if self.failure.is_some() || stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
-                return false;
-            }
-            match member.step() {
-                Ok(report) => (self.report, *unconverged) = (report, *unconverged + usize::from(!report.converged())),
-                Err(failure) => self.failure = Some(failure),
-            }
+/// Returns whether all steps were taken.
+fn advance(member: &mut Simulation, steps: usize, stop: Option<&AtomicBool>, unconverged: &mut usize) -> bool {
+    for _ in 0..steps {
+        if member.failure.is_some() || stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+            return false;
         }
-        self.failure.is_none()
+        *unconverged += usize::from(member.step().is_ok_and(|report| !report.converged()));
     }
+    member.failure.is_none()
 }
 
 /// Writes `values` at the front of `list`, and moves on past them.
@@ -129,37 +121,26 @@ fn append<'a>(list: &mut &mut [f64], values: impl IntoIterator<Item = &'a f64>) 
 
 impl Rollout<'_> {
     fn apply(&self, member: &mut Simulation, values: &[f64]) -> Result<(), Error> {
-        self.joints.iter().zip(values).try_for_each(|(&joint, &value)| match self.command {
-            Command::Target => member.set_target(joint, value),
-            Command::Velocity => member.set_velocity(joint, value),
-            Command::Torque => member.set_torque(joint, value),
+        self.joints.iter().zip(values).try_for_each(|(&joint, &value)| match self.mode {
+            CommandMode::Target => member.set_target(joint, value),
+            CommandMode::Velocity => member.set_target_velocity(joint, value),
+            CommandMode::Torque => member.set_torque(joint, value),
         })
     }
 
-    fn run(
-        &self,
-        index: usize,
-        member: &mut Simulation,
-        status: &mut Status,
-        mut track: Track<'_>,
-    ) -> Result<(), Error> {
+    fn run(&self, index: usize, member: &mut Simulation, mut track: Track<'_>) -> Result<(), Error> {
         let (mut unconverged, mut outcome) = (0, Ok(()));
         for tick in index * self.ticks..(index + 1) * self.ticks {
-            if status.failure.is_none() {
+            if member.failure.is_none() {
                 outcome = self.apply(member, &self.commands[tick * self.joints.len()..]);
             }
-            if outcome.is_err() || !status.advance(member, self.steps_per_tick, self.stop, &mut unconverged) {
+            if outcome.is_err() || !advance(member, self.steps_per_tick, self.stop, &mut unconverged) {
                 break;
             }
             let [positions, velocities, poses, readings] = &mut track.lists;
             append(positions, member.state().positions());
             append(velocities, member.state().velocities());
-            for pose in self.bodies.iter().map(|&body| member.pose(body)) {
-                append(
-                    poses,
-                    pose.translation.vector.iter().chain(&UnitQuaternion::from_rotation_matrix(&pose.rotation).coords),
-                );
-            }
+            self.bodies.iter().for_each(|&body| append(poses, &pose_to_array(&member.pose(body))));
             member.model().sensors().for_each(|sensor| append(readings, &*member.reading(sensor)));
         }
         track.lists.iter_mut().for_each(|unwritten| unwritten.fill(f64::NAN));
@@ -169,22 +150,27 @@ impl Rollout<'_> {
 }
 
 impl Batch {
-    /// `members` simulations at time zero, to be stepped on this many threads.
-    pub fn new(model: impl Into<Arc<Model>>, members: usize, threads: usize) -> Result<Self, Error> {
-        if members == 0 {
-            return Err(Error("a batch needs at least one member".into()));
+    /// `size` simulations at time zero, on one thread.
+    pub fn new(model: impl Into<Arc<Model>>, size: usize) -> Result<Self, Error> {
+        if size == 0 {
+            return Err(Error::new("a batch needs at least one member"));
         }
-        let (model, pool, mut simulations) = (model.into(), pool(threads)?, Vec::new());
-        simulations
-            .try_reserve_exact(members)
-            .map_err(|_| Error(format!("there is not the memory for {members} members")))?;
+        let (model, mut members) = (model.into(), Vec::new());
+        members
+            .try_reserve_exact(size)
+            .map_err(|_| Error::new(format!("there is not the memory for {size} members")))?;
+        members.resize_with(size, || Simulation::new(model.clone()));
+        Ok(Self { model, members, pool: None })
+    }
+
+    /// Spreads the members over this many threads. No result depends on it.
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
+        self.pool = pool(threads)?.map(Arc::new);
         // Each thread allocates some, so that two members' busy memory seldom shares a cache line.
-        let make = |_| Simulation::new(model.clone());
-        match &pool {
-            Some(pool) => pool.install(|| simulations.par_extend((0..members).into_par_iter().map(make))),
-            None => simulations.extend((0..members).map(make)),
+        if let Some(pool) = &self.pool {
+            pool.install(|| self.members.par_iter_mut().for_each(Simulation::reallocate));
         }
-        Ok(Self { model, members: simulations, statuses: vec![Status::default(); members], pool })
+        Ok(())
     }
 
     /// What every member simulates.
@@ -197,42 +183,57 @@ impl Batch {
         &self.members
     }
 
-    /// To set a member's state, drives, masses or friction. This and the next four panic if there is no such member.
+    /// To set a member's state, drives, masses or friction.
+    ///
+    /// # Panics
+    /// If there is no such member.
     pub fn member_mut(&mut self, index: usize) -> &mut Simulation {
         &mut self.members[index]
     }
 
     /// Why a member has stopped, if it has.
+    ///
+    /// # Panics
+    /// If there is no such member.
     pub fn failure(&self, index: usize) -> Option<&Diverged> {
-        self.statuses[index].failure.as_ref()
+        self.members[index].failure.as_ref()
     }
 
     /// Of a member's last step.
+    ///
+    /// # Panics
+    /// If there is no such member.
     pub fn report(&self, index: usize) -> &StepReport {
-        &self.statuses[index].report
+        &self.members[index].report
     }
 
     /// Returns a member to time zero, with the model's masses and friction.
+    ///
+    /// # Panics
+    /// If there is no such member.
     pub fn reset(&mut self, index: usize) {
         self.members[index].reset();
-        self.statuses[index] = Status::default();
     }
 
     /// Gives a member a snapshot. Fails if that is of another model.
+    ///
+    /// # Panics
+    /// If there is no such member.
     pub fn restore(&mut self, index: usize, state: &State) -> Result<(), Error> {
-        self.members[index].restore(state).map(|()| self.statuses[index] = Status::default())
+        self.members[index].restore(state)
     }
 
     /// Advances every member that has not diverged.
     pub fn step(&mut self, steps: usize) {
-        self.for_each(vec![(); self.members.len()], |_, member, status, ()| {
-            _ = status.advance(member, steps, None, &mut 0)
-        });
+        self.for_each(vec![(); self.members.len()], |_, member, ()| _ = advance(member, steps, None, &mut 0));
     }
 
-    /// Runs `work` on every member, on the batch's threads, and returns what it gives. This is the way to a controller of your own.
+    /// Runs `work` on every member, on the batch's threads, and returns what it gives.
+    ///
+    /// This is the way to a controller of your own. `work` may step, reset or restore a member, and so it is given those
+    /// that have diverged too.
     pub fn map<T: Send>(&mut self, work: impl Fn(usize, &mut Simulation) -> T + Sync) -> Vec<T> {
-        self.for_each(vec![(); self.members.len()], |index, member, _, ()| work(index, member))
+        self.for_each(vec![(); self.members.len()], |index, member, ()| work(index, member))
     }
 
     /// Goes on from the members' present states, and fills `trajectories`, whose memory is reused. Commands of the wrong
@@ -241,20 +242,20 @@ impl Batch {
         let (members, ticks, joints) = (self.members.len(), rollout.ticks, rollout.joints.len());
         if members.checked_mul(ticks).and_then(|count| count.checked_mul(joints)) != Some(rollout.commands.len()) {
             let found = rollout.commands.len();
-            return Err(Error(format!(
+            return Err(Error::new(format!(
                 "expected commands for {members} members × {ticks} ticks × {joints} joints, not {found}"
             )));
         }
         if let Some(place) = rollout.commands.iter().position(|value| !value.is_finite()) {
             let (member, tick, joint) =
                 (place / joints / ticks, place / joints % ticks, self.model.joint_name(rollout.joints[place % joints]));
-            return Err(Error(format!(
+            return Err(Error::new(format!(
                 "member {member}, tick {tick}, joint \"{joint}\": a command must be finite, not {}",
                 rollout.commands[place]
             )));
         }
         // A joint can refuse a kind of command, and then none of the others may have changed.
-        if rollout.command == Command::Velocity && ticks > 0 {
+        if rollout.mode == CommandMode::Velocity && ticks > 0 {
             for (index, member) in self.members.iter_mut().enumerate() {
                 let drives = member.state.drives.clone();
                 let outcome = rollout.apply(member, rollout.commands);
@@ -265,13 +266,13 @@ impl Batch {
         let (state, model) = (self.model.initial_state(), &self.model);
         let channels = model.sensors().map(|sensor| model.sensor_kind(sensor).channels().len()).sum();
         let widths = [state.positions().len(), state.velocities().len(), 7 * rollout.bodies.len(), channels];
-        let Trajectories { positions, velocities, poses, readings, unconverged } = trajectories;
+        let Trajectories { positions, velocities, poses, readings, unconverged_steps: unconverged } = trajectories;
         let mut lists = [positions, velocities, poses, readings];
         for (list, width) in lists.iter_mut().zip(widths) {
             let length = members.saturating_mul(ticks).saturating_mul(width);
             if list.len() != length {
                 let too_large =
-                    |_| Error(format!("there is not the memory to note {ticks} ticks of {members} members"));
+                    |_| Error::new(format!("there is not the memory to note {ticks} ticks of {members} members"));
                 Vec::<f64>::new().try_reserve_exact(length).map_err(too_large)?;
                 // Zeroed pages are first touched by the thread that fills them.
                 **list = vec![0.0; length];
@@ -283,24 +284,22 @@ impl Batch {
             lists: std::array::from_fn(|list| lists[list].split_off_mut(..ticks * widths[list]).unwrap_or_default()),
             unconverged,
         });
-        self.for_each(tracks.collect(), |index, member, status, track| rollout.run(index, member, status, track))
-            .into_iter()
-            .collect()
+        self.for_each(tracks.collect(), |index, member, track| rollout.run(index, member, track)).into_iter().collect()
     }
 
     fn for_each<Input: Send, Output: Send>(
         &mut self,
         inputs: Vec<Input>,
-        work: impl Fn(usize, &mut Simulation, &mut Status, Input) -> Output + Sync,
+        work: impl Fn(usize, &mut Simulation, Input) -> Output + Sync,
     ) -> Vec<Output> {
-        let Self { members, statuses, pool, .. } = self;
-        let work = |(index, ((member, status), input))| work(index, member, status, input);
+        let Self { members, pool, .. } = self;
+        let work = |(index, (member, input))| work(index, member, input);
         match pool {
             // One member at a time, since their steps can differ widely in cost.
-            Some(pool) => pool.install(|| {
-                members.par_iter_mut().zip(statuses).zip(inputs).enumerate().with_max_len(1).map(work).collect()
-            }),
-            None => members.iter_mut().zip(statuses).zip(inputs).enumerate().map(work).collect(),
+            Some(pool) => {
+                pool.install(|| members.par_iter_mut().zip(inputs).enumerate().with_max_len(1).map(work).collect())
+            }
+            None => members.iter_mut().zip(inputs).enumerate().map(work).collect(),
         }
     }
 }

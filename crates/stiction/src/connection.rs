@@ -15,12 +15,18 @@ pub struct ConnectionId(usize);
 pub enum ConnectionKind {
     /// Its two points together, as a ball joint would.
     Point,
-    /// Those, and this axis of the first body in line.
-    Hinge(Vector3<f64>),
+    /// Those, and an axis in line.
+    Hinge {
+        /// In the first body's frame.
+        axis: Vector3<f64>,
+    },
     /// Those, and the bodies' relative orientation.
     Weld,
-    /// Its two points at this distance, or else at the one at which they start, by a spring and a damper.
-    Spring(Option<f64>),
+    /// Its two points at a distance, by a spring and a damper.
+    Spring {
+        /// At rest, in metres; by default the distance at which the points start.
+        length: Option<f64>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -75,7 +81,7 @@ impl Strain {
 
 impl ConnectionData {
     pub fn is_spring(&self) -> bool {
-        matches!(self.kind, ConnectionKind::Spring(_))
+        matches!(self.kind, ConnectionKind::Spring { .. })
     }
 
     pub fn strain(&self, kinematics: &[Kinematics]) -> Strain {
@@ -90,13 +96,13 @@ impl ConnectionData {
         let (shift, mut directions) =
             (relative.translation.vector, [0, 1, 2].map(|axis| second.rotation * Vector::ith(axis, 1.0)));
         let (rows, shift, turn) = match self.kind {
-            ConnectionKind::Spring(Some(length)) if length > 0.0 => {
+            ConnectionKind::Spring { length: Some(length) } if length > 0.0 => {
                 directions[0] = second.rotation * shift.try_normalize(0.0).unwrap_or(Vector::z());
                 (1, Vector::x() * (shift.norm() - length), Vector::zeros())
             }
             // A spring of no length pulls alike in every direction.
-            ConnectionKind::Spring(_) | ConnectionKind::Point => (3, shift, Vector::zeros()),
-            ConnectionKind::Hinge(_) => (5, shift, Vector::z().cross(&(relative.rotation * Vector::z()))),
+            ConnectionKind::Spring { .. } | ConnectionKind::Point => (3, shift, Vector::zeros()),
+            ConnectionKind::Hinge { .. } => (5, shift, Vector::z().cross(&(relative.rotation * Vector::z()))),
             ConnectionKind::Weld => (6, shift, UnitQuaternion::from_rotation_matrix(&relative.rotation).scaled_axis()),
         };
         Strain { rows, errors: Force::new(shift, turn).to_array(), directions, point }

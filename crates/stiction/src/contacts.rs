@@ -10,6 +10,7 @@ const SLIP_SPEED: f64 = 1e-4;
 
 /// Which branch of the Signorini-Coulomb law holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ContactMode {
     /// Near, but carrying no force.
     Open,

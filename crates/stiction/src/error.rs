@@ -1,9 +1,12 @@
 //! What can go wrong, in words that name the cause.
 
-/// A bad value or an unknown name.
+/// A bad value, an unknown name, a bad file, or a step that [diverged](Self::diverged).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub(crate) String);
+#[error("{message}")]
+pub struct Error {
+    message: String,
+    diverged: Option<Diverged>,
+}
 
 /// At most this many valid names are listed.
 const LISTED_NAMES: usize = 40;
@@ -12,12 +15,18 @@ const COMPARED_NAMES: usize = 2000;
 const COMPARED_LETTERS: usize = 80;
 
 impl Error {
-    /// With any message, for a [`Controller`](crate::Controller) that must give up.
+    /// With any message, for a [control law](crate::Simulation::step_with) that must give up.
     pub fn new(message: impl std::fmt::Display) -> Self {
-        Self(message.to_string())
+        Self { message: message.to_string(), diverged: None }
     }
 
-    /// There is no `kind` of thing called `name`: suggests the nearest of `known`, and lists them.
+    /// The step and the bodies, if this is a step that diverged.
+    pub fn diverged(&self) -> Option<&Diverged> {
+        self.diverged.as_ref()
+    }
+
+    /// There is no `kind` of thing called `name`: lists the `known`, and suggests one that is near.
+    #[doc(hidden)]
     pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         let mut candidates = known.clone();
@@ -32,22 +41,31 @@ impl Error {
             |other: &str| strsim::jaro_winkler(&own, other) + strsim::normalized_damerau_levenshtein(&own, other);
         let scores = candidates.into_iter().map(|other| (likeness(&start(other)), other));
         let Some((_, nearest)) = scores.max_by(|a, b| a.0.total_cmp(&b.0)) else {
-            return Self(format!("unknown {kind} \"{name}\"; there is none"));
+            return Self::new(format!("unknown {kind} \"{name}\"; there is none"));
         };
         let more = if known.len() > LISTED_NAMES { ", …" } else { "" };
         let list = known[..known.len().min(LISTED_NAMES)].join(", ");
-        Self(format!("unknown {kind} \"{name}\"; did you mean \"{nearest}\"? (known: {list}{more})"))
+        let guess =
+            if is_near(&own, &start(nearest)) { format!("; did you mean \"{nearest}\"?") } else { String::new() };
+        Self::new(format!("unknown {kind} \"{name}\"{guess} (known: {list}{more})"))
     }
 
     /// Says where it happened.
     pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
-        Self(format!("{place}: {}", self.0))
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
+}
+
+/// Whether one name is a slip of the hand from the other, or is the other without its start or its end.
+fn is_near(name: &str, other: &str) -> bool {
+    let (name, other) = (name.to_lowercase(), other.to_lowercase());
+    let is_slip = strsim::damerau_levenshtein(&name, &other) <= name.len().max(other.len()).div_ceil(4);
+    is_slip || name.contains(&other) || other.contains(&name)
 }
 
 /// Fails unless `value` is finite and `valid`; `need` completes "must be".
 pub(crate) fn require(name: &str, value: f64, valid: bool, need: &str) -> Result<(), Error> {
-    if valid && value.is_finite() { Ok(()) } else { Err(Error(format!("`{name}` must be {need}, not {value}"))) }
+    if valid && value.is_finite() { Ok(()) } else { Err(Error::new(format!("`{name}` must be {need}, not {value}"))) }
 }
 
 pub(crate) fn finite<'a>(name: &str, values: impl IntoIterator<Item = &'a f64>) -> Result<(), Error> {
@@ -66,7 +84,10 @@ pub(crate) fn positive(name: &str, value: f64) -> Result<(), Error> {
     require(name, value, value > 0.0, "positive")
 }
 
-/// A step produced speeds that no real machine has, or none at all. The state is that before the step.
+/// A step produced speeds that no real machine has, or none at all.
+///
+/// The time, and all that forces move, are as before the step. Drives that follow waypoints have their targets for it
+/// already, and prescribed bodies their velocities.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the simulation diverged at step {step}: the speed of {} is not finite or far too high", .bodies.join(", "))]
 #[non_exhaustive]
@@ -79,6 +100,18 @@ pub struct Diverged {
 
 impl From<Diverged> for Error {
     fn from(diverged: Diverged) -> Self {
-        Self::new(diverged)
+        Self { message: diverged.to_string(), diverged: Some(diverged) }
+    }
+}
+
+impl From<crate::ShapeError> for Error {
+    fn from(cause: crate::ShapeError) -> Self {
+        Self::new(cause)
+    }
+}
+
+impl From<crate::urdf::Error> for Error {
+    fn from(cause: crate::urdf::Error) -> Self {
+        Self::new(cause)
     }
 }

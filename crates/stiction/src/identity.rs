@@ -3,11 +3,11 @@
 //! Stored snapshots hold it, so it takes only what the user described, and nothing that building works out. Its words
 //! and sums are part of their format. Numbers are compared with a tolerance, since rounding differs between processors.
 
-use crate::snapshot::stable_hash;
 use crate::urdf::{Description, Geometry, JointKind};
-use crate::{Body, Builder, ConnectionKind, Control, Flexible, Mass, Pose, Robot, SensorKind, Shape, Vector};
+use crate::{Body, Builder, ConnectionKind, Controller, Flexible, Mass, Part, Pose, Robot, SensorKind, Shape, Vector};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use stiction_input::stable_hash;
 
 /// As a share of a mass or a size. Mesh files hold seven digits.
 const TOLERANCE: f64 = 1e-6;
@@ -69,7 +69,7 @@ fn body(body: &Body) -> Item {
         Mass::Density(density) => ("density", density),
         Mass::Fixed => (if body.motion.is_some() { "prescribed" } else { "fixed" }, 0.0),
     };
-    let word = |(shape, _): &(Shape, Pose)| match shape {
+    let word = |part: &Part| match part.shape {
         Shape::Sphere { .. } => " sphere",
         Shape::Box { .. } => " box",
         Shape::Capsule { .. } => " capsule",
@@ -80,7 +80,7 @@ fn body(body: &Body) -> Item {
         Shape::Mesh(_) => " mesh",
         _ => " field",
     };
-    let lengths = body.parts.iter().flat_map(|(shape, pose)| {
+    let lengths = body.parts.iter().flat_map(|Part { shape, pose }| {
         // The thickness of an open mesh is not the user's.
         let is_sheet = matches!(shape, Shape::Mesh(mesh) if mesh.repairs().open_edges > 0);
         let [lower, upper] = shape.corners(&Pose::identity());
@@ -96,9 +96,9 @@ fn description(description: &Description) -> Item {
     for link in description.links.iter().filter(|link| !link.implied) {
         words += &format!("|{} {}", link.name, link.collisions.len());
         lengths.extend(link.collisions.iter().map(|part| match &part.geometry {
-            Geometry::Sphere(radius) => Vector::repeat(*radius),
-            Geometry::Box(size) => *size,
-            Geometry::Capsule(radius, length) | Geometry::Cylinder(radius, length) => {
+            Geometry::Sphere { radius } => Vector::repeat(*radius),
+            Geometry::Box { size } => *size,
+            Geometry::Capsule { radius, length } | Geometry::Cylinder { radius, length } => {
                 Vector::new(*radius, *radius, *length)
             }
             Geometry::Mesh(mesh) => extent(&mesh.vertices),
@@ -119,7 +119,7 @@ fn description(description: &Description) -> Item {
 
 fn robot(robot: &Robot, shared: &Item) -> Item {
     let controlled = match &robot.controller {
-        Some(Control::Cartesian(controller)) => controller.link.as_str(),
+        Some(Controller::Cartesian(controller)) => controller.link.as_str(),
         _ => "",
     };
     let (mount, without) = (robot.mount.as_deref().unwrap_or_default(), robot.without.join(" "));
@@ -144,9 +144,9 @@ impl Identity {
         items.extend(builder.connections.iter().map(|connection| {
             let kind = match connection.kind {
                 ConnectionKind::Point => "point",
-                ConnectionKind::Hinge(_) => "hinge",
+                ConnectionKind::Hinge { .. } => "hinge",
                 ConnectionKind::Weld => "weld",
-                ConnectionKind::Spring(_) => "spring",
+                ConnectionKind::Spring { .. } => "spring",
             };
             let to = connection.to.as_deref().unwrap_or_default();
             Item::new(connection.label(), &format!("{kind}|{}|{to}", connection.body))

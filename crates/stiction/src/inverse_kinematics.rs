@@ -55,7 +55,7 @@ impl Model {
     /// Mimic joints follow their leaders. If a goal is not reached, the error says by how much.
     pub fn inverse_kinematics(&self, goals: &[Goal], joints: &[JointId], seed: &[f64]) -> Result<Vec<f64>, Error> {
         if seed.len() != self.initial.positions.len() {
-            return Err(Error(format!(
+            return Err(Error::new(format!(
                 "`seed` must have {} positions, not {}",
                 self.initial.positions.len(),
                 seed.len()
@@ -68,9 +68,12 @@ impl Model {
         }
         for (index, &joint) in joints.iter().enumerate() {
             if self.joints[joint.0].coupling.is_some() {
-                return Err(Error(format!("joint \"{}\" mimics another; give its leader", self.joint_name(joint))));
+                return Err(Error::new(format!(
+                    "joint \"{}\" mimics another; give its leader",
+                    self.joint_name(joint)
+                )));
             } else if joints[..index].contains(&joint) {
-                return Err(Error(format!("joint \"{}\" is given twice", self.joint_name(joint))));
+                return Err(Error::new(format!("joint \"{}\" is given twice", self.joint_name(joint))));
             }
         }
         let mut positions = seed.to_vec();
@@ -150,7 +153,7 @@ impl Model {
                     (_, []) => String::new(),
                     _ => format!(" (at a limit: {})", stopped.join(", ")),
                 };
-                return Err(Error(format!(
+                return Err(Error::new(format!(
                     "link \"{}\" cannot reach its pose: {distance:.6} m and {angle:.6} rad remain{cause}",
                     self.body_name(goal.link)
                 )));

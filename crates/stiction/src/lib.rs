@@ -16,11 +16,18 @@
 //! }
 //! assert!((simulation.pose(cube).translation.z - 0.05).abs() < 1e-6);
 //! assert!((simulation.contact_wrench(cube).linear.z - 2.0 * 9.81).abs() < 1e-3);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), stiction::Error>(())
 //! ```
+//!
+//! # What is stable
+//!
+//! All that this documentation shows, apart from the solvers beyond [`Method::PRODUCTION`]. That includes [`nalgebra`],
+//! whose version changes only with a breaking release. Hidden items, and the crates from which types are re-exported
+//! here, are internal.
 
 mod batch;
 mod build;
+mod camera;
 mod connection;
 mod contact_law;
 mod contacts;
@@ -30,6 +37,7 @@ mod flexible;
 mod identity;
 mod inverse_kinematics;
 mod joint_space;
+mod measures;
 mod model;
 mod overrides;
 mod report;
@@ -40,34 +48,77 @@ mod snapshot;
 mod state;
 mod step;
 
-pub use batch::{Batch, Command, Rollout, Trajectories};
+pub use batch::{Batch, CommandMode, Rollout, Trajectories};
 pub use build::{
-    Body, Builder, CartesianImpedance, Connection, Control, Flexible, Ground, JointControl, JointDynamics, LinkPose,
-    Mass, PairRule, PerJoint, Region, Robot, Sensor, Trajectory, Waypoint,
+    Body, Builder, CartesianImpedance, Connection, Controller, Flexible, Ground, JointControl, JointDynamics, LinkPose,
+    Load, Mass, MotionWaypoint, PairRule, Part, PerJoint, PrescribedMotion, Region, Robot, Sensor, Waypoint,
 };
+pub use camera::Camera;
 pub use connection::{ConnectionId, ConnectionKind};
 pub use contacts::{Contact, ContactMode};
-pub use control::{CartesianDrive, CartesianId, Controller, Drive, DriveMode};
+pub use control::{CartesianDrive, CartesianId, Drive, DriveMode};
 pub use error::{Diverged, Error};
 pub use flexible::Tetrahedra;
 pub use inverse_kinematics::Goal;
 pub use model::{BodyId, BodyKind, JointId, Model, Visual};
 pub use report::{StageTimes, StepReport};
+#[doc(hidden)]
 pub use robot_tree::RobotTree;
 pub use sensor::{Reading, SensorId, SensorKind};
 pub use simulation::Simulation;
 pub use state::State;
+#[doc(hidden)]
 pub use step::{Inspection, StepProblem};
 
 pub use nalgebra;
-pub use stiction_collision::{Dish, Field, FieldShape, Hull, Shape, Thread, TriangleMesh};
-pub use stiction_dynamics::{self as dynamics, Force, Motion, Pose};
-pub use stiction_solver::{self as solver, Method, Outcome, Settings as SolverSettings, TreeSolve};
-pub use stiction_urdf as urdf;
+#[doc(inline)]
+pub use stiction_collision::{Dish, Field, FieldShape, Hull, Shape, ShapeError, Thread, TriangleMesh};
+#[doc(inline)]
+pub use stiction_dynamics::{Force, Motion, Pose};
+#[doc(inline)]
+pub use stiction_solver::{Method, Outcome, Settings as SolverSettings};
+
+/// Frictional contact problems that are given as matrices, in the two forms of the FCLIB collection. The crate
+/// `stiction-fclib` reads and writes their files.
+///
+/// ```
+/// use stiction::SolverSettings;
+/// use stiction::solver::{LocalProblem, Solver, Sparse, StandardProblem};
+///
+/// // A point of 2 kg meets the floor at 1 m/s.
+/// let delassus = Sparse::new(3, 3, (0..3).map(|axis| (axis, axis, 0.5)));
+/// let problem = StandardProblem::Local(LocalProblem::new(delassus, vec![-1.0, 0.0, 0.0], vec![0.3])?);
+/// let mut reactions = [0.0; 3];
+/// let report = Solver::default().solve_standard(&problem, &SolverSettings::default(), &mut reactions, None);
+/// assert!(report.converged() && (reactions[0] - 2.0).abs() < 1e-5);
+/// # Ok::<(), stiction::solver::InvalidProblem>(())
+/// ```
+pub mod solver {
+    #[doc(inline)]
+    pub use stiction_solver::{
+        GlobalProblem, InvalidProblem, Law, LocalProblem, Report, Solver, Sparse, StandardProblem, StandardSolution,
+        UnknownSolver, Watch,
+    };
+}
+
+/// URDF, xacro and mesh files, as the plain [`Description`](urdf::Description) that a [`Robot`] is made from.
+pub mod urdf {
+    #[doc(inline)]
+    pub use stiction_urdf::{
+        Description, Error, Geometry, Inertial, Joint, JointKind, Link, Mesh, Mimic, Part, ReadOptions, VolumeMesh,
+    };
+}
 
 type Vector = nalgebra::Vector3<f64>;
 
 /// The pose with a position and URDF's fixed-axis roll, pitch and yaw.
 pub fn pose(position: [f64; 3], [roll, pitch, yaw]: [f64; 3]) -> Pose {
     Pose::from_parts(position.into(), nalgebra::Rotation3::from_euler_angles(roll, pitch, yaw))
+}
+
+/// A pose as `x y z qx qy qz qw`, with `qw` not negative: as in rollouts, sensors' readings and CSV files.
+pub fn pose_to_array(pose: &Pose) -> [f64; 7] {
+    let (place, turn) = (pose.translation, nalgebra::UnitQuaternion::from_rotation_matrix(&pose.rotation).coords);
+    let turn = turn * turn.w.signum();
+    [place.x, place.y, place.z, turn.x, turn.y, turn.z, turn.w]
 }

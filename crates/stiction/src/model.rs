@@ -36,7 +36,7 @@ pub enum BodyKind {
     Ground,
     /// A body that never moves.
     Fixed,
-    /// A body that follows a [`Trajectory`](crate::Trajectory), whatever pushes on it.
+    /// A body that follows a [`PrescribedMotion`](crate::PrescribedMotion), whatever pushes on it.
     Prescribed,
     /// A body that moves freely.
     Free,
@@ -252,7 +252,7 @@ impl Model {
     }
 
     /// The name of the robot that a link belongs to; for any other body, its own.
-    pub fn owner_name(&self, body: BodyId) -> &str {
+    pub fn body_owner_name(&self, body: BodyId) -> &str {
         &self.bodies[body.0].owner
     }
 
@@ -262,6 +262,7 @@ impl Model {
     }
 
     /// Whether anything can move it.
+    #[doc(hidden)]
     pub fn body_moves(&self, body: BodyId) -> bool {
         let mount = &self.bodies[body.0].mount;
         !self.mechanisms[mount.mechanism].tree.topology().chain(mount.link).is_empty() || self.flexible(body).is_some()
@@ -303,9 +304,14 @@ impl Model {
         self.joints[joint.0].coupling.map(|coupling| JointId(coupling.leader))
     }
 
-    /// A joint's indices in [`State::positions`] and in [`State::velocities`].
-    pub fn joint_places(&self, joint: JointId) -> (usize, usize) {
-        (self.joints[joint.0].position, self.joints[joint.0].dof)
+    /// A joint's index in [`State::positions`].
+    pub fn joint_position_index(&self, joint: JointId) -> usize {
+        self.joints[joint.0].position
+    }
+
+    /// A joint's index in [`State::velocities`].
+    pub fn joint_velocity_index(&self, joint: JointId) -> usize {
+        self.joints[joint.0].dof
     }
 
     /// The most force or torque that a joint's motor has; infinite if there is no limit.
@@ -317,7 +323,7 @@ impl Model {
     pub(crate) fn rigid_body(&self, name: &str) -> Result<BodyId, Error> {
         Some(self.body(name)?)
             .filter(|&body| self.flexible(body).is_none())
-            .ok_or_else(|| Error(format!("\"{name}\" is flexible, and nothing can be fixed to it")))
+            .ok_or_else(|| Error::new(format!("\"{name}\" is flexible, and nothing can be fixed to it")))
     }
 
     /// The mechanism of a free body or of a floating robot's root link.
@@ -325,7 +331,7 @@ impl Model {
         let BodyData { name, kind, mount, .. } = &self.bodies[body.0];
         let free = matches!(kind, BodyKind::Free | BodyKind::FloatingBase);
         free.then_some(mount.mechanism)
-            .ok_or_else(|| Error(format!("\"{name}\" is neither a free body nor a floating base")))
+            .ok_or_else(|| Error::new(format!("\"{name}\" is neither a free body nor a floating base")))
     }
 
     /// A model with nothing in it yet.

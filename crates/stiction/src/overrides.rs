@@ -38,9 +38,9 @@ impl Model {
 
     pub(crate) fn check_mass(&self, Override { body, value }: Override) -> Result<(), Error> {
         let scalable = || match self.mass(body) > 0.0 {
-            true if self.flexible(body).is_some() => Err(Error("a flexible body's mass cannot be changed".into())),
+            true if self.flexible(body).is_some() => Err(Error::new("a flexible body's mass cannot be changed")),
             true => Ok(()),
-            false => Err(Error("it has no mass to scale".into())),
+            false => Err(Error::new("it has no mass to scale")),
         };
         positive("mass", value)
             .and_then(|()| scalable())

@@ -4,7 +4,7 @@ use crate::Pose;
 use stiction_dynamics::{Inertia, Joint, Tree};
 use stiction_urdf::{Description, JointKind, Link};
 
-/// A [`Tree`] for the functions of [`dynamics`](crate::dynamics). Links on fixed joints are merged
+/// A [`Tree`] for the functions of [`stiction_dynamics`]. Links on fixed joints are merged
 /// into their parents, and the joints are in the order of [`Description::moving_joints`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]

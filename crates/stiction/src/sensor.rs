@@ -2,7 +2,7 @@
 
 use crate::model::Mount;
 use crate::{BodyId, Error, Model, Simulation};
-use nalgebra::{UnitQuaternion, Vector3};
+use nalgebra::Vector3;
 use std::ops::Deref;
 
 /// A sensor, in one [`Model`].
@@ -112,8 +112,7 @@ impl Simulation {
             SensorKind::Wrench => Reading::of(measured),
             SensorKind::Imu => {
                 let spin = pose.inverse_transform_vector(&self.mount_velocity(frame).angular);
-                let turn = UnitQuaternion::from_rotation_matrix(&pose.rotation).coords;
-                Reading::of(measured[..3].iter().chain(&spin).chain(&(turn * turn.w.signum())))
+                Reading::of(measured[..3].iter().chain(&spin).chain(&crate::pose_to_array(&pose)[3..]))
             }
             SensorKind::Ray { direction, range } => {
                 let colliders = self.model.colliders.iter().zip(self.model.scene.shapes());

@@ -3,13 +3,29 @@
 use crate::error::{finite, finite_pose};
 use crate::model::Mount;
 use crate::step::{self, Inspection, Scratch, StepProblem, Threads};
-use crate::{BodyId, BodyKind, Diverged, Error, Force, JointId, Model, Motion, Pose, State, StepReport};
-use nalgebra::{Matrix3, Vector3};
+use crate::{BodyId, Diverged, Error, Force, JointId, Model, Motion, Pose, State, StepReport};
+use std::fmt;
 use std::sync::Arc;
-use stiction_dynamics::{Kinematics, SpatialInertia};
+use stiction_dynamics::Kinematics;
 
 /// A [`Model`], its present [`State`], and working memory. Once that memory has seen the busiest
 /// step, stepping allocates nothing. Ids from another model give wrong answers or a panic.
+///
+/// ```
+/// use stiction::{Body, Builder, Mass, Shape, Simulation};
+///
+/// let ball = Body::new("ball", Shape::Sphere { radius: 0.1 }, Mass::Total(1.0));
+/// let mut simulation = Simulation::new(Builder::default().with_body(ball).build()?);
+/// let (ball, start) = (simulation.model().body("ball")?, simulation.state().clone());
+/// for _ in 0..240 {
+///     simulation.step()?;
+/// }
+/// assert!((simulation.velocity(ball).linear.z + 9.81).abs() < 1e-9);
+///
+/// simulation.restore(&start)?;
+/// assert_eq!(simulation.time(), 0.0);
+/// # Ok::<(), stiction::Error>(())
+/// ```
 pub struct Simulation {
     pub(crate) original: Arc<Model>,
     /// What is stepped: the original, or a copy with the state's masses and friction.
@@ -17,6 +33,24 @@ pub struct Simulation {
     pub(crate) state: State,
     scratch: Scratch,
     threads: Threads,
+    /// Of the last step since the state was reset or restored. Here, so that a batch sees what is done to its members.
+    pub(crate) report: StepReport,
+    pub(crate) failure: Option<Diverged>,
+}
+
+/// The copy goes on bit for bit, and is on one thread.
+impl Clone for Simulation {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new(self.original.clone());
+        copy.assume(&self.state);
+        Self { report: self.report, failure: self.failure.clone(), ..copy }
+    }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Simulation").field("time", &self.time()).finish_non_exhaustive()
+    }
 }
 
 impl Simulation {
@@ -27,6 +61,8 @@ impl Simulation {
             state: model.initial.clone(),
             scratch: Scratch::new(&model),
             threads: Threads::default(),
+            report: StepReport::default(),
+            failure: None,
             original: model.clone(),
             model,
         }
@@ -48,24 +84,33 @@ impl Simulation {
 
     /// Advances by one step.
     pub fn step(&mut self) -> Result<StepReport, Diverged> {
-        let report =
-            self.threads.run(|threads| step::step(&self.model, &mut self.state, &mut self.scratch, threads))?;
-        self.threads.note(report.times.total());
-        Ok(report)
+        let outcome = self.threads.run(|threads| step::step(&self.model, &mut self.state, &mut self.scratch, threads));
+        self.failure = outcome.as_ref().err().cloned();
+        self.report = outcome?;
+        self.threads.note(self.report.times.total());
+        Ok(self.report)
+    }
+
+    /// Moves into memory that the calling thread allocates.
+    pub(crate) fn reallocate(&mut self) {
+        *self = Self { threads: std::mem::take(&mut self.threads), ..self.clone() };
     }
 
     /// Has the coming steps keep their contact problem, or the residual of each iteration.
+    #[doc(hidden)]
     pub fn inspect(&mut self, inspection: Inspection) {
         self.scratch.inspect(inspection);
     }
 
     /// The last step's contact problem, if it was [asked for](Self::inspect).
+    #[doc(hidden)]
     pub fn problem(&self) -> Option<&StepProblem> {
         self.scratch.inspector().problem.as_ref()
     }
 
     /// The last step's residual in m/s, before and after each iteration of each pass's slowest island, if that was
     /// [asked for](Self::inspect).
+    #[doc(hidden)]
     pub fn iteration_residuals(&self) -> &[f64] {
         &self.scratch.inspector().residuals
     }
@@ -81,7 +126,10 @@ impl Simulation {
         &self.state
     }
 
-    /// Returns to a snapshot. Fails if that is of another model.
+    /// Returns to a snapshot. Fails if that is of another model: one with other bodies, robots, connections or sensors.
+    ///
+    /// The step's length, gravity and the solver may differ. A snapshot counts steps, so with another length its
+    /// [`time`](Self::time) is another, and so is its place among the waypoints.
     pub fn restore(&mut self, state: &State) -> Result<(), Error> {
         state.check(&self.original).map(|()| self.assume(state))
     }
@@ -92,6 +140,7 @@ impl Simulation {
     }
 
     fn assume(&mut self, state: &State) {
+        (self.report, self.failure) = Default::default();
         let old = std::mem::replace(&mut self.state, state.clone());
         self.state.memory = old.memory;
         self.state.memory.assign(&state.memory);
@@ -139,22 +188,15 @@ impl Simulation {
 
     /// Applies a constant force at the centre of mass, and a torque, both in world axes, to a free body
     /// or a floating robot's root link. They replace any earlier ones.
-    pub fn set_load(&mut self, body: BodyId, force: Vector3<f64>, torque: Vector3<f64>) -> Result<(), Error> {
-        finite("force", &force).and(finite("torque", &torque))?;
-        self.state.loads[self.model.free_mechanism(body)?] = Force::new(force, torque);
+    pub fn set_load(&mut self, body: BodyId, wrench: Force) -> Result<(), Error> {
+        finite("force", &wrench.linear).and(finite("torque", &wrench.angular))?;
+        self.state.loads[self.model.free_mechanism(body)?] = wrench;
         Ok(())
     }
 
     /// The force and the torque that [`set_load`](Self::set_load) or the builder gave a free body or a floating robot.
     pub fn load(&self, body: BodyId) -> Result<Force, Error> {
         Ok(self.state.loads[self.model.free_mechanism(body)?])
-    }
-
-    /// The mass of a body and all that is fixed to it, and their inertia about their centre of mass, in world axes.
-    pub fn inertia(&self, body: BodyId) -> (f64, Matrix3<f64>) {
-        let mount = &self.model.bodies[body.0].mount;
-        let inertia = &self.kinematics()[mount.mechanism].inertias()[mount.link];
-        (inertia.mass(), inertia.about_center())
     }
 
     /// In rad or m.
@@ -185,61 +227,6 @@ impl Simulation {
         self.refresh(mechanism);
         self.state.memory.disturb();
         Ok(())
-    }
-
-    /// Of all bodies, links and rotors, in joules.
-    pub fn kinetic_energy(&self) -> f64 {
-        let rotors = self.model.armatures.iter().zip(&self.state.velocities);
-        let mut energy: f64 = rotors.map(|(armature, velocity)| 0.5 * armature * velocity * velocity).sum();
-        for (index, kinematics) in self.scratch.frames.now.iter().enumerate() {
-            for (link, inertia) in kinematics.inertias().iter().enumerate() {
-                let twist = self.model.link_twist(
-                    self.kinematics(),
-                    &self.state.velocities,
-                    &Mount { mechanism: index, link, offset: Pose::identity() },
-                );
-                energy += 0.5 * twist.dot(&inertia.apply(&twist));
-            }
-        }
-        energy + self.model.flexibles.iter().map(|flexible| flexible.kinetic_energy(&self.state)).sum::<f64>()
-    }
-
-    /// Of springs, of strain, and of gravity on whatever can move, in joules, with zero at the world's origin.
-    pub fn potential_energy(&self) -> f64 {
-        let (joints, mut energy) = (&self.model.joints, 0.0);
-        for (index, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.stiffness > 0.0) {
-            energy += 0.5 * joint.stiffness * joint.error(index, &self.state.positions, |own| joints[own].rest).powi(2);
-        }
-        for spring in self.model.connections.iter().filter(|connection| connection.is_spring()) {
-            energy += 0.5 * spring.stiffness[0] * spring.strain(self.kinematics()).sizes()[0].powi(2);
-        }
-        for (mechanism, kinematics) in self.model.mechanisms.iter().zip(&self.scratch.frames.now) {
-            for inertia in &kinematics.inertias()[usize::from(mechanism.tree.topology().base_dofs() == 0)..] {
-                energy -= inertia.mass() * self.model.gravity.dot(&(kinematics.origin() + inertia.center()));
-            }
-        }
-        energy
-            + self
-                .model
-                .flexibles
-                .iter()
-                .map(|flexible| flexible.potential_energy(&self.state, &self.model.gravity))
-                .sum::<f64>()
-    }
-
-    /// The lowest and the highest corner of a box around every body's origin and shapes, apart from
-    /// the ground. `None` if there is no body.
-    pub fn bounds(&self) -> Option<[Vector3<f64>; 2]> {
-        let solid = |body: BodyId| self.model.body_kind(body) != BodyKind::Ground;
-        let shapes =
-            self.model.colliders.iter().zip(self.model.scene.shapes()).filter(|(collider, _)| solid(collider.body));
-        let origins =
-            self.model.bodies().filter(|&body| solid(body)).map(|body| [self.pose(body).translation.vector; 2]);
-        let corners = shapes
-            .map(|(collider, shape)| shape.corners(&self.mount_pose(&collider.mount)))
-            .chain(origins)
-            .chain(self.model.bodies().flat_map(|body| self.nodes(body)).map(|node| [node; 2]));
-        corners.reduce(|[lower, upper], [low, high]| [lower.inf(&low), upper.sup(&high)])
     }
 
     pub(crate) fn mount_pose(&self, mount: &Mount) -> Pose {

@@ -9,15 +9,11 @@ use crate::overrides::Override;
 use crate::{BodyId, CartesianDrive, Drive, DriveMode, Error, Force, Motion, Pose, State};
 use nalgebra::{Matrix3, Rotation3};
 use stiction_collision::Memory;
+use stiction_input::stable_hash;
 
 const HEADING: &[u8; 16] = b"stiction state\n\0";
 const VERSION: u64 = 1;
 const MODES: [DriveMode; 4] = [DriveMode::Impedance, DriveMode::Velocity, DriveMode::Torque, DriveMode::Prescribed];
-
-/// FNV-1a, which unlike the standard library's hash is the same in every release.
-pub(crate) fn stable_hash(bytes: impl IntoIterator<Item = u8>) -> u64 {
-    bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
-}
 
 trait Stored: Sized {
     fn put(&self, words: &mut Vec<u64>);
@@ -142,12 +138,12 @@ impl State {
     /// Reads what [`to_bytes`](Self::to_bytes) gave. Fails if that is damaged, or from a later release with a newer format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let body =
-            bytes.strip_prefix(HEADING).ok_or_else(|| Error("this is not a snapshot of a Stiction state".into()))?;
+            bytes.strip_prefix(HEADING).ok_or_else(|| Error::new("this is not a snapshot of a Stiction state"))?;
         let (words, rest) = body.as_chunks::<8>();
         let words: Vec<u64> = words.iter().map(|&word| u64::from_le_bytes(word)).collect();
         let state = match words[..] {
             [version, ..] if version > VERSION => {
-                return Err(Error(format!(
+                return Err(Error::new(format!(
                     "the snapshot has format {version}, but this release reads only up to {VERSION}"
                 )));
             }
@@ -159,6 +155,6 @@ impl State {
             }
             _ => None,
         };
-        state.ok_or_else(|| Error("the snapshot is damaged or cut short".into()))
+        state.ok_or_else(|| Error::new("the snapshot is damaged or cut short"))
     }
 }

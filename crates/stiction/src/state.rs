@@ -97,7 +97,7 @@ impl State {
     /// Fails unless it is a state of `model`. One that was read from bytes could hold anything.
     pub(crate) fn check(&self, model: &Model) -> Result<(), Error> {
         if let Some(difference) = self.identity.difference(&model.initial.identity) {
-            return Err(Error(format!("the state belongs to another model: {difference}")));
+            return Err(Error::new(format!("the state belongs to another model: {difference}")));
         }
         let sizes = |state: &Self| {
             [
@@ -122,7 +122,7 @@ impl State {
             if holds {
                 Ok(())
             } else {
-                Err(Error(format!("the state is damaged: no run of this model has such {what}")))
+                Err(Error::new(format!("the state is damaged: no run of this model has such {what}")))
             }
         };
         require(sizes(self) == sizes(&model.initial), "numbers of things")?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 /// A rigid placement that maps local coordinates to the parent's.
-pub type Pose = IsometryMatrix3<f64>;
+pub(crate) type Pose = IsometryMatrix3<f64>;
 
 /// A robot's links and joints, depth first from the root. Joint `i` carries link `i + 1`.
 #[derive(Clone, Debug)]
@@ -68,14 +68,30 @@ pub struct Part {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Geometry {
-    /// By its radius.
-    Sphere(f64),
-    /// By its full extents.
-    Box(Vector3<f64>),
-    /// By its radius and the length of its straight part.
-    Capsule(f64, f64),
-    /// By its radius and its length.
-    Cylinder(f64, f64),
+    /// A ball.
+    Sphere {
+        /// Its radius.
+        radius: f64,
+    },
+    /// A cuboid.
+    Box {
+        /// Its full extents.
+        size: Vector3<f64>,
+    },
+    /// A cylinder with round ends.
+    Capsule {
+        /// Its radius.
+        radius: f64,
+        /// The length of its straight part.
+        length: f64,
+    },
+    /// With flat ends.
+    Cylinder {
+        /// Its radius.
+        radius: f64,
+        /// Its length.
+        length: f64,
+    },
     /// Triangles, already scaled.
     Mesh(Arc<Mesh>),
 }
@@ -126,7 +142,7 @@ pub struct Joint {
     /// The least and the greatest position, if it has limits.
     pub range: Option<[f64; 2]>,
     /// The most force or torque that its drive has, if that is limited.
-    pub effort: Option<f64>,
+    pub effort_limit: Option<f64>,
     /// Viscous, in N·m·s/rad or N·s/m.
     pub damping: f64,
     /// Dry, in N·m or N.

@@ -67,7 +67,7 @@ impl Disk {
         }
     }
 
-    /// A file's text, as from [`read_text`](crate::read_text).
+    /// A file's text, in whichever usual encoding it was saved.
     pub fn read_text(&self, path: &Path) -> Result<String, Error> {
         let bytes =
             self.read(path).map_err(|cause| Error::new(path, None, format!("cannot read the file: {cause}")))?;

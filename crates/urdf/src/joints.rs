@@ -110,7 +110,7 @@ fn joint(tree: &Tree<'_>, step: &Step, steps: &HashMap<&str, usize>, warnings: &
         origin: pose(&joint.origin),
         axis,
         range,
-        effort: (driven && limit.effort > 0.0 && limit.effort.is_finite()).then_some(limit.effort),
+        effort_limit: (driven && limit.effort > 0.0 && limit.effort.is_finite()).then_some(limit.effort),
         damping: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.damping),
         friction: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.friction),
         mimic: mimic(tree, step.joint, steps)?,

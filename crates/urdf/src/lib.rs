@@ -1,3 +1,5 @@
+//! Internal to Stiction, with no stable API: use the crate `stiction`.
+//!
 //! URDF, xacro and mesh files as a plain robot description.
 //!
 //! The text is mended into strict XML, and expanded if it is xacro. A pass of our own checks each element
@@ -22,17 +24,18 @@ mod values;
 mod warnings;
 mod xacro;
 
-pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mimic, Part, Pose};
+pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mimic, Part};
 pub use disk::{Disk, Record};
 pub use error::Error;
 pub use gmsh::VolumeMesh;
 pub use mesh::Mesh;
-pub use text::read_text;
 
+use description::Pose;
 use error::Place;
 use indexmap::IndexSet;
 use std::path::{Path, PathBuf};
 use stiction_input::{guarded, limits};
+use text::read_text;
 
 /// Where to look for what a robot file names, and what to tell a xacro file.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +47,7 @@ pub struct ReadOptions {
     /// The names and values of a xacro file's arguments.
     pub arguments: Vec<(String, String)>,
     /// Where files come from.
+    #[doc(hidden)]
     pub disk: Disk,
 }
 

@@ -163,10 +163,10 @@ impl Loader<'_> {
 
     fn pieces(&mut self, geometry: &urdf_rs::Geometry, role: Role, place: &Place) -> Result<Pieces, Failure> {
         let primitive = match geometry {
-            urdf_rs::Geometry::Box { size } => Geometry::Box(size.0.into()),
-            urdf_rs::Geometry::Sphere { radius } => Geometry::Sphere(*radius),
-            urdf_rs::Geometry::Cylinder { radius, length } => Geometry::Cylinder(*radius, *length),
-            urdf_rs::Geometry::Capsule { radius, length } => Geometry::Capsule(*radius, *length),
+            urdf_rs::Geometry::Box { size } => Geometry::Box { size: size.0.into() },
+            urdf_rs::Geometry::Sphere { radius } => Geometry::Sphere { radius: *radius },
+            urdf_rs::Geometry::Cylinder { radius, length } => Geometry::Cylinder { radius: *radius, length: *length },
+            urdf_rs::Geometry::Capsule { radius, length } => Geometry::Capsule { radius: *radius, length: *length },
             urdf_rs::Geometry::Mesh { filename, scale } => {
                 let found = self.resolver.find(filename).map_err(|tried| Failure::Missing(filename.clone(), tried))?;
                 if let Some(guess) = found.guess {

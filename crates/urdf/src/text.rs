@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// Reads UTF-8 or UTF-16, with or without a byte-order mark, and takes anything else for Latin-1.
 /// Every kind of line ending becomes `\n`.
-pub fn read_text(path: &Path) -> Result<String, Error> {
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     Disk::default().read_text(path)
 }
 

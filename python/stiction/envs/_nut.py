@@ -54,7 +54,7 @@ class NutScrew(Task):
     def act(self, world: World, command: Array, action: Array) -> Array:
         target = (command + STRIDE * action[..., :3]).clip(_arm.LOWEST, _arm.HIGHEST)
         world.set_cartesian_target("arm", _arm.pointing_down(target))
-        world.set_velocity("wrist", WRIST_SPEED * action[..., 3])
+        world.set_target_velocity("wrist", WRIST_SPEED * action[..., 3])
         world.set_target(FINGER, _arm.between(action[..., 4], FINGER_CLOSED, FINGER_OPEN))
         return target
 

@@ -205,7 +205,7 @@ impl<'a> Auditor<'a> {
         let friction = |body: BodyId| {
             let bodies = builder.bodies.iter().map(|own| (&own.name, own.friction));
             let mut all = bodies.chain(builder.robots.iter().map(|own| (&own.name, own.friction)));
-            let found = all.find(|(name, _)| *name == model.owner_name(body)).map(|(_, friction)| friction);
+            let found = all.find(|(name, _)| *name == model.body_owner_name(body)).map(|(_, friction)| friction);
             found.or(builder.ground.map(|ground| ground.friction)).unwrap()
         };
         let outside = self.simulation.contacts().find(|contact| {

@@ -1,9 +1,9 @@
 //! Cartesian impedance, Cartesian waypoints and inverse kinematics, on a Panda.
 
-use stiction::dynamics::{self, Kinematics, Workspace};
 use stiction::nalgebra::Vector3;
 use stiction::{Force, Goal, Method, Pose, RobotTree};
-use stiction_scenario::{Options, Scenario, load_robot};
+use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
+use stiction_scenario::{LoadOptions, Scenario, load_robot};
 use stiction_tests::{GRAVITY, Run, STEP, assert_near};
 
 /// A Panda whose tool points down at (0.45, 0, 0.3).
@@ -27,8 +27,8 @@ posture_damping = 4
 "#;
 const TOOL: &str = "arm.panda_hand_tcp";
 
-fn options(overrides: &[&str]) -> Options {
-    overrides.iter().fold(Options::default(), |options, assignment| options.set(*assignment))
+fn options(overrides: &[&str]) -> LoadOptions {
+    overrides.iter().fold(LoadOptions::default(), |options, assignment| options.set(*assignment))
 }
 
 fn panda(more: &[&str], overrides: &[&str]) -> Run {
@@ -89,7 +89,7 @@ fn a_robot_mounted_halfway_does_not_disturb_the_task() {
     let mut run = panda(&[CARTESIAN, second], &[]);
     let (model, start) = (run.simulation.model().clone(), run.pose(TOOL));
     assert_eq!(model.dofs(), 10);
-    assert_eq!(model.owner_name(model.body("second").unwrap()), "second");
+    assert_eq!(model.body_owner_name(model.body("second").unwrap()), "second");
     assert_eq!(model.joint_owner_name(model.joint("second.panda_joint1").unwrap()), "second");
     assert!(model.body("second.panda_hand").is_err());
     assert_near!(largest(deflection(&start, &run.advance(12.0).pose(TOOL))), 0.0, 1e-6);
@@ -170,7 +170,7 @@ fn effort_limits_hold_while_a_far_target_saturates_them() {
             for (index, (described, joint)) in description.moving_joints().zip(model.joints()).enumerate().take(7) {
                 let torque = torques[index] + described.damping * new[index];
                 assert_near!(run.simulation.joint_effort(joint), torque, 1e-6);
-                highest = highest.max(torque.abs() / described.effort.unwrap());
+                highest = highest.max(torque.abs() / described.effort_limit.unwrap());
             }
         }
         assert_near!(highest, 1.0, 1e-7);
@@ -243,7 +243,7 @@ fn bad_control_is_explained() {
         (JOINT.to_owned() + &waypoint(tool) + &waypoint(tool), &["waypoint 2", "`time`"]),
         (CARTESIAN.to_owned() + &waypoint("link = 'panda_link4'"), &["waypoint 1", "controller's", "panda_link4"]),
     ] {
-        let loaded = Scenario::from_text(&format!("{PANDA}{text}"), "bad.toml", &Options::default());
+        let loaded = Scenario::from_text(&format!("{PANDA}{text}"), "bad.toml", &LoadOptions::default());
         let message = loaded.err().unwrap_or_else(|| panic!("accepted: {text}")).to_string();
         assert!(words.iter().all(|word| message.contains(word)), "\"{message}\" lacks one of {words:?}");
     }

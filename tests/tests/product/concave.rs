@@ -456,7 +456,7 @@ fn a_peg_and_a_hole_from_urdf_files_fit_or_jam_by_a_tenth_of_a_millimetre() {
         (socket.convex, peg.floating, peg.pose) = (convex.then_some(true), true, Pose::translation(2e-5, 0.0, 0.041));
         let mut run = Run::new(&Builder::default().with_robot(socket).with_robot(peg), Method::Auto);
         let peg = run.simulation.model().body("peg").unwrap();
-        run.simulation.set_load(peg, Vector3::z() * -20.0, Vector3::zeros()).unwrap();
+        run.simulation.set_load(peg, stiction::Force::new(Vector3::z() * -20.0, Vector3::zeros())).unwrap();
         assert_near!(run.advance(0.5).position("peg").z, height, 1e-5);
         assert_near!(run.penetration, 0.0, 1e-5);
     }

@@ -2,7 +2,7 @@
 
 use stiction::nalgebra::Vector3;
 use stiction::{Simulation, StepReport};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
 const WEIGHTLESS: &str = "gravity = [0, 0, 0]\n";
@@ -12,7 +12,7 @@ const CUBE: &str =
 /// The mean displacement of the nodes that lie at `x` at rest.
 fn displacement(run: &Run, x: f64) -> Vector3<f64> {
     let bar = run.simulation.model().body("bar").unwrap();
-    let nodes = run.simulation.nodes(bar).zip(run.simulation.model().tetrahedra(bar).unwrap().0.nodes());
+    let nodes = run.simulation.nodes(bar).zip(run.simulation.model().tetrahedra(bar).unwrap().nodes());
     let moved: Vec<_> = nodes.filter(|(_, rest)| (rest.x - x).abs() < 1e-9).map(|(now, rest)| now - rest).collect();
     moved.iter().sum::<Vector3<f64>>() / moved.len() as f64
 }
@@ -62,7 +62,7 @@ fn a_spinning_bar_neither_swells_nor_slows() {
             run.step();
             // The true stretch at its middle is ρ ω² L²/8E, at most 1.3e-4. A straight step alone would add 3.5e-3.
             assert!(
-                (run.simulation.swelling(bar) - 1.0).abs() < 2e-4 && run.simulation.strain(bar) < 3e-4,
+                (run.simulation.volume_ratio(bar) - 1.0).abs() < 2e-4 && run.simulation.strain(bar) < 3e-4,
                 "{}",
                 run.simulation.strain(bar)
             );
@@ -185,7 +185,8 @@ fn from_gmsh(contents: &[u8]) -> Result<Scenario, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("corner.msh"), contents).unwrap();
     let text = "duration = 1\n[[flexible]]\nname = 'corner'\nfile = 'corner.msh'\nscale = 0.001\ndensity = 6000\nmodulus = 1e6";
-    Scenario::from_text(text, folder.path().join("test.toml"), &Options::default()).map_err(|error| error.to_string())
+    Scenario::from_text(text, folder.path().join("test.toml"), &LoadOptions::default())
+        .map_err(|error| error.to_string())
 }
 
 #[test]
@@ -236,7 +237,7 @@ fn bad_flexible_bodies_are_refused_by_name() {
         (format!("[solver]\nname = 'pgs'\n{}", CUBE.replace("3, 3, 3", "15, 15, 15")), "pgs cannot solve"),
         (format!("{CUBE}[[spring]]\nname = 'hanger'\nbody = 'cube'\nstiffness = 1"), "is flexible"),
     ] {
-        let message = Scenario::from_text(&format!("duration = 1\n{text}"), "test.toml", &Options::default())
+        let message = Scenario::from_text(&format!("duration = 1\n{text}"), "test.toml", &LoadOptions::default())
             .unwrap_err()
             .to_string();
         assert!(message.contains(words) && message.contains("cube"), "{message}");

@@ -12,6 +12,7 @@ mod friction;
 mod heaps;
 mod joints;
 mod laboratory;
+mod library;
 mod link_meshes;
 mod mechanisms;
 mod modes;

@@ -88,6 +88,6 @@ fn a_computed_torque_controller_gives_every_joint_the_acceleration_it_asks_for()
     let link = simulation.model().body("arm.panda_link7").unwrap();
     let twist = simulation.jacobian(link, &Default::default(), &joints) * velocities;
     assert_near!((twist - nalgebra::Vector6::from(simulation.velocity(link).to_array())).norm(), 0.0, 1e-12);
-    let failure = simulation.step_with(&mut |simulation: &mut Simulation| simulation.set_torque(joints[0], f64::NAN));
+    let failure = simulation.step_with(|simulation| simulation.set_torque(joints[0], f64::NAN));
     assert!(failure.unwrap_err().to_string().contains("panda_joint1"));
 }

@@ -1,10 +1,10 @@
 //! Poses and dynamics of vendors' robots against values computed with Pinocchio.
 
 use serde_json::Value;
-use stiction::dynamics::{self, Kinematics, Workspace};
 use stiction::nalgebra::{DMatrix, DVector, Matrix3, Quaternion, UnitQuaternion, Vector3};
 use stiction::urdf::Description;
 use stiction::{Pose, RobotTree};
+use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 use stiction_tests::*;
 
 const BASE_DOFS: [&str; 6] = ["base:vx", "base:vy", "base:vz", "base:wx", "base:wy", "base:wz"];

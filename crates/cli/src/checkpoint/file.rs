@@ -24,9 +24,8 @@ pub(super) struct Checkpoint {
     pub state: State,
 }
 
-/// FNV-1a, which unlike the standard library's hash is the same in every release.
 pub(super) fn checksum(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    stiction_input::stable_hash(bytes.iter().copied())
 }
 
 /// Where a checkpoint is written before it takes its name.

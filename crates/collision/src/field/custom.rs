@@ -12,6 +12,28 @@ const CELLS: f64 = 40.0;
 
 /// A solid given by its signed distance: negative inside, and never changing faster than the distance
 /// itself does. It needs to be exact only near the surface.
+///
+/// ```
+/// # mod stiction { pub use {nalgebra, stiction_collision::*}; }
+/// use stiction::nalgebra::Vector3;
+/// use stiction::{Field, FieldShape, Shape};
+///
+/// /// A ring of radius 0.1 m, and 0.04 m thick.
+/// struct Ring;
+///
+/// impl Field for Ring {
+///     fn distance(&self, point: &Vector3<f64>) -> f64 {
+///         (point.xy().norm() - 0.1).hypot(point.z) - 0.02
+///     }
+///
+///     fn bounds(&self) -> [Vector3<f64>; 2] {
+///         [[-0.12, -0.12, -0.02].into(), [0.12, 0.12, 0.02].into()]
+///     }
+/// }
+///
+/// let shape = Shape::Field(FieldShape::new(Ring)?.into());
+/// # Ok::<(), stiction::ShapeError>(())
+/// ```
 pub trait Field: Send + Sync {
     /// The signed distance at a point of the shape's frame, in metres.
     fn distance(&self, point: &Vector3<f64>) -> f64;

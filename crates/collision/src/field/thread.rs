@@ -79,6 +79,7 @@ impl Thread {
     }
 
     /// Its length over its pitch.
+    #[doc(hidden)]
     pub fn turns(&self) -> f64 {
         self.length / self.pitch
     }

@@ -100,6 +100,7 @@ impl TriangleMesh {
     }
 
     /// The same, but an open surface is refused, before most of the work.
+    #[doc(hidden)]
     pub fn solid(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
         Shape::check_points(vertices)?;
         repair::close(vertices, triangles, false).map(Self::prepare)
@@ -128,6 +129,7 @@ impl TriangleMesh {
     }
 
     /// What was done to the triangles that it was made of.
+    #[doc(hidden)]
     pub fn repairs(&self) -> Repairs {
         self.repairs
     }

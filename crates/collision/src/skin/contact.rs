@@ -61,7 +61,7 @@ impl SkinContact {
     pub(crate) const WORDS: usize = 29;
 
     /// Whether it carries a force.
-    pub fn is_loaded(&self) -> bool {
+    pub(crate) fn is_loaded(&self) -> bool {
         self.impulse != Vector::zeros()
     }
 

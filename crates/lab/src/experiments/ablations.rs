@@ -5,7 +5,7 @@ use super::{Setup, scenario, solvers};
 use crate::findings::{Cell, Table};
 use crate::statistics::{mean, mean_digits};
 use crate::{Case, Error, Findings, Race, Rules, Sampling, Status};
-use stiction::solver::Measure;
+use stiction_solver::Measure;
 
 const OUTER_ITERATIONS: usize = 10;
 

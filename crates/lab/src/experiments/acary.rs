@@ -3,7 +3,7 @@
 use super::{Setup, solvers};
 use crate::{Case, Error, Findings, Race, Rules, Status};
 use std::time::Duration;
-use stiction::solver::{Law, Measure};
+use stiction_solver::{Law, Measure};
 
 pub(super) const NAME: &str = "acary-profiles";
 

@@ -5,8 +5,8 @@ use crate::findings::{Cell, Table};
 use crate::statistics::{mean, mean_digits};
 use crate::{Case, Error, Findings, Race, Rules, Status};
 use stiction::Simulation;
-use stiction::solver::Measure;
 use stiction_record::{Axis, Chart, Series};
+use stiction_solver::Measure;
 
 const SOLVERS: [(&str, usize); 3] = [("canal", 5), ("subadmm", 100), ("pgs", 100)];
 /// Every step with such a number is solved once more, to be timed and measured.

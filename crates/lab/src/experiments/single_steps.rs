@@ -8,7 +8,7 @@ use crate::statistics::{median, quantile};
 use crate::{Case, Error, Findings, Race, Rules, Sampling, Status};
 use fastrand::Rng;
 use stiction::Simulation;
-use stiction::solver::Measure;
+use stiction_solver::Measure;
 
 /// The paper's limit on the contacts between two parts.
 const CONTACT_CAP: &str = "contact_cap=120";
@@ -28,7 +28,7 @@ fn nut_cases(setup: &Setup) -> Result<Vec<Case>, Error> {
         let nut = simulation.model().body("nut").map_err(Error::of)?;
         shake(&mut simulation, 1.0, &mut rng)?;
         (0..TILTING_STEPS).try_for_each(|_| simulation.step().map(|_| ())).map_err(Error::of)?;
-        simulation.set_load(nut, Default::default(), Default::default()).map_err(Error::of)?;
+        simulation.set_load(nut, stiction::Force::ZERO).map_err(Error::of)?;
         let tilted = simulation.state().clone();
         for wrench in 0..10 {
             simulation.restore(&tilted).map_err(Error::of)?;

@@ -2,7 +2,7 @@
 
 use super::{Setup, scenario, solvers};
 use crate::{Case, Error, Findings, Race, Rules, Sampling, Status};
-use stiction::solver::Law;
+use stiction_solver::Law;
 
 const SOLVERS: [&str; 11] = [
     "jacobi",
@@ -10,7 +10,7 @@ const SOLVERS: [&str; 11] = [
     "spg",
     "admm",
     "admm:update=balanced-printed",
-    "admm:update=normalised",
+    "admm:update=normalized",
     "admm:update=spectral",
     "admm:precondition=off",
     "fadmm",

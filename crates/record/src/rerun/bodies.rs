@@ -36,7 +36,7 @@ pub(super) struct Bodies {
 
 /// `world/bodies/NAME` or `world/robots/ROBOT/LINK`, whatever characters the names hold.
 pub(super) fn path(model: &Model, body: BodyId) -> EntityPath {
-    let (owner, name) = (model.owner_name(body), model.body_name(body));
+    let (owner, name) = (model.body_owner_name(body), model.body_name(body));
     let parts = if name == owner {
         vec!["world", "bodies", name]
     } else {

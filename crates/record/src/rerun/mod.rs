@@ -29,7 +29,7 @@ use skins::Skins;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use stiction::nalgebra::Vector3;
-use stiction::{Simulation, StepReport};
+use stiction::{Camera, Simulation, StepReport};
 
 const APPLICATION: &str = "stiction";
 const TIMELINE: &str = "time";
@@ -58,9 +58,10 @@ pub struct RecorderOptions {
     pub name: String,
     /// Poses and contacts per simulated second; 60 by default. Plots have every step.
     pub frame_rate: f64,
-    /// The camera's position and what it looks at. By default it takes in all bodies.
-    pub camera: Option<[[f64; 3]; 2]>,
+    /// By default it takes in all bodies.
+    pub camera: Option<Camera>,
     /// Adds a plot of the residual within each step, which [`Recorder::record_iterations`] fills. Off by default.
+    #[doc(hidden)]
     pub iterations: bool,
 }
 
@@ -113,9 +114,9 @@ impl Recorder {
         let outlet = Outlet::open(destination, &options.name)?;
         let [lower, upper] = simulation.bounds().unwrap_or([Vector3::repeat(-0.5), Vector3::repeat(0.5)]);
         let (middle, size) = ((lower + upper) * 0.5, (upper - lower).norm().max(0.01));
-        let [eye, target] = options
-            .camera
-            .map_or([middle + Vector3::new(0.9, -1.1, 0.6) * size, middle], |camera| camera.map(Vector3::from));
+        let [eye, target] = options.camera.map_or([middle + Vector3::new(0.9, -1.1, 0.6) * size, middle], |camera| {
+            [camera.eye, camera.target].map(Vector3::from)
+        });
         let distance = (eye - target).norm();
 
         let model = simulation.model();
@@ -165,6 +166,7 @@ impl Recorder {
 
     /// Records the residual (m/s) after each solver iteration of the step just taken. Call this after
     /// [`record`](Self::record). It does nothing unless [`RecorderOptions::iterations`] is set.
+    #[doc(hidden)]
     pub fn record_iterations(&mut self, simulation: &Simulation, residuals: &[f64]) -> Result<(), Error> {
         if let Some(iterations) = &mut self.iterations {
             iterations.add(simulation, residuals);

@@ -25,19 +25,19 @@ pub(super) fn log(stream: &RecordingStream, path: EntityPath, visual: &Visual, c
     let (centers, turns, colors, fill) =
         ([single(&visual.pose.translation.vector)], [rotation(&visual.pose)], [color], FillMode::Solid);
     match visual.geometry {
-        Geometry::Sphere(radius) => stream.log_static(
+        Geometry::Sphere { radius } => stream.log_static(
             path,
             &Ellipsoids3D::from_centers_and_radii(centers, [radius as f32]).with_colors(colors).with_fill_mode(fill),
         ),
-        Geometry::Box(size) => {
+        Geometry::Box { size } => {
             let boxes = Boxes3D::from_centers_and_sizes(centers, [single(&size)]);
             stream.log_static(path, &boxes.with_quaternions(turns).with_colors(colors).with_fill_mode(fill))
         }
-        Geometry::Cylinder(radius, length) => {
+        Geometry::Cylinder { radius, length } => {
             let cylinders = Cylinders3D::from_lengths_and_radii([length as f32], [radius as f32]).with_centers(centers);
             stream.log_static(path, &cylinders.with_quaternions(turns).with_colors(colors).with_fill_mode(fill))
         }
-        Geometry::Capsule(radius, length) => {
+        Geometry::Capsule { radius, length } => {
             // Rerun's capsules start at one end.
             let start = single(&(visual.pose * Point3::new(0.0, 0.0, -0.5 * length)).coords);
             let capsules =

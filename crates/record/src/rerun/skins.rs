@@ -24,7 +24,7 @@ impl Skins {
             Some(Skin {
                 body,
                 path: path(model, body),
-                triangles: model.tetrahedra(body)?.0.triangles().collect(),
+                triangles: model.tetrahedra(body)?.triangles().collect(),
                 positions: Vec::new(),
                 normals: Vec::new(),
             })
@@ -34,8 +34,7 @@ impl Skins {
 
     pub fn describe(&self, stream: &RecordingStream, model: &Model) -> Sent {
         for (index, skin) in self.0.iter().enumerate() {
-            let color =
-                model.tetrahedra(skin.body).and_then(|(_, color)| color).unwrap_or(PALETTE[index % PALETTE.len()]);
+            let color = model.flexible_color(skin.body).unwrap_or(PALETTE[index % PALETTE.len()]);
             stream.log_static(skin.path.clone(), &Mesh3D::update_fields().with_albedo_factor(rgba(color)))?;
         }
         Ok(())

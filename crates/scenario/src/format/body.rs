@@ -7,7 +7,7 @@ use crate::document::{Node, Problem, Value};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use stiction::nalgebra::Vector3;
-use stiction::{Body, LinkPose, Mass, Motion, Pose, Shape, Trajectory};
+use stiction::{Body, Mass, Motion, MotionWaypoint, Pose, PrescribedMotion, Shape};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -56,14 +56,14 @@ struct PoseTable {
 }
 
 impl MotionTable {
-    fn trajectory(&self) -> Trajectory {
+    fn trajectory(&self) -> PrescribedMotion {
         let waypoint = |table: &PoseTable| {
-            let mut pose = LinkPose::default();
+            let mut pose = MotionWaypoint::new(table.time);
             (pose.position, pose.rotation) =
                 (table.position.map(Into::into), table.rpy.map(|rpy| stiction::pose([0.0; 3], rpy).rotation));
-            (table.time, pose)
+            pose
         };
-        let mut trajectory = Trajectory::default();
+        let mut trajectory = PrescribedMotion::default();
         trajectory.waypoints = self.waypoint.iter().map(waypoint).collect();
         trajectory.velocity = Motion::new(self.velocity.into(), self.angular_velocity.into());
         trajectory.amplitude = Motion::new(self.amplitude.into(), self.angular_amplitude.into());
@@ -107,7 +107,7 @@ impl BodyTable {
 
 /// The corners of a box around a body, from its origin, in world axes.
 fn corners(body: &Body) -> [Vector3<f64>; 2] {
-    let parts = body.parts.iter().map(|(shape, pose)| shape.corners(&(body.pose.rotation * pose)));
+    let parts = body.parts.iter().map(|part| part.shape.corners(&(body.pose.rotation * part.pose)));
     parts.reduce(|[lower, upper], [low, high]| [lower.inf(&low), upper.sup(&high)]).unwrap_or_default()
 }
 

@@ -4,7 +4,7 @@ use crate::document::{Entries, Node, Problem, Scope, Value};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
-use stiction::{CartesianImpedance, Control, DriveMode, Force, JointControl, LinkPose, PerJoint, Waypoint};
+use stiction::{CartesianImpedance, Controller, DriveMode, Force, JointControl, LinkPose, PerJoint, Waypoint};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -130,7 +130,7 @@ fn per_axis(scope: &Scope, table: &Node, key: &str) -> Result<[f64; 6], Problem>
     })
 }
 
-pub(super) fn read(scope: &Scope, node: &Node) -> Result<Control, Problem> {
+pub(super) fn read(scope: &Scope, node: &Node) -> Result<Controller, Problem> {
     match scope.read_key(node, "type")?.unwrap_or_default() {
         kind @ (Kind::JointImpedance | Kind::Velocity | Kind::Torque | Kind::Prescribed) => {
             let table: JointTable = scope.read(node)?;

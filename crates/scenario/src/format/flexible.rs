@@ -113,6 +113,7 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Fle
         table.array.as_ref().map(|array| array.offset(instance)).transpose()?.unwrap_or_default();
     body.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());
     body.pins = table.pin.iter().map(|pin| region([pin.x, pin.y, pin.z])).collect();
-    body.loads = table.load.iter().map(|load| (region([load.x, load.y, load.z]), load.force.into())).collect();
+    body.loads =
+        table.load.iter().map(|load| stiction::Load::new(region([load.x, load.y, load.z]), load.force)).collect();
     Ok(body)
 }

@@ -90,7 +90,7 @@ pub(super) fn closure(instance: &Instance<'_>) -> Result<Connection, Problem> {
     let kind = match (table.kind, table.axis) {
         (ClosureKind::Point, None) => ConnectionKind::Point,
         (ClosureKind::Weld, None) => ConnectionKind::Weld,
-        (ClosureKind::Hinge, Some(axis)) => ConnectionKind::Hinge(axis.into()),
+        (ClosureKind::Hinge, Some(axis)) => ConnectionKind::Hinge { axis: axis.into() },
         _ => return Err(Problem::new("a hinge needs an `axis`, and no other closure has one")),
     };
     let mut closure = Connection::new(table.name, kind, table.body, table.position);
@@ -101,7 +101,8 @@ pub(super) fn closure(instance: &Instance<'_>) -> Result<Connection, Problem> {
 
 pub(super) fn spring(instance: &Instance<'_>) -> Result<Connection, Problem> {
     let table: SpringTable = instance.scope.read(instance.node)?;
-    let mut spring = Connection::new(table.name, ConnectionKind::Spring(table.length), table.body, table.position);
+    let mut spring =
+        Connection::new(table.name, ConnectionKind::Spring { length: table.length }, table.body, table.position);
     (spring.to, spring.to_position) = (table.to, table.to_position.map(Into::into));
     (spring.stiffness, spring.damping) = (table.stiffness, table.damping);
     Ok(spring)

@@ -9,11 +9,11 @@ mod robot;
 mod shape;
 mod size;
 
+use crate::Scenario;
 use crate::checks::{CheckTable, Checks};
 use crate::document::{Node, Problem, Scope, Value};
 use crate::limits::MAX_STEPS;
 use crate::quantity::Directory;
-use crate::{Camera, Scenario};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use stiction::urdf::{Description, ReadOptions};
-use stiction::{Builder, Ground, Shape, SolverSettings, Tetrahedra, TreeSolve};
+use stiction::{Builder, Ground, Shape, SolverSettings, Tetrahedra};
 
 /// The latest version of the format. Earlier ones must still open: `tests/fixtures` holds every key of each.
 const FORMAT: u64 = 1;
@@ -44,7 +44,7 @@ struct File {
     #[serde(default)]
     solver: SolverTable,
     ground: Option<GroundTable>,
-    camera: Option<Camera>,
+    camera: Option<CameraTable>,
     #[serde(default, rename = "body")]
     _bodies: Vec<IgnoredAny>,
     #[serde(default, rename = "flexible")]
@@ -63,6 +63,13 @@ struct File {
     groups: BTreeMap<String, Vec<String>>,
     #[serde(default, rename = "check")]
     _checks: Vec<IgnoredAny>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CameraTable {
+    eye: [f64; 3],
+    target: [f64; 3],
 }
 
 #[derive(Default, Deserialize)]
@@ -263,15 +270,9 @@ impl File {
         builder.solver = table.name.as_ref().map(|name| name.0).unwrap_or_default();
         builder.solver.tolerance = table.tolerance.unwrap_or(builder.solver.tolerance);
         // A tolerance that was asked for holds everywhere.
-        builder.solver.granular_tolerance =
-            table.granular_tolerance.or(table.tolerance).unwrap_or(builder.solver.granular_tolerance);
+        builder.solver.granular_tolerance = table.granular_tolerance.or(table.tolerance);
         builder.solver.max_iterations = table.max_iterations;
         builder.solver.budget = table.budget_ms.as_ref().map(|budget| budget.0);
-        builder.solver.tree_solve = match table.tree_solve {
-            None | Some(TreeRoute::Auto) => TreeSolve::Auto,
-            Some(TreeRoute::Factor) => TreeSolve::Factor,
-            Some(TreeRoute::Articulated) => TreeSolve::Articulated,
-        };
         builder.ground = self.ground.as_ref().map(|table| {
             let mut ground = Ground::default();
             ground.friction = table.friction.unwrap_or(ground.friction);
@@ -362,7 +363,7 @@ pub(crate) fn read(
         model: Arc::new(model),
         steps: steps as u64,
         checks,
-        camera: file.camera,
+        camera: file.camera.map(|camera| stiction::Camera::new(camera.eye, camera.target)),
         warnings,
         choices: Vec::new(),
         inputs,

@@ -95,8 +95,8 @@ impl<'a> Split<'a> {
         match update {
             Update::Balanced => ratio().sqrt(),
             Update::BalancedPrinted => ratio(),
-            Update::Normalised if ratio() == 0.0 => 0.0,
-            Update::Normalised => (ratio() * size(-0.5, &|i| multipliers[i])
+            Update::Normalized if ratio() == 0.0 => 0.0,
+            Update::Normalized => (ratio() * size(-0.5, &|i| multipliers[i])
                 / size(0.5, &|i| free[i].abs().max(impulses[i].abs())))
             .sqrt(),
             Update::Spectral => {

@@ -35,6 +35,7 @@ impl LocalProblem {
     }
 
     /// For any other measure of error, or the convex law's.
+    #[doc(hidden)]
     pub fn gauge(&self, measure: Measure, law: Law) -> Gauge<'_> {
         Gauge::of_local(&self.delassus, &self.free_gaps, &self.frictions, measure, law)
     }

@@ -23,6 +23,7 @@ use continuation::Continuation;
 /// A problem in either form.
 #[derive(Clone, Debug)]
 #[allow(clippy::large_enum_variant, reason = "both hold their matrices on the heap")]
+#[non_exhaustive]
 pub enum StandardProblem {
     /// u = W r + q.
     Local(LocalProblem),

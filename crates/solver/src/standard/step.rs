@@ -155,6 +155,7 @@ impl GlobalProblem {
     ///
     /// # Panics
     /// If `solution` does not have the problem's sizes, or `dof_order` is not a permutation of its velocities.
+    #[doc(hidden)]
     pub fn from_step(problem: &Problem, solution: &Solution, dof_order: &[usize]) -> Result<SavedStep, InvalidProblem> {
         assert_eq!(solution.velocities.len(), problem.dofs(), "wrong number of velocities");
         assert_eq!(solution.impulses.len(), problem.components(), "wrong number of impulses");

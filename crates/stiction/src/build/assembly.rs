@@ -45,7 +45,7 @@ impl Member<'_> {
         let mut joints = model.joints_to(link);
         joints.retain(|joint| self.joints.contains(&joint.0));
         if joints.is_empty() {
-            return Err(Error(format!("no joint of this robot moves link \"{}\"", model.body_name(link))));
+            return Err(Error::new(format!("no joint of this robot moves link \"{}\"", model.body_name(link))));
         }
         Ok(joints)
     }
@@ -60,7 +60,10 @@ fn pruned(description: &Arc<Description>, without: &[String]) -> Result<Arc<Desc
     if let Some(name) = without.iter().find(|name| !names().any(|known| known == *name)) {
         return Err(Error::unknown("link", name, names()));
     } else if without.contains(&description.links[0].name) {
-        return Err(Error(format!("\"{}\" is the root link, so nothing would be left", description.links[0].name)));
+        return Err(Error::new(format!(
+            "\"{}\" is the root link, so nothing would be left",
+            description.links[0].name
+        )));
     }
     let mut rest = Description::clone(description);
     rest.links.truncate(1);
@@ -80,7 +83,7 @@ fn pruned(description: &Arc<Description>, without: &[String]) -> Result<Arc<Desc
     for joint in &mut rest.joints {
         if let Some(mimic) = &mut joint.mimic {
             let leader = &description.joints[mimic.leader].name;
-            let lost = || Error(format!("joint \"{}\" mimics \"{leader}\", which is dropped", joint.name));
+            let lost = || Error::new(format!("joint \"{}\" mimics \"{leader}\", which is dropped", joint.name));
             mimic.leader = places[mimic.leader + 1].ok_or_else(lost)? - 1;
         }
     }
@@ -139,6 +142,14 @@ pub(super) fn add_robots(robots: &[Robot], model: &mut Model, shapes: &mut Shape
     for members in &mut assemblies {
         add_mechanism(members, model, shapes)?;
         add_control(members, model)?;
+    }
+    // Either half of `ROBOT.JOINT` may hold dots.
+    let mut owners = HashMap::new();
+    for joint in &model.joints {
+        if let Some(other) = owners.insert(&joint.name, &joint.owner) {
+            let cause = format!("the joint name \"{}\" is used twice, by robot \"{other}\" too", joint.name);
+            return Err(Error::new(cause).within(format!("robot \"{}\"", joint.owner)));
+        }
     }
     Ok(())
 }

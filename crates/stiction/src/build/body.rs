@@ -4,7 +4,7 @@ use super::limits::{finite, finite_pose, positive};
 use super::shapes::Solids;
 use super::{DEFAULT_FRICTION, Surface};
 use crate::model::Mount;
-use crate::{BodyKind, Error, Force, Model, Motion, Pose, Shape, Trajectory, Vector, Visual};
+use crate::{BodyKind, Error, Force, Model, Motion, Pose, PrescribedMotion, Shape, Vector, Visual};
 use nalgebra::Vector3;
 use stiction_dynamics::{Inertia, Tree};
 
@@ -51,14 +51,37 @@ pub enum Mass {
     Fixed,
 }
 
+/// One of a body's shapes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Part {
+    /// The solid.
+    pub shape: Shape,
+    /// In the body's frame.
+    pub pose: Pose,
+}
+
+impl Part {
+    /// A shape at a pose in its body's frame.
+    pub fn new(shape: Shape, pose: Pose) -> Self {
+        Self { shape, pose }
+    }
+}
+
+impl From<(Shape, Pose)> for Part {
+    fn from((shape, pose): (Shape, Pose)) -> Self {
+        Self::new(shape, pose)
+    }
+}
+
 /// A rigid body, with its state at time zero. Vectors are in world axes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Body {
     /// Unique among bodies and robots.
     pub name: String,
-    /// Its shapes, each with its pose in the body's frame.
-    pub parts: Vec<(Shape, Pose)>,
+    /// Its shapes.
+    pub parts: Vec<Part>,
     /// Its mass, or that it is fixed.
     pub mass: Mass,
     /// 0.8 by default. A pair uses the geometric mean of its two values.
@@ -74,7 +97,7 @@ pub struct Body {
     /// A constant torque.
     pub torque: Vector3<f64>,
     /// For a body of [`Mass::Fixed`]: how it moves from its pose, whatever pushes on it.
-    pub motion: Option<Trajectory>,
+    pub motion: Option<PrescribedMotion>,
     /// Red, green, blue and opacity, from 0 to 1.
     pub color: Option<[f64; 4]>,
 }
@@ -86,10 +109,10 @@ impl Body {
     }
 
     /// Of several shapes, at rest at the origin.
-    pub fn compound(name: impl Into<String>, parts: Vec<(Shape, Pose)>, mass: Mass) -> Self {
+    pub fn compound(name: impl Into<String>, parts: impl IntoIterator<Item = impl Into<Part>>, mass: Mass) -> Self {
         Self {
             name: name.into(),
-            parts,
+            parts: parts.into_iter().map(Into::into).collect(),
             mass,
             friction: DEFAULT_FRICTION,
             restitution: 0.0,
@@ -121,17 +144,13 @@ impl Body {
     /// The inertia at unit density, in the body's frame.
     fn unit_inertia(&self, solids: &mut Solids) -> Result<Inertia, Error> {
         let mut sum = Inertia::ZERO;
-        for (shape, pose) in &self.parts {
-            shape
-                .validate()
-                .map_err(|cause| Error(cause.to_string()))
-                .and(finite_pose(pose))
-                .map_err(|error| error.within("shape"))?;
+        for Part { shape, pose } in &self.parts {
+            shape.validate().map_err(Error::new).and(finite_pose(pose)).map_err(|error| error.within("shape"))?;
             let (part, _) =
-                solids.get(shape).ok_or_else(|| Error("a body cannot be a plane; use the ground or a box".into()))?;
+                solids.get(shape).ok_or_else(|| Error::new("a body cannot be a plane; use the ground or a box"))?;
             sum += Inertia::new(part.volume, part.center, part.inertia).transformed(pose);
         }
-        if self.parts.is_empty() { Err(Error("it has no shape".into())) } else { Ok(sum) }
+        if self.parts.is_empty() { Err(Error::new("it has no shape")) } else { Ok(sum) }
     }
 
     pub(super) fn add_to(&self, model: &mut Model, solids: &mut Solids) -> Result<(), Error> {
@@ -141,21 +160,21 @@ impl Body {
         let unit = self.unit_inertia(solids)?;
         let inertia = match self.mass {
             Mass::Total(_) | Mass::Density(_) if self.motion.is_some() => {
-                return Err(Error("a body with a prescribed `motion` must be fixed".into()));
+                return Err(Error::new("a body with a prescribed `motion` must be fixed"));
             }
             Mass::Total(mass) => positive("mass", mass).map(|()| Some(unit * (mass / unit.mass())))?,
             Mass::Density(_)
                 if self
                     .parts
                     .iter()
-                    .any(|part| matches!(&part.0, Shape::Mesh(mesh) if mesh.repairs().open_edges > 0)) =>
+                    .any(|part| matches!(&part.shape, Shape::Mesh(mesh) if mesh.repairs().open_edges > 0)) =>
             {
-                return Err(Error("its mesh is open, so it has no volume for a `density`; give its `mass`".into()));
+                return Err(Error::new("its mesh is open, so it has no volume for a `density`; give its `mass`"));
             }
             Mass::Density(density) => positive("density", density).map(|()| Some(unit * density))?,
             Mass::Fixed if self.velocity != Motion::ZERO => {
                 let cause = "a fixed or prescribed body has a `velocity` or an `angular_velocity` only in its `motion`";
-                return Err(Error(cause.into()));
+                return Err(Error::new(cause));
             }
             Mass::Fixed => None,
         };
@@ -173,11 +192,11 @@ impl Body {
             motion.add_to(model, mechanism, &self.pose).map_err(|error| error.within("motion"))?;
         }
         let body = model.push_body(&self.name, kind, Mount { mechanism, link: 0, offset })?;
-        let visual = |(shape, pose): &(Shape, Pose)| {
+        let visual = |Part { shape, pose }: &Part| {
             Some(Visual { body, pose: *pose, geometry: solids.get(shape)?.1, color: self.color })
         };
         model.visuals.extend(self.parts.iter().filter_map(visual));
-        let parts = self.parts.iter().map(|(shape, pose)| (body, shape.clone(), *pose)).collect();
+        let parts = self.parts.iter().map(|Part { shape, pose }| (body, shape.clone(), *pose)).collect();
         let surface = Surface { friction: self.friction, restitution: self.restitution };
         surface.validate().map(|()| model.push_colliders(parts, |_| surface))
     }

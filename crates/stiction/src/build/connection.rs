@@ -60,7 +60,7 @@ impl Connection {
     }
 
     fn is_spring(&self) -> bool {
-        matches!(self.kind, ConnectionKind::Spring(_))
+        matches!(self.kind, ConnectionKind::Spring { .. })
     }
 
     pub(crate) fn label(&self) -> String {
@@ -75,7 +75,7 @@ impl Connection {
             self.stiffness.unwrap_or(if self.is_spring() { 0.0 } else { CLOSURE_STIFFNESS }),
         );
         match self.kind {
-            ConnectionKind::Spring(length) => {
+            ConnectionKind::Spring { length } => {
                 not_negative("length", length.unwrap_or(0.0)).and(not_negative("damping", self.damping))?;
                 if self.damping > 0.0 {
                     not_negative("stiffness", stiffness)?
@@ -83,10 +83,10 @@ impl Connection {
                     positive("stiffness", stiffness)?
                 }
             }
-            _ if self.damping != 0.0 => return Err(Error("only a spring has `damping`".into())),
+            _ if self.damping != 0.0 => return Err(Error::new("only a spring has `damping`")),
             _ => positive("stiffness", stiffness)?,
         }
-        if let ConnectionKind::Hinge(axis) = self.kind {
+        if let ConnectionKind::Hinge { axis } = self.kind {
             positive("axis", axis.norm())?;
             frame.rotation =
                 Rotation3::rotation_between(&Vector::z(), &axis).unwrap_or_else(|| Rotation3::new(Vector::x() * PI));
@@ -98,7 +98,7 @@ impl Connection {
     pub(super) fn add_to<'a>(&'a self, model: &mut Model, names: &mut HashSet<&'a str>) -> Result<(), Error> {
         let (stiffness, own) = self.validate()?;
         if !names.insert(&self.name) {
-            return Err(Error("the name is used twice".into()));
+            return Err(Error::new("the name is used twice"));
         }
         let bodies =
             [Some(model.rigid_body(&self.body)?), self.to.as_ref().map(|name| model.rigid_body(name)).transpose()?];
@@ -115,10 +115,10 @@ impl Connection {
         };
         let frames = [mount(bodies[0], own), mount(bodies[1], other)];
         let Some(side) = bodies.iter().position(|body| body.is_some_and(|body| model.body_yields(body))) else {
-            return Err(Error("no force can move either of its two ends".into()));
+            return Err(Error::new("no force can move either of its two ends"));
         };
         if bodies[1].is_some() && (frames[0].mechanism, frames[0].link) == (frames[1].mechanism, frames[1].link) {
-            return Err(Error("its two ends are on one rigid part".into()));
+            return Err(Error::new("its two ends are on one rigid part"));
         }
 
         let distance = (first * Point3::from(self.position) - second * Point3::from(other.translation.vector)).norm();
@@ -126,8 +126,8 @@ impl Connection {
             model.warnings.push(format!("{} starts {distance:.4} m open, and will be pulled shut", self.label()));
         }
         let kind = match self.kind {
-            ConnectionKind::Spring(length) => {
-                ConnectionKind::Spring(length.or(Some(if distance > 1e-9 { distance } else { 0.0 })))
+            ConnectionKind::Spring { length } => {
+                ConnectionKind::Spring { length: length.or(Some(if distance > 1e-9 { distance } else { 0.0 })) }
             }
             closure => closure,
         };

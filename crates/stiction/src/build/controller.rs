@@ -49,16 +49,6 @@ impl JointControl {
         Self { stiffness: stiffness.into(), damping: damping.into(), ..Self::default() }
     }
 
-    /// The same, with gains chosen from the inertias.
-    pub fn with_bandwidth(bandwidth: f64) -> Self {
-        Self { bandwidth: Some(bandwidth), ..Self::default() }
-    }
-
-    /// In a mode, with these commands and no gains.
-    pub fn in_mode(mode: DriveMode, target: impl Into<PerJoint>) -> Self {
-        Self { mode, target: target.into(), ..Self::default() }
-    }
-
     /// Sets a robot's drives. `gains` are the keys that name its stiffness and its damping in errors.
     fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool, gains: [&str; 2]) -> Result<(), Error> {
         let keys = [gains[0], gains[1], "target", "feedforward", "rate", "amplitude", "frequency", "phase"];
@@ -165,16 +155,18 @@ impl CartesianImpedance {
         let joints: Vec<usize> = model.chain(link).filter(|joint| member.joints.contains(joint)).collect();
         if let Some(&follower) = joints.iter().find(|&&joint| model.joints[joint].coupling.is_some()) {
             let name = &model.joints[follower].name;
-            return Err(Error(format!("`link` hangs on joint \"{name}\", which mimics another; name a link above it")));
+            return Err(Error::new(format!(
+                "`link` hangs on joint \"{name}\", which mimics another; name a link above it"
+            )));
         }
         if let Some(&joint) = joints.iter().find(|&&joint| model.initial.drives[joint].mode != DriveMode::Impedance) {
-            return Err(Error(format!(
+            return Err(Error::new(format!(
                 "joint \"{}\" moves `link`, so it can have no mode of its own",
                 model.joints[joint].name
             )));
         }
         let Some(&last) = joints.last() else {
-            return Err(Error(format!("no joint of this robot moves link \"{}\"", model.body_name(link))));
+            return Err(Error::new(format!("no joint of this robot moves link \"{}\"", model.body_name(link))));
         };
         let (stiffness, damping, wrench) = (self.stiffness, self.damping, self.wrench);
         let target = model.pose_at(link, &model.initial.positions) * offset;
@@ -196,26 +188,27 @@ impl CartesianImpedance {
 /// What drives a robot's joints.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Control {
+#[expect(clippy::large_enum_variant, reason = "there is one for each robot, and only while building")]
+pub enum Controller {
     /// A drive at each joint.
-    Joint(Box<JointControl>),
+    Joint(JointControl),
     /// Springs and dampers at a link.
-    Cartesian(Box<CartesianImpedance>),
+    Cartesian(CartesianImpedance),
 }
 
-impl From<JointControl> for Control {
+impl From<JointControl> for Controller {
     fn from(controller: JointControl) -> Self {
-        Self::Joint(Box::new(controller))
+        Self::Joint(controller)
     }
 }
 
-impl From<CartesianImpedance> for Control {
+impl From<CartesianImpedance> for Controller {
     fn from(controller: CartesianImpedance) -> Self {
-        Self::Cartesian(Box::new(controller))
+        Self::Cartesian(controller)
     }
 }
 
-impl Control {
+impl Controller {
     /// `fixed` says whether the root of the robot's tree is.
     pub(super) fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool) -> Result<(), Error> {
         match self {

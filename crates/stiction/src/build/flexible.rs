@@ -38,7 +38,24 @@ impl Region {
         chosen
             .contains(&true)
             .then_some(chosen)
-            .ok_or_else(|| Error(format!("its region holds no node; they span from {lower:?} to {upper:?}")))
+            .ok_or_else(|| Error::new(format!("its region holds no node; they span from {lower:?} to {upper:?}")))
+    }
+}
+
+/// A constant force on a flexible body, spread evenly over the skin in a region; or if there is none, over the nodes there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Load {
+    /// Where it acts.
+    pub region: Region,
+    /// In newtons, in world axes.
+    pub force: Vector3<f64>,
+}
+
+impl Load {
+    /// A force on a region.
+    pub fn new(region: Region, force: [f64; 3]) -> Self {
+        Self { region, force: force.into() }
     }
 }
 
@@ -70,8 +87,8 @@ pub struct Flexible {
     pub velocity: Motion,
     /// Nodes in these stay where they start.
     pub pins: Vec<Region>,
-    /// Constant forces in world axes. Each is spread evenly over the skin in its region; or if there is none, over the nodes there.
-    pub loads: Vec<(Region, Vector3<f64>)>,
+    /// Constant forces.
+    pub loads: Vec<Load>,
     /// Red, green, blue and opacity, from 0 to 1.
     pub color: Option<[f64; 4]>,
 }
@@ -110,12 +127,12 @@ impl Flexible {
         finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
         let regions = self.pins.len() + self.loads.len();
         if regions > MAX_REGIONS {
-            return Err(Error(format!("it may have {MAX_REGIONS} of `pin` and `load` together, not {regions}")));
+            return Err(Error::new(format!("it may have {MAX_REGIONS} of `pin` and `load` together, not {regions}")));
         }
         let (method, nodes) = (model.solver.method, self.mesh.nodes.len());
         if matches!(method, Method::Pgs | Method::Sor | Method::SymmetricSor) && nodes > MAX_SWEPT_NODES {
             let name = method.name();
-            return Err(Error(format!(
+            return Err(Error::new(format!(
                 "{name} cannot solve a body of more than {MAX_SWEPT_NODES} nodes, and it has {nodes}; canal, subadmm and admm can"
             )));
         }
@@ -166,7 +183,7 @@ impl Flexible {
     fn nodal_loads(&self, solid: &Solid, size: f64) -> Result<Vec<Vector>, Error> {
         let nodes = &self.mesh.nodes;
         let mut loads = vec![Vector::zeros(); if self.loads.is_empty() { 0 } else { nodes.len() }];
-        for (index, (region, force)) in self.loads.iter().enumerate() {
+        for (index, Load { region, force }) in self.loads.iter().enumerate() {
             let chosen = finite("force", force)
                 .and(region.chooses(nodes, size))
                 .map_err(|error| error.within(format!("load {index}")))?;

@@ -76,7 +76,7 @@ pub(super) fn add_missing_armatures(model: &mut Model, index: usize) -> Result<(
     let mass: f64 =
         (usize::from(topology.base_dofs() == 0)..topology.links()).map(|link| tree.inertia(link).mass()).sum();
     if topology.base_dofs() > 0 && mass == 0.0 {
-        return Err(Error("its base floats, but it has no mass; give a link an <inertial>".into()));
+        return Err(Error::new("its base floats, but it has no mass; give a link an <inertial>"));
     }
     for _ in 0..=dofs.len() {
         let mut matrix = start_matrix(model, index);
@@ -90,7 +90,7 @@ pub(super) fn add_missing_armatures(model: &mut Model, index: usize) -> Result<(
             return Ok(());
         };
         if repaired.len() * matrix.len() > MAX_REPAIRED_ENTRIES {
-            return Err(Error(format!(
+            return Err(Error::new(format!(
                 "over {} of its joints move no inertia, too many to repair; give its links an <inertial>, or its joints an `armature`",
                 repaired.len()
             )));
@@ -108,5 +108,5 @@ pub(super) fn add_missing_armatures(model: &mut Model, index: usize) -> Result<(
             model.armatures[dofs.start + first..][..3].iter_mut().for_each(|armature| *armature += amount);
         }
     }
-    Err(Error("its mass matrix is singular: its inertias differ by too many decades".into()))
+    Err(Error::new("its mass matrix is singular: its inertias differ by too many decades"))
 }

@@ -21,7 +21,7 @@ pub struct JointDynamics {
     /// Where that spring is relaxed; zero by default.
     pub rest: PerJoint,
     /// The motor's limit, in N·m or N.
-    pub effort: PerJoint,
+    pub effort_limit: PerJoint,
 }
 
 impl Member<'_> {
@@ -35,7 +35,7 @@ impl Member<'_> {
             ("friction", &given.friction, |joint, _| &mut joint.friction),
             ("stiffness", &given.stiffness, |joint, _| &mut joint.stiffness),
             ("rest", &given.rest, |joint, _| &mut joint.rest),
-            ("effort", &given.effort, |joint, _| &mut joint.effort),
+            ("effort_limit", &given.effort_limit, |joint, _| &mut joint.effort),
         ];
         for (key, values, field) in keys {
             for (joint, value) in model.joints[first..].iter_mut().zip(values.resolve(key, &self.description)?) {
@@ -67,7 +67,7 @@ impl Member<'_> {
             });
             let position = led.unwrap_or(start(joint, index));
             if let Some(stated) = given[index].filter(|stated| (stated - position).abs() > 1e-6) {
-                return Err(Error(format!(
+                return Err(Error::new(format!(
                     "`joints.{}` is {stated}, but the joint that it mimics puts it at {position}",
                     joint.name
                 )));
@@ -94,7 +94,7 @@ impl Member<'_> {
                 slides: joint.kind == JointKind::Prismatic,
                 ball_axis: (joint.kind == JointKind::Spherical).then(|| joint.axis.iamax()),
                 range,
-                effort: joint.effort.unwrap_or(f64::INFINITY),
+                effort: joint.effort_limit.unwrap_or(f64::INFINITY),
                 damping: joint.damping,
                 friction: joint.friction,
                 coupling: joint.mimic.map(|mimic| Coupling {

@@ -55,7 +55,11 @@ impl Tally {
     pub fn add(&mut self, amount: usize) -> Result<(), Error> {
         self.total = self.total.saturating_add(amount);
         let Self { total, limit, what } = *self;
-        if total > limit { Err(Error(format!("that makes {total} {what}, and the limit is {limit}"))) } else { Ok(()) }
+        if total > limit {
+            Err(Error::new(format!("that makes {total} {what}, and the limit is {limit}")))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -63,7 +67,7 @@ fn between(name: &str, value: f64, [least, most]: [f64; 2]) -> Result<(), Error>
     if (least..=most).contains(&value) {
         Ok(())
     } else {
-        Err(Error(format!("`{name}` must be from {least:e} to {most:e}, not {value:e}")))
+        Err(Error::new(format!("`{name}` must be from {least:e} to {most:e}, not {value:e}")))
     }
 }
 
@@ -97,8 +101,10 @@ fn count(name: &str, value: usize, most: usize) -> Result<(), Error> {
 
 impl Builder {
     /// The most bodies and links in a model. Each takes some 5 kB.
+    #[doc(hidden)]
     pub const MAX_BODIES: usize = 1_000_000 / SCALE;
     /// The most tetrahedra of all flexible bodies together. Each takes some 600 bytes, before its share of the factor.
+    #[doc(hidden)]
     pub const MAX_TETRAHEDRA: usize = 2_000_000 / SCALE;
 
     /// Counts what there would be, before any of it is made.
@@ -113,7 +119,7 @@ impl Builder {
         let mut generated = Generated::default();
         for body in &self.bodies {
             (bodies.add(1).and(shapes.add(body.parts.len())))
-                .and_then(|()| body.parts.iter().try_for_each(|part| generated.add(&part.0)))
+                .and_then(|()| body.parts.iter().try_for_each(|part| generated.add(&part.shape)))
                 .map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
         }
         let mut points = Tally::new(MAX_PATH_POINTS, "points on the joints' paths");

@@ -34,10 +34,10 @@ impl ShapeCache {
     /// `None`, with a warning, for a geometry with no volume. `convex` is the user's choice for a mesh, if there is one.
     pub fn shape(&mut self, geometry: &Geometry, convex: Option<bool>, mut warn: impl FnMut(String)) -> Option<Shape> {
         let shape = match *geometry {
-            Geometry::Sphere(radius) => Shape::Sphere { radius },
-            Geometry::Box(size) => Shape::Box { size },
-            Geometry::Capsule(radius, length) => Shape::Capsule { radius, length },
-            Geometry::Cylinder(radius, length) => Shape::Cylinder { radius, length },
+            Geometry::Sphere { radius } => Shape::Sphere { radius },
+            Geometry::Box { size } => Shape::Box { size },
+            Geometry::Capsule { radius, length } => Shape::Capsule { radius, length },
+            Geometry::Cylinder { radius, length } => Shape::Cylinder { radius, length },
             Geometry::Mesh(ref mesh) => {
                 let (shape, warnings) = self
                     .choices
@@ -64,7 +64,7 @@ impl ShapeCache {
         let (mut told, mut links) = (HashSet::new(), Vec::new());
         for (collider, shape) in model.colliders.iter().zip(model.scene.shapes()) {
             let (Some(detail), name) = (self.stand_in(shape), model.body_name(collider.body)) else { continue };
-            if told.insert((name.strip_prefix(model.owner_name(collider.body)), detail)) {
+            if told.insert((name.strip_prefix(model.body_owner_name(collider.body)), detail)) {
                 links.push(format!("\"{name}\" ({detail})"));
             }
         }

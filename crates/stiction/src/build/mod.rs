@@ -10,42 +10,55 @@ mod inertia;
 mod joints;
 mod limits;
 mod link_shapes;
+mod motion;
 mod pairs;
+mod parts;
 mod per_joint;
 mod robot;
 mod self_collision;
 mod sensor;
 mod shapes;
-mod trajectory;
 mod twins;
 mod waypoints;
 
-pub use body::{Body, Ground, Mass};
+pub use body::{Body, Ground, Mass, Part};
 pub use connection::Connection;
-pub use controller::{CartesianImpedance, Control, JointControl};
-pub use flexible::{Flexible, Region};
+pub use controller::{CartesianImpedance, Controller, JointControl};
+pub use flexible::{Flexible, Load, Region};
 pub use joints::JointDynamics;
 pub(crate) use limits::SCALE;
+pub use motion::{MotionWaypoint, PrescribedMotion};
 pub use pairs::PairRule;
 pub use per_joint::PerJoint;
 pub use robot::Robot;
 pub use sensor::Sensor;
-pub use trajectory::Trajectory;
 pub use waypoints::{LinkPose, Waypoint};
 
 use crate::error::require;
 use crate::identity::Identity;
-use crate::model::{BodyData, Collider, Mount};
-use crate::{BodyId, BodyKind, Error, Model, Pose, Shape, SolverSettings};
+use crate::{Error, Model, SolverSettings};
 use limits::{finite, not_negative};
 use nalgebra::Vector3;
+use parts::{Surface, lowest_point};
 use std::collections::HashSet;
-use stiction_collision::Mobility;
-use stiction_dynamics::{Inertia, Kinematics};
 
 const DEFAULT_FRICTION: f64 = 0.8;
 
 /// The contents and the settings of a world.
+///
+/// ```
+/// use stiction::{Body, Builder, Connection, ConnectionKind, Mass, Shape};
+///
+/// let bob = Body::new("bob", Shape::Sphere { radius: 0.05 }, Mass::Density(7800.0)).at([0.5, 0.0, 1.0]);
+/// let pivot = Connection::new("pivot", ConnectionKind::Point, "bob", [-0.5, 0.0, 0.0]);
+/// let mut builder = Builder::default().with_body(bob).with_connection(pivot);
+/// builder.step = 0.001;
+/// assert_eq!(builder.build()?.dofs(), 6);
+///
+/// builder.bodies[0].friction = -1.0;
+/// assert!(builder.build().is_err());
+/// # Ok::<(), stiction::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Builder {
@@ -185,121 +198,7 @@ impl Builder {
         finite("gravity", &self.gravity)?;
         require("theta", self.theta, (0.0..=0.5).contains(&self.theta), "from 0 to 0.5")?;
         not_negative("tolerance", self.solver.tolerance)
-            .and(not_negative("granular_tolerance", self.solver.granular_tolerance))
+            .and(not_negative("granular_tolerance", self.solver.granular_tolerance_or_default()))
             .map_err(|error| error.within("solver"))
-    }
-}
-
-/// A body's or a robot's friction and restitution.
-#[derive(Clone, Copy)]
-struct Surface {
-    friction: f64,
-    restitution: f64,
-}
-
-impl Surface {
-    fn validate(self) -> Result<(), Error> {
-        not_negative("friction", self.friction)?;
-        require("restitution", self.restitution, (0.0..=1.0).contains(&self.restitution), "from 0 to 1")
-    }
-}
-
-impl Model {
-    /// Lends out the start positions, for `work` to move one mechanism in, and puts that one back afterwards. A copy
-    /// of them all for each robot would take time in the square of their number.
-    fn with_spare_positions<T>(&mut self, mechanism: usize, work: impl FnOnce(&Self, &mut [f64]) -> T) -> T {
-        let (mut positions, own) =
-            (std::mem::take(&mut self.initial.positions), self.mechanisms[mechanism].positions.clone());
-        let start = positions[own.clone()].to_vec();
-        let result = work(self, &mut positions);
-        positions[own].copy_from_slice(&start);
-        self.initial.positions = positions;
-        result
-    }
-
-    fn name_body(&mut self, name: &str, body: BodyId) -> Result<(), Error> {
-        if name.is_empty() {
-            return Err(Error("`name` is empty".into()));
-        }
-        match self.body_names.insert(name.into(), body) {
-            Some(_) => Err(Error(format!("the name \"{name}\" is used twice"))),
-            None => Ok(()),
-        }
-    }
-
-    fn push_body(&mut self, name: &str, kind: BodyKind, mount: Mount) -> Result<BodyId, Error> {
-        let body = BodyId(self.bodies.len());
-        self.bodies.push(BodyData {
-            name: name.into(),
-            owner: name.into(),
-            kind,
-            mount,
-            parent: None,
-            inertia: Inertia::ZERO,
-        });
-        self.name_body(name, body).map(|()| body)
-    }
-
-    /// Gives the latest mechanism its shapes, each placed in a body's frame.
-    fn push_colliders(&mut self, mut parts: Vec<(BodyId, Shape, Pose)>, surface: impl Fn(BodyId) -> Surface) {
-        // By link, so that the contacts between two links follow each other.
-        parts.sort_by_key(|part| self.bodies[part.0.0].mount.link);
-        let first = self.colliders.len();
-        for &(body, _, pose) in &parts {
-            let (mount, Surface { friction, restitution }) = (self.bodies[body.0].mount, surface(body));
-            let (mount, moves, yields) =
-                (Mount { offset: mount.offset * pose, ..mount }, self.body_moves(body), self.body_yields(body));
-            self.colliders.push(Collider {
-                body,
-                mount,
-                moves,
-                yields,
-                class: 0,
-                friction_root: friction.sqrt(),
-                restitution,
-            });
-        }
-        let mobility = |collider: &Collider| match (collider.moves, collider.yields) {
-            (false, _) => Mobility::Fixed,
-            (true, false) => Mobility::Prescribed,
-            (true, true) => Mobility::Free,
-        };
-        let range = self
-            .scene
-            .add_group(parts.into_iter().map(|part| part.1).zip(self.colliders[first..].iter().map(mobility)));
-        self.mechanisms.last_mut().into_iter().for_each(|mechanism| mechanism.colliders = range.clone());
-    }
-
-    /// Each of a mechanism's shapes with its collider, and its pose in the world at time zero.
-    fn placed_shapes(&self, mechanism: usize) -> impl Iterator<Item = (&Collider, &Shape, Pose)> {
-        let (kinematics, colliders) =
-            (self.kinematics_at(mechanism, &self.initial.positions), self.mechanisms[mechanism].colliders.clone());
-        let shapes = self.colliders[colliders.clone()].iter().zip(&self.scene.shapes()[colliders]);
-        shapes.map(move |(collider, shape)| {
-            (collider, shape, kinematics.poses()[collider.mount.link] * collider.mount.offset)
-        })
-    }
-
-    fn kinematics_at(&self, mechanism: usize, positions: &[f64]) -> Kinematics {
-        let (mechanism, mut kinematics) = (&self.mechanisms[mechanism], Kinematics::default());
-        stiction_dynamics::forward_kinematics(
-            &mechanism.tree,
-            &positions[mechanism.positions.clone()],
-            &mut kinematics,
-        );
-        kinematics
-    }
-}
-
-/// The height of a placed shape's lowest point.
-fn lowest_point(shape: &Shape, pose: &Pose) -> f64 {
-    // The box around a turned hull or mesh is loose.
-    match matches!(shape, Shape::Hull(_) | Shape::Mesh(_)).then(|| shape.surface(0)).flatten() {
-        Some(surface) => surface
-            .vertices
-            .iter()
-            .map(|vertex| (pose.rotation * vertex).z + pose.translation.z)
-            .fold(f64::INFINITY, f64::min),
-        None => shape.corners(pose)[0].z,
     }
 }

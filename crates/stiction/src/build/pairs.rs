@@ -36,9 +36,9 @@ impl PairRule {
         Surface { friction: friction.unwrap_or(0.0), restitution: restitution.unwrap_or(0.0) }.validate()?;
         positive("stiffness", stiffness.unwrap_or(1.0)).and(not_negative("damping", damping.unwrap_or(0.0)))?;
         if damping.is_some() && stiffness.is_none() {
-            return Err(Error("`damping` needs a `stiffness`".into()));
+            return Err(Error::new("`damping` needs a `stiffness`"));
         } else if restitution.is_some() && stiffness.is_some() {
-            return Err(Error(
+            return Err(Error::new(
                 "a compliant pair bounces by its `stiffness` and `damping`, so it has no `restitution`".into(),
             ));
         }
@@ -67,7 +67,7 @@ struct Sets<'a> {
 impl Sets<'_> {
     fn members(&mut self, name: &str) -> Result<Vec<BodyId>, Error> {
         let model = self.model;
-        let is_named = |&body: &BodyId| fits(name, model.body_name(body)) || fits(name, model.owner_name(body));
+        let is_named = |&body: &BodyId| fits(name, model.body_name(body)) || fits(name, model.body_owner_name(body));
         let found: Vec<BodyId> = match (self.groups.get(name), model.body_names.get(name)) {
             (Some(members), _) => return self.matches.add(members.len()).map(|()| members.clone()),
             _ if name.contains('*') => {
@@ -92,7 +92,7 @@ pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], mod
     for (name, names) in named {
         let blame = |error: Error| error.within(format!("groups: {name}"));
         if model.body_names.contains_key(name) {
-            return Err(blame(Error("a body or a robot has this name".into())));
+            return Err(blame(Error::new("a body or a robot has this name")));
         }
         let lists: Result<Vec<_>, _> = names.iter().map(|member| sets.members(member)).collect();
         let mut members = lists.map_err(blame)?.concat();

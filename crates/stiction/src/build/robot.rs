@@ -6,13 +6,35 @@ use super::link_shapes::ShapeCache;
 use super::{DEFAULT_FRICTION, Surface, lowest_point};
 use crate::model::Mount;
 use crate::{
-    BodyId, BodyKind, Control, Error, JointDynamics, LinkPose, Model, Motion, PerJoint, Pose, Shape, Vector, Visual,
+    BodyId, BodyKind, Controller, Error, JointDynamics, LinkPose, Model, Motion, PerJoint, Pose, Shape, Vector, Visual,
     Waypoint,
 };
 use std::sync::Arc;
-use stiction_urdf::Description;
+use stiction_urdf::{Description, Joint, JointKind};
 
 /// A robot, with its state at time zero.
+///
+/// ```
+/// use stiction::urdf::{Description, ReadOptions};
+/// use stiction::{Builder, JointControl, Robot, Simulation};
+///
+/// let text = r#"<robot name="pendulum"><link name="base"/>
+///   <link name="arm"><inertial><origin xyz="0.5 0 0"/><mass value="1"/>
+///     <inertia ixx="0.01" iyy="0.01" izz="0.01" ixy="0" ixz="0" iyz="0"/></inertial></link>
+///   <joint name="hinge" type="continuous"><parent link="base"/><child link="arm"/><axis xyz="0 1 0"/></joint>
+/// </robot>"#;
+/// let description = Description::from_text(text, "pendulum.urdf", &ReadOptions::default())?;
+/// let robot = Robot::new("pendulum", description).with_controller(JointControl::new(100.0, 10.0));
+///
+/// let mut simulation = Simulation::new(Builder::default().with_robot(robot).build()?);
+/// let hinge = simulation.model().joint("pendulum.hinge")?;
+/// simulation.set_target(hinge, 0.5)?;
+/// while simulation.time() < 2.0 {
+///     simulation.step()?;
+/// }
+/// assert!((simulation.joint_position(hinge) - 0.5).abs() < 1e-3);
+/// # Ok::<(), stiction::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Robot {
@@ -51,7 +73,7 @@ pub struct Robot {
     /// A link's pose at time zero, reached by inverse kinematics from `joints`.
     pub start: Option<LinkPose>,
     /// Without one, the joints are limp.
-    pub controller: Option<Control>,
+    pub controller: Option<Controller>,
     /// The controller's targets over time.
     pub waypoints: Vec<Waypoint>,
 }
@@ -82,21 +104,22 @@ impl Robot {
     }
 
     /// Sets the controller.
-    pub fn with_controller(self, controller: impl Into<Control>) -> Self {
+    pub fn with_controller(self, controller: impl Into<Controller>) -> Self {
         Self { controller: Some(controller.into()), ..self }
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {
         finite_pose(&self.pose).and(finite("velocity", &self.velocity.to_array()))?;
         if !self.floating && self.velocity != Motion::ZERO {
-            return Err(Error("a fixed base cannot have a `velocity` or an `angular_velocity`".into()));
+            return Err(Error::new("a fixed base cannot have a `velocity` or an `angular_velocity`"));
         } else if self.floating && self.mount.is_some() {
-            return Err(Error("a robot with a `mount` cannot have a floating `base`".into()));
+            return Err(Error::new("a robot with a `mount` cannot have a floating `base`"));
         } else if self.clearance.is_some() && self.mount.is_some() {
-            return Err(Error("a robot with a `mount` cannot have a `clearance`".into()));
+            return Err(Error::new("a robot with a `mount` cannot have a `clearance`"));
         } else if self.controller.is_none() && !self.waypoints.is_empty() {
-            return Err(Error("waypoints need a `controller`".into()));
+            return Err(Error::new("waypoints need a `controller`"));
         }
+        check_tree(&self.description)?;
         let links = || self.description.links.iter().map(|link| link.name.as_str());
         if let Some((name, _)) = self.convex_links.iter().find(|(name, _)| !links().any(|known| known == name)) {
             return Err(Error::unknown("link", name, links()).within("convex"));
@@ -117,6 +140,39 @@ impl Robot {
         }
         Surface { friction: self.friction, restitution: self.restitution }.validate()
     }
+}
+
+/// What a file's reader makes sure of, and an edit of its description can undo.
+fn check_tree(Description { links, joints, .. }: &Description) -> Result<(), Error> {
+    if links.len() != joints.len() + 1 {
+        let (links, joints) = (links.len(), joints.len());
+        return Err(Error::new(format!("it must have one link more than joints, not {links} and {joints}")));
+    }
+    let can_lead = |leader: &Joint| leader.kind != JointKind::Fixed && leader.mimic.is_none();
+    let is_ball = |first: usize| {
+        (0..3).all(|axis| {
+            joints.get(first + axis).is_some_and(|joint| {
+                joint.kind == JointKind::Spherical
+                    && joint.axis.iamax() == axis
+                    && (axis == 0 || joint.parent == first + axis)
+            })
+        })
+    };
+    for (index, joint) in joints.iter().enumerate() {
+        let cause = if joint.parent > index {
+            "its `parent` must come before its own link"
+        } else if joint.mimic.is_some_and(|mimic| !joints.get(mimic.leader).is_some_and(can_lead)) {
+            "its `leader` must be a moving joint that mimics none"
+        } else if !joint.range.is_none_or(|[lower, upper]| lower <= upper) {
+            "its `range` must go from the least position to the greatest"
+        } else if joint.kind == JointKind::Spherical && !index.checked_sub(joint.axis.iamax()).is_some_and(is_ball) {
+            "a spherical joint must be one of three in a row, about x, y and z"
+        } else {
+            continue;
+        };
+        return Err(Error::new(cause).within(format!("joint \"{}\"", joint.name)));
+    }
+    Ok(())
 }
 
 impl Member<'_> {

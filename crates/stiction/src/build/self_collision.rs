@@ -68,8 +68,9 @@ pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) -> Result<(), Error
     let ruled: HashSet<u32> = rules.flat_map(|(classes, _)| *classes).collect();
     for mechanism in 0..model.mechanisms.len() {
         let Mechanism { name, colliders, joints, .. } = &model.mechanisms[mechanism];
-        let asks =
-            |collider: &Collider| ruled.contains(&collider.class) || asking.contains(model.owner_name(collider.body));
+        let asks = |collider: &Collider| {
+            ruled.contains(&collider.class) || asking.contains(model.body_owner_name(collider.body))
+        };
         if joints.is_empty() || !model.colliders[colliders.clone()].iter().any(asks) {
             continue;
         }
@@ -79,7 +80,7 @@ pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) -> Result<(), Error
         let (colliders, parents) = (colliders.clone(), solid_parents(model, mechanism));
         let meet = |first: &Collider, second: &Collider| {
             let (own, other) = (first.mount.link, second.mount.link);
-            let asked = || [first, second].iter().any(|collider| asking.contains(model.owner_name(collider.body)));
+            let asked = || [first, second].iter().any(|collider| asking.contains(model.body_owner_name(collider.body)));
             let usual = || asked() && parents[own] != Some(other) && parents[other] != Some(own);
             own != other && model.pair_law([first, second]).and_then(|law| law.collide).unwrap_or_else(usual)
         };

@@ -30,7 +30,7 @@ impl Sensor {
     pub(super) fn add_to<'a>(&'a self, model: &mut Model, names: &mut HashSet<&'a str>) -> Result<(), Error> {
         finite_pose(&self.pose)?;
         if self.name.is_empty() || model.body_names.contains_key(&self.name) || !names.insert(&self.name) {
-            return Err(Error("its `name` is empty, or used twice".into()));
+            return Err(Error::new("its `name` is empty, or used twice"));
         }
         let (body, mut kind, mut beyond) = (model.rigid_body(&self.body)?, self.kind, Vec::<BodyId>::new());
         match &mut kind {
@@ -39,7 +39,7 @@ impl Sensor {
                 direction.normalize_mut();
             }
             SensorKind::Wrench if !matches!(model.body_kind(body), BodyKind::Link | BodyKind::FixedBase) => {
-                return Err(Error(format!(
+                return Err(Error::new(format!(
                     "\"{}\" hangs on nothing; a wrench sensor goes on a robot's link",
                     self.body
                 )));

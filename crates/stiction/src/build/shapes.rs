@@ -65,10 +65,10 @@ pub(super) struct Solids(HashMap<Key, Option<Solid>>);
 
 fn solid(shape: &Shape) -> Option<Solid> {
     let geometry = match *shape {
-        Shape::Sphere { radius } => Geometry::Sphere(radius),
-        Shape::Box { size } => Geometry::Box(size),
-        Shape::Capsule { radius, length } => Geometry::Capsule(radius, length),
-        Shape::Cylinder { radius, length } => Geometry::Cylinder(radius, length),
+        Shape::Sphere { radius } => Geometry::Sphere { radius },
+        Shape::Box { size } => Geometry::Box { size },
+        Shape::Capsule { radius, length } => Geometry::Capsule { radius, length },
+        Shape::Cylinder { radius, length } => Geometry::Cylinder { radius, length },
         _ => shape
             .surface(DRAWN_FACETS)
             .map(|surface| Geometry::Mesh(Arc::new(Mesh::new(surface.vertices, surface.triangles))))?,

@@ -3,7 +3,7 @@
 use super::assembly::Member;
 use super::limits::{finite, near, not_negative};
 use crate::control::{Plan, PosePath, Spline};
-use crate::{BodyId, Control, DriveMode, Error, Goal, JointId, Model, PerJoint, Pose, Robot};
+use crate::{BodyId, Controller, DriveMode, Error, Goal, JointId, Model, PerJoint, Pose, Robot};
 use nalgebra::{Rotation3, Vector3};
 use std::collections::HashMap;
 
@@ -72,7 +72,7 @@ fn samples_in(duration: f64) -> usize {
 
 /// About how many targets a robot's waypoints make, over all its joints.
 pub(super) fn path_points(robot: &Robot) -> usize {
-    let is_sampled = !matches!(robot.controller, Some(Control::Cartesian(_)))
+    let is_sampled = !matches!(robot.controller, Some(Controller::Cartesian(_)))
         && robot.waypoints.iter().any(|waypoint| waypoint.pose != LinkPose::default());
     let mut times: Vec<f64> = robot.waypoints.iter().map(|waypoint| waypoint.time).chain([0.0]).collect();
     times.sort_by(f64::total_cmp);
@@ -93,7 +93,7 @@ struct Resolved<'a> {
 impl Member<'_> {
     /// The link of its Cartesian controller, and the controlled point there.
     fn controlled(&self, model: &Model) -> Result<Option<(BodyId, Vector3<f64>)>, Error> {
-        let Some(Control::Cartesian(controller)) = &self.robot.controller else { return Ok(None) };
+        let Some(Controller::Cartesian(controller)) = &self.robot.controller else { return Ok(None) };
         Ok(Some((self.link(model, &controller.link)?, controller.offset)))
     }
 
@@ -104,7 +104,7 @@ impl Member<'_> {
         let controlled = self.controlled(model);
         let link = match &start.link {
             Some(name) => self.link(model, name)?,
-            None => controlled.clone()?.ok_or_else(|| Error("`link` is missing".into()))?.0,
+            None => controlled.clone()?.ok_or_else(|| Error::new("`link` is missing"))?.0,
         };
         let inherited = controlled.ok().flatten().filter(|controlled| controlled.0 == link);
         let offset = start.offset.or(inherited.map(|controlled| controlled.1)).unwrap_or_default();
@@ -131,20 +131,20 @@ impl Member<'_> {
                     latest = Some(self.link(model, name)?);
                     if let Some(controlled) = controlled.filter(|&controlled| Some(controlled) != latest) {
                         let controlled = model.body_name(controlled);
-                        return Err(Error(format!(
+                        return Err(Error::new(format!(
                             "`link` must be the controller's, \"{controlled}\", not \"{name}\""
                         )));
                     }
                 }
                 let has_pose = *pose != LinkPose::default();
-                let link = has_pose.then(|| latest.ok_or_else(|| Error("`link` is missing".into()))).transpose()?;
+                let link = has_pose.then(|| latest.ok_or_else(|| Error::new("`link` is missing"))).transpose()?;
                 let clashes = |&(&other, &before): &(&Option<BodyId>, &f64)| match (other, link) {
                     _ if other == link => before >= *time,
                     (Some(_), Some(_)) => false,
                     _ => before > *time,
                 };
                 if let Some(before) = times.iter().filter(clashes).map(|entry| *entry.1).reduce(f64::max) {
-                    return Err(Error(format!("`time` must be later than {before}, not {time}")));
+                    return Err(Error::new(format!("`time` must be later than {before}, not {time}")));
                 }
                 times.insert(link, *time);
                 Ok(Resolved { number, time: *time, joints: joints.resolve("joints", &self.description)?, link, pose })

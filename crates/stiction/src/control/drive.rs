@@ -22,6 +22,7 @@ pub enum DriveMode {
 
 impl DriveMode {
     /// Whether its command is a position.
+    #[doc(hidden)]
     pub fn is_positional(self) -> bool {
         matches!(self, Self::Impedance | Self::Prescribed)
     }
@@ -76,6 +77,7 @@ impl Drive {
 
     /// Whether its effort depends on how the joint moves.
     #[inline]
+    #[doc(hidden)]
     pub fn is_active(&self) -> bool {
         self.gains() != [0.0; 2] || self.is_exact()
     }
@@ -106,7 +108,7 @@ impl Simulation {
     pub fn set_drive(&mut self, joint: JointId, drive: Drive) -> Result<(), Error> {
         let serves_task = || self.model.tasks.iter().any(|task| task.joints.contains(&joint.0));
         let checked = match drive.is_exact() && serves_task() {
-            true => Err(Error("it serves a Cartesian controller, so its motion cannot be set too".into())),
+            true => Err(Error::new("it serves a Cartesian controller, so its motion cannot be set too")),
             false => drive.validate(),
         };
         checked.map_err(|error| error.within(format!("joint \"{}\"", self.model.joint_name(joint))))?;
@@ -116,6 +118,9 @@ impl Simulation {
 
     /// Aims a joint at a position, at rest. Unless it is prescribed, it is under impedance from now on.
     /// It leaves its waypoints.
+    ///
+    /// Its gains stay, so a joint that has none, as in a robot without a controller, does not move. So does its gravity
+    /// compensation, which [`set_torque`](Self::set_torque) ends. [`set_drive`](Self::set_drive) sets both.
     pub fn set_target(&mut self, joint: JointId, target: f64) -> Result<(), Error> {
         let mut drive = Drive { target, target_velocity: 0.0, follows_waypoints: false, ..self.drive(joint) };
         if drive.mode == DriveMode::Torque {
@@ -127,8 +132,9 @@ impl Simulation {
         self.set_drive(joint, drive)
     }
 
-    /// Puts a joint in [`DriveMode::Velocity`], with the damping that it has. It leaves its waypoints.
-    pub fn set_velocity(&mut self, joint: JointId, target_velocity: f64) -> Result<(), Error> {
+    /// Puts a joint in [`DriveMode::Velocity`], with the damping that it has. It leaves its waypoints, and its
+    /// `feedforward` becomes zero.
+    pub fn set_target_velocity(&mut self, joint: JointId, target_velocity: f64) -> Result<(), Error> {
         let mode = DriveMode::Velocity;
         self.set_drive(
             joint,

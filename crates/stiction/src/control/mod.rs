@@ -17,41 +17,27 @@ use crate::{Error, Model, Simulation, State, StepReport};
 use std::time::Instant;
 use stiction_dynamics::Kinematics;
 
-/// A control law of your own. A closure of the same form is one too.
-///
-/// ```
-/// use stiction::{Controller, Error, JointId, Simulation};
-///
-/// /// Computed torque: each joint settles on its target like a critically damped spring.
-/// struct ComputedTorque { joints: Vec<JointId>, target: f64, bandwidth: f64 }
-///
-/// impl Controller for ComputedTorque {
-///     fn control(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
-///         let wanted = stiction::nalgebra::DVector::from_iterator(self.joints.len(), self.joints.iter().map(|&joint| {
-///             let error = self.target - simulation.joint_position(joint);
-///             self.bandwidth * (self.bandwidth * error - 2.0 * simulation.joint_velocity(joint))
-///         }));
-///         let torques = simulation.mass_matrix(&self.joints) * wanted + simulation.bias_forces(&self.joints);
-///         self.joints.iter().zip(&torques).try_for_each(|(&joint, &torque)| simulation.set_torque(joint, torque))
-///     }
-/// }
-/// ```
-pub trait Controller {
-    /// Reads the state and the sensors, and sets targets, velocities or torques for the coming step.
-    fn control(&mut self, simulation: &mut Simulation) -> Result<(), Error>;
-}
-
-impl<F: FnMut(&mut Simulation) -> Result<(), Error>> Controller for F {
-    fn control(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
-        self(simulation)
-    }
-}
-
 impl Simulation {
-    /// Lets a controller act, and then advances by one step. Its time counts in the report.
-    pub fn step_with(&mut self, controller: &mut (impl Controller + ?Sized)) -> Result<StepReport, Error> {
+    /// Lets a control law of your own read the state and command the drives, and then advances by one step. Its time
+    /// counts in the report. [`Error::diverged`] tells a step that diverged from the law's own error.
+    ///
+    /// ```
+    /// use stiction::{Error, JointId, Simulation, StepReport, nalgebra::DVector};
+    ///
+    /// /// Computed torque: each joint settles on zero like a critically damped spring.
+    /// fn settle(simulation: &mut Simulation, joints: &[JointId], bandwidth: f64) -> Result<StepReport, Error> {
+    ///     simulation.step_with(|simulation| {
+    ///         let wanted = DVector::from_iterator(joints.len(), joints.iter().map(|&joint| {
+    ///             -bandwidth * (bandwidth * simulation.joint_position(joint) + 2.0 * simulation.joint_velocity(joint))
+    ///         }));
+    ///         let torques = simulation.mass_matrix(joints) * wanted + simulation.bias_forces(joints);
+    ///         joints.iter().zip(&torques).try_for_each(|(&joint, &torque)| simulation.set_torque(joint, torque))
+    ///     })
+    /// }
+    /// ```
+    pub fn step_with(&mut self, control: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<StepReport, Error> {
         let start = Instant::now();
-        controller.control(self)?;
+        control(self)?;
         let (spent, mut report) = (start.elapsed(), self.step()?);
         report.times.dynamics += spent;
         Ok(report)

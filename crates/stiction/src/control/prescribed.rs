@@ -5,7 +5,7 @@ use crate::error::finite;
 use crate::{BodyId, Error, Motion, Pose, Simulation};
 use nalgebra::Rotation3;
 
-/// A [`Trajectory`](crate::Trajectory) and the body that follows it.
+/// A [`PrescribedMotion`](crate::PrescribedMotion) and the body that follows it.
 #[derive(Clone, Debug)]
 pub(crate) struct Prescribed {
     pub mechanism: usize,
@@ -32,7 +32,7 @@ impl Simulation {
         let mechanism = self.model.bodies[body.0].mount.mechanism;
         let index = self.model.prescribed.iter().position(|known| known.mechanism == mechanism);
         let index =
-            index.ok_or_else(|| Error(format!("\"{}\" has no prescribed motion", self.model.body_name(body))))?;
+            index.ok_or_else(|| Error::new(format!("\"{}\" has no prescribed motion", self.model.body_name(body))))?;
         self.state.on_trajectory[index] = false;
         self.state.velocities[self.model.mechanisms[mechanism].dofs.clone()].copy_from_slice(&velocity.to_array());
         Ok(())

@@ -174,9 +174,15 @@ impl Model {
         self.mechanisms[self.bodies[body.0].mount.mechanism].flexible.map(|index| &self.flexibles[index])
     }
 
-    /// A flexible body's shape at rest, and its colour if it was given one. `None` for any other body.
-    pub fn tetrahedra(&self, body: BodyId) -> Option<(&Tetrahedra, Option<[f64; 4]>)> {
-        self.flexible(body).map(|flexible| (&*flexible.solid.mesh, flexible.color))
+    /// A flexible body's shape at rest. `None` for any other body.
+    pub fn tetrahedra(&self, body: BodyId) -> Option<&Tetrahedra> {
+        self.flexible(body).map(|flexible| &*flexible.solid.mesh)
+    }
+
+    /// A flexible body's colour, if it was given one.
+    #[doc(hidden)]
+    pub fn flexible_color(&self, body: BodyId) -> Option<[f64; 4]> {
+        self.flexible(body)?.color
     }
 }
 
@@ -191,7 +197,7 @@ impl Simulation {
     }
 
     /// A body's volume over that at rest.
-    pub fn swelling(&self, body: BodyId) -> f64 {
+    pub fn volume_ratio(&self, body: BodyId) -> f64 {
         self.model.flexible(body).map_or(1.0, |flexible| {
             let (elements, nodes) = (flexible.solid.elements.iter(), flexible.nodes(&self.state));
             let now: f64 = elements.clone().map(|element| element.volume * element.gradient(nodes).determinant()).sum();

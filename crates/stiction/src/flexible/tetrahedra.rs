@@ -28,15 +28,19 @@ impl Tetrahedra {
     /// From nodes in metres, and four of their indices for each element, in any order. Nodes that no element uses are dropped.
     pub fn new(nodes: &[Vector3<f64>], elements: &[[u32; 4]]) -> Result<Self, Error> {
         if elements.is_empty() || elements.len() > MAX_ELEMENTS {
-            return Err(Error(format!("there must be from 1 to {MAX_ELEMENTS} tetrahedra, not {}", elements.len())));
+            return Err(Error::new(format!(
+                "there must be from 1 to {MAX_ELEMENTS} tetrahedra, not {}",
+                elements.len()
+            )));
         }
         let mut used: Vec<u32> = elements.as_flattened().into();
         used.sort_unstable();
         used.dedup();
         let place =
             |&node: &u32| nodes.get(node as usize).copied().filter(|place| place.iter().all(|value| value.is_finite()));
-        let nodes =
-            used.iter().map(|node| place(node).ok_or_else(|| Error(format!("node {node} is missing, or not finite"))));
+        let nodes = used
+            .iter()
+            .map(|node| place(node).ok_or_else(|| Error::new(format!("node {node} is missing, or not finite"))));
         let nodes: Vec<Vector> = nodes.collect::<Result<_, _>>()?;
         Shape::check_points(&nodes).map_err(Error::new)?;
         let oriented = |(index, element): (usize, &[u32; 4])| {
@@ -46,7 +50,7 @@ impl Tetrahedra {
             match edges.determinant() {
                 volume if volume > FLAT * longest.powi(3) => Ok([a, b, c, d]),
                 volume if volume < -FLAT * longest.powi(3) => Ok([a, c, b, d]),
-                _ => Err(Error(format!("tetrahedron {index}, counted from 0, is flat"))),
+                _ => Err(Error::new(format!("tetrahedron {index}, counted from 0, is flat"))),
             }
         };
         let elements: Vec<_> = elements.iter().enumerate().map(oriented).collect::<Result<_, _>>()?;
@@ -64,7 +68,7 @@ impl Tetrahedra {
         if let Some(crowd) =
             shared().find(|sides| sides.len() > 2 || (sides.len() == 2 && is_turned(sides[0].0, sides[1].0)))
         {
-            return Err(Error(format!(
+            return Err(Error::new(format!(
                 "tetrahedra {} and {}, counted from 0, overlap",
                 crowd[0].1,
                 crowd[crowd.len() - 1].1
@@ -79,7 +83,7 @@ impl Tetrahedra {
         Shape::Box { size: size.into() }.validate().map_err(Error::new)?;
         let count = cells.iter().fold(1_usize, |count, &along| count.saturating_mul(along));
         if count == 0 || count > MAX_ELEMENTS / 5 {
-            return Err(Error(format!("`cells` must make from 1 to {} cells, not {cells:?}", MAX_ELEMENTS / 5)));
+            return Err(Error::new(format!("`cells` must make from 1 to {} cells, not {cells:?}", MAX_ELEMENTS / 5)));
         }
         let grid = |[x, y, z]: [usize; 3]| (0..x * y * z).map(move |index| [index % x, index / x % y, index / x / y]);
         let node = |[x, y, z]: [usize; 3]| ((z * (cells[1] + 1) + y) * (cells[0] + 1) + x) as u32;

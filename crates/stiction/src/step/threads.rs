@@ -53,10 +53,10 @@ fn with_watchers<T: Send>(count: usize, done: &AtomicBool, work: impl FnOnce() -
 /// `None` for one thread, which is the caller's.
 pub(crate) fn pool(count: usize) -> Result<Option<rayon::ThreadPool>, Error> {
     if !(1..=MAX_THREADS).contains(&count) {
-        return Err(Error(format!("the number of threads must be from 1 to {MAX_THREADS}, not {count}")));
+        return Err(Error::new(format!("the number of threads must be from 1 to {MAX_THREADS}, not {count}")));
     }
     let pool = (count > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build()).transpose();
-    pool.map_err(|cause| Error(format!("cannot start {count} threads: {cause}")))
+    pool.map_err(|cause| Error::new(format!("cannot start {count} threads: {cause}")))
 }
 
 impl Threads {

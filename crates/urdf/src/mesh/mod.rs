@@ -49,6 +49,7 @@ impl Mesh {
     }
 
     /// The same for a file on any disk.
+    #[doc(hidden)]
     pub fn from_disk(disk: &Disk, path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
         Ok(Drawing::from_file(path, disk)?.whole(scale))
     }

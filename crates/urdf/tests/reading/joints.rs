@@ -20,7 +20,7 @@ fn limits_that_mean_none_get_one_warning_for_each_cause() {
         .concat(),
     );
     assert!(robot.joints.iter().all(|joint| joint.range.is_none()));
-    assert_eq!(Vec::from_iter(robot.joints.iter().map(|joint| joint.effort)), [None, None, Some(3.0), None]);
+    assert_eq!(Vec::from_iter(robot.joints.iter().map(|joint| joint.effort_limit)), [None, None, Some(3.0), None]);
     assert_eq!(robot.warnings.len(), 3, "{:?}", robot.warnings);
     assert_mentions(&robot.warnings[0], &["joints \"a\", \"b\":", "range"]);
     assert_mentions(&robot.warnings[1], &["joints \"a\", \"b\":", "effort"]);
@@ -58,7 +58,7 @@ fn a_joint_of_several_axes_is_a_chain_through_massless_links() {
             assert_eq!(joint.origin, if index == 0 { Pose::translation(1.0, 2.0, 3.0) } else { Pose::identity() });
             assert_eq!((joint.range, joint.damping, joint.friction), (None, 0.5, 0.25));
             assert_eq!(
-                (joint.floating, joint.effort),
+                (joint.floating, joint.effort_limit),
                 if kind == "floating" { (true, None) } else { (false, Some(7.0)) }
             );
             assert_eq!(robot.links[index + 1].implied, index + 1 < axes.len());

@@ -4,14 +4,34 @@ use super::limits::{finite, not_negative};
 use crate::control::{PosePath, Prescribed, Wave, displacement};
 use crate::error::require;
 use crate::{Error, LinkPose, Model, Motion, Pose};
+use nalgebra::{Rotation3, Vector3};
+
+/// Where a prescribed body is at one instant, in the world. What is left out keeps its earlier value.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MotionWaypoint {
+    /// In seconds.
+    pub time: f64,
+    /// Of the body's origin.
+    pub position: Option<Vector3<f64>>,
+    /// Of the body's axes.
+    pub rotation: Option<Rotation3<f64>>,
+}
+
+impl MotionWaypoint {
+    /// At this time the body is still where it was.
+    pub fn new(time: f64) -> Self {
+        Self { time, position: None, rotation: None }
+    }
+}
 
 /// A body's motion from its start pose: its waypoints, plus a steady drift, plus a wave. Vectors are in
 /// world axes, and turns are about the body's origin. Friction carries along whatever rests on it.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Trajectory {
-    /// Times, and the poses to reach by then in straight lines. Their `link` is not used.
-    pub waypoints: Vec<(f64, LinkPose)>,
+pub struct PrescribedMotion {
+    /// Poses to reach in straight lines, in the order of time.
+    pub waypoints: Vec<MotionWaypoint>,
     /// The drift.
     pub velocity: Motion,
     /// The wave is `amplitude` (sin(2π `frequency` t + `phase`) − sin `phase`), in m and rad.
@@ -24,7 +44,7 @@ pub struct Trajectory {
     pub cycles: Option<f64>,
 }
 
-impl Trajectory {
+impl PrescribedMotion {
     pub(super) fn add_to(&self, model: &mut Model, mechanism: usize, start: &Pose) -> Result<(), Error> {
         let Self { velocity, amplitude, frequency, phase, .. } = *self;
         finite("velocity", &velocity.to_array()).and(finite("amplitude", &amplitude.to_array()))?;
@@ -37,8 +57,9 @@ impl Trajectory {
             "positive, since there is an amplitude",
         )?;
         let (mut path, mut latest) = (PosePath::new(*start), 0.0);
-        for (number, (time, pose)) in (1..).zip(&self.waypoints) {
-            let offset = Pose::from(pose.offset.unwrap_or_default());
+        for (number, MotionWaypoint { time, position, rotation }) in (1..).zip(&self.waypoints) {
+            let (offset, pose) =
+                (Pose::identity(), LinkPose { position: *position, rotation: *rotation, ..LinkPose::default() });
             let to = require("time", *time, *time > latest, &format!("later than {latest}"))
                 .and_then(|()| pose.or(&(path.end() * offset)));
             path.push(*time, offset, to.map_err(|error| error.within(format!("waypoint {number}")))?);

@@ -8,7 +8,7 @@ import socket
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, Generic, TypeVar, cast
 from urllib.parse import urlsplit
@@ -22,13 +22,13 @@ Value = TypeVar("Value")
 _CONNECTION_TIMEOUT = 5.0  # s
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trial(Generic[Parameters, Value]):
     """One item of a sweep. `error` is what it raised, or None."""
 
     parameters: Parameters
     error: BaseException | None = None
-    _value: Value | None = None
+    _value: Value | None = field(default=None, init=False)
 
     @property
     def value(self) -> Value:
@@ -40,6 +40,12 @@ class Trial(Generic[Parameters, Value]):
     def __repr__(self) -> str:
         outcome = f"value={self._value!r}" if self.error is None else f"error={self.error!r}"
         return f"Trial(parameters={self.parameters!r}, {outcome})"
+
+
+def _returned(parameters: Parameters, value: Value) -> Trial[Parameters, Value]:
+    trial: Trial[Parameters, Value] = Trial(parameters=parameters)
+    object.__setattr__(trial, "_value", value)
+    return trial
 
 
 def sweep(
@@ -85,7 +91,7 @@ def _on_threads(
     try:
         futures = [pool.submit(function, model, item) for item in items]
         return [
-            Trial(item, None, future.result()) if (error := future.exception()) is None else Trial(item, error)
+            _returned(item, future.result()) if (error := future.exception()) is None else Trial(parameters=item, error=error)
             for item, future in zip(items, futures, strict=True)
         ]
     finally:
@@ -105,9 +111,9 @@ def _on_cluster(
             references.append(task.remote(job, pack(item)))
         for item, reference in zip(items, references, strict=True):
             try:
-                trials.append(Trial(item, None, pickle.loads(ray.get(reference))))
+                trials.append(_returned(item, pickle.loads(ray.get(reference))))
             except Exception as error:  # noqa: BLE001 - it is this item's result
-                trials.append(Trial(item, error))
+                trials.append(Trial(parameters=item, error=error))
     finally:
         for reference in reversed(references[len(trials) :]):
             ray.cancel(reference, force=True)

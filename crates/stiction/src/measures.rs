@@ -1,0 +1,71 @@
+//! What is summed over a state: inertia, energy and extent.
+
+use crate::model::Mount;
+use crate::{BodyId, BodyKind, Pose, Simulation};
+use nalgebra::{Matrix3, Vector3};
+use stiction_dynamics::SpatialInertia;
+
+impl Simulation {
+    /// The mass of a body and all that is fixed to it, and their inertia about their centre of mass, in world axes.
+    #[doc(hidden)]
+    pub fn inertia(&self, body: BodyId) -> (f64, Matrix3<f64>) {
+        let mount = &self.model.bodies[body.0].mount;
+        let inertia = &self.kinematics()[mount.mechanism].inertias()[mount.link];
+        (inertia.mass(), inertia.about_center())
+    }
+
+    /// Of all bodies, links and rotors, in joules.
+    pub fn kinetic_energy(&self) -> f64 {
+        let rotors = self.model.armatures.iter().zip(&self.state.velocities);
+        let mut energy: f64 = rotors.map(|(armature, velocity)| 0.5 * armature * velocity * velocity).sum();
+        for (index, kinematics) in self.kinematics().iter().enumerate() {
+            for (link, inertia) in kinematics.inertias().iter().enumerate() {
+                let twist = self.model.link_twist(
+                    self.kinematics(),
+                    &self.state.velocities,
+                    &Mount { mechanism: index, link, offset: Pose::identity() },
+                );
+                energy += 0.5 * twist.dot(&inertia.apply(&twist));
+            }
+        }
+        energy + self.model.flexibles.iter().map(|flexible| flexible.kinetic_energy(&self.state)).sum::<f64>()
+    }
+
+    /// Of springs, of strain, and of gravity on whatever can move, in joules, with zero at the world's origin.
+    pub fn potential_energy(&self) -> f64 {
+        let (joints, mut energy) = (&self.model.joints, 0.0);
+        for (index, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.stiffness > 0.0) {
+            energy += 0.5 * joint.stiffness * joint.error(index, &self.state.positions, |own| joints[own].rest).powi(2);
+        }
+        for spring in self.model.connections.iter().filter(|connection| connection.is_spring()) {
+            energy += 0.5 * spring.stiffness[0] * spring.strain(self.kinematics()).sizes()[0].powi(2);
+        }
+        for (mechanism, kinematics) in self.model.mechanisms.iter().zip(self.kinematics()) {
+            for inertia in &kinematics.inertias()[usize::from(mechanism.tree.topology().base_dofs() == 0)..] {
+                energy -= inertia.mass() * self.model.gravity.dot(&(kinematics.origin() + inertia.center()));
+            }
+        }
+        energy
+            + self
+                .model
+                .flexibles
+                .iter()
+                .map(|flexible| flexible.potential_energy(&self.state, &self.model.gravity))
+                .sum::<f64>()
+    }
+
+    /// The lowest and the highest corner of a box around every body's origin and shapes, apart from
+    /// the ground. `None` if there is no body.
+    pub fn bounds(&self) -> Option<[Vector3<f64>; 2]> {
+        let solid = |body: BodyId| self.model.body_kind(body) != BodyKind::Ground;
+        let shapes =
+            self.model.colliders.iter().zip(self.model.scene.shapes()).filter(|(collider, _)| solid(collider.body));
+        let origins =
+            self.model.bodies().filter(|&body| solid(body)).map(|body| [self.pose(body).translation.vector; 2]);
+        let corners = shapes
+            .map(|(collider, shape)| shape.corners(&self.mount_pose(&collider.mount)))
+            .chain(origins)
+            .chain(self.model.bodies().flat_map(|body| self.nodes(body)).map(|node| [node; 2]));
+        corners.reduce(|[lower, upper], [low, high]| [lower.inf(&low), upper.sup(&high)])
+    }
+}
