@@ -6,7 +6,7 @@ use std::sync::Arc;
 use stiction::nalgebra::Vector3;
 use stiction::urdf::Geometry;
 use stiction::{Dish, Shape, Thread};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 
 const THREAD_FACETS: usize = 132;
 const DISH_FACETS: usize = 48;
@@ -42,7 +42,7 @@ pub fn triangles(shape: &Shape, facets: usize) -> Vec<[Vector3<f64>; 3]> {
 
 /// Fails unless the scenario draws `body` as `shape`, at some resolution.
 fn check_against(scenario: &str, body: &str, shape: &Shape) -> Outcome {
-    let model = Scenario::load(scenario, &Options::default())?.model;
+    let model = Scenario::load(scenario, &LoadOptions::default())?.model;
     let id = model.body(body)?;
     if let Some(Geometry::Mesh(drawn)) = model.visuals().iter().find(|part| part.body == id).map(|part| &part.geometry)
         && (3..=256).filter_map(|facets| shape.surface(facets)).any(|surface| surface.vertices == drawn.vertices)

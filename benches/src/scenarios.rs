@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use stiction::{Method, Simulation, StepReport};
-use stiction_scenario::{Options, Scenario, builtin};
+use stiction_scenario::{LoadOptions, Scenario, builtin};
 
 /// These take minutes under each solver, so they run only when they are named.
 const LARGE: [&str; 5] = ["wrecking-ball", "shaker", "silo", "flexible-bars", "soft-grasp"];
@@ -41,7 +41,7 @@ pub fn run(choices: &[String]) -> Outcome {
     );
     println!("|{}", " --- |".repeat(13));
     for source in sources {
-        let options = overrides.iter().fold(Options::default(), |options, assignment| options.set(*assignment));
+        let options = overrides.iter().fold(LoadOptions::default(), |options, assignment| options.set(*assignment));
         let load = |solver: &&str| Scenario::load(source, &options.clone().set(format!("solver.name={solver}")));
         let scenarios = solvers.iter().map(load).collect::<Result<Vec<_>, _>>()?;
         let mut runs = vec![(Vec::new(), Vec::new()); solvers.len()];

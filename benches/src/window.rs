@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::BufRead;
 use std::time::{Duration, Instant};
 use stiction::{Simulation, State};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 
 const USAGE: &str = "usage: window SCENARIO [--lead-in STEPS] [--threads N] [--trace FILE] [--serve] \
     [--save FILE | --start FILE] [PATH=VALUE...]";
@@ -15,7 +15,7 @@ const USAGE: &str = "usage: window SCENARIO [--lead-in STEPS] [--threads N] [--t
 /// `--save` gets the state after the lead-in, which `--start` takes in its place, under any solver.
 pub fn run(arguments: &[String]) -> Outcome {
     let (source, rest) = arguments.split_first().ok_or(USAGE)?;
-    let (mut options, mut lead_in, mut threads, mut trace, mut serves) = (Options::default(), 0, 1, None, false);
+    let (mut options, mut lead_in, mut threads, mut trace, mut serves) = (LoadOptions::default(), 0, 1, None, false);
     let (mut rest, mut saved, mut prepared) = (rest.iter(), None, None);
     while let Some(argument) = rest.next() {
         match argument.as_str() {

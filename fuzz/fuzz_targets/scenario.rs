@@ -2,7 +2,7 @@
 #![no_main]
 
 use stiction::Simulation;
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 
 const MAX_DOFS: usize = 250;
 const MAX_ITERATIONS: usize = 10;
@@ -30,7 +30,7 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let input = String::from_utf8_lossy(input);
     let (text, overrides) = input.split_once("\n=====\n").unwrap_or((&input, ""));
-    let mut options = Options::default().set(format!("solver.max_iterations={MAX_ITERATIONS}"));
+    let mut options = LoadOptions::default().set(format!("solver.max_iterations={MAX_ITERATIONS}"));
     options.overrides.extend(overrides.lines().map(String::from));
     options.reading.disk = stiction_fuzz::fixtures();
     let mut scenario = match Scenario::from_text(text, "scene.toml", &options) {

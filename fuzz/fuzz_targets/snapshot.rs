@@ -4,12 +4,12 @@
 
 use std::sync::{Arc, LazyLock};
 use stiction::{Model, Simulation, State};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 
 const WORLD: &str = include_str!("../../tests/fixtures/format-1/world.toml");
 
 static GOOD: LazyLock<(Arc<Model>, Vec<u8>)> = LazyLock::new(|| {
-    let mut options = Options::default().set("solver.max_iterations=10");
+    let mut options = LoadOptions::default().set("solver.max_iterations=10");
     options.reading.disk = stiction_fuzz::fixtures();
     let model = Scenario::from_text(WORLD, "scene.toml", &options).unwrap().model;
     let (mut simulation, cube) = (Simulation::new(model.clone()), model.body("cube").unwrap());

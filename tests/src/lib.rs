@@ -5,7 +5,7 @@ pub mod random;
 use std::path::PathBuf;
 use stiction::urdf::Description;
 use stiction::{Body, Builder, Mass, Method, Motion, Pose, Shape, Simulation, SolverSettings, StepReport};
-use stiction_scenario::{CheckResult, Options, Scenario};
+use stiction_scenario::{CheckResult, LoadOptions, Scenario};
 
 /// In m/s².
 pub const GRAVITY: f64 = 9.81;
@@ -40,7 +40,7 @@ impl Run {
     }
 
     /// Loads scenario text.
-    pub fn from_text(text: &str, options: &Options) -> Self {
+    pub fn from_text(text: &str, options: &LoadOptions) -> Self {
         let model = Scenario::from_text(text, "test.toml", options).unwrap().model;
         Self { simulation: Simulation::new(model), unconverged: 0, penetration: 0.0 }
     }
@@ -54,13 +54,13 @@ impl Run {
         )
         .unwrap();
         let text = format!("duration = 1\n{}", text.replace("URDF", "urdf = 'test.urdf'"));
-        let model = Scenario::from_text(&text, folder.path().join("test.toml"), &Options::default()).unwrap().model;
+        let model = Scenario::from_text(&text, folder.path().join("test.toml"), &LoadOptions::default()).unwrap().model;
         Self { simulation: Simulation::new(model), unconverged: 0, penetration: 0.0 }
     }
 
     /// Loads scenario text that has no `duration`.
     pub fn scene(text: &str) -> Self {
-        Self::from_text(&format!("duration = 1\n{text}"), &Options::default())
+        Self::from_text(&format!("duration = 1\n{text}"), &LoadOptions::default())
     }
 
     /// The mean time between the rises of `measure` through zero, over some seconds.
@@ -208,8 +208,8 @@ pub fn small_version(name: &str) -> &'static [&'static str] {
 }
 
 /// Options with these overrides.
-pub fn with_overrides(overrides: &[&str]) -> Options {
-    overrides.iter().fold(Options::default(), |options, assignment| options.set(*assignment))
+pub fn with_overrides(overrides: &[&str]) -> LoadOptions {
+    overrides.iter().fold(LoadOptions::default(), |options, assignment| options.set(*assignment))
 }
 
 /// Runs a scenario to its end. Returns the run and its failed checks.

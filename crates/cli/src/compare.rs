@@ -9,7 +9,7 @@ use std::time::Duration;
 use stiction::solver::{Law, Measure};
 use stiction::{Method, SolverSettings};
 use stiction_lab::{Case, Race, Rules, Sampling};
-use stiction_scenario::{Options, solver_named};
+use stiction_scenario::{LoadOptions, solver_named};
 
 const EXAMPLES: &str = "Examples:
   stiction compare dish-stack --solver canal,subadmm,pgs --svg figures
@@ -39,7 +39,7 @@ pub(crate) struct Compare {
     #[arg(value_name = "SOURCE", required = true)]
     sources: Vec<PathBuf>,
     /// The solvers, each with its options if any [default: all]
-    #[arg(long, alias = "solvers", value_name = "NAME", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     solver: Vec<String>,
     /// The measure of error [default: fclib if every source is FCLIB, else residual]
     #[arg(long)]
@@ -53,9 +53,9 @@ pub(crate) struct Compare {
     /// The limit on iterations [default: 1000; 50 for Newton-type solvers]
     #[arg(long, value_name = "N")]
     max_iterations: Option<NonZeroUsize>,
-    /// The limit on one solve's time, in seconds
-    #[arg(long, value_name = "S", default_value = "1", value_parser = positive)]
-    budget: f64,
+    /// The limit on one solve's time, in milliseconds; `inf` for none
+    #[arg(long, value_name = "MS", default_value = "1000", value_parser = crate::budget::milliseconds)]
+    budget_ms: Duration,
     /// Take a scenario's state at this time, in seconds
     #[arg(long, value_name = "S", value_delimiter = ',', conflicts_with = "states")]
     at: Vec<f64>,
@@ -108,14 +108,13 @@ impl Compare {
                 MeasureName::Fclib => Measure::Fclib,
             };
         rules.law = if let LawName::Convex = self.law { Law::Convex } else { Law::Exact };
-        (rules.tolerance, rules.budget) =
-            (self.tolerance, Duration::try_from_secs_f64(self.budget).unwrap_or(Duration::MAX));
+        (rules.tolerance, rules.budget) = (self.tolerance, self.budget_ms);
         rules.max_iterations = self.max_iterations.map_or(rules.max_iterations, |limit| [limit.get(); 2]);
         rules
     }
 
     pub fn execute(&self) -> Result<u8, Failure> {
-        let (solvers, mut options, mut sampling) = (self.solvers()?, Options::default(), Sampling::default());
+        let (solvers, mut options, mut sampling) = (self.solvers()?, LoadOptions::default(), Sampling::default());
         (options.reading, options.overrides) = (self.reading.options(), self.set.clone());
         (sampling.times, sampling.states, sampling.wrenches) =
             (self.at.clone(), self.states.get(), self.wrenches.get());

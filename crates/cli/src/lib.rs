@@ -1,5 +1,8 @@
 //! The `stiction` command: arguments in, calls out, no physics.
+//!
+//! The command is what this crate promises. It has no stable Rust API: use `stiction` and `stiction-scenario`.
 
+mod budget;
 mod checkpoint;
 mod compare;
 mod experiment;
@@ -62,6 +65,7 @@ enum Command {
 /// Runs the command on `arguments`, the first of which is its own name, and returns its exit status.
 ///
 /// It takes over the process's signals for good, so call it only as a program's whole work.
+#[doc(hidden)]
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     signals::survive_file_size_limit();
     let outcome = match Arguments::try_parse_from(arguments) {

@@ -16,7 +16,7 @@ pub(crate) struct OutputArguments {
     recording: RecordingArguments,
     /// Recorded poses and contacts per simulated second; plots have every step
     #[arg(long, value_name = "RATE", default_value_t = 60.0)]
-    fps: f64,
+    frame_rate: f64,
     /// Also record the residual after each of the solver's iterations
     #[arg(long, conflicts_with = "no_record")]
     pub record_iterations: bool,
@@ -59,7 +59,8 @@ impl OutputArguments {
         let destination = file.map(Destination::File).or_else(|| self.recording.destination(&scenario.name));
         let Some(destination) = destination else { return Ok(None) };
         let mut options = RecorderOptions::new(&scenario.name);
-        (options.frame_rate, options.camera) = (self.fps, scenario.camera.map(|camera| [camera.eye, camera.target]));
+        (options.frame_rate, options.camera) =
+            (self.frame_rate, scenario.camera.map(|camera| [camera.eye, camera.target]));
         options.iterations = self.record_iterations;
         Ok(Some((Recorder::new(&destination, simulation, &options)?, destination)))
     }

@@ -3,7 +3,7 @@
 use crate::Failure;
 use std::path::{Path, PathBuf};
 use stiction::urdf::{Disk, ReadOptions, Record};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 
 #[derive(clap::Args)]
 pub(crate) struct ReadArguments {
@@ -22,7 +22,7 @@ fn argument(text: &str) -> Result<(String, String), String> {
 }
 
 /// A scenario, and every file that was read for it, down to a mesh's materials.
-pub(crate) fn load(source: &Path, mut options: Options) -> Result<(Scenario, Vec<PathBuf>), Failure> {
+pub(crate) fn load(source: &Path, mut options: LoadOptions) -> Result<(Scenario, Vec<PathBuf>), Failure> {
     options.reading.disk = Disk::recording(Record::default());
     let scenario = Scenario::load(source, &options)?;
     let read = options.reading.disk.record().contents.into_keys().map(PathBuf::from);

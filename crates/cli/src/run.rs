@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use std::path::PathBuf;
 use std::time::Instant;
 use stiction::{Inspection, Simulation, StepReport};
-use stiction_scenario::Options;
+use stiction_scenario::LoadOptions;
 
 /// In metres.
 const DEEP_OVERLAP: f64 = 1e-3;
@@ -61,8 +61,8 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    fn options(&self) -> Options {
-        let mut options = Options::default();
+    fn options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
         (options.floating, options.reading, options.overrides) =
             (self.floating, self.reading.options(), self.set.clone());
         options.overrides.extend(self.solver.iter().map(|name| format!("solver.name={name}")));

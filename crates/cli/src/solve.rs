@@ -28,9 +28,9 @@ pub(crate) struct Solve {
     /// Stop after this many iterations [default: no limit]
     #[arg(long, value_name = "N")]
     max_iterations: Option<usize>,
-    /// Stop after this many seconds; `inf` for no limit [default: 4.5, or 0.001 for each contact if that is more]
-    #[arg(long, value_name = "S", value_parser = budget)]
-    budget: Option<Duration>,
+    /// Stop after this many milliseconds; `inf` for no limit [default: 4500, or 1 for each contact if that is more]
+    #[arg(long, value_name = "MS", value_parser = crate::budget::milliseconds)]
+    budget_ms: Option<Duration>,
     /// Start from the file's stored solution instead of zero
     #[arg(long)]
     warm: bool,
@@ -46,18 +46,12 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
         .ok_or("it must be a finite number, 0 or more")
 }
 
-fn budget(text: &str) -> Result<Duration, &'static str> {
-    let seconds =
-        text.parse().ok().filter(|&value: &f64| value > 0.0).ok_or("it must be a positive number of seconds")?;
-    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
-}
-
 /// Its name in JSON, and in words.
 fn describe(outcome: Outcome) -> (&'static str, &'static str) {
     match outcome {
         Outcome::Converged => ("converged", "converged"),
         Outcome::Relaxed => ("relaxed", "solved the convex relaxation, which misses the exact law"),
-        Outcome::OutOfTime => ("out-of-time", "ran out of time (--budget)"),
+        Outcome::OutOfTime => ("out-of-time", "ran out of time (--budget-ms)"),
         Outcome::OutOfIterations => ("out-of-iterations", "ran out of iterations (--max-iterations)"),
         _ => ("stalled", "stalled"),
     }
@@ -70,7 +64,7 @@ impl Solve {
         let file = stiction_fclib::read(&self.file)?;
         let contacts = file.problem.contacts();
         (settings.tolerance, settings.max_iterations) = (self.tolerance, self.max_iterations);
-        settings.budget = self.budget.or(Some(DEFAULT_BUDGET.max(Duration::from_millis(contacts as u64))));
+        settings.budget = self.budget_ms.or(Some(DEFAULT_BUDGET.max(Duration::from_millis(contacts as u64))));
 
         let mut reactions = vec![0.0; 3 * contacts];
         if self.warm {

@@ -156,7 +156,7 @@ fn a_race_is_recorded_with_its_curves() {
 #[test]
 fn many_boxes_share_one_entity_and_only_the_largest_forces_are_kept() {
     // It ends before the hit, and so fails a check.
-    let recording = Recording::of("run wrecking-ball --set walls=1 --duration 0.2 --fps 10", 1);
+    let recording = Recording::of("run wrecking-ball --set walls=1 --duration 0.2 --frame-rate 10", 1);
     let (sizes, centers) =
         ["Boxes3D:half_sizes", "Boxes3D:centers"].map(|part| recording.vectors("world/boxes", part)).into();
     assert_eq!(sizes, [[[1.98, 2.0, 1.0]; 150]]);

@@ -29,14 +29,14 @@ fn it_prints_coulombs_answer() {
     for (key, expected) in [("r", [2.0, -0.6, -0.8]), ("u", [0.0, 2.7, 3.6]), ("v", [0.0, 2.7, 3.6])] {
         assert!((0..3).all(|axis| (summary[key][axis].as_f64().unwrap() - expected[axis]).abs() < 1e-6), "{summary}");
     }
-    let (status, text, _) = solve("point.hdf5 --solver pgs --budget inf");
+    let (status, text, _) = solve("point.hdf5 --solver pgs --budget-ms inf");
     assert!(status == Some(0) && text.contains("Landing") && text.contains("converged"), "{text}");
 }
 
 #[test]
 fn a_missed_tolerance_is_status_1_with_the_summary() {
     for (flags, outcome) in
-        [("--solver psor", "relaxed"), ("--max-iterations 1", "out-of-iterations"), ("--budget 1e-12", "out-of-time")]
+        [("--solver psor", "relaxed"), ("--max-iterations 1", "out-of-iterations"), ("--budget-ms 1e-9", "out-of-time")]
     {
         let (status, output, _) = solve(&format!("point.hdf5 --json {flags}"));
         let summary: Value = serde_json::from_str(&output).unwrap();
@@ -52,7 +52,7 @@ fn bad_input_is_status_2_and_is_quoted() {
         ("point.hdf5 --solver magic", "\"magic\""),
         ("point.hdf5 --tolerance -1", "'-1'"),
         ("point.hdf5 --tolerance nan", "'nan'"),
-        ("point.hdf5 --budget 0", "'0'"),
+        ("point.hdf5 --budget-ms 0", "'0'"),
     ] {
         let (status, output, errors) = solve(arguments);
         assert!(status == Some(2) && output.is_empty() && errors.contains(expected), "{arguments}: {errors}");

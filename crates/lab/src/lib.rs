@@ -2,9 +2,9 @@
 //!
 //! ```
 //! use stiction_lab::{Case, Race, Rules, Sampling};
-//! use stiction_scenario::{Options, Scenario, solver_named};
+//! use stiction_scenario::{LoadOptions, Scenario, solver_named};
 //!
-//! let scenario = Scenario::load("heavy-stack", &Options::default())?;
+//! let scenario = Scenario::load("heavy-stack", &LoadOptions::default())?;
 //! let mut sampling = Sampling::default();
 //! (sampling.states, sampling.wrenches) = (1, 3);
 //! let cases = Case::sample(&scenario, &sampling)?;

@@ -4,12 +4,12 @@ use serde_json::Value;
 use stiction::solver::{Settings, Solver};
 use stiction::{Inspection, Simulation};
 use stiction_lab::{Case, Experiment, HardestSteps, Race, Rules, Sampling, Setup, save_step};
-use stiction_scenario::{Options, Scenario, solver_named};
+use stiction_scenario::{LoadOptions, Scenario, solver_named};
 
 /// A simulation that has just taken the step with this number, and has kept its problem.
 fn after(name: &str, steps: usize) -> Simulation {
     let mut simulation =
-        Simulation::new(Scenario::load(name, &Options::default().set("solver.tolerance=1e-9")).unwrap().model);
+        Simulation::new(Scenario::load(name, &LoadOptions::default().set("solver.tolerance=1e-9")).unwrap().model);
     (1..steps).for_each(|_| _ = simulation.step().unwrap());
     let mut inspection = Inspection::default();
     inspection.problem = true;
@@ -72,7 +72,7 @@ fn the_hardest_steps_are_those_with_the_most_iterations() {
 
 #[test]
 fn a_seed_repeats_a_race_and_another_changes_it() {
-    let scenario = Scenario::load("heavy-stack", &Options::default()).unwrap();
+    let scenario = Scenario::load("heavy-stack", &LoadOptions::default()).unwrap();
     let errors = |seed: u64| {
         let mut sampling = Sampling::default();
         (sampling.times, sampling.wrenches, sampling.seed) = (vec![0.1], 4, seed);

@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 use stiction::urdf::{Disk, Record};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 
 /// Rises whenever the pickle's layout changes, or the questions that reading asks of its disk. Earlier formats must
 /// still open: `tests/fixtures` holds a pickle of each.
@@ -34,7 +34,7 @@ pub(crate) struct Recipe {
 
 impl Request {
     fn read(&self, disk: Disk) -> PyResult<Scenario> {
-        let mut options = Options::default();
+        let mut options = LoadOptions::default();
         (options.overrides, options.floating) = (self.overrides.clone(), self.floating);
         options.reading.package_paths = self.package_paths.iter().map(PathBuf::from).collect();
         (options.reading.arguments, options.reading.disk) = (self.arguments.clone(), disk);

@@ -2,9 +2,9 @@
 //!
 //! ```
 //! use stiction::Simulation;
-//! use stiction_scenario::{Options, Scenario};
+//! use stiction_scenario::{LoadOptions, Scenario};
 //!
-//! let mut scenario = Scenario::load("heavy-stack", &Options::default().set("load=50"))?;
+//! let mut scenario = Scenario::load("heavy-stack", &LoadOptions::default().set("load=50"))?;
 //! let mut simulation = Simulation::new(scenario.model.clone());
 //! scenario.checks.observe(&simulation, &Default::default());
 //! for _ in 0..scenario.steps {
@@ -42,7 +42,7 @@ pub struct Error(String);
 /// Changes to make while loading.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Options {
+pub struct LoadOptions {
     /// Each is `PATH=VALUE`, as in `body.cube.friction=0.1`. Later ones win.
     pub overrides: Vec<String>,
     /// Where to look for packages; and for a robot file, its xacro arguments.
@@ -51,7 +51,7 @@ pub struct Options {
     pub floating: bool,
 }
 
-impl Options {
+impl LoadOptions {
     /// Adds an override.
     pub fn set(mut self, assignment: impl Into<String>) -> Self {
         self.overrides.push(assignment.into());
@@ -87,17 +87,20 @@ pub struct Scenario {
     /// What was ignored, approximated or repaired.
     pub warnings: Vec<String>,
     /// For a robot file: where it was put, and its gains.
+    #[doc(hidden)]
     pub choices: Vec<String>,
     /// The scenario, robot and mesh files that it names.
+    #[doc(hidden)]
     pub inputs: Vec<PathBuf>,
     /// Every value that the file and the overrides give, as text, by its path.
+    #[doc(hidden)]
     pub values: BTreeMap<String, String>,
 }
 
 impl Scenario {
     /// Loads a `.toml` file, a built-in scenario, or a robot (a URDF file or a built-in one), which
     /// is stood on the ground to hold its pose.
-    pub fn load(source: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+    pub fn load(source: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let (path, disk) = (source.as_ref(), &options.reading.disk);
         let name = path.to_string_lossy();
         let extension =
@@ -140,20 +143,20 @@ impl Scenario {
     }
 
     /// Reads scenario text as if it were the file at `path`, which need not exist.
-    pub fn from_text(text: &str, path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+    pub fn from_text(text: &str, path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
         let document = Node::parse(text).map_err(|problem| problem.in_file(path))?;
         Self::from_document(document, path, Some(path.parent().unwrap_or(Path::new(""))), options, None)
     }
 
-    fn from_robot(path: &Path, options: &Options) -> Result<Self, Error> {
+    fn from_robot(path: &Path, options: &LoadOptions) -> Result<Self, Error> {
         let robot = load_robot(path, &options.reading)?;
         let document = robot_file::document(path, &robot, options.floating)?;
-        let read = |options: &Options| {
+        let read = |options: &LoadOptions| {
             Self::from_document(document.clone(), path, Some(Path::new("")), options, Some(robot.clone()))
         };
         let (mut scenario, mut amended) = (read(options)?, options.clone());
-        let is_chosen = options.overrides.iter().any(|assignment| assignment.contains(".dynamics.effort"));
+        let is_chosen = options.overrides.iter().any(|assignment| assignment.contains(".dynamics.effort_limit"));
         let (overrides, warnings): (Vec<_>, Vec<_>) =
             robot_file::weak_motors(&scenario.model).into_iter().filter(|_| !is_chosen).unzip();
         if !overrides.is_empty() {
@@ -169,7 +172,7 @@ impl Scenario {
         mut document: Node,
         path: &Path,
         folder: Option<&Path>,
-        options: &Options,
+        options: &LoadOptions,
         robot: Option<Description>,
     ) -> Result<Self, Error> {
         let applied = document.set_all(&options.overrides);
@@ -189,6 +192,7 @@ fn built_in(disk: &Disk, name: &str, text: &str) -> String {
 }
 
 /// The settings for a solver's name and its options. An error suggests the nearest name.
+#[doc(hidden)]
 pub fn solver_named(text: &str) -> Result<SolverSettings, Error> {
     SolverSettings::from_name(text).map_err(|cause| match cause {
         UnknownSolver::Name(name) => {

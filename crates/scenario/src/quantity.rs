@@ -31,7 +31,7 @@ const BODY: &[(&str, BodyMeasure)] = &[
     ("wz", |simulation, body| simulation.velocity(body).angular.z),
     ("speed", |simulation, body| simulation.velocity(body).linear.norm()),
     ("spin", |simulation, body| simulation.velocity(body).angular.norm()),
-    ("volume", Simulation::swelling),
+    ("volume_ratio", Simulation::swelling),
     ("strain", Simulation::strain),
     ("bottom", |simulation, body| simulation.nodes(body).map(|node| node.z).reduce(f64::min).unwrap_or(f64::NAN)),
     ("tilt", |simulation, body| {

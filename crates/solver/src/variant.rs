@@ -55,7 +55,7 @@ const PENALTIES: Words<Penalty> = &[
 const TASORA_UPDATES: Words<Update> = &[
     ("balanced", Update::Balanced),
     ("balanced-printed", Update::BalancedPrinted),
-    ("normalised", Update::Normalised),
+    ("normalized", Update::Normalised),
     ("spectral", Update::Spectral),
     ("constant", Update::Constant),
 ];

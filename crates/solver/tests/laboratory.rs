@@ -14,7 +14,7 @@ fn variants() -> Vec<Settings> {
         ["psor:omega=0.6", "pssor:omega=0.6", "jacobi:omega=0.1", "fadmm:precondition=off:penalty=0.5"].map(Into::into),
     );
     names.extend(
-        ["balanced-printed", "normalised", "spectral", "constant"].map(|update| format!("admm:update={update}")),
+        ["balanced-printed", "normalized", "spectral", "constant"].map(|update| format!("admm:update={update}")),
     );
     names
         .extend(["admm:precondition=off", "admm:warm=off:interval=2:penalty=1", "acary:slip=external"].map(Into::into));

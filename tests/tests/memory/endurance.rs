@@ -2,11 +2,11 @@
 
 use crate::BYTES_HELD;
 use stiction::Simulation;
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::Run;
 
 fn start(name: &str) -> Run {
-    let simulation = Simulation::new(Scenario::load(name, &Options::default()).unwrap().model);
+    let simulation = Simulation::new(Scenario::load(name, &LoadOptions::default()).unwrap().model);
     Run { simulation, unconverged: 0, penetration: 0.0 }
 }
 

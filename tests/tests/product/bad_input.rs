@@ -3,7 +3,7 @@
 
 use stiction::urdf::{Description, Geometry};
 use stiction::{Body, Builder, Flexible, Robot, Simulation, Tetrahedra};
-use stiction_scenario::{Options, Scenario, builtin};
+use stiction_scenario::{LoadOptions, Scenario, builtin};
 use stiction_tests::*;
 
 #[track_caller]
@@ -45,7 +45,10 @@ fn a_bad_scenario_is_explained() {
         ),
         (ARM.replace("panda", "absent.urdf"), &["bad.toml:4", "robot.arm.urdf", "absent.urdf"]),
     ] {
-        assert_mentions(&Scenario::from_text(&text, "bad.toml", &Options::default()).unwrap_err().to_string(), words);
+        assert_mentions(
+            &Scenario::from_text(&text, "bad.toml", &LoadOptions::default()).unwrap_err().to_string(),
+            words,
+        );
     }
 }
 
@@ -58,7 +61,7 @@ fn a_bad_override_is_explained() {
         ("duration", &["PATH=VALUE"]),
     ] {
         assert_mentions(
-            &Scenario::load("panda-pick", &Options::default().set(assignment)).unwrap_err().to_string(),
+            &Scenario::load("panda-pick", &LoadOptions::default().set(assignment)).unwrap_err().to_string(),
             words,
         );
     }
@@ -67,13 +70,13 @@ fn a_bad_override_is_explained() {
 #[test]
 fn an_override_reaches_any_value() {
     let options =
-        Options::default().set("body.cube.density=500").set("body.cube.velocity.2=2").set("gravity=[0, 0, 0]");
+        LoadOptions::default().set("body.cube.density=500").set("body.cube.velocity.2=2").set("gravity=[0, 0, 0]");
     assert_near!(
         Run::from_text(&format!("{CUBE}mass = 1"), &options).simulation.kinetic_energy(),
         0.5 * 500.0 * 4.0,
         1e-9
     );
-    let run = Run::from_text(ARM, &Options::default().set("robot.arm.joints.panda_joint2=0.25"));
+    let run = Run::from_text(ARM, &LoadOptions::default().set("robot.arm.joints.panda_joint2=0.25"));
     assert_eq!([run.joint("arm.panda_joint2").0, run.joint("arm.panda_joint4").0], [0.25, -0.0698]);
 }
 
@@ -124,7 +127,7 @@ fn files_load_in_any_encoding_and_with_any_line_ending() {
         let path = folder.path().join(file);
         let load = |bytes: Vec<u8>| {
             std::fs::write(&path, bytes)
-                .map(|()| Scenario::load(&path, &Options::default()).unwrap().model.initial_state().clone())
+                .map(|()| Scenario::load(&path, &LoadOptions::default()).unwrap().model.initial_state().clone())
         };
         let (expected, marked) = (load(text.into()).unwrap(), format!("\u{feff}{text}"));
         for bytes in [
@@ -141,7 +144,7 @@ fn files_load_in_any_encoding_and_with_any_line_ending() {
 
 #[test]
 fn a_runaway_is_named_and_leaves_the_last_good_state() {
-    let mut run = Run::from_text(&format!("{CUBE}mass = 1\nforce = [1e8, 0, 0]"), &Options::default());
+    let mut run = Run::from_text(&format!("{CUBE}mass = 1\nforce = [1e8, 0, 0]"), &LoadOptions::default());
     let diverged = std::iter::repeat_with(|| run.simulation.step()).find_map(Result::err).unwrap();
     assert_eq!(
         (diverged.step, &diverged.bodies[..], run.simulation.state().steps()),
@@ -173,7 +176,7 @@ fn the_deepest_toml_fits_a_threads_stack() {
     let keys = format!("{{ {}a = ", "a.".repeat(78));
     let text = format!("gravity = {}1{}", keys.repeat(78), "}".repeat(78));
     assert_mentions(
-        &Scenario::from_text(&text, "deep.toml", &Options::default()).unwrap_err().to_string(),
+        &Scenario::from_text(&text, "deep.toml", &LoadOptions::default()).unwrap_err().to_string(),
         &["nested"],
     );
 }
@@ -184,7 +187,7 @@ fn groups_of_groups_do_not_multiply_and_copies_share_their_triangles() {
     let rule = "[[pair]]\nbetween = ['g70', 'ground']\ncollide = false";
     let mut run = Run::from_text(
         &format!("{CUBE}mass = 1\n[ground]\n[groups]\ng10 = ['cube']\n{groups}{rule}"),
-        &Options::default(),
+        &LoadOptions::default(),
     );
     assert_near!(run.advance(1.0).velocity("cube").linear.z, -GRAVITY, 1e-9);
 
@@ -209,7 +212,7 @@ fn overrides_follow_a_renamed_item() {
 fn a_link_is_not_a_copy_to_sum_over() {
     let text = format!("{ARM}[[check]]\nname = 'up'\neach = 'arm.panda_link'\nvalue = 'it.z'\nmin = 0");
     assert_mentions(
-        &Scenario::from_text(&text, "bad.toml", &Options::default()).unwrap_err().to_string(),
+        &Scenario::from_text(&text, "bad.toml", &LoadOptions::default()).unwrap_err().to_string(),
         &["not a copy"],
     );
 }

@@ -2,7 +2,7 @@
 
 use stiction::nalgebra::Vector3;
 use stiction::{Batch, Builder, Command, Ground, Rollout, Simulation, State, Trajectories};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
 fn puck() -> Builder {
@@ -35,7 +35,7 @@ fn each_member_slides_and_weighs_as_its_own_friction_and_mass_say() {
 
 #[test]
 fn a_heavier_link_needs_the_torque_of_its_weight() {
-    let mut simulation = Simulation::new(Scenario::load("panda", &Options::default()).unwrap().model);
+    let mut simulation = Simulation::new(Scenario::load("panda", &LoadOptions::default()).unwrap().model);
     let model = simulation.model().clone();
     let (hand, joints) = (model.body("panda.panda_hand").unwrap(), model.joints().collect::<Vec<_>>());
     let (mass, before) = (simulation.mass(hand), simulation.gravity_forces(&joints));
@@ -60,7 +60,7 @@ fn a_heavier_link_needs_the_torque_of_its_weight() {
 
 #[test]
 fn a_rollout_gives_the_bits_of_a_lone_simulation_on_any_number_of_threads() {
-    let model = Scenario::load("laikago-drop", &Options::default().set("robots=2")).unwrap().model;
+    let model = Scenario::load("laikago-drop", &LoadOptions::default().set("robots=2")).unwrap().model;
     let (joints, bodies): (Vec<_>, _) = (model.joints().take(3).collect(), [model.body("dog1").unwrap()]);
     let commands: Vec<f64> = (0..3 * 40 * 3).map(|index| 0.3 * f64::from(index).sin()).collect();
     let mut rollout = Rollout::new(40);
@@ -98,7 +98,7 @@ fn a_member_that_diverges_is_reported_and_spoils_no_other() {
 
 #[test]
 fn wrong_commands_are_refused_before_anything_moves() {
-    let model = Scenario::load("panda", &Options::default()).unwrap().model;
+    let model = Scenario::load("panda", &LoadOptions::default()).unwrap().model;
     let (mut batch, joints): (_, Vec<_>) = (Batch::new(model.clone(), 2, 1).unwrap(), model.joints().take(1).collect());
     for (commands, words) in [
         (&[0.0; 3][..], "2 members × 2 ticks × 1 joints, not 3"),

@@ -3,7 +3,7 @@
 use stiction::dynamics::{self, Kinematics, Workspace};
 use stiction::nalgebra::Vector3;
 use stiction::{Force, Goal, Method, Pose, RobotTree};
-use stiction_scenario::{Options, Scenario, load_robot};
+use stiction_scenario::{LoadOptions, Scenario, load_robot};
 use stiction_tests::{GRAVITY, Run, STEP, assert_near};
 
 /// A Panda whose tool points down at (0.45, 0, 0.3).
@@ -27,8 +27,8 @@ posture_damping = 4
 "#;
 const TOOL: &str = "arm.panda_hand_tcp";
 
-fn options(overrides: &[&str]) -> Options {
-    overrides.iter().fold(Options::default(), |options, assignment| options.set(*assignment))
+fn options(overrides: &[&str]) -> LoadOptions {
+    overrides.iter().fold(LoadOptions::default(), |options, assignment| options.set(*assignment))
 }
 
 fn panda(more: &[&str], overrides: &[&str]) -> Run {
@@ -243,7 +243,7 @@ fn bad_control_is_explained() {
         (JOINT.to_owned() + &waypoint(tool) + &waypoint(tool), &["waypoint 2", "`time`"]),
         (CARTESIAN.to_owned() + &waypoint("link = 'panda_link4'"), &["waypoint 1", "controller's", "panda_link4"]),
     ] {
-        let loaded = Scenario::from_text(&format!("{PANDA}{text}"), "bad.toml", &Options::default());
+        let loaded = Scenario::from_text(&format!("{PANDA}{text}"), "bad.toml", &LoadOptions::default());
         let message = loaded.err().unwrap_or_else(|| panic!("accepted: {text}")).to_string();
         assert!(words.iter().all(|word| message.contains(word)), "\"{message}\" lacks one of {words:?}");
     }

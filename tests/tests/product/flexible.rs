@@ -2,7 +2,7 @@
 
 use stiction::nalgebra::Vector3;
 use stiction::{Simulation, StepReport};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
 const WEIGHTLESS: &str = "gravity = [0, 0, 0]\n";
@@ -185,7 +185,8 @@ fn from_gmsh(contents: &[u8]) -> Result<Scenario, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("corner.msh"), contents).unwrap();
     let text = "duration = 1\n[[flexible]]\nname = 'corner'\nfile = 'corner.msh'\nscale = 0.001\ndensity = 6000\nmodulus = 1e6";
-    Scenario::from_text(text, folder.path().join("test.toml"), &Options::default()).map_err(|error| error.to_string())
+    Scenario::from_text(text, folder.path().join("test.toml"), &LoadOptions::default())
+        .map_err(|error| error.to_string())
 }
 
 #[test]
@@ -236,7 +237,7 @@ fn bad_flexible_bodies_are_refused_by_name() {
         (format!("[solver]\nname = 'pgs'\n{}", CUBE.replace("3, 3, 3", "15, 15, 15")), "pgs cannot solve"),
         (format!("{CUBE}[[spring]]\nname = 'hanger'\nbody = 'cube'\nstiffness = 1"), "is flexible"),
     ] {
-        let message = Scenario::from_text(&format!("duration = 1\n{text}"), "test.toml", &Options::default())
+        let message = Scenario::from_text(&format!("duration = 1\n{text}"), "test.toml", &LoadOptions::default())
             .unwrap_err()
             .to_string();
         assert!(message.contains(words) && message.contains("cube"), "{message}");

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use stiction::{Simulation, State};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
 fn fixture(name: &str) -> PathBuf {
@@ -85,7 +85,7 @@ fn rounding_and_the_builders_own_choices_make_no_other_model() {
 #[test]
 fn a_replayed_load_keeps_the_built_in_files_of_its_own_release() {
     use stiction::urdf::{Disk, Record};
-    let mut options = Options::default();
+    let mut options = LoadOptions::default();
     options.reading.disk = Disk::recording(Record::default());
     Scenario::load("panda-pick", &options).unwrap();
     let mut record = options.reading.disk.record();

@@ -1,13 +1,13 @@
 //! Many bodies at once: what `auto` does with them, and that it says so.
 
 use stiction::*;
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
 const DIAMETER: f64 = 0.026;
 
 fn spheres(overrides: &[&str]) -> Run {
-    let options = overrides.iter().fold(Options::default(), |options, assignment| options.set(*assignment));
+    let options = overrides.iter().fold(LoadOptions::default(), |options, assignment| options.set(*assignment));
     let scenario =
         Scenario::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../benches/scenes/spheres.toml"), &options).unwrap();
     Run { simulation: Simulation::new(scenario.model), unconverged: 0, penetration: 0.0 }

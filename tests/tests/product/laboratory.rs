@@ -2,11 +2,11 @@
 
 use stiction::solver::Law;
 use stiction::{Builder, Ground, Inspection, Method, Outcome, Simulation};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
 fn load(name: &str, solver: &str) -> Simulation {
-    Simulation::new(Scenario::load(name, &Options::default().set(format!("solver.name={solver}"))).unwrap().model)
+    Simulation::new(Scenario::load(name, &LoadOptions::default().set(format!("solver.name={solver}"))).unwrap().model)
 }
 
 fn everything() -> Inspection {
@@ -45,7 +45,7 @@ fn a_sliding_box_glides_under_the_convex_solvers_and_stays_down_under_the_exact_
 #[test]
 fn every_solver_carries_a_falling_robot_with_its_drives_and_limits() {
     for method in Method::ALL {
-        let options = Options::default().set("robots=1").set(format!("solver.name={}", method.name()));
+        let options = LoadOptions::default().set("robots=1").set(format!("solver.name={}", method.name()));
         let mut simulation = Simulation::new(Scenario::load("laikago-drop", &options).unwrap().model);
         let (start, mut deepest) = (simulation.potential_energy(), 0.0_f64);
         for _ in 0..360 {

@@ -2,7 +2,7 @@
 
 use crate::contact::pile;
 use stiction::*;
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
 fn after(simulation: &mut Simulation, steps: usize) -> State {
@@ -15,7 +15,7 @@ fn a_snapshot_of_a_collapsing_pile_repeats_bit_for_bit() {
     let dogs = |method: Method| {
         Scenario::load(
             "laikago-drop",
-            &Options::default().set("robots=4").set("side=1").set(format!("solver.name={}", method.name())),
+            &LoadOptions::default().set("robots=4").set("side=1").set(format!("solver.name={}", method.name())),
         )
     };
     for &method in Method::PRODUCTION {
@@ -53,7 +53,7 @@ velocity = ["random(-0.01, 0.01)", "random(-0.01, 0.01)", 0]
 #[test]
 fn the_number_of_threads_changes_no_bit() {
     for &method in Method::PRODUCTION {
-        let options = Options::default().set(format!("solver.name={}", method.name()));
+        let options = LoadOptions::default().set(format!("solver.name={}", method.name()));
         let dogs = Scenario::load("laikago-drop", &options.clone().set("robots=18")).unwrap();
         for (model, steps) in [
             (dogs.model, 130),

@@ -1,7 +1,7 @@
 //! What large scenes need of the format and of the step.
 
 use stiction::{Simulation, StepReport};
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
 const FALLING: &str = r#"
@@ -20,7 +20,7 @@ const FALLING: &str = r#"
 "#;
 
 fn measure(formula: &str) -> Result<Option<f64>, String> {
-    let options = Options::default().set(format!("check.0.value='{formula}'"));
+    let options = LoadOptions::default().set(format!("check.0.value='{formula}'"));
     let mut scenario = Scenario::from_text(FALLING, "test.toml", &options).map_err(|cause| cause.to_string())?;
     let mut simulation = Simulation::new(scenario.model.clone());
     scenario.checks.observe(&simulation, &StepReport::default());
@@ -58,13 +58,14 @@ fn a_fill_keeps_inside_its_funnel() {
         shape = { type = "sphere", radius = 0.04 }
         mass = 1
     "#;
-    let mut run = Run::from_text(text, &Options::default());
+    let mut run = Run::from_text(text, &LoadOptions::default());
     assert_eq!(run.step().contacts, 0);
     for place in (0..1000).map(|index| run.position(&format!("ball{index}"))) {
         let distance = place.xy().norm();
         assert!(distance < 0.6 - 0.04 && (place.z - distance) / 2.0_f64.sqrt() > 0.04, "{place}");
     }
-    let refusal = Scenario::from_text(text, "test.toml", &Options::default().set("body.ball.fill.funnel.radius=0.7"));
+    let refusal =
+        Scenario::from_text(text, "test.toml", &LoadOptions::default().set("body.ball.fill.funnel.radius=0.7"));
     assert!(refusal.unwrap_err().to_string().contains("`fill.funnel` needs"));
 }
 

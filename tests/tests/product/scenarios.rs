@@ -1,6 +1,6 @@
 //! The built-in scenarios pass their checks, and those checks can fail.
 
-use stiction_scenario::{Options, builtin};
+use stiction_scenario::{LoadOptions, builtin};
 use stiction_tests::*;
 
 #[test]
@@ -111,7 +111,7 @@ fn arrays_and_fills_lay_copies_out_apart_and_in_their_region() {
         shape = { type = "box", size = [0.1, 0.1, 0.1] }
         mass = "1 + i"
     "#;
-    let mut run = Run::from_text(text, &Options::default().set("balls=1000"));
+    let mut run = Run::from_text(text, &LoadOptions::default().set("balls=1000"));
     assert_eq!((run.simulation.model().dofs(), run.step().contacts), (6 * 1112, 0));
     let inside = |place: [f64; 3]| place[0].abs() <= 0.137 && place[1].abs() <= 0.087 && place[2] >= 0.013;
     assert!((0..1000).all(|index| inside(run.position(&format!("ball{index}")).into())));

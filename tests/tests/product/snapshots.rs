@@ -1,10 +1,10 @@
 //! States as bytes.
 
 use stiction::{Simulation, State};
-use stiction_scenario::{Options, Scenario, builtin};
+use stiction_scenario::{LoadOptions, Scenario, builtin};
 use stiction_tests::{small_version, with_overrides};
 
-fn load(name: &str, options: &Options) -> Simulation {
+fn load(name: &str, options: &LoadOptions) -> Simulation {
     Simulation::new(Scenario::load(name, options).unwrap().model)
 }
 
@@ -22,7 +22,7 @@ fn every_scenario_goes_on_from_its_bytes_bit_for_bit() {
 
 #[test]
 fn damaged_newer_and_foreign_snapshots_are_refused() {
-    let mut simulation = load("heavy-stack", &Options::default());
+    let mut simulation = load("heavy-stack", &LoadOptions::default());
     simulation.step().unwrap();
     let (bytes, message) =
         (simulation.state().to_bytes(), |bytes: &[u8]| State::from_bytes(bytes).unwrap_err().to_string());
@@ -35,10 +35,10 @@ fn damaged_newer_and_foreign_snapshots_are_refused() {
     newer[16] = 9;
     assert!(message(&newer).contains("format 9") && message(b"duration = 1").contains("not a snapshot"));
     for change in ["load=50", "cubes=2", "body.weight.shape.size=[0.3,0.24,0.22]"] {
-        let refusal = load("heavy-stack", &Options::default().set(change)).restore(simulation.state()).unwrap_err();
+        let refusal = load("heavy-stack", &LoadOptions::default().set(change)).restore(simulation.state()).unwrap_err();
         assert!(refusal.to_string().contains("another model"), "{change}");
     }
-    load("heavy-stack", &Options::default().set("solver.name=pgs")).restore(simulation.state()).unwrap();
+    load("heavy-stack", &LoadOptions::default().set("solver.name=pgs")).restore(simulation.state()).unwrap();
 }
 
 /// `bytes` with another word at a place, and the checksum to match.
@@ -53,7 +53,7 @@ fn forged(bytes: &[u8], place: usize, word: u64) -> Vec<u8> {
 
 #[test]
 fn a_snapshot_with_any_one_wild_word_is_refused_or_can_be_stepped() {
-    let options = Options::default().set("solver.max_iterations=10");
+    let options = LoadOptions::default().set("solver.max_iterations=10");
     let mut simulation = load(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/world.toml"), &options);
     let (bytes, mut outcomes) =
         (std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/world.snapshot")).unwrap(), [0; 2]);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use stiction::Simulation;
-use stiction_scenario::{Options, Scenario};
+use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
 fn reference(name: &str) -> serde_json::Value {
@@ -21,7 +21,7 @@ fn every_vendors_robot_holds_its_pose() {
     let names: Vec<String> = files.map(|path| path.file_stem().unwrap().to_string_lossy().into()).collect();
     assert_eq!(names.len(), 18);
     for name in names {
-        let mut options = Options::default();
+        let mut options = LoadOptions::default();
         options.floating = !reference(&name)["floating_base"].is_null();
         let model = Scenario::load(file(&name), &options).unwrap().model;
         let mut run = Run { simulation: Simulation::new(model.clone()), unconverged: 0, penetration: 0.0 };

@@ -79,7 +79,7 @@ fn a_refused_run_leaves_earlier_results_and_no_new_file() {
     let folder = Folder::new();
     ["ball.rrd", "out.csv"].iter().for_each(|name| folder.write(name, "earlier"));
     for (flags, words) in [
-        ("--csv out.csv --fps 0", "frame rate"),
+        ("--csv out.csv --frame-rate 0", "frame rate"),
         ("--csv out.csv --set body.ball.mass=-1", "-1"),
         ("--csv out.csv --rrd absent/out.rrd", "absent/out.rrd"),
         ("--csv out.csv --checkpoint absent/saved", "absent/saved"),

@@ -10,7 +10,7 @@ mod tasora;
 use crate::{Error, Findings, Status};
 use std::path::PathBuf;
 use stiction::SolverSettings;
-use stiction_scenario::{Options, Scenario, solver_named};
+use stiction_scenario::{LoadOptions, Scenario, solver_named};
 
 /// What an experiment is given.
 #[derive(Clone, Debug, Default)]
@@ -103,7 +103,7 @@ impl Experiment {
 
 /// A built-in scenario, even where a file has its name.
 fn scenario(name: &str, overrides: &[String]) -> Result<Scenario, Error> {
-    let mut options = Options::default();
+    let mut options = LoadOptions::default();
     options.overrides = overrides.into();
     Scenario::from_text(stiction_scenario::builtin::scenario(name).unwrap_or_default(), name, &options)
         .map_err(Error::of)

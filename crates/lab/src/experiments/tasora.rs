@@ -10,7 +10,7 @@ const SOLVERS: [&str; 11] = [
     "spg",
     "admm",
     "admm:update=balanced-printed",
-    "admm:update=normalised",
+    "admm:update=normalized",
     "admm:update=spectral",
     "admm:precondition=off",
     "fadmm",

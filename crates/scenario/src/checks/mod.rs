@@ -233,6 +233,7 @@ impl Checks {
     }
 
     /// Call this if the run stops early, after `step`. A check whose span is not over may have failed, but has not passed.
+    #[doc(hidden)]
     pub fn cut_short(&mut self, step: u64) {
         let passed: Vec<bool> = self.results().map(|result| result.passed).collect();
         for (check, passed) in self.list.iter_mut().filter(|check| check.observed).zip(passed) {

@@ -23,6 +23,7 @@ impl Check {
 
 impl Checks {
     /// What they have seen so far, for [`resume`](Self::resume).
+    #[doc(hidden)]
     pub fn progress(&self) -> Vec<f64> {
         let mut numbers = Vec::new();
         for mut check in self.list.iter().cloned() {
@@ -36,6 +37,7 @@ impl Checks {
 
     /// Takes up the [`progress`](Self::progress) of the same scenario's checks. Its duration may differ: a check of the
     /// last step then waits for the new one.
+    #[doc(hidden)]
     pub fn resume(&mut self, progress: &[f64]) -> Result<(), Error> {
         if progress.len() != self.progress().len() {
             return Err(Error("the saved checks are not this scenario's".into()));

@@ -24,7 +24,7 @@ const JOINT_TABLES: &[&str] = &[
     "armature",
     "friction",
     "rest",
-    "effort",
+    "effort_limit",
     "convex",
 ];
 

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use stiction::urdf::{Description, ReadOptions};
-use stiction::{Builder, Ground, Shape, SolverSettings, Tetrahedra, TreeSolve};
+use stiction::{Builder, Ground, Shape, SolverSettings, Tetrahedra};
 
 /// The latest version of the format. Earlier ones must still open: `tests/fixtures` holds every key of each.
 const FORMAT: u64 = 1;
@@ -73,7 +73,6 @@ struct SolverTable {
     granular_tolerance: Option<f64>,
     max_iterations: Option<usize>,
     budget_ms: Option<Budget>,
-    tree_solve: Option<TreeRoute>,
 }
 
 #[derive(Deserialize)]
@@ -99,14 +98,6 @@ impl TryFrom<f64> for Budget {
         let budget = Duration::try_from_secs_f64(milliseconds / 1e3).ok().filter(|_| milliseconds > 0.0);
         budget.map(Self).ok_or_else(|| format!("expected a positive time, not {milliseconds}"))
     }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum TreeRoute {
-    Auto,
-    Factor,
-    Articulated,
 }
 
 #[derive(Deserialize)]
@@ -267,11 +258,6 @@ impl File {
             table.granular_tolerance.or(table.tolerance).unwrap_or(builder.solver.granular_tolerance);
         builder.solver.max_iterations = table.max_iterations;
         builder.solver.budget = table.budget_ms.as_ref().map(|budget| budget.0);
-        builder.solver.tree_solve = match table.tree_solve {
-            None | Some(TreeRoute::Auto) => TreeSolve::Auto,
-            Some(TreeRoute::Factor) => TreeSolve::Factor,
-            Some(TreeRoute::Articulated) => TreeSolve::Articulated,
-        };
         builder.ground = self.ground.as_ref().map(|table| {
             let mut ground = Ground::default();
             ground.friction = table.friction.unwrap_or(ground.friction);
