@@ -207,7 +207,7 @@ pub fn small_version(name: &str) -> &'static [&'static str] {
     }
 }
 
-/// LoadOptions with these overrides.
+/// Options with these overrides.
 pub fn with_overrides(overrides: &[&str]) -> LoadOptions {
     overrides.iter().fold(LoadOptions::default(), |options, assignment| options.set(*assignment))
 }

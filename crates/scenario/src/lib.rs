@@ -76,10 +76,13 @@ pub struct Scenario {
     /// What was ignored, approximated or repaired.
     pub warnings: Vec<String>,
     /// For a robot file: where it was put, and its gains.
+    #[doc(hidden)]
     pub choices: Vec<String>,
     /// The scenario, robot and mesh files that it names.
+    #[doc(hidden)]
     pub inputs: Vec<PathBuf>,
     /// Every value that the file and the overrides give, as text, by its path.
+    #[doc(hidden)]
     pub values: BTreeMap<String, String>,
 }
 
@@ -142,7 +145,7 @@ impl Scenario {
             Self::from_document(document.clone(), path, Some(Path::new("")), options, Some(robot.clone()))
         };
         let (mut scenario, mut amended) = (read(options)?, options.clone());
-        let is_chosen = options.overrides.iter().any(|assignment| assignment.contains(".dynamics.effort"));
+        let is_chosen = options.overrides.iter().any(|assignment| assignment.contains(".dynamics.effort_limit"));
         let (overrides, warnings): (Vec<_>, Vec<_>) =
             robot_file::weak_motors(&scenario.model).into_iter().filter(|_| !is_chosen).unzip();
         if !overrides.is_empty() {
@@ -178,6 +181,7 @@ fn built_in(disk: &Disk, name: &str, text: &str) -> String {
 }
 
 /// The settings for a solver's name and its options. An error suggests the nearest name.
+#[doc(hidden)]
 pub fn solver_named(text: &str) -> Result<SolverSettings, Error> {
     SolverSettings::from_name(text).map_err(|cause| match cause {
         UnknownSolver::Name(name) => {

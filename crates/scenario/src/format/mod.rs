@@ -80,7 +80,6 @@ struct SolverTable {
     granular_tolerance: Option<f64>,
     max_iterations: Option<usize>,
     budget_ms: Option<Budget>,
-    tree_solve: Option<TreeRoute>,
 }
 
 #[derive(Deserialize)]
@@ -106,14 +105,6 @@ impl TryFrom<f64> for Budget {
         let budget = Duration::try_from_secs_f64(milliseconds / 1e3).ok().filter(|_| milliseconds > 0.0);
         budget.map(Self).ok_or_else(|| format!("expected a positive time, not {milliseconds}"))
     }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum TreeRoute {
-    Auto,
-    Factor,
-    Articulated,
 }
 
 #[derive(Deserialize)]
