@@ -109,4 +109,6 @@ def checked(model: Model) -> Model:
 def contacts_of(worlds: _native.Worlds, member: int) -> Contacts:
     rows = worlds.contacts(member).reshape(-1, 12)
     modes = np.array(["open", "stick", "slip"])[rows[:, 11].astype(int)]
-    return Contacts(bodies=rows[:, :2].astype(np.int64), position=rows[:, 2:5], normal=rows[:, 5:8], force=rows[:, 8:11], mode=modes)
+    return Contacts(
+        bodies=rows[:, :2].astype(np.int64), position=rows[:, 2:5], normal=rows[:, 5:8], force=rows[:, 8:11], mode=modes
+    )

@@ -91,7 +91,9 @@ def _on_threads(
     try:
         futures = [pool.submit(function, model, item) for item in items]
         return [
-            _returned(item, future.result()) if (error := future.exception()) is None else Trial(parameters=item, error=error)
+            _returned(item, future.result())
+            if (error := future.exception()) is None
+            else Trial(parameters=item, error=error)
             for item, future in zip(items, futures, strict=True)
         ]
     finally:

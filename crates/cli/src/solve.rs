@@ -46,14 +46,13 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
         .ok_or("it must be a finite number, 0 or more")
 }
 
-/// Its name in JSON, and in words.
-fn describe(outcome: Outcome) -> (&'static str, &'static str) {
+/// In words.
+fn describe(outcome: Outcome) -> &'static str {
     match outcome {
-        Outcome::Converged => ("converged", "converged"),
-        Outcome::Relaxed => ("relaxed", "solved the convex relaxation, which misses the exact law"),
-        Outcome::OutOfTime => ("out-of-time", "ran out of time (--budget-ms)"),
-        Outcome::OutOfIterations => ("out-of-iterations", "ran out of iterations (--max-iterations)"),
-        _ => ("stalled", "stalled"),
+        Outcome::Relaxed => "solved the convex relaxation, which misses the exact law",
+        Outcome::OutOfTime => "ran out of time (--budget-ms)",
+        Outcome::OutOfIterations => "ran out of iterations (--max-iterations)",
+        _ => outcome.name(),
     }
 }
 
@@ -84,7 +83,7 @@ impl Solve {
             let mut summary = json!({
                 "solver": settings.name(),
                 "converged": report.converged(),
-                "outcome": describe(report.outcome).0,
+                "outcome": report.outcome.name(),
                 "iterations": report.iterations,
                 "time_us": time.as_secs_f64() * 1e6,
                 "error": report.residual,
@@ -107,6 +106,7 @@ impl Solve {
         let form = match &file.problem {
             StandardProblem::Local(_) => "local".into(),
             StandardProblem::Global(global) => format!("global, {} velocities", global.dofs()),
+            _ => "other".into(),
         };
         let title = file.title.as_ref().map(|title| format!(" ({})", title.replace(char::is_control, " ")));
         let contacts = file.problem.contacts();
@@ -114,7 +114,7 @@ impl Solve {
             ("problem", format!("{}{}", self.file.display(), title.unwrap_or_default())),
             ("form", format!("{form}, {contacts} contact{}", if contacts == 1 { "" } else { "s" })),
             ("solver", settings.name()),
-            ("outcome", describe(report.outcome).1.into()),
+            ("outcome", describe(report.outcome).into()),
             ("error", format!("{:.2e} (tolerance {:e})", report.residual, self.tolerance)),
             ("iterations", report.iterations.to_string()),
             ("time", format!("{:.2} ms", time.as_secs_f64() * 1e3)),

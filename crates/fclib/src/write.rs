@@ -40,6 +40,7 @@ fn encode(
             let vectors = vec![("f", global.momentum()), ("w", global.biases()), ("mu", global.frictions())];
             ("fclib_global", vec![("M", global.mass()), ("H", global.directions())], vectors, global.dofs())
         }
+        _ => return Err("the problem is of neither the local nor the global form".into()),
     };
     let mut group = file.create_group(name);
     group.create_dataset("spacedim").with_i32_data(&[3]);

@@ -82,6 +82,7 @@ fn a_sliding_tile_lifts_off_under_the_convex_solvers_alone_and_they_say_so() {
         let (along, up, outcome) = match settings.method.law() {
             Law::Exact => (slowed, 0.0, Outcome::Converged),
             Law::Convex => (slowed / 1.25, friction * slowed / 1.25, Outcome::Relaxed),
+            law => panic!("nothing is expected of {law:?}"),
         };
         assert_velocities(&solution.velocities, &[along, 0.0, up, 0.0, 0.0, 0.0], 1e-7, &settings);
         assert_eq!(report.outcome, outcome, "{}", settings.name());

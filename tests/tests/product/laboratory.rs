@@ -37,6 +37,7 @@ fn a_sliding_box_glides_under_the_convex_solvers_and_stays_down_under_the_exact_
                 assert!(lift < 1e-6 && relaxed == 0, "{method:?}: {lift} m");
                 assert_near!(run.position("box").x, speed * speed / (2.0 * friction * GRAVITY), speed / 240.0);
             }
+            law => panic!("nothing is expected of {law:?}"),
         }
         assert!(run.velocity("box").linear.norm() < 1e-4, "{method:?} has not stopped it");
     }

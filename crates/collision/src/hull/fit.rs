@@ -17,6 +17,7 @@ fn corners(vertices: &[Vector], &[a, b, c]: &[u32; 3]) -> Option<[Vector; 3]> {
 impl Hull {
     /// Whether the middle of every triangle lies within `tolerance` (m) under the hull's surface.
     /// Of more than 10,000 triangles, that many are sampled.
+    #[doc(hidden)]
     pub fn hugs(&self, vertices: &[Vector3<f64>], triangles: &[[u32; 3]], tolerance: f64) -> bool {
         let (planes, mut latest) = (self.planes().collect::<Vec<_>>(), 0);
         let sampled = triangles.iter().step_by(triangles.len().div_ceil(DEPTH_SAMPLES).max(1));
@@ -35,6 +36,7 @@ impl Hull {
     }
 
     /// An estimate, from below, of the greatest distance (m) from the hull's surface to the triangles.
+    #[doc(hidden)]
     pub fn standoff(&self, vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> f64 {
         let with_ball = |corners: [Vector; 3]| {
             let middle = corners.iter().sum::<Vector>() / 3.0;

@@ -120,7 +120,8 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
     }
     let (given, own) = (table.dynamics, &mut robot.dynamics);
     (own.armature, own.damping, own.friction) = (given.armature.into(), given.damping.into(), given.friction.into());
-    (own.stiffness, own.rest, own.effort_limit) = (given.stiffness.into(), given.rest.into(), given.effort_limit.into());
+    (own.stiffness, own.rest, own.effort_limit) =
+        (given.stiffness.into(), given.rest.into(), given.effort_limit.into());
     robot.joints = table.joints.into();
     (robot.without, robot.mount, robot.start) = (table.without, table.mount, table.start.map(Into::into));
     let controller = instance.node.get("controller").map(|node| control::read(&instance.scope, node));

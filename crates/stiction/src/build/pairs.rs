@@ -39,7 +39,7 @@ impl PairRule {
             return Err(Error::new("`damping` needs a `stiffness`"));
         } else if restitution.is_some() && stiffness.is_some() {
             return Err(Error::new(
-                "a compliant pair bounces by its `stiffness` and `damping`, so it has no `restitution`".into(),
+                "a compliant pair bounces by its `stiffness` and `damping`, so it has no `restitution`",
             ));
         }
         Ok(PairLaw { collide, friction, restitution, stiffness, damping })

@@ -3,7 +3,8 @@
 use super::*;
 use nalgebra::Vector3;
 use stiction_urdf::JointKind::{Prismatic, Revolute, Spherical};
-use stiction_urdf::Pose;
+
+type Pose = nalgebra::IsometryMatrix3<f64>;
 
 const BASE: &str = "<link name='base'/>";
 
