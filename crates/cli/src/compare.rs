@@ -11,11 +11,6 @@ use stiction::{Method, SolverSettings};
 use stiction_lab::{Case, Race, Rules, Sampling};
 use stiction_scenario::{LoadOptions, solver_named};
 
-const EXAMPLES: &str = "Examples:
-  stiction compare dish-stack --solver canal,subadmm,pgs --svg figures
-  stiction compare my_scene.toml --at 2.5 --wrenches 100 --view
-  stiction compare problems/ --law convex --solver psor,spg,admm,admm:update=spectral";
-
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum MeasureName {
     /// The largest violation, in m/s
@@ -33,7 +28,7 @@ enum LawName {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true)]
 pub(crate) struct Compare {
     /// Scenarios, FCLIB files, or folders of FCLIB files
     #[arg(value_name = "SOURCE", required = true)]

@@ -5,12 +5,7 @@ use crate::presentation::Presentation;
 use std::path::PathBuf;
 use stiction_lab::Setup;
 
-const EXAMPLES: &str = "Examples:
-  stiction experiment lee-dishes --svg figures
-  stiction experiment acary-profiles fclib-problems/";
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
 pub(crate) struct Experiment {
     /// Which one; `stiction list` names them
     name: String,

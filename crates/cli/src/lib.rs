@@ -5,7 +5,9 @@
 mod budget;
 mod checkpoint;
 mod compare;
+mod examples;
 mod experiment;
+mod hints;
 mod inspect;
 mod list;
 mod losses;
@@ -36,11 +38,7 @@ const SHOWN_WARNINGS: usize = 60;
 
 /// Simulates robots in contact under the exact Signorini-Coulomb law.
 #[derive(Parser)]
-#[command(
-    name = "stiction",
-    version,
-    after_help = "Exit status: 0 done; 1 a check failed, the run diverged or `solve` missed its tolerance; 2 bad input, or an output that cannot be written; 130 stopped by Ctrl-C."
-)]
+#[command(name = "stiction", version, after_help = examples::STICTION)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -49,17 +47,26 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Simulate a scenario or a robot, record it, and print a summary
+    #[command(after_help = examples::RUN)]
     Run(run::Run),
     /// Show the built-in scenarios, robots, solvers and experiments
+    #[command(after_help = examples::LIST)]
     List(list::List),
     /// Show a robot's tree, masses, limits and warnings
+    #[command(after_help = examples::INSPECT)]
     Inspect(inspect::Inspect),
     /// Race solvers on the steps of a scenario, or on FCLIB files
+    #[command(after_help = examples::COMPARE)]
     Compare(compare::Compare),
     /// Repeat an experiment from one of the solvers' papers
+    #[command(after_help = examples::EXPERIMENT)]
     Experiment(experiment::Experiment),
     /// Solve one frictional contact problem from an FCLIB file
+    #[command(after_help = examples::SOLVE)]
     Solve(solve::Solve),
+    /// Print the JSON Schema of scenario files, for an editor or a validator
+    #[command(after_help = examples::SCHEMA)]
+    Schema,
 }
 
 /// Runs the command on `arguments`, the first of which is its own name, and returns its exit status.
@@ -75,6 +82,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(Arguments { command: Command::Compare(compare) }) => compare.execute(),
         Ok(Arguments { command: Command::Experiment(experiment) }) => experiment.execute(),
         Ok(Arguments { command: Command::Solve(solve) }) => solve.execute(),
+        Ok(Arguments { command: Command::Schema }) => print(&stiction_scenario::schema()).map(|()| DONE),
         Err(usage) => usage.print().map(|()| if usage.use_stderr() { BAD_INPUT } else { DONE }).map_err(Into::into),
     };
     outcome.unwrap_or_else(|failure| {
@@ -98,7 +106,7 @@ fn print(text: &str) -> Result<(), Failure> {
 
 /// Writes a message to standard error, if that can be done.
 fn tell(kind: &str, text: &str) {
-    writeln!(std::io::stderr(), "{kind}: {}", printable(text)).ok();
+    writeln!(std::io::stderr(), "{kind}: {}", printable(&hints::with_hint(text))).ok();
 }
 
 fn warn_all(warnings: &[String]) {

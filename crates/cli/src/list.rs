@@ -25,15 +25,17 @@ impl List {
                     .to_string(),
             );
         }
+        let names = builtin::scenarios().chain(builtin::robots()).chain(Method::ALL.iter().map(|method| method.name()));
+        let width = 2 + names.chain(Experiment::ALL.iter().map(Experiment::name)).map(str::len).max().unwrap_or(0);
         let mut text = String::from("scenarios\n");
         for name in builtin::scenarios() {
             let summary = builtin::scenario(name).and_then(|text| text.lines().next()).unwrap_or_default();
-            text += &format!("  {name:<14}{}\n", summary.trim_start_matches("# "));
+            text += &format!("  {name:<width$}{}\n", summary.trim_start_matches("# "));
         }
         text += "robots\n";
         for name in builtin::robots() {
             let robot = load_robot(name, &Default::default())?;
-            text += &format!("  {name:<14}{} joints, {:.1} kg\n", robot.moving_joints().count(), robot.mass());
+            text += &format!("  {name:<width$}{} joints, {:.1} kg\n", robot.moving_joints().count(), robot.mass());
         }
         text += "solvers, of the exact law or of its convex relaxation\n";
         for method in Method::ALL {
@@ -42,12 +44,12 @@ impl List {
             } else {
                 format!(" (options: {})", method.options().join(", "))
             };
-            text += &format!("  {:<19}{:<7}{}{options}\n", method.name(), method.law().name(), method.summary());
+            text += &format!("  {:<width$}{:<7}{}{options}\n", method.name(), method.law().name(), method.summary());
         }
         text += "experiments\n";
         Experiment::ALL
             .iter()
-            .for_each(|experiment| text += &format!("  {:<19}{}\n", experiment.name(), experiment.summary()));
+            .for_each(|experiment| text += &format!("  {:<width$}{}\n", experiment.name(), experiment.summary()));
         print(&text)
     }
 }

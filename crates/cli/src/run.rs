@@ -17,15 +17,8 @@ use stiction_scenario::LoadOptions;
 /// In metres.
 const DEEP_OVERLAP: f64 = 1e-3;
 
-const EXAMPLES: &str = "Examples:
-  stiction run panda-pick --view
-  stiction run laikago-drop --set robots=27 --solver subadmm --no-record
-  stiction run my_robot.urdf --floating --csv states.csv
-  stiction run dish-piling --record-iterations --save-hardest 3
-  stiction run silo --checkpoint silo.checkpoint --resume silo.checkpoint";
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, allow_negative_numbers = true, args_override_self = true)]
+#[command(allow_negative_numbers = true, args_override_self = true)]
 pub(crate) struct Run {
     /// A .toml file, the name of a built-in scenario, or a .urdf or .xacro file
     scenario: PathBuf,
@@ -33,10 +26,10 @@ pub(crate) struct Run {
     #[arg(long, value_name = "NAME")]
     solver: Option<String>,
     /// Seconds to simulate
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", value_parser = seconds)]
     duration: Option<f64>,
     /// The length of a step, in seconds
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", value_parser = seconds)]
     step: Option<f64>,
     /// Threads to use; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -60,6 +53,10 @@ pub(crate) struct Run {
     json: bool,
 }
 
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds: &f64| seconds.is_finite()).ok_or("expected a finite number of seconds")
+}
+
 impl Run {
     fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
@@ -67,7 +64,8 @@ impl Run {
             (self.floating, self.reading.options(), self.set.clone());
         options.overrides.extend(self.solver.iter().map(|name| format!("solver.name={name}")));
         options.overrides.extend(self.duration.map(|duration| format!("duration={duration:?}")));
-        options.overrides.extend(self.step.map(|step| format!("step={step:?}")));
+        // In quotes, it is not taken for a parameter of that name.
+        options.overrides.extend(self.step.map(|step| format!("\"step\"={step:?}")));
         options
     }
 

@@ -10,6 +10,7 @@ use stiction_record::check_outputs;
 use stiction_scenario::Scenario;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("saved").args(["save_step", "save_hardest"]).multiple(true))]
 pub(crate) struct SaveArguments {
     /// Save the step with this number, counted from 1, as the FCLIB file NAME-step-N.hdf5
     #[arg(long, value_name = "N", value_delimiter = ',')]
@@ -18,7 +19,7 @@ pub(crate) struct SaveArguments {
     #[arg(long, value_name = "COUNT", default_value_t = 0, hide_default_value = true)]
     save_hardest: usize,
     /// The folder for those files
-    #[arg(long, value_name = "DIR", default_value = ".")]
+    #[arg(long, value_name = "DIR", default_value = ".", requires = "saved")]
     save_to: PathBuf,
 }
 

@@ -7,15 +7,11 @@ use std::time::{Duration, Instant};
 use stiction::solver::{Outcome, Report, Settings, Solver, StandardProblem};
 use stiction_fclib::File;
 
-const EXAMPLES: &str = "Examples:
-  stiction solve Box_Stacks-i0122-82-5.hdf5
-  stiction solve Capsules-i125-1213.hdf5 --solver acary:update=he --tolerance 1e-6 --json";
-
 /// The default time limit is this, or a millisecond for each of a large problem's contacts.
 const DEFAULT_BUDGET: Duration = Duration::from_millis(4500);
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, allow_negative_numbers = true, args_override_self = true)]
+#[command(allow_negative_numbers = true, args_override_self = true)]
 pub(crate) struct Solve {
     /// A local or global problem in FCLIB's HDF5 format
     file: PathBuf,

@@ -60,8 +60,7 @@ impl LoadOptions {
 }
 
 /// Where a viewer's camera starts.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
     /// Its position.
@@ -112,11 +111,11 @@ impl Scenario {
         }
         if let Some((argument, _)) = options.reading.arguments.first() {
             return Err(Error(format!(
-                "{name}: --arg is for xacro files; in a scenario, use --set robot.NAME.arguments.{argument}=VALUE"
+                "{name}: arguments are for xacro files; in a scenario, use the override robot.NAME.arguments.{argument}=VALUE"
             )));
         } else if options.floating {
             return Err(Error(format!(
-                "{name}: --floating is for robot files; in a scenario, use --set robot.NAME.base=floating"
+                "{name}: a floating base is an option for robot files; in a scenario, use the override robot.NAME.base=floating"
             )));
         }
         let text = match builtin::scenario(&name) {
@@ -175,7 +174,10 @@ impl Scenario {
         options: &LoadOptions,
         robot: Option<Description>,
     ) -> Result<Self, Error> {
-        let applied = document.set_all(&options.overrides);
+        let applied = match &options.overrides[..] {
+            [] => Ok(()),
+            overrides => document.set_all(overrides, &format::schema::outline()),
+        };
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let scenario = applied
             .and_then(|()| format::read(name, &document, folder, &options.reading, robot.map(|robot| (path, robot))));
@@ -184,6 +186,11 @@ impl Scenario {
         document.flatten("", &mut scenario.values);
         Ok(scenario)
     }
+}
+
+/// The JSON Schema (draft 7) of scenario files, for editors and validators.
+pub fn schema() -> String {
+    format!("{:#}\n", *format::schema::SCHEMA)
 }
 
 /// A built-in file goes through the disk too, so that a pickled model keeps it when a later release changes it.

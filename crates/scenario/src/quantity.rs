@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use stiction::nalgebra::Vector3;
-use stiction::{BodyId, ConnectionId, JointId, Model, SensorId, Simulation, StepReport};
+use stiction::{BodyId, BodyKind, ConnectionId, JointId, Model, SensorId, Simulation, StepReport};
 
 type WorldMeasure = fn(&Simulation, &StepReport) -> f64;
 type BodyMeasure = fn(&Simulation, BodyId) -> f64;
@@ -31,13 +31,16 @@ const BODY: &[(&str, BodyMeasure)] = &[
     ("wz", |simulation, body| simulation.velocity(body).angular.z),
     ("speed", |simulation, body| simulation.velocity(body).linear.norm()),
     ("spin", |simulation, body| simulation.velocity(body).angular.norm()),
-    ("volume_ratio", Simulation::swelling),
-    ("strain", Simulation::strain),
-    ("bottom", |simulation, body| simulation.nodes(body).map(|node| node.z).reduce(f64::min).unwrap_or(f64::NAN)),
     ("tilt", |simulation, body| {
         let axis = simulation.pose(body).rotation.matrix().column(2).into_owned();
         axis.xy().norm().atan2(axis.z)
     }),
+];
+
+const FLEXIBLE: &[(&str, BodyMeasure)] = &[
+    ("volume_ratio", Simulation::swelling),
+    ("strain", Simulation::strain),
+    ("bottom", |simulation, body| simulation.nodes(body).map(|node| node.z).reduce(f64::min).unwrap_or(f64::NAN)),
 ];
 
 const FORCE: &[(&str, usize)] = &[("fx", 0), ("fy", 1), ("fz", 2)];
@@ -142,6 +145,14 @@ impl Quantity {
             ));
         } else if let Some(axis) = find(FORCE, measure) {
             return Ok(Self::Force(axis, model.body(owner)?));
+        } else if let Some(found) = find(FLEXIBLE, measure) {
+            let body = model.body(owner)?;
+            return match model.body_kind(body) {
+                BodyKind::Flexible => Ok(Self::Body(found, body)),
+                _ => Err(stiction::Error::new(format!(
+                    "only a flexible body has a `{measure}`, and \"{owner}\" is rigid"
+                ))),
+            };
         }
         match (find(BODY, measure), find(JOINT, measure)) {
             _ if measure == "turns" => Ok(Self::Turns(model.body(owner)?, 0.0)),
@@ -153,6 +164,7 @@ impl Quantity {
                 "measure",
                 measure,
                 BODY.iter()
+                    .chain(FLEXIBLE)
                     .map(|entry| entry.0)
                     .chain(JOINT.iter().map(|entry| entry.0))
                     .chain(["fx", "fy", "fz", "turns", "gap", "force"]),

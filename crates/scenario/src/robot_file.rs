@@ -48,7 +48,7 @@ pub(crate) fn weak_motors(model: &Arc<Model>) -> Vec<(String, String)> {
         let (robot, limit, raised) = (model.joint_owner_name(joint), model.effort_limit(joint), EFFORT_MARGIN * load);
         let key = format!("robot.{robot}.dynamics.effort_limit.{}", &model.joint_name(joint)[robot.len() + 1..]);
         let warning = format!(
-            "joint \"{}\" needs an effort of {load:.1} to hold its pose, so its limit of {limit} is raised to {raised:.1}; --set {key}={limit} keeps the file's",
+            "joint \"{}\" needs an effort of {load:.1} to hold its pose, so its limit of {limit} is raised to {raised:.1}; the override {key}={limit} keeps the file's",
             model.joint_name(joint)
         );
         (format!("{key}={raised:e}"), warning)
@@ -60,7 +60,7 @@ pub(crate) fn weak_motors(model: &Arc<Model>) -> Vec<(String, String)> {
 pub(crate) fn choices(model: &Arc<Model>) -> Vec<String> {
     let simulation = Simulation::new(model.clone());
     let bases = model.bodies().filter_map(|body| match model.body_kind(body) {
-        BodyKind::FixedBase => Some((body, "fixed (--floating frees it)")),
+        BodyKind::FixedBase => Some((body, "fixed")),
         BodyKind::FloatingBase => Some((body, "floating")),
         _ => None,
     });

@@ -147,7 +147,7 @@ impl Resolver {
                         tried.push(place);
                     }
                 }
-                let hint = if in_package.is_some() { "; --package-path adds a folder to search" } else { "" };
+                let hint = if in_package.is_some() { "; a package path adds a folder to search" } else { "" };
                 format!("(tried {}){hint}", tried.join(", "))
             })
     }

@@ -5,22 +5,33 @@ mod progress;
 use crate::document::Scope;
 use crate::expression::{Expression, Names, check_terms};
 use crate::quantity::{Directory, Moment, Quantity};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use stiction::{Model, Simulation, StepReport};
 
-#[derive(Deserialize)]
+/// A claim about a run. It needs a `min`, a `max` or both. With no time, it is judged at the last step.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CheckTable {
+    /// What it claims.
     name: String,
+    /// An expression over the run's quantities, such as "cube.z" or "abs(arm.elbow.q)".
     value: String,
+    /// The least that passes.
     min: Option<f64>,
+    /// The most that passes.
     max: Option<f64>,
+    /// The one time at which it is judged, in seconds.
     at: Option<f64>,
+    /// The start of a span throughout which it must hold, in seconds.
     from: Option<f64>,
+    /// The end of that span, in seconds.
     to: Option<f64>,
+    /// The name of an item with a `count`. In `value`, `it` then stands for each copy.
     each: Option<String>,
+    /// With `each`: the share of the copies that must pass; 1 by default.
     share: Option<f64>,
 }
 

@@ -1,8 +1,10 @@
 //! A TOML document in which every value knows where it came from, so that any error can say so.
 
+mod outline;
 mod overrides;
 mod reader;
 
+pub(crate) use outline::Outline;
 pub(crate) use reader::{Entries, Scope};
 
 use crate::Error;
@@ -67,7 +69,7 @@ impl Problem {
     pub fn in_file(mut self, path: &Path) -> Error {
         let origin = match self.origin {
             Origin::Line(line) => format!(":{line}"),
-            Origin::Override(assignment) => format!(": --set {assignment}"),
+            Origin::Override(assignment) => format!(": override {assignment}"),
             Origin::Nowhere => String::new(),
         };
         self.keys.reverse();

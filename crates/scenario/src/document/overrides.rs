@@ -1,32 +1,9 @@
 //! `PATH=VALUE`: changing one value of a document before it is read.
 
-use super::{Node, Origin, Problem, Value};
+use super::{Node, Origin, Outline, Problem, Value};
 use crate::limits::{MAX_NESTING, MAX_OVERRIDES};
 use std::collections::HashMap;
 use toml::de::DeValue;
-
-/// Setting one of these removes the other, since a table may have only one.
-const ALTERNATIVES: &[[&str; 2]] = &[["mass", "density"], ["shape", "shapes"]];
-/// Tables whose keys are the names of joints or links, which may hold dots.
-const JOINT_TABLES: &[&str] = &[
-    "joints",
-    "stiffness",
-    "damping",
-    "posture_stiffness",
-    "posture_damping",
-    "target",
-    "feedforward",
-    "modes",
-    "rate",
-    "amplitude",
-    "frequency",
-    "phase",
-    "armature",
-    "friction",
-    "rest",
-    "effort_limit",
-    "convex",
-];
 
 /// For lists at the top of a document, by key: the index of each item by its label. Without it, a change to each of
 /// many bodies would take time in the square of their number.
@@ -61,7 +38,7 @@ fn find_item<'a>(
 }
 
 impl Node {
-    pub fn set_all(&mut self, assignments: &[String]) -> Result<(), Problem> {
+    pub fn set_all(&mut self, assignments: &[String], outline: &Outline<'_>) -> Result<(), Problem> {
         if assignments.len() > MAX_OVERRIDES {
             return Err(Problem::new(format!(
                 "there are {} overrides, and the limit is {MAX_OVERRIDES}",
@@ -69,11 +46,11 @@ impl Node {
             )));
         }
         let mut labels = Labels::new();
-        assignments.iter().try_for_each(|assignment| self.set(assignment, &mut labels))
+        assignments.iter().try_for_each(|assignment| self.set(assignment, outline, &mut labels))
     }
 
-    /// The value is TOML if it can be, and otherwise a string. A parameter's name alone is a path too.
-    fn set(&mut self, assignment: &str, labels: &mut Labels) -> Result<(), Problem> {
+    /// The value is TOML if it can be, and otherwise a string. A parameter's name alone is a path too, unless it is in quotes.
+    fn set(&mut self, assignment: &str, outline: &Outline<'_>, labels: &mut Labels) -> Result<(), Problem> {
         let origin = Origin::Override(assignment.into());
         let blame = |problem: Problem| Problem { origin: origin.clone(), ..problem };
         let halves = assignment
@@ -81,11 +58,13 @@ impl Node {
             .filter(|(path, _)| !path.trim().is_empty() && path.split('.').count() <= MAX_NESTING);
         let (path, text) =
             halves.ok_or_else(|| blame(Problem::new("expected PATH=VALUE, as in body.cube.friction=0.5")))?;
+        let is_quoted = path.contains('"');
         let (path, text) = (path.trim().replace('"', ""), text.trim());
         let plain = || Ok(Self { value: Value::Text(text.into()), origin: origin.clone() });
         let value =
             DeValue::parse(text).map_or_else(|_| plain(), |value| Self::convert(&value, 0, &|_| origin.clone()))?;
-        let is_parameter = self.get(&path).is_none()
+        let is_parameter = !is_quoted
+            && self.get(&path).is_none()
             && self.get("parameters").is_some_and(|parameters| parameters.get(&path).is_some());
         let path = if is_parameter { format!("parameters.{path}") } else { path };
         let (key, rest) = path.split_once('.').unwrap_or((&path, ""));
@@ -93,7 +72,7 @@ impl Node {
             let known = labels.entry(key.into()).or_insert_with(|| index_labels(items));
             let (index, rest) = find_item(items, known, key, rest).map_err(blame)?;
             let label = items[index].label(index);
-            items[index].put(key, rest, value).map_err(blame)?;
+            items[index].put(key, rest, value, &outline.key(key).item()).map_err(blame)?;
             if items[index].label(index) != label {
                 known.remove(&label);
                 known.insert(items[index].label(index), index);
@@ -101,7 +80,7 @@ impl Node {
             return Ok(());
         }
         labels.remove(key);
-        self.put("", &path, value).map_err(blame)
+        self.put("", &path, value, outline).map_err(blame)
     }
 
     fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
@@ -109,7 +88,7 @@ impl Node {
         entries.iter_mut().find(|entry| entry.0 == key).map(|entry| &mut entry.1)
     }
 
-    fn put(&mut self, own_key: &str, path: &str, value: Self) -> Result<(), Problem> {
+    fn put(&mut self, own_key: &str, path: &str, value: Self, outline: &Outline<'_>) -> Result<(), Problem> {
         if path.is_empty() {
             *self = value;
             return Ok(());
@@ -118,13 +97,13 @@ impl Node {
         match &mut self.value {
             Value::List(items) => {
                 let (index, rest) = find_item(items, &index_labels(items), own_key, path)?;
-                items[index].put(own_key, rest, value)
+                items[index].put(own_key, rest, value, &outline.item())
             }
             Value::Table(entries) => {
                 if let Some((key, node)) =
                     entries.iter_mut().filter(|(key, _)| after(path, key).is_some()).max_by_key(|(key, _)| key.len())
                 {
-                    return node.put(key, after(path, key).unwrap_or_default(), value);
+                    return node.put(key, after(path, key).unwrap_or_default(), value, &outline.key(key));
                 }
                 if own_key == "parameters" {
                     return Err(Problem::new(stiction::Error::unknown(
@@ -133,23 +112,17 @@ impl Node {
                         entries.iter().map(|entry| entry.0.as_str()),
                     )));
                 }
-                let (key, rest) = if JOINT_TABLES.contains(&own_key) { (path, "") } else { (first, rest) };
-                entries.retain(|(other, _)| {
-                    !ALTERNATIVES.iter().any(|pair| pair.contains(&key) && pair.contains(&other.as_str()))
-                });
-                // An index into a vector that was left out starts from its default, zero.
-                let blank = |value_of: Value| Self { value: value_of, origin: value.origin.clone() };
-                let mut node = blank(match key {
-                    "body" | "flexible" | "robot" | "closure" | "spring" | "pair" | "sensor" | "check" | "waypoint"
-                    | "shapes" => Value::List(Vec::new()),
-                    "position" | "rpy" | "velocity" | "angular_velocity" | "force" | "torque" => {
-                        Value::List(vec![blank(Value::Number(0.0)); 3])
-                    }
-                    "offset" => Value::List(vec![blank(Value::Number(0.0)); 3]),
-                    "wrench" => Value::List(vec![blank(Value::Number(0.0)); 6]),
-                    _ => Value::Table(Vec::new()),
-                });
-                node.put(key, rest, value)?;
+                let (key, rest) = if outline.has_free_keys() { (path, "") } else { (first, rest) };
+                let rivals = outline.rivals(key);
+                entries.retain(|(other, _)| !rivals.contains(&other.as_str()));
+                let mut node = value;
+                if !rest.is_empty() {
+                    let inner = outline.key(key);
+                    let whole = || Problem::new(format!("`{key}` is not set and has no default, so give all of it"));
+                    let blank = inner.blank(&node.origin).ok_or_else(whole)?;
+                    let part = std::mem::replace(&mut node, blank);
+                    node.put(key, rest, part, &inner)?;
+                }
                 entries.push((key.into(), node));
                 Ok(())
             }

@@ -1,57 +1,109 @@
 //! `[[body]]` tables.
 
 use super::layout::{Array, Fill, Rows};
+use super::schema::Later;
 use super::shape::ShapeTable;
-use super::{Color, Files, Instance};
+use super::{Color, Files, Instance, default_friction};
 use crate::document::{Node, Problem, Value};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use stiction::nalgebra::Vector3;
 use stiction::{Body, LinkPose, Mass, Motion, Pose, Shape, Trajectory};
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct BodyTable {
-    name: Option<String>,
-    #[serde(rename = "count")]
-    _count: IgnoredAny,
+/// A body has at most one of each two.
+pub(super) const ALTERNATIVES: [[&str; 2]; 3] = [["mass", "density"], ["shape", "shapes"], ["array", "fill"]];
+
+/// A rigid body.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BodyTable {
+    /// Unique among bodies and robots.
+    name: String,
+    /// Makes this many copies, named `NAME0`, `NAME1` and so on. In each, `i` is its index.
+    #[serde(default, rename = "count")]
+    _count: Later<usize>,
+    /// Lays the copies out on a lattice.
     array: Option<Array>,
+    /// Packs the copies into a region, nearly touching and slightly at random.
     fill: Option<Fill>,
+    /// Its one shape. It needs this or `shapes`.
     shape: Option<ShapeTable>,
+    /// Its several shapes. Where they overlap, each counts in full for the mass.
     shapes: Option<Vec<ShapeTable>>,
+    /// In kg, of uniform density. A body needs this or `density`, unless it is fixed or has a `motion`.
     mass: Option<f64>,
+    /// In kg/m³.
     density: Option<f64>,
+    /// It never moves. Two things that cannot move never collide.
+    #[serde(default)]
     fixed: bool,
+    /// It moves as it is told, whatever pushes on it.
     motion: Option<MotionTable>,
-    friction: Option<f64>,
+    /// Coulomb's coefficient. A pair uses the geometric mean of its two values.
+    #[serde(default = "default_friction")]
+    friction: f64,
+    /// From 0 to 1. A pair uses the larger of its two values.
+    #[serde(default)]
     restitution: f64,
+    /// Of its frame in the world, in metres.
+    #[serde(default)]
     position: [f64; 3],
+    /// Roll, pitch and yaw about fixed axes, in radians.
+    #[serde(default)]
     rpy: [f64; 3],
+    /// Of its origin, in world axes, in m/s.
+    #[serde(default)]
     velocity: [f64; 3],
+    /// In world axes, in rad/s.
+    #[serde(default)]
     angular_velocity: [f64; 3],
+    /// Constant, at the centre of mass, in world axes, in N.
+    #[serde(default)]
     force: [f64; 3],
+    /// Constant, in world axes, in N·m.
+    #[serde(default)]
     torque: [f64; 3],
+    /// From a palette by default.
     color: Option<Color>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+/// The sum of a drift, a wave and waypoints, in world axes and about the body's origin.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct MotionTable {
+    /// A steady drift, in m/s.
+    #[serde(default)]
     velocity: [f64; 3],
+    /// A steady turning, in rad/s.
+    #[serde(default)]
     angular_velocity: [f64; 3],
+    /// Of the wave amplitude·(sin(2π·frequency·t + phase) − sin(phase)), in metres.
+    #[serde(default)]
     amplitude: [f64; 3],
+    /// Of the same wave in turning, in radians.
+    #[serde(default)]
     angular_amplitude: [f64; 3],
+    /// In Hz.
+    #[serde(default)]
     frequency: f64,
+    /// In radians. With "-pi/2" the wave starts at rest.
+    #[serde(default)]
     phase: f64,
+    /// The wave stops where it is after this many periods. By default it never does.
     cycles: Option<f64>,
+    /// Poses to reach in straight lines.
+    #[serde(default)]
     waypoint: Vec<PoseTable>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PoseTable {
+    /// When the body arrives, in seconds.
     time: f64,
+    /// In the world, in metres. By default it keeps its earlier one.
     position: Option<[f64; 3]>,
+    /// Roll, pitch and yaw about fixed axes, in radians. By default it keeps its earlier ones.
     rpy: Option<[f64; 3]>,
 }
 
@@ -113,9 +165,9 @@ fn corners(body: &Body) -> [Vector3<f64>; 2] {
 
 pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>, rows: &mut Rows) -> Result<Body, Problem> {
     let table: BodyTable = instance.scope.read(instance.node)?;
-    let name = instance.name(table.name.as_deref().ok_or_else(|| Problem::new("`name` is missing"))?);
+    let name = instance.name(&table.name);
     let mut body = Body::compound(name, table.parts(instance.node, files)?, table.mass()?);
-    body.friction = table.friction.unwrap_or(body.friction);
+    body.friction = table.friction;
     (body.restitution, body.motion) = (table.restitution, table.motion.as_ref().map(MotionTable::trajectory));
     body.pose = stiction::pose(table.position, table.rpy);
     body.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());

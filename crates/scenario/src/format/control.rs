@@ -1,28 +1,51 @@
 //! A robot's `controller`, `waypoint` and `start` tables.
 
+use super::schema::{Either, Later};
 use crate::document::{Entries, Node, Problem, Scope, Value};
+use schemars::JsonSchema;
+use schemars::r#gen::SchemaGenerator;
+use schemars::schema::Schema;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
 use stiction::{CartesianImpedance, Control, DriveMode, Force, JointControl, LinkPose, PerJoint, Waypoint};
 
-#[derive(Default, Deserialize)]
+pub(super) type ControllerTable = Either<JointTable, CartesianTable>;
+
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Kind {
+    /// A spring and a damper at each joint, towards a position.
     #[default]
     JointImpedance,
+    /// Springs and dampers at a point of a link.
     CartesianImpedance,
+    /// Each joint holds a velocity: exactly, or with a `damping`.
     Velocity,
+    /// Each motor gives a force or a torque.
     Torque,
+    /// Each joint is on its target after every step, whatever that takes.
     Prescribed,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+/// The values of `type` that go with one of the two tables.
+fn kinds<const CARTESIAN: bool>(generator: &mut SchemaGenerator) -> Schema {
+    let mut schema = Kind::json_schema(generator).into_object();
+    let is_cartesian =
+        |kind: &Schema| kind.clone().into_object().enum_values == Some(vec!["cartesian_impedance".into()]);
+    schema.subschemas().one_of.iter_mut().for_each(|kinds| kinds.retain(|kind| is_cartesian(kind) == CARTESIAN));
+    schema.into()
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
+    /// A spring and a damper, towards a position.
     Impedance,
+    /// It holds a velocity.
     Velocity,
+    /// Its motor gives a force or a torque.
     Torque,
+    /// It is on its target after every step.
     Prescribed,
 }
 
@@ -36,62 +59,119 @@ fn modes(table: BTreeMap<String, Mode>) -> Vec<(String, DriveMode)> {
     table.into_iter().map(|(joint, mode)| (joint, convert(mode))).collect()
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct JointTable {
-    #[serde(rename = "type")]
-    _kind: IgnoredAny,
+/// A drive at each joint.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct JointTable {
+    /// `joint_impedance` by default.
+    #[serde(default, rename = "type")]
+    #[schemars(schema_with = "kinds::<false>")]
+    _kind: Later<Kind>,
+    /// The joints that differ from `type`, by name.
+    #[serde(default)]
     modes: BTreeMap<String, Mode>,
+    /// In N·m/rad or N/m; 0 by default.
+    #[serde(default)]
     stiffness: Entries,
+    /// In N·m·s/rad or N·s/m; 0 by default.
+    #[serde(default)]
     damping: Entries,
+    /// In rad/s. It chooses the gains that are left out, from the inertia that each joint moves.
     bandwidth: Option<f64>,
+    /// The motors also carry the robot and any that is mounted on it. By default they do on a fixed base, except in
+    /// torque mode.
     gravity_compensation: Option<bool>,
+    /// A position, a velocity or an effort, by the joint's mode. By default the start position, or 0.
+    #[serde(default)]
     target: Entries,
+    /// A constant force or torque at each joint, in N or N·m; 0 by default.
+    #[serde(default)]
     feedforward: Entries,
+    /// The target's steady change in a second; 0 by default.
+    #[serde(default)]
     rate: Entries,
+    /// Adds amplitude·(sin(2π·frequency·t + phase) − sin(phase)) to the target; 0 by default.
+    #[serde(default)]
     amplitude: Entries,
+    /// In Hz; 0 by default.
+    #[serde(default)]
     frequency: Entries,
+    /// In radians; 0 by default.
+    #[serde(default)]
     phase: Entries,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct CartesianTable {
+/// Springs and dampers at a point of a link, towards its start pose until waypoints move it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CartesianTable {
+    /// The kind of controller.
     #[serde(rename = "type")]
-    _kind: IgnoredAny,
-    link: Option<String>,
+    #[schemars(schema_with = "kinds::<true>")]
+    _kind: Later<Kind>,
+    /// One of the robot's links, or `ROBOT.LINK` of a robot mounted on it.
+    link: String,
+    /// The controlled point, in the link's frame, in metres.
+    #[serde(default)]
     offset: [f64; 3],
-    #[serde(rename = "stiffness")]
-    _stiffness: IgnoredAny,
-    #[serde(rename = "damping")]
-    _damping: IgnoredAny,
+    /// One number, or six: along the target's x, y and z in N/m, then about them in N·m/rad. 0 by default.
+    #[serde(default, rename = "stiffness")]
+    _stiffness: Later<Either<f64, [f64; 6]>>,
+    /// One number, or six: along the target's x, y and z in N·s/m, then about them in N·m·s/rad. 0 by default.
+    #[serde(default, rename = "damping")]
+    _damping: Later<Either<f64, [f64; 6]>>,
+    /// A constant force and torque at that point, in world axes, in N and N·m.
+    #[serde(default)]
     wrench: [f64; 6],
+    /// Of each joint towards `target`, in N·m/rad or N/m; 0 by default.
+    #[serde(default)]
     posture_stiffness: Entries,
+    /// In N·m·s/rad or N·s/m; 0 by default. A redundant arm needs some.
+    #[serde(default)]
     posture_damping: Entries,
+    /// Other modes, by name, for joints that do not move `link`.
+    #[serde(default)]
     modes: BTreeMap<String, Mode>,
+    /// The motors also carry the robot and any that is mounted on it. By default they do on a fixed base, except in
+    /// torque mode.
     gravity_compensation: Option<bool>,
+    /// The posture, in radians or metres; the start positions by default.
+    #[serde(default)]
     target: Entries,
+    /// A constant force or torque at each joint, in N or N·m; 0 by default.
+    #[serde(default)]
     feedforward: Entries,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct LinkPoseTable {
+    /// One of the robot's links, or `ROBOT.LINK` anywhere in its tree. By default the controller's.
     link: Option<String>,
+    /// The point that `position` is for, in the link's frame, in metres.
     offset: Option<[f64; 3]>,
+    /// In the world, in metres. By default that which `joints` gives.
     position: Option<[f64; 3]>,
+    /// Roll, pitch and yaw about fixed axes, in radians. By default those which `joints` gives.
     rpy: Option<[f64; 3]>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct WaypointTable {
+    /// When the targets arrive, in seconds.
     time: f64,
+    /// Targets in each joint's mode. A joint that is left out keeps its own.
     #[serde(default)]
     joints: Entries,
+    /// One of the robot's links, or `ROBOT.LINK` anywhere in its tree. By default the controller's, or the previous
+    /// waypoint's.
     link: Option<String>,
+    /// The point that `position` is for, in the link's frame, in metres.
     offset: Option<[f64; 3]>,
+    /// In the world, in metres. By default it keeps its earlier one.
     position: Option<[f64; 3]>,
+    /// Roll, pitch and yaw about fixed axes, in radians. By default it keeps its earlier ones.
     rpy: Option<[f64; 3]>,
 }
 
@@ -150,9 +230,8 @@ pub(super) fn read(scope: &Scope, node: &Node) -> Result<Control, Problem> {
         }
         Kind::CartesianImpedance => {
             let table: CartesianTable = scope.read(node)?;
-            let link = table.link.ok_or_else(|| Problem::new("`link` is missing").at(node))?;
             let (stiffness, damping) = (per_axis(scope, node, "stiffness")?, per_axis(scope, node, "damping")?);
-            let mut controller = CartesianImpedance::new(link, stiffness, damping);
+            let mut controller = CartesianImpedance::new(table.link, stiffness, damping);
             (controller.offset, controller.wrench) = (table.offset.into(), Force::from_slice(&table.wrench));
             let posture = &mut controller.posture;
             (posture.stiffness, posture.damping) = (table.posture_stiffness.into(), table.posture_damping.into());

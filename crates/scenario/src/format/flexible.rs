@@ -1,10 +1,11 @@
 //! `[[flexible]]` tables.
 
 use super::layout::Array;
-use super::{Color, Files, Instance};
+use super::schema::Later;
+use super::{Color, Files, Instance, default_friction};
 use crate::document::Problem;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use std::sync::Arc;
 use stiction::urdf::VolumeMesh;
 use stiction::{Flexible, Motion, Region, Tetrahedra};
@@ -13,47 +14,85 @@ use stiction::{Flexible, Motion, Region, Tetrahedra};
 const CELLS_ACROSS: f64 = 3.0;
 const MOST_CELLS: f64 = 40.0;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct FlexibleTable {
-    name: Option<String>,
-    #[serde(rename = "count")]
-    _count: IgnoredAny,
+/// An elastic solid of tetrahedra: a box of some `size`, or a Gmsh `file`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FlexibleTable {
+    /// Unique among bodies and robots.
+    name: String,
+    /// Makes this many copies, named `NAME0`, `NAME1` and so on. In each, `i` is its index.
+    #[serde(default, rename = "count")]
+    _count: Later<usize>,
+    /// Lays the copies out on a lattice.
     array: Option<Array>,
+    /// The full extents of a centred box, in metres.
     size: Option<[f64; 3]>,
+    /// That box's cells along each axis. By default, three across its thinnest side, and at most 40 along any.
     cells: Option<[usize; 3]>,
+    /// A Gmsh mesh, of format 4.1 or 2.2.
     file: Option<String>,
+    /// A factor on that file's lengths; 1 by default.
     scale: Option<f64>,
-    density: Option<f64>,
-    modulus: Option<f64>,
+    /// In kg/m³.
+    density: f64,
+    /// Young's modulus, in Pa.
+    modulus: f64,
+    /// Poisson's ratio, below 0.5; 0.3 by default.
     poisson: Option<f64>,
+    /// Rayleigh's factor on the stiffness, in seconds; 0.01 by default. It damps deformation alone.
     damping: Option<f64>,
+    /// Rayleigh's factor on the mass, in 1/s. It damps all motion.
+    #[serde(default)]
     mass_damping: f64,
-    friction: Option<f64>,
+    /// Coulomb's coefficient. A pair uses the geometric mean of its two values.
+    #[serde(default = "default_friction")]
+    friction: f64,
+    /// Its skin meets itself.
+    #[serde(default)]
     self_collision: bool,
+    /// Of its frame in the world, in metres.
+    #[serde(default)]
     position: [f64; 3],
+    /// Roll, pitch and yaw about fixed axes, in radians.
+    #[serde(default)]
     rpy: [f64; 3],
+    /// Of its origin, in world axes, in m/s.
+    #[serde(default)]
     velocity: [f64; 3],
+    /// In world axes, in rad/s.
+    #[serde(default)]
     angular_velocity: [f64; 3],
+    /// Regions whose nodes stay where they start.
+    #[serde(default)]
     pin: Vec<PinTable>,
+    /// Regions that bear a constant force.
+    #[serde(default)]
     load: Vec<LoadTable>,
+    /// From a palette by default.
     color: Option<Color>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PinTable {
+    /// From and to, in the body's frame, in metres. By default it has no bounds.
     x: Option<[f64; 2]>,
+    /// From and to, in the body's frame, in metres. By default it has no bounds.
     y: Option<[f64; 2]>,
+    /// From and to, in the body's frame, in metres. By default it has no bounds.
     z: Option<[f64; 2]>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LoadTable {
+    /// From and to, in the body's frame, in metres. By default it has no bounds.
     x: Option<[f64; 2]>,
+    /// From and to, in the body's frame, in metres. By default it has no bounds.
     y: Option<[f64; 2]>,
+    /// From and to, in the body's frame, in metres. By default it has no bounds.
     z: Option<[f64; 2]>,
+    /// In world axes, in N. It is spread evenly over the skin there, or else over the nodes.
     force: [f64; 3],
 }
 
@@ -96,18 +135,14 @@ impl FlexibleTable {
 
 pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Flexible, Problem> {
     let table: FlexibleTable = instance.scope.read(instance.node)?;
-    let missing = |key: &str| Problem::new(format!("`{key}` is missing"));
-    let name = instance.name(table.name.as_deref().ok_or_else(|| missing("name"))?);
-    let (density, modulus) =
-        (table.density.ok_or_else(|| missing("density"))?, table.modulus.ok_or_else(|| missing("modulus"))?);
     let key = format!("{:?}", (table.size, table.cells, &table.file, table.scale));
     let mesh = files.solids.get(&key).cloned().map_or_else(|| table.mesh(instance, files), Ok)?;
     files.totals.add_tetrahedra(mesh.elements().len())?;
     files.solids.insert(key, mesh.clone());
-    let mut body = Flexible::new(name, mesh, density, modulus);
+    let mut body = Flexible::new(instance.name(&table.name), mesh, table.density, table.modulus);
     (body.poisson, body.damping) = (table.poisson.unwrap_or(body.poisson), table.damping.unwrap_or(body.damping));
     (body.mass_damping, body.self_collision) = (table.mass_damping, table.self_collision);
-    (body.friction, body.color) = (table.friction.unwrap_or(body.friction), table.color.map(|color| color.0));
+    (body.friction, body.color) = (table.friction, table.color.map(|color| color.0));
     body.pose = stiction::pose(table.position, table.rpy);
     body.pose.translation.vector +=
         table.array.as_ref().map(|array| array.offset(instance)).transpose()?.unwrap_or_default();

@@ -3,6 +3,7 @@
 use super::Instance;
 use crate::document::Problem;
 use crate::limits::MAX_FILL_CELLS;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use stiction::nalgebra::Vector3;
 
@@ -10,28 +11,34 @@ use stiction::nalgebra::Vector3;
 const LOOSENESS: f64 = 0.08;
 
 /// A lattice, centred in x and y on the item's position: along x, then y, then layer upon layer.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Array {
     /// The copies in a layer, along x and y. By default they all stand in one row along x.
     columns: Option<[usize; 2]>,
+    /// Between neighbours along x and y, and between layers, in metres.
     spacing: [f64; 3],
 }
 
 /// A region that copies fill from its floor, which is centred on the item's position.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Fill {
+    /// A box's extents along x and y, in metres. A fill needs this or `radius`.
     size: Option<[f64; 2]>,
+    /// A cylinder's, in metres.
     radius: Option<f64>,
+    /// Narrows that cylinder towards its floor.
     funnel: Option<Funnel>,
 }
 
 /// The lower part of a round region, which widens from `radius` at the floor to the region's own at `height`.
-#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq)]
 #[serde(deny_unknown_fields)]
 struct Funnel {
+    /// At the floor, in metres.
     radius: f64,
+    /// In metres.
     height: f64,
 }
 

@@ -1,64 +1,122 @@
 //! `[[robot]]` tables.
 
-use super::control::{self, LinkPoseTable, WaypointTable};
+use super::control::{self, ControllerTable, LinkPoseTable, WaypointTable};
 use super::layout::Array;
-use super::{Files, Instance};
+use super::schema::{Either, Later, literal};
+use super::{Files, Instance, default_friction};
 use crate::document::{Entries, Node, Problem, Value};
+use schemars::JsonSchema;
+use schemars::r#gen::SchemaGenerator;
+use schemars::schema::Schema;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::json;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use stiction::urdf::Description;
 use stiction::{Motion, Robot};
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct RobotTable {
-    name: Option<String>,
-    #[serde(rename = "count")]
-    _count: IgnoredAny,
+/// A robot.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RobotTable {
+    /// Unique among bodies and robots. Its links are `NAME.LINK`, and its joints `NAME.JOINT`.
+    name: String,
+    /// Makes this many copies, named `NAME0`, `NAME1` and so on. In each, `i` is its index.
+    #[serde(default, rename = "count")]
+    _count: Later<usize>,
+    /// Lays the copies out on a lattice.
     array: Option<Array>,
-    urdf: Option<String>,
-    #[serde(rename = "arguments")]
-    _arguments: IgnoredAny,
+    /// A URDF or xacro file, or the name of a built-in robot.
+    urdf: String,
+    /// A xacro file's arguments, by name.
+    #[serde(default, rename = "arguments")]
+    #[schemars(schema_with = "any_values")]
+    _arguments: Later<()>,
+    /// Links to drop, each with all that is below it.
+    #[serde(default)]
     without: Vec<String>,
+    /// A link of an earlier robot, as `ROBOT.LINK`, that carries this one. `position` and `rpy` are then in its frame.
     mount: Option<String>,
+    /// `fixed` by default.
+    #[serde(default)]
     base: Base,
+    /// Of its root link in the world, in metres.
+    #[serde(default)]
     position: [f64; 3],
+    /// Roll, pitch and yaw about fixed axes, in radians.
+    #[serde(default)]
     rpy: [f64; 3],
+    /// Moves it up or down until its lowest point is this many metres above z = 0.
     clearance: Option<f64>,
+    /// Of a floating base, in world axes, in m/s.
+    #[serde(default)]
     velocity: [f64; 3],
+    /// In world axes, in rad/s.
+    #[serde(default)]
     angular_velocity: [f64; 3],
-    friction: Option<f64>,
+    /// Coulomb's coefficient. A pair uses the geometric mean of its two values.
+    #[serde(default = "default_friction")]
+    friction: f64,
+    /// From 0 to 1. A pair uses the larger of its two values.
+    #[serde(default)]
     restitution: f64,
+    /// Links that share no joint collide.
+    #[serde(default)]
     self_collision: bool,
-    #[serde(rename = "convex")]
-    _convex: IgnoredAny,
+    /// Whether its collision meshes act as their hulls: for all, or by link. By default it is chosen for each mesh.
+    #[serde(default, rename = "convex")]
+    _convex: Later<Either<bool, BTreeMap<String, bool>>>,
+    /// What its joints have in place of the file's values.
+    #[serde(default)]
     dynamics: DynamicsTable,
+    /// Start positions, in radians or metres. By default 0, moved into each joint's range.
+    #[serde(default)]
     joints: Entries,
+    /// Sets the start positions by inverse kinematics, which begins at `joints`.
     start: Option<LinkPoseTable>,
-    #[serde(rename = "controller")]
-    _controller: IgnoredAny,
+    /// What drives it. Without this table it is limp.
+    #[serde(default, rename = "controller")]
+    _controller: Later<ControllerTable>,
+    /// The controller's targets over time, joined smoothly.
+    #[serde(default)]
     waypoint: Vec<WaypointTable>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct DynamicsTable {
+    /// A rotor's inertia times its gear ratio squared, in kg·m² or kg; 0 by default.
+    #[serde(default)]
     armature: Entries,
+    /// Viscous, in N·m·s/rad or N·s/m; the file's by default.
+    #[serde(default)]
     damping: Entries,
+    /// Dry, in N·m or N; the file's by default.
+    #[serde(default)]
     friction: Entries,
+    /// Of a passive spring, in N·m/rad or N/m; 0 by default.
+    #[serde(default)]
     stiffness: Entries,
+    /// Where that spring is relaxed, in radians or metres; 0 by default.
+    #[serde(default)]
     rest: Entries,
+    /// The most that the motor gives, in N·m or N; the file's by default.
+    #[serde(default)]
     effort_limit: Entries,
 }
 
-#[derive(Default, Deserialize, PartialEq)]
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Base {
+    /// Its root link stays where it is put.
     #[default]
     Fixed,
+    /// Its root link is free.
     Floating,
+}
+
+fn any_values(_: &mut SchemaGenerator) -> Schema {
+    literal(json!({ "type": "object", "additionalProperties": { "type": ["string", "number", "boolean", "array"] } }))
 }
 
 /// A xacro file's arguments, which are text whatever they look like.
@@ -96,9 +154,7 @@ fn description(robot: &Node, file: &str, files: &mut Files<'_>) -> Result<Arc<De
 
 pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Robot, Problem> {
     let table: RobotTable = instance.scope.read(instance.node)?;
-    let name = instance.name(table.name.as_deref().ok_or_else(|| Problem::new("`name` is missing"))?);
-    let file = table.urdf.as_deref().ok_or_else(|| Problem::new("`urdf` is missing"))?;
-    let mut robot = Robot::new(name, description(instance.node, file, files)?);
+    let mut robot = Robot::new(instance.name(&table.name), description(instance.node, &table.urdf, files)?);
     if instance.index == 0 {
         files.totals.add_bodies(instance.count.unwrap_or(1), robot.description.links.len() - 1)?;
     }
@@ -108,7 +164,7 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
         robot.pose.translation.vector += array.offset(instance)?;
     }
     robot.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());
-    robot.friction = table.friction.unwrap_or(robot.friction);
+    robot.friction = table.friction;
     (robot.restitution, robot.self_collision, robot.clearance) =
         (table.restitution, table.self_collision, table.clearance);
     if let Some(Node { value: Value::Table(_), .. }) = instance.node.get("convex") {

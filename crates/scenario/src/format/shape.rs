@@ -2,6 +2,7 @@
 
 use super::Files;
 use crate::document::{Node, Problem};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use std::sync::Arc;
 use stiction::nalgebra::Vector3;
@@ -10,11 +11,21 @@ use stiction::{Dish, Hull, Pose, Shape, Thread, TriangleMesh};
 
 /// Declares the variants, and gives each a `position` and an `rpy` in its body.
 macro_rules! shape_tables {
-    ($($variant:ident { $($key:ident: $kind:ty),* }),* $(,)?) => {
-        #[derive(Deserialize)]
+    ($(#[$about:meta] $variant:ident { $(#[$meaning:meta] $key:ident: $kind:ty,)* })*) => {
+        // The reader takes an enum's variant from `type`.
+        #[derive(Deserialize, JsonSchema)]
         #[serde(rename_all = "snake_case", deny_unknown_fields)]
+        #[schemars(tag = "type")]
         pub(super) enum ShapeTable {
-            $($variant { $($key: $kind,)* #[serde(default)] position: [f64; 3], #[serde(default)] rpy: [f64; 3] }),*
+            $(#[$about] $variant {
+                $(#[$meaning] $key: $kind,)*
+                /// Of the shape in its body's frame, in metres.
+                #[serde(default)]
+                position: [f64; 3],
+                /// Roll, pitch and yaw about fixed axes, in radians.
+                #[serde(default)]
+                rpy: [f64; 3],
+            }),*
         }
 
         impl ShapeTable {
@@ -34,20 +45,78 @@ macro_rules! shape_tables {
     };
 }
 
-shape_tables!(
-    Sphere { radius: f64 },
-    Box { size: [f64; 3] },
-    Capsule { radius: f64, length: f64 },
-    Cylinder { radius: f64, length: f64 },
-    Hull { points: Vec<[f64; 3]> },
-    Dish { a: [f64; 2], b: [f64; 2], padding: f64 },
-    Bolt { diameter: f64, pitch: f64, length: f64 },
-    Nut { diameter: f64, pitch: f64, height: f64, clearance: f64 },
-    Mesh { file: String, scale: Option<Scale>, convex: Option<bool> },
-);
+shape_tables! {
+    /// A sphere, centred.
+    Sphere {
+        /// In metres.
+        radius: f64,
+    }
+    /// A box, centred.
+    Box {
+        /// Its full extents, in metres.
+        size: [f64; 3],
+    }
+    /// A capsule, centred, along z.
+    Capsule {
+        /// In metres.
+        radius: f64,
+        /// Of the straight part, in metres.
+        length: f64,
+    }
+    /// A cylinder, centred, along z.
+    Cylinder {
+        /// In metres.
+        radius: f64,
+        /// In metres.
+        length: f64,
+    }
+    /// The convex hull of some points.
+    Hull {
+        /// In metres.
+        points: Vec<[f64; 3]>,
+    }
+    /// The segments from the origin to `a` to `b`, turned about z and grown by `padding`.
+    Dish {
+        /// Its radius and height, in metres.
+        a: [f64; 2],
+        /// Its radius and height, in metres.
+        b: [f64; 2],
+        /// In metres.
+        padding: f64,
+    }
+    /// A right-handed ISO metric thread from z = 0 to `length`, with its head below z = 0.
+    Bolt {
+        /// The nominal one, in metres.
+        diameter: f64,
+        /// In metres a turn.
+        pitch: f64,
+        /// Of the thread, in metres.
+        length: f64,
+    }
+    /// A nut from z = 0 to `height`, which mates with a bolt when it is raised by a whole number of pitches.
+    Nut {
+        /// The nominal one, in metres.
+        diameter: f64,
+        /// In metres a turn.
+        pitch: f64,
+        /// In metres.
+        height: f64,
+        /// Radial, in metres.
+        clearance: f64,
+    }
+    /// A mesh, which collides as it is drawn, concave or not.
+    Mesh {
+        /// Its path.
+        file: String,
+        /// On the file's lengths; 1 by default.
+        scale: Option<Scale>,
+        /// It acts as its hull; `false` by default.
+        convex: Option<bool>,
+    }
+}
 
 /// One factor, or one for each axis.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a number or a list of three")]
 pub(super) enum Scale {
     Uniform(f64),

@@ -168,6 +168,8 @@ impl Body {
         if inertia.is_some() {
             model.initial.place(&model.mechanisms[mechanism], &offset, &self.pose, &self.velocity);
             model.initial.loads[mechanism] = Force::new(self.force, self.torque);
+        } else if self.force != Vector::zeros() || self.torque != Vector::zeros() {
+            model.warnings.push(format!("body \"{}\" is not free, so its `force` and `torque` do nothing", self.name));
         }
         if let Some(motion) = &self.motion {
             motion.add_to(model, mechanism, &self.pose).map_err(|error| error.within("motion"))?;

@@ -59,6 +59,18 @@ impl JointControl {
         Self { mode, target: target.into(), ..Self::default() }
     }
 
+    /// The gains that are given, but that none of its modes uses.
+    fn idle_gains(&self) -> impl Iterator<Item = &'static str> {
+        let has = |mode| self.mode == mode || self.modes.iter().any(|entry| entry.1 == mode);
+        let is_given = |gain: &PerJoint| ![PerJoint::default(), PerJoint::All(0.0)].contains(gain);
+        let gains = [
+            ("stiffness", is_given(&self.stiffness) && !has(DriveMode::Impedance)),
+            ("bandwidth", self.bandwidth.is_some() && !has(DriveMode::Impedance)),
+            ("damping", is_given(&self.damping) && !has(DriveMode::Impedance) && !has(DriveMode::Velocity)),
+        ];
+        gains.into_iter().filter_map(|(key, is_idle)| is_idle.then_some(key))
+    }
+
     /// Sets a robot's drives. `gains` are the keys that name its stiffness and its damping in errors.
     fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool, gains: [&str; 2]) -> Result<(), Error> {
         let keys = [gains[0], gains[1], "target", "feedforward", "rate", "amplitude", "frequency", "phase"];
@@ -80,6 +92,9 @@ impl JointControl {
         PerJoint::Named(self.modes.iter().map(|(name, _)| (name.clone(), 0.0)).collect())
             .resolve("modes", &member.description)?;
         positive("bandwidth", self.bandwidth.unwrap_or(1.0))?;
+        let idle =
+            |key| format!("robot \"{}\": no joint is in a mode that uses the controller's `{key}`", member.robot.name);
+        model.warnings.extend(self.idle_gains().map(idle));
         let mechanism = model.bodies[member.bodies.start].mount.mechanism;
         let inertias = self.bandwidth.map(|bandwidth| (bandwidth, joint_inertias(model, mechanism, !fixed)));
 

@@ -103,7 +103,7 @@ impl Expander<'_> {
 
     fn argument(&mut self, name: &str) -> Result<String, Error> {
         self.known_arguments.insert(name.into());
-        let missing = || self.error(format!("the argument \"{name}\" has no default; give it with --arg {name}=VALUE"));
+        let missing = || self.error(format!("the argument \"{name}\" has no default, and was given no value"));
         self.arguments.get(name).cloned().ok_or_else(missing)
     }
 

@@ -67,7 +67,7 @@ fn an_error_names_the_line_of_the_file_that_holds_it() {
         ("figures['reach']", "figuers + 1", &["rod.xacro:6", "figuers + 1"]),
         ("rod.yaml", "gone.yaml", &["rod.xacro:2", "gone.yaml"]),
         ("</joint>", "</jiont>", &["rod.xacro:6", "XML"]),
-        ("$(arg count)", "$(arg other)", &["rod.xacro:7", "--arg other="]),
+        ("$(arg count)", "$(arg other)", &["rod.xacro:7", "\"other\" has no default"]),
         ("</robot>", "<xacro:rdo/></robot>", &["rod.xacro:9", "<xacro:rdo>", "mean \"rod\""]),
         ("</robot>", "<xacro:rod/></robot>", &["rod.xacro:9", "`index` is missing"]),
         (
