@@ -6,10 +6,10 @@ use crate::{Failure, warn_all};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
-use stiction::solver::{Law, Measure};
 use stiction::{Method, SolverSettings};
 use stiction_lab::{Case, Race, Rules, Sampling};
 use stiction_scenario::{LoadOptions, solver_named};
+use stiction_solver::{Law, Measure};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum MeasureName {

@@ -2,8 +2,8 @@
 
 use crate::Failure;
 use std::path::{Path, PathBuf};
-use stiction::urdf::{Disk, ReadOptions, Record};
 use stiction_scenario::{LoadOptions, Scenario};
+use stiction_urdf::{Disk, ReadOptions, Record};
 
 #[derive(clap::Args)]
 pub(crate) struct ReadArguments {

@@ -4,8 +4,8 @@ use crate::{DONE, FAILED, Failure, print, tell};
 use serde_json::json;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use stiction::solver::{Outcome, Report, Settings, Solver, StandardProblem};
 use stiction_fclib::File;
+use stiction_solver::{Outcome, Report, Settings, Solver, StandardProblem};
 
 /// The default time limit is this, or a millisecond for each of a large problem's contacts.
 const DEFAULT_BUDGET: Duration = Duration::from_millis(4500);

@@ -1,3 +1,5 @@
+//! Internal to Stiction, with no stable API: use the crate `stiction`.
+//!
 //! Races between contact solvers, and the experiments of their papers.
 //!
 //! ```

@@ -1,10 +1,10 @@
 //! Saved steps, races, and the figures of the experiments that do not depend on the clock.
 
 use serde_json::Value;
-use stiction::solver::{Settings, Solver};
 use stiction::{Inspection, Simulation};
 use stiction_lab::{Case, Experiment, HardestSteps, Race, Rules, Sampling, Setup, save_step};
 use stiction_scenario::{LoadOptions, Scenario, solver_named};
+use stiction_solver::{Settings, Solver};
 
 /// A simulation that has just taken the step with this number, and has kept its problem.
 fn after(name: &str, steps: usize) -> Simulation {

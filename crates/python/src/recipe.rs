@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
-use stiction::urdf::{Disk, Record};
 use stiction_scenario::{LoadOptions, Scenario};
+use stiction_urdf::{Disk, Record};
 
 /// Rises whenever the pickle's layout changes, or the questions that reading asks of its disk. Earlier formats must
 /// still open: `tests/fixtures` holds a pickle of each.

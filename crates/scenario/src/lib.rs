@@ -31,8 +31,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use stiction::solver::UnknownSolver;
-use stiction::urdf::{Description, Disk, ReadOptions};
-use stiction::{Method, Model, SolverSettings};
+use stiction::{Camera, Method, Model, SolverSettings};
+use stiction_urdf::{Description, Disk, ReadOptions};
 
 /// Bad input: the file, the place in it, and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,16 +57,6 @@ impl LoadOptions {
         self.overrides.push(assignment.into());
         self
     }
-}
-
-/// Where a viewer's camera starts.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Camera {
-    /// Its position.
-    pub eye: [f64; 3],
-    /// What it looks at.
-    pub target: [f64; 3],
 }
 
 /// A model, how long to run it, and how to judge the run.

@@ -38,7 +38,7 @@ const BODY: &[(&str, BodyMeasure)] = &[
 ];
 
 const FLEXIBLE: &[(&str, BodyMeasure)] = &[
-    ("volume_ratio", Simulation::swelling),
+    ("volume_ratio", Simulation::volume_ratio),
     ("strain", Simulation::strain),
     ("bottom", |simulation, body| simulation.nodes(body).map(|node| node.z).reduce(f64::min).unwrap_or(f64::NAN)),
 ];
@@ -97,7 +97,7 @@ impl<'a> Directory<'a> {
     pub fn new(model: &'a Model) -> Self {
         Self {
             model,
-            owners: model.bodies().map(|body| model.owner_name(body)).collect(),
+            owners: model.bodies().map(|body| model.body_owner_name(body)).collect(),
             joints: model.joints().map(|joint| (model.joint_name(joint), joint)).collect(),
             connections: model
                 .connections()

@@ -12,7 +12,7 @@ const CUBE: &str =
 /// The mean displacement of the nodes that lie at `x` at rest.
 fn displacement(run: &Run, x: f64) -> Vector3<f64> {
     let bar = run.simulation.model().body("bar").unwrap();
-    let nodes = run.simulation.nodes(bar).zip(run.simulation.model().tetrahedra(bar).unwrap().0.nodes());
+    let nodes = run.simulation.nodes(bar).zip(run.simulation.model().tetrahedra(bar).unwrap().nodes());
     let moved: Vec<_> = nodes.filter(|(_, rest)| (rest.x - x).abs() < 1e-9).map(|(now, rest)| now - rest).collect();
     moved.iter().sum::<Vector3<f64>>() / moved.len() as f64
 }
@@ -62,7 +62,7 @@ fn a_spinning_bar_neither_swells_nor_slows() {
             run.step();
             // The true stretch at its middle is ρ ω² L²/8E, at most 1.3e-4. A straight step alone would add 3.5e-3.
             assert!(
-                (run.simulation.swelling(bar) - 1.0).abs() < 2e-4 && run.simulation.strain(bar) < 3e-4,
+                (run.simulation.volume_ratio(bar) - 1.0).abs() < 2e-4 && run.simulation.strain(bar) < 3e-4,
                 "{}",
                 run.simulation.strain(bar)
             );

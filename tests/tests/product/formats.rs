@@ -84,7 +84,7 @@ fn rounding_and_the_builders_own_choices_make_no_other_model() {
 
 #[test]
 fn a_replayed_load_keeps_the_built_in_files_of_its_own_release() {
-    use stiction::urdf::{Disk, Record};
+    use stiction_urdf::{Disk, Record};
     let mut options = LoadOptions::default();
     options.reading.disk = Disk::recording(Record::default());
     Scenario::load("panda-pick", &options).unwrap();

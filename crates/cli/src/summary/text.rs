@@ -46,7 +46,7 @@ impl Summary {
             ),
             format!("  penetration  max {:.3} µm{}", self.penetration * 1e6, between.unwrap_or_default()),
         ];
-        let (strict, loose) = (model.solver().tolerance, model.solver().granular_tolerance);
+        let (strict, loose) = (model.solver().tolerance, model.solver().granular_tolerance_or_default());
         let granular = (self.loose > 0)
             .then(|| format!("; in {} steps, auto gave granular islands the looser {loose:e}", self.loose));
         lines.insert(6, format!("  tolerance    {strict:e} m/s{}", granular.unwrap_or_default()));

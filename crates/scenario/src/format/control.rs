@@ -7,7 +7,7 @@ use schemars::r#gen::SchemaGenerator;
 use schemars::schema::Schema;
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use stiction::{CartesianImpedance, Control, DriveMode, Force, JointControl, LinkPose, PerJoint, Waypoint};
+use stiction::{CartesianImpedance, Controller, DriveMode, Force, JointControl, LinkPose, PerJoint, Waypoint};
 
 pub(super) type ControllerTable = Either<JointTable, CartesianTable>;
 
@@ -210,7 +210,7 @@ fn per_axis(scope: &Scope, table: &Node, key: &str) -> Result<[f64; 6], Problem>
     })
 }
 
-pub(super) fn read(scope: &Scope, node: &Node) -> Result<Control, Problem> {
+pub(super) fn read(scope: &Scope, node: &Node) -> Result<Controller, Problem> {
     match scope.read_key(node, "type")?.unwrap_or_default() {
         kind @ (Kind::JointImpedance | Kind::Velocity | Kind::Torque | Kind::Prescribed) => {
             let table: JointTable = scope.read(node)?;

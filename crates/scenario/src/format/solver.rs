@@ -65,7 +65,7 @@ impl SolverTable {
         let mut settings = self.name.as_ref().map(|name| name.0).unwrap_or_default();
         settings.tolerance = self.tolerance.unwrap_or(settings.tolerance);
         // A tolerance that was asked for holds everywhere.
-        settings.granular_tolerance = self.granular_tolerance.or(self.tolerance).unwrap_or(settings.granular_tolerance);
+        settings.granular_tolerance = self.granular_tolerance.or(self.tolerance);
         settings.max_iterations = self.max_iterations;
         settings.budget = self.budget_ms.as_ref().map(|budget| budget.0);
         settings

@@ -8,12 +8,11 @@ use super::robot::RobotTable;
 use super::schema::Later;
 use super::sensor::SensorTable;
 use super::solver::SolverTable;
-use crate::Camera;
 use crate::checks::CheckTable;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use stiction::{Builder, Ground};
+use stiction::{Builder, Camera, Ground};
 
 /// A scenario for Stiction. Units are SI, z is up, and paths are relative to the file. Wherever a number belongs, a
 /// string is an expression, such as "pi / 2".
@@ -103,7 +102,7 @@ pub(super) struct CameraTable {
 
 impl From<CameraTable> for Camera {
     fn from(CameraTable { eye, target }: CameraTable) -> Self {
-        Self { eye, target }
+        Self::new(eye, target)
     }
 }
 
