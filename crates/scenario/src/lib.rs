@@ -101,11 +101,11 @@ impl Scenario {
         }
         if let Some((argument, _)) = options.reading.arguments.first() {
             return Err(Error(format!(
-                "{name}: --arg is for xacro files; in a scenario, use --set robot.NAME.arguments.{argument}=VALUE"
+                "{name}: arguments are for xacro files; in a scenario, use the override robot.NAME.arguments.{argument}=VALUE"
             )));
         } else if options.floating {
             return Err(Error(format!(
-                "{name}: --floating is for robot files; in a scenario, use --set robot.NAME.base=floating"
+                "{name}: a floating base is an option for robot files; in a scenario, use the override robot.NAME.base=floating"
             )));
         }
         let text = match builtin::scenario(&name) {
@@ -164,7 +164,10 @@ impl Scenario {
         options: &LoadOptions,
         robot: Option<Description>,
     ) -> Result<Self, Error> {
-        let applied = document.set_all(&options.overrides);
+        let applied = match &options.overrides[..] {
+            [] => Ok(()),
+            overrides => document.set_all(overrides, &format::schema::outline()),
+        };
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let scenario = applied
             .and_then(|()| format::read(name, &document, folder, &options.reading, robot.map(|robot| (path, robot))));
@@ -173,6 +176,11 @@ impl Scenario {
         document.flatten("", &mut scenario.values);
         Ok(scenario)
     }
+}
+
+/// The JSON Schema (draft 7) of scenario files, for editors and validators.
+pub fn schema() -> String {
+    format!("{:#}\n", *format::schema::SCHEMA)
 }
 
 /// A built-in file goes through the disk too, so that a pickled model keeps it when a later release changes it.
