@@ -1,5 +1,7 @@
 //! Helpers for the tests of the whole product.
 
+#[cfg(doctest)]
+mod manual;
 pub mod random;
 
 use std::path::PathBuf;

@@ -79,6 +79,12 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     })
 }
 
+/// Parses a command line without running it, for the manual's tests.
+#[doc(hidden)]
+pub fn check_arguments<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Result<(), String> {
+    Arguments::try_parse_from(arguments).map(drop).map_err(|usage| usage.to_string())
+}
+
 /// Spells out the control characters that a name may hold, which a terminal would obey. JSON reads them back.
 fn printable(text: &str) -> String {
     let is_plain = |letter: char| !letter.is_control() || matches!(letter, '\n' | '\t');

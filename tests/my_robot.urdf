@@ -1,0 +1,1 @@
+../examples/my_robot.urdf
