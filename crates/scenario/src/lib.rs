@@ -2,9 +2,9 @@
 //!
 //! ```
 //! use stiction::Simulation;
-//! use stiction_scenario::{Options, Scenario};
+//! use stiction_scenario::{LoadOptions, Scenario};
 //!
-//! let mut scenario = Scenario::load("heavy-stack", &Options::default().set("load=50"))?;
+//! let mut scenario = Scenario::load("heavy-stack", &LoadOptions::default().set("load=50"))?;
 //! let mut simulation = Simulation::new(scenario.model.clone());
 //! scenario.checks.observe(&simulation, &Default::default());
 //! for _ in 0..scenario.steps {
@@ -31,8 +31,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use stiction::solver::UnknownSolver;
-use stiction::urdf::{Description, Disk, ReadOptions};
-use stiction::{Method, Model, SolverSettings};
+use stiction::{Camera, Method, Model, SolverSettings};
+use stiction_urdf::{Description, Disk, ReadOptions};
 
 /// Bad input: the file, the place in it, and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,7 +42,7 @@ pub struct Error(String);
 /// Changes to make while loading.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Options {
+pub struct LoadOptions {
     /// Each is `PATH=VALUE`, as in `body.cube.friction=0.1`. Later ones win.
     pub overrides: Vec<String>,
     /// Where to look for packages; and for a robot file, its xacro arguments.
@@ -51,23 +51,12 @@ pub struct Options {
     pub floating: bool,
 }
 
-impl Options {
+impl LoadOptions {
     /// Adds an override.
     pub fn set(mut self, assignment: impl Into<String>) -> Self {
         self.overrides.push(assignment.into());
         self
     }
-}
-
-/// Where a viewer's camera starts.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Camera {
-    /// Its position.
-    pub eye: [f64; 3],
-    /// What it looks at.
-    pub target: [f64; 3],
 }
 
 /// A model, how long to run it, and how to judge the run.
@@ -87,17 +76,20 @@ pub struct Scenario {
     /// What was ignored, approximated or repaired.
     pub warnings: Vec<String>,
     /// For a robot file: where it was put, and its gains.
+    #[doc(hidden)]
     pub choices: Vec<String>,
     /// The scenario, robot and mesh files that it names.
+    #[doc(hidden)]
     pub inputs: Vec<PathBuf>,
     /// Every value that the file and the overrides give, as text, by its path.
+    #[doc(hidden)]
     pub values: BTreeMap<String, String>,
 }
 
 impl Scenario {
     /// Loads a `.toml` file, a built-in scenario, or a robot (a URDF file or a built-in one), which
     /// is stood on the ground to hold its pose.
-    pub fn load(source: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+    pub fn load(source: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let (path, disk) = (source.as_ref(), &options.reading.disk);
         let name = path.to_string_lossy();
         let extension =
@@ -109,11 +101,11 @@ impl Scenario {
         }
         if let Some((argument, _)) = options.reading.arguments.first() {
             return Err(Error(format!(
-                "{name}: --arg is for xacro files; in a scenario, use --set robot.NAME.arguments.{argument}=VALUE"
+                "{name}: arguments are for xacro files; in a scenario, use the override robot.NAME.arguments.{argument}=VALUE"
             )));
         } else if options.floating {
             return Err(Error(format!(
-                "{name}: --floating is for robot files; in a scenario, use --set robot.NAME.base=floating"
+                "{name}: a floating base is an option for robot files; in a scenario, use the override robot.NAME.base=floating"
             )));
         }
         let text = match builtin::scenario(&name) {
@@ -140,20 +132,20 @@ impl Scenario {
     }
 
     /// Reads scenario text as if it were the file at `path`, which need not exist.
-    pub fn from_text(text: &str, path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+    pub fn from_text(text: &str, path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
         let document = Node::parse(text).map_err(|problem| problem.in_file(path))?;
         Self::from_document(document, path, Some(path.parent().unwrap_or(Path::new(""))), options, None)
     }
 
-    fn from_robot(path: &Path, options: &Options) -> Result<Self, Error> {
+    fn from_robot(path: &Path, options: &LoadOptions) -> Result<Self, Error> {
         let robot = load_robot(path, &options.reading)?;
         let document = robot_file::document(path, &robot, options.floating)?;
-        let read = |options: &Options| {
+        let read = |options: &LoadOptions| {
             Self::from_document(document.clone(), path, Some(Path::new("")), options, Some(robot.clone()))
         };
         let (mut scenario, mut amended) = (read(options)?, options.clone());
-        let is_chosen = options.overrides.iter().any(|assignment| assignment.contains(".dynamics.effort"));
+        let is_chosen = options.overrides.iter().any(|assignment| assignment.contains(".dynamics.effort_limit"));
         let (overrides, warnings): (Vec<_>, Vec<_>) =
             robot_file::weak_motors(&scenario.model).into_iter().filter(|_| !is_chosen).unzip();
         if !overrides.is_empty() {
@@ -169,10 +161,13 @@ impl Scenario {
         mut document: Node,
         path: &Path,
         folder: Option<&Path>,
-        options: &Options,
+        options: &LoadOptions,
         robot: Option<Description>,
     ) -> Result<Self, Error> {
-        let applied = document.set_all(&options.overrides);
+        let applied = match &options.overrides[..] {
+            [] => Ok(()),
+            overrides => document.set_all(overrides, &format::schema::outline()),
+        };
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let scenario = applied
             .and_then(|()| format::read(name, &document, folder, &options.reading, robot.map(|robot| (path, robot))));
@@ -183,12 +178,18 @@ impl Scenario {
     }
 }
 
+/// The JSON Schema (draft 7) of scenario files, for editors and validators.
+pub fn schema() -> String {
+    format!("{:#}\n", *format::schema::SCHEMA)
+}
+
 /// A built-in file goes through the disk too, so that a pickled model keeps it when a later release changes it.
 fn built_in(disk: &Disk, name: &str, text: &str) -> String {
     String::from_utf8_lossy(&disk.built_in(name, text.as_bytes())).into()
 }
 
 /// The settings for a solver's name and its options. An error suggests the nearest name.
+#[doc(hidden)]
 pub fn solver_named(text: &str) -> Result<SolverSettings, Error> {
     SolverSettings::from_name(text).map_err(|cause| match cause {
         UnknownSolver::Name(name) => {
