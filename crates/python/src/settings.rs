@@ -5,7 +5,6 @@ use crate::errors::invalid;
 use crate::members::Members;
 use crate::model::Model;
 use pyo3::prelude::*;
-use stiction::nalgebra::Vector3;
 use stiction::{BodyId, CartesianDrive, Drive, Error, Force, JointId, Motion, Simulation};
 
 /// What an argument's numbers must be.
