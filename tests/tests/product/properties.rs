@@ -2,6 +2,7 @@
 
 use stiction::{Simulation, pose};
 use stiction_tests::random::{Kind, Scene, Survey, audit};
+use stiction_tests::{GRAVITY, Run, joint, link};
 
 #[test]
 fn random_scenes_obey_the_laws_of_physics() {
@@ -44,4 +45,23 @@ fn a_scene_moves_the_same_after_it_is_turned_and_carried_away() {
     }
     differences.sort_by(|first, second| second.0.total_cmp(&first.0));
     assert!(differences[0].0 < 1e-3, "{:?}", &differences[..10]);
+}
+
+#[test]
+fn a_limp_double_pendulum_keeps_its_energy() {
+    let arm = |name: &str, parent: &str, place: &str| {
+        link(name, 1.0, "0.3 0 0", 1e-3, "")
+            + &joint("continuous", parent, name, "0 1 0", &format!("<origin xyz='{place}'/>"))
+    };
+    let mut run = Run::with_urdf(
+        "[[robot]]\nname = 'pendulum'\nURDF",
+        &(arm("upper", "base", "0 0 0") + &arm("lower", "upper", "0.3 0 0")),
+    );
+    // It starts level, and could fall by 0.3 m and 0.6 m. A first-order step is off by half a step's work of gravity.
+    let (most, mut worst) = (0.9 * GRAVITY, 0.0_f64);
+    for _ in 0..14_400 {
+        run.step();
+        worst = worst.max((run.simulation.kinetic_energy() + run.simulation.potential_energy()).abs() / most);
+    }
+    assert!(worst < 0.05, "{worst} of its energy came or went in a minute");
 }

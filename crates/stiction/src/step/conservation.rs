@@ -12,6 +12,9 @@ use crate::model::Mechanism;
 use crate::{Force, Model, Motion, State, Vector};
 use stiction_dynamics::{self as dynamics, Inertia, Kinematics, SpatialInertia};
 
+/// Up to this turn a robot with working motors is left alone. Their dampers absorb so small an error, and computed
+/// torque relies on M (v⁺ − v)/h + c being exactly what they gave.
+const DRIVEN_TURN: f64 = 0.06;
 /// A step may scale the joints' rates up by the square of its turn, and by no more than this.
 const MOST_GROWTH: f64 = 0.02;
 
@@ -63,7 +66,9 @@ impl Conservation {
                 new,
                 model.step,
             ));
-            if turn > LEAST_TURN {
+            let is_driven =
+                || mechanism.joints.clone().any(|joint| joints.is_driven(joint)) || !mechanism.tasks.is_empty();
+            if turn > DRIVEN_TURN || (turn > LEAST_TURN && !is_driven()) {
                 let target =
                     self.target(model, mechanism, kinematics, &free.coriolis[mechanism.dofs.clone()], new, turn);
                 self.split(model, mechanism, joints, new);

@@ -103,6 +103,11 @@ impl Joints {
         }
     }
 
+    /// Whether its motor gave any effort.
+    pub fn is_driven(&self, joint: usize) -> bool {
+        self.impulses[joint][JointRow::Drive as usize] != 0.0
+    }
+
     /// Whether a drive has set the joint's velocity exactly.
     pub fn is_dictated(&self, joint: usize) -> bool {
         self.drives[joint]

@@ -1,5 +1,6 @@
 //! One step of the simulation.
 
+mod collisions;
 mod connections;
 mod conservation;
 mod contact_rows;
@@ -25,14 +26,13 @@ pub(crate) use threads::{Threads, pool};
 
 use crate::control::follow_plans;
 use crate::{Diverged, Model, State, StepReport};
+use collisions::Collisions;
 use conservation::Conservation;
 use frames::Frames;
 use free_motion::FreeMotion;
 use sensing::Sensing;
-use skins::Skins;
 use solve::Solve;
 use std::time::{Duration, Instant};
-use stiction_collision::Detector;
 
 /// New contacts have a step solved at most this often.
 const MAX_PASSES: usize = 20;
@@ -41,8 +41,7 @@ const MAX_PASSES: usize = 20;
 pub(crate) struct Scratch {
     pub frames: Frames,
     free: FreeMotion,
-    detector: Detector,
-    skins: Skins,
+    collisions: Collisions,
     solve: Solve,
     sensing: Sensing,
     conservation: Conservation,
@@ -53,8 +52,7 @@ impl Scratch {
         Self {
             frames: Frames::new(model),
             free: FreeMotion::new(model),
-            detector: Detector::default(),
-            skins: Skins::default(),
+            collisions: Collisions::default(),
             solve: Solve::default(),
             sensing: Sensing::default(),
             conservation: Conservation::default(),
@@ -87,37 +85,28 @@ pub(crate) fn step(
     scratch: &mut Scratch,
     threads: usize,
 ) -> Result<StepReport, Diverged> {
-    let Scratch { frames, free, detector, skins, solve, sensing, conservation } = scratch;
+    let Scratch { frames, free, collisions, solve, sensing, conservation } = scratch;
     let (mut report, mut watch) = (StepReport::default(), Stopwatch(Instant::now()));
 
     sensing.begin(model, state);
     conservation.begin(model, state);
     follow_plans(model, state, &frames.now);
     free.update(model, state, &frames.now);
-    solve.elasticity.begin(model, state, threads > 1);
+    solve.begin(model, state, frames, free, threads)?;
     watch.lap(&mut report.times.dynamics);
 
-    solve.begin(model, state, frames, free, threads)?;
-    let collides = model.scene.has_pairs();
-    if collides {
-        frames.guess(model, state, threads);
-        detector.begin(&model.scene, &frames.movements, &state.memory, threads);
-        skins.begin(model, state, frames);
-    }
+    collisions.begin(model, state, frames, threads);
     watch.lap(&mut report.times.collision);
     loop {
         solve
-            .pass(model, state, frames, free, (detector.contacts_mut(), skins.contacts_mut()), &mut report)
+            .pass(model, state, frames, free, collisions.contacts_mut(), &mut report)
             .inspect_err(|_| frames.withdraw())?;
         watch.lap(&mut report.times.solve);
 
         frames.advance(model, state, free, &solve.velocities, &solve.solved, threads);
         watch.lap(&mut report.times.integrate);
 
-        leeway::update(model, &solve.islands, &solve.reports, detector.contacts_mut(), &mut frames.movements);
-        let new_contacts = collides && detector.check(&model.scene, &frames.movements, &state.memory);
-        detector.released().for_each(|collider| solve.reopen(model, collider));
-        let new_contacts = skins.check(model, state, frames, &solve.velocities) || new_contacts;
+        let new_contacts = collisions.check(model, state, frames, solve);
         let new_bounds = solve.check_rows(model, state, frames);
         watch.lap(&mut report.times.collision);
         // Each bound comes into play once and each closure is corrected a few times, so those passes end by themselves.
@@ -126,26 +115,12 @@ pub(crate) fn step(
         }
     }
 
-    state.joint_impulses.copy_from_slice(&solve.joints.impulses);
-    state.settled.copy_from_slice(&solve.settled);
-    solve.tasks.commit(model, state, &frames.now);
-    if collides {
-        detector.finish(&model.scene, &frames.movements, &mut state.memory);
-        skins.finish(model, frames, &mut state.memory);
-    }
-    solve.connections.commit(state);
+    solve.commit(model, state, frames);
+    collisions.commit(model, state, frames, &mut report);
     frames.commit(model, state, free, &solve.velocities, &solve.shoves);
     sensing.finish(model, state, &frames.next, &solve.connections);
     conservation.project(model, state, [&frames.next, &frames.now], free, &solve.joints);
-
     state.steps += 1;
-    let rigid =
-        detector.deepest().map(|(depth, colliders)| (depth, colliders.map(|collider| model.colliders[collider].body)));
-    if let Some((depth, bodies)) =
-        rigid.into_iter().chain(skins.deepest(model)).max_by(|first, second| first.0.total_cmp(&second.0))
-    {
-        (report.penetration, report.deepest) = (depth, Some(bodies));
-    }
     watch.lap(&mut report.times.integrate);
     Ok(report)
 }

@@ -27,13 +27,13 @@ pub(super) struct Solve {
     pub velocities: Vec<f64>,
     /// The part of that which only moves the positions, to undo overlap. It is empty if there is none.
     pub shoves: Vec<f64>,
-    pub elasticity: Elasticity,
+    elasticity: Elasticity,
     pub joints: Joints,
-    pub tasks: Tasks,
+    tasks: Tasks,
     pub connections: Connections,
     /// For each mechanism, whether the latest pass solved it.
     pub solved: Vec<bool>,
-    pub settled: Vec<bool>,
+    settled: Vec<bool>,
     /// For each mechanism, whether it has rows that no pass has solved.
     pending: Vec<bool>,
     /// For each mechanism, the latest report of its island.
@@ -63,6 +63,7 @@ impl Solve {
         threads: usize,
     ) -> Result<(), Diverged> {
         self.inspector.begin();
+        self.elasticity.begin(model, state, threads > 1);
         self.settled.clone_from(&state.settled);
         self.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
         self.velocities.clone_from(&state.velocities);
@@ -85,6 +86,14 @@ impl Solve {
         let opened = connections.check(model, [&frames.now, &frames.next], velocities, pending);
         let saturated = tasks.check(model, state, &frames.now, velocities, joints, pending);
         joints.check(model, &frames.positions, velocities, pending) || saturated || opened || spun
+    }
+
+    /// Hands the impulses on to the next step.
+    pub fn commit(&mut self, model: &Model, state: &mut State, frames: &Frames) {
+        state.joint_impulses.copy_from_slice(&self.joints.impulses);
+        state.settled.copy_from_slice(&self.settled);
+        self.tasks.commit(model, state, &frames.now);
+        self.connections.commit(state);
     }
 
     /// Has the next pass solve a collider's island again.
