@@ -59,7 +59,7 @@ fn a_huge_or_deeply_nested_file_is_refused() {
         "",
         "",
         &["--set", &format!("gravity={}{}", "[".repeat(40), "]".repeat(40))],
-        &["--set", "nested"],
+        &["override", "nested"],
     );
 }
 
@@ -163,7 +163,7 @@ fn numbers_that_would_overflow_are_refused() {
     ] {
         assert_refused(&text, &words);
     }
-    assert_refused_with("", "", &["--set", "duration=1e15"], &["--set duration=1e15", "1e12 steps", "2.4e17"]);
+    assert_refused_with("", "", &["--set", "duration=1e15"], &["override duration=1e15", "1e12 steps", "2.4e17"]);
 }
 
 #[test]

@@ -55,9 +55,9 @@ fn a_bad_scenario_is_explained() {
 #[test]
 fn a_bad_override_is_explained() {
     for (assignment, words) in [
-        ("body.cub.mass=1", &["--set body.cub.mass=1", "\"cube\""][..]),
-        ("body.cube.mas=1", &["--set body.cube.mas=1", "\"mass\""]),
-        ("body.cube.mass=heavy", &["--set", "heavy"]),
+        ("body.cub.mass=1", &["override body.cub.mass=1", "\"cube\""][..]),
+        ("body.cube.mas=1", &["override body.cube.mas=1", "\"mass\""]),
+        ("body.cube.mass=heavy", &["override", "heavy"]),
         ("duration", &["PATH=VALUE"]),
     ] {
         assert_mentions(

@@ -11,6 +11,7 @@ mod formats;
 mod friction;
 mod heaps;
 mod joints;
+mod keys;
 mod laboratory;
 mod library;
 mod link_meshes;
