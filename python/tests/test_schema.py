@@ -32,7 +32,7 @@ def accepts(path, value):
     for key in path[:-1]:
         holder = holder[key]
     holder[path[-1]] = value
-    if len(path) > 1 and isinstance(path[1], int):
+    if len(path) > 2 and isinstance(path[1], int):
         document[path[0]] = [document[path[0]][path[1]]]
     return VALIDATOR.is_valid(document)
 

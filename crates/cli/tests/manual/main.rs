@@ -13,7 +13,10 @@ const NOT_RUN: &[(&str, &str)] = &[
     ("stiction run ur5_robot.urdf --view", VIEWER),
     ("stiction compare dish-stack --solver canal,subadmm,pgs --wrenches 20 --view", VIEWER),
     ("stiction compare dish-stack --svg figures", "solves 100 cases with each of 18 solvers"),
-    ("stiction run silo --set spheres=36000 --frame-rate 10 --checkpoint silo.checkpoint", "takes a quarter of an hour"),
+    (
+        "stiction run silo --set spheres=36000 --frame-rate 10 --checkpoint silo.checkpoint",
+        "takes a quarter of an hour",
+    ),
     (
         "stiction run silo --set spheres=36000 --frame-rate 10 --checkpoint silo.checkpoint --resume silo.checkpoint",
         "goes on from that",

@@ -58,7 +58,6 @@ described_as!(Entries, |generator| generator.subschema_for::<PerJoint>());
 
 /// One number for all joints, except mimic and floating ones; or a table by joint name.
 #[derive(JsonSchema)]
-#[expect(dead_code, reason = "it only names a schema")]
 struct PerJoint(Either<f64, BTreeMap<String, f64>>);
 
 pub(super) fn literal(schema: Value) -> Schema {
