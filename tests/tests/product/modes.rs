@@ -77,11 +77,11 @@ fn a_computed_torque_controller_gives_every_joint_the_acceleration_it_asks_for()
     let mut simulation = Simulation::new(Builder::default().with_robot(arm).build().unwrap());
     let joints: Vec<JointId> = simulation.model().joints().collect();
     let wanted = nalgebra::DVector::from_fn(7, |joint, _| 0.3 * joint as f64 - 1.0);
-    let mut controller = |simulation: &mut Simulation| {
+    let controller = |simulation: &mut Simulation| {
         let torques = simulation.mass_matrix(&joints) * &wanted + simulation.bias_forces(&joints);
         joints.iter().zip(&torques).try_for_each(|(&joint, &torque)| simulation.set_torque(joint, torque))
     };
-    (0..240).for_each(|_| assert!(simulation.step_with(&mut controller).unwrap().converged()));
+    (0..240).for_each(|_| assert!(simulation.step_with(controller).unwrap().converged()));
     let velocities = nalgebra::DVector::from_fn(7, |joint, _| simulation.joint_velocity(joints[joint]));
     assert_near!((&velocities - &wanted).norm(), 0.0, 1e-9);
 

@@ -203,7 +203,6 @@ impl CartesianImpedance {
 /// What drives a robot's joints.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "there is one for each robot, and only while building")]
 pub enum Controller {
     /// A drive at each joint.
     Joint(JointControl),
