@@ -44,7 +44,9 @@ def test_a_rollout_gives_the_bits_of_a_simulation(mode, threads):
     for member in range(3):
         simulation = stiction.Simulation(model)
         for tick in range(5):
-            getattr(simulation, f"set_{mode}")(joints, commands[member, tick])
+            getattr(simulation, "set_target_velocity" if mode == "velocity" else f"set_{mode}")(
+                joints, commands[member, tick]
+            )
             simulation.step(4)
             for noted, now in [
                 (paths.positions, simulation.state_positions()),
