@@ -34,7 +34,7 @@ fn a_saved_step_solves_to_the_velocities_in_the_csv_file_and_can_be_raced() {
         assert!((found - expected).abs() < 1e-3, "{name}: {found} and {expected}");
     }
 
-    let race = json(folder, "compare steps --solver auto,canal --solver jacobi --no-record --json");
+    let race = json(folder, "compare steps --solver auto,canal --solver jacobi --budget-ms inf --no-record --json");
     let count = run["saved_steps"].as_array().unwrap().len();
     assert!(race["measure"] == "fclib" && race["cases"].as_array().unwrap().len() == count);
     assert!(
