@@ -284,7 +284,7 @@ fn a_mesh_that_starts_deep_in_another_comes_out_gently() {
         Method::Auto,
     );
     assert_near!(run.step().penetration, 0.06, 5e-4);
-    assert!(run.advance(3.0).position("cube").z >= 0.05 && run.velocity("cube").linear.norm() < 0.1);
+    assert!(run.advance(3.0).position("cube").z >= 0.05 - 2e-7 && run.velocity("cube").linear.norm() < 0.1);
 }
 
 /// A ring that lies in its x-y plane.

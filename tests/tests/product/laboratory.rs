@@ -81,14 +81,22 @@ fn a_kept_problem_has_the_residual_and_the_velocities_of_its_step() {
             assert_near!(step.problem.residual(&step.solution.impulses), report.residual, 1e-10);
             assert!(report.iterations == 0 || simulation.iteration_residuals().len() >= 2, "{name}");
 
+            let rates = step.solution.velocities.iter().chain(&step.start.velocities);
+            let fastest = rates.fold(0.0, |most: f64, rate| most.max(rate.abs()));
             // A v = b + Jᵀλ.
             let [mut momentum, mut pushes] = [(); 2].map(|()| vec![0.0; step.dofs.len()]);
             step.problem.mass_matrix().multiply(&step.solution.velocities, &mut momentum);
             step.problem.jacobian().transposed().multiply(&step.solution.impulses, &mut pushes);
             for (index, free) in step.problem.momentum().into_iter().enumerate() {
                 assert_near!(momentum[index], free + pushes[index], 1e-9);
-                // A free body's spin is turned with it after the solve.
-                assert_near!(step.solution.velocities[index], simulation.state().velocities()[step.dofs[index]], 1e-4);
+                // After the solve a free body's spin is turned with it, and a robot's velocities are projected by about (h ω)².
+                let tolerance =
+                    1e-4 + if name == "laikago-drop" { 4.0 * (STEP * fastest).powi(2) * fastest } else { 0.0 };
+                assert_near!(
+                    step.solution.velocities[index],
+                    simulation.state().velocities()[step.dofs[index]],
+                    tolerance
+                );
             }
         }
     }

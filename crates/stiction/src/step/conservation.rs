@@ -12,10 +12,10 @@ use crate::model::Mechanism;
 use crate::{Force, Model, Motion, State, Vector};
 use stiction_dynamics::{self as dynamics, Inertia, Kinematics, SpatialInertia};
 
-/// Up to this turn a robot with working motors is left alone. Their dampers absorb so small an error, and computed
+/// Up to this turn the joints of a robot with working motors are left alone. Their dampers absorb so small an error, and computed
 /// torque relies on M (v⁺ − v)/h + c being exactly what they gave.
 const DRIVEN_TURN: f64 = 0.06;
-/// A step may scale the joints' rates up by the square of its turn, and by no more than this.
+/// A step may scale the joints' rates up by four times the square of its turn, and by no more than this.
 const MOST_GROWTH: f64 = 0.02;
 
 #[derive(Default)]
@@ -68,10 +68,11 @@ impl Conservation {
             ));
             let is_driven =
                 || mechanism.joints.clone().any(|joint| joints.is_driven(joint)) || !mechanism.tasks.is_empty();
-            if turn > DRIVEN_TURN || (turn > LEAST_TURN && !is_driven()) {
+            let scales = turn > DRIVEN_TURN || (turn > LEAST_TURN && !is_driven());
+            if scales || (turn > LEAST_TURN && mechanism.tree.topology().base_dofs() > 0) {
                 let target =
                     self.target(model, mechanism, kinematics, &free.coriolis[mechanism.dofs.clone()], new, turn);
-                self.split(model, mechanism, joints, new);
+                self.split(model, mechanism, new, |joint| scales && !joints.is_dictated(joint));
                 self.meet(model, mechanism, kinematics[1], target, turn, new);
             }
         }
@@ -113,7 +114,7 @@ impl Conservation {
         let (old_work, new_work) = (work(old), work(new));
         let swing = |rates: &[f64]| turning::largest_swing(mechanism, before, rates, model.step);
         let doubt = if turn > 0.5 * COARSE_TURN {
-            1.0 - 1.0 / (1.0 + (swing(old).max(swing(new)) / COARSE_TURN).powi(4))
+            1.0 - 1.0 / (1.0 + (swing(old).max(swing(new)) / COARSE_TURN).powi(8))
         } else {
             0.0
         };
@@ -136,14 +137,14 @@ impl Conservation {
         (about_center(&momenta[1], &locked), energy)
     }
 
-    /// Parts the joints' rates into those that a drive dictates, and the rest.
-    fn split(&mut self, model: &Model, mechanism: &Mechanism, joints: &Joints, velocities: &[f64]) {
+    /// Parts the joints' rates into a, which stays, and b, which may be scaled.
+    fn split(&mut self, model: &Model, mechanism: &Mechanism, velocities: &[f64], is_scaled: impl Fn(usize) -> bool) {
         self.rates.iter_mut().for_each(|rates| rates.fill(0.0));
         for index in mechanism.joints.clone() {
             let joint = &model.joints[index];
             let (dof, leader) =
                 (joint.dof - mechanism.dofs.start, joint.coupling.map_or(index, |coupling| coupling.leader));
-            self.rates[usize::from(!joints.is_dictated(leader))][dof] = velocities[dof];
+            self.rates[usize::from(is_scaled(leader))][dof] = velocities[dof];
         }
     }
 
@@ -172,7 +173,8 @@ impl Conservation {
         // The root of aa + 2 ab s + bb s² = 2 E that is nearer to 1, or else the least of that.
         let [aa, ab, bb] = products;
         let root = (ab * ab - bb * (aa - 2.0 * energy)).max(0.0).sqrt().copysign(ab + bb);
-        let scale = if bb > 0.0 { ((root - ab) / bb).clamp(0.0, 1.0 + (turn * turn).min(MOST_GROWTH)) } else { 1.0 };
+        let scale =
+            if bb > 0.0 { ((root - ab) / bb).clamp(0.0, 1.0 + (4.0 * turn * turn).min(MOST_GROWTH)) } else { 1.0 };
         for (velocity, (a, b)) in velocities.iter_mut().zip(self.rates[0].iter().zip(&self.rates[1])) {
             *velocity = a + scale * b;
         }

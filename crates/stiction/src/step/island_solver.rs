@@ -162,13 +162,8 @@ impl IslandSolver {
             report.factorizations += wasted.factorizations;
             self.answers.relieved.push(number);
             let (work, relieved) = ((&mut self.solver, &mut self.problem), &self.solution.velocities);
-            let motion = self.relief.motion(
-                inputs,
-                mechanisms,
-                work,
-                relieved,
-                wasted.converged().then_some(&self.guess.velocities),
-            );
+            let motion =
+                self.relief.motion(inputs, mechanisms, work, relieved, (&self.guess.velocities, wasted.residual));
             self.answers.shoves.extend(motion.iter().zip(relieved).map(|(motion, velocity)| motion - velocity));
         }
 

@@ -21,7 +21,7 @@ const MOST_TURN: f64 = 0.1;
 /// A push that adds this turn has gone astray.
 const WILD_TURN: f64 = 0.7;
 /// The overlap (m) that a gentle shove may add.
-const MOST_OVERLAP: f64 = 2e-4;
+const MOST_OVERLAP: f64 = 2e-6;
 
 #[derive(Default)]
 pub(super) struct Relief {
@@ -32,6 +32,8 @@ pub(super) struct Relief {
     motion: Vec<f64>,
     /// Whether any gap is deep enough to contradict another.
     is_deep: bool,
+    /// The highest speed at which an overlap is being undone.
+    recovery: f64,
 }
 
 impl Relief {
@@ -48,7 +50,10 @@ impl Relief {
         self.is_deep = (pushes && contacts().any(|contact| contact.gap < -CLEARANCE))
             || on_skins.iter().any(|answer| inputs.skin_contacts[answer.0].gap < -CLEARANCE);
         self.pushes.clear();
+        self.recovery = RECOVERY_SPEED;
         if pushes {
+            let deepest = contacts().fold(0.0, |deepest, contact| contact.overlap.max(deepest));
+            self.recovery = -gap_bias(-deepest, deepest, model.step, RECOVERY_SPEED);
             self.pushes.extend(contacts().zip(problem.contacts()).map(|(contact, row)| {
                 let mut bias = row.frame.tr_mul(&contact.drift) * (1.0 / model.step);
                 bias.x = if row.compliance[0] > 0.0 {
@@ -96,25 +101,24 @@ impl Relief {
     }
 
     /// The velocity that the positions move by, given the `relieved` problem's. That is the gentlest which undoes the
-    /// overlap without friction; or if that is not enough, the one that was `pushed`, where there was one.
+    /// overlap without friction; or if that is not enough, the one that was `pushed`, if its `residual` is less.
     pub fn motion<'a>(
         &'a mut self,
         inputs: &Inputs<'_>,
         mechanisms: &[usize],
         (solver, problem): (&mut Solver, &mut Problem),
         relieved: &[f64],
-        pushed: Option<&'a [f64]>,
+        (pushed, residual): (&'a [f64], f64),
     ) -> &'a [f64] {
         self.biases.iter().enumerate().for_each(|(index, &bias)| problem.set_bias(index, bias));
         let (model, separation) = (inputs.model, solver.separation(problem, relieved));
         let share = (MOST_TURN / largest_turn(inputs, mechanisms, separation)).min(1.0);
         self.motion.clear();
         self.motion.extend(relieved.iter().zip(separation).map(|(velocity, more)| velocity + more * share));
-        let is_short = solver.shortfall(problem, &self.motion) > MOST_OVERLAP / model.step + RECOVERY_SPEED;
-        let is_sane = |pushed: &[f64]| {
-            largest_turn(inputs, mechanisms, pushed) < WILD_TURN + largest_turn(inputs, mechanisms, relieved)
-        };
-        pushed.filter(|pushed| is_short && is_sane(pushed)).unwrap_or(&self.motion)
+        let shortfall = solver.shortfall(problem, &self.motion);
+        let is_short = shortfall > (MOST_OVERLAP / model.step + self.recovery).max(2.0 * residual);
+        let turn = |velocities: &[f64]| largest_turn(inputs, mechanisms, velocities);
+        if is_short && turn(pushed) < turn(relieved) + WILD_TURN { pushed } else { &self.motion }
     }
 }
 

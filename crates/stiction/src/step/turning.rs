@@ -9,7 +9,7 @@ pub(super) const LEAST_TURN: f64 = 0.005;
 /// From this turn on, links no longer end a step where their velocities point.
 pub(super) const COARSE_TURN: f64 = 0.15;
 /// Beyond this turn, the Coriolis forces at the start of a step say little of their mean over it.
-const BLIND_TURN: f64 = 0.5;
+const BLIND_TURN: f64 = 0.7;
 
 /// That of a floating base.
 #[inline]
