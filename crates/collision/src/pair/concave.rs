@@ -118,8 +118,10 @@ impl Search<'_> {
                 {
                     let mut contact = self.contact(pair.id, point, time, overlap);
                     // A path that curves enough can seem to lead out while it leads through. Then it must get here later.
-                    if self.solved && time < 1.0 && -point.gap > overlap.max(expected) + 0.25 * self.stride() {
-                        contact.gap += (point.gap / time - self.predicted(&contact)).min(0.0);
+                    let is_deep =
+                        self.solved && time < 1.0 && -point.gap > overlap.max(expected) + 0.25 * self.stride();
+                    if is_deep && self.predicted(&contact) > point.gap {
+                        contact.gap += point.gap / time - self.predicted(&contact);
                     }
                     let twin = contacts[first..listed].iter().find(|old| old.key == point.key);
                     let limit = if self.solved && known > first {

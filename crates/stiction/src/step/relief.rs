@@ -116,7 +116,7 @@ impl Relief {
         self.motion.clear();
         self.motion.extend(relieved.iter().zip(separation).map(|(velocity, more)| velocity + more * share));
         let shortfall = solver.shortfall(problem, &self.motion);
-        let is_short = shortfall > (MOST_OVERLAP / model.step + self.recovery).max(2.0 * residual);
+        let is_short = shortfall > (MOST_OVERLAP / model.step + self.recovery).max(residual);
         let turn = |velocities: &[f64]| largest_turn(inputs, mechanisms, velocities);
         if is_short && turn(pushed) < turn(relieved) + WILD_TURN { pushed } else { &self.motion }
     }
