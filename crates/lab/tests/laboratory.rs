@@ -50,14 +50,13 @@ fn a_saved_step_read_back_and_solved_gives_the_velocities_of_the_step() {
         let report = Solver::default().solve_standard(&problem, &settings, &mut reactions, None);
         assert!(report.converged() && problem.contacts() > 0, "{name}: {report:?}");
         // Fast robots' velocities are projected after the solve.
-        let expected = if name == "laikago-drop" {
-            &simulation.problem().unwrap().solution.velocities
-        } else {
-            simulation.state().velocities()
-        };
+        let (step, mut expected) = (simulation.problem().unwrap(), simulation.state().velocities().to_vec());
+        if name == "laikago-drop" {
+            step.dofs.iter().zip(&step.solution.velocities).for_each(|(&dof, &solved)| expected[dof] = solved);
+        }
         let found = problem.solution(&reactions).velocities;
         let error =
-            found.iter().zip(expected).fold(0.0, |worst: f64, (found, expected)| worst.max((found - expected).abs()));
+            found.iter().zip(&expected).fold(0.0, |worst: f64, (found, expected)| worst.max((found - expected).abs()));
         assert!(found.len() >= expected.len() && error < 1e-5, "{name}: {error}");
     }
 }

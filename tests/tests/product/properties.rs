@@ -8,7 +8,7 @@ use stiction_tests::{GRAVITY, Run, joint, link};
 fn random_scenes_obey_the_laws_of_physics() {
     let (mut all, mut hand_sized) = (Survey::default(), Survey::default());
     // The further seeds each once showed a kind of fault.
-    for scene in (0..120).chain([135, 158, 219, 281, 291, 356, 1452, 1922]).map(Scene::new) {
+    for scene in (0..120).chain([135, 158, 219, 281, 291, 356, 1016, 1452, 1506, 1836, 1922]).map(Scene::new) {
         let audit = audit(&scene, |_, _, _| {});
         all.add(&scene, &audit);
         if scene.is_hand_sized {

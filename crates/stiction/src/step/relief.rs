@@ -6,7 +6,7 @@
 
 use super::island_solver::Inputs;
 use super::rows::{RECOVERY_SPEED, gap_bias};
-use super::turning;
+use super::turning::{self, COARSE_TURN};
 use crate::{Method, Outcome, Vector};
 use stiction_solver::{Problem, Report, Solution, Solver};
 
@@ -22,6 +22,8 @@ const MOST_TURN: f64 = 0.1;
 const WILD_TURN: f64 = 0.7;
 /// The overlap (m) that a gentle shove may add.
 const MOST_OVERLAP: f64 = 2e-6;
+/// Sooner than add more than this (m), an island stops short of its step's motion.
+const WORST_OVERLAP: f64 = 3e-4;
 
 #[derive(Default)]
 pub(super) struct Relief {
@@ -118,7 +120,16 @@ impl Relief {
         let shortfall = solver.shortfall(problem, &self.motion);
         let is_short = shortfall > (MOST_OVERLAP / model.step + self.recovery).max(residual);
         let turn = |velocities: &[f64]| largest_turn(inputs, mechanisms, velocities);
-        if is_short && turn(pushed) < turn(relieved) + WILD_TURN { pushed } else { &self.motion }
+        if is_short && turn(pushed) < turn(relieved) + WILD_TURN {
+            return pushed;
+        }
+        // What is left comes of the curve of a fast turn, and grows with the square of the motion.
+        let overlap = (shortfall - self.recovery) * model.step;
+        if overlap > WORST_OVERLAP && turn(relieved) > 2.0 * COARSE_TURN {
+            let share = (WORST_OVERLAP / overlap).sqrt();
+            self.motion.iter_mut().for_each(|velocity| *velocity *= share);
+        }
+        &self.motion
     }
 }
 
