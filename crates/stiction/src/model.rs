@@ -175,6 +175,7 @@ pub struct Model {
     pub(crate) step: f64,
     pub(crate) gravity: Vector,
     pub(crate) theta: f64,
+    pub(crate) accuracy: Option<f64>,
     pub(crate) solver: SolverSettings,
     pub(crate) mechanisms: Vec<Mechanism>,
     pub(crate) bodies: Vec<BodyData>,
@@ -199,6 +200,11 @@ impl Model {
     /// The length of a step, in seconds.
     pub fn step(&self) -> f64 {
         self.step
+    }
+
+    /// The bound on a sub-step's estimated error, in rad or m, if one was set.
+    pub fn accuracy(&self) -> Option<f64> {
+        self.accuracy
     }
 
     /// In m/s².
@@ -340,6 +346,7 @@ impl Model {
             step,
             gravity,
             theta,
+            accuracy: None,
             solver,
             mechanisms: Vec::new(),
             bodies: Vec::new(),

@@ -24,8 +24,11 @@ impl StageTimes {
     }
 }
 
+/// A report names at most this many unresolved bodies.
+const NAMED_BODIES: usize = 8;
+
 /// The quality and the cost of one step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StepReport {
     /// The worst outcome of any island.
@@ -50,11 +53,58 @@ pub struct StepReport {
     pub deepest: Option<[BodyId; 2]>,
     /// Where the time went.
     pub times: StageTimes,
+    /// The most sub-steps that any island took; 1 if none was divided.
+    pub substeps: usize,
+    /// False if the step was accepted with an error above its bound. [`unresolved_bodies`](Self::unresolved_bodies) says whose.
+    pub resolved: bool,
+    /// The most overlap that was undone, or excused as a contradiction, at any contact in the step, in metres. No force
+    /// accounts for it.
+    pub correction: f64,
+    /// Indices of bodies, and then `u32::MAX`.
+    unresolved: [u32; NAMED_BODIES],
+}
+
+/// That of no step: converged, resolved and undivided.
+impl Default for StepReport {
+    fn default() -> Self {
+        Self {
+            outcome: Outcome::default(),
+            residual: 0.0,
+            tolerance: 0.0,
+            iterations: 0,
+            factorizations: 0,
+            passes: 0,
+            islands: 0,
+            contacts: 0,
+            penetration: 0.0,
+            deepest: None,
+            times: StageTimes::default(),
+            substeps: 1,
+            resolved: true,
+            correction: 0.0,
+            unresolved: [u32::MAX; NAMED_BODIES],
+        }
+    }
 }
 
 impl StepReport {
     /// Whether every island met the tolerance that was in force for it.
     pub fn converged(&self) -> bool {
         self.outcome == Outcome::Converged
+    }
+
+    /// The bodies, and the root links of the robots, whose motion the step did not resolve: the first eight, in the model's order.
+    pub fn unresolved_bodies(&self) -> impl Iterator<Item = BodyId> + Clone + use<> {
+        self.unresolved.into_iter().take_while(|&index| index != u32::MAX).map(|index| BodyId(index as usize))
+    }
+
+    /// Marks the step as unresolved because of `body`.
+    pub(crate) fn flag(&mut self, body: BodyId) {
+        let (index, last) = (body.0 as u32, NAMED_BODIES - 1);
+        self.resolved = false;
+        if index < self.unresolved[last] && !self.unresolved.contains(&index) {
+            self.unresolved[last] = index;
+            self.unresolved.sort_unstable();
+        }
     }
 }

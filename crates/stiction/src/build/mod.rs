@@ -69,6 +69,8 @@ pub struct Builder {
     /// The old velocity's weight in a step's motion: 0, the default, is semi-implicit Euler, and 0.5
     /// the midpoint rule, which keeps energy better in flight but makes contacts bounce.
     pub theta: f64,
+    /// A bound on each sub-step's estimated error, in rad or m. Islands are divided until they meet it. The default needs none.
+    pub accuracy: Option<f64>,
     /// The solver and its stopping rules. A time budget is that of a whole step.
     pub solver: SolverSettings,
     /// The most contacts that one pass keeps of a pair with a concave shape; 24 by default.
@@ -97,6 +99,7 @@ impl Default for Builder {
             step: 1.0 / 240.0,
             gravity: Vector3::new(0.0, 0.0, -9.81),
             theta: 0.0,
+            accuracy: None,
             solver: SolverSettings::default(),
             contact_cap: 24,
             ground: None,
@@ -158,6 +161,7 @@ impl Builder {
     pub fn build(&self) -> Result<Model, Error> {
         self.validate()?;
         let mut model = Model::empty(self.step, self.gravity, self.theta, self.solver, self.contact_cap);
+        model.accuracy = self.accuracy;
         let mut solids = shapes::Solids::default();
         for body in &self.bodies {
             body.add_to(&mut model, &mut solids).map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
@@ -197,6 +201,8 @@ impl Builder {
         self.check_limits()?;
         finite("gravity", &self.gravity)?;
         require("theta", self.theta, (0.0..=0.5).contains(&self.theta), "from 0 to 0.5")?;
+        self.accuracy
+            .map_or(Ok(()), |bound| require("accuracy", bound, (1e-12..=1.0).contains(&bound), "from 1e-12 to 1"))?;
         not_negative("tolerance", self.solver.tolerance)
             .and(not_negative("granular_tolerance", self.solver.granular_tolerance_or_default()))
             .map_err(|error| error.within("solver"))
