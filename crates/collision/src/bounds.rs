@@ -2,45 +2,48 @@
 
 use crate::{Pose, Vector};
 
+/// A box along the axes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bounds {
-    pub lower: Vector,
-    pub upper: Vector,
+pub struct Bounds {
+    pub(crate) lower: Vector,
+    pub(crate) upper: Vector,
 }
 
 impl Bounds {
+    /// It holds nothing.
     pub const EMPTY: Self = Self {
         lower: Vector::new(f64::INFINITY, f64::INFINITY, f64::INFINITY),
         upper: Vector::new(f64::NEG_INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY),
     };
 
     #[inline(always)]
-    pub fn around(center: Vector, half: Vector) -> Self {
+    pub(crate) fn around(center: Vector, half: Vector) -> Self {
         Self { lower: center - half, upper: center + half }
     }
 
-    pub fn of_points<'a>(points: impl IntoIterator<Item = &'a Vector>) -> Self {
+    pub(crate) fn of_points<'a>(points: impl IntoIterator<Item = &'a Vector>) -> Self {
         points.into_iter().fold(Self::EMPTY, |bounds, &point| bounds.union(&Self { lower: point, upper: point }))
     }
 
     #[inline(always)]
-    pub fn center(&self) -> Vector {
+    pub(crate) fn center(&self) -> Vector {
         (self.lower + self.upper) * 0.5
     }
 
     #[inline(always)]
-    pub fn half(&self) -> Vector {
+    pub(crate) fn half(&self) -> Vector {
         (self.upper - self.lower) * 0.5
     }
 
     #[inline(always)]
-    pub fn transformed(&self, pose: &Pose) -> Self {
+    pub(crate) fn transformed(&self, pose: &Pose) -> Self {
         Self::around(
             pose.translation.vector + pose.rotation * self.center(),
             pose.rotation.matrix().abs() * self.half(),
         )
     }
 
+    /// The least that holds both.
     #[inline(always)]
     pub fn union(&self, other: &Self) -> Self {
         Self {
@@ -49,13 +52,18 @@ impl Bounds {
         }
     }
 
+    pub(crate) fn moved(&self, shift: &Vector) -> Self {
+        Self { lower: self.lower + shift, upper: self.upper + shift }
+    }
+
     /// Covers a move by `shift`, and `margin` more on every side.
     #[inline(always)]
-    pub fn swept(&self, shift: &Vector, margin: f64) -> Self {
+    pub(crate) fn swept(&self, shift: &Vector, margin: f64) -> Self {
         let both = self.union(&Self { lower: self.lower + shift, upper: self.upper + shift });
         Self { lower: both.lower.add_scalar(-margin), upper: both.upper.add_scalar(margin) }
     }
 
+    /// Whether the two have a point in common.
     #[inline(always)]
     pub fn overlaps(&self, other: &Self) -> bool {
         (0..3).fold(true, |all, axis| {
@@ -64,7 +72,7 @@ impl Bounds {
     }
 
     #[inline(always)]
-    pub fn contains(&self, other: &Self) -> bool {
+    pub(crate) fn contains(&self, other: &Self) -> bool {
         (0..3).fold(true, |all, axis| {
             all & (self.lower[axis] <= other.lower[axis]) & (other.upper[axis] <= self.upper[axis])
         })
@@ -72,7 +80,7 @@ impl Bounds {
 
     /// Whether any of it lies below the plane at `pose`.
     #[inline(always)]
-    pub fn reaches_below(&self, pose: &Pose) -> bool {
+    pub(crate) fn reaches_below(&self, pose: &Pose) -> bool {
         let normal = pose.rotation.matrix().column(2);
         normal.dot(&(self.center() - pose.translation.vector)) <= normal.abs().dot(&self.half())
     }

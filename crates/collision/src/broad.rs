@@ -30,7 +30,8 @@ type Entries<'a> = (usize, ((&'a mut f64, &'a mut (Bounds, bool)), &'a mut Bound
 pub(crate) struct BroadPhase {
     /// For each collider, how far its turning and the bend of its path can move its surface.
     pub swings: Vec<f64>,
-    collider_bounds: Vec<Bounds>,
+    /// And the box that holds all its motions of this step.
+    pub collider_bounds: Vec<Bounds>,
     group_bounds: Vec<Bounds>,
     loose_bounds: Vec<Bounds>,
     tree: Bvh,
@@ -75,7 +76,7 @@ impl BroadPhase {
         for &[first, second] in candidates[from(groups.start)..from(groups.end)].iter().filter(has_grown) {
             let (own, other) = (&scene.groups[first as usize], &scene.groups[second as usize]);
             let mut emit = |a: usize, b: usize| {
-                if scene.can_meet(a, b) {
+                if scene.can_meet(a, b) && !movements[a].is_absent && !movements[b].is_absent {
                     pairs.push([first, second, a as u32, b as u32]);
                 }
             };

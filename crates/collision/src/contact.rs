@@ -1,25 +1,15 @@
 //! A contact as the solver needs it, and how it inherits its impulse from the last step.
 
-use crate::{Movement, SkinContact, Vector};
+use crate::{Anchor, Movement, SkinContact, Vector};
 use nalgebra::Vector3;
 
 /// Two groups, then two colliders. Pairs, and so contacts, are always in this order.
 pub(crate) type PairId = [u32; 4];
 
-/// What a step's curved paths added to the motion of a pair that was carried together.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Drift {
-    pub pair: PairId,
-    /// At the first collider's origin.
-    pub shift: Vector,
-    pub turn: Vector,
-}
-
 /// What a step hands on to the next.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Memory {
     pub(crate) contacts: Vec<Contact>,
-    pub(crate) drifts: Vec<Drift>,
     pub(crate) skin_contacts: Vec<SkinContact>,
     /// The deepest overlap of a skin after the last step, if there was one.
     pub(crate) skin_overlap: Option<f64>,
@@ -45,9 +35,84 @@ impl Memory {
     /// Becomes a copy of `other`, and keeps the room that it has grown.
     pub fn assign(&mut self, other: &Self) {
         self.contacts.clone_from(&other.contacts);
-        self.drifts.clone_from(&other.drifts);
         self.skin_contacts.clone_from(&other.skin_contacts);
         self.skin_overlap = other.skin_overlap;
+    }
+
+    /// Takes from `other` the contacts of the chosen colliders and skins, in place of its own.
+    pub fn adopt(&mut self, other: &Self, is_collider: impl Fn(usize) -> bool, is_skin: impl Fn(usize) -> bool) {
+        let is_chosen = |contact: &Contact| contact.colliders().into_iter().any(&is_collider);
+        replace_sorted(&mut self.contacts, &other.contacts, is_chosen, |contact| contact.pair);
+        let is_chosen = |contact: &SkinContact| is_skin(contact.patch.skin);
+        replace_sorted(&mut self.skin_contacts, &other.skin_contacts, is_chosen, |contact| contact.key);
+        if other.skin_contacts.iter().any(is_chosen) || self.skin_overlap.is_none() {
+            self.skin_overlap = other.skin_overlap.map(|overlap| overlap.max(self.skin_overlap.unwrap_or(0.0)));
+        }
+    }
+
+    /// Adds the chosen contacts of `other`, with their impulses times `weight`. One that is here already, with the same
+    /// normal, only gains the impulse; any other would leave its cone that way.
+    pub fn accumulate(&mut self, other: &Self, weight: impl Fn(&Contact) -> f64, skin_weight: impl Fn(usize) -> f64) {
+        let is_level = |first: &Vector, second: &Vector| (first - second).norm_squared() < 1e-24;
+        for contact in other.contacts.iter().filter(|contact| contact.is_loaded()) {
+            let from = self.contacts.partition_point(|known| known.pair < contact.pair);
+            let count = self.contacts[from..].iter().take_while(|known| known.pair == contact.pair).count();
+            let mut contact = Contact { impulse: contact.impulse * weight(contact), ..*contact };
+            let is_twin = |known: &&mut Contact| known.key == contact.key && is_level(&known.normal, &contact.normal);
+            match self.contacts[from..from + count].iter_mut().find(is_twin) {
+                Some(twin) => {
+                    let share = contact.impulse.dot(&twin.normal) / (contact.impulse + twin.impulse).dot(&twin.normal);
+                    contact.arms = [0, 1].map(|side| twin.arms[side].lerp(&contact.arms[side], share.min(1.0)));
+                    *twin = Contact { impulse: twin.impulse + contact.impulse, ..contact };
+                }
+                None => self.contacts.insert(from + count, contact),
+            }
+        }
+        for contact in other.skin_contacts.iter().filter(|contact| contact.is_loaded()) {
+            let impulse = contact.impulse * skin_weight(contact.patch.skin);
+            let place = self.skin_contacts.partition_point(|known| known.key <= contact.key);
+            self.skin_contacts.insert(place, SkinContact { impulse, ..*contact });
+        }
+    }
+
+    /// Forgets every contact.
+    pub fn clear(&mut self) {
+        self.contacts.clear();
+        self.skin_contacts.clear();
+        self.skin_overlap = None;
+    }
+
+    /// For when each collider's origin has moved over its shape by `shift`, in world axes.
+    pub fn move_origins(&mut self, shift: impl Fn(usize) -> Vector3<f64>) {
+        for contact in &mut self.contacts {
+            contact.arms = [0, 1].map(|side| contact.arms[side] - shift(contact.colliders()[side]));
+        }
+        for contact in &mut self.skin_contacts {
+            if let Anchor::Collider(collider, arm) = &mut contact.other {
+                *arm -= shift(*collider);
+            }
+        }
+    }
+}
+
+/// Swaps the chosen items of one sorted list for those of another, by a merge from the back.
+fn replace_sorted<T: Copy, K: Ord>(
+    list: &mut Vec<T>,
+    other: &[T],
+    is_chosen: impl Fn(&T) -> bool,
+    key: impl Fn(&T) -> K,
+) {
+    list.retain(|item| !is_chosen(item));
+    let mut kept = list.len();
+    list.extend(other.iter().filter(|item| is_chosen(item)));
+    let mut place = list.len();
+    for item in other.iter().rev().filter(|item| is_chosen(item)) {
+        while kept > 0 && key(&list[kept - 1]) > key(item) {
+            (kept, place) = (kept - 1, place - 1);
+            list[place] = list[kept];
+        }
+        place -= 1;
+        list[place] = *item;
     }
 }
 
@@ -74,11 +139,11 @@ pub struct Contact {
     pub overlap: f64,
     /// On the first collider, in world axes: a guess until the caller writes the solved one here.
     pub impulse: Vector3<f64>,
-    /// How far the first point is expected to stray from the second because their paths curve. Its
-    /// normal part is in `gap` already; friction has to allow for the rest.
-    pub drift: Vector3<f64>,
-    /// Whether `gap` has yet to allow for the curving of the paths.
-    pub(crate) is_straight: bool,
+    /// How far the first point is expected to stray from the second because their paths curve. Its normal part is in
+    /// `gap` already; friction has to allow for the rest. In a [`Memory`], it is that of a whole step.
+    pub stray: Vector3<f64>,
+    /// Whether its arms and its normal are those of the start pose.
+    pub(crate) is_at_start: bool,
     /// Whether the latest search changed this pair's contacts.
     pub revised: bool,
 }
@@ -89,6 +154,14 @@ impl Contact {
     pub fn added_overlap(&self, movements: &[Movement]) -> f64 {
         let [first, second] = [0, 1].map(|side| movements[self.colliders()[side]].displacement(&self.arms[side]));
         -(self.gap + self.overlap + self.normal.dot(&(first - second)))
+    }
+
+    /// A bound on how far its two sides move against each other, or roll.
+    #[inline]
+    pub fn travel(&self, movements: &[Movement]) -> f64 {
+        let [first, second] = self.colliders().map(|collider| &movements[collider]);
+        let swing = |movement: &Movement, arm: &Vector| movement.turn.cross(arm).norm();
+        (first.shift - second.shift).norm() + swing(first, &self.arms[0]) + swing(second, &self.arms[1])
     }
 
     /// The two colliders.
@@ -115,6 +188,22 @@ pub(crate) fn inherit_impulses(earlier: &[Contact], contacts: &mut [Contact]) {
             heir.map(|index| &mut contacts[index]).filter(|contact| contact.normal.dot(&old.normal) > 0.7)
         {
             contact.impulse += old.impulse;
+        }
+    }
+}
+
+/// Gives each contact the stray of the earlier one with its key, or else of the nearest, times `scale`. With `bends`,
+/// the gaps of the start pose take its normal part.
+#[inline]
+pub(crate) fn inherit_strays(earlier: &[Contact], contacts: &mut [Contact], scale: f64, bends: bool) {
+    for contact in contacts {
+        let distance = |old: &&Contact| (contact.arms[0] - old.arms[0]).norm_squared();
+        let alike = || earlier.iter().filter(|old| contact.normal.dot(&old.normal) > 0.7);
+        let nearest = || alike().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let Some(old) = alike().find(|old| old.key == contact.key).or_else(nearest) else { continue };
+        contact.stray = old.stray * scale;
+        if bends && contact.is_at_start {
+            contact.gap += contact.normal.dot(&contact.stray);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::broad::BroadPhase;
 use crate::shard::{Shard, Survey};
-use crate::{Contact, Memory, Movement, Scene};
+use crate::{Bounds, Contact, Memory, Movement, Scene, Trouble};
 use rayon::prelude::*;
 
 /// Each thread gets this many shards, so that one with little to do can take over another's.
@@ -16,13 +16,15 @@ pub struct Detector {
     threads: usize,
     shards: Vec<Shard>,
     contacts: Vec<Contact>,
+    stray_scale: f64,
 }
 
 impl Detector {
     /// Starts a step: finds the contacts that the guessed `movements` need, one for each collider.
-    /// `memory` is what [`finish`](Self::finish) left after the last step. With more than one of
-    /// `threads`, the step's searches use the current rayon pool.
-    pub fn begin(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory, threads: usize) {
+    /// `memory` is what the last step [stored](Self::store), and `share` this one's length over a whole step's. With
+    /// more than one of `threads`, the step's searches use the current rayon pool.
+    pub fn begin(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory, share: f64, threads: usize) {
+        self.stray_scale = share * share;
         if threads != self.threads {
             self.divide(scene, threads);
         }
@@ -51,9 +53,10 @@ impl Detector {
     }
 
     fn search(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory, solved: bool) {
-        let Self { broad, shards, contacts, .. } = self;
+        let Self { broad, shards, contacts, stray_scale, .. } = self;
         broad.update(scene, movements, solved, shards.len() > 1);
-        let survey = Survey { scene, movements, broad, memory, earlier: solved.then_some(contacts) };
+        let survey =
+            Survey { scene, movements, broad, memory, stray_scale: *stray_scale, earlier: solved.then_some(contacts) };
         if let [only] = &mut shards[..] {
             only.search(&survey);
             return std::mem::swap(contacts, &mut only.contacts);
@@ -61,7 +64,7 @@ impl Detector {
         shards.par_iter_mut().with_max_len(1).for_each(|shard| shard.search(&survey));
         // A check that changed nothing leaves the list as it is, with no need to gather it again.
         let keeps_its_place =
-            |shard: &Shard, next: usize| !shard.is_revised && shard.offset + shard.contacts.len() == next;
+            |shard: &Shard, next: usize| !shard.is_changed && shard.offset + shard.contacts.len() == next;
         let ends = shards.iter().skip(1).map(|shard| shard.offset).chain([contacts.len()]);
         if solved && shards.iter().zip(ends).all(|(shard, end)| keeps_its_place(shard, end)) {
             return for_each_shard(shards, contacts, &|_, own| {
@@ -79,14 +82,37 @@ impl Detector {
         for_each_shard(shards, contacts, &|shard, own| own.copy_from_slice(&shard.contacts));
     }
 
-    /// Ends a step, whose solved impulses have been written into the contacts, and hands those to `memory`.
-    pub fn finish(&mut self, scene: &Scene, movements: &[Movement], memory: &mut Memory) {
-        for_each_shard(&mut self.shards, &mut self.contacts, &|shard, contacts| {
-            shard.finish(scene, movements, &self.broad, contacts)
-        });
-        memory.drifts.clear();
-        self.shards.iter().for_each(|shard| memory.drifts.extend_from_slice(&shard.drifts));
+    /// Ends a step, whose solved impulses have been written into the contacts.
+    pub fn finish(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory) {
+        let survey =
+            Survey { scene, movements, broad: &self.broad, memory, stray_scale: self.stray_scale, earlier: None };
+        for_each_shard(&mut self.shards, &mut self.contacts, &|shard, contacts| shard.finish(&survey, contacts));
+    }
+
+    /// Hands the contacts of a finished step on to the next.
+    pub fn store(&mut self, memory: &mut Memory) {
         std::mem::swap(&mut memory.contacts, &mut self.contacts);
+    }
+
+    /// Each pair that overlaps at the end of the step last finished, and by how much.
+    pub fn depths(&self) -> impl Iterator<Item = (f64, [usize; 2])> {
+        let pairs = self.shards.iter().flat_map(|shard| &shard.pairs).filter(|pair| pair.depth > 0.0);
+        pairs.map(|pair| (pair.depth, [pair.id[2] as usize, pair.id[3] as usize]))
+    }
+
+    /// What the step last finished could not follow, in the order of the pairs.
+    pub fn troubles(&self) -> impl Iterator<Item = &Trouble> {
+        self.shards.iter().flat_map(|shard| &shard.troubles)
+    }
+
+    /// A box that holds a collider throughout this step.
+    pub fn swept(&self, collider: usize) -> &Bounds {
+        &self.broad.collider_bounds[collider]
+    }
+
+    /// As [`contacts_mut`](Self::contacts_mut).
+    pub fn contacts(&self) -> &[Contact] {
+        &self.contacts
     }
 
     /// The contacts so far, in an order that depends only on the scene and the motion. The caller

@@ -5,6 +5,7 @@
 
 mod bounds;
 mod broad;
+mod centre;
 mod contact;
 mod convex;
 mod detector;
@@ -25,7 +26,9 @@ mod shard;
 mod skin;
 mod stored;
 mod surface;
+mod trouble;
 
+pub use bounds::Bounds;
 pub use contact::{Contact, Memory};
 pub use detector::Detector;
 pub use field::{Dish, Field, FieldShape, Thread};
@@ -38,6 +41,7 @@ pub use scene::{Mobility, Scene};
 pub use shape::{Shape, ShapeError};
 pub use skin::{Anchor, Patch, Skin, SkinContact, SkinDetector, SkinMotion};
 pub use surface::Surface;
+pub use trouble::Trouble;
 
 /// A rigid placement that maps local coordinates to the parent's.
 pub type Pose = nalgebra::IsometryMatrix3<f64>;

@@ -55,7 +55,12 @@ impl NarrowPhase {
     /// gaps; any other has every candidate within `reach`, unreduced.
     pub fn collide(&mut self, shapes: [&Shape; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) {
         let first = points.len();
-        self.list(shapes, poses, reach, points);
+        let prepared = [0, 1].map(|side| shapes[side].prepared_pose(poses[side]));
+        self.list(shapes, prepared.each_ref(), reach, points);
+        for side in 0..2 {
+            let centre = poses[side].rotation * shapes[side].hidden_centre();
+            points[first..].iter_mut().for_each(|point| point.arms[side] += centre);
+        }
         if shapes[0].is_convex() && shapes[1].is_convex() && points.len() - first > CONVEX_POINTS {
             self.reduce(points, first, CONVEX_POINTS);
         }

@@ -74,7 +74,7 @@ impl Shape {
                 )
             }
             Self::Hull(ref hull) => hull.mass,
-            Self::Mesh(ref mesh) => mesh.mass,
+            Self::Mesh(ref mesh) => MassProperties { center: mesh.mass.center + mesh.centre, ..mesh.mass },
             Self::Field(ref field) => field.mass,
             Self::Dish(_) | Self::Thread(_) => {
                 self.surface(FINE).map(|surface| MassProperties::of_surface(&surface.vertices, &surface.triangles))?

@@ -1,7 +1,7 @@
 //! A collider's motion over one step.
 
 use crate::{Pose, Vector};
-use nalgebra::{Matrix3, Rotation3, UnitQuaternion, Vector3};
+use nalgebra::{Rotation3, UnitQuaternion, Vector3};
 
 /// Solving a heap again moves its bodies by up to about this many times its leeway.
 const DOUBT_PER_LEEWAY: f64 = 4.0;
@@ -28,6 +28,8 @@ pub struct Movement {
     /// The overlap (m) that the solve of this motion has left among its neighbours. A convex pair that overlaps by less
     /// is not worth another solve.
     pub leeway: f64,
+    /// Whether it takes no part in this step, and meets nothing.
+    pub is_absent: bool,
 }
 
 impl Movement {
@@ -41,6 +43,7 @@ impl Movement {
             changed: false,
             continues: false,
             leeway: 0.0,
+            is_absent: false,
         }
     }
 
@@ -58,29 +61,10 @@ impl Movement {
             .map_or(Vector::zeros(), |end| end.translation.vector - self.start.translation.vector - self.shift)
     }
 
-    /// For two colliders that were carried together: how far the first's true motion strayed from the
-    /// second's, beyond what their velocities say, as a shift of its origin and a turn.
-    ///
-    /// A link moves on a curve, and what it holds in a straight line. Left alone, that second-order
-    /// difference adds up to a creep through every grasp.
-    pub(crate) fn drift_against(&self, other: &Self) -> Option<(Vector, Vector)> {
-        let (relative, larger) = ((self.turn - other.turn).norm(), self.turn.norm().max(other.turn.norm()));
-        if relative > 0.2 * larger + 1e-5 {
-            return None;
-        }
-        let excess = |movement: &Self| {
-            Some(
-                (movement.end?.rotation / movement.start.rotation).into_inner()
-                    - Matrix3::identity()
-                    - movement.turn.cross_matrix(),
-            )
-        };
-        let (own, others) = (excess(self)?, excess(other)?);
-        let shift =
-            self.bend() - other.bend() - others * (self.start.translation.vector - other.start.translation.vector);
-        let skew = (own - others) - (own - others).transpose();
-        let turn = Vector::new(skew.m32, skew.m13, skew.m21) * 0.5;
-        (shift.amax() > 1e-12 || turn.amax() > 1e-12).then_some((shift, turn))
+    /// From the start to the end.
+    #[inline]
+    pub(crate) fn rotation(&self) -> Rotation3<f64> {
+        self.at(1.0).rotation / self.start.rotation
     }
 
     /// The rotation vector from where `turn` alone would lead to the end, if it is worth following. Joints cause
@@ -111,5 +95,46 @@ impl Movement {
     #[inline(always)]
     pub(crate) fn displacement(&self, arm: &Vector) -> Vector {
         self.shift + self.turn.cross(arm)
+    }
+}
+
+/// The true motion of one of two colliders, the mover, as seen from the other, which turns less.
+pub(crate) struct Relative {
+    pub mover: usize,
+    /// The other's rotation.
+    pub frame: Rotation3<f64>,
+    /// The shift d of the mover's origin and its rotation vector φ, in the axes that the other starts with.
+    shift: Vector,
+    pub turn: Vector,
+}
+
+impl Relative {
+    #[inline]
+    pub fn mover(movements: [&Movement; 2]) -> usize {
+        usize::from(movements[1].turn.norm_squared() > movements[0].turn.norm_squared())
+    }
+
+    pub fn new(movements: [&Movement; 2]) -> Self {
+        let mover = Self::mover(movements);
+        let (own, other) = (movements[mover], movements[1 - mover]);
+        let (frame, difference) = (other.rotation(), own.turn - other.turn);
+        let offset = |time: f64| own.at(time).translation.vector - other.at(time).translation.vector;
+        let turn = if difference.norm_squared() < 1.0 {
+            let rotation = frame.matrix().tr_mul(own.rotation().matrix());
+            let skew = rotation - rotation.transpose();
+            let sine = Vector::new(skew.m32, skew.m13, skew.m21) * 0.5;
+            let size = sine.norm().min(1.0);
+            sine * if size < 1e-4 { 1.0 } else { size.asin() / size }
+        } else {
+            // A rotation forgets whole turns. These are the first terms of the Baker-Campbell-Hausdorff series.
+            difference - other.turn.cross(&difference) * 0.5
+        };
+        Self { mover, frame, shift: frame.inverse_transform_vector(&offset(1.0)) - offset(0.0), turn }
+    }
+
+    /// How far the first collider slips over the second, where they touch at `arm` from the mover's origin.
+    #[inline]
+    pub fn slip(&self, arm: &Vector) -> Vector {
+        (self.shift + self.turn.cross(arm)) * [1.0, -1.0][self.mover]
     }
 }

@@ -156,7 +156,7 @@ impl Shape {
     #[doc(hidden)]
     pub fn cast_ray(&self, pose: &Pose, origin: &Vector3<f64>, direction: &Vector3<f64>, range: f64) -> Option<f64> {
         let ray = Ray {
-            origin: pose.rotation.inverse_transform_vector(&(origin - pose.translation.vector)),
+            origin: pose.rotation.inverse_transform_vector(&(origin - pose.translation.vector)) - self.hidden_centre(),
             direction: pose.rotation.inverse_transform_vector(direction),
         };
         let is_sound = ray.origin.iter().chain(&ray.direction).all(|x| x.is_finite()) && *direction != Vector::zeros();

@@ -69,10 +69,11 @@ impl Scene {
     /// Adds shapes, and returns their colliders.
     ///
     /// # Panics
-    /// If a plane moves or shares its group.
+    /// If a plane moves or shares its group, or a mesh has not been [centred](Shape::centred).
     pub fn add_group(&mut self, shapes: impl IntoIterator<Item = (Shape, Mobility)>) -> Range<usize> {
         let start = self.shapes.len();
         for (shape, mobility) in shapes {
+            assert!(shape.hidden_centre() == crate::Vector::zeros(), "a mesh is centred first");
             self.spares.push((0.02 * shape.radius()).min(3e-4));
             self.shapes.push(shape);
             self.meshes.push(OnceLock::new());
@@ -142,8 +143,9 @@ impl Scene {
         self.mobilities[collider] != Mobility::Fixed
     }
 
+    /// Whether two colliders of different groups collide.
     #[inline(always)]
-    pub(crate) fn can_meet(&self, first: usize, second: usize) -> bool {
+    pub fn can_meet(&self, first: usize, second: usize) -> bool {
         (self.mobilities[first] == Mobility::Free || self.mobilities[second] == Mobility::Free)
             && (self.apart.is_empty() || !self.keeps_apart([self.classes[first], self.classes[second]]))
     }
@@ -154,11 +156,7 @@ impl Scene {
         let mesh = |collider: usize| match &self.shapes[collider] {
             Shape::Mesh(mesh) => Some(&**mesh),
             shape @ (Shape::Box { .. } | Shape::Hull(_) | Shape::Thread(_)) => {
-                let convert = || {
-                    shape
-                        .surface(THREAD_FACETS)
-                        .and_then(|surface| TriangleMesh::new(&surface.vertices, &surface.triangles).ok())
-                };
+                let convert = || shape.surface(THREAD_FACETS).and_then(|surface| TriangleMesh::of_surface(&surface));
                 self.meshes[collider].get_or_init(convert).as_ref()
             }
             _ => None,

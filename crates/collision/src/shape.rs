@@ -99,7 +99,7 @@ impl Shape {
 
     /// The lowest and the highest corner of a box around the shape at `pose`, in the parent's axes.
     pub fn corners(&self, pose: &Pose) -> [Vector3<f64>; 2] {
-        let bounds = self.bounds(pose);
+        let bounds = self.bounds(&self.prepared_pose(pose));
         [bounds.lower, bounds.upper]
     }
 
@@ -177,6 +177,18 @@ impl Shape {
             Self::Mesh(mesh) => mesh.radius,
             Self::Field(field) => field.bounds.upper.abs().sup(&field.bounds.lower.abs()).norm(),
             Self::Thread(thread) => thread.bounds().upper.abs().sup(&thread.bounds().lower.abs()).yz().norm(),
+        }
+    }
+
+    /// How much of the rotation vector `turn` changes the way that it faces others: none about a round shape's axis.
+    #[doc(hidden)]
+    pub fn turning(&self, pose: &Pose, turn: &Vector3<f64>) -> f64 {
+        match self {
+            Self::Plane | Self::Sphere { .. } => 0.0,
+            Self::Capsule { .. } | Self::Cylinder { .. } | Self::Dish(_) | Self::Thread(_) => {
+                turn.cross(&pose.rotation.matrix().column(2)).norm()
+            }
+            _ => turn.norm(),
         }
     }
 

@@ -1,9 +1,9 @@
 //! The pairs whose first group lies in one range. Shards share nothing, so threads can search them at once.
 
 use crate::broad::BroadPhase;
-use crate::contact::{Drift, PairId};
+use crate::contact::PairId;
 use crate::pair::{Manifold, Pair, Pools, Search};
-use crate::{Contact, Memory, Movement, Scene};
+use crate::{Contact, Memory, Movement, Scene, Trouble};
 use std::ops::Range;
 
 /// What all shards of one search read.
@@ -12,6 +12,7 @@ pub(crate) struct Survey<'a> {
     pub movements: &'a [Movement],
     pub broad: &'a BroadPhase,
     pub memory: &'a Memory,
+    pub stray_scale: f64,
     /// The contacts of this step's last search, with their solved impulses; none at its first.
     pub earlier: Option<&'a [Contact]>,
 }
@@ -24,10 +25,12 @@ pub(crate) struct Shard {
     pub contacts: Vec<Contact>,
     pub pairs: Vec<Pair>,
     pub is_revised: bool,
+    /// Whether the latest search changed any contact, if only by too little for another solve.
+    pub is_changed: bool,
     /// The colliders of the pairs whose contacts the latest search has all withdrawn.
     pub released: Vec<[usize; 2]>,
     /// These two are set when a step is finished.
-    pub drifts: Vec<Drift>,
+    pub troubles: Vec<Trouble>,
     pub deepest: Option<(f64, [usize; 2])>,
     earlier_pairs: Vec<Pair>,
     pools: Pools,
@@ -82,18 +85,17 @@ impl Shard {
     }
 
     pub fn search(&mut self, survey: &Survey<'_>) {
-        let Survey { scene, movements, broad, memory, earlier } = *survey;
+        let Survey { scene, movements, broad, memory, stray_scale, earlier } = *survey;
         if earlier.is_none() {
             self.begin(scene, movements);
         }
         broad.find_pairs(scene, movements, &self.groups, &mut self.near, &mut self.overlapping);
         self.merge_pairs(earlier.is_some());
         self.contacts.clear();
-        self.is_revised = false;
+        (self.is_revised, self.is_changed) = (false, false);
         self.released.clear();
         let mut remembered =
             &memory.contacts[memory.contacts.partition_point(|contact| contact.pair[0] < self.groups.start)..];
-        let mut drifts = &memory.drifts[memory.drifts.partition_point(|drift| drift.pair[0] < self.groups.start)..];
         for pair in &mut self.pairs {
             let (first, [own, other]) = (self.contacts.len(), [pair.id[2] as usize, pair.id[3] as usize]);
             let (moves, travel) = ([&movements[own], &movements[other]], broad.travel(movements, &pair.id));
@@ -113,7 +115,6 @@ impl Shard {
                 let is_revised = !is_apart
                     && ((!solved && pair.rest(remembered, travel, &mut self.contacts)) || {
                         let (meshes, swing) = (scene.as_meshes([own, other]), broad.swings[own] + broad.swings[other]);
-                        let drift = seek(&mut drifts, &pair.id, |drift| &drift.pair).first();
                         let search = Search {
                             shapes,
                             meshes,
@@ -121,7 +122,7 @@ impl Shard {
                             swing,
                             doubt,
                             remembered,
-                            drift,
+                            stray_scale,
                             solved,
                             cap: scene.contact_cap,
                         };
@@ -129,6 +130,7 @@ impl Shard {
                     });
                 self.contacts[first..].iter_mut().for_each(|contact| contact.revised = is_revised);
                 self.is_revised |= is_revised;
+                self.is_changed |= is_revised || pair.is_followed();
                 if is_revised && self.contacts.len() == first {
                     self.released.push([own, other]);
                 }
@@ -137,23 +139,22 @@ impl Shard {
         }
     }
 
-    /// Readies its share of the solved contacts for the next step, and lists its pairs' drifts.
-    pub fn finish(&mut self, scene: &Scene, movements: &[Movement], broad: &BroadPhase, contacts: &mut [Contact]) {
-        self.drifts.clear();
+    /// Readies its share of the solved contacts for the next step, and lists its pairs' troubles.
+    pub fn finish(&mut self, survey: &Survey<'_>, contacts: &mut [Contact]) {
+        let Survey { scene, movements, broad, stray_scale, .. } = *survey;
+        self.troubles.clear();
         self.deepest = None;
         for pair in &self.pairs {
-            if pair.depth > 0.0 && self.deepest.is_none_or(|deepest| pair.depth >= deepest.0) {
-                self.deepest = Some((pair.depth, [pair.id[2] as usize, pair.id[3] as usize]));
-            }
-            if pair.contacts.is_empty() {
-                continue;
-            }
-            let ([own, other], contacts) =
+            let (colliders, contacts) =
                 ([pair.id[2] as usize, pair.id[3] as usize], &mut contacts[pair.contacts.clone()]);
-            pair.hand_on(contacts, [&movements[own], &movements[other]], broad.travel(movements, &pair.id));
-            if !pair.is_resting && scene.moves(own) && scene.moves(other) && contacts.iter().any(Contact::is_loaded) {
-                let drift = movements[own].drift_against(&movements[other]);
-                self.drifts.extend(drift.map(|(shift, turn)| Drift { pair: pair.id, shift, turn }));
+            if pair.depth > 0.0 && self.deepest.is_none_or(|deepest| pair.depth >= deepest.0) {
+                self.deepest = Some((pair.depth, colliders));
+            }
+            self.troubles.extend(Trouble::of(pair, scene, contacts));
+            if !contacts.is_empty() {
+                let moves = colliders.map(|collider| &movements[collider]);
+                pair.hand_on(contacts, moves, broad.travel(movements, &pair.id));
+                pair.hand_on_strays(contacts, moves, 1.0 / stray_scale);
             }
         }
     }

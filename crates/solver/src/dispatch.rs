@@ -3,8 +3,8 @@
 use crate::progress::Progress;
 use crate::residual::Evaluation;
 use crate::route::{self, Route};
-use crate::{CONTACTS_PER_TASK, Method, Outcome, Problem, Report, Settings, Solution, Watch};
-use crate::{canal, direct, dot, laboratory, maps, pgs, subadmm, sweeps};
+use crate::{CONTACTS_PER_TASK, Outcome, Problem, Report, Settings, Solution, Watch};
+use crate::{canal, direct, laboratory, maps, pgs, subadmm, sweeps};
 
 /// A warm start is returned untouched only below this residual (m/s). One that merely meets the
 /// tolerance would repeat its error at every step, and so creep; an iteration makes it average out.
@@ -55,13 +55,7 @@ impl Solver {
     ) -> Report {
         assert_eq!(solution.velocities.len(), problem.dofs(), "wrong number of velocities");
         assert_eq!(solution.impulses.len(), problem.components(), "wrong number of impulses");
-        let (route, tolerance) = match settings.method {
-            Method::Auto => Route::choose(problem, settings, solution),
-            Method::Canal => (Route::Canal, settings.tolerance),
-            Method::SubAdmm => (Route::SubAdmm, settings.tolerance),
-            Method::Pgs => (Route::Pgs, settings.tolerance),
-            _ => (Route::Laboratory, settings.tolerance),
-        };
+        let (route, tolerance) = Route::of(problem, settings, solution);
         let mut progress = Progress::new(settings, route, tolerance, problem.contacts.len());
         if let Some(watch) = watch {
             progress = progress.watched_by(watch);
@@ -115,30 +109,25 @@ impl Solver {
         self.repair.widen(problem, clearance)
     }
 
-    /// About the least velocity that must be added to `velocities` for no contact to end below its normal bias, if
-    /// there were no friction. `problem` is left as it was.
+    /// About the least velocity that must be added to `velocities` for each rigid contact to end `pushes` (m/s) above its
+    /// normal bias, if there were no friction; and the most that it opens any of those. `problem` is left as it was.
     #[doc(hidden)]
-    pub fn separation(&mut self, problem: &mut Problem, velocities: &[f64]) -> &[f64] {
-        self.repair.separation(problem, velocities)
+    pub fn separation(&mut self, problem: &mut Problem, velocities: &[f64], pushes: &[f64]) -> (&[f64], f64) {
+        self.repair.separation(problem, velocities, pushes)
     }
 
-    /// How far (m/s) the worst rigid contact falls short of its normal bias at `velocities`.
+    /// Whether `problem` goes to Newton's method, which ends at the answer, and not to one that only comes near.
     #[doc(hidden)]
-    pub fn shortfall(&mut self, problem: &Problem, velocities: &[f64]) -> f64 {
+    pub fn is_exact(problem: &Problem, settings: &Settings, solution: &Solution) -> bool {
+        matches!(Route::of(problem, settings, solution).0, Route::Direct | Route::Canal)
+    }
+
+    /// J v.
+    #[doc(hidden)]
+    pub fn rates(&mut self, problem: &Problem, velocities: &[f64]) -> &[f64] {
         let Evaluation { rates, ports, .. } = &mut self.evaluation;
         rates.resize(problem.components(), 0.0);
         problem.apply_jacobian(velocities, ports, rates);
-        canal::shortfall(problem, rates)
-    }
-
-    /// ½ vᵀA v without any constraint, and at `velocities`.
-    #[doc(hidden)]
-    pub fn kinetic_energies(&mut self, problem: &Problem, velocities: &[f64]) -> [f64; 2] {
-        let momentum = &mut self.evaluation.velocities;
-        momentum.resize(problem.dofs(), 0.0);
-        [&problem.free, velocities].map(|velocities| {
-            problem.multiply_mass(velocities, momentum);
-            0.5 * dot(velocities, momentum)
-        })
+        rates
     }
 }

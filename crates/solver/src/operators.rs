@@ -102,17 +102,20 @@ impl Problem {
         }
     }
 
+    /// product ← A x within one subsystem.
+    #[inline(always)]
+    pub(crate) fn multiply_subsystem(&self, subsystem: &Subsystem, x: &[f64], product: &mut [f64]) {
+        match &subsystem.kind {
+            Kind::Tree(topology) => dynamics::multiply(topology, &self.matrices[subsystem.entries.clone()], x, product),
+            Kind::Body(index) => self.bodies[*index].multiply(x, product),
+            Kind::Sparse(block) => block.multiply(x, product),
+        }
+    }
+
     /// product ← A x.
     pub(crate) fn multiply_mass(&self, x: &[f64], product: &mut [f64]) {
         for subsystem in &self.subsystems {
-            let (x, product) = (&x[subsystem.dofs.clone()], &mut product[subsystem.dofs.clone()]);
-            match &subsystem.kind {
-                Kind::Tree(topology) => {
-                    dynamics::multiply(topology, &self.matrices[subsystem.entries.clone()], x, product);
-                }
-                Kind::Body(index) => self.bodies[*index].multiply(x, product),
-                Kind::Sparse(block) => block.multiply(x, product),
-            }
+            self.multiply_subsystem(subsystem, &x[subsystem.dofs.clone()], &mut product[subsystem.dofs.clone()]);
         }
     }
 

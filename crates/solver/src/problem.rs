@@ -175,6 +175,16 @@ impl Problem {
         Evaluation::default().of(self, impulses)
     }
 
+    /// x ← A⁻¹ x, within one subsystem.
+    pub fn solve_block(&self, handle: Handle, x: &mut [f64]) {
+        self.solve_subsystem(&self.subsystems[self.dof_owners[handle.first_dof]], x);
+    }
+
+    /// product ← A x, within one subsystem.
+    pub fn multiply_block(&self, handle: Handle, x: &[f64], product: &mut [f64]) {
+        self.multiply_subsystem(&self.subsystems[self.dof_owners[handle.first_dof]], x, product);
+    }
+
     /// Adds a kinematic tree. `axes` are its joints' twists about its reference point.
     ///
     /// # Panics

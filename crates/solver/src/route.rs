@@ -1,7 +1,7 @@
-//! What [`Method::Auto`](crate::Method::Auto) does with a problem. It looks at the problem's size, its
+//! What [`Method::Auto`] does with a problem. It looks at the problem's size, its
 //! masses and the last step's motion, and never at the clock, so a run repeats exactly.
 
-use crate::{Problem, Settings, Solution, direct};
+use crate::{Method, Problem, Settings, Solution, direct};
 
 /// From this many bodies on, a heap of them is granular. Up to the second count CANAL's factor is cheap
 /// enough for whatever else the island holds: robots, flat faces, or a mere chain of bodies.
@@ -29,7 +29,18 @@ pub(crate) enum Route {
 
 impl Route {
     /// The route, and the tolerance that is in force on it.
-    pub fn choose(problem: &Problem, settings: &Settings, solution: &Solution) -> (Self, f64) {
+    pub fn of(problem: &Problem, settings: &Settings, solution: &Solution) -> (Self, f64) {
+        let route = match settings.method {
+            Method::Auto => return Self::choose(problem, settings, solution),
+            Method::Canal => Self::Canal,
+            Method::SubAdmm => Self::SubAdmm,
+            Method::Pgs => Self::Pgs,
+            _ => Self::Laboratory,
+        };
+        (route, settings.tolerance)
+    }
+
+    fn choose(problem: &Problem, settings: &Settings, solution: &Solution) -> (Self, f64) {
         let (bodies, contacts) = (problem.bodies.len(), &problem.contacts);
         if contacts.is_empty() && problem.rows.len() <= direct::MAX_ROWS {
             return (Self::Direct, settings.tolerance);

@@ -40,6 +40,8 @@ pub(crate) struct ConnectionData {
     /// Along the axes, and about them.
     pub stiffness: [f64; 2],
     pub damping: f64,
+    /// The mechanism that its rows are added with.
+    pub owner: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,6 +49,12 @@ pub(crate) struct ConnectionState {
     pub impulses: [f64; 6],
     /// How far each error strayed in a step from what the velocity said, since paths curve.
     pub bends: [f64; 6],
+}
+
+impl ConnectionState {
+    pub fn scaled(&self, impulses: f64, bends: f64) -> Self {
+        Self { impulses: self.impulses.map(|own| own * impulses), bends: self.bends.map(|own| own * bends) }
+    }
 }
 
 /// A connection at one pair of poses.
@@ -58,7 +66,7 @@ pub(crate) struct Strain {
     /// In world axes.
     directions: [Vector; 3],
     /// Both bodies are pulled here, so that their two wrenches make no couple.
-    point: Vector,
+    pub point: Vector,
 }
 
 impl Strain {
@@ -82,6 +90,15 @@ impl Strain {
 impl ConnectionData {
     pub fn is_spring(&self) -> bool {
         matches!(self.kind, ConnectionKind::Spring { .. })
+    }
+
+    /// How much of the rotation vector `turn`, of a side whose frame is at `pose`, turns the directions that it holds.
+    pub fn turning(&self, pose: &Pose, turn: &Vector) -> f64 {
+        match self.kind {
+            ConnectionKind::Hinge { .. } => turn.cross(&(pose.rotation * Vector::z())).norm(),
+            ConnectionKind::Weld => turn.norm(),
+            _ => 0.0,
+        }
     }
 
     pub fn strain(&self, kinematics: &[Kinematics]) -> Strain {
@@ -136,7 +153,6 @@ impl Simulation {
 
     /// The force and the torque that a connection put on its first body in the last step, in world axes.
     pub fn connection_wrench(&self, connection: ConnectionId) -> Force {
-        let strain = self.model.connections[connection.0].strain(self.kinematics());
-        strain.total(&self.state.connections[connection.0].impulses, &strain.point) * (1.0 / self.model.step)
+        self.state.mean_wrench(&self.model, self.kinematics(), connection.0) * (1.0 / self.model.step)
     }
 }

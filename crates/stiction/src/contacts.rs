@@ -53,7 +53,8 @@ enum Point<'a> {
 
 impl Simulation {
     fn touches(&self) -> impl ExactSizeIterator<Item = Touch<'_>> {
-        let (rigid, on_skins) = (self.state.memory.contacts(), self.state.memory.skin_contacts());
+        let memory = self.state.mean_contacts();
+        let (rigid, on_skins) = (memory.contacts(), memory.skin_contacts());
         (0..rigid.len() + on_skins.len()).map(move |index| match rigid.get(index) {
             Some(contact) => {
                 let sides = contact.colliders().map(|collider| &self.model.colliders[collider]);
@@ -95,7 +96,8 @@ impl Simulation {
         }
     }
 
-    /// The contacts of the last step.
+    /// The contacts of the last step. One of a divided island is listed again for each sub-step in which its normal
+    /// was another, each with its share of the mean force.
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = Contact> {
         self.touches().map(|touch| {
             let Touch { sides, normal, impulse, .. } = touch;

@@ -1,9 +1,9 @@
 //! What is summed over a state: inertia, energy and extent.
 
-use crate::model::Mount;
-use crate::{BodyId, BodyKind, Pose, Simulation};
+use crate::pace::Past;
+use crate::{BodyId, BodyKind, Motion, Simulation};
 use nalgebra::{Matrix3, Vector3};
-use stiction_dynamics::SpatialInertia;
+use stiction_dynamics::{self as dynamics, Kinematics, SpatialInertia};
 
 impl Simulation {
     /// The mass of a body and all that is fixed to it, and their inertia about their centre of mass, in world axes.
@@ -14,19 +14,33 @@ impl Simulation {
         (inertia.mass(), inertia.about_center())
     }
 
-    /// Of all bodies, links and rotors, in joules.
+    /// Of all bodies, links and rotors, in joules. A robot's velocities are the means over its last sub-step, so they are
+    /// taken at the pose in the middle of that.
     pub fn kinetic_energy(&self) -> f64 {
-        let rotors = self.model.armatures.iter().zip(&self.state.velocities);
-        let mut energy: f64 = rotors.map(|(armature, velocity)| 0.5 * armature * velocity * velocity).sum();
-        for (index, kinematics) in self.kinematics().iter().enumerate() {
-            for (link, inertia) in kinematics.inertias().iter().enumerate() {
-                let twist = self.model.link_twist(
-                    self.kinematics(),
-                    &self.state.velocities,
-                    &Mount { mechanism: index, link, offset: Pose::identity() },
+        let (mut energy, mut middle, mut twists) = (0.0, Kinematics::default(), Vec::new());
+        for (index, mechanism) in self.model.mechanisms.iter().enumerate().filter(|(_, own)| own.is_moving_tree()) {
+            let (mut kinematics, reported) =
+                (&self.kinematics()[index], &self.state.velocities[mechanism.dofs.clone()]);
+            let mut velocities = std::borrow::Cow::Borrowed(reported);
+            if let (Past::Parts(parts), false) = (self.state.paces[index].past, mechanism.joints.is_empty()) {
+                let mut positions = self.state.positions[mechanism.positions.clone()].to_vec();
+                let leads = &self.state.leads[mechanism.leads.clone()];
+                velocities.to_mut().iter_mut().zip(leads).for_each(|(velocity, lead)| *velocity += lead);
+                dynamics::integrate(
+                    &mechanism.tree,
+                    &mut positions,
+                    &velocities,
+                    -0.5 * self.model.step / f64::from(parts),
                 );
-                energy += 0.5 * twist.dot(&inertia.apply(&twist));
+                dynamics::forward_kinematics(&mechanism.tree, &positions, &mut middle);
+                kinematics = &middle;
             }
+            twists.resize(kinematics.inertias().len(), Motion::ZERO);
+            dynamics::link_twists(mechanism.tree.topology(), kinematics.axes(), &velocities, &mut twists);
+            let links =
+                kinematics.inertias().iter().zip(&twists).map(|(inertia, twist)| twist.dot(&inertia.apply(twist)));
+            let rotors = self.model.armatures[mechanism.dofs.clone()].iter().zip(&*velocities);
+            energy += 0.5 * links.chain(rotors.map(|(armature, velocity)| armature * velocity * velocity)).sum::<f64>();
         }
         energy + self.model.flexibles.iter().map(|flexible| flexible.kinetic_energy(&self.state)).sum::<f64>()
     }

@@ -76,6 +76,12 @@ pub(crate) struct Mechanism {
     pub tasks: Range<usize>,
     /// The connections whose rows are added with its own.
     pub connections: Vec<usize>,
+    /// Every connection that holds it, and by which side.
+    pub anchors: Vec<(usize, usize)>,
+    /// A robot's share of the state's leads.
+    pub leads: Range<usize>,
+    /// Itself, or a robot's root link.
+    pub body: BodyId,
     /// Whether forces can move any of it.
     pub yields: bool,
     /// A flexible body's index. Its `dofs` are its nodes', and its tree stands still at the origin.
@@ -118,6 +124,8 @@ pub(crate) struct BodyData {
 pub(crate) struct Collider {
     pub body: BodyId,
     pub mount: Mount,
+    /// How far its origin lies from that of the shape as it was given, in its own axes.
+    pub centre: Vector,
     pub moves: bool,
     /// Whether forces can move it.
     pub yields: bool,
@@ -178,6 +186,10 @@ pub struct Model {
     pub(crate) accuracy: Option<f64>,
     pub(crate) solver: SolverSettings,
     pub(crate) mechanisms: Vec<Mechanism>,
+    /// Those that have joints.
+    pub(crate) robots: Vec<usize>,
+    /// Whether any pair has restitution.
+    pub(crate) bounces: bool,
     pub(crate) bodies: Vec<BodyData>,
     pub(crate) joints: Vec<JointData>,
     pub(crate) tasks: Vec<Task>,
@@ -349,6 +361,8 @@ impl Model {
             accuracy: None,
             solver,
             mechanisms: Vec::new(),
+            robots: Vec::new(),
+            bounces: false,
             bodies: Vec::new(),
             joints: Vec::new(),
             tasks: Vec::new(),
@@ -376,11 +390,19 @@ impl Model {
         state.velocities.resize(dofs.end, 0.0);
         state.loads.push(Force::ZERO);
         state.settled.push(false);
+        state.paces.push(Default::default());
+        let has_joints = tree.topology().links() > 1;
+        let leads = state.leads.len()..state.leads.len() + if has_joints { dofs.len() } else { 0 };
+        state.leads.resize(leads.end, 0.0);
+        self.robots.extend(has_joints.then_some(self.mechanisms.len()));
         self.armatures.resize(dofs.end, 0.0);
         let (joints, colliders) = (joints..joints + tree.topology().links() - 1, colliders..colliders);
         self.mechanisms.push(Mechanism {
             name: name.into(),
             connections: Vec::new(),
+            anchors: Vec::new(),
+            leads,
+            body: BodyId(self.bodies.len()),
             yields: !dofs.is_empty(),
             flexible: None,
             tree,

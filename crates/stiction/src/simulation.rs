@@ -9,7 +9,7 @@ use std::sync::Arc;
 use stiction_dynamics::Kinematics;
 
 /// A [`Model`], its present [`State`], and working memory. Once that memory has seen the busiest
-/// step, stepping allocates nothing. Ids from another model give wrong answers or a panic.
+/// step, stepping allocates nothing, unless there is a flexible body or a very large island. Ids from another model give wrong answers or a panic.
 ///
 /// ```
 /// use stiction::{Body, Builder, Mass, Shape, Simulation};
@@ -131,7 +131,8 @@ impl Simulation {
     /// The step's length, gravity and the solver may differ. A snapshot counts steps, so with another length its
     /// [`time`](Self::time) is another, and so is its place among the waypoints.
     pub fn restore(&mut self, state: &State) -> Result<(), Error> {
-        state.check(&self.original).map(|()| self.assume(state))
+        let state = state.upgraded(&self.original);
+        state.check(&self.original).map(|()| self.assume(&state))
     }
 
     /// Returns to time zero, with the model's drives, masses and friction.
@@ -141,10 +142,9 @@ impl Simulation {
 
     fn assume(&mut self, state: &State) {
         (self.report, self.failure) = Default::default();
-        let old = std::mem::replace(&mut self.state, state.clone());
-        self.state.memory = old.memory;
-        self.state.memory.assign(&state.memory);
-        if (&old.masses, &old.frictions) != (&state.masses, &state.frictions) {
+        let has_other_overrides = (&self.state.masses, &self.state.frictions) != (&state.masses, &state.frictions);
+        self.state.assign(state);
+        if has_other_overrides {
             self.apply_overrides();
         }
         (0..self.model.mechanisms.len()).for_each(|mechanism| self.refresh(mechanism));
@@ -152,7 +152,7 @@ impl Simulation {
 
     /// Catches up with a mechanism's positions or masses, after they were set from outside.
     pub(crate) fn refresh(&mut self, mechanism: usize) {
-        self.scratch.frames.refresh(&self.model, &self.state, mechanism);
+        self.scratch.trial.frames.refresh(&self.model, &self.state, mechanism);
     }
 
     /// In seconds: the number of steps times their length.
@@ -182,7 +182,7 @@ impl Simulation {
         finite_pose(pose).and(finite("velocity", &velocity.to_array()))?;
         self.state.place(&self.model.mechanisms[mechanism], &self.model.bodies[body.0].mount.offset, pose, velocity);
         self.refresh(mechanism);
-        self.state.memory.disturb();
+        self.state.disturb(&self.model, mechanism);
         Ok(())
     }
 
@@ -225,22 +225,22 @@ impl Simulation {
             }
         }
         self.refresh(mechanism);
-        self.state.memory.disturb();
+        self.state.disturb(&self.model, mechanism);
         Ok(())
     }
 
     pub(crate) fn mount_pose(&self, mount: &Mount) -> Pose {
-        self.scratch.frames.now[mount.mechanism].poses()[mount.link] * mount.offset
+        self.scratch.trial.frames.now[mount.mechanism].poses()[mount.link] * mount.offset
     }
 
     pub(crate) fn mount_velocity(&self, mount: &Mount) -> Motion {
         let twist = self.model.link_twist(self.kinematics(), &self.state.velocities, mount);
-        let arm = self.mount_pose(mount).translation.vector - self.scratch.frames.now[mount.mechanism].origin();
+        let arm = self.mount_pose(mount).translation.vector - self.scratch.trial.frames.now[mount.mechanism].origin();
         Motion::new(twist.at(&arm), twist.angular)
     }
 
     pub(crate) fn kinematics(&self) -> &[Kinematics] {
-        &self.scratch.frames.now
+        &self.scratch.trial.frames.now
     }
 }
 

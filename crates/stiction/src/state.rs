@@ -2,8 +2,10 @@
 
 use crate::connection::ConnectionState;
 use crate::identity::Identity;
+use crate::means::Means;
 use crate::model::Mechanism;
 use crate::overrides::Override;
+use crate::pace::{Pace, Past};
 use crate::{CartesianDrive, Drive, Error, Force, Model, Motion, Pose};
 use nalgebra::UnitQuaternion;
 use stiction_collision::Memory;
@@ -34,6 +36,10 @@ pub struct State {
     pub(crate) steps: u64,
     pub(crate) positions: Vec<f64>,
     pub(crate) velocities: Vec<f64>,
+    /// For each velocity of a robot, what its next step starts from beyond that: the correction of its Coriolis forces.
+    pub(crate) leads: Vec<f64>,
+    /// By mechanism.
+    pub(crate) paces: Vec<Pace>,
     /// For each mechanism, the force at its root link's centre of mass, and the torque.
     pub(crate) loads: Vec<Force>,
     pub(crate) drives: Vec<Drive>,
@@ -41,7 +47,7 @@ pub struct State {
     /// Those that differ from the model's, in the bodies' order.
     pub(crate) masses: Vec<Override>,
     pub(crate) frictions: Vec<Override>,
-    /// The last step's impulses, from which the next solve starts.
+    /// The last sub-step's forces times the length of a step, from which the next solve starts.
     pub(crate) joint_impulses: Vec<JointImpulses>,
     pub(crate) cartesian_impulses: Vec<[f64; 6]>,
     /// For each mechanism, whether its island's impulses needed no correction.
@@ -52,6 +58,9 @@ pub struct State {
     /// For each sensor, what it measured during the last step.
     pub(crate) readings: Vec<[f64; 6]>,
     pub(crate) memory: Memory,
+    pub(crate) means: Means,
+    /// Whether it was read from a snapshot of format 1, and has yet to be [fitted](Self::upgraded) to its model.
+    pub(crate) is_format_1: bool,
 }
 
 impl State {
@@ -61,6 +70,8 @@ impl State {
             steps: 0,
             positions: Vec::new(),
             velocities: Vec::new(),
+            leads: Vec::new(),
+            paces: Vec::new(),
             loads: Vec::new(),
             drives: Vec::new(),
             cartesian_drives: Vec::new(),
@@ -73,7 +84,61 @@ impl State {
             on_trajectory: Vec::new(),
             readings: Vec::new(),
             memory: Memory::default(),
+            means: Means::default(),
+            is_format_1: false,
         }
+    }
+
+    /// Becomes a copy of `other`, and keeps the room that it has grown.
+    pub(crate) fn assign(&mut self, other: &Self) {
+        macro_rules! copy {
+            ($($field:ident),*) => {
+                let Self { $($field,)* memory, means } = other;
+                $(self.$field.clone_from($field);)*
+                self.memory.assign(memory);
+                self.means.assign(means);
+            };
+        }
+        copy! {
+            identity, steps, positions, velocities, leads, paces, loads, drives, cartesian_drives, masses, frictions,
+            joint_impulses, cartesian_impulses, settled, connections, on_trajectory, readings, is_format_1
+        }
+    }
+
+    /// Takes from `other` all that a step changes of the mechanisms that are `chosen`. Both have means.
+    pub(crate) fn adopt(&mut self, model: &Model, other: &Self, chosen: &[bool]) {
+        for (index, mechanism) in model.mechanisms.iter().enumerate().filter(|(index, _)| chosen[*index]) {
+            macro_rules! copy {
+                ($range:expr => $($($field:ident).+),*) => {
+                    $(self.$($field).+[$range.clone()].copy_from_slice(&other.$($field).+[$range.clone()]);)*
+                };
+            }
+            copy!(mechanism.flexible.map_or(&mechanism.positions, |own| &model.flexibles[own].positions) => positions);
+            copy!(mechanism.dofs => velocities);
+            copy!(mechanism.leads => leads);
+            copy!(index..=index => paces, settled);
+            copy!(mechanism.joints => drives, joint_impulses, means.efforts);
+            copy!(mechanism.tasks => cartesian_drives, cartesian_impulses);
+            for &connection in &mechanism.connections {
+                copy!(connection..=connection => connections, means.wrenches);
+            }
+        }
+        for (index, _) in model.sensors.iter().enumerate().filter(|(_, sensor)| chosen[sensor.frame.mechanism]) {
+            self.readings[index] = other.readings[index];
+        }
+        let is_collider =
+            |collider: usize| model.colliders[collider].yields && chosen[model.colliders[collider].mount.mechanism];
+        let is_skin = |skin: usize| chosen[model.flexibles[skin].surface.mount.mechanism];
+        self.memory.adopt(&other.memory, is_collider, is_skin);
+        self.means.contacts.adopt(&other.means.contacts, is_collider, is_skin);
+    }
+
+    /// Call this when a mechanism's positions or velocities have been set from outside.
+    pub(crate) fn disturb(&mut self, model: &Model, index: usize) {
+        let pace = &mut self.paces[index];
+        *pace = Pace { past: if pace.past == Past::Nothing { Past::Nothing } else { Past::Set }, ..Pace::default() };
+        self.leads[model.mechanisms[index].leads.clone()].fill(0.0);
+        self.memory.disturb();
     }
 
     /// The number of steps taken.
@@ -103,6 +168,8 @@ impl State {
             [
                 state.positions.len(),
                 state.velocities.len(),
+                state.leads.len(),
+                state.paces.len(),
                 state.loads.len(),
                 state.drives.len(),
                 state.cartesian_drives.len(),
@@ -138,7 +205,11 @@ impl State {
         let mut impulses =
             self.joint_impulses.iter().flatten().chain(self.cartesian_impulses.iter().flatten()).chain(connections);
         require(impulses.all(|impulse| impulse.abs() <= MAX_IMPULSE), "impulses")?;
-        require(self.memory.fits(&model.scene), "contacts")?;
+        require(self.memory.fits(&model.scene) && self.means.fit(model), "contacts")?;
+        require(
+            self.paces.iter().all(Pace::is_sound) && self.leads.iter().all(|lead| lead.abs() <= MAX_POSITION),
+            "sub-steps",
+        )?;
         require(names_bodies(&self.masses) && names_bodies(&self.frictions), "masses or friction")?;
         require(
             !model.tasks.iter().flat_map(|task| &task.joints).any(|&joint| self.drives[joint].is_exact()),

@@ -6,6 +6,7 @@ use crate::{MassProperties, Shape, ShapeError, Surface, Vector};
 use nalgebra::Vector3;
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::Arc;
 
 /// Cells along the longest side of the grid on which a field's surface is found.
 const CELLS: f64 = 40.0;
@@ -60,7 +61,9 @@ pub trait Field: Send + Sync {
 
 /// A [`Field`], with the triangles that it is drawn and weighed by.
 pub struct FieldShape {
-    field: Box<dyn Field>,
+    field: Arc<dyn Field>,
+    /// Where this shape's origin is in the field's frame.
+    origin: Vector,
     pub(crate) surface: Surface,
     pub(crate) bounds: Bounds,
     /// The side of a grid cell.
@@ -125,16 +128,30 @@ impl FieldShape {
         if mass.volume.is_nan() || mass.volume <= 0.0 {
             return Err(ShapeError(format!("the field is nowhere negative on a grid of {cell} m within its bounds")));
         }
-        Ok(Self { field: Box::new(field), surface, bounds, cell, error, mass })
+        Ok(Self { field: Arc::new(field), origin: Vector::zeros(), surface, bounds, cell, error, mass })
+    }
+
+    pub(crate) fn moved(&self, shift: &Vector) -> Self {
+        let (mut surface, mass) =
+            (self.surface.clone(), MassProperties { center: self.mass.center + shift, ..self.mass });
+        surface.vertices.iter_mut().for_each(|vertex| *vertex += shift);
+        Self {
+            field: self.field.clone(),
+            origin: self.origin - shift,
+            surface,
+            bounds: self.bounds.moved(shift),
+            mass,
+            ..*self
+        }
     }
 
     #[inline]
     pub(crate) fn distance(&self, point: &Vector) -> f64 {
-        self.field.distance(point)
+        self.field.distance(&(point + self.origin))
     }
 
     #[inline]
     pub(crate) fn sample(&self, point: &Vector) -> Sample {
-        sample(&*self.field, point)
+        sample(&*self.field, &(point + self.origin))
     }
 }

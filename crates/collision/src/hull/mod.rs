@@ -90,6 +90,14 @@ impl Hull {
         Ok(Self { vertices, triangles, faces, edges, neighbours, vertex_faces, extremes, bounds, radius, mass })
     }
 
+    pub(crate) fn moved(&self, shift: &Vector) -> Self {
+        let mut hull = Self { bounds: self.bounds.moved(shift), ..self.clone() };
+        hull.vertices.iter_mut().for_each(|vertex| *vertex += shift);
+        hull.radius = hull.vertices.iter().map(Vector::norm).fold(0.0, f64::max);
+        hull.mass.center += shift;
+        hull
+    }
+
     /// The corners.
     pub fn vertices(&self) -> &[Vector3<f64>] {
         &self.vertices

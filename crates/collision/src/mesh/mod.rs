@@ -77,6 +77,8 @@ pub(crate) struct Facet {
 /// A closed surface of triangles, concave or not, ready for exact collision.
 #[derive(Clone, Debug)]
 pub struct TriangleMesh {
+    /// The point of its frame from which all else here is measured.
+    pub(crate) centre: Vector,
     pub(crate) surface: Surface,
     pub(crate) facets: Vec<Facet>,
     pub(crate) nodes: Vec<Node>,
@@ -96,18 +98,35 @@ impl TriangleMesh {
     /// Welds the vertices, turns the triangles outwards, and makes an open surface a thin sheet.
     pub fn new(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
         Shape::check_points(vertices)?;
-        repair::close(vertices, triangles, true).map(Self::prepare)
+        repair::close(vertices, triangles, true).map(Self::prepare_centred)
     }
 
     /// The same, but an open surface is refused, before most of the work.
     #[doc(hidden)]
     pub fn solid(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
         Shape::check_points(vertices)?;
-        repair::close(vertices, triangles, false).map(Self::prepare)
+        repair::close(vertices, triangles, false).map(Self::prepare_centred)
+    }
+
+    /// The stand-in for a shape of another kind, about that shape's origin.
+    pub(crate) fn of_surface(surface: &Surface) -> Option<Self> {
+        repair::close(&surface.vertices, &surface.triangles, true).map(Self::prepare).ok()
+    }
+
+    /// With its middle as its frame's origin.
+    pub(crate) fn centred(&self) -> Self {
+        Self { centre: Vector::zeros(), ..self.clone() }
+    }
+
+    fn prepare_centred((mut surface, twins, repairs): (Surface, Vec<u32>, Repairs)) -> Self {
+        let centre = Bounds::of_points(&surface.vertices).center();
+        surface.vertices.iter_mut().for_each(|vertex| *vertex -= centre);
+        Self { centre, ..Self::prepare((surface, twins, repairs)) }
     }
 
     fn prepare((surface, twins, repairs): (Surface, Vec<u32>, Repairs)) -> Self {
         let mut mesh = Self {
+            centre: Vector::zeros(),
             facets: Vec::new(),
             nodes: Vec::with_capacity(2 * surface.triangles.len()),
             trees: FeatureTrees::default(),

@@ -18,7 +18,7 @@ impl Search<'_> {
     /// A bound on how far the two surfaces move against each other. Unlike their separate motions, it
     /// is small for parts that are carried together.
     pub(super) fn relative_travel(&self) -> f64 {
-        let small = usize::from(self.shapes[1].radius() < self.shapes[0].radius());
+        let small = self.smaller();
         let (own, other, shape) = (self.movements[small], self.movements[1 - small], self.shapes[small]);
         let (arm, turn) = (own.start.translation.vector - other.start.translation.vector, own.turn - other.turn);
         let shift = own.shift - other.displacement(&arm);
@@ -70,15 +70,15 @@ impl Search<'_> {
         }
 
         let (known, overlap) = (contacts.len(), (-start_gap).max(0.0));
-        let mut must_walk = self.solved || travel > self.stride();
+        // A pair that is followed would leave its curve in the guessed motion, which is straight.
+        let mut must_walk = self.solved || (travel > self.stride() && !pair.is_followed());
         if !self.solved {
-            let bonus = self.bonus();
+            let (bonus, is_curved) = (self.bonus(), pair.is_followed() || self.strayed());
             reducer.clear();
             for (index, point) in start.iter().enumerate().filter(|(_, point)| point.gap <= reach) {
                 let (predicted, bonus) = (point.gap + self.opening(&point.arms, &point.normal), bonus(point.key));
-                // One that is closing may be a ghost, unless the pair is being carried as one.
-                let floor =
-                    if point.gap < 0.0 { point.gap } else { 0.0 } - if self.drift.is_some() { MARGIN } else { 1e-8 };
+                // One that is closing may be a ghost, unless the pair moves on a curve.
+                let floor = if point.gap < 0.0 { point.gap } else { 0.0 } - if is_curved { MARGIN } else { 1e-8 };
                 if (point.gap < MARGIN && predicted > floor) || bonus > 0.0 {
                     reducer.offer(
                         index,
@@ -87,7 +87,7 @@ impl Search<'_> {
                         predicted - point.gap.clamp(-LEVEL, LEVEL) - bonus,
                     );
                 } else {
-                    must_walk |= predicted < MARGIN;
+                    must_walk |= predicted < MARGIN && !pair.is_followed();
                 }
             }
             let listed = if must_walk { reducer.offered() } else { reducer.choose(self.reduction()) };
@@ -159,13 +159,27 @@ impl Search<'_> {
     }
 
     /// What tolerances on depth are scaled by, so that they stay well within the thinner shape.
-    fn fineness(&self) -> f64 {
+    pub(super) fn fineness(&self) -> f64 {
         (self.shapes[0].thickness().min(self.shapes[1].thickness()) / (4.0 * MARGIN)).clamp(0.01, 1.0)
     }
 
     /// How far the pair may move between two looks without either shape passing through the other.
-    fn stride(&self) -> f64 {
+    pub(super) fn stride(&self) -> f64 {
         self.shapes[0].thickness() + self.shapes[1].thickness()
+    }
+
+    /// Whether a solved motion, which starts at `gap` and has the manifold `end`, is anywhere deeper than `depth`.
+    pub(super) fn cuts_deeper(
+        &self,
+        depth: f64,
+        travel: f64,
+        gap: f64,
+        end: &[Point],
+        narrow: &mut NarrowPhase,
+        points: &mut Vec<Point>,
+    ) -> bool {
+        Walk { search: self, travel, allowed: depth, midway: depth, end: Some(end), time: 0.0, gap }
+            .next_hit(narrow, points)
     }
 }
 

@@ -13,7 +13,7 @@ const MAX_ADVANCES: usize = 24;
 
 /// The overlap (m) that a step may add before it is solved again: a micrometre, and a little of the
 /// pair's `travel`, so that a fast tumble is not solved many times for its last hundredth.
-fn tolerance(travel: f64) -> f64 {
+pub(super) fn tolerance(travel: f64) -> f64 {
     (1e-6 + 0.02 * travel).min(MARGIN)
 }
 

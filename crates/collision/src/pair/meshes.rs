@@ -195,8 +195,7 @@ impl Search<'_> {
             Facing::Swept { point, end, at_once } => {
                 let mut contact = self.contact(id, &point, 0.0, if at_once { f64::INFINITY } else { 0.0 });
                 // The point's true path bends away from the straight one that the solver sees.
-                (contact.gap, contact.is_straight) =
-                    (contact.gap + (end - point.gap) - self.opening(&contact.arms, &contact.normal), false);
+                contact.gap = contact.gap + (end - point.gap) - self.opening(&contact.arms, &contact.normal);
                 (overlap, ends_deep) = (overlap.max(contact.overlap), ends_deep || end < -sweep.depth_limit);
                 candidates.push(contact);
             }

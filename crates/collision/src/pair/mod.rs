@@ -2,12 +2,15 @@
 
 mod concave;
 mod convex;
+mod curved;
 mod meshes;
 mod resting;
 
-use crate::contact::{Drift, PairId};
+use crate::contact::{PairId, inherit_strays};
+use crate::movement::Relative;
 use crate::reduce::{Reducer, Reduction};
 use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Shape, TriangleMesh, Vector, field};
+use curved::Path;
 use meshes::{MeshPools, Searched};
 use nalgebra::Rotation3;
 use std::ops::Range;
@@ -19,6 +22,11 @@ const GRAZE: f64 = 10e-6;
 const LEVEL: f64 = 1e-7;
 /// The first band in which two meshes' fields are searched, as a share of the smaller one's radius.
 const BAND: f64 = 0.01;
+/// Two colliders are carried together if their turns differ by less than this share, and this angle (rad).
+const CARRIED_SHARE: f64 = 0.2;
+const CARRIED_TURN: f64 = 1e-5;
+/// A smaller stray (m) is rounding.
+const ROUNDING: f64 = 1e-12;
 
 /// A manifold in a pool of points. If it is empty, the shapes are further apart than `reach`.
 #[derive(Clone, Default)]
@@ -53,6 +61,11 @@ pub(crate) struct Pair {
     searched: Option<Searched>,
     /// Whether two meshes meet by their fields in this step: they start deep in each other, or tumble.
     by_fields: bool,
+    path: Path,
+    /// How far (rad) the normal of a loaded contact turns along a concave shape.
+    pub turn: f64,
+    /// Σ |λ · error| of the strays that its passes gave up on.
+    pub unmet: f64,
 }
 
 impl Pair {
@@ -67,7 +80,39 @@ impl Pair {
         let end = std::mem::take(&mut self.end);
         self.start = if continues { end } else { Manifold::default() };
         (self.contacts, self.depth, self.is_resting, self.by_fields) = (0..0, 0.0, false, false);
-        self.searched = None;
+        (self.searched, self.path, self.turn, self.unmet) = (None, Path::Straight, 0.0, 0.0);
+    }
+
+    /// Whether a check changes its contacts even when it asks for no solve.
+    #[inline(always)]
+    pub fn is_followed(&self) -> bool {
+        self.path != Path::Straight
+    }
+
+    /// At the end of a step: leaves in each contact the stray to expect in the next, times `scale`.
+    #[inline]
+    pub fn hand_on_strays(&self, contacts: &mut [Contact], movements: [&Movement; 2], scale: f64) {
+        let [first, second] = movements.map(|movement| movement.turn);
+        // A link moves on a curve, and what it holds in a straight line. Left alone, that would be a creep through every grasp.
+        let is_carried = || {
+            let moves = |movement: &Movement| movement.shift != Vector::zeros() || movement.turn != Vector::zeros();
+            movements.into_iter().all(moves)
+                && (first - second).norm() <= CARRIED_SHARE * first.norm().max(second.norm()) + CARRIED_TURN
+                && contacts.iter().any(Contact::is_loaded)
+        };
+        if let Path::Followed(_) = self.path {
+            let frame = movements[1 - Relative::mover(movements)].rotation();
+            contacts.iter_mut().for_each(|contact| contact.stray = frame * contact.stray * scale);
+        } else if !self.is_resting && is_carried() {
+            let relative = Relative::new(movements);
+            for contact in contacts {
+                let [first, second] = [0, 1].map(|side| movements[side].displacement(&contact.arms[side]));
+                let stray = relative.slip(&contact.arms[relative.mover]) - (first - second);
+                contact.stray = if stray.amax() > ROUNDING { relative.frame * stray * scale } else { Vector::zeros() };
+            }
+        } else {
+            contacts.iter_mut().for_each(|contact| contact.stray = Vector::zeros());
+        }
     }
 
     /// Whether a convex pair is known to be too far apart for `travel` to matter. What is left of that
@@ -109,8 +154,8 @@ pub(crate) struct Search<'a> {
     pub remembered: &'a [Contact],
     /// Whether the motion is a solve's answer, and not only a guess.
     pub solved: bool,
-    /// The pair's drift in the last step, which is the best guess for this one's.
-    pub drift: Option<&'a Drift>,
+    /// What the remembered strays are scaled by: the square of this step's share of a whole one.
+    pub stray_scale: f64,
     /// The most contacts that one search of a concave pair may add.
     pub cap: usize,
 }
@@ -121,10 +166,33 @@ impl Search<'_> {
         self.movements[0].shift - self.movements[1].shift
     }
 
-    /// The change of gap over the whole step, to first order.
+    /// How far the first point moves from the second over the whole step, to first order.
+    #[inline(always)]
+    fn sliding(&self, arms: &[Vector; 2]) -> Vector {
+        self.movements[0].displacement(&arms[0]) - self.movements[1].displacement(&arms[1])
+    }
+
+    /// The change of gap, likewise.
     #[inline(always)]
     fn opening(&self, arms: &[Vector; 2], normal: &Vector) -> f64 {
-        normal.dot(&(self.movements[0].displacement(&arms[0]) - self.movements[1].displacement(&arms[1])))
+        normal.dot(&self.sliding(arms))
+    }
+
+    #[inline(always)]
+    fn is_convex(&self) -> bool {
+        self.shapes[0].is_convex() && self.shapes[1].is_convex()
+    }
+
+    /// The side with the smaller shape.
+    #[inline]
+    fn smaller(&self) -> usize {
+        usize::from(self.shapes[1].radius() < self.shapes[0].radius())
+    }
+
+    /// Whether its paths curved in the last step.
+    #[inline]
+    fn strayed(&self) -> bool {
+        self.remembered.iter().any(|old| old.stray != Vector::zeros())
     }
 
     #[inline(always)]
@@ -135,24 +203,44 @@ impl Search<'_> {
     /// Brings the pair's contacts, `contacts[first..]`, up to date. Returns whether they changed.
     #[inline]
     pub fn revise(&self, pair: &mut Pair, pools: &mut Pools, contacts: &mut Vec<Contact>, first: usize) -> bool {
-        let changed = if let Some(meshes) = self.meshes {
+        if let Some(shapes) = self.hull_and_plane() {
+            return Search { shapes, ..*self }.revise(pair, pools, contacts, first);
+        }
+        let touches = || match self.solved {
+            true => contacts[first..].iter().any(|old| old.is_at_start && old.is_loaded() && old.separation < MARGIN),
+            false => self.remembered.iter().any(Contact::is_loaded),
+        };
+        if pair.path == Path::Straight && self.curves() && touches() {
+            pair.path = Path::Followed(0);
+        }
+        let is_off = self.solved && matches!(pair.path, Path::Followed(_)) && {
+            let is_off = self.follow(pair, pools, contacts, first);
+            if pair.path != Path::Left {
+                return is_off;
+            }
+            is_off
+        };
+        let by_features = self.meshes.filter(|_| pair.path == Path::Straight);
+        let changed = if let Some(meshes) = by_features {
             self.revise_meshes(meshes, pair, pools, contacts, first)
-        } else if self.shapes[0].is_convex() && self.shapes[1].is_convex() && !self.may_turn_through() {
+        } else if self.is_convex() && !self.may_turn_through() {
             self.revise_convex(pair, pools, contacts, first)
-        } else if let Some(shapes) = self.hull_and_plane() {
-            Search { shapes, ..*self }.revise_convex(pair, pools, contacts, first)
         } else {
             self.revise_concave(pair, pools, contacts, first)
         };
-        if let Some(drift) = self.drift {
-            for contact in &mut contacts[first..] {
-                contact.drift = drift.shift + drift.turn.cross(&contact.arms[0]);
-                if std::mem::take(&mut contact.is_straight) {
-                    contact.gap += contact.normal.dot(&contact.drift);
-                }
-            }
+        if !self.solved && pair.is_followed() {
+            self.lean(pair, &pools.start_points[pair.start.points.clone()], contacts, first);
         }
-        changed
+        if !self.solved && self.strayed() {
+            // Features are swept along their true paths, so their gaps have their bends.
+            inherit_strays(
+                self.remembered,
+                &mut contacts[first..],
+                self.stray_scale,
+                by_features.is_none() || pair.by_fields,
+            );
+        }
+        changed || is_off
     }
 
     /// Whether the curve of a corner's path could take one convex shape halfway through the other, where their
@@ -252,8 +340,8 @@ impl Search<'_> {
             impulse: Vector::zeros(),
             revised: true,
             measured_at_end: false,
-            drift: Vector::zeros(),
-            is_straight: time == 0.0,
+            stray: Vector::zeros(),
+            is_at_start: time == 0.0,
         }
     }
 }

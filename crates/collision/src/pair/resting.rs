@@ -30,8 +30,8 @@ impl Pair {
             contacts.extend(remembered.iter().map(|old| Contact {
                 gap: old.separation - old.separation.clamp(-LEVEL, LEVEL),
                 overlap: (-old.separation - LEVEL).max(0.0),
-                drift: Vector::zeros(),
-                is_straight: false,
+                stray: Vector::zeros(),
+                is_at_start: true,
                 measured_at_end: false,
                 ..*old
             }));

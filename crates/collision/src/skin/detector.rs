@@ -4,7 +4,7 @@ use super::contact::{Anchor, Key, Patch, SkinContact};
 use super::features::{EdgeEdge, Facing, Features, Meeting, Mix, Tolerances, VertexFace};
 use super::round::{Parts, Round};
 use super::sheet::{Moving, Swept};
-use crate::{MARGIN, Memory, Movement, Scene, Shape, Vector};
+use crate::{Bounds, MARGIN, Memory, Movement, Scene, Shape, Vector};
 use nalgebra::Point3;
 
 /// These are shares of a skin's size: the tolerances, the most that they allow for overlap, and the overlap that a check lets pass.
@@ -29,6 +29,8 @@ pub struct SkinMotion<'a> {
     pub positions: &'a [[f64; 3]],
     /// In m/s.
     pub velocities: &'a [[f64; 3]],
+    /// Whether it takes no part in this step, and meets nothing.
+    pub is_absent: bool,
 }
 
 /// A contact that a search found, and what its motion leaves of the gap and of its allowance (m).
@@ -46,6 +48,8 @@ pub struct SkinDetector {
     candidates: Vec<Candidate>,
     contacts: Vec<SkinContact>,
     deepest: Option<(f64, SkinContact)>,
+    /// The square of this step's share of a whole one. The drifts in a [`Memory`] are those of a whole step.
+    drift_scale: f64,
 }
 
 /// One skin and one other thing, during a search.
@@ -130,7 +134,7 @@ impl Pair<'_> {
     }
 
     fn against_round(&mut self, own: Moving<'_>, round: &Round) {
-        let bounds = crate::bounds::Bounds::of_points(round.ends.as_flattened()).swept(&Vector::zeros(), round.radius);
+        let bounds = Bounds::of_points(round.ends.as_flattened()).swept(&Vector::zeros(), round.radius);
         let is_long = round.ends[0][0] != round.ends[0][1];
         own.for_each_near(0, &|own| own.overlaps(&bounds), &mut |triangle, _| {
             let edges = own.sheet.owned[triangle]
@@ -208,15 +212,17 @@ fn with_key(contacts: &[SkinContact], key: &Key) -> std::ops::Range<usize> {
 }
 
 impl SkinDetector {
-    /// Starts a step of length `step`: finds the contacts that the guessed motion needs.
+    /// Starts a step of length `step`, which is `share` of a whole one: finds the contacts that the guessed motion needs.
     pub fn begin(
         &mut self,
         scene: &Scene,
         movements: &[Movement],
         motions: &[SkinMotion<'_>],
         step: f64,
+        share: f64,
         memory: &Memory,
     ) {
+        self.drift_scale = share * share;
         self.search(scene, movements, motions, step, memory);
         self.contacts.clear();
         let mut heirs = vec![false; memory.skin_contacts.len()];
@@ -227,6 +233,7 @@ impl SkinDetector {
             if let Some(index) = earlier.max_by(|first, second| likeness(first).total_cmp(&likeness(second))) {
                 // A guess does not know how joints bend a link's path, but the last step did.
                 let SkinContact { impulse, drift, .. } = memory.skin_contacts[index];
+                let drift = drift * self.drift_scale;
                 contact.gap += contact.normal.dot(&(drift - contact.drift));
                 (contact.impulse, contact.drift, heirs[index]) = (impulse, drift, true);
             }
@@ -271,7 +278,7 @@ impl SkinDetector {
         is_violated
     }
 
-    /// Ends a step, whose solved impulses have been written into the contacts, and hands those to `memory`.
+    /// Ends a step that is accepted, whose solved impulses have been written into the contacts, and hands those to `memory`.
     pub fn finish(&mut self, movements: &[Movement], memory: &mut Memory) {
         for contact in &mut self.contacts {
             contact.revised = false;
@@ -282,6 +289,7 @@ impl SkinDetector {
                 let end = movement.at(1.0) * Point3::from(movement.start.rotation.inverse_transform_vector(&arm));
                 contact.drift = movement.start.translation.vector + arm + movement.displacement(&arm) - end.coords;
             }
+            contact.drift /= self.drift_scale;
         }
         memory.skin_overlap = Some(self.deepest.map_or(0.0, |deepest| deepest.0));
         std::mem::swap(&mut memory.skin_contacts, &mut self.contacts);
@@ -290,6 +298,11 @@ impl SkinDetector {
     /// The contacts so far, in an order that depends only on the scene and the motion. The caller writes the solved impulses into them.
     pub fn contacts_mut(&mut self) -> &mut [SkinContact] {
         &mut self.contacts
+    }
+
+    /// A box that holds a skin throughout the motion last checked.
+    pub fn swept(&self, skin: usize) -> &Bounds {
+        self.skins[skin].bounds()
     }
 
     /// The deepest overlap at the end of the motion last checked, in metres, and where.
@@ -309,7 +322,7 @@ impl SkinDetector {
         let Self { skins, rigid, candidates, deepest, .. } = self;
         let margin = |size: f64| MARGIN.max(2e-3 * size);
         skins.resize_with(motions.len(), Swept::default);
-        for ((swept, skin), motion) in skins.iter_mut().zip(&scene.skins).zip(motions) {
+        for ((swept, skin), motion) in skins.iter_mut().zip(&scene.skins).zip(motions).filter(|own| !own.1.is_absent) {
             let path = |(&position, &velocity): (&[f64; 3], &[f64; 3])| {
                 [position.into(), Vector::from(position) + Vector::from(velocity) * step]
             };
@@ -322,12 +335,15 @@ impl SkinDetector {
         *deepest = None;
         let (skins, colliders) = (&*skins, movements.len());
         let moving = |index: usize| Moving { sheet: &scene.skins[index].sheet, swept: &skins[index] };
-        for other in 0..colliders + skins.len() {
+        let is_absent = |other: usize| {
+            movements.get(other).map_or_else(|| motions[other - colliders].is_absent, |own| own.is_absent)
+        };
+        for other in (0..colliders + skins.len()).filter(|&other| !is_absent(other)) {
             let poses = movements.get(other).map(|movement| [movement.start, movement.at(1.0)]);
             let reach =
                 poses.map(|[start, end]| scene.shapes[other].bounds(&start).union(&scene.shapes[other].bounds(&end)));
             let mut is_swept = false;
-            for (index, skin) in scene.skins.iter().enumerate() {
+            for (index, skin) in scene.skins.iter().enumerate().filter(|(index, _)| !motions[*index].is_absent) {
                 let (class, size, is_near) = match (other.checked_sub(colliders), reach) {
                     (Some(second), _) => {
                         let is_near = (index < second || (index == second && skin.touches_itself))

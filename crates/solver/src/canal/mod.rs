@@ -12,7 +12,7 @@ mod polish;
 mod repair;
 
 pub(crate) use newton::Newton;
-pub(crate) use repair::{Repair, shortfall};
+pub(crate) use repair::Repair;
 
 use crate::maps::{make_admissible, tangential};
 use crate::progress::Progress;

@@ -1,6 +1,6 @@
 //! The motion that opens all gaps: for finding a contradiction between them, and for undoing overlap.
 
-use super::newton::Newton;
+use super::newton::{MAX_PENALTY, Newton};
 use crate::progress::Progress;
 use crate::route::Route;
 use crate::{Problem, Settings, refill};
@@ -23,44 +23,59 @@ pub(crate) struct Repair {
 }
 
 impl Repair {
-    /// One CANAL iteration from rest and without friction finds the motion that best opens all gaps, once `rates`
-    /// have been added to the biases. Returns whether it was found.
-    fn open_gaps(&mut self, problem: &mut Problem) -> bool {
+    /// Leaves `problem` at rest and without friction, with `rates` added to its biases. If `pushes` are given,
+    /// nothing else asks for any motion.
+    fn strip(&mut self, problem: &mut Problem, pushes: Option<&[f64]>) {
         self.free.clone_from(&problem.free);
         self.contacts.clone_from(&problem.contacts);
         self.rows.clone_from(&problem.rows);
         problem.free.fill(0.0);
         let (contact_rates, row_rates) = problem.split(&self.rates);
-        for (contact, rate) in problem.contacts.iter_mut().zip(contact_rates) {
-            (contact.friction, contact.bias.x) = (0.0, contact.bias.x + rate[0]);
+        for (index, (contact, rate)) in problem.contacts.iter_mut().zip(contact_rates).enumerate() {
+            let slack = contact.bias.x + rate[0];
+            (contact.friction, contact.bias.x) = (0.0, pushes.map_or(slack, |pushes| slack.max(0.0) - pushes[index]));
         }
         for (row, rate) in problem.rows.iter_mut().zip(row_rates) {
             row.bias += rate;
-            // A row with a bounded impulse gives way; limits and couplings do not.
-            if row.compliance > 0.0 || row.upper.is_finite() {
+            // A row with a bounded impulse gives way; limits, couplings and closures do not.
+            if row.upper.is_finite() {
                 (row.lower, row.upper) = (0.0, 0.0);
+            } else if pushes.is_some() || row.compliance > 0.0 {
+                row.bias = if row.lower == 0.0 { row.bias.max(0.0) } else { 0.0 };
             }
         }
         refill(&mut self.zeros, problem.components().max(problem.dofs()), 0.0);
         self.newton.start(problem, &self.zeros[..problem.dofs()]);
-        self.newton.set_penalty(problem, PENALTY);
+    }
+
+    fn restore(&self, problem: &mut Problem) {
+        problem.free.clone_from(&self.free);
+        problem.contacts.clone_from(&self.contacts);
+        problem.rows.clone_from(&self.rows);
+    }
+
+    /// One CANAL iteration on the stripped problem finds the motion that best opens all gaps. Returns whether it did.
+    fn open_gaps(&mut self, problem: &Problem, penalty: f64) -> bool {
+        self.newton.set_penalty(problem, penalty);
         let settings = Settings::default();
         let (multipliers, mut progress) =
             (&self.zeros[..problem.components()], Progress::new(&settings, Route::Canal, settings.tolerance, 0));
         // Each call ends once it is as exact as the gaps are wrong, so a few make it tight.
-        let solved = (0..4).all(|_| self.newton.minimize(problem, multipliers, &self.zeros, &mut progress).is_some());
-
-        problem.free.clone_from(&self.free);
-        problem.contacts.clone_from(&self.contacts);
-        problem.rows.clone_from(&self.rows);
-        solved
+        for _ in 0..4 {
+            if self.newton.minimize(problem, multipliers, &self.zeros, &mut progress).is_none() {
+                return false;
+            }
+        }
+        true
     }
 
     /// What that motion leaves closed is the contradiction.
     pub fn widen(&mut self, problem: &mut Problem, clearance: f64) -> bool {
         refill(&mut self.rates, problem.components(), 0.0);
         problem.split_mut(&mut self.rates).0.iter_mut().for_each(|rate| rate[0] = -clearance);
-        let solved = self.open_gaps(problem);
+        self.strip(problem, None);
+        let solved = self.open_gaps(problem, PENALTY);
+        self.restore(problem);
         let rates = problem.split(&self.newton.rates).0;
         let push = self.contacts.iter().fold(clearance, |largest, contact| largest.max(-contact.bias.x));
         let contradicts = solved
@@ -71,25 +86,30 @@ impl Repair {
         contradicts
     }
 
-    pub fn separation(&mut self, problem: &mut Problem, velocities: &[f64]) -> &[f64] {
+    pub fn separation(&mut self, problem: &mut Problem, velocities: &[f64], pushes: &[f64]) -> (&[f64], f64) {
         self.rates.resize(problem.components(), 0.0);
         problem.apply_jacobian(velocities, &mut self.newton.ports, &mut self.rates);
-        let solved = self.open_gaps(problem);
-        let push = shortfall(problem, &self.rates);
-        let fastest =
-            problem.split(&self.newton.rates).0.as_flattened().iter().fold(0.0, |most, rate| rate.abs().max(most));
-        if solved && fastest > 0.0 {
-            let share = (MAGNIFICATION * push / fastest).min(1.0);
-            self.newton.velocities.iter_mut().for_each(|velocity| *velocity *= share);
-        } else {
-            self.newton.velocities.fill(0.0);
+        self.strip(problem, Some(pushes));
+        let push = problem.contacts.iter().fold(0.0, |largest, contact| (-contact.bias.x).max(largest));
+        // A light part under a heavy one needs more than its own mass makes of the penalty.
+        let solved = push > 0.0
+            && self.open_gaps(problem, PENALTY)
+            && (shortfall(problem, &self.newton.rates) < 0.5 * push || self.open_gaps(problem, MAX_PENALTY));
+        self.restore(problem);
+        let rates = problem.split(&self.newton.rates).0;
+        let fastest = rates.as_flattened().iter().fold(0.0, |most, rate| rate.abs().max(most));
+        let opened = rates.iter().zip(pushes).fold(0.0, |most, (rate, push)| rate[0].min(*push).max(most));
+        if !(solved && fastest > 0.0) {
+            return (&[], 0.0);
         }
-        &self.newton.velocities
+        let share = (MAGNIFICATION * push / fastest).min(1.0);
+        self.newton.velocities.iter_mut().for_each(|velocity| *velocity *= share);
+        (&self.newton.velocities, share * opened)
     }
 }
 
 /// The most that a rigid contact's normal rate lacks of its bias.
-pub(crate) fn shortfall(problem: &Problem, rates: &[f64]) -> f64 {
+fn shortfall(problem: &Problem, rates: &[f64]) -> f64 {
     let rigid = problem.contacts.iter().zip(problem.split(rates).0).filter(|(contact, _)| contact.compliance[0] == 0.0);
     rigid.fold(0.0, |largest, (contact, rate)| largest.max(-contact.bias.x - rate[0]))
 }

@@ -187,8 +187,10 @@ fn add_mechanism(members: &mut [Member<'_>], model: &mut Model, shapes: &mut Sha
         (member.bodies, member.joints) = (bodies..model.bodies.len(), joints..model.joints.len());
     }
     let owner = |body: BodyId| members[members.partition_point(|member| member.bodies.end <= body.0)].robot;
-    model
-        .push_colliders(parts, |body| Surface { friction: owner(body).friction, restitution: owner(body).restitution });
+    model.push_colliders(parts, &mut shapes.centred, |body| Surface {
+        friction: owner(body).friction,
+        restitution: owner(body).restitution,
+    });
     Ok(())
 }
 

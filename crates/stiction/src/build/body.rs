@@ -35,7 +35,9 @@ impl Ground {
         let body =
             model.push_body("ground", BodyKind::Ground, Mount { mechanism, link: 0, offset: Pose::identity() })?;
         let surface = Surface { friction: self.friction, restitution: self.restitution };
-        surface.validate().map(|()| model.push_colliders(vec![(body, Shape::Plane, Pose::identity())], |_| surface))
+        surface.validate().map(|()| {
+            model.push_colliders(vec![(body, Shape::Plane, Pose::identity())], &mut Default::default(), |_| surface)
+        })
     }
 }
 
@@ -200,7 +202,7 @@ impl Body {
         model.visuals.extend(self.parts.iter().filter_map(visual));
         let parts = self.parts.iter().map(|Part { shape, pose }| (body, shape.clone(), *pose)).collect();
         let surface = Surface { friction: self.friction, restitution: self.restitution };
-        surface.validate().map(|()| model.push_colliders(parts, |_| surface))
+        surface.validate().map(|()| model.push_colliders(parts, &mut solids.centred, |_| surface))
     }
 }
 

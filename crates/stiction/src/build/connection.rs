@@ -132,6 +132,9 @@ impl Connection {
             closure => closure,
         };
         model.mechanisms[frames[side].mechanism].connections.push(model.connections.len());
+        for side in (0..2).filter(|&side| bodies[side].is_some()) {
+            model.mechanisms[frames[side].mechanism].anchors.push((model.connections.len(), side));
+        }
         model.connections.push(ConnectionData {
             name: self.name.clone(),
             kind,
@@ -139,6 +142,7 @@ impl Connection {
             frames,
             stiffness,
             damping: self.damping,
+            owner: frames[side].mechanism,
         });
         model.initial.connections.push(Default::default());
         Ok(())

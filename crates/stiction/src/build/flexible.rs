@@ -149,7 +149,7 @@ impl Flexible {
     }
 
     fn solid(&self, model: &Model) -> Result<Solid, Error> {
-        let (nodes, step, theta) = (&self.mesh.nodes, model.step, model.theta);
+        let nodes = &self.mesh.nodes;
         let elements: Vec<_> = self.mesh.elements.iter().map(|&element| Element::new(element, nodes)).collect();
         let (mut masses, mut pinned) = (vec![0.0; nodes.len()], vec![false; nodes.len()]);
         elements.iter().for_each(|element| {
@@ -173,8 +173,8 @@ impl Flexible {
             material: Material::new(self.modulus, self.poisson),
             masses,
             pinned,
-            mass_scale: 1.0 / (1.0 - theta) + step * self.mass_damping,
-            stiffness_scale: step * (self.damping + (1.0 - theta) * step),
+            damping: [self.mass_damping, self.damping],
+            step: model.step,
             at_rest: OnceLock::new(),
             mobilities: vec![OnceLock::new(); nodes.len()],
         })
@@ -228,7 +228,7 @@ impl Flexible {
         let own = &mut model.mechanisms[mechanism];
         (own.dofs, own.yields, own.flexible) = (dofs.clone(), true, Some(model.flexibles.len()));
         model.scene.add_skin(Skin::new(&self.mesh.nodes, self.mesh.triangles().collect(), size, self.self_collision));
-        let surface = Collider {
+        let surface = Collider { centre: Vector::zeros(),
             body,
             mount,
             moves: true,

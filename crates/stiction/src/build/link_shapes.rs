@@ -1,5 +1,6 @@
 //! What a link's `<collision>` elements collide as.
 
+use super::shapes::Centred;
 use crate::{Hull, Model, Pose, Shape, TriangleMesh};
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
@@ -28,6 +29,7 @@ pub(super) struct ShapeCache {
     /// Each link is warned of, but only in the first copy of a robot.
     told: HashSet<(*const Geometry, Option<bool>)>,
     stand_ins: StandIns,
+    pub centred: Centred,
 }
 
 impl ShapeCache {
@@ -60,7 +62,14 @@ impl ShapeCache {
     }
 
     /// One warning for all such links, naming only the first copy of a robot.
-    pub fn warn_of_stand_ins(&self, model: &mut Model) {
+    pub fn warn_of_stand_ins(&mut self, model: &mut Model) {
+        for shapes in self.centred.replacements() {
+            if let (Shape::Hull(original), Shape::Hull(centred)) = shapes
+                && let Some(detail) = self.stand_ins.remove(&Arc::as_ptr(original))
+            {
+                self.stand_ins.insert(Arc::as_ptr(centred), detail);
+            }
+        }
         let (mut told, mut links) = (HashSet::new(), Vec::new());
         for (collider, shape) in model.colliders.iter().zip(model.scene.shapes()) {
             let (Some(detail), name) = (self.stand_in(shape), model.body_name(collider.body)) else { continue };

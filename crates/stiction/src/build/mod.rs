@@ -66,8 +66,8 @@ pub struct Builder {
     pub step: f64,
     /// 9.81 m/s² downwards by default.
     pub gravity: Vector3<f64>,
-    /// The old velocity's weight in a step's motion: 0, the default, is semi-implicit Euler, and 0.5
-    /// the midpoint rule, which keeps energy better in flight but makes contacts bounce.
+    /// How much of a step the velocities at time zero have still before them. At 0, the default, a step is semi-implicit
+    /// Euler; at 0.5 the first step's forces act for half its length, which makes the positions of a free fall exact.
     pub theta: f64,
     /// A bound on each sub-step's estimated error, in rad or m. Islands are divided until they meet it. The default needs none.
     pub accuracy: Option<f64>,
@@ -192,6 +192,8 @@ impl Builder {
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
         self_collision::add_pairs(&self.robots, &mut model)?;
         twins::warn(&mut model);
+        model.bounces = model.colliders.iter().any(|collider| collider.restitution > 0.0)
+            || model.pair_laws.values().any(|law| law.restitution.is_some_and(|restitution| restitution > 0.0));
 
         model.initial.identity = Identity::of(self);
         Ok(model)

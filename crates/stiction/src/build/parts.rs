@@ -1,6 +1,7 @@
 //! Entering bodies and their shapes in a model that is being built.
 
 use super::limits::not_negative;
+use super::shapes::Centred;
 use crate::error::require;
 use crate::model::{BodyData, Collider, Mount};
 use crate::{BodyId, BodyKind, Error, Model, Pose, Shape};
@@ -57,22 +58,26 @@ impl Model {
         self.name_body(name, body).map(|()| body)
     }
 
-    /// Gives the latest mechanism its shapes, each placed in a body's frame.
+    /// Gives the latest mechanism its shapes, each placed in a body's frame. They collide about their own middles.
     pub(super) fn push_colliders(
         &mut self,
         mut parts: Vec<(BodyId, Shape, Pose)>,
+        centred: &mut Centred,
         surface: impl Fn(BodyId) -> Surface,
     ) {
         // By link, so that the contacts between two links follow each other.
         parts.sort_by_key(|part| self.bodies[part.0.0].mount.link);
         let first = self.colliders.len();
-        for &(body, _, pose) in &parts {
+        for (body, shape, pose) in &mut parts {
+            let (body, centre) = (*body, centred.replace(shape));
+            let pose = *pose * Pose::from(centre);
             let (mount, Surface { friction, restitution }) = (self.bodies[body.0].mount, surface(body));
             let (mount, moves, yields) =
                 (Mount { offset: mount.offset * pose, ..mount }, self.body_moves(body), self.body_yields(body));
             self.colliders.push(Collider {
                 body,
                 mount,
+                centre,
                 moves,
                 yields,
                 class: 0,

@@ -1,7 +1,8 @@
-//! What is worked out once for all the bodies that share a shape: its mass properties, and its triangles to draw.
+//! What is worked out once for all the bodies that share a shape: its mass properties, its triangles to draw, and its copy
+//! about its own middle.
 
 use super::limits::{MAX_GENERATED_SHAPES, MAX_GENERATED_TURNS, Tally};
-use crate::{Error, Shape};
+use crate::{Error, Shape, Vector};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use stiction_collision::MassProperties;
@@ -61,7 +62,30 @@ impl Generated {
 type Solid = (MassProperties, Geometry);
 
 #[derive(Default)]
-pub(super) struct Solids(HashMap<Key, Option<Solid>>);
+pub(super) struct Solids {
+    known: HashMap<Key, Option<Solid>>,
+    pub centred: Centred,
+}
+
+/// Each entry keeps its original, whose address would otherwise be free for another.
+#[derive(Default)]
+pub(super) struct Centred(HashMap<Key, (Shape, Option<(Shape, Vector)>)>);
+
+impl Centred {
+    /// Puts a shape on its own origin, and returns where that was in its frame.
+    pub fn replace(&mut self, shape: &mut Shape) -> Vector {
+        let Some(key @ Key::Address(_)) = key(shape) else { return Vector::zeros() };
+        let (_, centred) = self.0.entry(key).or_insert_with(|| (shape.clone(), shape.centred()));
+        let Some((centred, centre)) = centred else { return Vector::zeros() };
+        *shape = centred.clone();
+        *centre
+    }
+
+    /// Each shape that was replaced, and what by.
+    pub fn replacements(&self) -> impl Iterator<Item = (&Shape, &Shape)> {
+        self.0.values().filter_map(|(original, centred)| Some((original, &centred.as_ref()?.0)))
+    }
+}
 
 fn solid(shape: &Shape) -> Option<Solid> {
     let geometry = match *shape {
@@ -79,6 +103,6 @@ fn solid(shape: &Shape) -> Option<Solid> {
 impl Solids {
     /// `None` for a plane.
     pub fn get(&mut self, shape: &Shape) -> Option<Solid> {
-        key(shape).map_or_else(|| solid(shape), |key| self.0.entry(key).or_insert_with(|| solid(shape)).clone())
+        key(shape).map_or_else(|| solid(shape), |key| self.known.entry(key).or_insert_with(|| solid(shape)).clone())
     }
 }

@@ -1,7 +1,6 @@
 //! A joint's motor, and how to command it in a running simulation.
 
 use crate::error::{finite, not_negative};
-use crate::state::JointRow;
 use crate::{Error, JointId, Simulation};
 
 /// What a [`Drive`] is told to do. Waypoints give that quantity over time.
@@ -96,7 +95,7 @@ impl Drive {
 impl Simulation {
     /// The force or torque that a joint's motor gave in the last step, under any controller.
     pub fn joint_effort(&self, joint: JointId) -> f64 {
-        self.state.joint_impulses[joint.0][JointRow::Drive as usize] / self.model.step
+        self.state.mean_effort(joint.0) / self.model.step
     }
 
     /// A joint's mode, gains and target.

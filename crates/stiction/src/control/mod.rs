@@ -13,6 +13,7 @@ pub(crate) use plan::{Plan, Spline, Wave};
 pub(crate) use pose_path::{PosePath, displacement, turn_between};
 pub(crate) use prescribed::Prescribed;
 
+use crate::step::Interval;
 use crate::{Error, Model, Simulation, State, StepReport};
 use std::time::Instant;
 use stiction_dynamics::Kinematics;
@@ -44,27 +45,28 @@ impl Simulation {
     }
 }
 
-/// Sets the targets for the coming step, at the instant for which the solve evaluates the drives.
-pub(crate) fn follow_plans(model: &Model, state: &mut State, now: &[Kinematics]) {
-    let time = state.steps as f64 * model.step;
+/// Sets the targets for the end of an interval, and the velocities that lead there.
+pub(crate) fn follow_plans(model: &Model, state: &mut State, interval: &Interval<'_>, now: &[Kinematics]) {
+    let (time, length) = (interval.start, interval.length);
     for (joint, drive) in model.joints.iter().zip(&mut state.drives) {
-        if let Some(plan) = joint.plan.as_ref().filter(|_| drive.follows_waypoints) {
-            let (start, end) = (plan.value(time), plan.value(time + model.step));
-            *drive.command_mut() = end - model.theta * (end - start);
+        if let Some(plan) = joint.plan.as_ref().filter(|_| drive.follows_waypoints && interval.has(joint.mechanism)) {
+            let (start, end) = (plan.value(time), plan.value(time + length));
+            *drive.command_mut() = end;
             if drive.mode.is_positional() {
-                drive.target_velocity = (end - start) / model.step;
+                drive.target_velocity = (end - start) / length;
             }
         }
     }
     for (task, drive) in model.tasks.iter().zip(&mut state.cartesian_drives) {
-        if let Some(path) = task.path.as_ref().filter(|_| drive.follows_waypoints) {
-            let after = |share: f64| path.pose(time + share * model.step) * task.offset;
-            drive.target = after(1.0 - model.theta);
-            drive.target_velocity = displacement(&after(0.0), &after(1.0)) * (1.0 / model.step);
+        if let Some(path) = task.path.as_ref().filter(|_| drive.follows_waypoints && interval.has(task.frame.mechanism))
+        {
+            let after = |share: f64| path.pose(time + share * length) * task.offset;
+            drive.target = after(1.0);
+            drive.target_velocity = displacement(&after(0.0), &after(1.0)) * (1.0 / length);
         }
     }
     for (body, _) in model.prescribed.iter().zip(&state.on_trajectory).filter(|(_, follows)| **follows) {
-        let twist = displacement(&now[body.mechanism].poses()[0], &body.pose(time + model.step)) * (1.0 / model.step);
+        let twist = displacement(&now[body.mechanism].poses()[0], &body.pose(time + length)) * (1.0 / length);
         state.velocities[model.mechanisms[body.mechanism].dofs.clone()].copy_from_slice(&twist.to_array());
     }
 }

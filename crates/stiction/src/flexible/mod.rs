@@ -22,13 +22,14 @@ pub(crate) struct Solid {
     /// By node.
     pub masses: Vec<f64>,
     pub pinned: Vec<bool>,
-    /// A = `mass_scale` M + `stiffness_scale` K.
-    pub mass_scale: f64,
-    pub stiffness_scale: f64,
+    /// Rayleigh's factors α and β.
+    pub damping: [f64; 2],
+    /// The length of a whole step.
+    pub step: f64,
     /// The seconds that sound takes from its centre to its furthest node.
     pub crossing_time: f64,
     pub pattern: Arc<NodalPattern>,
-    /// A at rest, and by node trace(A⁻¹)/3 there. Turning does not change that, and strain hardly does.
+    /// A at rest for a whole step, and by node trace(A⁻¹)/3 there. Turning does not change that, and strain hardly does.
     pub at_rest: OnceLock<Option<NodalMass>>,
     pub mobilities: Vec<OnceLock<f64>>,
 }
@@ -53,16 +54,25 @@ pub(crate) struct FlexibleData {
 }
 
 impl Solid {
+    /// The factors on M and on K in A, for a sub-step's length and kick.
+    pub fn scales(&self, length: f64, kick: f64) -> [f64; 2] {
+        [1.0 + kick * self.damping[0], kick * (self.damping[1] + length)]
+    }
+
     /// A, with each element turned as `rotation` says. A pinned node keeps only its mass.
-    pub fn matrix(&self, mut rotation: impl FnMut(&Element) -> Matrix3<f64>) -> NodalMatrix {
+    pub fn matrix(
+        &self,
+        [mass_scale, stiffness_scale]: [f64; 2],
+        mut rotation: impl FnMut(&Element) -> Matrix3<f64>,
+    ) -> NodalMatrix {
         let mut matrix = NodalMatrix::new(self.pattern.clone());
         for (node, mass) in self.masses.iter().enumerate() {
-            matrix.add(node, node, &Matrix3::from_diagonal_element(self.mass_scale * mass));
+            matrix.add(node, node, &Matrix3::from_diagonal_element(mass_scale * mass));
         }
         for element in &self.elements {
             let rotation = rotation(element);
             let (gradients, scale) =
-                (element.gradients().map(|gradient| rotation * gradient), self.stiffness_scale * element.volume);
+                (element.gradients().map(|gradient| rotation * gradient), stiffness_scale * element.volume);
             let free = || element.nodes.into_iter().zip(&gradients).filter(|&(node, _)| !self.pinned[node]);
             for (count, (row, first)) in free().enumerate() {
                 for (column, second) in free().take(count + 1) {
@@ -75,8 +85,9 @@ impl Solid {
 
     pub fn mobility(&self, node: usize) -> f64 {
         *self.mobilities[node].get_or_init(|| {
-            let Some(mass) = self.at_rest.get_or_init(|| NodalMass::new(self.matrix(|_| Matrix3::identity())).ok())
-            else {
+            let Some(mass) = self.at_rest.get_or_init(|| {
+                NodalMass::new(self.matrix(self.scales(self.step, self.step), |_| Matrix3::identity())).ok()
+            }) else {
                 return 0.0;
             };
             let response = |dof: usize| {

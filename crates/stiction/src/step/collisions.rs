@@ -1,27 +1,50 @@
 //! The step's view of collision: rigid shapes and skins together.
 
 use super::frames::Frames;
+use super::interval::Interval;
 use super::leeway;
-use super::skins::Skins;
+use super::skins::motions;
 use super::solve::Solve;
+use crate::model::Collider;
 use crate::{Model, State, StepReport};
-use stiction_collision::{Contact, Detector, SkinContact};
+use stiction_collision::{Bounds, Contact, Detector, SkinContact, SkinDetector, Trouble};
 
 /// Does nothing in a model where nothing can meet.
 #[derive(Default)]
 pub(super) struct Collisions {
     rigid: Detector,
-    skins: Skins,
+    skins: SkinDetector,
 }
 
 impl Collisions {
     /// Finds the contacts that are needed if everything keeps its velocity.
-    pub fn begin(&mut self, model: &Model, state: &State, frames: &mut Frames, threads: usize) {
+    pub fn begin(
+        &mut self,
+        model: &Model,
+        state: &State,
+        interval: &Interval<'_>,
+        frames: &mut Frames,
+        threads: usize,
+    ) {
         if model.scene.has_pairs() {
-            frames.guess(model, state, threads);
-            self.rigid.begin(&model.scene, &frames.movements, &state.memory, threads);
-            self.skins.begin(model, state, frames);
+            frames.guess(model, state, interval, threads);
+            self.rigid.begin(&model.scene, &frames.movements, &state.memory, interval.share(), threads);
         }
+        if !model.flexibles.is_empty() {
+            let motions = motions(model, state, interval, &state.velocities);
+            self.skins.begin(
+                &model.scene,
+                &frames.movements,
+                &motions,
+                interval.length,
+                interval.share(),
+                &state.memory,
+            );
+        }
+    }
+
+    pub fn contacts(&self) -> &[Contact] {
+        self.rigid.contacts()
     }
 
     /// The solve writes its impulses into them.
@@ -29,22 +52,77 @@ impl Collisions {
         (self.rigid.contacts_mut(), self.skins.contacts_mut())
     }
 
-    /// Returns whether the solved motion needs other contacts.
-    pub fn check(&mut self, model: &Model, state: &State, frames: &mut Frames, solve: &mut Solve) -> bool {
-        leeway::update(model, &solve.islands, &solve.reports, self.rigid.contacts_mut(), &mut frames.movements);
-        let is_revised = model.scene.has_pairs() && self.rigid.check(&model.scene, &frames.movements, &state.memory);
-        self.rigid.released().for_each(|collider| solve.reopen(model, collider));
-        self.skins.check(model, state, frames, &solve.velocities) || is_revised
+    /// Asks for another pass if the solved motion needs other contacts.
+    pub fn check(
+        &mut self,
+        model: &Model,
+        state: &State,
+        interval: &Interval<'_>,
+        frames: &mut Frames,
+        solve: &mut Solve,
+    ) {
+        leeway::update(model, interval, &solve.islands, &solve.findings, self.rigid.contacts(), &mut frames.movements);
+        solve.rework.ask_if(self.rigid.check(&model.scene, &frames.movements, &state.memory));
+        let released =
+            self.rigid.released().map(|collider| &model.colliders[collider]).filter(|collider| collider.yields);
+        released.for_each(|collider| solve.rework.ask(collider.mount.mechanism));
+        if !model.flexibles.is_empty() {
+            let motions = motions(model, state, interval, &solve.velocities);
+            solve.rework.ask_if(self.skins.check(
+                &model.scene,
+                &frames.movements,
+                &motions,
+                interval.length,
+                &state.memory,
+            ));
+        }
     }
 
-    /// Hands the contacts on to the next step, and reports the deepest overlap.
-    pub fn commit(&mut self, model: &Model, state: &mut State, frames: &Frames, report: &mut StepReport) {
+    /// After the last pass.
+    pub fn finish(&mut self, model: &Model, state: &State, frames: &Frames) {
         if model.scene.has_pairs() {
-            self.rigid.finish(&model.scene, &frames.movements, &mut state.memory);
-            self.skins.finish(model, frames, &mut state.memory);
+            self.rigid.finish(&model.scene, &frames.movements, &state.memory);
         }
-        let rigid = self.rigid.deepest().map(|(depth, sides)| (depth, sides.map(|side| model.colliders[side].body)));
-        let deepest = rigid.into_iter().chain(self.skins.deepest(model)).max_by(|a, b| a.0.total_cmp(&b.0));
-        (report.penetration, report.deepest) = deepest.map_or((0.0, None), |(depth, bodies)| (depth, Some(bodies)));
+    }
+
+    /// Hands the contacts on to the next step.
+    pub fn accept(&mut self, model: &Model, state: &mut State, frames: &Frames) {
+        if model.scene.has_pairs() {
+            self.rigid.store(&mut state.memory);
+        }
+        if !model.flexibles.is_empty() {
+            self.skins.finish(&frames.movements, &mut state.memory);
+        }
+    }
+
+    pub fn troubles(&self) -> impl Iterator<Item = &Trouble> {
+        self.rigid.troubles()
+    }
+
+    pub fn swept(&self, collider: usize) -> &Bounds {
+        self.rigid.swept(collider)
+    }
+
+    pub fn swept_skin(&self, skin: usize) -> &Bounds {
+        self.skins.swept(skin)
+    }
+
+    fn skin_depth<'a>(&self, model: &'a Model) -> Option<(f64, [&'a Collider; 2])> {
+        self.skins.deepest().map(|(depth, contact)| (depth, model.skin_sides(&contact)))
+    }
+
+    /// The overlap of each rigid pair that has any, and the deepest of any skin.
+    pub fn depths<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = (f64, [&'a Collider; 2])> {
+        self.rigid
+            .depths()
+            .map(|(depth, sides)| (depth, sides.map(|side| &model.colliders[side])))
+            .chain(self.skin_depth(model))
+    }
+
+    pub fn report_deepest(&self, model: &Model, report: &mut StepReport) {
+        let rigid = self.rigid.deepest().map(|(depth, sides)| (depth, sides.map(|side| &model.colliders[side])));
+        let deepest = rigid.into_iter().chain(self.skin_depth(model)).max_by(|a, b| a.0.total_cmp(&b.0));
+        (report.penetration, report.deepest) =
+            deepest.map_or((0.0, None), |(depth, sides)| (depth, Some(sides.map(|side| side.body))));
     }
 }

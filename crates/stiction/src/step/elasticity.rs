@@ -1,13 +1,16 @@
 //! Each flexible body's block of A, and its velocity if nothing touched it:
 //!
 //! ```text
-//! A = (1/(1 − θ) + h α) M + h (β + (1 − θ) h) K,    b = M v_old/(1 − θ) + h (f_elastic + f_outside) − (A − M′) c
+//! A = (1 + τ α) M + τ (β + s) K,    b = M v + τ (f_elastic + f_outside) − (A − M′) c
 //! ```
 //!
 //! α and β are Rayleigh's factors, K is the stiffness turned with each element, and M′ is A's first term. The nodes move in
-//! straight lines, which would stretch a body that spins at ω by (h ω)²/2 a step. K cannot see that, so it is shown it as the
-//! outward velocity c = −h ω × (ω × r)/(1 + cos φ), where sin φ = h ω. The nodes then move along the chords of a rigid turn.
+//! straight lines, which would stretch a body that spins at ω by (s ω)²/2 a step. K cannot see that, so it is shown it as the
+//! outward velocity c = −s ω × (ω × r)/(1 + cos φ), where sin φ = s ω. The nodes then move along the chords of a rigid turn.
 
+use super::free_motion::FreeMotion;
+use super::interval::Interval;
+use super::rework::Rework;
 use crate::flexible::FlexibleData;
 use crate::{Model, State, Vector};
 use rayon::prelude::*;
@@ -15,10 +18,9 @@ use std::sync::Arc;
 use stiction_solver::NodalMass;
 
 /// A step is solved again if its spin leaves a strain unforeseen whose energy would be a thousandth of the spin's own, which is
-/// this share of the angle that it turns while sound crosses the body; but within these bounds, and only this often.
+/// this share of the angle that it turns while sound crosses the body; but within these bounds.
 const UNFORESEEN_SHARE: f64 = 0.02;
 const UNFORESEEN_STRAIN: [f64; 2] = [1e-7, 1e-3];
-const MAX_CORRECTIONS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Elastic {
@@ -30,24 +32,27 @@ pub(super) struct Elastic {
     momentum: Vec<Vector>,
     /// The ω that c is for.
     spin: Vector,
-    corrections: usize,
+    /// s, and the factor on M in A.
+    length: f64,
+    mass_scale: f64,
 }
 
 impl Elastic {
-    fn begin(&mut self, model: &Model, state: &State, flexible: &FlexibleData) {
-        let (solid, nodes, step) = (&flexible.solid, flexible.nodes(state), model.step);
+    fn begin(&mut self, model: &Model, state: &State, flexible: &FlexibleData, [length, kick]: [f64; 2]) {
+        let (solid, nodes, scales) = (&flexible.solid, flexible.nodes(state), flexible.solid.scales(length, kick));
+        (self.length, self.mass_scale) = (length, scales[0]);
         self.momentum.clear();
         let velocities = flexible.rates(&state.velocities);
         self.momentum.extend(
             velocities
                 .iter()
                 .zip(&solid.masses)
-                .map(|(&velocity, &mass)| (Vector::from(velocity) / (1.0 - model.theta) + model.gravity * step) * mass),
+                .map(|(&velocity, &mass)| (Vector::from(velocity) + model.gravity * kick) * mass),
         );
-        self.momentum.iter_mut().zip(&flexible.loads).for_each(|(momentum, load)| *momentum += load * step);
-        let matrix = solid.matrix(|element| {
+        self.momentum.iter_mut().zip(&flexible.loads).for_each(|(momentum, load)| *momentum += load * kick);
+        let matrix = solid.matrix(scales, |element| {
             let deformation = element.deformation(nodes);
-            let stress = deformation.rotation * solid.material.stress(&deformation.strain) * (step * element.volume);
+            let stress = deformation.rotation * solid.material.stress(&deformation.strain) * (kick * element.volume);
             element
                 .nodes
                 .into_iter()
@@ -55,12 +60,12 @@ impl Elastic {
                 .for_each(|(node, gradient)| self.momentum[node] -= stress * gradient);
             deformation.rotation
         });
-        (self.mass, self.corrections) = (NodalMass::new(matrix).ok().map(Arc::new), 0);
-        self.aim(model, state, flexible, solid.spin(nodes, velocities));
+        self.mass = NodalMass::new(matrix).ok().map(Arc::new);
+        self.aim(state, flexible, solid.spin(nodes, velocities));
     }
 
     /// A⁻¹ b = A⁻¹(b without c + M′ c) − c.
-    fn aim(&mut self, model: &Model, state: &State, flexible: &FlexibleData, spin: Vector) {
+    fn aim(&mut self, state: &State, flexible: &FlexibleData, spin: Vector) {
         let (solid, nodes) = (&flexible.solid, flexible.nodes(state));
         // A pinned body turns about its pins, where c has to vanish.
         let has_pins = solid.pinned.contains(&true);
@@ -72,14 +77,13 @@ impl Elastic {
                 .map(|(&node, _)| Vector::from(node))
         };
         let centre = around().sum::<Vector>() / around().count() as f64;
-        let scale = -model.step / (1.0 + (1.0 - (model.step * spin.norm()).powi(2)).max(0.0).sqrt());
+        let scale = -self.length / (1.0 + (1.0 - (self.length * spin.norm()).powi(2)).max(0.0).sqrt());
         let outward = |node: usize| {
             spin.cross(&spin.cross(&(Vector::from(nodes[node]) - centre))) * (scale * f64::from(!solid.pinned[node]))
         };
         self.free.clear();
         for (node, (momentum, mass)) in self.momentum.iter().zip(&solid.masses).enumerate() {
-            self.free
-                .extend(&((momentum + outward(node) * (solid.mass_scale * mass)) * f64::from(!solid.pinned[node])));
+            self.free.extend(&((momentum + outward(node) * (self.mass_scale * mass)) * f64::from(!solid.pinned[node])));
         }
         self.mass.iter().for_each(|mass| mass.solve(&mut self.free));
         for (node, free) in self.free.as_chunks_mut::<3>().0.iter_mut().enumerate() {
@@ -95,9 +99,14 @@ pub(super) struct Elasticity {
 }
 
 impl Elasticity {
-    pub fn begin(&mut self, model: &Model, state: &State, parallel: bool) {
+    pub fn begin(&mut self, model: &Model, state: &State, interval: &Interval<'_>, free: &FreeMotion, parallel: bool) {
         self.bodies.resize_with(model.flexibles.len(), Elastic::default);
-        let begin = |(elastic, flexible): (&mut Elastic, &FlexibleData)| elastic.begin(model, state, flexible);
+        let begin = |(elastic, flexible): (&mut Elastic, &FlexibleData)| {
+            let mechanism = flexible.surface.mount.mechanism;
+            if interval.has(mechanism) {
+                elastic.begin(model, state, flexible, [interval.length, free.kicks[mechanism]]);
+            }
+        };
         if parallel && self.bodies.len() > 1 {
             self.bodies.par_iter_mut().zip(&model.flexibles).for_each(begin);
         } else {
@@ -105,21 +114,26 @@ impl Elasticity {
         }
     }
 
-    /// Marks each body as `pending` whose solved `velocities` spin otherwise than foreseen, and returns whether there was one.
-    pub fn check(&mut self, model: &Model, state: &State, velocities: &[f64], pending: &mut [bool]) -> bool {
-        let mut is_any = false;
-        for (elastic, flexible) in self.bodies.iter_mut().zip(&model.flexibles) {
+    /// Refines each body whose solved `velocities` spin otherwise than foreseen.
+    pub fn check(
+        &mut self,
+        model: &Model,
+        state: &State,
+        interval: &Interval<'_>,
+        velocities: &[f64],
+        rework: &mut Rework,
+    ) {
+        let bodies = self.bodies.iter_mut().zip(&model.flexibles);
+        for (elastic, flexible) in bodies.filter(|(_, flexible)| interval.has(flexible.surface.mount.mechanism)) {
             let spin = flexible.solid.spin(flexible.nodes(state), flexible.rates(velocities));
-            let unforeseen =
-                0.5 * model.step.powi(2) * (spin * spin.transpose() - elastic.spin * elastic.spin.transpose()).norm();
+            let unforeseen = 0.5
+                * interval.length.powi(2)
+                * (spin * spin.transpose() - elastic.spin * elastic.spin.transpose()).norm();
             let allowed = (UNFORESEEN_SHARE * spin.norm() * flexible.solid.crossing_time)
                 .clamp(UNFORESEEN_STRAIN[0], UNFORESEEN_STRAIN[1]);
-            if unforeseen > allowed && elastic.corrections < MAX_CORRECTIONS {
-                elastic.corrections += 1;
-                elastic.aim(model, state, flexible, spin);
-                (pending[flexible.surface.mount.mechanism], is_any) = (true, true);
+            if unforeseen > allowed && rework.refine(flexible.surface.mount.mechanism) {
+                elastic.aim(state, flexible, spin);
             }
         }
-        is_any
     }
 }

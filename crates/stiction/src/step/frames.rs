@@ -1,13 +1,13 @@
 //! Where everything is before a step, and where a velocity would take it.
 
 use super::free_motion::FreeMotion;
-use super::turning::{self, COARSE_TURN};
+use super::interval::Interval;
+use super::solve::Solve;
 use crate::model::Mechanism;
 use crate::{Model, Motion, Pose, State, Vector};
-use nalgebra::Rotation3;
 use std::ops::Range;
 use stiction_collision::Movement;
-use stiction_dynamics::{self as dynamics, Kinematics, SpatialInertia};
+use stiction_dynamics::{self as dynamics, Kinematics};
 
 /// The fewest colliders and positions, together, worth handing to another thread.
 const TASK_SIZE: usize = 120;
@@ -20,10 +20,12 @@ pub(crate) struct Frames {
     pub(super) offsets: Vec<Vector>,
     /// The positions and kinematics after the latest solved motion.
     pub(super) positions: Vec<f64>,
-    /// After a commit, these are the kinematics from before the step.
+    /// Once a motion is accepted, these are the kinematics from before the step.
     pub(super) next: Vec<Kinematics>,
-    /// Room for each link's twist, laid out like the positions.
+    /// Room for each link's twist, laid out like the positions. A free body keeps its velocity at the end in the last of its own.
     twists: Vec<Motion>,
+    /// The solved velocities with their shoves, if there are any.
+    shoved: Vec<f64>,
 }
 
 /// What some consecutive mechanisms own of the lists that a motion changes.
@@ -85,40 +87,13 @@ impl Share<'_> {
         }
     }
 
-    /// For one floating robot: shifts it so that its centre of mass moves as its momentum says. A light base that
-    /// whirls on a heavy link would otherwise carry that link off along its own straight line.
-    #[inline]
-    fn keep_center(&mut self, model: &Model, now: &Kinematics, [old, rates]: [&[f64]; 2], free: &FreeMotion) {
-        let mechanism = &model.mechanisms[self.mechanisms.start];
-        // The legs of a heavy base hardly move its centre.
-        let turn = |rates: &[f64]| {
-            turning::of_base(mechanism, rates, model.step)
-                .max(0.3 * turning::largest(mechanism, now, rates, model.step))
-        };
-        if turn(old).max(turn(rates)) < 0.5 * COARSE_TURN {
-            return;
-        }
-        let (topology, next) = (mechanism.tree.topology(), &self.next[0]);
-        let twists = &mut self.twists[..topology.links()];
-        dynamics::link_twists(topology, now.axes(), rates, twists);
-        let coriolis = Vector::from_column_slice(&free.coriolis[mechanism.dofs.clone()][..3]);
-        let (mut mass, mut missing) = (0.0, coriolis * ((1.0 - model.theta) * model.step * model.step));
-        for ((before, after), twist) in now.inertias().iter().zip(next.inertias()).zip(twists) {
-            let travel = (next.origin() - now.origin()) + after.center() - before.center();
-            mass += before.mass();
-            missing += before.apply(twist).linear * model.step - travel * before.mass();
-        }
-        self.positions.iter_mut().zip(&missing).for_each(|(position, missing)| *position += missing / mass);
-        dynamics::forward_kinematics(&mechanism.tree, self.positions, &mut self.next[0]);
-    }
-
     /// For one mechanism: calls `finish` with each moving collider's mount and movement, once that has its velocity.
     #[inline(always)]
     fn set_velocities(
         &mut self,
         model: &Model,
         now: &Kinematics,
-        velocities: &[f64],
+        (velocities, length): (&[f64], f64),
         finish: impl Fn(&crate::model::Mount, &mut Movement, &Kinematics),
     ) {
         let mechanism = &model.mechanisms[self.mechanisms.start];
@@ -128,11 +103,10 @@ impl Share<'_> {
         for link in skipped..topology.links() {
             let parent = topology.parent(link);
             self.twists[link - skipped] = match link {
-                0 => Motion::from_slice(own) * model.step,
-                _ if parent < skipped => now.axes()[topology.dof(link)] * (own[topology.dof(link)] * model.step),
+                0 => Motion::from_slice(own) * length,
+                _ if parent < skipped => now.axes()[topology.dof(link)] * (own[topology.dof(link)] * length),
                 _ => {
-                    self.twists[parent - skipped]
-                        + now.axes()[topology.dof(link)] * (own[topology.dof(link)] * model.step)
+                    self.twists[parent - skipped] + now.axes()[topology.dof(link)] * (own[topology.dof(link)] * length)
                 }
             };
         }
@@ -156,6 +130,7 @@ impl Frames {
             offsets: vec![Vector::zeros(); model.colliders.len()],
             positions: model.initial.positions.clone(),
             next: blank,
+            shoved: Vec::new(),
             twists: vec![Motion::ZERO; model.initial.positions.len()],
         };
         (0..model.mechanisms.len()).for_each(|mechanism| frames.refresh(model, &model.initial, mechanism));
@@ -178,112 +153,102 @@ impl Frames {
     }
 
     fn whole(&mut self) -> (&[Kinematics], Share<'_>) {
-        let Self { now, movements, offsets, positions, next, twists } = self;
+        let Self { now, movements, offsets, positions, next, twists, .. } = self;
         (now, Share { mechanisms: 0..now.len(), movements, offsets, positions, twists, next })
     }
 
-    /// Starts each collider where the last step left it, and expects everything to keep its velocity.
-    pub(super) fn guess(&mut self, model: &Model, state: &State, threads: usize) {
+    /// Starts each collider where the last sub-step left it, and expects everything to keep its velocity.
+    pub(super) fn guess(&mut self, model: &Model, state: &State, interval: &Interval<'_>, threads: usize) {
         let (now, whole) = self.whole();
-        whole.for_each(model, threads > 1, &|_, mut own| {
-            let now = &now[own.mechanisms.start];
+        whole.for_each(model, threads > 1, &|mechanism, mut own| {
+            let index = own.mechanisms.start;
+            if !interval.has(index) {
+                // A link that is fixed to the world is in everyone's way.
+                for (movement, collider) in own.movements.iter_mut().zip(&model.colliders[mechanism.colliders.clone()])
+                {
+                    (movement.is_absent, movement.changed) = (collider.moves, false);
+                }
+                return;
+            }
             for (movement, offset) in own.movements.iter_mut().zip(&mut *own.offsets) {
                 if let Some(end) = &movement.end {
                     movement.start = *end;
                 }
-                movement.leeway = 0.0;
-                *offset = movement.start.translation.vector - now.origin();
+                (movement.leeway, movement.is_absent) = (0.0, false);
+                *offset = movement.start.translation.vector - now[index].origin();
             }
-            own.set_velocities(model, now, &state.velocities, |_, movement, _| movement.end = None);
+            own.set_velocities(model, &now[index], (&state.velocities, interval.length), |_, movement, _| {
+                movement.end = None
+            });
         });
     }
 
-    /// Moves the `solved` mechanisms by `velocities`: q ⊕ h v.
+    /// Moves the mechanisms that the latest pass solved: q ⊕ s u.
     pub(super) fn advance(
         &mut self,
         model: &Model,
         state: &State,
+        interval: &Interval<'_>,
         free: &FreeMotion,
-        velocities: &[f64],
-        solved: &[bool],
+        solve: &Solve,
         threads: usize,
     ) {
+        let mut shoved = std::mem::take(&mut self.shoved);
+        shoved.clear();
+        shoved.extend(solve.velocities.iter().zip(&solve.shoves).map(|(velocity, shove)| velocity + shove));
+        let (velocities, length) = (if shoved.is_empty() { &solve.velocities } else { &shoved }, interval.length);
         let (now, whole) = self.whole();
         whole.for_each(model, threads > 1, &|mechanism, mut own| {
             let (index, rates) = (own.mechanisms.start, &velocities[mechanism.dofs.clone()]);
-            if !solved[index] {
+            if !solve.solved[index] {
                 return own.movements.iter_mut().for_each(|movement| movement.changed = false);
             }
             own.positions.copy_from_slice(&state.positions[mechanism.positions.clone()]);
-            if mechanism.is_single() {
-                dynamics::integrate(
-                    &mechanism.tree,
-                    own.positions,
-                    &mean_twist(model, rates, &free.precessions[index]).to_array(),
-                    model.step,
-                );
+            if mechanism.is_single() && mechanism.yields {
+                // The solved spin holds half of the gyroscopic change. Without that, it is the one that the body tumbles on from.
+                let (solved, mut twist) =
+                    (Motion::from_slice(&solve.velocities[mechanism.dofs.clone()]), Motion::from_slice(rates));
+                let inertia = now[index].inertias()[0].about_origin();
+                let [mean, end] = dynamics::tumble(&inertia, solved.angular - free.precessions[index] * 0.5, length);
+                twist.angular += mean - solved.angular;
+                own.twists[own.twists.len() - 1] = Motion::new(solved.linear, end);
+                dynamics::integrate(&mechanism.tree, own.positions, &twist.to_array(), length);
             } else {
-                dynamics::integrate(&mechanism.tree, own.positions, rates, model.step);
+                dynamics::integrate(&mechanism.tree, own.positions, rates, length);
             }
             dynamics::forward_kinematics(&mechanism.tree, own.positions, &mut own.next[0]);
-            if !mechanism.is_single() && mechanism.tree.topology().base_dofs() > 0 {
-                own.keep_center(model, &now[index], [&state.velocities[mechanism.dofs.clone()], rates], free);
-            }
             if model.scene.has_pairs() {
-                own.set_velocities(model, &now[index], velocities, |mount, movement, next| {
+                own.set_velocities(model, &now[index], (velocities, length), |mount, movement, next| {
                     (movement.end, movement.continues) = (Some(next.poses()[mount.link] * mount.offset), true);
                 });
             }
         });
+        self.shoved = shoved;
     }
 
-    /// After a step that failed: forgets its motion.
-    pub(super) fn withdraw(&mut self) {
-        self.movements.iter_mut().for_each(|movement| *movement = Movement::still(movement.start));
-    }
-
-    /// Makes the latest solved motion the state's. Its `shoves` go into the positions alone.
-    pub(super) fn commit(
-        &mut self,
-        model: &Model,
-        state: &mut State,
-        free: &FreeMotion,
-        velocities: &[f64],
-        shoves: &[f64],
-    ) {
-        let rigid = model.flexibles.first().map_or(self.positions.len(), |first| first.positions.start);
-        let (trees, nodes) = state.positions.split_at_mut(rigid);
-        trees.copy_from_slice(&self.positions[..rigid]);
-        // The nodes come last in both lists.
-        nodes
-            .iter_mut()
-            .rev()
-            .zip(velocities.iter().rev())
-            .for_each(|(position, velocity)| *position += velocity * model.step);
-        // The solve's unknown is θ v_old + (1 − θ) v_new.
-        let scale = 1.0 / (1.0 - model.theta);
-        state
-            .velocities
-            .iter_mut()
-            .zip(velocities)
-            .for_each(|(old, solved)| *old = (solved - model.theta * *old) * scale);
-        state.velocities.iter_mut().zip(shoves).for_each(|(velocity, shove)| *velocity -= shove * scale);
-        for (mechanism, precession) in
-            model.mechanisms.iter().zip(&free.precessions).filter(|(_, precession)| **precession != Vector::zeros())
-        {
-            // The gyroscopic term was integrated in the body's axes, so its result turns with the body.
-            let turn =
-                Rotation3::new(mean_twist(model, &velocities[mechanism.dofs.clone()], precession).angular * model.step);
-            let spin = &mut state.velocities[mechanism.dofs.clone()][3..];
-            spin.copy_from_slice((turn * Vector::from_column_slice(spin)).as_slice());
+    /// Makes the latest solved motion the state's. Its shoves go into the positions alone.
+    pub(super) fn accept(&mut self, model: &Model, state: &mut State, interval: &Interval<'_>, solve: &Solve) {
+        for (index, mechanism) in model.mechanisms.iter().enumerate().filter(|(index, _)| interval.has(*index)) {
+            let (positions, dofs) = (mechanism.positions.clone(), mechanism.dofs.clone());
+            if let Some(flexible) = mechanism.flexible {
+                let nodes = state.positions[model.flexibles[flexible].positions.clone()].iter_mut();
+                nodes
+                    .zip(&solve.velocities[dofs.clone()])
+                    .for_each(|(position, velocity)| *position += velocity * interval.length);
+                state.velocities[dofs.clone()].copy_from_slice(&solve.velocities[dofs]);
+            } else if mechanism.is_single() && mechanism.yields {
+                state.velocities[dofs][..6].copy_from_slice(&self.twists[positions.end - 1].to_array());
+                state.positions[positions.clone()][..7].copy_from_slice(&self.positions[positions][..7]);
+            } else if !dofs.is_empty() {
+                state.velocities[dofs.clone()].copy_from_slice(&solve.velocities[dofs]);
+                state.positions[positions.clone()].copy_from_slice(&self.positions[positions]);
+            }
+            if !interval.has_all() {
+                std::mem::swap(&mut self.now[index], &mut self.next[index]);
+            }
         }
-        std::mem::swap(&mut self.now, &mut self.next);
+        if interval.has_all() {
+            std::mem::swap(&mut self.now, &mut self.next);
+        }
     }
-}
-
-/// The twist that a free body moves by. The solved one holds the share 1 − θ of its gyroscopic change
-/// of spin; to keep the direction of its angular momentum, it must turn by half.
-#[inline]
-fn mean_twist(model: &Model, solved: &[f64], precession: &Vector) -> Motion {
-    Motion::from_slice(solved) - Motion::new(Vector::zeros(), precession * (0.5 - model.theta))
 }

@@ -1,76 +1,81 @@
-//! What would happen in a step with no constraints: A (v − v₀) = p, with A = M/(1 − θ) + h D.
-//! M includes the armatures, and D = c + (1 − θ) h k the joints' own dampers and springs.
+//! What would happen in a sub-step with no constraints: A (u − v) = p, with A = M + τ D.
+//! M includes the armatures, and D is the [resistance](Interval::resistance) of the joints' own dampers and springs.
 
-use super::turning::{self, COARSE_TURN, LEAST_TURN};
+use super::apparent::ApparentMass;
+use super::interval::Interval;
 use crate::model::Mechanism;
 use crate::{Force, Model, State, Vector};
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 
 /// One entry for each degree of freedom, unless stated.
 pub(super) struct FreeMotion {
-    /// v₀.
+    /// v. A robot's has its lead, and a free body's spin half of its gyroscopic change: constraints must see the spin that
+    /// moves the body, or a top would fall.
     pub velocities: Vec<f64>,
     /// p.
     pub impulses: Vec<f64>,
-    /// The Coriolis and centrifugal forces within p, for a robot that turns fast enough for them to matter.
-    pub coriolis: Vec<f64>,
-    /// h D.
-    damping: Vec<f64>,
+    /// A robot's c(q, v) + g(q).
+    pub bias: Vec<f64>,
     /// What A has on its diagonal beyond the links' inertia.
     pub diagonal: Vec<f64>,
     /// A drive's force apart from its spring and damper: feed-forward and gravity compensation.
     pub feedforward: Vec<f64>,
-    /// For each mechanism that is one free body, the change of spin that the gyroscopic term makes.
+    /// For each mechanism: τ; and if it is one free body, the change of spin that the gyroscopic term makes.
+    pub kicks: Vec<f64>,
     pub precessions: Vec<Vector>,
+    pub apparent: ApparentMass,
     workspace: Workspace,
 }
 
 impl FreeMotion {
     pub fn new(model: &Model) -> Self {
         let zeros = vec![0.0; model.armatures.len()];
-        let mut damping = zeros.clone();
-        for joint in &model.joints {
-            damping[joint.dof] = model.step * (joint.damping + (1.0 - model.theta) * model.step * joint.stiffness);
-        }
-        let diagonal = damping
-            .iter()
-            .zip(&model.armatures)
-            .map(|(damping, armature)| damping + armature / (1.0 - model.theta))
-            .collect();
-        let precessions = vec![Vector::zeros(); model.mechanisms.len()];
         Self {
             velocities: zeros.clone(),
             impulses: zeros.clone(),
-            coriolis: zeros.clone(),
-            damping,
-            diagonal,
+            bias: zeros.clone(),
+            diagonal: model.armatures.clone(),
             feedforward: zeros,
-            precessions,
+            kicks: vec![model.step; model.mechanisms.len()],
+            precessions: vec![Vector::zeros(); model.mechanisms.len()],
+            apparent: ApparentMass::default(),
             workspace: Workspace::default(),
         }
     }
 
-    pub fn update(&mut self, model: &Model, state: &State, kinematics: &[Kinematics]) {
+    pub fn update(&mut self, model: &Model, state: &State, interval: &Interval<'_>, now: &[Kinematics]) {
         self.velocities.copy_from_slice(&state.velocities);
-        for (index, (mechanism, kinematics)) in model.mechanisms.iter().zip(kinematics).enumerate() {
-            if mechanism.is_single() {
-                self.update_body(model, state, index, kinematics);
+        self.apparent.forget();
+        for (index, mechanism) in model.mechanisms.iter().enumerate().filter(|(index, _)| interval.has(*index)) {
+            self.kicks[index] = interval.kick(model, &state.paces[index]);
+            if !mechanism.yields {
+                continue;
+            } else if mechanism.is_single() {
+                self.update_body(model, state, interval, index, &now[index]);
             } else if mechanism.is_moving_tree() {
-                self.update_feedforward(model, state, mechanism, kinematics);
-                self.update_tree(model, state, index, kinematics);
+                self.update_feedforward(model, state, mechanism, &now[index]);
+                self.update_tree(model, state, index, &now[index]);
+                self.update_springs(model, state, interval, index, now);
             }
         }
     }
 
     /// The gyroscopic term is implicit, and stays out of A, which must be symmetric.
-    fn update_body(&mut self, model: &Model, state: &State, index: usize, kinematics: &Kinematics) {
+    fn update_body(
+        &mut self,
+        model: &Model,
+        state: &State,
+        interval: &Interval<'_>,
+        index: usize,
+        kinematics: &Kinematics,
+    ) {
         let (dofs, inertia) = (model.mechanisms[index].dofs.clone(), &kinematics.inertias()[0]);
         let wrench = state.loads[index] + Force::new(model.gravity * inertia.mass(), Vector::zeros());
-        self.impulses[dofs.clone()].copy_from_slice(&(wrench * model.step).to_array());
+        self.impulses[dofs.clone()].copy_from_slice(&(wrench * self.kicks[index]).to_array());
         let velocities = &mut self.velocities[dofs][3..];
         let spin = Vector::from_column_slice(velocities);
-        self.precessions[index] = dynamics::torque_free_spin(&inertia.about_origin(), spin, model.step) - spin;
-        velocities.copy_from_slice((spin + self.precessions[index] * (1.0 - model.theta)).as_slice());
+        self.precessions[index] = dynamics::torque_free_spin(&inertia.about_origin(), spin, interval.length) - spin;
+        velocities.copy_from_slice((spin + self.precessions[index] * 0.5).as_slice());
     }
 
     fn update_feedforward(&mut self, model: &Model, state: &State, mechanism: &Mechanism, kinematics: &Kinematics) {
@@ -93,44 +98,39 @@ impl FreeMotion {
     }
 
     fn update_tree(&mut self, model: &Model, state: &State, index: usize, kinematics: &Kinematics) {
-        let mechanism = &model.mechanisms[index];
-        let (velocities, impulses) =
-            (&state.velocities[mechanism.dofs.clone()], &mut self.impulses[mechanism.dofs.clone()]);
-        dynamics::bias_forces(&mechanism.tree, kinematics, velocities, &model.gravity, &mut self.workspace, impulses);
-        let (coriolis, turn) = (
-            &mut self.coriolis[mechanism.dofs.clone()],
-            turning::largest(mechanism, kinematics, velocities, model.step),
-        );
-        if turn > LEAST_TURN {
-            dynamics::gravity_forces(&mechanism.tree, kinematics, &model.gravity, &mut self.workspace, coriolis);
-            let swing = if turn > COARSE_TURN {
-                turning::largest_swing(mechanism, kinematics, velocities, model.step)
-            } else {
-                0.0
-            };
-            let share = turning::coriolis_share(swing);
-            for (force, coriolis) in impulses.iter_mut().zip(coriolis) {
-                let weight = std::mem::replace(coriolis, share * (*force - *coriolis));
-                *force = weight + *coriolis;
-            }
-        } else {
-            coriolis.fill(0.0);
-        }
-        for ((impulse, damping), velocity) in
-            impulses.iter_mut().zip(&self.damping[mechanism.dofs.clone()]).zip(velocities)
-        {
-            *impulse = -model.step * *impulse - damping * velocity;
-        }
-        for own in mechanism.joints.clone().filter(|&joint| model.joints[joint].stiffness > 0.0) {
-            let (joint, rest) = (&model.joints[own], |other: usize| model.joints[other].rest);
-            impulses[joint.dof - mechanism.dofs.start] +=
-                model.step * joint.stiffness * joint.error(own, &state.positions, rest);
-        }
+        let (mechanism, kick) = (&model.mechanisms[index], self.kicks[index]);
+        let dofs = || mechanism.dofs.clone();
+        let (velocities, bias, impulses) =
+            (&mut self.velocities[dofs()], &mut self.bias[dofs()], &mut self.impulses[dofs()]);
+        velocities.iter_mut().zip(&state.leads[mechanism.leads.clone()]).for_each(|(velocity, lead)| *velocity += lead);
+        dynamics::bias_forces(&mechanism.tree, kinematics, velocities, &model.gravity, &mut self.workspace, bias);
+        impulses.iter_mut().zip(&*bias).for_each(|(impulse, force)| *impulse = -kick * force);
         let load = state.loads[index];
         if load != Force::ZERO {
             let wrench =
                 Force::at(load.linear, &kinematics.inertias()[0].center()) + Force::new(Vector::zeros(), load.angular);
-            impulses.iter_mut().zip(wrench.to_array()).for_each(|(impulse, force)| *impulse += model.step * force);
+            impulses.iter_mut().zip(wrench.to_array()).for_each(|(impulse, force)| *impulse += kick * force);
+        }
+    }
+
+    fn update_springs(
+        &mut self,
+        model: &Model,
+        state: &State,
+        interval: &Interval<'_>,
+        index: usize,
+        now: &[Kinematics],
+    ) {
+        let kick = self.kicks[index];
+        for own in model.mechanisms[index].joints.clone() {
+            let (joint, mass) = (&model.joints[own], || self.apparent.of_joint(model, now, own));
+            let resistance = kick * interval.resistance([joint.stiffness, joint.damping], kick, mass);
+            self.diagonal[joint.dof] = resistance + model.armatures[joint.dof];
+            self.impulses[joint.dof] -= resistance * self.velocities[joint.dof];
+            if joint.stiffness > 0.0 {
+                let error = joint.error(own, &state.positions, |other| model.joints[other].rest);
+                self.impulses[joint.dof] += kick * joint.stiffness * error;
+            }
         }
     }
 }

@@ -1,6 +1,8 @@
 //! What a step keeps for study, if asked: its contact problem, and the residual of each iteration.
 
-use super::island_solver::{Inputs, IslandSolver};
+use super::island::Island;
+use super::shelf::Shelf;
+use crate::{Model, State};
 use stiction_solver::{Problem, Solution};
 
 /// What [`Simulation::inspect`](crate::Simulation::inspect) has each step keep. Either slows the step, and changes no result.
@@ -13,13 +15,13 @@ pub struct Inspection {
     pub iterations: bool,
 }
 
-/// All islands of one step as a single contact problem, as its last pass saw them.
+/// All islands of one step as a single contact problem, each as it was last solved. Of a divided island, that is its last sub-step.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct StepProblem {
-    /// Its unknown is θ v_old + (1 − θ) v_new.
+    /// Its unknown is the mean velocity over the step.
     pub problem: Problem,
-    /// The velocities before the step, and the impulses that the last pass started from.
+    /// The velocities before the step, and the impulses that each island's last solve started from.
     pub start: Solution,
     /// What the step found.
     pub solution: Solution,
@@ -32,55 +34,50 @@ pub(crate) struct Inspector {
     pub wanted: Inspection,
     pub problem: Option<StepProblem>,
     pub residuals: Vec<f64>,
-    /// For each mechanism, whether its island needed relief.
-    pub(super) relieved: Vec<bool>,
+    /// Before the step.
+    velocities: Vec<f64>,
 }
 
 impl Inspector {
-    pub(super) fn begin(&mut self) {
+    pub(super) fn begin(&mut self, state: &State) {
         self.problem = None;
         self.residuals.clear();
+        if self.wanted.problem {
+            self.velocities.clone_from(&state.velocities);
+        }
     }
 
-    /// The problem that `inputs` pose, with the impulses and velocities that they hold as its solution.
-    pub(super) fn assemble(&self, inputs: &Inputs<'_>) -> StepProblem {
-        let (mut whole, mut worker, mut row_impulses) = (StepProblem::default(), IslandSolver::default(), Vec::new());
-        for (number, island) in inputs.islands.list.iter().enumerate() {
-            let mechanisms = inputs.islands.mechanisms(island);
-            let is_relieved = mechanisms.iter().any(|&mechanism| self.relieved.get(mechanism) == Some(&true));
-            let Some((problem, solution)) = worker.posed(inputs, number, is_relieved) else { continue };
-            let (contacts, rows) = solution.impulses.split_at(3 * problem.contacts().len());
-            whole.problem.append(problem);
-            whole.solution.velocities.extend(&solution.velocities);
-            whole.solution.impulses.extend(contacts);
-            row_impulses.extend(rows);
-            whole.dofs.extend(mechanisms.iter().flat_map(|&mechanism| inputs.model.mechanisms[mechanism].dofs.clone()));
+    /// Keeps the longest series of residuals of a pass's islands, as the report does.
+    #[inline]
+    pub(super) fn note(&mut self, islands: &[Box<Island>]) {
+        if self.wanted.iterations {
+            let longest = islands.iter().max_by_key(|island| (island.residuals.len(), island.number));
+            self.residuals.extend(longest.iter().flat_map(|island| &island.residuals));
         }
-        whole.solution.impulses.append(&mut row_impulses);
-        whole
-            .solution
-            .velocities
-            .iter_mut()
-            .zip(&whole.dofs)
-            .for_each(|(velocity, &dof)| *velocity -= inputs.shoves.get(dof).unwrap_or(&0.0));
-        whole.start.velocities = whole.dofs.iter().map(|&dof| inputs.state.velocities[dof]).collect();
-        whole
     }
 
-    /// Notes what the workers did in a pass. Of the islands' residuals it keeps the longest series, as the report does.
-    pub(super) fn note(&mut self, inputs: &Inputs<'_>, workers: &[IslandSolver]) {
-        self.relieved.resize(inputs.model.mechanisms.len(), false);
-        let answers = || workers.iter().map(|worker| &worker.answers);
-        for &(number, ..) in answers().flat_map(|answers| &answers.islands) {
-            let is_relieved = answers().any(|answers| answers.relieved.contains(&number));
-            inputs
-                .islands
-                .mechanisms(&inputs.islands.list[number])
-                .iter()
-                .for_each(|&index| self.relieved[index] = is_relieved);
+    /// Joins the problems of the islands that have these first mechanisms, if that is wanted.
+    #[inline]
+    pub(super) fn assemble(&mut self, model: &Model, shelf: &Shelf, firsts: impl Iterator<Item = usize>) {
+        if !self.wanted.problem {
+            return;
         }
-        let longest =
-            answers().flat_map(|answers| &answers.residuals).max_by_key(|(number, series)| (series.len(), *number));
-        self.residuals.extend(longest.iter().flat_map(|(_, series)| series));
+        let (mut whole, mut rows, mut start_rows) = (StepProblem::default(), Vec::new(), Vec::new());
+        for island in firsts.filter_map(|first| shelf.get(first)) {
+            let contacts = 3 * island.problem.contacts().len();
+            whole.problem.append(&island.problem);
+            whole.solution.velocities.extend(&island.solution.velocities);
+            whole.solution.impulses.extend(&island.solution.impulses[..contacts]);
+            whole.start.impulses.extend(&island.start[..contacts]);
+            rows.extend(&island.solution.impulses[contacts..]);
+            start_rows.extend(&island.start[contacts..]);
+            whole
+                .dofs
+                .extend(island.handles.iter().flat_map(|&(mechanism, _)| model.mechanisms[mechanism].dofs.clone()));
+        }
+        whole.solution.impulses.append(&mut rows);
+        whole.start.impulses.append(&mut start_rows);
+        whole.start.velocities = whole.dofs.iter().map(|&dof| self.velocities[dof]).collect();
+        self.problem = Some(whole);
     }
 }

@@ -1,87 +1,96 @@
 //! Islands: the groups of mechanisms that contacts and connections tie together, each of which is solved alone.
 
+use super::forest::Forest;
+use super::interval::Interval;
 use crate::Model;
 use std::ops::Range;
 use stiction_collision::{Contact, SkinContact};
 
+/// This many loose bodies are a heap if they are no mere chain, and more than the second count always are.
+const HEAP_BODIES: usize = 32;
+pub(super) const MANY_BODIES: usize = 128;
+/// In a heap, a body has at least this many touching pairs.
+const HEAP_PAIRS: f64 = 1.3;
+
+/// Where an island's members are listed.
 #[derive(Clone, Default)]
-pub(super) struct Island {
+pub(super) struct Extent {
     mechanisms: Range<usize>,
     contacts: Range<usize>,
     /// Whether it has a constraint that has not been solved yet.
     pub pending: bool,
     /// Its degrees of freedom and contact components: a measure of its cost.
     pub size: usize,
+    /// Whether it has any contact, rigid or on a skin.
+    pub touches: bool,
+    /// A heap is never divided: some body of it would always ask for that, and all would pay.
+    pub is_heap: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Islands {
-    pub list: Vec<Island>,
-    /// A forest over the mechanisms, in which each island's first is its root.
-    parents: Vec<usize>,
+    pub list: Vec<Extent>,
+    forest: Forest,
     /// The island of each mechanism that can move.
-    numbers: Vec<usize>,
+    pub numbers: Vec<usize>,
     mechanisms: Vec<usize>,
     contacts: Vec<usize>,
     /// For each contact, a mechanism that it moves, and whether it is new or changed.
     owners: Vec<(usize, bool)>,
 }
 
+impl Model {
+    /// The mechanisms of two colliders. What does not yield ties nothing together; such a side counts as the other.
+    #[inline(always)]
+    pub(super) fn moved_by(&self, colliders: [usize; 2]) -> [usize; 2] {
+        let (first, second) = (&self.colliders[colliders[0]], &self.colliders[colliders[1]]);
+        [
+            if first.yields { first } else { second }.mount.mechanism,
+            if second.yields { second } else { first }.mount.mechanism,
+        ]
+    }
+}
+
 impl Islands {
-    fn root(&mut self, mut mechanism: usize) -> usize {
-        while self.parents[mechanism] != mechanism {
-            self.parents[mechanism] = self.parents[self.parents[mechanism]];
-            mechanism = self.parents[mechanism];
-        }
-        mechanism
-    }
-
-    #[inline]
-    fn join(&mut self, [first, second]: [usize; 2]) {
-        let (first, second) = (self.root(first), self.root(second));
-        self.parents[first.max(second)] = first.min(second);
-    }
-
     /// `pending` marks the mechanisms whose own rows have not been solved yet.
-    pub fn update(&mut self, model: &Model, contacts: &[Contact], skin_contacts: &[SkinContact], pending: &[bool]) {
-        // What does not yield ties nothing together; such a side counts as the other.
-        let sides = |contact: &Contact| {
-            let (first, second) = (&model.colliders[contact.colliders()[0]], &model.colliders[contact.colliders()[1]]);
-            [
-                if first.yields { first } else { second }.mount.mechanism,
-                if second.yields { second } else { first }.mount.mechanism,
-            ]
-        };
-        self.parents.clear();
-        self.parents.extend(0..model.mechanisms.len());
+    pub fn update(
+        &mut self,
+        model: &Model,
+        interval: &Interval<'_>,
+        (contacts, skin_contacts): (&[Contact], &[SkinContact]),
+        pending: &[bool],
+    ) {
+        self.forest.reset(model.mechanisms.len());
         let tied = model
             .connections
             .iter()
             .filter(|connection| connection.bodies[1].is_some())
             .map(|connection| connection.frames.map(|frame| frame.mechanism));
         tied.filter(|pair| pair.iter().all(|&mechanism| model.mechanisms[mechanism].yields))
-            .for_each(|pair| self.join(pair));
+            .for_each(|pair| _ = self.forest.join(pair));
         for [first, second] in
             skin_contacts.iter().map(|contact| model.skin_sides(contact)).filter(|sides| sides[1].yields)
         {
-            self.join([first.mount.mechanism, second.mount.mechanism]);
+            self.forest.join([first.mount.mechanism, second.mount.mechanism]);
         }
         self.owners.clear();
         for contact in contacts {
-            let pair = sides(contact);
-            self.join(pair);
+            let pair = model.moved_by(contact.colliders());
+            self.forest.join(pair);
             self.owners.push((pair[0], contact.revised));
         }
 
         // A counting sort, which keeps both lists in their order. The ranges' ends first hold counts.
         self.list.clear();
         self.numbers.resize(model.mechanisms.len(), 0);
-        let moving = || model.mechanisms.iter().enumerate().filter(|(_, mechanism)| mechanism.yields);
+        let moving = || {
+            model.mechanisms.iter().enumerate().filter(|(index, mechanism)| mechanism.yields && interval.has(*index))
+        };
         for (index, mechanism) in moving() {
-            let root = self.root(index);
+            let root = self.forest.root(index);
             if root == index {
                 self.numbers[index] = self.list.len();
-                self.list.push(Island::default());
+                self.list.push(Extent::default());
             }
             self.numbers[index] = self.numbers[root];
             let island = &mut self.list[self.numbers[index]];
@@ -93,13 +102,14 @@ impl Islands {
             let island = &mut self.list[self.numbers[owner]];
             island.contacts.end += 1;
             island.size += 3;
-            island.pending |= is_revised;
+            (island.pending, island.touches) = (island.pending | is_revised, true);
         }
         for contact in skin_contacts {
-            self.list[self.numbers[model.skin_sides(contact)[0].mount.mechanism]].pending |= contact.revised;
+            let island = &mut self.list[self.numbers[model.skin_sides(contact)[0].mount.mechanism]];
+            (island.pending, island.touches) = (island.pending | contact.revised, true);
         }
         let (mut mechanism_count, mut contact_count) = (0, 0);
-        for Island { mechanisms, contacts, .. } in &mut self.list {
+        for Extent { mechanisms, contacts, .. } in &mut self.list {
             (mechanism_count, *mechanisms) = (mechanism_count + mechanisms.end, mechanism_count..mechanism_count);
             (contact_count, *contacts) = (contact_count + contacts.end, contact_count..contact_count);
         }
@@ -115,13 +125,31 @@ impl Islands {
             self.contacts[range.end] = index;
             range.end += 1;
         }
+        if mechanism_count >= HEAP_BODIES {
+            (0..self.list.len())
+                .for_each(|number| self.list[number].is_heap = self.is_heap(model, &self.list[number], contacts));
+        }
     }
 
-    pub fn mechanisms(&self, island: &Island) -> &[usize] {
+    fn is_heap(&self, model: &Model, island: &Extent, contacts: &[Contact]) -> bool {
+        island.mechanisms.len() >= HEAP_BODIES && {
+            let own = self.mechanisms(island).iter().map(|&index| &model.mechanisms[index]);
+            let loose = own.filter(|body| body.is_single() && body.anchors.is_empty()).take(MANY_BODIES + 1).count();
+            loose > MANY_BODIES
+                || (loose >= HEAP_BODIES && self.pairs(island, contacts) as f64 >= HEAP_PAIRS * loose as f64)
+        }
+    }
+
+    /// How many pairs of colliders an island's contacts are between.
+    pub fn pairs(&self, island: &Extent, contacts: &[Contact]) -> usize {
+        self.contacts(island).chunk_by(|&a, &b| contacts[a].colliders() == contacts[b].colliders()).count()
+    }
+
+    pub fn mechanisms(&self, island: &Extent) -> &[usize] {
         &self.mechanisms[island.mechanisms.clone()]
     }
 
-    pub fn contacts(&self, island: &Island) -> &[usize] {
+    pub fn contacts(&self, island: &Extent) -> &[usize] {
         &self.contacts[island.contacts.clone()]
     }
 }

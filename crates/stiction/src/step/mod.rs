@@ -1,70 +1,59 @@
-//! One step of the simulation.
+//! One step of the simulation: a trial of everything at once, and sub-steps for the islands that it cannot follow.
 
+mod apparent;
 mod collisions;
-mod connections;
-mod conservation;
-mod contact_rows;
+mod coriolis;
+mod defect;
+mod division;
 mod elasticity;
+mod forest;
 mod frames;
 mod free_motion;
+mod groups;
 mod inspection;
-mod island_solver;
+mod interval;
+mod island;
 mod islands;
-mod joints;
 mod leeway;
-mod relief;
+mod rework;
 mod rows;
 mod sensing;
+mod separate;
+mod shelf;
 mod skins;
 mod solve;
-mod tasks;
 mod threads;
+mod trial;
 mod turning;
 
 pub use inspection::{Inspection, StepProblem};
+pub(crate) use interval::Interval;
 pub(crate) use threads::{Threads, pool};
 
-use crate::control::follow_plans;
 use crate::{Diverged, Model, State, StepReport};
-use collisions::Collisions;
-use conservation::Conservation;
-use frames::Frames;
-use free_motion::FreeMotion;
-use sensing::Sensing;
-use solve::Solve;
+use division::Division;
+use island::Finding;
 use std::time::{Duration, Instant};
-
-/// New contacts have a step solved at most this often.
-const MAX_PASSES: usize = 20;
+use trial::{Account, Trial};
 
 /// Capacity, and caches that change no result.
 pub(crate) struct Scratch {
-    pub frames: Frames,
-    free: FreeMotion,
-    collisions: Collisions,
-    solve: Solve,
-    sensing: Sensing,
-    conservation: Conservation,
+    pub trial: Trial,
+    /// Made when a step is first divided.
+    division: Option<Box<Division>>,
 }
 
 impl Scratch {
     pub fn new(model: &Model) -> Self {
-        Self {
-            frames: Frames::new(model),
-            free: FreeMotion::new(model),
-            collisions: Collisions::default(),
-            solve: Solve::default(),
-            sensing: Sensing::default(),
-            conservation: Conservation::default(),
-        }
+        Self { trial: Trial::new(model), division: None }
     }
 
     pub fn inspector(&self) -> &inspection::Inspector {
-        &self.solve.inspector
+        &self.trial.solve.inspector
     }
 
     pub fn inspect(&mut self, wanted: Inspection) {
-        self.solve.inspector.wanted = wanted;
+        self.trial.solve.inspector.wanted = wanted;
     }
 }
 
@@ -77,50 +66,70 @@ impl Stopwatch {
     }
 }
 
-/// The motion that contacts are searched along is only a guess, which misses a struck body or a
-/// whipped leg. So each solved motion is checked at its true end pose, and solved again if it must be.
+impl StepReport {
+    /// Counts a solve that was accepted.
+    #[inline]
+    fn take_in(&mut self, finding: &Finding) {
+        self.outcome = self.outcome.max(finding.report.outcome);
+        self.residual = self.residual.max(finding.report.residual);
+        self.tolerance = self.tolerance.max(finding.report.tolerance);
+        self.correction = self.correction.max(finding.correction);
+    }
+}
+
+impl Diverged {
+    fn of(model: &Model, state: &State, mechanisms: impl Iterator<Item = usize>) -> Self {
+        Self { step: state.steps + 1, bodies: mechanisms.map(|index| model.mechanisms[index].name.clone()).collect() }
+    }
+}
+
 pub(crate) fn step(
     model: &Model,
     state: &mut State,
     scratch: &mut Scratch,
     threads: usize,
 ) -> Result<StepReport, Diverged> {
-    let Scratch { frames, free, collisions, solve, sensing, conservation } = scratch;
-    let (mut report, mut watch) = (StepReport::default(), Stopwatch(Instant::now()));
+    let (Scratch { trial, division }, start) = (scratch, Instant::now());
+    let mut account = Account { report: StepReport::default(), watch: Stopwatch(start), threads };
+    account.report.tolerance = model.solver.tolerance;
+    trial.solve.deadline = model.solver.budget.and_then(|budget| start.checked_add(budget));
+    trial.solve.inspector.begin(state);
 
-    sensing.begin(model, state);
-    conservation.begin(model, state);
-    follow_plans(model, state, &frames.now);
-    free.update(model, state, &frames.now);
-    solve.begin(model, state, frames, free, threads)?;
-    watch.lap(&mut report.times.dynamics);
-
-    collisions.begin(model, state, frames, threads);
-    watch.lap(&mut report.times.collision);
-    loop {
-        solve
-            .pass(model, state, frames, free, collisions.contacts_mut(), &mut report)
-            .inspect_err(|_| frames.withdraw())?;
-        watch.lap(&mut report.times.solve);
-
-        frames.advance(model, state, free, &solve.velocities, &solve.solved, threads);
-        watch.lap(&mut report.times.integrate);
-
-        let new_contacts = collisions.check(model, state, frames, solve);
-        let new_bounds = solve.check_rows(model, state, frames);
-        watch.lap(&mut report.times.collision);
-        // Each bound comes into play once and each closure is corrected a few times, so those passes end by themselves.
-        if !new_bounds && (!new_contacts || report.passes >= MAX_PASSES) {
-            break;
-        }
+    let whole = Interval::new(model, state.steps, [0, 1], None);
+    trial.command(model, state, &whole);
+    if !solve::are_sane(&state.velocities) {
+        let is_wild = |index: &usize| !solve::are_sane(&state.velocities[model.mechanisms[*index].dofs.clone()]);
+        return Err(Diverged::of(model, state, (0..model.mechanisms.len()).filter(is_wild)));
     }
-
-    solve.commit(model, state, frames);
-    collisions.commit(model, state, frames, &mut report);
-    frames.commit(model, state, free, &solve.velocities, &solve.shoves);
-    sensing.finish(model, state, &frames.next, &solve.connections);
-    conservation.project(model, state, [&frames.next, &frames.now], free, &solve.joints);
+    let is_tried =
+        (0..model.mechanisms.len()).all(|index| defect::foreseen(model, state, &trial.frames.now[index], index) <= 1.0);
+    if is_tried {
+        trial.attempt(model, state, &whole, &mut account);
+    }
+    if is_tried && !trial.verdicts.iter().any(defect::Verdict::fails) {
+        accept_whole(model, state, trial, &whole, &mut account.report);
+    } else {
+        division.get_or_insert_with(|| Box::new(Division::new(model))).run(
+            model,
+            state,
+            trial,
+            is_tried,
+            &mut account,
+        )?;
+    }
     state.steps += 1;
-    watch.lap(&mut report.times.integrate);
-    Ok(report)
+    account.watch.lap(&mut account.report.times.integrate);
+    Ok(account.report)
+}
+
+fn accept_whole(model: &Model, state: &mut State, trial: &mut Trial, whole: &Interval<'_>, report: &mut StepReport) {
+    let solve = &mut trial.solve;
+    let firsts = solve.islands.list.iter().map(|island| solve.islands.mechanisms(island)[0]);
+    firsts.clone().for_each(|first| report.take_in(&solve.findings[first]));
+    solve.inspector.assemble(model, &solve.shelf, firsts);
+    report.islands = solve.islands.list.len();
+    trial.collisions.report_deepest(model, report);
+    state.means.forget();
+    trial.accept(model, state, whole);
+    report.contacts = state.memory.contacts().len() + state.memory.skin_contacts().len();
 }

@@ -1,15 +1,19 @@
-//! What accelerometers and wrench sensors felt during a step.
+//! What accelerometers and wrench sensors felt during a sub-step.
 
-use super::connections::Connections;
+use super::free_motion::FreeMotion;
+use super::interval::Interval;
+use super::rows::Connections;
 use crate::sensor::SensorData;
 use crate::{BodyId, Force, Model, SensorKind, State, Vector};
-use stiction_collision::Anchor;
+use stiction_collision::{Anchor, Memory};
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 
 #[derive(Default)]
 pub(super) struct Sensing {
-    /// Before the step.
+    /// Before the sub-step's commands, which set those of prescribed bodies.
     velocities: Vec<f64>,
+    /// Of one mechanism.
+    rates: Vec<f64>,
     accelerations: Vec<f64>,
     workspace: Workspace,
 }
@@ -21,52 +25,105 @@ impl Sensing {
         }
     }
 
-    /// `state` is that after the step. `before` has the poses at which its forces acted.
-    pub fn finish(&mut self, model: &Model, state: &mut State, before: &[Kinematics], connections: &Connections) {
-        for (index, sensor) in
-            model.sensors.iter().enumerate().filter(|(_, sensor)| !matches!(sensor.kind, SensorKind::Ray { .. }))
-        {
-            let (mechanism, kinematics) = (&model.mechanisms[sensor.frame.mechanism], &before[sensor.frame.mechanism]);
-            self.accelerations.clear();
+    /// `state` is that after the sub-step. `before` has the poses at which its forces acted.
+    pub fn finish(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        interval: &Interval<'_>,
+        before: &[Kinematics],
+        free: &FreeMotion,
+        connections: &Connections,
+    ) {
+        let feels = |sensor: &SensorData| {
+            !matches!(sensor.kind, SensorKind::Ray { .. }) && interval.has(sensor.frame.mechanism)
+        };
+        for (index, sensor) in model.sensors.iter().enumerate().filter(|(_, sensor)| feels(sensor)) {
+            let (mechanism, kick) = (&model.mechanisms[sensor.frame.mechanism], free.kicks[sensor.frame.mechanism]);
+            // A robot's velocities are those that its steps work with.
+            let start = if mechanism.joints.is_empty() { &self.velocities } else { &free.velocities };
+            start[mechanism.dofs.clone()].clone_into(&mut self.rates);
+            state.velocities[mechanism.dofs.clone()].clone_into(&mut self.accelerations);
             self.accelerations
-                .extend(mechanism.dofs.clone().map(|dof| (state.velocities[dof] - self.velocities[dof]) / model.step));
-            let (twists, accelerations) = dynamics::link_motions(
-                &mechanism.tree,
-                kinematics,
-                &self.velocities[mechanism.dofs.clone()],
-                &self.accelerations,
-                &model.gravity,
-                &mut self.workspace,
-            );
-            let (origin, link) = (kinematics.origin(), sensor.frame.link);
-            let pose = kinematics.poses()[link] * sensor.frame.offset;
-            let arm = pose.translation.vector - origin;
-            let (linear, angular) = if sensor.kind == SensorKind::Imu {
-                (accelerations[link].at(&arm) + twists[link].angular.cross(&twists[link].at(&arm)), Vector::zeros())
-            } else {
-                let mut wrench = outside_impulse(model, state, before, connections, sensor) * (1.0 / model.step);
-                for body in sensor.beyond.iter().map(|body| &model.bodies[body.0]) {
-                    let (link, mut place) = (body.mount.link, kinematics.poses()[body.mount.link] * body.mount.offset);
-                    place.translation.vector -= origin;
-                    wrench -= body.inertia.transformed(&place).wrench(&twists[link], &accelerations[link]);
-                }
-                (wrench.linear, wrench.angular - arm.cross(&wrench.linear))
+                .iter_mut()
+                .zip(&state.leads[mechanism.leads.clone()])
+                .for_each(|(end, lead)| *end += lead);
+            let is_corrected = state.paces[sensor.frame.mechanism].pose_energy.is_some();
+            for (acceleration, rate) in self.accelerations.iter_mut().zip(&mut self.rates) {
+                let change = *acceleration - *rate;
+                (*acceleration, *rate) = (change / kick, if is_corrected { *rate + 0.5 * change } else { *rate });
+            }
+            let wrench = |connection: usize, origin: &Vector| {
+                connections.strains[connection].total(&state.connections[connection].impulses, origin)
             };
-            state.readings[index] =
-                Force::new(pose.inverse_transform_vector(&linear), pose.inverse_transform_vector(&angular)).to_array();
+            let outside = || outside_impulse(model, &state.memory, before, wrench, sensor);
+            state.readings[index] = self.read(model, &before[sensor.frame.mechanism], sensor, outside);
         }
+    }
+
+    /// After a divided step: a wrench sensor that no force moves has felt the contacts of every round.
+    pub fn read_unmoved(&mut self, model: &Model, state: &mut State, now: &[Kinematics]) {
+        let is_unmoved =
+            |sensor: &SensorData| sensor.kind == SensorKind::Wrench && !model.mechanisms[sensor.frame.mechanism].yields;
+        for (index, sensor) in model.sensors.iter().enumerate().filter(|(_, sensor)| is_unmoved(sensor)) {
+            for values in [&mut self.rates, &mut self.accelerations] {
+                values.clear();
+                values.resize(model.mechanisms[sensor.frame.mechanism].dofs.len(), 0.0);
+            }
+            let wrench = |connection: usize, origin: &Vector| {
+                let (mean, point) =
+                    (state.mean_wrench(model, now, connection), model.connections[connection].strain(now).point);
+                Force::at(mean.linear, &(point - origin)) + Force::new(Vector::zeros(), mean.angular)
+            };
+            let outside = || outside_impulse(model, state.mean_contacts(), now, wrench, sensor);
+            state.readings[index] = self.read(model, &now[sensor.frame.mechanism], sensor, outside);
+        }
+    }
+
+    /// At `self.rates` and `self.accelerations`.
+    fn read(
+        &mut self,
+        model: &Model,
+        kinematics: &Kinematics,
+        sensor: &SensorData,
+        outside: impl FnOnce() -> Force,
+    ) -> [f64; 6] {
+        let tree = &model.mechanisms[sensor.frame.mechanism].tree;
+        let (twists, accelerations) = dynamics::link_motions(
+            tree,
+            kinematics,
+            &self.rates,
+            &self.accelerations,
+            &model.gravity,
+            &mut self.workspace,
+        );
+        let (origin, link) = (kinematics.origin(), sensor.frame.link);
+        let pose = kinematics.poses()[link] * sensor.frame.offset;
+        let arm = pose.translation.vector - origin;
+        let (linear, angular) = if sensor.kind == SensorKind::Imu {
+            (accelerations[link].at(&arm) + twists[link].angular.cross(&twists[link].at(&arm)), Vector::zeros())
+        } else {
+            let mut wrench = outside() * (1.0 / model.step);
+            for body in sensor.beyond.iter().map(|body| &model.bodies[body.0]) {
+                let (link, mut place) = (body.mount.link, kinematics.poses()[body.mount.link] * body.mount.offset);
+                place.translation.vector -= origin;
+                wrench -= body.inertia.transformed(&place).wrench(&twists[link], &accelerations[link]);
+            }
+            (wrench.linear, wrench.angular - arm.cross(&wrench.linear))
+        };
+        Force::new(pose.inverse_transform_vector(&linear), pose.inverse_transform_vector(&angular)).to_array()
     }
 }
 
-/// Of contacts and connections on the links beyond a sensor, about their tree's origin.
+/// Of contacts and connections on the links beyond a sensor, about their tree's origin. `wrench` gives a connection's about a point.
 fn outside_impulse(
     model: &Model,
-    state: &State,
-    before: &[Kinematics],
-    connections: &Connections,
+    contacts: &Memory,
+    poses: &[Kinematics],
+    wrench: impl Fn(usize, &Vector) -> Force,
     sensor: &SensorData,
 ) -> Force {
-    let (kinematics, mut sum) = (&before[sensor.frame.mechanism], Force::ZERO);
+    let (kinematics, mut sum) = (&poses[sensor.frame.mechanism], Force::ZERO);
     let is_beyond = |body: BodyId| sensor.beyond.binary_search(&body).is_ok();
     let mut push = |collider: usize, arm: &Vector, impulse: Vector| {
         let collider = &model.colliders[collider];
@@ -75,22 +132,21 @@ fn outside_impulse(
             sum += Force::at(impulse, &(place - kinematics.origin() + arm));
         }
     };
-    for contact in state.memory.contacts() {
+    for contact in contacts.contacts() {
         [(0, 1.0), (1, -1.0)]
             .into_iter()
             .for_each(|(side, sign)| push(contact.colliders()[side], &contact.arms[side], contact.impulse * sign));
     }
-    for contact in state.memory.skin_contacts() {
+    for contact in contacts.skin_contacts() {
         if let Anchor::Collider(collider, arm) = &contact.other {
             push(*collider, arm, -contact.impulse);
         }
     }
     for (side, sign) in [(0, 1.0), (1, -1.0)] {
-        for ((connection, strain), solved) in model.connections.iter().zip(&connections.strains).zip(&state.connections)
+        for (index, _) in
+            model.connections.iter().enumerate().filter(|(_, own)| own.bodies[side].is_some_and(is_beyond))
         {
-            if connection.bodies[side].is_some_and(is_beyond) {
-                sum += strain.total(&solved.impulses, &kinematics.origin()) * sign;
-            }
+            sum += wrench(index, &kinematics.origin()) * sign;
         }
     }
     sum

@@ -1,11 +1,10 @@
-//! The contacts of flexible bodies: finding them, and putting them in the solver's form.
+//! The skins of flexible bodies: their motion for collision, and their contacts in the solver's form.
 
-use super::frames::Frames;
-use super::island_solver::Inputs;
-use super::rows::{RECOVERY_SPEED, gap_bias};
+use super::interval::Interval;
+use super::island::Pass;
 use crate::model::Collider;
-use crate::{BodyId, Model, State, Vector};
-use stiction_collision::{Anchor, Memory, Patch, SkinContact, SkinDetector, SkinMotion};
+use crate::{Model, State, Vector};
+use stiction_collision::{Anchor, Patch, SkinContact, SkinMotion};
 use stiction_solver::{Contact, Handle, NodalPort, Port};
 
 impl Model {
@@ -19,56 +18,18 @@ impl Model {
     }
 }
 
-/// Does nothing in a model with no flexible body.
-#[derive(Default)]
-pub(super) struct Skins(SkinDetector);
-
-fn motions<'a>(model: &Model, state: &'a State, velocities: &'a [f64]) -> Vec<SkinMotion<'a>> {
-    model
-        .flexibles
-        .iter()
-        .map(|flexible| SkinMotion { positions: flexible.nodes(state), velocities: flexible.rates(velocities) })
-        .collect()
-}
-
-impl Skins {
-    pub fn begin(&mut self, model: &Model, state: &State, frames: &Frames) {
-        if !model.flexibles.is_empty() {
-            self.0.begin(
-                &model.scene,
-                &frames.movements,
-                &motions(model, state, &state.velocities),
-                model.step,
-                &state.memory,
-            );
-        }
-    }
-
-    /// Returns whether the solved `velocities` need other contacts.
-    pub fn check(&mut self, model: &Model, state: &State, frames: &Frames, velocities: &[f64]) -> bool {
-        !model.flexibles.is_empty()
-            && self.0.check(
-                &model.scene,
-                &frames.movements,
-                &motions(model, state, velocities),
-                model.step,
-                &state.memory,
-            )
-    }
-
-    pub fn finish(&mut self, model: &Model, frames: &Frames, memory: &mut Memory) {
-        if !model.flexibles.is_empty() {
-            self.0.finish(&frames.movements, memory);
-        }
-    }
-
-    pub fn contacts_mut(&mut self) -> &mut [SkinContact] {
-        self.0.contacts_mut()
-    }
-
-    pub fn deepest(&self, model: &Model) -> Option<(f64, [BodyId; 2])> {
-        self.0.deepest().map(|(depth, contact)| (depth, model.skin_sides(&contact).map(|side| side.body)))
-    }
+pub(super) fn motions<'a>(
+    model: &Model,
+    state: &'a State,
+    interval: &Interval<'_>,
+    velocities: &'a [f64],
+) -> Vec<SkinMotion<'a>> {
+    let motion = |flexible: &crate::flexible::FlexibleData| SkinMotion {
+        positions: flexible.nodes(state),
+        velocities: flexible.rates(velocities),
+        is_absent: !interval.has(flexible.surface.mount.mechanism),
+    };
+    model.flexibles.iter().map(motion).collect()
 }
 
 fn patches(contact: &SkinContact) -> impl Iterator<Item = Patch> {
@@ -76,8 +37,8 @@ fn patches(contact: &SkinContact) -> impl Iterator<Item = Patch> {
 }
 
 /// One port for each side that a contact has on this skin, in the contacts' order.
-pub(super) fn ports(inputs: &Inputs<'_>, skin: usize) -> Vec<NodalPort> {
-    let solid = &inputs.model.flexibles[skin].solid;
+pub(super) fn ports(pass: &Pass<'_>, skin: usize) -> Vec<NodalPort> {
+    let solid = &pass.model.flexibles[skin].solid;
     let port = |patch: Patch| {
         let (mut port, nodes) =
             (NodalPort::default(), patch.nodes.into_iter().map(|node| node as usize).zip(patch.weights));
@@ -85,18 +46,18 @@ pub(super) fn ports(inputs: &Inputs<'_>, skin: usize) -> Vec<NodalPort> {
         port.mobility = port.nodes.iter().map(|&(node, weight)| weight * solid.mobility(node)).sum();
         port
     };
-    inputs.skin_contacts.iter().flat_map(patches).filter(|patch| patch.skin == skin).map(port).collect()
+    pass.skin_contacts.iter().flat_map(patches).filter(|patch| patch.skin == skin).map(port).collect()
 }
 
 /// `handles` is by mechanism, and `used` counts each skin's [`ports`] so far.
-pub(super) fn skin_row(inputs: &Inputs<'_>, handles: &[Handle], used: &mut [usize], contact: &SkinContact) -> Contact {
-    let (Inputs { model, frames, state, .. }, sides) = (inputs, inputs.model.skin_sides(contact));
+pub(super) fn skin_row(pass: &Pass<'_>, handles: &[Handle], used: &mut [usize], contact: &SkinContact) -> Contact {
+    let (Pass { model, frames, state, .. }, sides) = (pass, pass.model.skin_sides(contact));
     let (mut ports, mut arms) = ([Port::GROUND; 2], [Vector::zeros(); 2]);
     for (side, patch) in patches(contact).enumerate() {
         ports[side] = handles[sides[side].mount.mechanism].port(used[patch.skin]);
         used[patch.skin] += 1;
     }
-    let mut drift = contact.drift * (1.0 / model.step);
+    let mut drift = contact.drift * (1.0 / pass.interval.length);
     if let Anchor::Collider(collider, arm) = contact.other
         && sides[1].moves
     {
@@ -110,7 +71,6 @@ pub(super) fn skin_row(inputs: &Inputs<'_>, handles: &[Handle], used: &mut [usiz
     let mut row = Contact::new(ports, arms, contact.normal, model.contact_law(sides).friction);
     row.bias = row.frame.tr_mul(&drift);
     // The gap has the normal part of the contact's own drift already.
-    row.bias.x += gap_bias(contact.gap, contact.overlap, model.step, RECOVERY_SPEED)
-        - contact.normal.dot(&contact.drift) / model.step;
+    row.bias.x += (contact.gap + contact.overlap - contact.normal.dot(&contact.drift)) / pass.interval.length;
     row
 }

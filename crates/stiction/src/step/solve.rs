@@ -1,56 +1,55 @@
 //! A pass: solving every island that has something new, on one thread or several.
 
-use super::connections::Connections;
 use super::elasticity::Elasticity;
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
-use super::inspection::{Inspection, Inspector};
-use super::island_solver::{Inputs, IslandSolver, RowOwner};
-use super::islands::Islands;
-use super::joints::Joints;
-use super::tasks::Tasks;
+use super::inspection::Inspector;
+use super::interval::Interval;
+use super::island::{Finding, Island, Pass, RowOwner, Worker};
+use super::islands::{Extent, Islands};
+use super::rework::Rework;
+use super::rows::{Connections, Joints, Tasks};
+use super::shelf::Shelf;
 use crate::state::JointImpulses;
-use crate::{Diverged, Model, State, StepReport, Vector};
+use crate::{Method, Model, State, StepReport, Vector};
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Mutex;
 use std::time::Instant;
 use stiction_collision::{Contact, SkinContact};
-use stiction_solver::Report;
+use stiction_solver::{Handle, Problem};
 
 /// A speed (m/s or rad/s) that only a runaway reaches.
 const RUNAWAY: f64 = 1e6;
 
+#[inline]
+pub(super) fn are_sane(velocities: &[f64]) -> bool {
+    velocities.iter().fold(true, |sane, velocity| sane & (velocity.abs() < RUNAWAY))
+}
+
 #[derive(Default)]
 pub(super) struct Solve {
     pub inspector: Inspector,
-    /// The latest solved θ v_old + (1 − θ) v_new; before the first pass, the guess.
+    /// When the time budget of the whole step ends.
+    pub deadline: Option<Instant>,
+    /// The latest solved u; before the first pass, the guess.
     pub velocities: Vec<f64>,
-    /// The part of that which only moves the positions, to undo overlap. It is empty if there is none.
+    /// What the positions move by as well, to undo overlap. It is empty if there is none.
     pub shoves: Vec<f64>,
     elasticity: Elasticity,
     pub joints: Joints,
     tasks: Tasks,
     pub connections: Connections,
-    /// For each mechanism, whether the latest pass solved it.
+    pub rework: Rework,
+    /// For each mechanism: whether the latest pass solved it, and how its island's latest solve went.
     pub solved: Vec<bool>,
-    settled: Vec<bool>,
-    /// For each mechanism, whether it has rows that no pass has solved.
-    pending: Vec<bool>,
-    /// For each mechanism, the latest report of its island.
-    pub reports: Vec<Report>,
-    deadline: Option<Instant>,
+    pub findings: Vec<Finding>,
+    /// For each robot, its island's first mechanism and its place in that one's problem.
+    blocks: Vec<(usize, Handle)>,
     pub islands: Islands,
-    workers: Vec<IslandSolver>,
-    queue: Vec<usize>,
-}
-
-fn check_speeds(model: &Model, state: &State, velocities: &[f64]) -> Result<(), Diverged> {
-    let sane = |velocities: &[f64]| velocities.iter().fold(true, |sane, velocity| sane & (velocity.abs() < RUNAWAY));
-    if sane(velocities) {
-        return Ok(());
-    }
-    let runaways = model.mechanisms.iter().filter(|mechanism| !sane(&velocities[mechanism.dofs.clone()]));
-    Err(Diverged { step: state.steps + 1, bodies: runaways.map(|mechanism| mechanism.name.clone()).collect() })
+    pub shelf: Shelf,
+    workers: Vec<Worker>,
+    #[expect(clippy::vec_box, reason = "they move to and from the shelf")]
+    queue: Vec<Box<Island>>,
 }
 
 impl Solve {
@@ -58,114 +57,97 @@ impl Solve {
         &mut self,
         model: &Model,
         state: &State,
+        interval: &Interval<'_>,
         frames: &Frames,
-        free: &FreeMotion,
+        free: &mut FreeMotion,
         threads: usize,
-    ) -> Result<(), Diverged> {
-        self.inspector.begin();
-        self.elasticity.begin(model, state, threads > 1);
-        self.settled.clone_from(&state.settled);
-        self.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
+    ) {
+        self.elasticity.begin(model, state, interval, free, threads > 1);
         self.velocities.clone_from(&state.velocities);
         self.shoves.clear();
-        self.joints.begin(model, state, &free.feedforward);
-        self.tasks.begin(model, state, &frames.now, free, &mut self.joints);
-        self.connections.begin(model, state, &frames.now);
-        self.pending.clear();
-        self.pending.resize(model.mechanisms.len(), true);
+        self.joints.begin(model, state, interval, &frames.now, free);
+        self.tasks.begin(model, state, interval, &frames.now, free, &mut self.joints);
+        self.connections.begin(model, state, interval, &frames.now, free);
+        self.rework.begin(model.mechanisms.len());
         self.solved.resize(model.mechanisms.len(), false);
-        self.reports.resize(model.mechanisms.len(), Report::default());
-        self.workers.resize_with(threads, IslandSolver::default);
-        check_speeds(model, state, &state.velocities)
+        self.findings.resize(model.mechanisms.len(), Finding::default());
+        self.blocks.resize(model.mechanisms.len(), Default::default());
+        self.workers.resize_with(threads, Worker::default);
     }
 
-    /// Returns whether the latest motion crosses a bound that was not in play, opens a loop, or spins a flexible body otherwise than foreseen.
-    pub fn check_rows(&mut self, model: &Model, state: &State, frames: &Frames) -> bool {
-        let Self { velocities, elasticity, joints, tasks, connections, pending, .. } = self;
-        let spun = elasticity.check(model, state, velocities, pending);
-        let opened = connections.check(model, [&frames.now, &frames.next], velocities, pending);
-        let saturated = tasks.check(model, state, &frames.now, velocities, joints, pending);
-        joints.check(model, &frames.positions, velocities, pending) || saturated || opened || spun
+    /// A robot's block of A.
+    pub fn block(&self, mechanism: usize) -> (&Problem, Handle) {
+        let (first, handle) = self.blocks[mechanism];
+        (&self.shelf.get(first).expect("a robot has been solved").problem, handle)
     }
 
-    /// Hands the impulses on to the next step.
-    pub fn commit(&mut self, model: &Model, state: &mut State, frames: &Frames) {
-        state.joint_impulses.copy_from_slice(&self.joints.impulses);
-        state.settled.copy_from_slice(&self.settled);
-        self.tasks.commit(model, state, &frames.now);
-        self.connections.commit(state);
-    }
-
-    /// Has the next pass solve a collider's island again.
-    pub fn reopen(&mut self, model: &Model, collider: usize) {
-        self.pending[model.colliders[collider].mount.mechanism] = true;
-    }
-
-    /// Solves, writes the impulses into `contacts`, and brings `report` up to date.
-    pub fn pass(
+    /// Asks for another pass where the latest motion crosses a bound that was not in play, opens a loop, or spins a
+    /// flexible body otherwise than foreseen.
+    pub fn check_rows(
         &mut self,
         model: &Model,
         state: &State,
+        interval: &Interval<'_>,
+        frames: &Frames,
+        free: &FreeMotion,
+    ) {
+        let Self { velocities, shoves, elasticity, joints, tasks, connections, rework, solved, .. } = self;
+        elasticity.check(model, state, interval, velocities, rework);
+        connections.check(model, interval, frames, [velocities, shoves], solved, rework);
+        tasks.check((model, interval), &frames.now, free, velocities, joints, rework);
+        joints.check(model, interval, &frames.positions, velocities, rework);
+    }
+
+    /// Hands the impulses on to the next step.
+    pub fn accept(
+        &self,
+        model: &Model,
+        state: &mut State,
+        interval: &Interval<'_>,
+        frames: &Frames,
+        free: &FreeMotion,
+    ) {
+        for index in (0..model.mechanisms.len()).filter(|&index| interval.has(index)) {
+            state.settled[index] = self.findings[index].is_settled;
+        }
+        self.joints.accept(model, state, interval, free);
+        self.tasks.accept(model, state, interval, &frames.now, free);
+        self.connections.accept(model, state, interval, free);
+    }
+
+    /// Solves, writes the impulses into `contacts`, and adds the cost to `report`.
+    pub fn pass(
+        &mut self,
+        (model, state, interval): (&Model, &State, &Interval<'_>),
         frames: &Frames,
         free: &FreeMotion,
         (contacts, skin_contacts): (&mut [Contact], &mut [SkinContact]),
         report: &mut StepReport,
-    ) -> Result<(), Diverged> {
-        self.islands.update(model, contacts, skin_contacts, &self.pending);
-        let (mut workers, mut queue) = (std::mem::take(&mut self.workers), std::mem::take(&mut self.queue));
-        workers.iter_mut().for_each(IslandSolver::clear);
-        let (mut inputs, islands) = (self.inputs(model, state, frames, free, (contacts, skin_contacts)), &self.islands);
-        let start = self.inspector.wanted.problem.then(|| self.inspector.assemble(&inputs).solution.impulses);
-        let pending = || islands.list.iter().enumerate().filter(|(_, island)| island.pending);
-        inputs.settings.parallel = workers.len() > 1;
-        if let [worker] = &mut workers[..] {
-            pending().for_each(|(number, _)| worker.solve(&inputs, number));
-        } else {
-            // The largest first, so that the threads finish together.
-            queue.clear();
-            queue.extend(pending().map(|(number, _)| number));
-            queue.sort_unstable_by_key(|&number| std::cmp::Reverse(islands.list[number].size));
-            let next = AtomicUsize::new(0);
-            let work = |worker: &mut IslandSolver| {
-                while let Some(&number) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    worker.solve(&inputs, number);
-                }
-            };
-            workers.par_iter_mut().with_max_len(1).for_each(work);
+    ) {
+        self.islands.update(model, interval, (contacts, skin_contacts), &self.rework.pending);
+        self.rework.pending.fill(false);
+        self.solved.fill(false);
+        model.prescribed.iter().for_each(|body| self.solved[body.mechanism] = self.rework.passes() == 1);
+        let (islands, mut queue) = (std::mem::take(&mut self.islands), std::mem::take(&mut self.queue));
+        for (number, extent) in islands.list.iter().enumerate().filter(|(_, extent)| extent.pending) {
+            let mechanisms = islands.mechanisms(extent);
+            if !extent.touches && self.fly(model, frames, free, mechanisms) {
+                self.shelf.clear(mechanisms);
+            } else {
+                queue.push(self.shelf.take(mechanisms, extent.size, number));
+            }
         }
-        (self.workers, self.queue) = (workers, queue);
-        self.collect(model, contacts, skin_contacts, report);
-        if self.inspector.wanted != Inspection::default() {
-            let mut inspector = std::mem::take(&mut self.inspector);
-            let inputs = self.inputs(model, state, frames, free, (contacts, skin_contacts));
-            inspector.note(&inputs, &self.workers);
-            inspector.problem = start.map(|start| {
-                let mut step = inspector.assemble(&inputs);
-                step.start.impulses = start;
-                step
-            });
-            self.inspector = inspector;
-        }
-        check_speeds(model, state, &self.velocities)
-    }
 
-    #[inline(always)]
-    fn inputs<'a>(
-        &'a self,
-        model: &'a Model,
-        state: &'a State,
-        frames: &'a Frames,
-        free: &'a FreeMotion,
-        (contacts, skin_contacts): (&'a [Contact], &'a [SkinContact]),
-    ) -> Inputs<'a> {
-        let Self { islands, velocities, elasticity, joints, tasks, connections, deadline, .. } = self;
-        let (settings, deadline, is_watched) = (model.solver, *deadline, self.inspector.wanted.iterations);
-        Inputs {
+        let Self { workers, velocities, elasticity, joints, tasks, connections, .. } = self;
+        let mut settings = model.solver;
+        settings.parallel = workers.len() > 1;
+        let pass = Pass {
             model,
             state,
+            interval,
             frames,
             free,
-            islands,
+            islands: &islands,
             elasticity,
             contacts,
             skin_contacts,
@@ -173,70 +155,110 @@ impl Solve {
             joints,
             tasks,
             connections,
-            shoves: &self.shoves,
             settings,
-            deadline,
-            is_watched,
+            deadline: self.deadline,
+            inspection: self.inspector.wanted,
+        };
+        if let [worker] = &mut workers[..] {
+            queue.iter_mut().for_each(|island| island.solve(&pass, worker));
+        } else {
+            // The largest first, so that the threads finish together.
+            queue.sort_unstable_by_key(|island| std::cmp::Reverse(islands.list[island.number].size));
+            let waiting = Mutex::new(queue.iter_mut());
+            let next = || waiting.lock().ok()?.next();
+            workers.par_iter_mut().with_max_len(1).for_each(|worker| {
+                std::iter::from_fn(next).for_each(|island| island.solve(&pass, worker));
+            });
         }
+
+        self.inspector.note(&queue);
+        report.passes += 1;
+        report.iterations += queue.iter().map(|island| island.finding.report.iterations).max().unwrap_or(0);
+        for island in queue.drain(..) {
+            let extent = &islands.list[island.number];
+            report.factorizations += island.finding.report.factorizations;
+            self.spread(model, &island, (&islands, extent), contacts, skin_contacts);
+            self.shelf.put(islands.mechanisms(extent)[0], extent.size, island);
+        }
+        (self.islands, self.queue) = (islands, queue);
     }
 
-    /// Each answer has its own place, so it does not matter which thread found it.
-    fn collect(
+    /// If an island is one body that nothing holds or twists, it needs no problem. Returns whether it was.
+    #[inline]
+    fn fly(&mut self, model: &Model, frames: &Frames, free: &FreeMotion, mechanisms: &[usize]) -> bool {
+        let &[index] = mechanisms else { return false };
+        let (mechanism, dofs) = (&model.mechanisms[index], model.mechanisms[index].dofs.clone());
+        let is_free = mechanism.is_single()
+            && mechanism.anchors.is_empty()
+            && free.impulses[dofs.clone()][3..] == [0.0; 3]
+            && free.diagonal[dofs.clone()] == [0.0; 6]
+            && !self.inspector.wanted.problem;
+        if !is_free {
+            return false;
+        }
+        let inverse_mass = 1.0 / frames.now[index].inertias()[0].mass();
+        dofs.clone().for_each(|dof| self.velocities[dof] = free.impulses[dof] * inverse_mass + free.velocities[dof]);
+        self.shoves.get_mut(dofs.clone()).unwrap_or_default().fill(0.0);
+        let mut finding = Finding { is_exact: true, is_settled: true, ..Finding::default() };
+        (finding.report.tolerance, finding.report.method) = (model.solver.tolerance, Method::Canal);
+        (self.solved[index], self.findings[index]) = (true, finding);
+        are_sane(&self.velocities[dofs])
+    }
+
+    /// Each answer has its own place, so it does not matter which thread found it. An island that ran away stands still,
+    /// so that the others can finish.
+    fn spread(
         &mut self,
         model: &Model,
+        island: &Island,
+        (islands, extent): (&Islands, &Extent),
         contacts: &mut [Contact],
         skin_contacts: &mut [SkinContact],
-        report: &mut StepReport,
     ) {
-        self.pending.fill(false);
-        self.solved.fill(false);
-        model.prescribed.iter().for_each(|body| self.solved[body.mechanism] = report.passes == 0);
-        let (mut iterations, mut factorizations) = (0, 0);
-        for answers in self.workers.iter().map(|worker| &worker.answers) {
-            let (mut velocities, mut shoves) = (answers.velocities.iter(), answers.shoves.iter());
-            for &(number, island_report, settled) in &answers.islands {
-                iterations = iterations.max(island_report.iterations);
-                factorizations += island_report.factorizations;
-                let (island, is_relieved) = (&self.islands.list[number], answers.relieved.contains(&number));
-                if is_relieved {
-                    self.shoves.resize(self.velocities.len(), 0.0);
-                }
-                for &index in self.islands.mechanisms(island) {
-                    let mechanism = &model.mechanisms[index];
-                    (self.solved[index], self.reports[index], self.settled[index]) = (true, island_report, settled);
-                    self.velocities[mechanism.dofs.clone()]
-                        .iter_mut()
-                        .zip(&mut velocities)
-                        .for_each(|(own, solved)| *own = *solved);
-                    let own = self.shoves.get_mut(mechanism.dofs.clone()).unwrap_or_default();
-                    for (shove, velocity) in own.iter_mut().zip(&mut self.velocities[mechanism.dofs.clone()]) {
-                        *shove = if is_relieved { shoves.next().copied().unwrap_or(0.0) } else { 0.0 };
-                        *velocity += *shove;
-                    }
-                    self.joints.impulses[mechanism.joints.clone()].fill(JointImpulses::default());
-                }
-            }
-            answers.idle_contacts.iter().for_each(|&contact| contacts[contact].impulse = Vector::zeros());
-            answers.contacts.iter().for_each(|&(contact, impulse)| contacts[contact].impulse = impulse);
-            answers.skin_contacts.iter().for_each(|&(contact, impulse)| skin_contacts[contact].impulse = impulse);
-            answers.idle_skin_contacts.iter().for_each(|&contact| skin_contacts[contact].impulse = Vector::zeros());
-            for &(owner, impulse) in answers.rows.iter().chain(&answers.idle_rows) {
-                match owner {
-                    RowOwner::Joint(joint, kind) => self.joints.impulses[joint][kind as usize] = impulse,
-                    RowOwner::Task(task, axis) => self.tasks.impulses[task][axis] = impulse,
-                    RowOwner::Connection(connection, row) => {
-                        self.connections.states[connection].impulses[row] = impulse
-                    }
-                }
+        let (mechanisms, is_sound) = (islands.mechanisms(extent), !island.finding.ran_away);
+        if !island.shove.is_empty() {
+            self.shoves.resize(self.velocities.len(), 0.0);
+        }
+        let (mut velocities, mut shove) =
+            (if is_sound { &island.solution.velocities[..] } else { &[] }, &island.shove[..]);
+        for &index in mechanisms {
+            let (mechanism, dofs) = (&model.mechanisms[index], || model.mechanisms[index].dofs.clone());
+            (self.solved[index], self.findings[index]) = (true, island.finding);
+            let fill = |own: &mut [f64], from: &mut &[f64]| match from.split_off(..own.len()) {
+                Some(values) => own.copy_from_slice(values),
+                None => own.fill(0.0),
+            };
+            fill(&mut self.velocities[dofs()], &mut velocities);
+            self.shoves.get_mut(dofs()).into_iter().for_each(|own| fill(own, &mut shove));
+            self.joints.impulses[mechanism.joints.clone()].fill(JointImpulses::default());
+        }
+        if !model.robots.is_empty() {
+            island.handles.iter().for_each(|&(index, handle)| self.blocks[index] = (mechanisms[0], handle));
+        }
+
+        if island.contacts.len() < islands.contacts(extent).len() || !is_sound {
+            islands.contacts(extent).iter().for_each(|&index| contacts[index].impulse = Vector::zeros());
+        }
+        let is_own =
+            |contact: &SkinContact| islands.numbers[model.skin_sides(contact)[0].mount.mechanism] == island.number;
+        skin_contacts
+            .iter_mut()
+            .filter(|contact| is_own(contact))
+            .for_each(|contact| contact.impulse = Vector::zeros());
+        if !is_sound {
+            return;
+        }
+        let (rigid, on_skins) = island.impulses.split_at(island.contacts.len());
+        island.contacts.iter().zip(rigid).for_each(|(&index, &impulse)| contacts[index].impulse = impulse);
+        island.skin_contacts.iter().zip(on_skins).for_each(|(&index, &impulse)| skin_contacts[index].impulse = impulse);
+        let solved =
+            island.rows.iter().copied().zip(island.solution.impulses[3 * island.impulses.len()..].iter().copied());
+        for (owner, impulse) in solved.chain(island.idle_rows.iter().copied()) {
+            match owner {
+                RowOwner::Joint(joint, kind) => self.joints.impulses[joint][kind as usize] = impulse,
+                RowOwner::Task(task, axis) => self.tasks.impulses[task][axis] = impulse,
+                RowOwner::Connection(connection, row) => self.connections.states[connection].impulses[row] = impulse,
             }
         }
-        report.passes += 1;
-        report.iterations += iterations;
-        report.factorizations += factorizations;
-        (report.islands, report.contacts) = (self.islands.list.len(), contacts.len() + skin_contacts.len());
-        report.residual = self.reports.iter().fold(0.0, |worst, island| island.residual.max(worst));
-        report.tolerance =
-            self.reports.iter().fold(model.solver.tolerance, |loosest, island| island.tolerance.max(loosest));
-        report.outcome = self.reports.iter().map(|island| island.outcome).max().unwrap_or_default();
     }
 }

@@ -1,50 +1,89 @@
-//! How far a robot's joints turn in one step, and how much of its linearised motion can then be believed.
+//! How far things turn in a sub-step, which is the first measure of whether it can follow them.
 
-use crate::Vector;
 use crate::model::Mechanism;
+use crate::{Model, Vector};
 use stiction_dynamics::{Kinematics, SpatialInertia};
 
-/// Below this turn (rad) of every joint in a step, the errors of explicit Coriolis forces are not worth mending.
-pub(super) const LEAST_TURN: f64 = 0.005;
-/// From this turn on, links no longer end a step where their velocities point.
-pub(super) const COARSE_TURN: f64 = 0.15;
-/// Beyond this turn, the Coriolis forces at the start of a step say little of their mean over it.
-const BLIND_TURN: f64 = 0.7;
+/// A sub-step may turn a link, or a body that is held or touched, by this much (rad).
+pub(super) const MOST_TURN: f64 = 0.1;
+/// A round body may spin about its axis by this much. That moves no surface, but it sets how fast the body nutates.
+const MOST_SPIN: f64 = 0.7;
+/// A wheel's centre of mass may lie this far off its axis, as a share of its radius of gyration, squared.
+const IMBALANCE: f64 = 0.01;
 
-/// That of a floating base.
+/// The spin (rad/s) of a floating base.
 #[inline]
-pub(super) fn of_base(mechanism: &Mechanism, velocities: &[f64], step: f64) -> f64 {
-    if mechanism.tree.topology().base_dofs() == 0 {
-        0.0
-    } else {
-        step * Vector::from_column_slice(&velocities[3..6]).norm()
-    }
+fn of_base(mechanism: &Mechanism, velocities: &[f64]) -> f64 {
+    if mechanism.tree.topology().base_dofs() == 0 { 0.0 } else { Vector::from_column_slice(&velocities[3..6]).norm() }
 }
 
-/// The largest, of the base and the joints.
+/// The fastest rate (rad/s) of the base and of the turning joints whose links `counts` accepts.
 #[inline]
-pub(super) fn largest(mechanism: &Mechanism, kinematics: &Kinematics, velocities: &[f64], step: f64) -> f64 {
-    let turning = kinematics.axes().iter().zip(velocities).filter(|(axis, _)| axis.angular != Vector::zeros());
-    let fastest = turning.fold(0.0, |most, (_, rate)| if rate.abs() > most { rate.abs() } else { most });
-    of_base(mechanism, velocities, step).max(step * fastest)
-}
-
-/// The same, apart from wheels and rotors: at any speed, they swing no mass about.
-pub(super) fn largest_swing(mechanism: &Mechanism, kinematics: &Kinematics, velocities: &[f64], step: f64) -> f64 {
+pub(super) fn fastest(
+    mechanism: &Mechanism,
+    kinematics: &Kinematics,
+    velocities: &[f64],
+    counts: impl Fn(usize) -> bool,
+) -> f64 {
     let (topology, axes) = (mechanism.tree.topology(), kinematics.axes());
-    let is_rotor = |link: usize| {
-        let (axis, inertia) = (&axes[topology.dof(link)], &kinematics.inertias()[link]);
-        let is_balanced =
-            inertia.mass() * axis.at(&inertia.center()).norm_squared() < 0.01 * axis.dot(&inertia.apply(axis));
-        is_balanced && (link + 1..topology.links()).all(|other| topology.parent(other) != link)
-    };
-    (1..topology.links()).fold(of_base(mechanism, velocities, step), |most, link| {
-        let turn = step * velocities[topology.dof(link)].abs();
-        if turn > most && axes[topology.dof(link)].angular != Vector::zeros() && !is_rotor(link) { turn } else { most }
+    (1..topology.links()).fold(of_base(mechanism, velocities), |most, link| {
+        let rate = velocities[topology.dof(link)].abs();
+        if rate > most && axes[topology.dof(link)].angular != Vector::zeros() && counts(link) { rate } else { most }
     })
 }
 
-/// The share of its Coriolis and centrifugal forces that a step applies: all, to a thousandth, up to a coarse turn.
-pub(super) fn coriolis_share(swing: f64) -> f64 {
-    1.0 / (1.0 + (swing / BLIND_TURN).powi(6))
+/// Whether a link is a wheel or a rotor: at any speed, it swings no mass about.
+pub(super) fn is_rotor(mechanism: &Mechanism, kinematics: &Kinematics, link: usize) -> bool {
+    let topology = mechanism.tree.topology();
+    link > 0 && (link + 1..topology.links()).all(|other| topology.parent(other) != link) && {
+        let (axis, inertia) = (&kinematics.axes()[topology.dof(link)], &kinematics.inertias()[link]);
+        inertia.mass() * axis.at(&inertia.center()).norm_squared() < IMBALANCE * axis.dot(&inertia.apply(axis))
+    }
+}
+
+/// The largest turn of a tree in `length` seconds, apart from its rotors; or zero, if that is within the bound.
+#[inline]
+pub(super) fn of_tree(mechanism: &Mechanism, kinematics: &Kinematics, velocities: &[f64], length: f64) -> f64 {
+    let topology = mechanism.tree.topology();
+    let counts = |link: usize| {
+        length * velocities[topology.dof(link)].abs() > MOST_TURN && !is_rotor(mechanism, kinematics, link)
+    };
+    length * fastest(mechanism, kinematics, velocities, counts)
+}
+
+/// How far the rotation vector `turn` of a link swings a point of it about its centre of mass.
+fn of_point(kinematics: &Kinematics, link: usize, point: &Vector, turn: &Vector) -> f64 {
+    let inertia = &kinematics.inertias()[link];
+    let arm = point - kinematics.origin() - inertia.center();
+    // A point that is nearly at the centre goes nowhere, however it is swung.
+    let gyration = inertia.about_center().trace() / inertia.mass();
+    turn.cross(&arm).norm() / (arm.norm_squared() + IMBALANCE * gyration).sqrt()
+}
+
+/// How far it turns a collider, apart from any spin about an axis on which that is round.
+pub(super) fn of_collider(model: &Model, kinematics: &Kinematics, collider: usize, turn: &Vector) -> f64 {
+    let mount = &model.colliders[collider].mount;
+    let pose = kinematics.poses()[mount.link] * mount.offset;
+    model.scene.shapes()[collider].turning(&pose, turn).max(of_point(
+        kinematics,
+        mount.link,
+        &pose.translation.vector,
+        turn,
+    ))
+}
+
+/// For a free body that something holds: its turn, scaled so that [`MOST_TURN`] bounds it. Its shapes count if it `touches`.
+pub(super) fn of_body(model: &Model, kinematics: &Kinematics, index: usize, turn: &Vector, touches: bool) -> f64 {
+    let (mechanism, inertia) = (&model.mechanisms[index], kinematics.inertias()[0].about_origin());
+    let is_isotropic =
+        (inertia - nalgebra::Matrix3::from_diagonal_element(inertia.trace() / 3.0)).amax() < 1e-3 * inertia.trace();
+    let spin = if is_isotropic { 0.0 } else { turn.norm() * (MOST_TURN / MOST_SPIN) };
+    let shapes =
+        mechanism.colliders.clone().filter(|_| touches).map(|collider| of_collider(model, kinematics, collider, turn));
+    let anchors = mechanism.anchors.iter().map(|&(connection, side)| {
+        let connection = &model.connections[connection];
+        let pose = kinematics.poses()[0] * connection.frames[side].offset;
+        connection.turning(&pose, turn).max(of_point(kinematics, 0, &pose.translation.vector, turn))
+    });
+    shapes.chain(anchors).fold(spin, f64::max)
 }

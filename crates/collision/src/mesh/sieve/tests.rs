@@ -10,9 +10,9 @@ fn random(rng: &mut fastrand::Rng, size: f64) -> Vector {
 
 /// A bowl, drawn at some distance from its origin.
 fn bowl(offset: Vector) -> TriangleMesh {
-    let surface = Shape::Dish(Dish::new([0.04, 0.0], [0.08, 0.045], 0.002).unwrap()).surface(16).unwrap();
-    TriangleMesh::new(&Vec::from_iter(surface.vertices.iter().map(|vertex| vertex + offset)), &surface.triangles)
-        .unwrap()
+    let mut surface = Shape::Dish(Dish::new([0.04, 0.0], [0.08, 0.045], 0.002).unwrap()).surface(16).unwrap();
+    surface.vertices.iter_mut().for_each(|vertex| *vertex += offset);
+    TriangleMesh::of_surface(&surface).unwrap()
 }
 
 fn all_pairs(meshes: [&TriangleMesh; 2]) -> Vec<Features> {

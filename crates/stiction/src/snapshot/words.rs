@@ -1,21 +1,15 @@
-//! A [`State`] as bytes: a heading, a version, little-endian 64-bit words, and a checksum of all that.
-//!
-//! A list is its length and then its items. What users have stored must open in every later release, so any change to the
-//! words needs a new version, and this one's reader stays: `tests/fixtures` holds a snapshot of each.
+//! The parts of a state as 64-bit words. A list is its length and then its items.
 
 use crate::connection::ConnectionState;
 use crate::identity::{Identity, Item};
 use crate::overrides::Override;
-use crate::{BodyId, CartesianDrive, Drive, DriveMode, Error, Force, Motion, Pose, State};
+use crate::pace::{Pace, Past};
+use crate::{BodyId, CartesianDrive, Drive, DriveMode, Force, Motion, Pose};
 use nalgebra::{Matrix3, Rotation3};
-use stiction_collision::Memory;
-use stiction_input::stable_hash;
 
-const HEADING: &[u8; 16] = b"stiction state\n\0";
-const VERSION: u64 = 1;
 const MODES: [DriveMode; 4] = [DriveMode::Impedance, DriveMode::Velocity, DriveMode::Torque, DriveMode::Prescribed];
 
-trait Stored: Sized {
+pub(super) trait Stored: Sized {
     fn put(&self, words: &mut Vec<u64>);
     fn take(words: &mut &[u64]) -> Option<Self>;
 }
@@ -110,7 +104,11 @@ stored_as! {
         |pose| std::array::from_fn(|index| if index < 3 { pose.translation.vector[index] } else { pose.rotation.matrix()[index - 3] }),
         |reals| Some(Pose::from_parts([reals[0], reals[1], reals[2]].into(), Rotation3::from_matrix_unchecked(Matrix3::from_column_slice(&reals[3..]))));
     Identity => Vec<Item>: |identity| identity.items.to_vec(), |items| Some(Identity { items: items.into() });
-    Memory => Vec<u64>: Memory::to_words, |words| Memory::from_words(&words);
+    u32 => u64: |&count| count.into(), |word| word.try_into().ok();
+    Option<f64> => Vec<f64>: |value| value.iter().copied().collect(), |list| (list.len() < 2).then(|| list.first().copied());
+    Past => u32:
+        |past| match *past { Past::Nothing => 0, Past::Set => u32::MAX, Past::Parts(count) => count },
+        |word| Some(match word { 0 => Past::Nothing, u32::MAX => Past::Set, count => Past::Parts(count) });
 }
 
 stored_fields! {
@@ -119,42 +117,5 @@ stored_fields! {
     ConnectionState { impulses, bends }
     Override { body, value }
     Item { label, structure, mass, size }
-    State {
-        identity, steps, positions, velocities, loads, drives, cartesian_drives, masses, frictions, joint_impulses,
-        cartesian_impulses, settled, connections, on_trajectory, readings, memory
-    }
-}
-
-impl State {
-    /// An exact copy to store or to send, which any later release reads too.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let (mut words, mut bytes) = (vec![VERSION], HEADING.to_vec());
-        self.put(&mut words);
-        words.iter().for_each(|word| bytes.extend(word.to_le_bytes()));
-        bytes.extend(stable_hash(bytes.iter().copied()).to_le_bytes());
-        bytes
-    }
-
-    /// Reads what [`to_bytes`](Self::to_bytes) gave. Fails if that is damaged, or from a later release with a newer format.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let body =
-            bytes.strip_prefix(HEADING).ok_or_else(|| Error::new("this is not a snapshot of a Stiction state"))?;
-        let (words, rest) = body.as_chunks::<8>();
-        let words: Vec<u64> = words.iter().map(|&word| u64::from_le_bytes(word)).collect();
-        let state = match words[..] {
-            [version, ..] if version > VERSION => {
-                return Err(Error::new(format!(
-                    "the snapshot has format {version}, but this release reads only up to {VERSION}"
-                )));
-            }
-            [VERSION, ref contents @ .., checksum]
-                if rest.is_empty() && checksum == stable_hash(bytes[..bytes.len() - 8].iter().copied()) =>
-            {
-                let mut left = contents;
-                Self::take(&mut left).filter(|_| left.is_empty())
-            }
-            _ => None,
-        };
-        state.ok_or_else(|| Error::new("the snapshot is damaged or cut short"))
-    }
+    Pace { past, floor, age, pose_energy }
 }

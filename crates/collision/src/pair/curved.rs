@@ -1,0 +1,310 @@
+//! Pairs that touch while they turn, or slide on a curve: push from the start pose, and meet the end pose.
+//!
+//! A force along the end's normal would brake whatever runs round a curve, and one that ignored the curve would let
+//! it sink. So, as in SHAKE, a contact keeps the lever and the normal of the start, and takes the curve as a bias:
+//!
+//! ```text
+//! bend  = gap_end − gap_start − s n·J u               along the normal
+//! stray = d + φ × (a_start + a_end)/2 − s J u         across it
+//! ```
+//!
+//! The last step's values are the guess, and a solve is repeated while they turn out wrong.
+//!
+//! A faceted shape may roll over several corners in a step. It then leans on the deepest at the start and meets the
+//! deepest at the end: the lever of a corner that arrives would brake it.
+
+use super::convex::tolerance;
+use super::{LEVEL, Pair, Pools, Search};
+use crate::manifold::least_gap;
+use crate::movement::Relative;
+use crate::{Contact, MARGIN, Point, Shape, Vector};
+use nalgebra::Rotation3;
+
+/// A pair is followed from this turn (rad) in a step, or this share of its smaller shape slid along a concave one.
+const LEAST_TURN: f64 = 1e-4;
+const LEAST_SLIDE: f64 = 1e-3;
+/// A joint bends a sphere's path, though its turn moves no surface. That counts from this length (m).
+const LEAST_BEND: f64 = 1e-8;
+/// A pair is solved again for its curve at most this often.
+const MAX_ROUNDS: u8 = 6;
+/// The least cosine between a contact's normals at the start and the end; and the same for one that is new.
+const SAME_SIDE: f64 = 0.8;
+const SAME_FACE: f64 = 0.99;
+/// Facets are so shallow that their bends must be right to this share.
+const FACET_SHARE: f64 = 0.02;
+/// The share of a stride that a path may cut before the pair is treated as an impact.
+const TRUSTED_DEPTH: f64 = 0.25;
+
+/// How a pair's contacts allow for curved motion in this step.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Path {
+    /// Not beyond the last step's strays.
+    #[default]
+    Straight,
+    /// As above, with the number of solves that it has asked for.
+    Followed(u8),
+    /// It was followed, until something happened that the start pose knows nothing of.
+    Left,
+}
+
+/// One motion of a pair, and how to tell which of its points at the end was which at the start.
+struct Curve<'a> {
+    search: &'a Search<'a>,
+    relative: Relative,
+    /// The side whose arms tell points apart, and how its surface turns; a sphere's does not.
+    small: usize,
+    small_turn: Rotation3<f64>,
+    has_facets: bool,
+    /// A contact moves no further than this (m) over that side.
+    wander: f64,
+}
+
+impl<'a> Curve<'a> {
+    fn new(search: &'a Search<'a>, travel: f64) -> Self {
+        let (relative, small) = (Relative::new(search.movements), search.smaller());
+        let shape = search.shapes[small];
+        Self {
+            small,
+            small_turn: if let Shape::Sphere { .. } = shape {
+                relative.frame
+            } else {
+                search.movements[small].rotation()
+            },
+            has_facets: search.has_facets(),
+            wander: 2.0 * (travel + relative.turn.norm() * shape.radius()) + 10.0 * LEVEL,
+            relative,
+            search,
+        }
+    }
+
+    /// Corners within this distance (m) of a contact count as that contact: twice as far as it rolls.
+    fn span(&self, arms: &[Vector; 2], normal: &Vector) -> f64 {
+        if self.has_facets {
+            rolling_span(&self.relative.turn, arms, normal, self.relative.mover, self.small)
+        } else {
+            0.0
+        }
+    }
+
+    /// For a point of the start: how far any point of the end is from it, squared. It may have stayed with its shape, or rolled on.
+    fn distance_from(&self, arms: &[Vector; 2], normal: &Vector, cosine: f64) -> impl Fn(&Point) -> f64 + use<> {
+        let (arm, small) = (&arms[self.small], self.small);
+        let (stayed, rolled, normal) = (self.small_turn * arm, self.relative.frame * arm, self.relative.frame * normal);
+        move |end| match end.normal.dot(&normal) > cosine {
+            true => (end.arms[small] - stayed).norm_squared().min((end.arms[small] - rolled).norm_squared()),
+            false => f64::INFINITY,
+        }
+    }
+
+    /// What a contact of the start has become.
+    fn successor<'p>(&self, contact: &Contact, end: &'p [Point]) -> Option<&'p Point> {
+        let distance = self.distance_from(&contact.arms, &contact.normal, SAME_SIDE);
+        let is_near = |point: &Point| distance(point) < self.wander * self.wander;
+        let own = end.iter().find(|point| point.key == contact.key && is_near(point)).or_else(|| {
+            let nearest = end.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            nearest.filter(|point| is_near(point) || (point.key == contact.key && distance(point).is_finite()))
+        })?;
+        let span = self.span(&contact.arms, &contact.normal);
+        let rivals = end.iter().filter(|point| span > 0.0 && point.gap < own.gap && distance(point) < span * span);
+        Some(rivals.min_by(|a, b| a.gap.total_cmp(&b.gap)).unwrap_or(own))
+    }
+
+    /// Where a point of the end came from, if it was on the same face.
+    fn origin<'p>(&self, end: &Point, start: &'p [Point], reach: f64) -> Option<&'p Point> {
+        let distances = start
+            .iter()
+            .filter(|point| point.gap <= reach)
+            .map(|point| (self.distance_from(&point.arms, &point.normal, SAME_FACE)(end), point));
+        let (distance, nearest) = distances.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let span = self.span(&nearest.arms, &nearest.normal);
+        (distance < self.wander * self.wander).then(|| deepest_beside(nearest, start, self.small, span))
+    }
+
+    /// Sets a contact's gap and stray so that it ends at `end`. Returns how far its sides slip.
+    fn aim(&self, contact: &mut Contact, end: &Point) -> f64 {
+        let (mover, normal) = (self.relative.mover, contact.normal);
+        let straight = self.search.sliding(&contact.arms);
+        // The end's arm reaches the middle of a small gap, as the start's does.
+        let middle = if end.gap < 2.0 * MARGIN { end.normal * (0.5 * end.gap) } else { Vector::zeros() };
+        let end_arm = self.relative.frame.inverse_transform_vector(&(end.arms[mover] + middle * [-1.0, 1.0][mover]));
+        let slip = self.relative.slip(&((contact.arms[mover] + end_arm) * 0.5));
+        let bend = end.gap - contact.separation - normal.dot(&straight);
+        contact.stray = (slip - straight) + normal * (bend - normal.dot(&(slip - straight)));
+        contact.gap = contact.separation - contact.separation.clamp(-LEVEL, LEVEL) + bend;
+        slip.cross(&normal).norm()
+    }
+}
+
+fn rolling_span(turn: &Vector, arms: &[Vector; 2], normal: &Vector, mover: usize, small: usize) -> f64 {
+    let arm = arms[mover].norm();
+    (2.0 * turn.cross(normal).norm() * arm).min(0.5 * arm.min(arms[small].norm()))
+}
+
+/// Goes downhill from `point`, in strides of up to `span`.
+fn deepest_beside<'p>(mut point: &'p Point, points: &'p [Point], side: usize, span: f64) -> &'p Point {
+    loop {
+        let is_beside = |other: &&Point| {
+            other.gap < point.gap - 0.01 * LEVEL
+                && (other.arms[side] - point.arms[side]).norm_squared() < span * span
+                && other.normal.dot(&point.normal) > SAME_SIDE
+        };
+        match points.iter().filter(is_beside).min_by(|a, b| a.gap.total_cmp(&b.gap)) {
+            Some(deeper) => point = deeper,
+            None => return point,
+        }
+    }
+}
+
+impl Search<'_> {
+    fn has_facets(&self) -> bool {
+        self.shapes.iter().any(|shape| matches!(shape, Shape::Hull(_) | Shape::Mesh(_)))
+    }
+
+    /// Whether this motion curves enough for the pair to be followed.
+    #[inline]
+    pub(super) fn curves(&self) -> bool {
+        let turns = |side: usize| match self.shapes[side] {
+            Shape::Sphere { .. } => self.movements[side].bend().norm_squared() > LEAST_BEND * LEAST_BEND,
+            _ => self.movements[side].turn.norm_squared() > LEAST_TURN * LEAST_TURN,
+        };
+        let slides = || self.relative_shift().norm() > LEAST_SLIDE * self.shapes[self.smaller()].radius();
+        match self.shapes {
+            // A screw's flanks are everywhere at once, and its motion along them leaves them as they are.
+            [Shape::Thread(_), _] | [_, Shape::Thread(_)] => false,
+            _ if self.meshes.is_some() => !self.solved && self.rolls(),
+            _ => turns(0) || turns(1) || (!self.is_convex() && slides()),
+        }
+    }
+
+    /// Whether it carried load in the last step, and rolls further than it slips wherever it did. Two meshes that
+    /// slide or are carried together meet better feature by feature.
+    fn rolls(&self) -> bool {
+        let (turn, small) = (self.movements[0].turn - self.movements[1].turn, self.smaller());
+        let rolls = |contact: &Contact| {
+            let angle = turn.cross(&contact.normal).norm();
+            angle > LEAST_TURN && 2.0 * self.sliding(&contact.arms).norm() < angle * contact.arms[small].norm()
+        };
+        let mut loaded = self.remembered.iter().filter(|contact| contact.is_loaded()).peekable();
+        loaded.peek().is_some() && loaded.all(rolls)
+    }
+
+    /// Before the first solve: moves each contact of a faceted pair that rolls to the deepest corner beside it.
+    pub(super) fn lean(&self, pair: &Pair, start: &[Point], contacts: &mut Vec<Contact>, first: usize) {
+        if !self.has_facets() || !self.remembered.iter().any(Contact::is_loaded) {
+            return;
+        }
+        let (turn, mover, small) =
+            (self.movements[0].turn - self.movements[1].turn, Relative::mover(self.movements), self.smaller());
+        let (overlap, mut kept) = ((-least_gap(start)).max(0.0), first);
+        for index in first..contacts.len() {
+            let mut contact = contacts[index];
+            if let Some(own) = start.iter().find(|point| contact.is_at_start && point.key == contact.key) {
+                let deepest =
+                    deepest_beside(own, start, small, rolling_span(&turn, &own.arms, &own.normal, mover, small));
+                contact = Contact { impulse: contact.impulse, ..self.contact(pair.id, deepest, 0.0, overlap) };
+            }
+            let is_twin = |other: &&mut Contact| other.key == contact.key && other.arms == contact.arms;
+            match contacts[first..kept].iter_mut().find(is_twin) {
+                Some(twin) => twin.impulse += contact.impulse,
+                None => (contacts[kept], kept) = (contact, kept + 1),
+            }
+        }
+        contacts.truncate(kept);
+    }
+
+    /// Aims the contacts of a solved motion at its end pose, and returns whether it must be solved again. If that does
+    /// not account for all overlap, the pair's path is [`Path::Left`].
+    pub(super) fn follow(&self, pair: &mut Pair, pools: &mut Pools, contacts: &mut Vec<Contact>, first: usize) -> bool {
+        let Path::Followed(rounds) = std::mem::replace(&mut pair.path, Path::Left) else { return false };
+        let travel = if self.is_convex() { self.relative_shift().norm() + self.swing } else { self.relative_travel() };
+        let reach = travel + 2.0 * MARGIN + self.doubt;
+        let Pools { narrow, start_points, end_points, passing_points, few_points, reducer, .. } = pools;
+        if pair.start.reach < reach && (pair.start.points.is_empty() || !self.is_convex()) {
+            pair.start = self.measure(0.0, 1.25 * reach, narrow, start_points);
+        }
+        let outdated = std::mem::take(&mut pair.end).points;
+        pair.end = self.measure(1.0, if self.is_convex() { 2.0 } else { 1.25 } * reach, narrow, end_points);
+        pair.end.move_into(outdated, end_points);
+        let (start, end) = (&start_points[pair.start.points.clone()], &end_points[pair.end.points.clone()]);
+        let (start_gap, curve) = (least_gap(start).min(reach), Curve::new(self, travel));
+        let overlap = (-start_gap).max(0.0);
+        let expected = self.expected_depth(&contacts[first..], overlap);
+        pair.depth = (-least_gap(end)).max(0.0);
+        pair.turn = self.path_turn(&contacts[first..], end, travel);
+        if !self.is_convex() || self.may_turn_through() {
+            let trusted = overlap.max(expected) + TRUSTED_DEPTH * self.stride();
+            if self.cuts_deeper(trusted, travel, start_gap, end, narrow, passing_points) {
+                return false;
+            }
+        }
+
+        let leeway = self.movements[0].leeway.max(self.movements[1].leeway);
+        let usual = (self.fineness() * tolerance(travel)).max(leeway);
+        let (mut is_off, mut unmet) = (false, 0.0);
+        few_points.clear();
+        few_points.extend(end.iter().filter(|point| point.gap < MARGIN));
+        for contact in contacts[first..].iter_mut().filter(|contact| contact.is_at_start) {
+            let Some(successor) = curve.successor(contact, end) else {
+                contact.stray = Vector::zeros();
+                continue;
+            };
+            let (guess, shortfall) = (*contact, (self.predicted(contact) + contact.overlap).min(0.0));
+            let slip = curve.aim(contact, successor);
+            let tolerance = match curve.has_facets && contact.is_loaded() {
+                true => (LEVEL + FACET_SHARE * (contact.stray.norm() + slip)).min(usual).max(leeway),
+                false => usual,
+            };
+            let error = contact.stray - guess.stray;
+            if contact.is_loaded() && error.norm_squared() > tolerance * tolerance {
+                (is_off, unmet) = (true, unmet + error.dot(&contact.impulse).abs());
+            }
+            is_off |= self.predicted(contact) + contact.overlap < shortfall - tolerance;
+            let (distance, span) = (
+                curve.distance_from(&contact.arms, &contact.normal, SAME_SIDE),
+                curve.span(&contact.arms, &contact.normal),
+            );
+            few_points.retain(|point| point != successor && distance(point) >= span * span);
+        }
+        if rounds >= MAX_ROUNDS && is_off {
+            pair.unmet = unmet;
+            return false;
+        }
+
+        // What is left of the end's points has no contact yet.
+        if least_gap(few_points) < -expected - usual {
+            reducer.reduce(few_points, 0, self.reduction(), |point| (point.arms[0], point.normal, point.gap));
+            let known = contacts.len();
+            for point in few_points.iter() {
+                let is_new = |origin: &&Point| contacts[first..].iter().all(|contact| contact.key != origin.key);
+                if let Some(origin) = curve.origin(point, start, reach).filter(is_new) {
+                    let mut contact = self.contact(pair.id, origin, 0.0, overlap);
+                    curve.aim(&mut contact, point);
+                    contacts.push(contact);
+                }
+            }
+            let mends = |contact: &Contact| self.predicted(contact) + contact.overlap < -0.5 * usual;
+            if !contacts[known..].iter().any(mends) {
+                contacts.truncate(known);
+                return is_off;
+            }
+            is_off = true;
+        }
+        pair.path = Path::Followed(rounds + u8::from(is_off));
+        is_off
+    }
+
+    /// The most that a loaded contact's normal turns (rad). A corner turns it at once, so it counts for no more than
+    /// a path round the smaller shape would.
+    fn path_turn(&self, contacts: &[Contact], end: &[Point], travel: f64) -> f64 {
+        let turn = |contact: &Contact| {
+            let changes = end.iter().map(|point| (point.normal - contact.normal).norm_squared());
+            changes.reduce(f64::min).map_or(0.0, f64::sqrt)
+        };
+        match self.is_convex() {
+            true => 0.0,
+            false => (contacts.iter().filter(|contact| contact.is_loaded() && contact.is_at_start).map(turn))
+                .fold(0.0, f64::max)
+                .min(travel / self.shapes[self.smaller()].radius()),
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! A robot's Coriolis forces, taken at the right time.
+//!
+//! The solve uses c(q, v), but v is half a sub-step older than q. That alone would change the energy by (s ω)² in every
+//! sub-step. So the impulse is worked out again with the solved u. What the first lacked, times A⁻¹, is kept as a
+//! *lead* on the velocities, which the next sub-step starts from. A fast rotor is solved again with it instead.
+//!
+//! A floating base takes its six rows from its momentum. With P about the centre of mass x, and q⁺ the end pose,
+//!
+//! ```text
+//! P̄ = [mass (x⁺ − x)/s, (L(q, u) + L(q⁺, u))/2],    τ c = (P̄ − P(q, u)) + P(q, lead)
+//! ```
+//!
+//! and the velocities that it reports have exactly the momentum that outside forces gave.
+
+use super::frames::Frames;
+use super::free_motion::FreeMotion;
+use super::interval::Interval;
+use super::solve::Solve;
+use super::turning;
+use crate::model::Mechanism;
+use crate::{Force, Model, Motion, State, Vector};
+use stiction_dynamics::{self as dynamics, Inertia, Kinematics, SpatialInertia, Workspace};
+
+/// The turn (rad) in a step from which the forces are corrected. Motors' dampers absorb an error below the first, and
+/// computed torque relies on M (u − v)/h + c(q, v) being exactly what they gave. Contacts absorb one below the second.
+const DRIVEN_TURN: f64 = 0.06;
+const SUPPORTED_TURN: f64 = 0.005;
+const FREE_TURN: f64 = 1e-4;
+/// A rotor is solved again until the correction is this share of the sub-step's change of velocity, or the second share
+/// of the velocity, in the norm of A.
+const ROTOR_SHARES: [f64; 2] = [1e-2, 1e-7];
+
+/// What a robot's solved motion shows.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Measured {
+    /// The energy (J) that the Coriolis forces made.
+    pub gain: f64,
+    /// By what share the change of pose alone changes the links' velocities. It sees a whip, and ignores a rotor.
+    pub bend: f64,
+    /// Whether it has a rotor that turns enough to be solved again for.
+    pub has_fast_rotor: bool,
+    /// Whether a rotor's forces had not settled after its last pass.
+    pub is_unsettled: bool,
+    /// For the [`Pace`](crate::pace::Pace). `None` if nothing was corrected.
+    pose_energy: Option<f64>,
+    /// What a floating base's reported velocity has more than the solved one.
+    base_shift: Motion,
+    /// Whether all this is of the latest pass.
+    is_current: bool,
+    /// Whether `used` has been set in this trial.
+    is_begun: bool,
+}
+
+pub(super) struct Coriolis {
+    /// By mechanism.
+    pub measured: Vec<Measured>,
+    /// By degree of freedom: c(q, v); the impulse that the solve used; and A⁻¹ times what that lacked.
+    explicit: Vec<f64>,
+    used: Vec<f64>,
+    corrections: Vec<f64>,
+    /// For one robot.
+    defect: Vec<f64>,
+    rates: Vec<f64>,
+    product: Vec<f64>,
+    twists: [Vec<Motion>; 2],
+    workspace: Workspace,
+}
+
+/// What one velocity of a tree amounts to at one pose.
+#[derive(Default)]
+struct Totals {
+    /// About the tree's origin.
+    momentum: Force,
+    energy: f64,
+    /// Of the whole tree, as if it were rigid.
+    locked: Inertia,
+}
+
+impl Totals {
+    fn about_center(&self, momentum: &Force) -> Force {
+        Force::new(momentum.linear, momentum.angular - self.locked.center().cross(&momentum.linear))
+    }
+
+    fn about_origin(&self, momentum: &Force) -> Force {
+        Force::new(momentum.linear, momentum.angular + self.locked.center().cross(&momentum.linear))
+    }
+}
+
+/// What one trial gives [`Coriolis`] to look at.
+#[derive(Clone, Copy)]
+pub(super) struct Motions<'a> {
+    pub model: &'a Model,
+    pub state: &'a State,
+    pub interval: &'a Interval<'a>,
+    pub frames: &'a Frames,
+}
+
+fn dot(first: &[f64], second: &[f64]) -> f64 {
+    first.iter().zip(second).map(|(a, b)| a * b).sum()
+}
+
+impl Coriolis {
+    pub fn new(model: &Model) -> Self {
+        let zeros = vec![0.0; model.initial.leads.len()];
+        Self {
+            measured: vec![Measured::default(); if zeros.is_empty() { 0 } else { model.mechanisms.len() }],
+            explicit: zeros.clone(),
+            used: zeros.clone(),
+            corrections: zeros,
+            defect: Vec::new(),
+            rates: Vec::new(),
+            product: Vec::new(),
+            twists: Default::default(),
+            workspace: Workspace::default(),
+        }
+    }
+
+    pub fn begin(&mut self, model: &Model) {
+        model.robots.iter().for_each(|&index| self.measured[index] = Measured::default());
+    }
+
+    /// After a pass: has each robot with a fast rotor solved again, unless its forces have settled.
+    pub fn check_rotors(&mut self, motions: Motions<'_>, free: &mut FreeMotion, solve: &mut Solve) {
+        let Motions { model, interval, frames, .. } = motions;
+        for &index in &model.robots {
+            let (mechanism, kinematics) = (&model.mechanisms[index], &frames.now[index]);
+            if !solve.solved[index] {
+                continue;
+            }
+            (self.measured[index].is_current, self.measured[index].has_fast_rotor) = (false, false);
+            let (rates, topology) = (&solve.velocities[mechanism.dofs.clone()], mechanism.tree.topology());
+            let is_fast = |link: usize| interval.length * rates[topology.dof(link)].abs() > DRIVEN_TURN;
+            if !(1..topology.links()).any(|link| is_fast(link) && turning::is_rotor(mechanism, kinematics, link)) {
+                continue;
+            }
+            self.measure(motions, free, solve, index);
+            self.measured[index].has_fast_rotor = true;
+            if self.has_settled(mechanism, free, solve, index) {
+                continue;
+            } else if !solve.rework.refine(index) {
+                self.measured[index].is_unsettled = true;
+                continue;
+            }
+            let (used, impulses) =
+                (&mut self.used[mechanism.leads.clone()], &mut free.impulses[mechanism.dofs.clone()]);
+            for ((used, impulse), defect) in used.iter_mut().zip(impulses).zip(&self.defect) {
+                (*used, *impulse) = (*used + defect, *impulse - defect);
+            }
+        }
+    }
+
+    fn has_settled(&mut self, mechanism: &Mechanism, free: &FreeMotion, solve: &Solve, index: usize) -> bool {
+        let (solved, (problem, handle)) = (&solve.velocities[mechanism.dofs.clone()], solve.block(index));
+        let mut norm = |start: f64| {
+            self.rates.clear();
+            self.rates.extend(solved.iter().zip(&free.velocities[mechanism.dofs.clone()]).map(|(u, v)| u - start * v));
+            problem.multiply_block(handle, &self.rates, &mut self.product);
+            dot(&self.rates, &self.product).sqrt()
+        };
+        let allowed = ROTOR_SHARES[0] * norm(1.0) + ROTOR_SHARES[1] * norm(0.0);
+        dot(&self.defect, &self.corrections[mechanism.leads.clone()]) <= allowed * allowed
+    }
+
+    /// After the last pass: measures every robot that turns enough for it to matter.
+    pub fn finish(&mut self, motions: Motions<'_>, free: &FreeMotion, solve: &Solve) {
+        let Motions { model, interval, frames, .. } = motions;
+        for &index in model.robots.iter().filter(|&&index| interval.has(index) && !solve.findings[index].ran_away) {
+            if self.measured[index].is_current {
+                continue;
+            }
+            let mechanism = &model.mechanisms[index];
+            let turn = |counts: &dyn Fn(usize) -> bool| {
+                let both = [&free.velocities, &solve.velocities].map(|all| &all[mechanism.dofs.clone()]);
+                let [before, after] = both.map(|rates| turning::fastest(mechanism, &frames.now[index], rates, counts));
+                interval.length * before.max(after)
+            };
+            let least = match interval.parts > 1 || model.accuracy.is_some() {
+                true => 0.0,
+                false if solve.findings[index].is_supported => SUPPORTED_TURN,
+                false => FREE_TURN,
+            };
+            let is_limp =
+                |link: usize| least == 0.0 || !solve.joints.is_driven(model, mechanism.joints.start + link - 1);
+            let (all, floats) = (turn(&|_| true), mechanism.tree.topology().base_dofs() > 0);
+            let is_needed = all > least && (floats || all > DRIVEN_TURN || turn(&is_limp) > least);
+            if is_needed || self.measured[index].is_begun {
+                self.measure(motions, free, solve, index);
+            }
+        }
+    }
+
+    /// The totals of `self.rates` at the start and the end pose, and the bend between them.
+    fn compare_poses(&mut self, mechanism: &Mechanism, poses: [&Kinematics; 2]) -> ([Totals; 2], f64) {
+        let (topology, mut totals) = (mechanism.tree.topology(), [Totals::default(), Totals::default()]);
+        for (kinematics, twists) in poses.iter().zip(&mut self.twists) {
+            twists.resize(topology.links(), Motion::ZERO);
+            dynamics::link_twists(topology, kinematics.axes(), &self.rates, twists);
+        }
+        let mut change = 0.0;
+        for link in usize::from(topology.base_dofs() == 0)..topology.links() {
+            let [before, after] = [0, 1].map(|pose| {
+                let (inertia, twist) = (&poses[pose].inertias()[link], &self.twists[pose][link]);
+                let momentum = inertia.apply(twist);
+                totals[pose].momentum += momentum;
+                totals[pose].energy += 0.5 * twist.dot(&momentum);
+                totals[pose].locked += *inertia;
+                momentum.linear
+            });
+            let (inertia, spin) =
+                (&poses[0].inertias()[link], self.twists[1][link].angular - self.twists[0][link].angular);
+            if inertia.mass() > 0.0 {
+                change += (after - before).norm_squared() / inertia.mass() + spin.dot(&(inertia.about_center() * spin));
+            }
+        }
+        let mut size = 2.0 * totals[0].energy;
+        if topology.base_dofs() > 0 {
+            // Only the motion about the centre of mass counts; the last term keeps rounding from being all that is left.
+            let mass = totals[0].locked.mass();
+            change -= (totals[1].momentum.linear - totals[0].momentum.linear).norm_squared() / mass;
+            size -= totals[0].momentum.linear.norm_squared() / mass * (1.0 - 1e-12);
+        }
+        (totals, if change > 0.0 && size > 0.0 { (change / size).sqrt() } else { 0.0 })
+    }
+
+    /// Leaves the impulse that the solve lacked in `self.defect`.
+    fn measure(&mut self, motions: Motions<'_>, free: &FreeMotion, solve: &Solve, index: usize) {
+        let Motions { model, state, interval, frames } = motions;
+        let (mechanism, poses) = (&model.mechanisms[index], [&frames.now[index], &frames.next[index]]);
+        let (dofs, own) = (|| mechanism.dofs.clone(), || mechanism.leads.clone());
+        let (before, solved) = (&free.velocities[dofs()], &solve.velocities[dofs()]);
+        let (length, kick, pace) = (interval.length, free.kicks[index], &state.paces[index]);
+        if !std::mem::replace(&mut self.measured[index].is_begun, true) {
+            let explicit = &mut self.explicit[own()];
+            dynamics::gravity_forces(&mechanism.tree, poses[0], &model.gravity, &mut self.workspace, explicit);
+            for ((explicit, used), bias) in explicit.iter_mut().zip(&mut self.used[own()]).zip(&free.bias[dofs()]) {
+                *explicit = bias - *explicit;
+                *used = kick * *explicit;
+            }
+        }
+
+        // The kick is s⁻/2 at v and s/2 at u. As far as the two are equal, their mean velocity stands for both.
+        let last = interval.last_length(model, pace);
+        let (mut weight, mut time) = if last > length { (0.5, length) } else { (length / (last + length), kick) };
+        match { static K: std::sync::LazyLock<Result<String, std::env::VarError>> = std::sync::LazyLock::new(|| std::env::var("CW")); K.as_deref() } {
+            Ok("m") => (weight, time) = (last / (last + length), kick),
+            Ok("t") => (weight, time) = (1.0, 0.5 * length),
+            _ => {}
+        }
+        self.rates.clear();
+        self.rates.extend(before.iter().zip(solved).map(|(v, u)| v + (u - v) * weight));
+        self.defect.resize(before.len(), 0.0);
+        self.product.resize(before.len(), 0.0);
+        dynamics::bias_forces(
+            &mechanism.tree,
+            poses[0],
+            &self.rates,
+            &Vector::zeros(),
+            &mut self.workspace,
+            &mut self.defect,
+        );
+        for (impulse, explicit) in self.defect.iter_mut().zip(&self.explicit[own()]) {
+            *impulse = time * *impulse + (kick - time) * explicit;
+        }
+
+        solved.clone_into(&mut self.rates);
+        self.rates
+            .iter_mut()
+            .zip(solve.shoves.get(dofs()).unwrap_or_default())
+            .for_each(|(rate, shove)| *rate += shove);
+        let ([start, end], bend) = self.compare_poses(mechanism, poses);
+        let ((problem, handle), mut base_shift) = (solve.block(index), Motion::ZERO);
+        if mechanism.tree.topology().base_dofs() > 0 {
+            problem.multiply_block(handle, &state.leads[own()], &mut self.product);
+            let (led, used) = (Force::from_slice(&self.product), Force::from_slice(&self.used[own()]));
+            let [first, last] = [&start, &end].map(|totals| totals.about_center(&totals.momentum));
+            let travel = (poses[1].origin() - poses[0].origin()) + (end.locked.center() - start.locked.center());
+            let mean = Force::new(travel * (start.locked.mass() / length), (first.angular + last.angular) * 0.5);
+            self.defect[..6].copy_from_slice(&(start.about_origin(&(mean - first)) + led).to_array());
+            let missing = start.about_center(&(used - led)) - (last - first);
+            let spin = end.locked.about_center().try_inverse().unwrap_or_default() * missing.angular;
+            base_shift = Motion::new(missing.linear / end.locked.mass() - spin.cross(&end.locked.center()), spin);
+        }
+
+        let pose_energy = 0.5 * (end.energy - start.energy);
+        let work = 0.5 * (dot(&self.defect, before) + dot(&self.defect, solved));
+        let gain = pace.pose_energy.map_or(0.0, |earlier| earlier + pose_energy - work);
+        self.defect.iter_mut().zip(&self.used[own()]).for_each(|(defect, used)| *defect -= used);
+        self.corrections[own()].copy_from_slice(&self.defect);
+        problem.solve_block(handle, &mut self.corrections[own()]);
+        let pose_energy = Some(pose_energy);
+        self.measured[index] = Measured {
+            gain,
+            bend,
+            has_fast_rotor: false,
+            is_unsettled: false,
+            pose_energy,
+            base_shift,
+            is_current: true,
+            is_begun: true,
+        };
+    }
+
+    /// `state` has the solved velocities.
+    pub fn accept(&self, model: &Model, state: &mut State, interval: &Interval<'_>) {
+        for &index in model.robots.iter().filter(|&&index| interval.has(index)) {
+            let (mechanism, measured) = (&model.mechanisms[index], &self.measured[index]);
+            let leads = &mut state.leads[mechanism.leads.clone()];
+            state.paces[index].pose_energy = measured.pose_energy;
+            if measured.pose_energy.is_none() {
+                leads.fill(0.0);
+                continue;
+            }
+            leads.iter_mut().zip(&self.corrections[mechanism.leads.clone()]).for_each(|(lead, own)| *lead = -own);
+            let base = state.velocities[mechanism.dofs.clone()]
+                .iter_mut()
+                .zip(leads)
+                .take(mechanism.tree.topology().base_dofs());
+            for ((velocity, lead), shift) in base.zip(measured.base_shift.to_array()) {
+                (*velocity, *lead) = (*velocity + shift, *lead - shift);
+            }
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Whether a trial was short enough, island by island.
+//!
+//! Geometry says so beforehand: how far links and bodies turn, how far a contact's normal does, and what overlap the
+//! passes left. Everything else shows in one signal, energy that nothing paid for:
+//!
+//! ```text
+//! G = max(0, W + C) + U
+//! ```
+//!
+//! W is the work Σ λ·J (v + u)/2 of rigid contacts and closures, which impacts and friction make negative. C is that of
+//! the Coriolis forces, and U is Σ |λ · error|/s of the bends that the passes gave up on.
+
+use super::interval::Interval;
+use super::island::{Island, Pass, Worker};
+use super::islands::Extent;
+use super::trial::Trial;
+use super::turning::{self, MOST_TURN};
+use crate::{Model, Motion, State, Vector};
+use stiction_dynamics::SpatialInertia;
+
+/// G may be this share of an island's kinetic energy, or of that which it would have at this speed (m/s).
+const ENERGY_SHARE: f64 = 0.03;
+const SLOW: f64 = 0.05;
+/// The bound on a robot's [bend](super::coriolis::Measured::bend).
+const MOST_BEND: f64 = 0.1;
+/// What a failure counts as whose size says nothing of the length that would do.
+const FAILED: f64 = 1.0 + f64::EPSILON;
+
+/// How a trial of one island went.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Verdict {
+    /// About how many times shorter it should have been. Up to one, it was short enough.
+    pub excess: f64,
+    /// Whether only an instability shows that, which a shorter sub-step hides for a while.
+    pub is_unstable: bool,
+    /// The terms of G, in joules.
+    gain: f64,
+    unmet: f64,
+}
+
+impl Verdict {
+    pub fn fails(&self) -> bool {
+        self.excess > 1.0
+    }
+
+    fn exceed(&mut self, ratio: f64) {
+        self.excess = self.excess.max(ratio);
+    }
+}
+
+impl Island {
+    /// The contacts' W. One that was opening before the sub-step gives no energy by being held, so that part is left out.
+    pub fn contact_gain(&self, pass: &Pass<'_>, worker: &mut Worker) -> f64 {
+        let (length, impulses) = (pass.interval.length, self.solution.impulses.as_chunks::<3>().0);
+        let loaded = || {
+            let all = self.contacts.iter().zip(self.problem.contacts()).zip(impulses).enumerate();
+            all.filter(|(_, ((_, row), impulse))| impulse[0] > 0.0 && row.compliance[0] == 0.0)
+                .map(|(place, ((&index, row), &impulse))| (place, &pass.contacts[index], row, Vector::from(impulse)))
+        };
+        // By the law of contact, λ·J u is at most the work of the biases.
+        let curve = |contact: &stiction_collision::Contact, row: &stiction_solver::Contact| {
+            let across =
+                if contact.stray == Vector::zeros() { contact.stray } else { row.frame.tr_mul(&contact.stray) };
+            Vector::new(contact.gap + contact.overlap, across.y, across.z) / length
+        };
+        let most: f64 = loaded().map(|(_, contact, row, impulse)| -0.5 * impulse.dot(&curve(contact, row))).sum();
+        let (first, is_lawful) = (self.handles[0].0, self.finding.report.converged() || !self.finding.is_exact);
+        let least_mass = pass.frames.now[first].inertias().last().map_or(0.0, |link| link.mass());
+        if is_lawful && most <= 0.01 * ENERGY_SHARE * least_mass * SLOW * SLOW {
+            return 0.0;
+        }
+        self.gather_before(pass, worker);
+        let Worker { solver, before, components, separation, .. } = worker;
+        solver.rates(&self.problem, before).clone_into(components);
+        let rates =
+            [components.as_chunks::<3>().0, solver.rates(&self.problem, &self.solution.velocities).as_chunks::<3>().0];
+        let work = |(place, contact, row, impulse): (usize, _, &stiction_solver::Contact, Vector)| {
+            let push = Vector::x() * separation.pushes.get(place).copied().unwrap_or(0.0);
+            let ground = row.bias - curve(contact, row);
+            let [before, after] = [(0, push), (1, Vector::zeros())]
+                .map(|(own, more)| impulse.dot(&(Vector::from(rates[own][place]) + ground + more)));
+            0.5 * (before.min(0.0) + after)
+        };
+        loaded().map(work).sum()
+    }
+}
+
+impl Trial {
+    /// Sets the verdict of each island.
+    pub(super) fn judge(&mut self, model: &Model, state: &State, interval: &Interval<'_>) {
+        let mut verdicts = std::mem::take(&mut self.verdicts);
+        let islands = &self.solve.islands;
+        verdicts.clear();
+        verdicts.extend(islands.list.iter().map(|island| self.judge_turns(model, interval, island)));
+        self.judge_pairs(model, interval, &mut verdicts);
+        for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
+            if model.mechanisms[connection.owner].yields {
+                let verdict = &mut verdicts[islands.numbers[connection.owner]];
+                let [gain, unmet] = self.solve.connections.energies(model, state, interval, index);
+                (verdict.gain, verdict.unmet) = (verdict.gain + gain, verdict.unmet + unmet);
+            }
+        }
+        for (island, verdict) in islands.list.iter().zip(&mut verdicts) {
+            let unpaid = verdict.gain.max(0.0) + verdict.unmet;
+            if unpaid > 0.0 && !verdict.fails() && unpaid > ENERGY_SHARE * self.energy_in_play(model, island, unpaid) {
+                verdict.exceed(FAILED);
+                verdict.is_unstable = true;
+            }
+        }
+        self.verdicts = verdicts;
+    }
+
+    fn judge_turns(&self, model: &Model, interval: &Interval<'_>, island: &Extent) -> Verdict {
+        let (solve, mechanisms) = (&self.solve, self.solve.islands.mechanisms(island));
+        let finding = &solve.findings[mechanisms[0]];
+        let mut verdict = Verdict { gain: finding.gain, ..Verdict::default() };
+        if finding.ran_away {
+            return Verdict { excess: f64::INFINITY, ..verdict };
+        } else if finding.is_cut_short {
+            verdict.exceed(FAILED);
+        }
+        for &index in mechanisms {
+            let (mechanism, kinematics) = (&model.mechanisms[index], &self.frames.now[index]);
+            let both = [&self.free.velocities, &solve.velocities].map(|all| &all[mechanism.dofs.clone()]);
+            if !mechanism.joints.is_empty() {
+                let measured = &self.coriolis.measured[index];
+                both.iter().for_each(|rates| {
+                    verdict.exceed(turning::of_tree(mechanism, kinematics, rates, interval.length) / MOST_TURN)
+                });
+                verdict.exceed(measured.bend / MOST_BEND);
+                verdict.gain += measured.gain;
+                if measured.is_unsettled {
+                    verdict.exceed(FAILED);
+                    verdict.is_unstable = true;
+                }
+            } else if mechanism.is_single() && !island.is_heap && (island.touches || !mechanism.anchors.is_empty()) {
+                for turn in both.map(|rates| Motion::from_slice(rates).angular * interval.length) {
+                    if turn.norm_squared() > MOST_TURN * MOST_TURN {
+                        verdict.exceed(turning::of_body(model, kinematics, index, &turn, island.touches) / MOST_TURN);
+                    }
+                }
+            }
+            // It has a bound that the last pass had no time for.
+            if solve.rework.pending[index] && !island.is_heap {
+                verdict.exceed(FAILED);
+            }
+            if let Some(accuracy) = model.accuracy {
+                // A sub-step's error is ½ s² times its acceleration.
+                let change = both[0].iter().zip(both[1]).fold(0.0, |most: f64, (v, u)| most.max((u - v).abs()));
+                verdict.exceed(interval.length * (0.5 * change / (self.free.kicks[index] * accuracy)).sqrt());
+            }
+        }
+        verdict
+    }
+
+    fn judge_pairs(&self, model: &Model, interval: &Interval<'_>, verdicts: &mut [Verdict]) {
+        let islands = &self.solve.islands;
+        for trouble in self.collisions.troubles() {
+            let is_rigid =
+                || model.contact_law(trouble.colliders.map(|collider| &model.colliders[collider])).spring.is_none();
+            let mechanisms = model.moved_by(trouble.colliders);
+            verdicts[islands.numbers[mechanisms[0]]].unmet +=
+                trouble.unmet * self.free.kicks[mechanisms[0]] / (model.step * interval.length);
+            for mechanism in mechanisms.into_iter().filter(|&own| !islands.list[islands.numbers[own]].is_heap) {
+                let verdict = &mut verdicts[islands.numbers[mechanism]];
+                verdict.exceed(trouble.turn / MOST_TURN);
+                // What a first-order solver leaves is in its residual.
+                let finding = &self.solve.findings[mechanism];
+                if trouble.sinking > 1.0 && (finding.is_exact || finding.report.converged()) && is_rigid() {
+                    verdict.exceed(trouble.sinking.sqrt());
+                }
+            }
+        }
+        // A wheel may spin at any speed, unless it touches with a shape that is not round.
+        let is_fast = |&robot: &usize| interval.has(robot) && self.coriolis.measured[robot].has_fast_rotor;
+        if model.robots.iter().any(is_fast) {
+            for collider in self.collisions.contacts().iter().flat_map(|contact| contact.colliders()) {
+                let (mount, turn) = (&model.colliders[collider].mount, &self.frames.movements[collider].turn);
+                let (mechanism, kinematics) = (&model.mechanisms[mount.mechanism], &self.frames.now[mount.mechanism]);
+                if turn.norm() > MOST_TURN && turning::is_rotor(mechanism, kinematics, mount.link) && mechanism.yields {
+                    verdicts[islands.numbers[mount.mechanism]]
+                        .exceed(turning::of_collider(model, kinematics, collider, turn) / MOST_TURN);
+                }
+            }
+        }
+    }
+
+    /// What G is measured against; or some part of it that is enough to excuse `unpaid`.
+    fn energy_in_play(&self, model: &Model, island: &Extent, unpaid: f64) -> f64 {
+        let mut energy = 0.0;
+        for &index in self.solve.islands.mechanisms(island) {
+            let (mechanism, kinematics) = (&model.mechanisms[index], &self.frames.now[index]);
+            energy += mechanism.flexible.map_or(0.0, |own| 0.5 * model.flexibles[own].solid.mass() * SLOW * SLOW);
+            let moving =
+                kinematics.inertias().iter().enumerate().skip(usize::from(mechanism.tree.topology().base_dofs() == 0));
+            for (link, inertia) in moving {
+                energy += 0.5 * inertia.mass() * SLOW * SLOW;
+                if unpaid <= ENERGY_SHARE * energy {
+                    return energy;
+                }
+                let mount = crate::model::Mount { mechanism: index, link, offset: crate::Pose::identity() };
+                for velocities in [&self.free.velocities, &self.solve.velocities] {
+                    let twist = model.link_twist(&self.frames.now, velocities, &mount);
+                    energy += 0.25 * twist.dot(&inertia.apply(&twist));
+                }
+            }
+        }
+        energy
+    }
+}
+
+/// The sub-steps that a mechanism is known to need before any trial.
+#[inline]
+pub(super) fn foreseen(model: &Model, state: &State, kinematics: &stiction_dynamics::Kinematics, index: usize) -> f64 {
+    let mechanism = &model.mechanisms[index];
+    let velocities = &state.velocities[mechanism.dofs.clone()];
+    let turn = if !mechanism.joints.is_empty() {
+        turning::of_tree(mechanism, kinematics, velocities, model.step)
+    } else if !mechanism.anchors.is_empty() && mechanism.is_single() && mechanism.yields {
+        let turn = Motion::from_slice(velocities).angular * model.step;
+        if turn.norm() > MOST_TURN { turning::of_body(model, kinematics, index, &turn, false) } else { 0.0 }
+    } else {
+        0.0
+    };
+    (turn / MOST_TURN).max(f64::from(state.paces[index].floor))
+}

@@ -1,0 +1,394 @@
+//! One island as a contact problem. It keeps that, and its solution, until it is solved again.
+
+use super::elasticity::Elasticity;
+use super::frames::Frames;
+use super::free_motion::FreeMotion;
+use super::inspection::Inspection;
+use super::interval::Interval;
+use super::islands::{Extent, Islands};
+use super::rows::{Connections, Joints, Tasks, contact_row};
+use super::separate::Separation;
+use super::skins::{self, skin_row};
+use crate::state::JointRow;
+use crate::{Model, Motion, SolverSettings, State, Vector};
+use rayon::prelude::*;
+use std::ops::ControlFlow;
+use std::time::Instant;
+use stiction_collision::{Contact, SkinContact};
+use stiction_solver::{
+    self as solver, Bouncer, Gauge, Handle, Impacts, Law, Measure, Problem, Report, Row, Solution, Solver, TreeTerms,
+};
+
+/// A settled island may keep an error of a nanometre a second, which in an hour would be creep. So it has to settle
+/// anew at every step of this many.
+const SETTLED_STEPS: u64 = 512;
+/// The fewest contacts worth handing to another thread.
+const CONTACTS_PER_TASK: usize = 256;
+
+/// What all islands of a pass read. Its contacts, velocities and rows hold the guess to start from.
+pub(super) struct Pass<'a> {
+    pub model: &'a Model,
+    pub state: &'a State,
+    pub interval: &'a Interval<'a>,
+    pub frames: &'a Frames,
+    pub free: &'a FreeMotion,
+    pub islands: &'a Islands,
+    pub elasticity: &'a Elasticity,
+    pub contacts: &'a [Contact],
+    pub skin_contacts: &'a [SkinContact],
+    pub velocities: &'a [f64],
+    pub joints: &'a Joints,
+    pub tasks: &'a Tasks,
+    pub connections: &'a Connections,
+    pub settings: SolverSettings,
+    pub deadline: Option<Instant>,
+    pub inspection: Inspection,
+}
+
+/// Whose impulse a row's is.
+#[derive(Clone, Copy)]
+pub(super) enum RowOwner {
+    Joint(usize, JointRow),
+    /// A Cartesian controller, and one of its six axes.
+    Task(usize, usize),
+    /// A closure or a spring, and one of its rows.
+    Connection(usize, usize),
+}
+
+/// How the latest solve of an island went.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Finding {
+    pub report: Report,
+    /// The most that it moved anything without a force, in m or rad.
+    pub correction: f64,
+    /// The energy (J) that its contacts gave, less what they took.
+    pub gain: f64,
+    /// Whether its solver ends at the answer, and not only near it.
+    pub is_exact: bool,
+    /// Whether any contact carries a load.
+    pub is_supported: bool,
+    pub is_settled: bool,
+    /// Whether its impacts ran out of rounds.
+    pub is_cut_short: bool,
+    /// Whether its speeds are absurd, or no numbers.
+    pub ran_away: bool,
+}
+
+impl Finding {
+    /// Becomes the worse of two, in all that a step reports.
+    pub fn worsen(&mut self, other: &Self) {
+        self.report.outcome = self.report.outcome.max(other.report.outcome);
+        self.report.residual = self.report.residual.max(other.report.residual);
+        self.report.tolerance = self.report.tolerance.max(other.report.tolerance);
+        self.correction = self.correction.max(other.correction);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Island {
+    /// Its place among the pass's islands.
+    pub number: usize,
+    pub finding: Finding,
+    pub problem: Problem,
+    pub solution: Solution,
+    /// Each of its mechanisms, and where that lies in the problem.
+    pub handles: Vec<(usize, Handle)>,
+    /// What the problem's contacts and rows stand for: first rigid contacts, then those on skins. A contact along
+    /// whose normal nothing can move is left out.
+    pub contacts: Vec<usize>,
+    pub skin_contacts: Vec<usize>,
+    pub rows: Vec<RowOwner>,
+    /// Springs that pull where nothing can move. They need no solve, but a sensor feels them.
+    pub idle_rows: Vec<(RowOwner, f64)>,
+    /// Each contact's impulse as a state holds it: in world axes, with its bounces, and for a whole step.
+    pub impulses: Vec<Vector>,
+    /// The velocities that only the positions get, to undo overlap. It is empty if there is none.
+    pub shove: Vec<f64>,
+    /// If they were asked for: the impulses that it started from, and the residual then and after each iteration.
+    pub start: Vec<f64>,
+    pub residuals: Vec<f64>,
+}
+
+/// One thread's working memory.
+#[derive(Default)]
+pub(super) struct Worker {
+    pub solver: Solver,
+    pub separation: Separation,
+    /// For one value of each of the problem's components.
+    pub components: Vec<f64>,
+    /// The island's velocities before the sub-step.
+    pub before: Vec<f64>,
+    impacts: Impacts,
+    bouncers: Vec<Bouncer>,
+    /// By mechanism; only the present island's are valid.
+    handles: Vec<Handle>,
+    /// One mechanism's terms, with those of its drives.
+    impulses: Vec<f64>,
+    diagonal: Vec<f64>,
+}
+
+impl Pass<'_> {
+    /// τ for a contact.
+    #[inline(always)]
+    pub fn kick(&self, contact: &Contact) -> f64 {
+        self.free.kicks[self.model.moved_by(contact.colliders())[0]]
+    }
+
+    fn skin_kick(&self, contact: &SkinContact) -> f64 {
+        self.free.kicks[self.model.skin_sides(contact)[0].mount.mechanism]
+    }
+
+    /// Whether every kick of an island is a whole step, so that its impulses are as a state holds them.
+    fn has_whole_kicks(&self, island: &Extent) -> bool {
+        self.islands.mechanisms(island).iter().all(|&index| self.free.kicks[index] == self.model.step)
+    }
+}
+
+impl Island {
+    pub fn solve(&mut self, pass: &Pass<'_>, worker: &mut Worker) {
+        let extent = &pass.islands.list[self.number];
+        self.finding = Finding::default();
+        if self.pose(pass, extent, worker).is_err() {
+            self.finding.ran_away = true;
+            return;
+        }
+        let mut settings = pass.settings;
+        settings.budget = pass.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        self.finding.is_exact = Solver::is_exact(&self.problem, &settings, &self.solution);
+        let overlaps = self.prepare_separation(pass, worker);
+        self.bounce(pass, extent, worker, &settings);
+
+        self.solution.settled = !pass.state.steps.is_multiple_of(SETTLED_STEPS)
+            && self.handles.iter().all(|&(mechanism, _)| pass.state.settled[mechanism]);
+        if pass.inspection.problem {
+            self.start.clone_from(&self.solution.impulses);
+        }
+        let mut report = self.run_solver(pass, worker, &settings);
+        if self.is_jammed(&report) && self.ease(pass, worker) {
+            let wasted = std::mem::replace(&mut report, self.run_solver(pass, worker, &settings));
+            report.iterations += wasted.iterations;
+            report.factorizations += wasted.factorizations;
+        }
+        if !worker.bouncers.is_empty() {
+            report.iterations += worker.impacts.iterations;
+            report.factorizations += worker.impacts.factorizations;
+        }
+        (self.finding.report, self.finding.is_settled) = (report, self.solution.settled);
+        self.finding.ran_away = !super::solve::are_sane(&self.solution.velocities);
+        if !self.finding.ran_away {
+            self.finding.gain = self.contact_gain(pass, worker);
+            if overlaps {
+                self.separate(pass, worker);
+            }
+            self.gather_impulses(pass, extent, worker);
+        }
+    }
+
+    #[inline(always)]
+    fn run_solver(&mut self, pass: &Pass<'_>, worker: &mut Worker, settings: &SolverSettings) -> Report {
+        if !pass.inspection.iterations {
+            return worker.solver.solve(&self.problem, settings, &mut self.solution);
+        }
+        let mut gauge = Gauge::new(&self.problem, Measure::Residual, Law::Exact);
+        self.residuals.push(gauge.of(&self.solution.impulses));
+        worker.solver.solve_watched(&self.problem, settings, &mut self.solution, &mut |_, impulses| {
+            self.residuals.push(gauge.of(impulses));
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Leaves in `worker` the island's velocities before the sub-step.
+    pub fn gather_before(&self, pass: &Pass<'_>, worker: &mut Worker) {
+        worker.before.clear();
+        for &(mechanism, _) in &self.handles {
+            worker.before.extend_from_slice(&pass.free.velocities[pass.model.mechanisms[mechanism].dofs.clone()]);
+        }
+    }
+
+    /// Plays out the impacts that bounce. A heap could not afford rounds, so its own solve is its only one.
+    fn bounce(&mut self, pass: &Pass<'_>, extent: &Extent, worker: &mut Worker, settings: &SolverSettings) {
+        worker.bouncers.clear();
+        if !pass.model.bounces {
+            return;
+        }
+        for (place, contact) in self.contacts.iter().map(|&index| &pass.contacts[index]).enumerate() {
+            let law = pass.model.contact_law(contact.colliders().map(|collider| &pass.model.colliders[collider]));
+            if law.restitution > 0.0 && law.spring.is_none() {
+                let room = (contact.gap + contact.overlap) / pass.interval.length;
+                worker.bouncers.push(Bouncer { contact: place, restitution: law.restitution, room });
+            }
+        }
+        if worker.bouncers.is_empty() {
+            return;
+        }
+        self.gather_before(pass, worker);
+        let Worker { impacts, solver, before, bouncers, .. } = worker;
+        if extent.is_heap {
+            impacts.resolve_at_once(&mut self.problem, before, bouncers);
+        } else {
+            impacts.resolve(solver, &mut self.problem, settings, before, bouncers);
+        }
+        self.finding.is_cut_short = impacts.is_cut_short;
+    }
+
+    fn gather_impulses(&mut self, pass: &Pass<'_>, extent: &Extent, worker: &Worker) {
+        let (rows, solved) = (self.problem.contacts(), self.solution.impulses.as_chunks::<3>().0);
+        let in_world = |(row, &impulse): (&solver::Contact, &[f64; 3])| row.frame * Vector::from(impulse);
+        if pass.settings.parallel && rows.len() >= 2 * CONTACTS_PER_TASK {
+            rows.par_iter()
+                .zip(solved)
+                .with_min_len(CONTACTS_PER_TASK)
+                .map(in_world)
+                .collect_into_vec(&mut self.impulses);
+        } else {
+            self.impulses.extend(rows.iter().zip(solved).map(in_world));
+        }
+        if !worker.bouncers.is_empty() {
+            let bounces = rows.iter().zip(worker.impacts.impulses.as_chunks::<3>().0).map(in_world);
+            self.impulses.iter_mut().zip(bounces).for_each(|(impulse, bounce)| *impulse += bounce);
+        }
+        self.finding.is_supported = self.impulses.iter().any(|impulse| *impulse != Vector::zeros());
+        if !pass.has_whole_kicks(extent) {
+            let rigid = self.contacts.iter().map(|&index| pass.kick(&pass.contacts[index]));
+            let kicks = rigid.chain(self.skin_contacts.iter().map(|&index| pass.skin_kick(&pass.skin_contacts[index])));
+            self.impulses.iter_mut().zip(kicks).for_each(|(impulse, kick)| *impulse *= pass.model.step / kick);
+        }
+    }
+
+    #[inline(always)]
+    fn pose(
+        &mut self,
+        pass: &Pass<'_>,
+        extent: &Extent,
+        worker: &mut Worker,
+    ) -> Result<(), solver::NotPositiveDefinite> {
+        self.problem.clear();
+        self.solution.velocities.clear();
+        self.solution.impulses.clear();
+        self.handles.clear();
+        self.contacts.clear();
+        self.skin_contacts.clear();
+        self.rows.clear();
+        self.idle_rows.clear();
+        self.impulses.clear();
+        self.shove.clear();
+        self.residuals.clear();
+        let mechanisms = pass.islands.mechanisms(extent);
+        worker.handles.resize(pass.model.mechanisms.len(), Handle::default());
+        for &index in mechanisms {
+            worker.handles[index] = self.add_mechanism(pass, index, worker)?;
+            self.handles.push((index, worker.handles[index]));
+        }
+        self.add_contacts(pass, extent, &worker.handles);
+        if !pass.skin_contacts.is_empty() {
+            self.add_skin_contacts(pass, mechanisms, &worker.handles);
+        }
+        mechanisms.iter().for_each(|&mechanism| self.add_rows(pass, mechanism, &worker.handles));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_mechanism(
+        &mut self,
+        pass: &Pass<'_>,
+        index: usize,
+        worker: &mut Worker,
+    ) -> Result<Handle, solver::NotPositiveDefinite> {
+        let Pass { model, free, joints, .. } = pass;
+        let (mechanism, kinematics) = (&model.mechanisms[index], &pass.frames.now[index]);
+        let dofs = || mechanism.dofs.clone();
+        self.solution.velocities.extend_from_slice(&pass.velocities[dofs()]);
+        if let Some(skin) = mechanism.flexible {
+            let elastic = &pass.elasticity.bodies[skin];
+            let mass = elastic.mass.as_ref().ok_or(solver::NotPositiveDefinite::at(0))?;
+            return Ok(self.problem.add_nodal(mass, &elastic.free, &skins::ports(pass, skin)));
+        }
+        let six = |values: &[f64]| Motion::from_slice(&values[dofs()]).to_array();
+        if mechanism.is_single() && six(&free.diagonal) == [0.0; 6] {
+            let inertia = &kinematics.inertias()[0];
+            return self.problem.add_body(
+                inertia.mass(),
+                inertia.about_origin(),
+                six(&free.velocities),
+                six(&free.impulses),
+            );
+        }
+        let Worker { impulses, diagonal, .. } = worker;
+        free.impulses[dofs()].clone_into(impulses);
+        free.diagonal[dofs()].clone_into(diagonal);
+        for joint in mechanism.joints.clone().filter(|&joint| !joints.in_play[joint].effort) {
+            let (dof, drive) = (model.joints[joint].dof, &joints.drives[joint]);
+            impulses[dof - mechanism.dofs.start] += drive.at(free.velocities[dof]);
+            diagonal[dof - mechanism.dofs.start] += drive.resistance;
+        }
+        let mut terms = TreeTerms::new(kinematics.inertias(), &free.velocities[dofs()], impulses);
+        terms.diagonal = diagonal;
+        self.problem.add_tree(mechanism.tree.topology(), kinematics.axes(), &terms)
+    }
+
+    fn add_contacts(&mut self, pass: &Pass<'_>, extent: &Extent, handles: &[Handle]) {
+        let (Self { problem, solution, contacts, .. }, indices) = (self, pass.islands.contacts(extent));
+        let is_whole = pass.has_whole_kicks(extent);
+        let guess = |index: usize, row: &solver::Contact| {
+            let (contact, impulse) = (&pass.contacts[index], row.frame.tr_mul(&pass.contacts[index].impulse));
+            <[f64; 3]>::from(if is_whole { impulse } else { impulse * (pass.kick(contact) / pass.model.step) })
+        };
+        if pass.settings.parallel && indices.len() >= 2 * CONTACTS_PER_TASK && problem.has_only_bodies() {
+            problem.add_body_contacts(indices.par_iter().map(|&index| contact_row(pass, handles, index)));
+            solution.impulses.resize(3 * indices.len(), 0.0);
+            let guesses = solution.impulses.as_chunks_mut().0.par_iter_mut().zip(indices).zip(problem.contacts());
+            guesses.with_min_len(CONTACTS_PER_TASK).for_each(|((impulse, &index), row)| *impulse = guess(index, row));
+            return contacts.extend_from_slice(indices);
+        }
+        for &index in indices {
+            let row = contact_row(pass, handles, index);
+            if problem.add_contact(row).is_some() {
+                solution.impulses.extend_from_slice(&guess(index, &row));
+                contacts.push(index);
+            }
+        }
+    }
+
+    fn add_skin_contacts(&mut self, pass: &Pass<'_>, mechanisms: &[usize], handles: &[Handle]) {
+        let mut used = vec![0; pass.model.flexibles.len()];
+        let is_own = |contact: &SkinContact| {
+            mechanisms.binary_search(&pass.model.skin_sides(contact)[0].mount.mechanism).is_ok()
+        };
+        for (index, contact) in pass.skin_contacts.iter().enumerate().filter(|(_, contact)| is_own(contact)) {
+            let row = skin_row(pass, handles, &mut used, contact);
+            if self.problem.add_contact(row).is_some() {
+                self.solution
+                    .impulses
+                    .extend(&(row.frame.tr_mul(&contact.impulse) * (pass.skin_kick(contact) / pass.model.step)));
+                self.skin_contacts.push(index);
+            }
+        }
+    }
+
+    fn add_rows(&mut self, pass: &Pass<'_>, index: usize, handles: &[Handle]) {
+        let Pass { model, joints, tasks, connections, .. } = pass;
+        let (mechanism, handle, mut correction) = (&model.mechanisms[index], handles[index], self.finding.correction);
+        let mut add = |row: Row, owner: RowOwner, guess: f64| {
+            if self.problem.add_row(row).is_some() {
+                self.solution.impulses.push(guess);
+                self.rows.push(owner);
+            } else if let RowOwner::Connection(..) = owner {
+                self.idle_rows.push((owner, -row.bias / row.compliance));
+            }
+        };
+        for joint in mechanism.joints.clone() {
+            let add = |kind, row| add(row, RowOwner::Joint(joint, kind), joints.impulses[joint][kind as usize]);
+            correction = correction.max(joints.rows(pass, joint, handle, add));
+        }
+        for task in mechanism.tasks.clone() {
+            tasks.rows(model, task, handle, |axis, row| {
+                add(row, RowOwner::Task(task, axis), tasks.impulses[task][axis])
+            });
+        }
+        for &own in &mechanism.connections {
+            let add = |axis, row| add(row, RowOwner::Connection(own, axis), connections.states[own].impulses[axis]);
+            correction = correction.max(connections.rows(pass, own, handles, add));
+        }
+        self.finding.correction = correction;
+    }
+}

@@ -1,0 +1,170 @@
+//! Loop closures and springs within a sub-step.
+//!
+//! An error φ ends it as φ + s J u + b, where the bend b comes of the curving of the paths. The last
+//! step's bend is the guess for this one's, and a closure that still ends open is solved again. A loop
+//! thus stays closed at every step, as under SHAKE, and does not wait to be pulled back.
+
+use super::{RECOVERY_SPEED, RECOVERY_SPIN, spring_terms};
+use crate::connection::{ConnectionState, Strain};
+use crate::model::Mount;
+use crate::step::frames::Frames;
+use crate::step::free_motion::FreeMotion;
+use crate::step::interval::Interval;
+use crate::step::island::Pass;
+use crate::step::rework::Rework;
+use crate::{Model, Motion, State, Vector};
+use stiction_dynamics::Kinematics;
+use stiction_solver::{Handle, Row, Side};
+
+/// A closure is solved again if its bend was guessed worse than this (m or rad). That is for a whole step; bends, and so
+/// this, go with the square of the length.
+const BEND_TOLERANCE: f64 = 3e-7;
+
+/// One entry for each connection.
+#[derive(Default)]
+pub(in crate::step) struct Connections {
+    /// With the impulses of this kick, and the bends of this length.
+    pub states: Vec<ConnectionState>,
+    pub strains: Vec<Strain>,
+    /// A spring's D.
+    resistances: Vec<f64>,
+    /// The bends of the latest solved motion, and whether they were guessed badly and stay so.
+    measured: Vec<([f64; 6], bool)>,
+}
+
+/// Each side that is no part of the world: its number, its frame, and the sign of the wrench on it.
+fn sides(model: &Model, index: usize) -> impl Iterator<Item = (usize, &Mount, f64)> {
+    let connection = &model.connections[index];
+    (0..2)
+        .filter(|&side| connection.bodies[side].is_some())
+        .map(|side| (side, &connection.frames[side], [1.0, -1.0][side]))
+}
+
+impl Connections {
+    pub fn begin(
+        &mut self,
+        model: &Model,
+        state: &State,
+        interval: &Interval<'_>,
+        now: &[Kinematics],
+        free: &mut FreeMotion,
+    ) {
+        let count = model.connections.len();
+        self.states.resize(count, ConnectionState::default());
+        self.strains.resize(count, Strain::default());
+        self.resistances.resize(count, 0.0);
+        self.measured.resize(count, Default::default());
+        for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
+            let (strain, kick) = (connection.strain(now), free.kicks[connection.owner]);
+            self.states[index] = state.connections[index].scaled(kick / model.step, interval.share().powi(2));
+            if connection.is_spring() {
+                let yielding = || sides(model, index).filter(|side| model.mechanisms[side.1.mechanism].yields);
+                let mut mobility = |row: usize| -> f64 {
+                    let own = |(_, frame, _): (_, &Mount, _)| {
+                        let wrench = strain.wrench(row, &now[frame.mechanism].origin());
+                        free.apparent.mobility_along(model, now, [frame.mechanism, frame.link], &wrench)
+                    };
+                    yielding().map(own).sum()
+                };
+                let mass = || 1.0 / (0..strain.rows).map(&mut mobility).fold(0.0, f64::max);
+                self.resistances[index] =
+                    interval.resistance([connection.stiffness[0], connection.damping], kick, mass);
+            }
+            (self.strains[index], self.measured[index]) = (strain, (self.states[index].bends, false));
+        }
+    }
+
+    /// Calls `add` with each of a connection's rows and its number. `handles` is by mechanism. Returns how far it pulls a
+    /// closure shut that stands open.
+    pub fn rows(&self, pass: &Pass<'_>, index: usize, handles: &[Handle], mut add: impl FnMut(usize, Row)) -> f64 {
+        let (Pass { model, state, interval, .. }, now) = (pass, &pass.frames.now);
+        let (connection, strain, length) = (&model.connections[index], &self.strains[index], interval.length);
+        let (kick, mut correction) = (pass.free.kicks[connection.owner], 0.0_f64);
+        for row in 0..strain.rows {
+            let (mut ends, mut bias) = ([Side::Ground; 2], self.states[index].bends[row] / length);
+            for (side, frame, sign) in sides(model, index) {
+                let wrench = strain.wrench(row, &now[frame.mechanism].origin()) * sign;
+                if model.mechanisms[frame.mechanism].yields {
+                    ends[side] = Side::Wrench(handles[frame.mechanism].port(frame.link), wrench);
+                } else {
+                    bias += model.link_twist(now, &state.velocities, frame).dot(&wrench);
+                }
+            }
+            let (kind, error) = (row / 3, strain.errors[row]);
+            let stiffness = connection.stiffness[kind];
+            let (pull, compliance) = if connection.is_spring() {
+                // The spring's force is that of the start pose, and only what is implicit of it sees the bend.
+                let resistance = self.resistances[index];
+                let implicit = (length * stiffness / resistance).min(1.0) * f64::from(resistance > connection.damping);
+                bias -= (1.0 - implicit) * self.states[index].bends[row] / length;
+                spring_terms(stiffness, resistance, kick, error)
+            } else {
+                // One that starts open closes gently. What its load has stretched it by is no opening.
+                let load =
+                    Vector::from_column_slice(&state.connections[index].impulses[3 * kind..][..3]).norm() / model.step;
+                let gentle = length * [RECOVERY_SPEED, RECOVERY_SPIN][kind];
+                let share = ((gentle + load / stiffness) / strain.sizes()[kind]).min(1.0);
+                correction = correction.max(if share < 1.0 { gentle } else { 0.0 });
+                spring_terms(stiffness, length * stiffness, kick, share * error)
+            };
+            add(row, Row::new(ends, bias + pull).compliant(compliance));
+        }
+        correction
+    }
+
+    /// Measures the bends of the `solved` mechanisms' motion, which is the sum of two lists of velocities, and refines
+    /// those of the closures that were guessed badly.
+    pub fn check(
+        &mut self,
+        model: &Model,
+        interval: &Interval<'_>,
+        frames: &Frames,
+        motion: [&[f64]; 2],
+        solved: &[bool],
+        rework: &mut Rework,
+    ) {
+        let tolerance = BEND_TOLERANCE * interval.share().powi(2);
+        for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| solved[own.owner]) {
+            let (start, end) = (&self.strains[index], connection.strain(&frames.next));
+            let mut bends: [f64; 6] = std::array::from_fn(|row| end.errors[row] - start.errors[row]);
+            for ((_, frame, sign), velocities) in sides(model, index).flat_map(|side| motion.map(|part| (side, part))) {
+                if !velocities.is_empty() {
+                    let travel: Motion = model.link_twist(&frames.now, velocities, frame) * (sign * interval.length);
+                    let origin = frames.now[frame.mechanism].origin();
+                    (0..start.rows).for_each(|row| bends[row] -= travel.dot(&start.wrench(row, &origin)));
+                }
+            }
+            let guessed = &mut self.states[index].bends;
+            let is_off = !connection.is_spring()
+                && model.mechanisms[connection.owner].yields
+                && bends.iter().zip(&*guessed).any(|(real, guess)| (real - guess).abs() > tolerance);
+            let is_refined = is_off && rework.refine(connection.owner);
+            if is_refined {
+                *guessed = bends;
+            }
+            self.measured[index] = (bends, is_off && !is_refined);
+        }
+    }
+
+    /// A closure's terms W and U of the [unpaid energy](crate::step::defect). It arrives at J v = b⁻/s⁻, and leaves at J u = −b/s.
+    pub fn energies(&self, model: &Model, state: &State, interval: &Interval<'_>, index: usize) -> [f64; 2] {
+        let (connection, ConnectionState { impulses, bends }) = (&model.connections[index], &self.states[index]);
+        if connection.is_spring() {
+            return [0.0; 2];
+        }
+        let work = |bends: &[f64; 6]| impulses.iter().zip(bends).map(|(impulse, bend)| impulse * bend).sum::<f64>();
+        let last = interval.last_length(model, &state.paces[connection.owner]);
+        let (arriving, leaving) =
+            (work(&state.connections[index].bends) * last / model.step.powi(2), -work(bends) / interval.length);
+        let (measured, is_off) = &self.measured[index];
+        [0.5 * (arriving + leaving), if *is_off { (work(measured) - work(bends)).abs() / interval.length } else { 0.0 }]
+    }
+
+    pub fn accept(&self, model: &Model, state: &mut State, interval: &Interval<'_>, free: &FreeMotion) {
+        for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
+            let solved = ConnectionState { impulses: self.states[index].impulses, bends: self.measured[index].0 };
+            state.connections[index] =
+                solved.scaled(model.step / free.kicks[connection.owner], interval.share().powi(-2));
+        }
+    }
+}

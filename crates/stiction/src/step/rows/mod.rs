@@ -1,0 +1,27 @@
+//! Contacts, limits, couplings, friction, drives and connections in the solver's one form: a set of allowed
+//! impulses, a bias e and a compliance R, with w = J u + e + R λ.
+
+mod connections;
+mod contacts;
+mod joints;
+mod null_space;
+mod tasks;
+
+pub(super) use connections::Connections;
+pub(super) use contacts::contact_row;
+pub(super) use joints::Joints;
+pub(super) use tasks::Tasks;
+
+/// The share of an error in position that one sub-step undoes through a bias.
+pub(super) const RECOVERY: f64 = 0.2;
+/// The highest speed of any recovery, in m/s and in rad/s, so that it launches nothing.
+pub(super) const RECOVERY_SPEED: f64 = 0.05;
+const RECOVERY_SPIN: f64 = 0.5;
+/// A smaller error in position (m or rad) is the solver's own, and undoing it is not reported.
+const NOISE: f64 = 1e-7;
+
+/// The bias and the compliance of the force −k φ − D w over the kick τ, for a spring k that is stretched by φ.
+#[inline]
+fn spring_terms(stiffness: f64, resistance: f64, kick: f64, stretch: f64) -> (f64, f64) {
+    (stiffness * stretch / resistance, 1.0 / (kick * resistance))
+}
