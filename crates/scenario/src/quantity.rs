@@ -15,6 +15,9 @@ const WORLD: &[(&str, WorldMeasure)] = &[
     ("penetration", |_, report| report.penetration),
     ("residual", |_, report| report.residual),
     ("contacts", |_, report| report.contacts as f64),
+    ("substeps", |_, report| report.substeps as f64),
+    ("unresolved", |_, report| f64::from(!report.resolved)),
+    ("correction", |_, report| report.correction),
     ("kinetic_energy", |simulation, _| simulation.kinetic_energy()),
     ("energy", |simulation, _| simulation.kinetic_energy() + simulation.potential_energy()),
 ];

@@ -38,9 +38,13 @@ pub(super) struct World {
     /// In m/s².
     #[serde(default = "default_gravity")]
     gravity: [f64; 3],
-    /// The old velocity's weight in a step: from 0, for semi-implicit Euler, to 0.5, for the midpoint rule.
+    /// From 0 to 0.5: the share by which the first kick after a reset is shortened. 0.5 makes positions in free fall
+    /// exact. All else runs as with 0.
     #[serde(default = "default_theta")]
     theta: f64,
+    /// A bound on each sub-step's estimated error, in rad or m, from 1e-12 to 1. Steps are divided until they meet it.
+    /// None by default.
+    accuracy: Option<f64>,
     /// The contacts that are kept of a concave pair.
     #[serde(default = "default_contact_cap")]
     contact_cap: usize,
@@ -131,6 +135,7 @@ impl World {
     pub fn builder(&self) -> Builder {
         let mut builder = Builder::default();
         (builder.step, builder.gravity, builder.theta) = (self.step, self.gravity.into(), self.theta);
+        builder.accuracy = self.accuracy;
         (builder.contact_cap, builder.solver) = (self.contact_cap, self.solver.settings());
         builder.ground = self.ground.as_ref().map(|table| {
             let mut ground = Ground::new(table.friction);
