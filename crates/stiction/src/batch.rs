@@ -1,7 +1,7 @@
 //! Many simulations of one model, stepped on a pool of threads.
 
 use crate::step::pool;
-use crate::{BodyId, Diverged, Error, JointId, Model, Simulation, State, StepReport, pose_to_array};
+use crate::{BodyId, Diverged, Error, JointId, Model, Simulation, State, StepReport, UnresolvedSteps, pose_to_array};
 use rayon::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -69,6 +69,13 @@ pub struct Trajectories {
     pub readings: Vec<f64>,
     /// One for each member: its steps that missed the solver's tolerance.
     pub unconverged_steps: Vec<usize>,
+    /// One for each member: its steps that were not [resolved](StepReport::resolved).
+    pub unresolved_steps: Vec<usize>,
+    /// One for each member: the most [sub-steps](StepReport::substeps) of any of its steps; 1 if none was divided.
+    pub substeps: Vec<usize>,
+    /// One for each member: when its unresolved steps began, and the bodies that they named.
+    #[doc(hidden)]
+    pub unresolved: Vec<UnresolvedSteps>,
 }
 
 /// Simulations that share a model, and differ in their states. Each gives the same bits as it would alone.
@@ -97,19 +104,43 @@ pub struct Batch {
     pool: Option<Arc<rayon::ThreadPool>>,
 }
 
-/// One member's share of [`Trajectories`].
-struct Track<'a> {
-    lists: [&'a mut [f64]; 4],
-    unconverged: &'a mut usize,
+/// One member's share of the positions, velocities, poses and readings of [`Trajectories`].
+type Track<'a> = [&'a mut [f64]; 4];
+
+/// What one member's reports add up to.
+#[derive(Default)]
+struct Tally {
+    unconverged: usize,
+    unresolved: UnresolvedSteps,
+    substeps: usize,
+}
+
+impl Tally {
+    fn add(&mut self, report: &StepReport, time: f64) {
+        self.unconverged += usize::from(!report.converged());
+        self.unresolved.add(report, time);
+        self.substeps = self.substeps.max(report.substeps);
+    }
+}
+
+impl Trajectories {
+    fn set_tallies(&mut self, tallies: Vec<Tally>) {
+        self.unconverged_steps.splice(.., tallies.iter().map(|tally| tally.unconverged));
+        self.unresolved_steps.splice(.., tallies.iter().map(|tally| tally.unresolved.count as usize));
+        self.substeps.splice(.., tallies.iter().map(|tally| tally.substeps.max(1)));
+        self.unresolved.splice(.., tallies.into_iter().map(|tally| tally.unresolved));
+    }
 }
 
 /// Returns whether all steps were taken.
-fn advance(member: &mut Simulation, steps: usize, stop: Option<&AtomicBool>, unconverged: &mut usize) -> bool {
+fn advance(member: &mut Simulation, steps: usize, stop: Option<&AtomicBool>, tally: &mut Tally) -> bool {
     for _ in 0..steps {
         if member.failure.is_some() || stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
             return false;
         }
-        *unconverged += usize::from(member.step().is_ok_and(|report| !report.converged()));
+        if let Ok(report) = member.step() {
+            tally.add(&report, member.time());
+        }
     }
     member.failure.is_none()
 }
@@ -128,24 +159,24 @@ impl Rollout<'_> {
         })
     }
 
-    fn run(&self, index: usize, member: &mut Simulation, mut track: Track<'_>) -> Result<(), Error> {
-        let (mut unconverged, mut outcome) = (0, Ok(()));
+    fn run(&self, index: usize, member: &mut Simulation, mut track: Track<'_>) -> (Tally, Result<(), Error>) {
+        let mut tally = Tally::default();
+        let mut outcome = Ok(());
         for tick in index * self.ticks..(index + 1) * self.ticks {
             if member.failure.is_none() {
                 outcome = self.apply(member, &self.commands[tick * self.joints.len()..]);
             }
-            if outcome.is_err() || !advance(member, self.steps_per_tick, self.stop, &mut unconverged) {
+            if outcome.is_err() || !advance(member, self.steps_per_tick, self.stop, &mut tally) {
                 break;
             }
-            let [positions, velocities, poses, readings] = &mut track.lists;
+            let [positions, velocities, poses, readings] = &mut track;
             append(positions, member.state().positions());
             append(velocities, member.state().velocities());
             self.bodies.iter().for_each(|&body| append(poses, &pose_to_array(&member.pose(body))));
             member.model().sensors().for_each(|sensor| append(readings, &*member.reading(sensor)));
         }
-        track.lists.iter_mut().for_each(|unwritten| unwritten.fill(f64::NAN));
-        *track.unconverged = unconverged;
-        outcome.map_err(|error| error.within(format!("member {index}")))
+        track.iter_mut().for_each(|unwritten| unwritten.fill(f64::NAN));
+        (tally, outcome.map_err(|error| error.within(format!("member {index}"))))
     }
 }
 
@@ -225,7 +256,7 @@ impl Batch {
 
     /// Advances every member that has not diverged.
     pub fn step(&mut self, steps: usize) {
-        self.for_each(vec![(); self.members.len()], |_, member, ()| _ = advance(member, steps, None, &mut 0));
+        self.map(|_, member| _ = advance(member, steps, None, &mut Tally::default()));
     }
 
     /// Runs `work` on every member, on the batch's threads, and returns what it gives.
@@ -266,7 +297,7 @@ impl Batch {
         let (state, model) = (self.model.initial_state(), &self.model);
         let channels = model.sensors().map(|sensor| model.sensor_kind(sensor).channels().len()).sum();
         let widths = [state.positions().len(), state.velocities().len(), 7 * rollout.bodies.len(), channels];
-        let Trajectories { positions, velocities, poses, readings, unconverged_steps: unconverged } = trajectories;
+        let Trajectories { positions, velocities, poses, readings, .. } = trajectories;
         let mut lists = [positions, velocities, poses, readings];
         for (list, width) in lists.iter_mut().zip(widths) {
             let length = members.saturating_mul(ticks).saturating_mul(width);
@@ -278,13 +309,13 @@ impl Batch {
                 **list = vec![0.0; length];
             }
         }
-        unconverged.resize(members, 0);
         let mut lists = lists.map(|list| &mut list[..]);
-        let tracks = unconverged.iter_mut().map(|unconverged| Track {
-            lists: std::array::from_fn(|list| lists[list].split_off_mut(..ticks * widths[list]).unwrap_or_default()),
-            unconverged,
-        });
-        self.for_each(tracks.collect(), |index, member, track| rollout.run(index, member, track)).into_iter().collect()
+        let tracks = (0..members)
+            .map(|_| std::array::from_fn(|list| lists[list].split_off_mut(..ticks * widths[list]).unwrap_or_default()));
+        let ends = self.for_each(tracks.collect(), |index, member, track| rollout.run(index, member, track));
+        let (tallies, outcomes): (Vec<_>, Vec<_>) = ends.into_iter().unzip();
+        trajectories.set_tallies(tallies);
+        outcomes.into_iter().collect()
     }
 
     fn for_each<Input: Send, Output: Send>(

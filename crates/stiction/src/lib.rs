@@ -47,6 +47,7 @@ mod simulation;
 mod snapshot;
 mod state;
 mod step;
+mod unresolved;
 
 pub use batch::{Batch, CommandMode, Rollout, Trajectories};
 pub use build::{
@@ -69,6 +70,8 @@ pub use simulation::Simulation;
 pub use state::State;
 #[doc(hidden)]
 pub use step::{Inspection, StepProblem};
+#[doc(hidden)]
+pub use unresolved::UnresolvedSteps;
 
 pub use nalgebra;
 #[doc(inline)]
