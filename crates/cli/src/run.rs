@@ -104,6 +104,7 @@ impl Run {
                 let start = Instant::now();
                 let report = simulation.step()?;
                 summary.add(&report, start.elapsed(), scenario.model.solver().tolerance);
+                summary.resolution.add(&report, simulation.time());
                 summary.measurements.add(simulation);
                 if number == 1 || number == scenario.steps {
                     warn_of_overlap(simulation, &report, if number == 1 { "start" } else { "end" });
@@ -133,6 +134,9 @@ impl Run {
         }
         let result = if self.json { summary.json(&scenario, &losses).to_string() } else { summary.text(&scenario) };
         losses.note(print(&result));
+        if let Some(warning) = summary.resolution.unresolved.warning(&scenario.model) {
+            tell("warning", &warning);
+        }
         let status = if let Some(diverged) = &summary.diverged {
             tell("error", &diverged.to_string());
             FAILED

@@ -130,7 +130,7 @@ fn foreign_damaged_and_newer_checkpoints_are_refused_by_name() {
         ("scene.toml --resume saved --duration 0.05", "saved: the checkpoint is at step 24"),
         ("scene.toml --resume flipped", "flipped: the checkpoint is damaged"),
         ("scene.toml --resume short", "short: the checkpoint is damaged or cut short"),
-        ("scene.toml --resume newer", "newer: the checkpoint has format 9"),
+        ("scene.toml --resume newer", "newer: the checkpoint has format 10"),
         ("scene.toml --resume scene.toml", "scene.toml: this is not a Stiction checkpoint"),
         ("scene.toml --resume absent", "absent: cannot read"),
         ("scene.toml --checkpoint saved", "saved: it exists already"),
@@ -151,7 +151,9 @@ fn a_checkpoint_of_format_1_goes_on_with_all_that_its_checks_had_seen() {
     let output = run(fixtures, "world.toml --resume world.checkpoint");
     assert!(String::from_utf8_lossy(&output.stderr).contains("after step 240 of 480"));
     let summary = summary(fixtures, "world.toml --resume world.checkpoint");
-    assert_eq!(summary["steps"], 480);
+    assert_eq!([&summary["steps"], &summary["unresolved_steps"]], [480, 0]);
+    // Its own steps count as undivided.
+    assert!(summary["substeps"]["mean"].as_f64().unwrap() >= 1.0);
     // The belt's place at 0.5 s, and the lamp's at the start, are known only from the checkpoint.
     let values = [0, 1].map(|index| summary["checks"][index]["value"].as_f64().unwrap());
     assert!((values[0] - 0.1 * 1.5).abs() < 1e-9 && values[1] == 0.0, "{values:?}");

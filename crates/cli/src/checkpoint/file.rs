@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use stiction::State;
 
 const HEADING: &[u8] = b"stiction checkpoint\n";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 pub(super) const DAMAGED: &str = "the checkpoint is damaged or cut short";
 
 /// All that a run needs to go on.
@@ -22,6 +22,8 @@ pub(super) struct Checkpoint {
     pub summary: Vec<f64>,
     pub checks: Vec<f64>,
     pub state: State,
+    /// Format 1 lacks this section.
+    pub resolution: Option<Vec<f64>>,
 }
 
 pub(super) fn checksum(bytes: &[u8]) -> u64 {
@@ -48,13 +50,13 @@ fn take_word(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 /// The sections that follow the version, if the checksum holds.
-fn sections(bytes: &[u8]) -> Option<[&[u8]; 5]> {
+fn sections(bytes: &[u8]) -> Option<Vec<&[u8]>> {
     let (contents, _) = bytes.split_last_chunk().filter(|(contents, sum)| checksum(contents).to_le_bytes() == **sum)?;
     let (mut rest, mut sections) = (contents.get(HEADING.len() + 8..)?, Vec::new());
     while let Some(length) = take_word(&mut rest) {
         sections.push(rest.split_off(..usize::try_from(length).ok()?)?);
     }
-    sections.try_into().ok()
+    Some(sections)
 }
 
 impl Checkpoint {
@@ -62,7 +64,8 @@ impl Checkpoint {
         let numbers = |numbers: &[f64]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
         let (name, identity) = (self.scenario.clone().into_bytes(), serde_json::to_vec(&self.identity)?);
         let mut bytes = [HEADING, &VERSION.to_le_bytes()].concat();
-        for section in [name, identity, numbers(&self.summary), numbers(&self.checks), self.state.to_bytes()] {
+        let sections = [name, identity, numbers(&self.summary), numbers(&self.checks), self.state.to_bytes()];
+        for section in sections.into_iter().chain(self.resolution.as_deref().map(numbers)) {
             bytes.extend((section.len() as u64).to_le_bytes());
             bytes.extend(section);
         }
@@ -73,12 +76,15 @@ impl Checkpoint {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         let bytes = read_if_headed(path).map_err(|cause| format!("cannot read the checkpoint: {cause}"))?;
         let mut rest = bytes.strip_prefix(HEADING).ok_or("this is not a Stiction checkpoint")?;
-        if let Some(version) = take_word(&mut rest).filter(|&version| version > VERSION) {
+        let version = take_word(&mut rest).ok_or(DAMAGED)?;
+        if version > VERSION {
             return Err(
                 format!("the checkpoint has format {version}, but this release reads only up to {VERSION}").into()
             );
         }
-        let [scenario, identity, summary, checks, state] = sections(&bytes).ok_or(DAMAGED)?;
+        let mut sections = sections(&bytes).ok_or(DAMAGED)?;
+        let resolution = if version >= 2 { sections.pop() } else { None };
+        let [scenario, identity, summary, checks, state] = sections.try_into().map_err(|_| DAMAGED)?;
         let numbers = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|&word| f64::from_le_bytes(word)).collect();
         Ok(Self {
             scenario: String::from_utf8_lossy(scenario).into(),
@@ -86,6 +92,7 @@ impl Checkpoint {
             summary: numbers(summary),
             checks: numbers(checks),
             state: State::from_bytes(state)?,
+            resolution: resolution.map(numbers),
         })
     }
 

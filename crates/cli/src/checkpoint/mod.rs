@@ -2,7 +2,7 @@
 
 mod file;
 
-use crate::summary::Summary;
+use crate::summary::{Resolution, Summary};
 use crate::{Failure, tell};
 use file::{Checkpoint, DAMAGED, checksum, draft};
 use std::collections::BTreeMap;
@@ -94,7 +94,12 @@ impl<'a> Checkpoints<'a> {
         }
         simulation.restore(&saved.state)?;
         scenario.checks.resume(&saved.checks)?;
-        Ok(Summary::from_numbers(&saved.summary, saved.state.steps(), &scenario.model).ok_or(DAMAGED)?)
+        let steps = saved.state.steps();
+        let resolution = match &saved.resolution {
+            Some(numbers) => Resolution::from_numbers(numbers, &scenario.model).ok_or(DAMAGED)?,
+            None => Resolution::undivided(steps),
+        };
+        Ok(Summary::from_numbers(&saved.summary, resolution, steps, &scenario.model).ok_or(DAMAGED)?)
     }
 
     pub fn is_due(&self) -> bool {
@@ -109,6 +114,7 @@ impl<'a> Checkpoints<'a> {
             summary: summary.to_numbers(),
             checks: scenario.checks.progress(),
             state: simulation.state().clone(),
+            resolution: Some(summary.resolution.to_numbers()),
         };
         let written = checkpoint.write(path);
         // After a failure too, since there may be room by the next time.

@@ -1,6 +1,6 @@
 //! A summary for scripts.
 
-use super::{Summary, Tally};
+use super::{Resolution, Summary, Tally};
 use crate::losses::Losses;
 use serde_json::{Value, json};
 use stiction_scenario::Scenario;
@@ -15,6 +15,10 @@ impl Summary {
             .results()
             .map(|check| json!({ "name": check.name, "passed": check.passed, "value": check.value }))
             .collect();
+        let Resolution { substeps, unresolved, correction, corrected } = &self.resolution;
+        let first_unresolved = unresolved.first.as_ref().map(|(time, bodies)| {
+            json!({ "time": time, "bodies": bodies.iter().map(|&body| model.body_name(body)).collect::<Vec<_>>() })
+        });
         json!({
             "scenario": scenario.name, "solver": model.solver().name(),
             "steps": steps, "time": steps as f64 * model.step(), "dof": model.dofs(),
@@ -23,6 +27,8 @@ impl Summary {
             "contacts": counted(self.contacts), "iterations": counted(self.iterations), "passes": counted(self.passes),
             "residual": { "mean": self.mean(self.residual), "max": self.residual.max },
             "unconverged_steps": self.unconverged, "stalled_steps": self.stalled, "relaxed_steps": self.relaxed, "max_penetration": self.penetration,
+            "substeps": counted(*substeps), "unresolved_steps": unresolved.count, "first_unresolved": first_unresolved,
+            "max_correction": correction, "corrected_steps": corrected,
             "efforts": self.measurements.efforts_json(model), "sensors": self.measurements.sensors_json(model),
             "tolerance": model.solver().tolerance, "granular_tolerance": model.solver().granular_tolerance_or_default(), "granular_steps": self.loose,
             "checks": checks, "unreached_checks": scenario.checks.unreached().collect::<Vec<_>>(),

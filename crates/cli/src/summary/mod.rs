@@ -2,7 +2,10 @@
 
 mod json;
 mod numbers;
+mod resolution;
 mod text;
+
+pub(crate) use resolution::Resolution;
 
 use crate::measurements::Measurements;
 use crate::step_times::StepTimes;
@@ -40,6 +43,7 @@ pub(crate) struct Summary {
     loose: u64,
     penetration: f64,
     deepest: Option<[BodyId; 2]>,
+    pub resolution: Resolution,
     pub measurements: Measurements,
     pub diverged: Option<Diverged>,
     pub interrupted: bool,

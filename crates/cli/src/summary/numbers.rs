@@ -1,12 +1,13 @@
 //! A summary in a checkpoint.
 
-use super::{Summary, Tally};
+use super::{Resolution, Summary, Tally};
 use crate::measurements::Measurements;
 use crate::step_times::StepTimes;
 use stiction::Model;
 
 impl Summary {
-    /// All that has been added. Stored checkpoints hold these numbers, so their order is part of that format.
+    /// All that has been added, but for the resolution. Stored checkpoints hold these numbers, so their order is part of
+    /// that format.
     pub fn to_numbers(&self) -> Vec<f64> {
         let tallies =
             [self.step, self.contacts, self.iterations, self.passes, self.residual].into_iter().chain(self.stages);
@@ -20,7 +21,7 @@ impl Summary {
         numbers
     }
 
-    pub fn from_numbers(numbers: &[f64], steps: u64, model: &Model) -> Option<Self> {
+    pub fn from_numbers(numbers: &[f64], resolution: Resolution, steps: u64, model: &Model) -> Option<Self> {
         let (tallies, rest) = numbers.split_first_chunk::<18>()?;
         let [step, contacts, iterations, passes, residual, stages @ ..]: [Tally; 9] =
             std::array::from_fn(|index| Tally { sum: tallies[2 * index], max: tallies[2 * index + 1] });
@@ -43,6 +44,7 @@ impl Summary {
             loose,
             penetration,
             deepest: body(first).zip(body(second)).map(Into::into),
+            resolution,
             measurements: Measurements::from_numbers(measurements, model),
             diverged: None,
             interrupted: false,

@@ -1,6 +1,6 @@
 //! A summary for people.
 
-use super::{Summary, Tally};
+use super::{Resolution, Summary, Tally};
 use stiction::Diverged;
 use stiction_scenario::Scenario;
 
@@ -50,6 +50,7 @@ impl Summary {
         let granular = (self.loose > 0)
             .then(|| format!("; in {} steps, auto gave granular islands the looser {loose:e}", self.loose));
         lines.insert(6, format!("  tolerance    {strict:e} m/s{}", granular.unwrap_or_default()));
+        lines.extend(self.resolution_lines());
         lines.extend(self.measurements.lines(model));
         let number = |value: f64| {
             if value == 0.0 || (0.01..1e5).contains(&value.abs()) {
@@ -65,6 +66,10 @@ impl Summary {
                 .results()
                 .map(|check| format!("  {:<13}{} ({})", verdict(check.passed), check.name, number(check.value))),
         );
+        let unresolved = &self.resolution.unresolved;
+        if let Some((time, _)) = &unresolved.first {
+            lines.push(format!("  UNRESOLVED   {}, first at {} s", unresolved.names(model), *time as f32));
+        }
         if self.interrupted || self.diverged.is_some() {
             lines.extend(scenario.checks.unreached().map(|name| format!("  not reached  {name}")));
             lines.push(match &self.diverged {
@@ -73,5 +78,19 @@ impl Summary {
             });
         }
         lines.join("\n")
+    }
+
+    /// The correction, if there was any, and the sub-steps.
+    fn resolution_lines(&self) -> impl Iterator<Item = String> {
+        let Resolution { substeps, unresolved, correction, corrected } = &self.resolution;
+        let share = |count: u64| format!("{count} of {} steps", self.times.steps());
+        let correction = (*corrected > 0)
+            .then(|| format!("  correction   max {:.3} µm, in {}", correction * 1e6, share(*corrected)));
+        let verdict = match unresolved.count {
+            0 => "every step resolved".into(),
+            count => format!("{} NOT resolved", share(count)),
+        };
+        let substeps = format!("  sub-steps    mean {:.2}, max {}; {verdict}", self.mean(*substeps), substeps.max);
+        correction.into_iter().chain([substeps])
     }
 }
