@@ -1,5 +1,7 @@
 //! A recording, read back.
 
+mod rotors;
+
 use re_chunk::Chunk;
 use re_log_encoding::DecoderApp;
 use re_log_types::{LogMsg, StoreKind};
@@ -143,6 +145,31 @@ fn a_run_can_record_the_residual_of_every_iteration() {
     // Gauss-Seidel uses all of its 100 iterations here, and the start counts too.
     assert!(inner.len() >= 12 * 101 && inner.len() % 101 == 0, "{}", inner.len());
     assert!((inner[inner.len() - 1][0] - steps[11][0]).abs() < 1e-6);
+}
+
+#[test]
+fn unresolved_steps_are_plotted_and_each_body_is_logged_once() {
+    let recording = Recording::made_in(rotors::folder().path(), "run rotors.toml --json", 0);
+    let summary: serde_json::Value = serde_json::from_slice(&recording.output).unwrap();
+    let most = |path: &str| recording.scalars(path).concat().into_iter().fold(0.0, f64::max);
+    assert_eq!(most("plots/substeps"), 64.0);
+    assert_eq!(most("plots/unresolved_steps"), summary["unresolved_steps"].as_f64().unwrap());
+    assert_eq!(most("plots/correction"), 1e6 * summary["max_correction"].as_f64().unwrap());
+    let entries =
+        recording.chunks("log/unresolved").flat_map(|chunk| chunk.iter_slices::<String>("TextLog:text".into()));
+    let entries: Vec<_> = entries.flatten().map(|text| text.to_string()).collect();
+    assert_eq!(entries, ["early.base: not resolved", "late.base, early.base: not resolved"]);
+}
+
+#[test]
+fn a_calm_run_records_next_to_nothing_of_its_sub_steps() {
+    let recording = Recording::made_in(rotors::folder().path(), &format!("run rotors.toml {}", rotors::CALM), 0);
+    for (path, level) in [("plots/substeps", 1.0), ("plots/unresolved_steps", 0.0), ("plots/correction", 0.0)] {
+        let values = recording.scalars(path).concat();
+        assert!((2..=2 * recording.chunks(path).count()).contains(&values.len()), "{path}");
+        assert!(values.iter().all(|&value| value == level), "{path}");
+    }
+    assert_eq!(recording.chunks("log/unresolved").count(), 0);
 }
 
 #[test]

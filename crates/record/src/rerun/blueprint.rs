@@ -2,7 +2,7 @@
 
 use super::charts::POINT_TIMELINE;
 use super::drawing::{Bounds, CHART_BOUNDS};
-use super::{APPLICATION, RecorderOptions, Sent, TIMELINE, iterations, sensors, single};
+use super::{APPLICATION, RecorderOptions, Sent, TIMELINE, iterations, resolution, sensors, single};
 use crate::Chart;
 use re_log_types::{BlueprintActivationCommand, RecordingId};
 use re_sdk::sink::MemorySinkStorage;
@@ -16,14 +16,16 @@ use re_sdk_types::datatypes::{Range2D, Rgba32, TimeInt, TimeRange, TimeRangeBoun
 use stiction::Model;
 use stiction::nalgebra::Vector3;
 
+const PENETRATION: &str = "/plots/penetration";
 /// Each plot's title and origin.
-const PLOTS: [(&str, &str); 6] = [
+const PLOTS: [(&str, &str); 7] = [
     ("log10 residual (m/s)", "/plots/residual"),
     ("iterations", "/plots/iterations"),
     ("step time (µs)", "/plots/step_time"),
     ("contacts", "/plots/contacts"),
-    ("penetration (µm)", "/plots/penetration"),
+    ("penetration, correction (µm)", PENETRATION),
     ("energy (J)", "/plots/energy"),
+    ("sub-steps", resolution::SUBSTEPS),
 ];
 /// The plot of iterations shows this many steps on each side of the time cursor.
 const CLOSE_UP_STEPS: f64 = 5.0;
@@ -57,7 +59,8 @@ impl Layout {
         let path = self.path("view");
         self.stream
             .log(path.as_str(), &ViewBlueprint::new(class).with_display_name(title).with_space_origin(origin))?;
-        self.stream.log(format!("{path}/ViewContents"), &ViewContents::new(["$origin/**"]))?;
+        let contents = ["$origin/**"].into_iter().chain((origin == PENETRATION).then_some(resolution::CORRECTION));
+        self.stream.log(format!("{path}/ViewContents"), &ViewContents::new(contents))?;
         Ok(path)
     }
 
@@ -136,7 +139,12 @@ pub(super) fn send(
         &Background::new(BackgroundKind::SolidColor).with_color(Rgba32::from_rgb(28, 31, 38)),
     )?;
 
-    let plots = PLOTS.into_iter().map(|(title, origin)| layout.plot(title, origin)).collect::<Result<Vec<_>, _>>()?;
+    let mut plots =
+        PLOTS.into_iter().map(|(title, origin)| layout.plot(title, origin)).collect::<Result<Vec<_>, _>>()?;
+    let unresolved =
+        [layout.plot("unresolved steps", resolution::UNRESOLVED)?, layout.view("TextLog", "bodies", resolution::LOG)?];
+    let tabs = ContainerBlueprint::new(ContainerKind::Tabs).with_active_tab(unresolved[0].as_str());
+    plots.push(layout.container(tabs, &unresolved)?);
     let mut side =
         vec![layout.container(ContainerBlueprint::new(ContainerKind::Grid).with_grid_columns(2_u32), &plots)?];
     if options.iterations {
@@ -158,7 +166,7 @@ pub(super) fn send(
     }
     let side = layout.container(
         ContainerBlueprint::new(ContainerKind::Vertical)
-            .with_row_shares([3.0, 1.2, 1.2, 1.2].into_iter().take(side.len())),
+            .with_row_shares([4.0, 1.2, 1.2, 1.2].into_iter().take(side.len())),
         &side,
     )?;
     layout.container(ContainerBlueprint::new(ContainerKind::Horizontal).with_col_shares([3.0, 2.0]), &[scene, side])?;

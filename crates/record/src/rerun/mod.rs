@@ -10,6 +10,7 @@ mod instances;
 mod iterations;
 mod outlet;
 mod plots;
+mod resolution;
 mod sensors;
 mod shapes;
 mod skins;
@@ -24,6 +25,7 @@ use outlet::Outlet;
 use plots::Plots;
 use re_sdk::EntityPathPart;
 use re_sdk::log::TimeColumn;
+use resolution::Resolution;
 use sensors::Sensors;
 use skins::Skins;
 use std::path::PathBuf;
@@ -83,6 +85,7 @@ pub struct Recorder {
     skins: Skins,
     contacts: Contacts,
     plots: Plots,
+    resolution: Resolution,
     sensors: Sensors,
     iterations: Option<Iterations>,
 }
@@ -130,6 +133,7 @@ impl Recorder {
             skins: Skins::new(model),
             contacts: Contacts::new(distance),
             plots: Plots::new(model),
+            resolution: Resolution::default(),
             sensors: Sensors::new(model),
             iterations: options.iterations.then(Iterations::default),
         };
@@ -138,6 +142,7 @@ impl Recorder {
             if options.iterations {
                 Iterations::describe(stream)?;
             }
+            Resolution::describe(stream)?;
             sensors.describe(stream, model)?;
             bodies.describe(stream, simulation, middle, 4.0 * size.max(distance))?;
             skins.describe(stream, model)?;
@@ -157,6 +162,7 @@ impl Recorder {
     /// file stays readable up to there.
     pub fn record(&mut self, simulation: &Simulation, report: &StepReport) -> Result<(), Error> {
         self.plots.add(simulation, report);
+        self.resolution.add(simulation, report);
         self.sensors.add_step(simulation);
         if simulation.state().steps().is_multiple_of(self.steps_per_frame) {
             self.add_frame(simulation);
@@ -206,7 +212,8 @@ impl Recorder {
         // Only one batch is ever under way, so a slow disk or viewer costs time and not memory.
         let earlier = self.outlet.flush();
         let (stream, frames) = (&self.outlet.stream, std::mem::take(&mut self.frame_times));
-        let mut sent = self.plots.send(stream).and(self.sensors.send(stream, &frames));
+        let mut sent =
+            self.plots.send(stream).and(self.resolution.send(stream)).and(self.sensors.send(stream, &frames));
         if let Some(iterations) = &mut self.iterations {
             sent = sent.and(iterations.send(stream));
         }
