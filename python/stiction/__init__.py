@@ -11,7 +11,7 @@ True
 from importlib.util import find_spec as _find_spec
 
 from ._batch import Batch, Trajectories
-from ._errors import Diverged, Error, InternalError, InvalidValue, OutputError, UnknownName
+from ._errors import Diverged, Error, InternalError, InvalidValue, OutputError, UnknownName, UnresolvedWarning
 from ._members import Members
 from ._model import Model, load, loads
 from ._names import Names, Selection
@@ -48,6 +48,7 @@ __all__ = [
     "Trajectories",
     "Trial",
     "UnknownName",
+    "UnresolvedWarning",
     "__version__",
     "load",
     "loads",

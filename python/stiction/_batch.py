@@ -1,7 +1,7 @@
 """Many states of one model, stepped on threads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -35,6 +35,10 @@ class Trajectories:
     """For each sensor, `(members, ticks, channels)`."""
     unconverged_steps: NDArray[np.int64]
     """`(members,)`: the steps that missed the solver's tolerance."""
+    unresolved_steps: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    """`(members,)`: the steps that were accepted with an error above their bound."""
+    substeps: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    """`(members,)`: the most sub-steps of any step."""
     failed: NDArray[np.bool_]
     """`(members,)`: which have diverged."""
 
@@ -45,6 +49,9 @@ class Batch(Members):
     Each member gives the same bits as a `Simulation`. One that diverges is left as it was before that step, until it is
     reset or restored, and spoils no other. Index a batch to read or change some members, as in `batch[done].reset()`.
     A copy or a pickle has the members' states, without their failures and reports.
+
+    The first call in which a member's step is not resolved issues an `UnresolvedWarning`. There is no other until the
+    whole batch is reset, but `unresolved_steps` goes on counting for each member.
     """
 
     def __init__(self, model: Model, size: int, *, threads: int | None = None) -> None:
@@ -109,7 +116,7 @@ class Batch(Members):
         After Ctrl-C the members may be at different times.
         """
         driven, watched = self._joints(joints), self._bodies(bodies)
-        positions, velocities, poses, readings, unconverged = self._worlds.rollout(
+        positions, velocities, poses, readings, unconverged, unresolved, substeps = self._worlds.rollout(
             driven.indices, driven.shape, commands, mode, steps_per_tick, watched.indices
         )
         places = self._model._places[driven._places]
@@ -122,6 +129,8 @@ class Batch(Members):
             poses=poses if watched.shape else poses[:, :, 0],
             readings=dict(zip(self._model.sensor_names, np.split(readings, ends, axis=-1))),
             unconverged_steps=np.array(unconverged),
+            unresolved_steps=np.array(unresolved),
+            substeps=np.array(substeps),
             failed=self.failed,
         )
 

@@ -1,4 +1,4 @@
-"""The exceptions that this package raises."""
+"""The exceptions that this package raises, and its warning."""
 
 from collections.abc import Sequence
 
@@ -37,3 +37,7 @@ class Diverged(Error, ArithmeticError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class UnresolvedWarning(RuntimeWarning):
+    """A step was accepted with an error above its bound. The message names the bodies and the first such time."""

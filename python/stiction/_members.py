@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._model import Model
@@ -47,6 +48,10 @@ class Members:
     def restore(self, state: _native.State) -> None:
         """Returns to a snapshot, which must be of the same model."""
         self._worlds.restore(self._chosen, state)
+
+    def unresolved_steps(self) -> NDArray[np.int64]:
+        """How many steps were not resolved since the last `reset` or `restore`."""
+        return self._worlds.unresolved_steps(self._chosen).astype(np.int64)
 
     def state_positions(self) -> Array:
         """All positions, laid out as `State.positions`."""

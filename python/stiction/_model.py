@@ -65,6 +65,11 @@ class Model:
         return self._native.steps
 
     @property
+    def accuracy(self) -> float | None:
+        """The bound on a sub-step's estimated error, in rad or m, if one was set."""
+        return self._native.accuracy
+
+    @property
     def gravity(self) -> Array:
         """In m/s²."""
         return np.array(self._native.gravity)

@@ -48,6 +48,12 @@ class Run:
     unconverged_steps: int
     max_penetration: float
     """In metres."""
+    unresolved_steps: int = 0
+    """The steps that were accepted with an error above their bound. They count for nothing in `passed`."""
+    substeps: int = 1
+    """The most of any step."""
+    max_correction: float = 0.0
+    """The largest `StepReport.correction`, in metres."""
 
     @property
     def passed(self) -> bool:

@@ -18,8 +18,8 @@ class Scene:
     >>> scene = Scene(step=0.001).ground(friction=0.5)
     >>> model = scene.body("ball", shape={"type": "sphere", "radius": 0.1}, mass=1, position=[0, 0, 1]).build()
 
-    The constructor takes the keys at the top of a file, such as `step`, `gravity` and `solver`. Paths are relative to
-    the working folder. Keys and values are checked by `build`.
+    The constructor takes the keys at the top of a file, such as `step`, `accuracy`, `gravity` and `solver`. Paths are
+    relative to the working folder. Keys and values are checked by `build`.
     """
 
     def __init__(self, name: str = "scene", *, duration: float = 1.0, **keys: object) -> None:

@@ -44,12 +44,16 @@ class Simulation(Members):
     def step(self, steps: int = 1) -> _native.StepReport:
         """Advances by `steps` steps, and returns the report of the last. It may raise `Diverged`.
 
-        Other Python threads run meanwhile, and Ctrl-C stops it between two steps.
+        If any of them is not resolved, it issues an `UnresolvedWarning`, once until the next `reset`, and
+        `unresolved_steps` counts them. Other Python threads run meanwhile, and Ctrl-C stops it between two steps.
         """
         return self._worlds.step(steps)
 
     def run(self, controller: Callable[[Self], object] | None = None) -> Run:
-        """Runs the scenario from time zero to its end, with its checks. `controller` is called before each step."""
+        """Runs the scenario from time zero to its end, with its checks. `controller` is called before each step.
+
+        A run with unresolved steps issues an `UnresolvedWarning` at its end.
+        """
         self._worlds.start_judging()
         try:
             if controller is not None:
@@ -59,14 +63,13 @@ class Simulation(Members):
             elif self._model.steps:
                 self.step(self._model.steps)
         finally:
-            checks, unreached, unconverged_steps, max_penetration = self._worlds.finish_judging()
+            checks, unreached, figures = self._worlds.finish_judging()
         if unreached:
             warnings.warn(f"the run ended before the time of these checks: {', '.join(unreached)}", stacklevel=2)
         return Run(
             checks=tuple(CheckResult(name=name, passed=passed, value=value) for name, passed, value in checks),
             unreached_checks=tuple(unreached),
-            unconverged_steps=unconverged_steps,
-            max_penetration=max_penetration,
+            **figures,
         )
 
     def snapshot(self) -> _native.State:

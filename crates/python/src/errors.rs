@@ -8,6 +8,7 @@ pyo3::import_exception!(stiction._errors, Diverged);
 pyo3::import_exception!(stiction._errors, InternalError);
 pyo3::import_exception!(stiction._errors, InvalidValue);
 pyo3::import_exception!(stiction._errors, OutputError);
+pyo3::import_exception!(stiction._errors, UnresolvedWarning);
 
 pub(crate) fn invalid(cause: impl Display) -> PyErr {
     InvalidValue::new_err(cause.to_string())
@@ -19,6 +20,12 @@ pub(crate) fn unwritten(cause: stiction_record::Error) -> PyErr {
 
 pub(crate) fn diverged(cause: &stiction::Diverged) -> PyErr {
     Diverged::new_err((cause.to_string(), cause.step, cause.bodies.clone()))
+}
+
+/// Warns from the line that called the package's method.
+pub(crate) fn warn_unresolved(py: Python<'_>, message: &str) -> PyResult<()> {
+    let message = std::ffi::CString::new(message.replace('\0', "\\0"))?;
+    PyErr::warn(py, &py.get_type::<UnresolvedWarning>(), &message, 2)
 }
 
 /// A Python integer that counts something.

@@ -66,6 +66,11 @@ impl Model {
     }
 
     #[getter]
+    fn accuracy(&self) -> Option<f64> {
+        self.scenario.model.accuracy()
+    }
+
+    #[getter]
     fn gravity(&self) -> [f64; 3] {
         self.scenario.model.gravity().into()
     }

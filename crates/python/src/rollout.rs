@@ -4,10 +4,11 @@ use crate::arrays::{Array, written};
 use crate::errors::invalid;
 use pyo3::prelude::*;
 use std::sync::atomic::AtomicBool;
-use stiction::{Batch, BodyId, CommandMode, JointId, Rollout, Trajectories};
+use stiction::{Batch, BodyId, CommandMode, JointId, Rollout, Trajectories, UnresolvedSteps};
 
-/// Positions, velocities, poses and readings, each by member and tick; and each member's unconverged steps.
-pub(crate) type Tracks = (Array, Array, Array, Array, Vec<usize>);
+/// Positions, velocities, poses and readings, each by member and tick; and each member's unconverged steps, unresolved
+/// steps and most sub-steps.
+pub(crate) type Tracks = (Array, Array, Array, Array, Vec<usize>, Vec<usize>, Vec<usize>);
 
 /// A [`Rollout`] that owns its lists.
 pub(crate) struct Plan {
@@ -58,11 +59,18 @@ impl Plan {
         Self { ticks: 1, steps_per_tick: steps, mode: CommandMode::Target, commands, joints, bodies }
     }
 
-    pub fn run(&self, batch: &mut Batch, stop: Option<&AtomicBool>) -> PyResult<Tracks> {
+    /// Adds each member's unresolved steps to its place in `unresolved`.
+    pub fn run(
+        &self,
+        batch: &mut Batch,
+        unresolved: &mut [UnresolvedSteps],
+        stop: Option<&AtomicBool>,
+    ) -> PyResult<Tracks> {
         let (mut rollout, mut noted) = (Rollout::new(self.ticks), Trajectories::default());
         (rollout.steps_per_tick, rollout.mode, rollout.stop) = (self.steps_per_tick, self.mode, stop);
         (rollout.joints, rollout.commands, rollout.bodies) = (&self.joints, &self.commands, &self.bodies);
         batch.rollout(&rollout, &mut noted).map_err(invalid)?;
+        unresolved.iter_mut().zip(&noted.unresolved).for_each(|(earlier, new)| earlier.merge(new));
         let (model, members) = (batch.model(), batch.members().len());
         let channels = model.sensors().map(|sensor| model.sensor_kind(sensor).channels().len()).sum();
         let array = |values, row: &[usize]| Array { shape: [&[members, self.ticks], row].concat(), values };
@@ -72,6 +80,8 @@ impl Plan {
             array(noted.poses, &[self.bodies.len(), 7]),
             array(noted.readings, &[channels]),
             noted.unconverged_steps,
+            noted.unresolved_steps,
+            noted.substeps,
         ))
     }
 }

@@ -1,26 +1,46 @@
 //! One simulation, and all that watches its steps.
 
 use crate::errors::{diverged, invalid, unwritten};
-use pyo3::PyResult;
+use pyo3::{IntoPyObject, PyResult};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use stiction::{Simulation, StepReport};
+use stiction::{Simulation, StepReport, UnresolvedSteps};
 use stiction_record::{CsvWriter, Destination, Recorder, RecorderOptions, check_outputs};
 use stiction_scenario::{Checks, Scenario};
 
-/// Each check's name, whether it passed and its value; the checks whose time never came; the unconverged steps; and the
-/// deepest overlap.
-pub(crate) type Verdict = (Vec<(String, bool, f64)>, Vec<String>, usize, f64);
+/// Each check's name, whether it passed and its value; the checks whose time never came; and the figures.
+pub(crate) type Verdict = (Vec<(String, bool, f64)>, Vec<String>, Figures);
+
+/// What a run's reports add up to, by the names of `Run`'s fields.
+#[derive(Default, IntoPyObject)]
+pub(crate) struct Figures {
+    unconverged_steps: usize,
+    unresolved_steps: usize,
+    substeps: usize,
+    max_penetration: f64,
+    max_correction: f64,
+}
+
+impl Figures {
+    fn add(&mut self, report: &StepReport) {
+        self.unconverged_steps += usize::from(!report.converged());
+        self.unresolved_steps += usize::from(!report.resolved);
+        self.substeps = self.substeps.max(report.substeps);
+        self.max_penetration = self.max_penetration.max(report.penetration);
+        self.max_correction = self.max_correction.max(report.correction);
+    }
+}
 
 #[derive(Default)]
 struct Judge {
     checks: Checks,
-    unconverged: usize,
-    penetration: f64,
+    figures: Figures,
 }
 
 #[derive(Default)]
 struct Watchers {
+    /// Since the simulation was reset or restored.
+    unresolved: UnresolvedSteps,
     judge: Option<Judge>,
     recorder: Option<Recorder>,
     csv: Option<CsvWriter>,
@@ -39,10 +59,10 @@ impl Watchers {
 
     fn step(&mut self, simulation: &mut Simulation) -> PyResult<StepReport> {
         let report = simulation.step().map_err(|cause| diverged(&cause))?;
+        self.unresolved.add(&report, simulation.time());
         if let Some(judge) = &mut self.judge {
             judge.checks.observe(simulation, &report);
-            judge.unconverged += usize::from(!report.converged());
-            judge.penetration = judge.penetration.max(report.penetration);
+            judge.figures.add(&report);
         }
         let recorded = self.recorder.iter_mut().try_for_each(|recorder| recorder.record(simulation, &report));
         recorded.and(self.csv.iter_mut().try_for_each(|csv| csv.record(simulation))).map_err(unwritten)?;
@@ -81,20 +101,28 @@ impl Single {
         })
     }
 
+    pub fn unresolved(&mut self) -> &mut UnresolvedSteps {
+        &mut self.watchers.unresolved
+    }
+
+    pub fn is_judged(&self) -> bool {
+        self.watchers.judge.is_some()
+    }
+
     pub fn start_judging(&mut self, scenario: &Scenario) -> PyResult<()> {
         if self.simulation.state().steps() > 0 || self.watchers.judge.is_some() {
             return Err(invalid("a run starts at time zero, and this simulation has begun; call `reset` first"));
         }
         let mut checks = scenario.checks.clone();
         checks.observe(&self.simulation, &StepReport::default());
-        self.watchers.judge = Some(Judge { checks, ..Judge::default() });
+        self.watchers.judge = Some(Judge { checks, figures: Figures { substeps: 1, ..Figures::default() } });
         Ok(())
     }
 
     pub fn finish_judging(&mut self) -> Verdict {
-        let Judge { checks, unconverged, penetration } = self.watchers.judge.take().unwrap_or_default();
+        let Judge { checks, figures } = self.watchers.judge.take().unwrap_or_default();
         let results = checks.results().map(|check| (check.name, check.passed, check.value)).collect();
-        (results, checks.unreached().map(Into::into).collect(), unconverged, penetration)
+        (results, checks.unreached().map(Into::into).collect(), figures)
     }
 
     pub fn start_recording(&mut self, scenario: &Scenario, destination: &Destination, frame_rate: f64) -> PyResult<()> {

@@ -3,7 +3,7 @@
 //! Its lock is never waited for with the GIL held, and no Python code runs under it, so threads cannot deadlock.
 
 use crate::arrays::Array;
-use crate::errors::{count, diverged, guard, invalid};
+use crate::errors::{count, diverged, guard, invalid, warn_unresolved};
 use crate::goals::{Goals, offset_from};
 use crate::interrupt::{INTERVAL, interruptible};
 use crate::members::{Chosen, Members};
@@ -20,7 +20,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use stiction::{Batch, Simulation};
+use stiction::{Batch, Simulation, UnresolvedSteps};
 use stiction_record::Destination;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -35,6 +35,8 @@ pub(crate) struct Worlds {
     members: Mutex<Members>,
     /// Nanoseconds that a batch's step took lately.
     pace: AtomicU64,
+    /// Whether unresolved steps were warned of since all members were last reset together.
+    has_warned: AtomicBool,
 }
 
 impl Worlds {
@@ -64,11 +66,36 @@ impl Worlds {
         Ok(Array { shape, values })
     }
 
+    /// Warns of unresolved steps if that is due, even when the work that took them failed.
+    fn warn_after<T>(&self, py: Python<'_>, outcome: PyResult<T>) -> PyResult<T> {
+        if self.has_warned.load(Ordering::Relaxed) {
+            return outcome;
+        }
+        let warned = match self.with(py, |members| Ok(members.warning(&self.model.get().scenario.model)))? {
+            Some(warning) if !self.has_warned.swap(true, Ordering::Relaxed) => warn_unresolved(py, &warning),
+            _ => Ok(()),
+        };
+        outcome.and_then(|value| warned.map(|()| value))
+    }
+
+    fn advance(&self, py: Python<'_>, mut remaining: usize) -> PyResult<StepReport> {
+        loop {
+            let report = py.detach(|| self.locked(|members| members.single()?.advance(&mut remaining, INTERVAL)))?;
+            if remaining == 0 {
+                return Ok(StepReport { report, model: self.model.clone_ref(py) });
+            }
+            py.check_signals()?;
+        }
+    }
+
     fn run(&self, py: Python<'_>, plan: &Plan) -> PyResult<Tracks> {
         let steps = (plan.ticks as u64).saturating_mul(plan.steps_per_tick as u64).max(1);
         let work = |stop: Option<&AtomicBool>| {
             let start = Instant::now();
-            let tracks = self.locked(|members| plan.run(members.batch()?, stop))?;
+            let tracks = self.locked(|members| {
+                let (batch, unresolved) = members.batch()?;
+                plan.run(batch, unresolved, stop)
+            })?;
             let is_stopped = stop.is_some_and(|stop| stop.load(Ordering::Relaxed));
             let pace = if is_stopped { u64::MAX } else { start.elapsed().as_nanos() as u64 / steps };
             self.pace.store(pace, Ordering::Relaxed);
@@ -76,11 +103,12 @@ impl Worlds {
         };
         // Work that will be over soon is not worth a thread to watch for Ctrl-C.
         let expected = Duration::from_nanos(self.pace.load(Ordering::Relaxed).saturating_mul(steps));
-        if steps <= FEW_STEPS && expected < INTERVAL {
+        let outcome = if steps <= FEW_STEPS && expected < INTERVAL {
             py.detach(|| work(None))
         } else {
             interruptible(py, |stop| work(Some(stop)))
-        }
+        };
+        self.warn_after(py, outcome)
     }
 }
 
@@ -96,12 +124,19 @@ impl Worlds {
         let make = || match size {
             Some(size) => {
                 let mut batch = Batch::new(scenario.model.clone(), size).map_err(invalid)?;
-                batch.set_threads(threads).map(|()| Members::Many(batch)).map_err(invalid)
+                batch.set_threads(threads).map_err(invalid)?;
+                Ok(Members::Many(batch, vec![UnresolvedSteps::default(); size]))
             }
             None => Ok(Members::One(Box::new(Single::new(scenario, threads)?))),
         };
         let members = Mutex::new(py.detach(|| guard(make))?);
-        Ok(Self { model, size: size.unwrap_or(1), members, pace: AtomicU64::new(u64::MAX) })
+        Ok(Self {
+            model,
+            size: size.unwrap_or(1),
+            members,
+            pace: AtomicU64::new(u64::MAX),
+            has_warned: AtomicBool::new(false),
+        })
     }
 
     fn read(&self, chosen: &Object<'_>, quantity: &str, items: Vec<usize>, axis: Vec<usize>) -> PyResult<Array> {
@@ -201,27 +236,33 @@ impl Worlds {
     fn restore(&self, chosen: &Object<'_>, state: Option<&State>) -> PyResult<()> {
         let (indices, state) = (Chosen::new(chosen, self.size)?.indices, state.map(|state| &state.0));
         self.with(chosen.py(), |members| {
+            if state.is_none() && indices.len() == self.size {
+                self.has_warned.store(false, Ordering::Relaxed);
+            }
             indices.iter().try_for_each(|&index| members.restore(index, state)).map_err(invalid)
         })
     }
 
+    fn unresolved_steps(&self, chosen: &Object<'_>) -> PyResult<Array> {
+        let (py, chosen) = (chosen.py(), Chosen::new(chosen, self.size)?);
+        self.with(py, |members| {
+            let values = chosen.indices.iter().map(|&index| members.unresolved()[index].count as f64).collect();
+            Ok(Array { shape: chosen.shape(&[]), values })
+        })
+    }
+
     fn step(&self, py: Python<'_>, steps: i64) -> PyResult<StepReport> {
-        let mut remaining = count("steps", steps, 1)?;
-        loop {
-            let report = py.detach(|| self.locked(|members| members.single()?.advance(&mut remaining, INTERVAL)))?;
-            if remaining == 0 {
-                return Ok(StepReport(report));
-            }
-            py.check_signals()?;
-        }
+        self.warn_after(py, self.advance(py, count("steps", steps, 1)?))
     }
 
     fn start_judging(&self, py: Python<'_>) -> PyResult<()> {
-        self.with(py, |members| members.single()?.start_judging(&self.model.get().scenario))
+        self.with(py, |members| members.single()?.start_judging(&self.model.get().scenario))?;
+        self.has_warned.store(false, Ordering::Relaxed);
+        Ok(())
     }
 
     fn finish_judging(&self, py: Python<'_>) -> PyResult<Verdict> {
-        self.with(py, |members| Ok(members.single()?.finish_judging()))
+        self.warn_after(py, self.with(py, |members| Ok(members.single()?.finish_judging())))
     }
 
     /// With neither a file nor a URL, starts a viewer.
@@ -270,12 +311,13 @@ impl Worlds {
     }
 
     fn report(&self, py: Python<'_>, member: usize) -> PyResult<StepReport> {
-        self.with(py, |members| Ok(StepReport(*members.batch()?.report(member))))
+        let report = self.with(py, |members| Ok(*members.batch()?.0.report(member)))?;
+        Ok(StepReport { report, model: self.model.clone_ref(py) })
     }
 
     fn failures(&self, py: Python<'_>) -> PyResult<BTreeMap<usize, PyErr>> {
         self.with(py, |members| {
-            let batch = members.batch()?;
+            let (batch, _) = members.batch()?;
             Ok((0..self.size).filter_map(|index| Some((index, diverged(batch.failure(index)?)))).collect())
         })
     }
