@@ -37,9 +37,9 @@ pub fn run(choices: &[String]) -> Outcome {
     }
     println!("means over all steps; each step's time is its best of {ROUNDS} runs\n");
     println!(
-        "| scenario | solver | µs a step | against the first | of it collision | of it solve | contacts | passes | iterations | factorisations | unconverged | deepest, µm | failed checks |"
+        "| scenario | solver | µs a step | against the first | of it collision | of it solve | contacts | passes | iterations | factorisations | unconverged | sub-steps | most sub-steps | unresolved | deepest, µm | failed checks |"
     );
-    println!("|{}", " --- |".repeat(13));
+    println!("|{}", " --- |".repeat(16));
     for source in sources {
         let options = overrides.iter().fold(LoadOptions::default(), |options, assignment| options.set(*assignment));
         let load = |solver: &&str| Scenario::load(source, &options.clone().set(format!("solver.name={solver}")));
@@ -54,7 +54,7 @@ pub fn run(choices: &[String]) -> Outcome {
         let time = |reports: &[StepReport]| mean(reports, |report| report.times.total().as_secs_f64() * 1e6);
         for (solver, (reports, failed)) in solvers.iter().zip(&runs) {
             println!(
-                "| {source} | {solver} | {:.1} | {:.2}× | {:.1} | {:.1} | {:.0} | {:.2} | {:.1} | {:.1} | {:.1}% | {:.2} | {} |",
+                "| {source} | {solver} | {:.1} | {:.2}× | {:.1} | {:.1} | {:.0} | {:.2} | {:.1} | {:.1} | {:.1}% | {:.2} | {} | {:.1}% | {:.2} | {} |",
                 time(reports),
                 time(reports) / time(&runs[0].0),
                 mean(reports, |report| report.times.collision.as_secs_f64() * 1e6),
@@ -64,6 +64,9 @@ pub fn run(choices: &[String]) -> Outcome {
                 mean(reports, |report| report.iterations as f64),
                 mean(reports, |report| report.factorizations as f64),
                 mean(reports, |report| if report.converged() { 0.0 } else { 100.0 }),
+                mean(reports, |report| report.substeps as f64),
+                reports.iter().map(|report| report.substeps).max().unwrap_or(1),
+                mean(reports, |report| if report.resolved { 0.0 } else { 100.0 }),
                 reports.iter().fold(0.0, |deepest, report| (report.penetration * 1e6).max(deepest)),
                 failed.join("; "),
             );
