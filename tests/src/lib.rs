@@ -3,6 +3,7 @@
 #[cfg(doctest)]
 mod manual;
 pub mod random;
+pub mod solids;
 
 use std::path::PathBuf;
 use stiction::urdf::Description;
@@ -183,6 +184,21 @@ pub fn link(name: &str, mass: f64, center: &str, moment: f64, more: &str) -> Str
         "<link name='{name}'><inertial><origin xyz='{center}'/><mass value='{mass}'/>\
          <inertia ixx='{moment}' iyy='{moment}' izz='{moment}'/></inertial>{more}</link>"
     )
+}
+
+/// A link with a mass at `center`, and these moments about its own axes there.
+pub fn link_with_moments(name: &str, mass: f64, center: [f64; 3], moments: [f64; 3]) -> String {
+    let ([x, y, z], [about_x, about_y, about_z]) = (center, moments);
+    format!(
+        "<link name='{name}'><inertial><origin xyz='{x} {y} {z}'/><mass value='{mass}'/>\
+         <inertia ixx='{about_x}' iyy='{about_y}' izz='{about_z}'/></inertial></link>"
+    )
+}
+
+/// A joint with no limits that has its child's name, at `place` on its parent.
+pub fn axle(parent: &str, child: &str, place: [f64; 3], axis: [f64; 3]) -> String {
+    let words = |[x, y, z]: [f64; 3]| format!("{x} {y} {z}");
+    joint("continuous", parent, child, &words(axis), &format!("<origin xyz='{}'/>", words(place)))
 }
 
 /// A joint that has its child's name.

@@ -2,7 +2,8 @@
 
 mod audit;
 mod dice;
-mod residual;
+mod families;
+mod laws;
 mod scene;
 mod shapes;
 mod survey;

@@ -6,7 +6,7 @@ use super::trees::tree;
 use crate::{GRAVITY, STEP, slab};
 use std::fmt;
 use stiction::nalgebra::{Rotation3, Vector3};
-use stiction::{Body, Builder, Ground, Mass, Motion, Pose};
+use stiction::{Body, Builder, Ground, Mass, Motion, Pose, Simulation};
 
 /// The walls of a pen are this share of the parts' size thick.
 const WALL: f64 = 0.02;
@@ -22,6 +22,25 @@ pub enum Kind {
     Robots,
     /// Bodies and floating robots meet in empty space.
     Space,
+    /// A rope or a chain of bodies on closures swings, often with a load.
+    Rope,
+    /// Bars in a closed loop swing, or tumble in empty space.
+    Loop,
+    /// A gimbal, a reaction wheel or a propeller spins on a robot.
+    Rotor,
+    /// A ball, a wheel, a coin or a top is on a floor.
+    Roller,
+    /// A tree with no drives, limits or friction swings, or tumbles in empty space.
+    Limp,
+}
+
+/// Which momenta nothing in a scene can change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Momenta {
+    None,
+    /// The angular one about the z axis.
+    Vertical,
+    All,
 }
 
 /// A body or a link.
@@ -32,6 +51,15 @@ pub(super) struct Part {
     pub center: Vector3<f64>,
     /// The radius of a ball about its origin that is all inside it.
     pub core: f64,
+    /// The axis about which it is meant to spin fast, in its frame.
+    pub axle: Option<Vector3<f64>>,
+}
+
+impl Part {
+    /// With no core and no axle.
+    pub fn new(name: impl Into<String>, center: Vector3<f64>) -> Self {
+        Self { name: name.into(), center, core: 0.0, axle: None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +78,11 @@ impl Scales {
     /// That of a fall by half the size.
     pub fn speed(&self) -> f64 {
         (GRAVITY * self.size).sqrt()
+    }
+
+    /// That of a pendulum of the size, in rad/s.
+    pub fn rate(&self) -> f64 {
+        self.speed() / self.size
     }
 }
 
@@ -70,36 +103,60 @@ pub struct Scene {
     pub(super) parts: Vec<Part>,
     /// The half extents of its pen, which is centred on the origin.
     pub(super) pen: Option<Vector3<f64>>,
+    /// Whether something solid lies below z = 0.
+    pub(super) has_floor: bool,
+    /// Whether nothing in it can dissipate energy.
+    pub(super) keeps_energy: bool,
+    pub(super) momenta: Momenta,
+    /// The joints that do not start at rest.
+    pub(super) joint_rates: Vec<(String, f64)>,
     /// A ball about each body and each robot.
     balls: Vec<(Vector3<f64>, f64)>,
 }
 
 impl Scene {
-    /// The scene of a seed.
-    pub fn new(seed: u64) -> Self {
-        let dice = &mut Dice(fastrand::Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
-        let kind = [Kind::Pile, Kind::Robots, Kind::Pile, Kind::Space, Kind::Shot][seed as usize % 5];
+    /// A scene with its size and step, and no contents yet. Its masses span one of `decades`.
+    pub(super) fn empty(seed: u64, kind: Kind, decades: [f64; 3], dice: &mut Dice) -> Self {
         let is_hand_sized = seed.is_multiple_of(2);
         let (size, step) = match is_hand_sized {
             true => (dice.decades(0.03, 0.15), STEP),
             false => (dice.decades(1e-3, 10.0), dice.decades(1.0 / 2000.0, 1.0 / 30.0)),
         };
-        let scales = Scales { size, decades: [1.0, 3.0, 6.0][dice.0.usize(..3)] };
-        let (mut builder, steps) = (Builder::default(), (12.0 * size / scales.speed() / step).clamp(60.0, 400.0));
+        let scales = Scales { size, decades: decades[dice.0.usize(..3)] };
+        let mut builder = Builder::default();
         builder.step = step;
-        let (parts, balls) = (Vec::new(), Vec::new());
-        let mut scene =
-            Self { seed, kind, is_hand_sized, builder, steps: steps as usize, scales, parts, pen: None, balls };
+        Self {
+            seed,
+            kind,
+            is_hand_sized,
+            builder,
+            steps: (12.0 * size / scales.speed() / step).clamp(60.0, 400.0) as usize,
+            scales,
+            parts: Vec::new(),
+            pen: None,
+            has_floor: false,
+            keeps_energy: false,
+            momenta: Momenta::None,
+            joint_rates: Vec::new(),
+            balls: Vec::new(),
+        }
+    }
+
+    /// The scene of a seed in which things collide.
+    pub fn new(seed: u64) -> Self {
+        let dice = &mut Dice(fastrand::Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+        let kind = [Kind::Pile, Kind::Robots, Kind::Pile, Kind::Space, Kind::Shot][seed as usize % 5];
+        let mut scene = Self::empty(seed, kind, [1.0, 3.0, 6.0], dice);
         match kind {
-            Kind::Pile | Kind::Shot => {}
-            Kind::Robots => scene.builder.ground = Some(Ground::new(dice.friction())),
-            Kind::Space => scene.builder.gravity *= 0.0,
+            Kind::Robots => (scene.builder.ground, scene.has_floor) = (Some(Ground::new(dice.friction())), true),
+            Kind::Space => scene.put_in_space(),
+            _ => {}
         }
         let (robots, bodies) = match kind {
             Kind::Pile => (0, dice.0.usize(3..10)),
             Kind::Shot => (0, dice.0.usize(1..4)),
             Kind::Robots => (dice.0.usize(1..3), dice.0.usize(0..3)),
-            Kind::Space => (dice.0.usize(0..2), dice.0.usize(2..6)),
+            _ => (dice.0.usize(0..2), dice.0.usize(2..6)),
         };
         (0..robots).for_each(|number| scene.add_robot(dice, number));
         (0..bodies).for_each(|number| scene.add_body(dice, number));
@@ -107,6 +164,11 @@ impl Scene {
             scene.add_pen(dice);
         }
         scene
+    }
+
+    pub(super) fn put_in_space(&mut self) {
+        self.builder.gravity *= 0.0;
+        self.momenta = Momenta::All;
     }
 
     /// A free place for a ball, as low or as near the middle as a few tries find, and a velocity.
@@ -137,7 +199,7 @@ impl Scene {
         let radius = self.scales.size * dice.between(0.35, 0.7);
         let solid = solid(dice, radius);
         let name = format!("{}{number}", solid.kind);
-        self.parts.push(Part { name: name.clone(), center: solid.center(), core: solid.core });
+        self.parts.push(Part { core: solid.core, ..Part::new(&name, solid.center()) });
         let mut body = Body::compound(name, solid.parts, Mass::Total(self.scales.mass(dice)));
         ((body.pose, body.velocity), body.friction) = (self.place(dice, radius), dice.friction());
         self.builder.bodies.push(body);
@@ -176,6 +238,23 @@ impl Scene {
         self.scales.size
     }
 
+    /// Whether it is [in motion](Self::in_motion). All that moves is then one island.
+    pub fn is_in_motion(&self) -> bool {
+        !matches!(self.kind, Kind::Pile | Kind::Shot | Kind::Robots | Kind::Space)
+    }
+
+    /// The scene at time zero, with its step divided by `division`.
+    pub fn start(&self, division: usize) -> Simulation {
+        let mut builder = self.builder.clone();
+        builder.step /= division as f64;
+        let mut simulation = Simulation::new(builder.build().unwrap_or_else(|error| panic!("{self}: {error}")));
+        for (name, rate) in &self.joint_rates {
+            let joint = simulation.model().joint(name).unwrap();
+            simulation.set_joint(joint, simulation.joint_position(joint), *rate).unwrap();
+        }
+        simulation
+    }
+
     /// The same contents, after a rigid motion. Since the ground cannot move, a scene that has one may only turn about z and slide.
     pub fn moved(&self, motion: &Pose) -> Builder {
         let mut builder = self.builder.clone();
@@ -194,6 +273,11 @@ impl Scene {
 impl fmt::Display for Scene {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { seed, kind, scales: Scales { size, decades }, .. } = self;
-        write!(formatter, "seed {seed} ({kind:?}, {size:.4} m, 1/{:.0} s, {decades} decades)", 1.0 / self.builder.step)
+        let series = if self.is_in_motion() { "motion" } else { "seed" };
+        write!(
+            formatter,
+            "{series} {seed} ({kind:?}, {size:.4} m, 1/{:.0} s, {decades} decades)",
+            1.0 / self.builder.step
+        )
     }
 }

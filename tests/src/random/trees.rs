@@ -27,7 +27,7 @@ pub(super) fn tree(dice: &mut Dice, name: &str, scales: &Scales) -> (Robot, Vec<
         let origin = format!("<origin xyz='{}' rpy='{}'/>", words(&center), words(&(dice.ball() * 3.0)));
         let collision = format!("<collision>{origin}<geometry>{geometry}</geometry></collision>");
         text += &link(&own, mass, &words(&center), mass * size * size * dice.between(0.02, 0.06), &collision);
-        parts.push(Part { name: format!("{name}.{own}"), center, core: 0.0 });
+        parts.push(Part::new(format!("{name}.{own}"), center));
         if index == 0 {
             text += &joint("fixed", "base", &own, "0 0 1", "");
             reaches.push(0.0);

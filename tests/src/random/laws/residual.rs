@@ -1,8 +1,24 @@
 //! The residual from its definition, with dense matrices and none of the solvers' code.
 
+use super::Step;
+use crate::random::{Audit, Fault};
 use stiction::StepProblem;
 use stiction::nalgebra::{DMatrix, DVector, Vector3};
 use stiction::solver::Sparse;
+
+/// Compares the report with the step's problem, if that was kept. A divided step keeps only its last sub-step's.
+pub fn check_residual(step: &Step<'_>, audit: &mut Audit) {
+    let report = step.report;
+    let Some(problem) = step.simulation.problem().filter(|_| report.substeps == 1) else { return };
+    let (residual, size) = residual(problem);
+    let rounding = 1e-8 * (1.0 + size) + 1e-3 * residual;
+    let is_honest =
+        (residual - report.residual).abs() <= rounding && report.converged() == (report.residual <= report.tolerance);
+    if !is_honest {
+        let words = format!("{:?} at {:e}, but the residual is {residual:e}", report.outcome, report.residual);
+        audit.fault(Fault::Residual, words);
+    }
+}
 
 fn dense(sparse: &Sparse) -> DMatrix<f64> {
     let mut matrix = DMatrix::zeros(sparse.rows(), sparse.columns());
@@ -11,7 +27,7 @@ fn dense(sparse: &Sparse) -> DMatrix<f64> {
 }
 
 /// maxᵢ dᵢ ‖λᵢ − T(λᵢ − wᵢ / (dᵢ + Rᵢ))‖, and the size of the terms that cancel in it. No constraint may have both sides on one tree.
-pub(super) fn residual(step: &StepProblem) -> (f64, f64) {
+fn residual(step: &StepProblem) -> (f64, f64) {
     let (problem, impulses) = (&step.problem, DVector::from_column_slice(&step.solution.impulses));
     let (mass, jacobian) =
         (dense(&problem.mass_matrix()).cholesky().expect("A is positive definite"), dense(&problem.jacobian()));

@@ -1,0 +1,130 @@
+//! A few steps end where much shorter ones do from the same state.
+//!
+//! The two runs are compared at marks on each part. The random scenes have no waypoints, so it does not matter that a
+//! restored state counts its time in the other run's steps.
+
+use super::Step;
+use crate::random::{Audit, Fault};
+use std::collections::BTreeSet;
+use stiction::nalgebra::Vector3;
+use stiction::{BodyId, Simulation, State};
+
+/// A stretch has this many steps. A wrong force shows as their square, and the half-step offset only as their number.
+const STRETCH: usize = 8;
+/// One is tried after each so many steps, and again if it cannot be judged from its own steps.
+const PERIOD: usize = 100;
+const FIRST: usize = 20;
+/// The reference's step is this many times shorter.
+const DIVISION: usize = 16;
+/// A mark may be off by this share of the longest path of any.
+const PATH_SHARE: f64 = 0.02;
+/// And by this share of a part's size.
+const SIZE_SHARE: f64 = 0.002;
+
+struct Stretch {
+    start: State,
+    last_step: usize,
+    /// The pairs that carry load. If they change, something struck, and what follows may be chaotic.
+    touching: BTreeSet<[BodyId; 2]>,
+}
+
+#[derive(Default)]
+pub struct Reference {
+    stretch: Option<Stretch>,
+    /// How many have been taken to their end.
+    finished: usize,
+}
+
+/// The end of a run at a shorter step.
+struct Finish {
+    marks: Vec<Vector3<f64>>,
+    /// How far from those a run at the full step may end, in metres.
+    allowance: f64,
+}
+
+impl Reference {
+    pub fn check(&mut self, step: &Step<'_>, audit: &mut Audit) {
+        if audit.steps < FIRST + self.finished * PERIOD {
+            return;
+        }
+        // Overlap is undone at a fixed speed, and not by any law of physics.
+        let is_calm =
+            step.report.resolved && step.report.converged() && step.report.penetration < SIZE_SHARE * step.scene.size();
+        let touching = touching(step.simulation);
+        match self.stretch.take().filter(|stretch| is_calm && stretch.touching == touching) {
+            Some(stretch) if audit.steps == stretch.last_step => {
+                self.finished += 1;
+                judge(step, &stretch.start, audit);
+            }
+            None if is_calm => {
+                let start = step.simulation.state().clone();
+                self.stretch = Some(Stretch { start, last_step: audit.steps + STRETCH, touching });
+            }
+            stretch => self.stretch = stretch,
+        }
+    }
+}
+
+fn judge(step: &Step<'_>, start: &State, audit: &mut Audit) {
+    let Some(fine) = finish(step, start, DIVISION) else { return };
+    let error = farthest(&marks(step, step.simulation), &fine.marks);
+    // The reference is no judge where halving its own steps still matters.
+    let is_settled = || {
+        finish(step, start, 2 * DIVISION)
+            .is_some_and(|finer| farthest(&finer.marks, &fine.marks) < 0.1 * fine.allowance)
+    };
+    if error > fine.allowance && !is_settled() {
+        return;
+    }
+    audit.stretches += 1;
+    audit.reference_error = audit.reference_error.max(error / fine.allowance);
+    if error > fine.allowance {
+        let words = format!("{STRETCH} steps ended {error:.2e} m off, and {:.2e} m is allowed", fine.allowance);
+        audit.fault(Fault::Reference, words);
+    }
+}
+
+/// Runs the stretch in steps that are `division` times shorter. `None` if that run is in doubt itself, or has a new contact.
+fn finish(step: &Step<'_>, start: &State, division: usize) -> Option<Finish> {
+    let mut fine = step.scene.start(division);
+    fine.restore(start).unwrap();
+    let (length, expected) = (fine.model().step(), touching(step.simulation));
+    let mut places = marks(step, &fine);
+    let mut shifts: Option<Vec<Vector3<f64>>> = None;
+    let (mut path, mut velocity_changes, mut largest_jump) = (0.0, 0.0, 0.0_f64);
+    for _ in 0..STRETCH * division {
+        fine.step().ok().filter(|report| report.resolved && touching(&fine).is_subset(&expected))?;
+        let before = std::mem::replace(&mut places, marks(step, &fine));
+        path += farthest(&places, &before);
+        let latest: Vec<_> = places.iter().zip(&before).map(|(now, before)| now - before).collect();
+        let jump = shifts.map_or(0.0, |earlier| farthest(&latest, &earlier) / length);
+        velocity_changes += jump;
+        largest_jump = largest_jump.max(jump);
+        shifts = Some(latest);
+    }
+
+    // Velocities are half a step old and stiff drives are first order, which shifts a path by up to h Σ|Δv|. An impact,
+    // at a joint's limit or a facet's edge, may go another way: that is its own jump, for the whole stretch.
+    let timing = step.scene.builder.step * (velocity_changes + STRETCH as f64 * largest_jump);
+    Some(Finish { marks: places, allowance: timing + PATH_SHARE * path + SIZE_SHARE * step.scene.size() })
+}
+
+fn touching(simulation: &Simulation) -> BTreeSet<[BodyId; 2]> {
+    simulation.contacts().filter(|contact| contact.force != Vector3::zeros()).map(|contact| contact.bodies).collect()
+}
+
+/// Points that fix each part's pose. A rotor's are on its axle, or their long paths would excuse anything.
+fn marks(step: &Step<'_>, simulation: &Simulation) -> Vec<Vector3<f64>> {
+    let mut marks = Vec::new();
+    for &(body, part) in step.parts {
+        let pose = simulation.pose(body);
+        let arms = part.axle.map_or([Vector3::x(), Vector3::y(), Vector3::z()], |axle| [axle, -axle, Vector3::zeros()]);
+        let arms = arms.map(|arm| part.center + arm * (0.5 * step.scene.size()));
+        marks.extend(arms.map(|arm| pose.translation.vector + pose.rotation * arm));
+    }
+    marks
+}
+
+fn farthest(first: &[Vector3<f64>], second: &[Vector3<f64>]) -> f64 {
+    first.iter().zip(second).map(|(first, second)| (first - second).norm()).fold(0.0, f64::max)
+}
