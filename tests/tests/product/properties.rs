@@ -1,22 +1,27 @@
 //! The quick mode of the property tests. `tests/examples/random_scenes.rs` is the long one.
 
 use stiction::{Simulation, pose};
-use stiction_tests::random::{Kind, Scene, Survey, audit};
-use stiction_tests::{GRAVITY, Run, joint, link};
+use stiction_tests::random::{Kind, Scene, Survey};
+use stiction_tests::{GRAVITY, Run, axle, link};
+
+fn assert_lawful(seeds: &[u64], make: fn(u64) -> Scene) {
+    let [hand_sized, others] = Survey::take(seeds, make, |_, _, _| {});
+    let faults = [&hand_sized.faults[..], &others.faults].concat();
+    assert!(faults.is_empty(), "{faults:#?}");
+    assert!(100 * hand_sized.unconverged < hand_sized.steps && hand_sized.penetration < 2e-3, "{hand_sized}");
+    assert!(hand_sized.is_rarely_flagged(), "{:#?}", hand_sized.flagged);
+}
 
 #[test]
 fn random_scenes_obey_the_laws_of_physics() {
-    let (mut all, mut hand_sized) = (Survey::default(), Survey::default());
     // The further seeds each once showed a kind of fault.
-    for scene in (0..120).chain([135, 158, 219, 281, 291, 356, 1016, 1452, 1506, 1836, 1922]).map(Scene::new) {
-        let audit = audit(&scene, |_, _, _| {});
-        all.add(&scene, &audit);
-        if scene.is_hand_sized {
-            hand_sized.add(&scene, &audit);
-        }
-    }
-    assert!(all.faults.is_empty(), "{:#?}", all.faults);
-    assert!(100 * hand_sized.unconverged < hand_sized.steps && hand_sized.penetration < 2e-3, "{hand_sized}");
+    let seeds: Vec<_> = (0..120).chain([135, 158, 219, 281, 291, 356, 961, 1016, 1452, 1506, 1836, 1922]).collect();
+    assert_lawful(&seeds, Scene::new);
+}
+
+#[test]
+fn random_scenes_in_motion_obey_the_laws_of_physics() {
+    assert_lawful(&(0..120).collect::<Vec<_>>(), Scene::in_motion);
 }
 
 /// Chaos parts the two in the end, so they are compared just after the first impact.
@@ -47,23 +52,31 @@ fn a_scene_moves_the_same_after_it_is_turned_and_carried_away() {
     assert!(differences[0].0 < 1e-3, "{:?}", &differences[..10]);
 }
 
-#[test]
-fn a_limp_double_pendulum_gains_no_energy() {
-    let arm = |name: &str, parent: &str, place: &str| {
-        link(name, 1.0, "0.3 0 0", 1e-3, "")
-            + &joint("continuous", parent, name, "0 1 0", &format!("<origin xyz='{place}'/>"))
+/// A pendulum of equal arms starts level, and keeps its energy for a minute to 4% of what its fall could give.
+fn assert_keeps_its_energy(arms: usize) {
+    let arm = |number: usize| {
+        let name = format!("arm{number}");
+        let (parent, place) = if number == 1 { ("base".into(), 0.0) } else { (format!("arm{}", number - 1), 0.3) };
+        link(&name, 1.0, "0.3 0 0", 1e-3, "") + &axle(&parent, &name, [place, 0.0, 0.0], [0.0, 1.0, 0.0])
     };
-    let mut run = Run::with_urdf(
-        "[[robot]]\nname = 'pendulum'\nURDF",
-        &(arm("upper", "base", "0 0 0") + &arm("lower", "upper", "0.3 0 0")),
-    );
-    // It starts level, and could fall by 0.3 m and 0.6 m. A first-order step is off by half a step's work of gravity.
-    let (most, mut lowest, mut highest) = (0.9 * GRAVITY, 0.0_f64, 0.0_f64);
+    let mut run = Run::with_urdf("[[robot]]\nname = 'pendulum'\nURDF", &(1..=arms).map(arm).collect::<String>());
+    let most: f64 = (1..=arms).map(|number| 0.3 * number as f64 * GRAVITY).sum();
+    // The velocities are half a step older than the positions, so the sum ripples by half a step's work of gravity.
+    let (mut lowest, mut highest) = (0.0_f64, 0.0_f64);
     for _ in 0..14_400 {
-        run.step();
+        assert!(run.step().resolved, "unresolved at {} s", run.simulation.time());
         let energy = (run.simulation.kinetic_energy() + run.simulation.potential_energy()) / most;
         (lowest, highest) = (lowest.min(energy), highest.max(energy));
     }
-    // Its whips are coarse steps, which err towards a loss.
-    assert!(highest < 0.02 && lowest > -0.2, "in a minute its energy went from {lowest} to {highest}");
+    assert!(highest < 0.04 && lowest > -0.04, "in a minute its energy went from {lowest} to {highest}");
+}
+
+#[test]
+fn a_limp_double_pendulum_keeps_its_energy() {
+    assert_keeps_its_energy(2);
+}
+
+#[test]
+fn a_limp_triple_pendulum_keeps_its_energy() {
+    assert_keeps_its_energy(3);
 }
