@@ -4,7 +4,7 @@ use crate::scenes::{ORIGIN, Rope, Z, ball, bouncing, hang, pen, robot};
 use crate::trial::{Trial, Verdict, each, for_all, near, require, within};
 use stiction::nalgebra::Vector3;
 use stiction::{Builder, Ground, Simulation, State, pose};
-use stiction_tests::{STEP, axle, block, link, weightless};
+use stiction_tests::{GRAVITY, STEP, axle, block, link, weightless};
 
 /// A hammer is a ball of this size and mass that whirls about z, at this distance.
 const RADIUS: f64 = 0.01;
@@ -120,12 +120,14 @@ fn a_huge_load_on_a_light_rope_is_right_or_flagged() {
     for_all([500.0, 5000.0, 50_000.0], |load| {
         let mut simulation = Trial::new(Rope::cable(0.0).with_load(load, 0.1), STEP).run.simulation;
         let (given, mut most) = (simulation.kinetic_energy(), 0.0_f64);
+        // The load also sinks by the stretch of six closures of 1e9 N/m.
+        let allowed = 1.2 * given + 0.5 * (load * GRAVITY).powi(2) * 6.0 / 1e9;
         while simulation.time() < 1.5 {
             let report = simulation.step().map_err(|diverged| format!("with no step flagged, {diverged}"))?;
             if !report.resolved {
                 return require(report.unresolved_bodies().count() > 0, "no body is named");
             }
-            within("the kinetic energy, with no step flagged,", simulation.kinetic_energy(), ..=1.2 * given)?;
+            within("the kinetic energy, with no step flagged,", simulation.kinetic_energy(), ..=allowed)?;
             most = if simulation.time() > 0.4 { most.max(simulation.kinetic_energy()) } else { 0.0 };
         }
         within("the kinetic energy of the swing back, with no step flagged,", most, 0.8 * given..)
