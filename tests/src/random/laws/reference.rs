@@ -20,12 +20,16 @@ const DIVISION: usize = 16;
 const PATH_SHARE: f64 = 0.02;
 /// And by this share of a part's size.
 const SIZE_SHARE: f64 = 0.002;
+/// An impact takes two steps: one closes the gap, and the next stops the body. No stretch starts before it is over.
+const CALM_STEPS: usize = 2;
+/// A short step with more than this share of a stretch's changes of velocity is an impact.
+const IMPACT_SHARE: f64 = 0.1;
+/// A drive that is too stiff for the step is damped by design, so its timing may be this many times worse.
+const SPRUNG_TIMING: f64 = 3.0;
 
 struct Stretch {
     start: State,
     last_step: usize,
-    /// The pairs that carry load. If they change, something struck, and what follows may be chaotic.
-    touching: BTreeSet<[BodyId; 2]>,
 }
 
 #[derive(Default)]
@@ -33,6 +37,10 @@ pub struct Reference {
     stretch: Option<Stretch>,
     /// How many have been taken to their end.
     finished: usize,
+    /// The pairs that carry load. If they change, something struck, and what follows may be chaotic.
+    touching: BTreeSet<[BodyId; 2]>,
+    /// For how many steps they have not, and all was well.
+    calm_steps: usize,
 }
 
 /// The end of a run at a shorter step.
@@ -44,21 +52,19 @@ struct Finish {
 
 impl Reference {
     pub fn check(&mut self, step: &Step<'_>, audit: &mut Audit) {
-        if audit.steps < FIRST + self.finished * PERIOD {
-            return;
-        }
         // Overlap is undone at a fixed speed, and not by any law of physics.
         let is_calm =
             step.report.resolved && step.report.converged() && step.report.penetration < SIZE_SHARE * step.scene.size();
-        let touching = touching(step.simulation);
-        match self.stretch.take().filter(|stretch| is_calm && stretch.touching == touching) {
+        let before = std::mem::replace(&mut self.touching, touching(step.simulation));
+        self.calm_steps = if is_calm && self.touching == before { self.calm_steps + 1 } else { 0 };
+        match self.stretch.take().filter(|_| self.calm_steps > 0) {
             Some(stretch) if audit.steps == stretch.last_step => {
                 self.finished += 1;
                 judge(step, &stretch.start, audit);
             }
-            None if is_calm => {
+            None if self.calm_steps >= CALM_STEPS && audit.steps >= FIRST + self.finished * PERIOD => {
                 let start = step.simulation.state().clone();
-                self.stretch = Some(Stretch { start, last_step: audit.steps + STRETCH, touching });
+                self.stretch = Some(Stretch { start, last_step: audit.steps + STRETCH });
             }
             stretch => self.stretch = stretch,
         }
@@ -84,7 +90,7 @@ fn judge(step: &Step<'_>, start: &State, audit: &mut Audit) {
     }
 }
 
-/// Runs the stretch in steps that are `division` times shorter. `None` if that run is in doubt itself, or has a new contact.
+/// Runs the stretch in steps that are `division` times shorter. `None` if that run is in doubt itself, or has an impact.
 fn finish(step: &Step<'_>, start: &State, division: usize) -> Option<Finish> {
     let mut fine = step.scene.start(division);
     fine.restore(start).unwrap();
@@ -103,10 +109,12 @@ fn finish(step: &Step<'_>, start: &State, division: usize) -> Option<Finish> {
         shifts = Some(latest);
     }
 
-    // Velocities are half a step old and stiff drives are first order, which shifts a path by up to h Σ|Δv|. An impact,
-    // at a joint's limit or a facet's edge, may go another way: that is its own jump, for the whole stretch.
-    let timing = step.scene.builder.step * (velocity_changes + STRETCH as f64 * largest_jump);
-    Some(Finish { marks: places, allowance: timing + PATH_SHARE * path + SIZE_SHARE * step.scene.size() })
+    // Velocities are half a step old, which shifts a path by up to h Σ|Δv|. A small impact, as at a facet's edge, may
+    // go another way: that is its own jump, for the whole stretch.
+    let is_sprung = fine.model().joints().any(|joint| fine.drive(joint).stiffness > 0.0);
+    let speed_error = velocity_changes * if is_sprung { SPRUNG_TIMING } else { 1.0 } + STRETCH as f64 * largest_jump;
+    let allowance = step.scene.builder.step * speed_error + PATH_SHARE * path + SIZE_SHARE * step.scene.size();
+    (largest_jump <= IMPACT_SHARE * velocity_changes).then_some(Finish { marks: places, allowance })
 }
 
 fn touching(simulation: &Simulation) -> BTreeSet<[BodyId; 2]> {
