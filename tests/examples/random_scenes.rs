@@ -21,7 +21,7 @@ fn trace(scene: &Scene) -> bool {
         let fastest = simulation.state().velocities().iter().fold(0.0, |most: f64, rate| most.max(rate.abs()));
         println!(
             "{:3} {} sub-steps, {}, {:?} at {:.1e}, {} iterations, {} passes, {} contacts, \
-             energy {:.4e} ({:.4} gained, {:.4} lost), angular momentum off {:.4}, {:.2} a step, overlap {:.1e} {}",
+             energy {:.4e} ({:.4} gained, {:.4} lost), angular momentum off {:.4}, {:.2} a step, correction {:.1e}, overlap {:.1e} {}",
             audit.steps,
             report.substeps,
             if report.resolved { "resolved".into() } else { format!("UNRESOLVED {}", unresolved.join(" ")) },
@@ -35,6 +35,7 @@ fn trace(scene: &Scene) -> bool {
             audit.energy_loss,
             audit.momentum_changes[1],
             fastest * scene.builder.step,
+            report.correction,
             report.penetration,
             deepest.unwrap_or_default()
         );
@@ -45,11 +46,13 @@ fn trace(scene: &Scene) -> bool {
 
 fn print_scene(scene: &Scene, audit: &Audit, time: Duration) {
     eprintln!(
-        "{scene}: {} of {} steps unconverged, up to {} sub-steps, overlap {:.2e} m, {:.2} s{}",
+        "{scene}: {} of {} steps unconverged, up to {} sub-steps, overlap {:.2e} m, energy {:.3} gained and {:.3} lost, {:.2} s{}",
         audit.unconverged,
         audit.steps,
         audit.most_substeps,
         audit.penetration,
+        audit.energy_gain,
+        audit.energy_loss,
         time.as_secs_f64(),
         if audit.flagged > 0 { format!(", {} steps FLAGGED", audit.flagged) } else { String::new() }
     );

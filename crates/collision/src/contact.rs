@@ -156,14 +156,6 @@ impl Contact {
         -(self.gap + self.overlap + self.normal.dot(&(first - second)))
     }
 
-    /// A bound on how far its two sides move against each other, or roll.
-    #[inline]
-    pub fn travel(&self, movements: &[Movement]) -> f64 {
-        let [first, second] = self.colliders().map(|collider| &movements[collider]);
-        let swing = |movement: &Movement, arm: &Vector| movement.turn.cross(arm).norm();
-        (first.shift - second.shift).norm() + swing(first, &self.arms[0]) + swing(second, &self.arms[1])
-    }
-
     /// The two colliders.
     #[inline]
     pub fn colliders(&self) -> [usize; 2] {

@@ -2,7 +2,7 @@
 
 use crate::broad::BroadPhase;
 use crate::shard::{Shard, Survey};
-use crate::{Bounds, Contact, Memory, Movement, Scene, Trouble};
+use crate::{Contact, Memory, Movement, Scene, Trouble};
 use rayon::prelude::*;
 
 /// Each thread gets this many shards, so that one with little to do can take over another's.
@@ -103,11 +103,6 @@ impl Detector {
     /// What the step last finished could not follow, in the order of the pairs.
     pub fn troubles(&self) -> impl Iterator<Item = &Trouble> {
         self.shards.iter().flat_map(|shard| &shard.troubles)
-    }
-
-    /// A box that holds a collider throughout this step.
-    pub fn swept(&self, collider: usize) -> &Bounds {
-        &self.broad.collider_bounds[collider]
     }
 
     /// As [`contacts_mut`](Self::contacts_mut).

@@ -26,6 +26,7 @@ mod shard;
 mod skin;
 mod stored;
 mod surface;
+mod trail;
 mod trouble;
 
 pub use bounds::Bounds;
@@ -41,6 +42,7 @@ pub use scene::{Mobility, Scene};
 pub use shape::{Shape, ShapeError};
 pub use skin::{Anchor, Patch, Skin, SkinContact, SkinDetector, SkinMotion};
 pub use surface::Surface;
+pub use trail::Trail;
 pub use trouble::Trouble;
 
 /// A rigid placement that maps local coordinates to the parent's.

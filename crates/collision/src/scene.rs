@@ -34,6 +34,8 @@ pub enum Mobility {
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) contact_cap: usize,
+    /// g h², in metres: how hard a weight presses, in the terms of a step's motion.
+    pub(crate) fall: f64,
     pub(crate) shapes: Vec<Shape>,
     /// Each shape as a mesh, made when it first meets one.
     meshes: Vec<OnceLock<Option<TriangleMesh>>>,
@@ -50,10 +52,12 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// An empty scene, in which one search of a concave pair keeps at most `contact_cap` contacts.
-    pub fn new(contact_cap: usize) -> Self {
+    /// An empty scene, in which one search of a concave pair keeps at most `contact_cap` contacts. `fall` is gravity
+    /// times the square of a step.
+    pub fn new(contact_cap: usize, fall: f64) -> Self {
         Self {
             contact_cap,
+            fall,
             shapes: Vec::new(),
             meshes: Vec::new(),
             sheets: Vec::new(),

@@ -123,6 +123,7 @@ impl Shard {
                             doubt,
                             remembered,
                             stray_scale,
+                            fall: scene.fall * stray_scale,
                             solved,
                             cap: scene.contact_cap,
                         };

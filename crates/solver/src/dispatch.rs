@@ -4,7 +4,7 @@ use crate::progress::Progress;
 use crate::residual::Evaluation;
 use crate::route::{self, Route};
 use crate::{CONTACTS_PER_TASK, Outcome, Problem, Report, Settings, Solution, Watch};
-use crate::{canal, direct, laboratory, maps, pgs, subadmm, sweeps};
+use crate::{canal, direct, dot, laboratory, maps, pgs, subadmm, sweeps};
 
 /// A warm start is returned untouched only below this residual (m/s). One that merely meets the
 /// tolerance would repeat its error at every step, and so creep; an iteration makes it average out.
@@ -109,17 +109,28 @@ impl Solver {
         self.repair.widen(problem, clearance)
     }
 
-    /// About the least velocity that must be added to `velocities` for each rigid contact to end `pushes` (m/s) above its
-    /// normal bias, if there were no friction; and the most that it opens any of those. `problem` is left as it was.
+    /// About the least velocity that must be added to a `solution` for each contact to end `pushes` (m/s) above its normal
+    /// bias; and the most that it opens any of those. It is empty if none is needed. `problem` is left as it was.
     #[doc(hidden)]
-    pub fn separation(&mut self, problem: &mut Problem, velocities: &[f64], pushes: &[f64]) -> (&[f64], f64) {
-        self.repair.separation(problem, velocities, pushes)
+    pub fn separation(&mut self, problem: &mut Problem, solution: &Solution, pushes: &[f64]) -> (&[f64], f64) {
+        self.repair.separation(problem, solution, pushes)
     }
 
     /// Whether `problem` goes to Newton's method, which ends at the answer, and not to one that only comes near.
     #[doc(hidden)]
     pub fn is_exact(problem: &Problem, settings: &Settings, solution: &Solution) -> bool {
         matches!(Route::of(problem, settings, solution).0, Route::Direct | Route::Canal)
+    }
+
+    /// ½ vᵀA v without any constraint, and at `velocities`.
+    #[doc(hidden)]
+    pub fn kinetic_energies(&mut self, problem: &Problem, velocities: &[f64]) -> [f64; 2] {
+        let momentum = &mut self.evaluation.velocities;
+        momentum.resize(problem.dofs(), 0.0);
+        [&problem.free, velocities].map(|velocities| {
+            problem.multiply_mass(velocities, momentum);
+            0.5 * dot(velocities, momentum)
+        })
     }
 
     /// J v.

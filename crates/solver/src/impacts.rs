@@ -14,6 +14,8 @@ const BOUNCE_SPEED: f64 = 0.1;
 /// The rounds that any problem gets, and those for each contact that can bounce.
 const ROUNDS: usize = 64;
 const ROUNDS_PER_CONTACT: usize = 4;
+/// Impacts within this share of a step are one round.
+const AT_ONCE: f64 = 0.05;
 /// A contact is left out by a gap that allows this many times the fastest approach.
 const LEFT_OUT: f64 = 1e3;
 
@@ -157,7 +159,7 @@ impl Impacts {
         self.solution.velocities.clone_from(&self.half);
     }
 
-    /// Those that approach now, and would close within the step.
+    /// Of those that approach now and would close within the step, the ones that would close first.
     fn find_hits(&mut self, bouncers: &[Bouncer]) -> bool {
         self.hits.clear();
         for bouncer in bouncers {
@@ -167,6 +169,9 @@ impl Impacts {
                 self.hits.push((*bouncer, approach));
             }
         }
+        let time = |(bouncer, approach): &(Bouncer, f64)| bouncer.room.max(0.0) / approach;
+        let first = self.hits.iter().map(time).fold(f64::INFINITY, f64::min);
+        self.hits.retain(|hit| time(hit) <= first + AT_ONCE);
         !self.hits.is_empty()
     }
 

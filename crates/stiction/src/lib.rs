@@ -34,6 +34,7 @@ mod contacts;
 mod control;
 mod error;
 mod flexible;
+mod forest;
 mod identity;
 mod inverse_kinematics;
 mod joint_space;

@@ -78,6 +78,8 @@ pub(crate) struct Mechanism {
     pub connections: Vec<usize>,
     /// Every connection that holds it, and by which side.
     pub anchors: Vec<(usize, usize)>,
+    /// Whether it is a free body between closures, in a chain that they leave free to bend.
+    pub is_link_of_rope: bool,
     /// A robot's share of the state's leads.
     pub leads: Range<usize>,
     /// Itself, or a robot's root link.
@@ -373,7 +375,7 @@ impl Model {
             sensors: Vec::new(),
             pair_laws: PairLaws::default(),
             colliders: Vec::new(),
-            scene: Scene::new(contact_cap),
+            scene: Scene::new(contact_cap, gravity.norm() * step * step),
             visuals: Vec::new(),
             body_names: HashMap::new(),
             warnings: Vec::new(),
@@ -401,6 +403,7 @@ impl Model {
             name: name.into(),
             connections: Vec::new(),
             anchors: Vec::new(),
+            is_link_of_rope: false,
             leads,
             body: BodyId(self.bodies.len()),
             yields: !dofs.is_empty(),

@@ -78,7 +78,13 @@ fn a_kept_problem_has_the_residual_and_the_velocities_of_its_step() {
         simulation.inspect(everything());
         for _ in 0..300 {
             let (report, step) = (simulation.step().unwrap(), simulation.problem().unwrap());
-            assert_near!(step.problem.residual(&step.solution.impulses), report.residual, 1e-10);
+            // Of a divided step, the problem is the last sub-step's and the residual the worst one's.
+            let residual = step.problem.residual(&step.solution.impulses);
+            assert_near!(
+                if report.substeps > 1 { residual.max(report.residual) } else { residual },
+                report.residual,
+                1e-10
+            );
             assert!(report.iterations == 0 || simulation.iteration_residuals().len() >= 2, "{name}");
 
             let rates = step.solution.velocities.iter().chain(&step.start.velocities);
@@ -89,9 +95,9 @@ fn a_kept_problem_has_the_residual_and_the_velocities_of_its_step() {
             step.problem.jacobian().transposed().multiply(&step.solution.impulses, &mut pushes);
             for (index, free) in step.problem.momentum().into_iter().enumerate() {
                 assert_near!(momentum[index], free + pushes[index], 1e-9);
-                // After the solve a free body's spin is turned with it, and a robot's velocities are projected by about (h ω)².
-                let tolerance =
-                    1e-4 + if name == "laikago-drop" { 4.0 * (STEP * fastest).powi(2) * fastest } else { 0.0 };
+                // After the solve a free body's spin is turned with it. A floating base gets the momentum of the end pose,
+                // which is half a step of its limbs' centripetal acceleration away; they are under a metre long.
+                let tolerance = 1e-4 + if name == "laikago-drop" { 0.5 * STEP * fastest.powi(2) } else { 0.0 };
                 assert_near!(
                     step.solution.velocities[index],
                     simulation.state().velocities()[step.dofs[index]],

@@ -114,9 +114,15 @@ fn a_spring_has_its_period_its_sag_and_its_decay() {
     };
     let (sag, mut run) = (2.0 * GRAVITY / 200.0, spring(""));
     assert_near!(run.period(5.0, |run| run.position("box").z + sag), TAU / 10.0, 1e-3);
-    assert_near!(run.simulation.kinetic_energy() + run.simulation.potential_energy(), 0.0, 1e-4);
-    // Critical damping: z = −sag (1 − (1 + ω t) exp(−ω t)).
-    assert_near!(spring("damping = 40").advance(0.2).position("box").z, -sag * (1.0 - 3.0 * (-2.0_f64).exp()), 1e-4);
+    // A velocity belongs to the middle of its step, and so must the potential energy that it is added to.
+    let potential = 0.5 * (run.simulation.potential_energy() + run.advance(STEP).simulation.potential_energy());
+    assert_near!(run.simulation.kinetic_energy() + potential, 0.0, 0.5 * (10.0 * STEP).powi(2) * 100.0 * sag * sag);
+    // Critical damping: z = −sag (1 − (1 + ω t) exp(−ω t)). A damper is of first order: it acts half a step early.
+    assert_near!(
+        spring("damping = 40").advance(0.2).position("box").z,
+        -sag * (1.0 - 3.0 * (-2.0_f64).exp()),
+        0.5 * STEP * 10.0 * sag * (-1.0_f64).exp()
+    );
     assert_near!(spring("damping = 40\nlength = 0").advance(3.0).position("box").z, 1.0 - sag, 1e-6);
 }
 
@@ -126,7 +132,7 @@ fn an_armature_adds_inertia_but_no_weight_and_a_joint_spring_pulls_to_its_rest()
     let with = |dynamics: &str| {
         Run::with_urdf(&format!("theta = 0.5\n[[robot]]\nname = 'r'\nURDF\ndynamics = {{ {dynamics} }}"), &slider)
     };
-    assert_near!(with("armature = 3").advance(1.0).joint("r.slider").1, -GRAVITY / 4.0, 1e-9);
+    assert_near!(with("armature = 3").advance(1.0).joint("r.slider").1, -GRAVITY / 4.0 * (1.0 - 0.5 * STEP), 1e-9);
     let level = 0.2 - GRAVITY / 400.0;
     assert_near!(
         with("armature = 3, stiffness = 400, rest = 0.2").period(5.0, |run| run.joint("r.slider").0 - level),

@@ -24,7 +24,7 @@ fn random_scenes_in_motion_obey_the_laws_of_physics() {
     assert_lawful(&(0..120).collect::<Vec<_>>(), Scene::in_motion);
 }
 
-/// Chaos parts the two in the end, so they are compared just after the first impact.
+/// Chaos parts the two in the end, so they are compared three steps or sub-steps after the first impact.
 #[test]
 fn a_scene_moves_the_same_after_it_is_turned_and_carried_away() {
     let mut differences = Vec::new();
@@ -37,8 +37,8 @@ fn a_scene_moves_the_same_after_it_is_turned_and_carried_away() {
             [scene.builder.clone(), scene.moved(&motion)].map(|builder| Simulation::new(builder.build().unwrap()));
         let mut impacts = 0;
         while impacts < 3 && twins[0].state().steps() < 60 {
-            twins.iter_mut().for_each(|twin| _ = twin.step().unwrap());
-            impacts += usize::from(twins[0].contacts().any(|contact| contact.force.norm() > 0.0));
+            let [report, _] = twins.each_mut().map(|twin| twin.step().unwrap());
+            impacts += report.substeps * usize::from(twins[0].contacts().any(|contact| contact.force.norm() > 0.0));
         }
         let model = twins[0].model();
         let difference = model.bodies().filter(|&body| model.body_moves(body)).fold(0.0, |most: f64, body| {

@@ -10,8 +10,8 @@
 //!
 //! The last step's values are the guess, and a solve is repeated while they turn out wrong.
 //!
-//! A faceted shape may roll over several corners in a step. It then leans on the deepest at the start and meets the
-//! deepest at the end: the lever of a corner that arrives would brake it.
+//! A faceted shape may roll over several corners in a step. The lever of the corner that leaves would drive it, and that
+//! of the corner that arrives would brake it. So it leans between them, each by its share of the step.
 
 use super::convex::tolerance;
 use super::{LEVEL, Pair, Pools, Search};
@@ -30,7 +30,8 @@ const MAX_ROUNDS: u8 = 6;
 /// The least cosine between a contact's normals at the start and the end; and the same for one that is new.
 const SAME_SIDE: f64 = 0.8;
 const SAME_FACE: f64 = 0.99;
-/// Facets are so shallow that their bends must be right to this share.
+/// Facets are so shallow that their bends must be right to this length (m), and this share of the slip and the bend.
+const FACET_FLOOR: f64 = 0.5 * LEVEL;
 const FACET_SHARE: f64 = 0.02;
 /// The share of a stride that a path may cut before the pair is treated as an impact.
 const TRUSTED_DEPTH: f64 = 0.25;
@@ -77,10 +78,10 @@ impl<'a> Curve<'a> {
         }
     }
 
-    /// Corners within this distance (m) of a contact count as that contact: twice as far as it rolls.
+    /// Corners within this distance (m) of a contact count as that contact.
     fn span(&self, arms: &[Vector; 2], normal: &Vector) -> f64 {
         if self.has_facets {
-            rolling_span(&self.relative.turn, arms, normal, self.relative.mover, self.small)
+            self.search.rolling_span(&self.relative.turn, arms, normal, self.relative.mover)
         } else {
             0.0
         }
@@ -117,11 +118,12 @@ impl<'a> Curve<'a> {
             .map(|point| (self.distance_from(&point.arms, &point.normal, SAME_FACE)(end), point));
         let (distance, nearest) = distances.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let span = self.span(&nearest.arms, &nearest.normal);
-        (distance < self.wander * self.wander).then(|| deepest_beside(nearest, start, self.small, span))
+        (distance < self.wander * self.wander)
+            .then(|| deepest_beside(nearest, start, self.small, span, |point| point.gap))
     }
 
-    /// Sets a contact's gap and stray so that it ends at `end`. Returns how far its sides slip.
-    fn aim(&self, contact: &mut Contact, end: &Point) -> f64 {
+    /// Sets a contact's gap and stray so that it ends at `end`.
+    fn aim(&self, contact: &mut Contact, end: &Point) {
         let (mover, normal) = (self.relative.mover, contact.normal);
         let straight = self.search.sliding(&contact.arms);
         // The end's arm reaches the middle of a small gap, as the start's does.
@@ -129,26 +131,26 @@ impl<'a> Curve<'a> {
         let end_arm = self.relative.frame.inverse_transform_vector(&(end.arms[mover] + middle * [-1.0, 1.0][mover]));
         let slip = self.relative.slip(&((contact.arms[mover] + end_arm) * 0.5));
         let bend = end.gap - contact.separation - normal.dot(&straight);
+        contact.gap += bend - normal.dot(&contact.stray);
         contact.stray = (slip - straight) + normal * (bend - normal.dot(&(slip - straight)));
-        contact.gap = contact.separation - contact.separation.clamp(-LEVEL, LEVEL) + bend;
-        slip.cross(&normal).norm()
     }
 }
 
-fn rolling_span(turn: &Vector, arms: &[Vector; 2], normal: &Vector, mover: usize, small: usize) -> f64 {
-    let arm = arms[mover].norm();
-    (2.0 * turn.cross(normal).norm() * arm).min(0.5 * arm.min(arms[small].norm()))
-}
-
 /// Goes downhill from `point`, in strides of up to `span`.
-fn deepest_beside<'p>(mut point: &'p Point, points: &'p [Point], side: usize, span: f64) -> &'p Point {
+fn deepest_beside<'p>(
+    mut point: &'p Point,
+    points: &'p [Point],
+    side: usize,
+    span: f64,
+    gap: impl Fn(&Point) -> f64,
+) -> &'p Point {
     loop {
         let is_beside = |other: &&Point| {
-            other.gap < point.gap - 0.01 * LEVEL
-                && (other.arms[side] - point.arms[side]).norm_squared() < span * span
+            (other.arms[side] - point.arms[side]).norm_squared() < span * span
+                && gap(other) < gap(point) - 0.01 * LEVEL
                 && other.normal.dot(&point.normal) > SAME_SIDE
         };
-        match points.iter().filter(is_beside).min_by(|a, b| a.gap.total_cmp(&b.gap)) {
+        match points.iter().filter(is_beside).min_by(|a, b| gap(a).total_cmp(&gap(b))) {
             Some(deeper) => point = deeper,
             None => return point,
         }
@@ -156,8 +158,27 @@ fn deepest_beside<'p>(mut point: &'p Point, points: &'p [Point], side: usize, sp
 }
 
 impl Search<'_> {
+    /// A rim meets a field at fixed angles, which are corners too.
     fn has_facets(&self) -> bool {
-        self.shapes.iter().any(|shape| matches!(shape, Shape::Hull(_) | Shape::Mesh(_)))
+        let has_rims = || {
+            !self.is_convex()
+                && !self.shapes.iter().any(|shape| matches!(shape, Shape::Sphere { .. } | Shape::Capsule { .. }))
+        };
+        self.shapes.iter().any(|shape| matches!(shape, Shape::Hull(_) | Shape::Mesh(_))) || has_rims()
+    }
+
+    /// How far (m) from a contact a corner lends it its depth. One that arrives within the step would bear the whole step's
+    /// weight on its own lever, and so brake. That goes for all that are rolled over, and for the next one too, unless
+    /// its impact outweighs the weight, or the shape is too slow to get over it and has to come to rest there.
+    fn rolling_span(&self, turn: &Vector, arms: &[Vector; 2], normal: &Vector, mover: usize) -> f64 {
+        let arm = arms[mover].norm();
+        let rolled = turn.cross(normal).norm() * arm;
+        let gentle = if self.fall * rolled > 0.0 {
+            (arm * self.fall / rolled).min(rolled * (6.0 * arm / self.fall).sqrt())
+        } else {
+            0.0
+        };
+        gentle.max(2.0 * rolled).min(0.5 * arm.min(arms[self.smaller()].norm()))
     }
 
     /// Whether this motion curves enough for the pair to be followed.
@@ -188,7 +209,28 @@ impl Search<'_> {
         loaded.peek().is_some() && loaded.all(rolls)
     }
 
-    /// Before the first solve: moves each contact of a faceted pair that rolls to the deepest corner beside it.
+    /// Where a faceted shape touches on average during the step, if its corners are so close that one follows another.
+    /// There the gap changes at its true rate, so the force does no work.
+    fn mean_arms(&self, deepest: &Point, start: &[Point], turn: &Vector, mover: usize, span: f64) -> [Vector; 2] {
+        let swept = turn.cross(&deepest.arms[mover]) * [1.0, -1.0][mover];
+        let swept = swept - deepest.normal * deepest.normal.dot(&swept);
+        // As far as its successor may be.
+        let span = span + swept.norm();
+        let is_next = |other: &Point| {
+            let offset = other.arms[mover] - deepest.arms[mover];
+            offset.norm_squared() < span * span && offset.dot(&swept).abs() > 0.5 * offset.norm() * swept.norm()
+        };
+        if !start.iter().any(is_next) {
+            return deepest.arms;
+        }
+        let ending = |point: &Point| point.gap + point.normal.dot(&self.sliding(&point.arms));
+        let arriving = deepest_beside(deepest, start, mover, span, ending);
+        let (after, before) = (ending(deepest) - ending(arriving), (arriving.gap - deepest.gap).max(0.0));
+        let share = if after > 0.0 { after / (after + before) } else { 0.0 };
+        [0, 1].map(|side| deepest.arms[side].lerp(&arriving.arms[side], share) + swept * 0.5)
+    }
+
+    /// Before the first solve: moves each contact of a faceted pair that rolls to the deepest corners beside it.
     pub(super) fn lean(&self, pair: &Pair, start: &[Point], contacts: &mut Vec<Contact>, first: usize) {
         if !self.has_facets() || !self.remembered.iter().any(Contact::is_loaded) {
             return;
@@ -199,9 +241,12 @@ impl Search<'_> {
         for index in first..contacts.len() {
             let mut contact = contacts[index];
             if let Some(own) = start.iter().find(|point| contact.is_at_start && point.key == contact.key) {
-                let deepest =
-                    deepest_beside(own, start, small, rolling_span(&turn, &own.arms, &own.normal, mover, small));
-                contact = Contact { impulse: contact.impulse, ..self.contact(pair.id, deepest, 0.0, overlap) };
+                let span = self.rolling_span(&turn, &own.arms, &own.normal, mover);
+                let mut deepest = *deepest_beside(own, start, small, span, |point| point.gap);
+                if let Shape::Hull(_) | Shape::Mesh(_) = self.shapes[mover] {
+                    deepest.arms = self.mean_arms(&deepest, start, &turn, mover, span);
+                }
+                contact = Contact { impulse: contact.impulse, ..self.contact(pair.id, &deepest, 0.0, overlap) };
             }
             let is_twin = |other: &&mut Contact| other.key == contact.key && other.arms == contact.arms;
             match contacts[first..kept].iter_mut().find(is_twin) {
@@ -231,7 +276,9 @@ impl Search<'_> {
         let expected = self.expected_depth(&contacts[first..], overlap);
         pair.depth = (-least_gap(end)).max(0.0);
         pair.turn = self.path_turn(&contacts[first..], end, travel);
-        if !self.is_convex() || self.may_turn_through() {
+        if self.is_tangled(overlap) {
+            return false;
+        } else if !self.is_convex() || self.may_turn_through() {
             let trusted = overlap.max(expected) + TRUSTED_DEPTH * self.stride();
             if self.cuts_deeper(trusted, travel, start_gap, end, narrow, passing_points) {
                 return false;
@@ -239,21 +286,24 @@ impl Search<'_> {
         }
 
         let leeway = self.movements[0].leeway.max(self.movements[1].leeway);
-        let usual = (self.fineness() * tolerance(travel)).max(leeway);
+        let mut tolerance = self.fineness() * tolerance(travel);
+        if curve.has_facets {
+            let loaded = contacts[first..].iter().filter(|contact| contact.is_loaded());
+            let motion =
+                loaded.map(|contact| self.sliding(&contact.arms).norm() + contact.stray.norm()).reduce(f64::max);
+            tolerance = motion.map_or(tolerance, |motion| tolerance.min(FACET_FLOOR + FACET_SHARE * motion));
+        }
+        tolerance = tolerance.max(leeway);
         let (mut is_off, mut unmet) = (false, 0.0);
         few_points.clear();
         few_points.extend(end.iter().filter(|point| point.gap < MARGIN));
         for contact in contacts[first..].iter_mut().filter(|contact| contact.is_at_start) {
             let Some(successor) = curve.successor(contact, end) else {
-                contact.stray = Vector::zeros();
+                contact.gap -= contact.normal.dot(&std::mem::take(&mut contact.stray));
                 continue;
             };
             let (guess, shortfall) = (*contact, (self.predicted(contact) + contact.overlap).min(0.0));
-            let slip = curve.aim(contact, successor);
-            let tolerance = match curve.has_facets && contact.is_loaded() {
-                true => (LEVEL + FACET_SHARE * (contact.stray.norm() + slip)).min(usual).max(leeway),
-                false => usual,
-            };
+            curve.aim(contact, successor);
             let error = contact.stray - guess.stray;
             if contact.is_loaded() && error.norm_squared() > tolerance * tolerance {
                 (is_off, unmet) = (true, unmet + error.dot(&contact.impulse).abs());
@@ -271,7 +321,7 @@ impl Search<'_> {
         }
 
         // What is left of the end's points has no contact yet.
-        if least_gap(few_points) < -expected - usual {
+        if least_gap(few_points) < -expected - tolerance {
             reducer.reduce(few_points, 0, self.reduction(), |point| (point.arms[0], point.normal, point.gap));
             let known = contacts.len();
             for point in few_points.iter() {
@@ -282,7 +332,7 @@ impl Search<'_> {
                     contacts.push(contact);
                 }
             }
-            let mends = |contact: &Contact| self.predicted(contact) + contact.overlap < -0.5 * usual;
+            let mends = |contact: &Contact| self.predicted(contact) + contact.overlap < -0.5 * tolerance;
             if !contacts[known..].iter().any(mends) {
                 contacts.truncate(known);
                 return is_off;
@@ -293,12 +343,15 @@ impl Search<'_> {
         is_off
     }
 
-    /// The most that a loaded contact's normal turns (rad). A corner turns it at once, so it counts for no more than
-    /// a path round the smaller shape would.
+    /// The most that a loaded contact's normal turns (rad), as far as that comes of the motion. A corner turns it at
+    /// once, so it counts for no more than a path round the smaller shape would.
     fn path_turn(&self, contacts: &[Contact], end: &[Point], travel: f64) -> f64 {
         let turn = |contact: &Contact| {
-            let changes = end.iter().map(|point| (point.normal - contact.normal).norm_squared());
-            changes.reduce(f64::min).map_or(0.0, f64::sqrt)
+            let own = end.iter().filter(|point| point.gap < MARGIN || point.key == contact.key);
+            let nearest = own.min_by(|a, b| b.normal.dot(&contact.normal).total_cmp(&a.normal.dot(&contact.normal)));
+            // Only a wall that curves towards the path can brake it.
+            let change = nearest.map_or(Vector::zeros(), |point| point.normal - contact.normal);
+            if change.dot(&self.relative_shift()) < 0.0 { change.norm() } else { 0.0 }
         };
         match self.is_convex() {
             true => 0.0,

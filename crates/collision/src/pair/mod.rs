@@ -28,6 +28,28 @@ const CARRIED_TURN: f64 = 1e-5;
 /// A smaller stray (m) is rounding.
 const ROUNDING: f64 = 1e-12;
 
+/// A gap as the solver is to see it.
+#[inline(always)]
+fn leveled(separation: f64) -> f64 {
+    separation - separation.clamp(-LEVEL, LEVEL)
+}
+
+/// Gives the contacts within [`LEVEL`] of a pair's deepest its gap. A pad that has drifted to the edge of that band would
+/// otherwise have some corners in it and some outside.
+#[inline(always)]
+fn level(contacts: &mut [Contact]) {
+    let [first, others @ ..] = &*contacts else { return };
+    let deepest =
+        others.iter().fold(first, |deepest, own| if own.separation < deepest.separation { own } else { deepest });
+    let (least, overlap) = (deepest.separation, deepest.overlap);
+    if !(-LEVEL..=0.0).contains(&least) && !others.is_empty() && deepest.is_at_start {
+        for contact in contacts.iter_mut().filter(|own| own.separation < least + LEVEL && own.is_at_start) {
+            contact.gap += leveled(least) - leveled(contact.separation);
+            contact.overlap = overlap;
+        }
+    }
+}
+
 /// A manifold in a pool of points. If it is empty, the shapes are further apart than `reach`.
 #[derive(Clone, Default)]
 pub(crate) struct Manifold {
@@ -156,6 +178,8 @@ pub(crate) struct Search<'a> {
     pub solved: bool,
     /// What the remembered strays are scaled by: the square of this step's share of a whole one.
     pub stray_scale: f64,
+    /// g s², in metres.
+    pub fall: f64,
     /// The most contacts that one search of a concave pair may add.
     pub cap: usize,
 }
@@ -216,6 +240,7 @@ impl Search<'_> {
         let is_off = self.solved && matches!(pair.path, Path::Followed(_)) && {
             let is_off = self.follow(pair, pools, contacts, first);
             if pair.path != Path::Left {
+                self.tell_overlap(&mut contacts[first..]);
                 return is_off;
             }
             is_off
@@ -231,6 +256,9 @@ impl Search<'_> {
         if !self.solved && pair.is_followed() {
             self.lean(pair, &pools.start_points[pair.start.points.clone()], contacts, first);
         }
+        if !self.solved {
+            level(&mut contacts[first..]);
+        }
         if !self.solved && self.strayed() {
             // Features are swept along their true paths, so their gaps have their bends.
             inherit_strays(
@@ -240,7 +268,26 @@ impl Search<'_> {
                 by_features.is_none() || pair.by_fields,
             );
         }
+        self.tell_overlap(&mut contacts[first..]);
         changed || is_off
+    }
+
+    /// A concave pair's manifold can jump from pose to pose. Depth that its motion cannot account for was there already,
+    /// so it is overlap to be undone gently, and no curve that a velocity must meet.
+    #[inline]
+    fn tell_overlap(&self, contacts: &mut [Contact]) {
+        if self.is_convex() || contacts.iter().all(|contact| contact.gap + contact.overlap > -10.0 * LEVEL) {
+            return;
+        }
+        let is_tangled = contacts.iter().any(|contact| self.is_tangled(contact.overlap));
+        let curve = if is_tangled { 0.0 } else { self.relative_travel() };
+        contacts.iter_mut().for_each(|contact| contact.overlap = contact.overlap.max(-contact.gap - curve));
+    }
+
+    /// Whether a concave pair starts so deep that its manifold tells nothing of its curve.
+    #[inline]
+    fn is_tangled(&self, overlap: f64) -> bool {
+        overlap > 0.02 * MARGIN && !self.is_convex() && overlap > 2.0 * MARGIN * self.fineness()
     }
 
     /// Whether the curve of a corner's path could take one convex shape halfway through the other, where their
@@ -325,16 +372,14 @@ impl Search<'_> {
             }
             gap -= time * self.opening(&arms, &normal);
         }
-        let separation = gap;
-        gap -= gap.clamp(-LEVEL, LEVEL);
         let overlap = (-point.gap - LEVEL).max(0.0).min(overlap);
         Contact {
             pair,
             key: point.key,
             arms,
             normal,
-            gap,
-            separation,
+            gap: leveled(gap),
+            separation: gap,
             room: 0.0,
             overlap,
             impulse: Vector::zeros(),

@@ -1,7 +1,7 @@
 //! Pairs that hardly move. Their contacts are carried from step to step, and each gap follows the solved
 //! motion, which is exact to the square of that motion. They are solved like any others: nothing sleeps.
 
-use super::{LEVEL, Pair};
+use super::{LEVEL, Pair, level, leveled};
 use crate::{Contact, Movement, Vector};
 
 /// A pair is measured again once its surfaces may have moved this far (m) against each other.
@@ -27,14 +27,16 @@ impl Pair {
     pub fn rest(&mut self, remembered: &[Contact], travel: f64, contacts: &mut Vec<Contact>) -> bool {
         self.is_resting = remembered.first().is_some_and(|contact| contact.room > travel);
         if self.is_resting {
+            let first = contacts.len();
             contacts.extend(remembered.iter().map(|old| Contact {
-                gap: old.separation - old.separation.clamp(-LEVEL, LEVEL),
+                gap: leveled(old.separation),
                 overlap: (-old.separation - LEVEL).max(0.0),
                 stray: Vector::zeros(),
                 is_at_start: true,
                 measured_at_end: false,
                 ..*old
             }));
+            level(&mut contacts[first..]);
         }
         self.is_resting
     }

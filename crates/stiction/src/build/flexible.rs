@@ -228,7 +228,8 @@ impl Flexible {
         let own = &mut model.mechanisms[mechanism];
         (own.dofs, own.yields, own.flexible) = (dofs.clone(), true, Some(model.flexibles.len()));
         model.scene.add_skin(Skin::new(&self.mesh.nodes, self.mesh.triangles().collect(), size, self.self_collision));
-        let surface = Collider { centre: Vector::zeros(),
+        let surface = Collider {
+            centre: Vector::zeros(),
             body,
             mount,
             moves: true,

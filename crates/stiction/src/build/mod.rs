@@ -15,6 +15,7 @@ mod pairs;
 mod parts;
 mod per_joint;
 mod robot;
+mod ropes;
 mod self_collision;
 mod sensor;
 mod shapes;
@@ -183,6 +184,7 @@ impl Builder {
         for connection in &self.connections {
             connection.add_to(&mut model, &mut names).map_err(|error| error.within(connection.label()))?;
         }
+        ropes::mark_links(&mut model);
         names.clear();
         for sensor in &self.sensors {
             sensor

@@ -99,10 +99,6 @@ impl Collisions {
         self.rigid.troubles()
     }
 
-    pub fn swept(&self, collider: usize) -> &Bounds {
-        self.rigid.swept(collider)
-    }
-
     pub fn swept_skin(&self, skin: usize) -> &Bounds {
         self.skins.swept(skin)
     }

@@ -26,9 +26,12 @@ use stiction_dynamics::{self as dynamics, Inertia, Kinematics, SpatialInertia, W
 const DRIVEN_TURN: f64 = 0.06;
 const SUPPORTED_TURN: f64 = 0.005;
 const FREE_TURN: f64 = 1e-4;
-/// A rotor is solved again until the correction is this share of the sub-step's change of velocity, or the second share
-/// of the velocity, in the norm of A.
-const ROTOR_SHARES: [f64; 2] = [1e-2, 1e-7];
+/// A rotor is solved again until the correction is this share of the sub-step's change of velocity, in the norm of A:
+/// the first share if contacts support it, and else the second. The third, of the velocity itself, is rounding.
+const ROTOR_SHARES: [f64; 3] = [1e-2, 1e-3, 1e-8];
+/// Its forces are first iterated with A alone, at most this often, until they change by this share of the first change.
+const ROTOR_ITERATIONS: usize = 16;
+const ROTOR_PRECISION: f64 = 1e-5;
 
 /// What a robot's solved motion shows.
 #[derive(Clone, Copy, Default)]
@@ -39,6 +42,8 @@ pub(super) struct Measured {
     pub bend: f64,
     /// Whether it has a rotor that turns enough to be solved again for.
     pub has_fast_rotor: bool,
+    /// How far (rad) a rotor makes it nod in the sub-step.
+    pub nutation: f64,
     /// Whether a rotor's forces had not settled after its last pass.
     pub is_unsettled: bool,
     /// For the [`Pace`](crate::pace::Pace). `None` if nothing was corrected.
@@ -62,6 +67,10 @@ pub(super) struct Coriolis {
     defect: Vec<f64>,
     rates: Vec<f64>,
     product: Vec<f64>,
+    changes: Vec<f64>,
+    /// The velocity at which its forces were last taken, and those.
+    middle: Vec<f64>,
+    forces: Vec<f64>,
     twists: [Vec<Motion>; 2],
     workspace: Workspace,
 }
@@ -81,8 +90,10 @@ impl Totals {
         Force::new(momentum.linear, momentum.angular - self.locked.center().cross(&momentum.linear))
     }
 
-    fn about_origin(&self, momentum: &Force) -> Force {
-        Force::new(momentum.linear, momentum.angular + self.locked.center().cross(&momentum.linear))
+    /// The twist of the tree as a rigid body that has this momentum about its centre of mass.
+    fn rigid_motion(&self, momentum: &Force) -> Motion {
+        let spin = self.locked.about_center().try_inverse().unwrap_or_default() * momentum.angular;
+        Motion::new(momentum.linear / self.locked.mass() - spin.cross(&self.locked.center()), spin)
     }
 }
 
@@ -99,6 +110,13 @@ fn dot(first: &[f64], second: &[f64]) -> f64 {
     first.iter().zip(second).map(|(a, b)| a * b).sum()
 }
 
+/// The kick is s⁻/2 at v and s/2 at u. As far as the two are equal, their mean velocity stands for both. Returns u's share
+/// in that velocity, and the time for which its forces act; those at v act for the rest.
+fn timing(Motions { model, state, interval, .. }: Motions<'_>, free: &FreeMotion, index: usize) -> [f64; 2] {
+    let (last, length) = (interval.last_length(model, &state.paces[index]), interval.length);
+    if last > length { [0.5, length] } else { [length / (last + length), free.kicks[index]] }
+}
+
 impl Coriolis {
     pub fn new(model: &Model) -> Self {
         let zeros = vec![0.0; model.initial.leads.len()];
@@ -110,6 +128,9 @@ impl Coriolis {
             defect: Vec::new(),
             rates: Vec::new(),
             product: Vec::new(),
+            changes: Vec::new(),
+            middle: Vec::new(),
+            forces: Vec::new(),
             twists: Default::default(),
             workspace: Workspace::default(),
         }
@@ -135,9 +156,13 @@ impl Coriolis {
             }
             self.measure(motions, free, solve, index);
             self.measured[index].has_fast_rotor = true;
-            if self.has_settled(mechanism, free, solve, index) {
+            let has_settled = self.has_settled(mechanism, free, solve, index);
+            let nutation = self.iterate(motions, free, solve, index);
+            if has_settled {
                 continue;
-            } else if !solve.rework.refine(index) {
+            }
+            self.measured[index].nutation = nutation;
+            if !solve.rework.refine(index) {
                 self.measured[index].is_unsettled = true;
                 continue;
             }
@@ -157,8 +182,47 @@ impl Coriolis {
             problem.multiply_block(handle, &self.rates, &mut self.product);
             dot(&self.rates, &self.product).sqrt()
         };
-        let allowed = ROTOR_SHARES[0] * norm(1.0) + ROTOR_SHARES[1] * norm(0.0);
+        let allowed =
+            ROTOR_SHARES[usize::from(!solve.findings[index].is_supported)] * norm(1.0) + ROTOR_SHARES[2] * norm(0.0);
         dot(&self.defect, &self.corrections[mechanism.leads.clone()]) <= allowed * allowed
+    }
+
+    /// The correction changes the velocity, and so the forces again. A rotor that was left with any of that would nod ever
+    /// more, or ever less. Returns the angle of the nod, which is twice the ratio of one change to the last.
+    fn iterate(&mut self, motions: Motions<'_>, free: &FreeMotion, solve: &Solve, index: usize) -> f64 {
+        let (mechanism, (problem, handle)) = (&motions.model.mechanisms[index], solve.block(index));
+        let Self { corrections, defect, rates, product, middle, forces, changes, workspace, .. } = self;
+        let (corrections, [weight, time]) = (&mut corrections[mechanism.leads.clone()], timing(motions, free, index));
+        let first = dot(defect, corrections);
+        let (mut size, mut ratio) = (first, 0.0);
+        corrections.clone_into(changes);
+        for iteration in 1..=ROTOR_ITERATIONS {
+            if size <= ROTOR_PRECISION.powi(2) * first {
+                break;
+            }
+            middle.iter_mut().zip(&*changes).for_each(|(rate, change)| *rate -= weight * change);
+            dynamics::bias_forces(
+                &mechanism.tree,
+                &motions.frames.now[index],
+                middle,
+                &Vector::zeros(),
+                workspace,
+                product,
+            );
+            rates.clear();
+            rates.extend(product.iter().zip(&*forces).map(|(new, old)| time * (new - old)));
+            std::mem::swap(forces, product);
+            changes.copy_from_slice(rates);
+            problem.solve_block(handle, changes);
+            let last = std::mem::replace(&mut size, dot(rates, changes));
+            ratio = (size / first).powf(0.5 / iteration as f64);
+            if size >= last {
+                return 2.0 * ratio;
+            }
+            defect.iter_mut().zip(&*rates).for_each(|(defect, more)| *defect += more);
+            corrections.iter_mut().zip(&*changes).for_each(|(correction, more)| *correction += more);
+        }
+        2.0 * ratio
     }
 
     /// After the last pass: measures every robot that turns enough for it to matter.
@@ -238,29 +302,22 @@ impl Coriolis {
             }
         }
 
-        // The kick is s⁻/2 at v and s/2 at u. As far as the two are equal, their mean velocity stands for both.
-        let last = interval.last_length(model, pace);
-        let (mut weight, mut time) = if last > length { (0.5, length) } else { (length / (last + length), kick) };
-        match { static K: std::sync::LazyLock<Result<String, std::env::VarError>> = std::sync::LazyLock::new(|| std::env::var("CW")); K.as_deref() } {
-            Ok("m") => (weight, time) = (last / (last + length), kick),
-            Ok("t") => (weight, time) = (1.0, 0.5 * length),
-            _ => {}
-        }
-        self.rates.clear();
-        self.rates.extend(before.iter().zip(solved).map(|(v, u)| v + (u - v) * weight));
-        self.defect.resize(before.len(), 0.0);
+        let [weight, time] = timing(motions, free, index);
+        self.middle.clear();
+        self.middle.extend(before.iter().zip(solved).map(|(v, u)| v + (u - v) * weight));
+        self.forces.resize(before.len(), 0.0);
         self.product.resize(before.len(), 0.0);
         dynamics::bias_forces(
             &mechanism.tree,
             poses[0],
-            &self.rates,
+            &self.middle,
             &Vector::zeros(),
             &mut self.workspace,
-            &mut self.defect,
+            &mut self.forces,
         );
-        for (impulse, explicit) in self.defect.iter_mut().zip(&self.explicit[own()]) {
-            *impulse = time * *impulse + (kick - time) * explicit;
-        }
+        self.defect.clear();
+        let both = self.forces.iter().zip(&self.explicit[own()]);
+        self.defect.extend(both.map(|(force, explicit)| time * force + (kick - time) * explicit));
 
         solved.clone_into(&mut self.rates);
         self.rates
@@ -275,10 +332,13 @@ impl Coriolis {
             let [first, last] = [&start, &end].map(|totals| totals.about_center(&totals.momentum));
             let travel = (poses[1].origin() - poses[0].origin()) + (end.locked.center() - start.locked.center());
             let mean = Force::new(travel * (start.locked.mass() / length), (first.angular + last.angular) * 0.5);
-            self.defect[..6].copy_from_slice(&(start.about_origin(&(mean - first)) + led).to_array());
-            let missing = start.about_center(&(used - led)) - (last - first);
-            let spin = end.locked.about_center().try_inverse().unwrap_or_default() * missing.angular;
-            base_shift = Motion::new(missing.linear / end.locked.mass() - spin.cross(&end.locked.center()), spin);
+            base_shift = end.rigid_motion(&(start.about_center(&(used - led)) - (last - first)));
+            // What the base's rows differ by acts on the robot as a whole. A light base could not bear it alone.
+            let extra = mean - first + start.about_center(&(led - Force::from_slice(&self.defect)));
+            self.rates.fill(0.0);
+            self.rates[..6].copy_from_slice(&start.rigid_motion(&extra).to_array());
+            problem.multiply_block(handle, &self.rates, &mut self.product);
+            self.defect.iter_mut().zip(&self.product).for_each(|(defect, more)| *defect += more);
         }
 
         let pose_energy = 0.5 * (end.energy - start.energy);
@@ -292,6 +352,7 @@ impl Coriolis {
             gain,
             bend,
             has_fast_rotor: false,
+            nutation: self.measured[index].nutation,
             is_unsettled: false,
             pose_energy,
             base_shift,

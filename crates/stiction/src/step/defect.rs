@@ -14,7 +14,7 @@ use super::interval::Interval;
 use super::island::{Island, Pass, Worker};
 use super::islands::Extent;
 use super::trial::Trial;
-use super::turning::{self, MOST_TURN};
+use super::turning::{self, MOST_SPIN, MOST_TURN};
 use crate::{Model, Motion, State, Vector};
 use stiction_dynamics::SpatialInertia;
 
@@ -23,6 +23,15 @@ const ENERGY_SHARE: f64 = 0.03;
 const SLOW: f64 = 0.05;
 /// The bound on a robot's [bend](super::coriolis::Measured::bend).
 const MOST_BEND: f64 = 0.1;
+/// The bound (rad) on how far a contact's normal turns along a concave shape.
+const MOST_PATH_TURN: f64 = 0.2;
+/// How far (rad) closures should turn an island's motion, in the norm of its energy, and how far they may. A rope that
+/// snaps taut passes the first in any sub-step, and the error is a quarter of the angle's square.
+const LOOP_TURNS: [f64; 2] = [0.1, 0.3];
+/// The bound on a link's [wagging](turning::wagging) times s. It is unstable from 2.
+const MOST_WAG: f64 = 1.0;
+/// Tension may grow within a step, so only this many times as much fails it.
+const WAG_MARGIN: f64 = 1.5;
 /// What a failure counts as whose size says nothing of the length that would do.
 const FAILED: f64 = 1.0 + f64::EPSILON;
 
@@ -31,11 +40,15 @@ const FAILED: f64 = 1.0 + f64::EPSILON;
 pub(super) struct Verdict {
     /// About how many times shorter it should have been. Up to one, it was short enough.
     pub excess: f64,
+    /// Whether that makes its result wrong, and not only coarse.
+    pub is_wrong: bool,
     /// Whether only an instability shows that, which a shorter sub-step hides for a while.
     pub is_unstable: bool,
     /// The terms of G, in joules.
     gain: f64,
     unmet: f64,
+    /// The closures' λ·b/s, which is the kinetic energy times the square of the angle by which they turn the motion.
+    bending: f64,
 }
 
 impl Verdict {
@@ -45,11 +58,12 @@ impl Verdict {
 
     fn exceed(&mut self, ratio: f64) {
         self.excess = self.excess.max(ratio);
+        self.is_wrong |= ratio > 1.0;
     }
 }
 
 impl Island {
-    /// The contacts' W. One that was opening before the sub-step gives no energy by being held, so that part is left out.
+    /// The contacts' W. Contacts that were opening before the sub-step give no energy by being held, so that part is left out.
     pub fn contact_gain(&self, pass: &Pass<'_>, worker: &mut Worker) -> f64 {
         let (length, impulses) = (pass.interval.length, self.solution.impulses.as_chunks::<3>().0);
         let loaded = || {
@@ -66,7 +80,7 @@ impl Island {
         let most: f64 = loaded().map(|(_, contact, row, impulse)| -0.5 * impulse.dot(&curve(contact, row))).sum();
         let (first, is_lawful) = (self.handles[0].0, self.finding.report.converged() || !self.finding.is_exact);
         let least_mass = pass.frames.now[first].inertias().last().map_or(0.0, |link| link.mass());
-        if is_lawful && most <= 0.01 * ENERGY_SHARE * least_mass * SLOW * SLOW {
+        if is_lawful && most <= 0.01 * ENERGY_SHARE * least_mass * SLOW.powi(2) {
             return 0.0;
         }
         self.gather_before(pass, worker);
@@ -77,11 +91,11 @@ impl Island {
         let work = |(place, contact, row, impulse): (usize, _, &stiction_solver::Contact, Vector)| {
             let push = Vector::x() * separation.pushes.get(place).copied().unwrap_or(0.0);
             let ground = row.bias - curve(contact, row);
-            let [before, after] = [(0, push), (1, Vector::zeros())]
-                .map(|(own, more)| impulse.dot(&(Vector::from(rates[own][place]) + ground + more)));
-            0.5 * (before.min(0.0) + after)
+            [(0, push), (1, Vector::zeros())]
+                .map(|(own, more)| impulse.dot(&(Vector::from(rates[own][place]) + ground + more)))
         };
-        loaded().map(work).sum()
+        let [before, after] = loaded().map(work).fold([0.0; 2], |sums, own| [sums[0] + own[0], sums[1] + own[1]]);
+        0.5 * (before.min(0.0) + after)
     }
 }
 
@@ -96,13 +110,20 @@ impl Trial {
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
             if model.mechanisms[connection.owner].yields {
                 let verdict = &mut verdicts[islands.numbers[connection.owner]];
-                let [gain, unmet] = self.solve.connections.energies(model, state, interval, index);
+                let [gain, unmet, bending] = self.solve.connections.energies(model, state, interval, index);
                 (verdict.gain, verdict.unmet) = (verdict.gain + gain, verdict.unmet + unmet);
+                verdict.bending += bending;
             }
         }
         for (island, verdict) in islands.list.iter().zip(&mut verdicts) {
-            let unpaid = verdict.gain.max(0.0) + verdict.unmet;
-            if unpaid > 0.0 && !verdict.fails() && unpaid > ENERGY_SHARE * self.energy_in_play(model, island, unpaid) {
+            if verdict.bending != 0.0 {
+                let needed = verdict.bending.abs() / LOOP_TURNS[0].powi(2);
+                let ratio = (needed / self.energy_in_play(model, island, needed)).sqrt();
+                verdict.exceed(ratio * (LOOP_TURNS[0] / LOOP_TURNS[1]));
+                verdict.excess = verdict.excess.max(ratio);
+            }
+            let needed = (verdict.gain.max(0.0) + verdict.unmet) / ENERGY_SHARE;
+            if needed > 0.0 && !verdict.is_wrong && needed > self.energy_in_play(model, island, needed) {
                 verdict.exceed(FAILED);
                 verdict.is_unstable = true;
             }
@@ -115,7 +136,7 @@ impl Trial {
         let finding = &solve.findings[mechanisms[0]];
         let mut verdict = Verdict { gain: finding.gain, ..Verdict::default() };
         if finding.ran_away {
-            return Verdict { excess: f64::INFINITY, ..verdict };
+            return Verdict { excess: f64::INFINITY, is_wrong: true, ..verdict };
         } else if finding.is_cut_short {
             verdict.exceed(FAILED);
         }
@@ -129,8 +150,8 @@ impl Trial {
                 });
                 verdict.exceed(measured.bend / MOST_BEND);
                 verdict.gain += measured.gain;
-                if measured.is_unsettled {
-                    verdict.exceed(FAILED);
+                if measured.is_unsettled || measured.nutation > MOST_SPIN {
+                    verdict.exceed(FAILED.max(measured.nutation / MOST_SPIN));
                     verdict.is_unstable = true;
                 }
             } else if mechanism.is_single() && !island.is_heap && (island.touches || !mechanism.anchors.is_empty()) {
@@ -139,6 +160,10 @@ impl Trial {
                         verdict.exceed(turning::of_body(model, kinematics, index, &turn, island.touches) / MOST_TURN);
                     }
                 }
+            }
+            if mechanism.is_link_of_rope {
+                let rate = turning::wagging(model, index, &solve.connections.states, 1.0 / self.free.kicks[index]);
+                verdict.exceed(rate * interval.length / (MOST_WAG * WAG_MARGIN));
             }
             // It has a bound that the last pass had no time for.
             if solve.rework.pending[index] && !island.is_heap {
@@ -163,7 +188,7 @@ impl Trial {
                 trouble.unmet * self.free.kicks[mechanisms[0]] / (model.step * interval.length);
             for mechanism in mechanisms.into_iter().filter(|&own| !islands.list[islands.numbers[own]].is_heap) {
                 let verdict = &mut verdicts[islands.numbers[mechanism]];
-                verdict.exceed(trouble.turn / MOST_TURN);
+                verdict.exceed(trouble.turn / MOST_PATH_TURN);
                 // What a first-order solver leaves is in its residual.
                 let finding = &self.solve.findings[mechanism];
                 if trouble.sinking > 1.0 && (finding.is_exact || finding.report.converged()) && is_rigid() {
@@ -185,17 +210,17 @@ impl Trial {
         }
     }
 
-    /// What G is measured against; or some part of it that is enough to excuse `unpaid`.
-    fn energy_in_play(&self, model: &Model, island: &Extent, unpaid: f64) -> f64 {
+    /// What G is measured against; or some part of it, if that is `enough`.
+    fn energy_in_play(&self, model: &Model, island: &Extent, enough: f64) -> f64 {
         let mut energy = 0.0;
         for &index in self.solve.islands.mechanisms(island) {
             let (mechanism, kinematics) = (&model.mechanisms[index], &self.frames.now[index]);
-            energy += mechanism.flexible.map_or(0.0, |own| 0.5 * model.flexibles[own].solid.mass() * SLOW * SLOW);
+            energy += mechanism.flexible.map_or(0.0, |own| 0.5 * model.flexibles[own].solid.mass() * SLOW.powi(2));
             let moving =
                 kinematics.inertias().iter().enumerate().skip(usize::from(mechanism.tree.topology().base_dofs() == 0));
             for (link, inertia) in moving {
-                energy += 0.5 * inertia.mass() * SLOW * SLOW;
-                if unpaid <= ENERGY_SHARE * energy {
+                energy += 0.5 * inertia.mass() * SLOW.powi(2);
+                if enough <= energy {
                     return energy;
                 }
                 let mount = crate::model::Mount { mechanism: index, link, offset: crate::Pose::identity() };
@@ -222,5 +247,10 @@ pub(super) fn foreseen(model: &Model, state: &State, kinematics: &stiction_dynam
     } else {
         0.0
     };
-    (turn / MOST_TURN).max(f64::from(state.paces[index].floor))
+    let wag = if mechanism.is_link_of_rope {
+        model.step * turning::wagging(model, index, &state.connections, 1.0 / model.step)
+    } else {
+        0.0
+    };
+    (turn / MOST_TURN).max(wag / MOST_WAG).max(f64::from(state.paces[index].floor))
 }

@@ -12,7 +12,7 @@ use super::trial::{Account, Trial};
 use crate::state::JointRow;
 use crate::{BodyId, Diverged, Force, Model, State, StepReport};
 use std::time::Instant;
-use stiction_collision::Bounds;
+use stiction_collision::{Bounds, Trail};
 
 /// What a mechanism's latest round has shown.
 #[derive(Clone, Copy, Default)]
@@ -36,9 +36,9 @@ pub(super) struct Division {
     members: Vec<bool>,
     notes: Vec<Note>,
     kicks: Vec<f64>,
-    /// Boxes that hold a whole step's path: of each mechanism, and of each collider.
+    /// What holds a whole step's path: of each mechanism, and of each collider.
     paths: Vec<Bounds>,
-    collider_paths: Vec<Bounds>,
+    trails: Vec<Trail>,
 }
 
 impl Division {
@@ -52,7 +52,7 @@ impl Division {
             notes: vec![Note::default(); count],
             kicks: vec![0.0; count],
             paths: vec![Bounds::EMPTY; count],
-            collider_paths: vec![Bounds::EMPTY; model.colliders.len()],
+            trails: vec![Trail::default(); model.colliders.len()],
         }
     }
 
@@ -114,7 +114,8 @@ impl Division {
 
     /// Whether a step changes anything that no force moves. That takes its result from a first round, which is undivided.
     fn has_bystanders(model: &Model) -> bool {
-        !model.prescribed.is_empty() || model.sensors.iter().any(|sensor| !model.mechanisms[sensor.frame.mechanism].yields)
+        !model.prescribed.is_empty()
+            || model.sensors.iter().any(|sensor| !model.mechanisms[sensor.frame.mechanism].yields)
     }
 
     /// The least count of any group that is not finished.
@@ -182,7 +183,7 @@ impl Division {
             }
             self.kicks[index] = first.kick(model, &state.paces[index]) + f64::from(parts - 1) * first.length;
             (self.notes[index], self.paths[index]) = (Note::default(), Bounds::EMPTY);
-            self.collider_paths[mechanism.colliders.clone()].fill(Bounds::EMPTY);
+            self.trails[mechanism.colliders.clone()].fill(Trail::default());
         }
     }
 
@@ -195,7 +196,8 @@ impl Division {
             let mechanisms = islands.mechanisms(island);
             let finding = &findings[mechanisms[0]];
             let is_unresolved = verdict.fails()
-                && ((is_late && !finding.ran_away) || !self.groups.refine(mechanisms[0], parts, verdict));
+                && ((is_late && !finding.ran_away) || !self.groups.refine(mechanisms[0], parts, verdict))
+                && verdict.is_wrong;
             if is_unresolved && finding.ran_away {
                 return Err(Diverged::of(model, state, mechanisms.iter().copied()));
             }
@@ -223,8 +225,9 @@ impl Division {
             model.mechanisms.iter().enumerate().filter(|(index, own)| own.yields && self.members[*index])
         {
             for collider in mechanism.colliders.clone().filter(|&collider| model.colliders[collider].yields) {
-                self.collider_paths[collider] = self.collider_paths[collider].union(trial.collisions.swept(collider));
-                self.paths[index] = self.paths[index].union(&self.collider_paths[collider]);
+                let path =
+                    self.trails[collider].extend(&model.scene.shapes()[collider], &trial.frames.movements[collider]);
+                self.paths[index] = self.paths[index].union(&path);
             }
             if let Some(skin) = mechanism.flexible {
                 self.paths[index] = self.paths[index].union(trial.collisions.swept_skin(skin));
@@ -273,27 +276,28 @@ impl Division {
         }
     }
 
-    /// Joins the groups of different rounds whose shapes' paths have boxes that overlap.
+    /// Joins the groups of different rounds whose shapes may have met.
     fn join_crossing(&mut self, model: &Model) {
         let yielding = || (0..model.mechanisms.len()).filter(|&index| model.mechanisms[index].yields);
-        let Self { groups, paths, collider_paths, .. } = self;
+        let Self { groups, paths, trails, .. } = self;
         let cross = |first: usize, second: usize| {
             let [own, other] = [first, second].map(|index| &model.mechanisms[index]);
-            let meets = |a: usize| {
-                let is_near = |b: usize| collider_paths[a].overlaps(&collider_paths[b]) && model.scene.can_meet(a, b);
-                collider_paths[a].overlaps(&paths[second])
-                    && (other.flexible.is_some() || other.colliders.clone().any(is_near))
+            let meet = |a: usize, b: usize| {
+                Trail::may_meet([a, b].map(|own| &trails[own]), [a, b].map(|own| &model.scene.shapes()[own]))
+                    && model.scene.can_meet(a, b)
             };
-            paths[first].overlaps(&paths[second]) && (own.flexible.is_some() || own.colliders.clone().any(meets))
+            own.flexible.is_some()
+                || other.flexible.is_some()
+                || own.colliders.clone().any(|a| other.colliders.clone().any(|b| meet(a, b)))
         };
         // Two of the first round have seen each other.
         for first in yielding() {
             if groups.of(first).round == Some(0) {
                 continue;
             }
-            for second in yielding().filter(|&second| cross(first, second)) {
+            for second in yielding().filter(|&second| second != first && paths[first].overlaps(&paths[second])) {
                 let rounds = [first, second].map(|index| groups.of(index).round);
-                if rounds[0] != rounds[1] || rounds[0].is_none() {
+                if (rounds[0] != rounds[1] || rounds[0].is_none()) && cross(first, second) {
                     groups.join([first, second]);
                 }
             }

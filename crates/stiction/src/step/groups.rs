@@ -4,9 +4,9 @@
 //! sub-steps only rises, so the search for them ends.
 
 use super::defect::Verdict;
-use super::forest::Forest;
 use super::islands::Islands;
 use crate::Model;
+use crate::forest::Forest;
 use crate::pace::MOST_PARTS;
 
 /// The most sub-steps without an `accuracy`.

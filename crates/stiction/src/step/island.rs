@@ -155,7 +155,7 @@ impl Island {
         let mut settings = pass.settings;
         settings.budget = pass.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         self.finding.is_exact = Solver::is_exact(&self.problem, &settings, &self.solution);
-        let overlaps = self.prepare_separation(pass, worker);
+        let mut overlaps = self.prepare_separation(pass, worker);
         self.bounce(pass, extent, worker, &settings);
 
         self.solution.settled = !pass.state.steps.is_multiple_of(SETTLED_STEPS)
@@ -164,7 +164,9 @@ impl Island {
             self.start.clone_from(&self.solution.impulses);
         }
         let mut report = self.run_solver(pass, worker, &settings);
-        if self.is_jammed(&report) && self.ease(pass, worker) {
+        let is_launched = report.converged() && self.withdraw_pushes(pass, worker);
+        overlaps |= is_launched;
+        if is_launched || (self.is_jammed(&report) && self.ease(pass, worker)) {
             let wasted = std::mem::replace(&mut report, self.run_solver(pass, worker, &settings));
             report.iterations += wasted.iterations;
             report.factorizations += wasted.factorizations;

@@ -1,8 +1,8 @@
 //! Islands: the groups of mechanisms that contacts and connections tie together, each of which is solved alone.
 
-use super::forest::Forest;
 use super::interval::Interval;
 use crate::Model;
+use crate::forest::Forest;
 use std::ops::Range;
 use stiction_collision::{Contact, SkinContact};
 

@@ -6,7 +6,6 @@ mod coriolis;
 mod defect;
 mod division;
 mod elasticity;
-mod forest;
 mod frames;
 mod free_motion;
 mod groups;

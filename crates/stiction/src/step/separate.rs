@@ -1,21 +1,21 @@
 //! Undoing overlap, and loosening contacts that contradict each other.
 //!
-//! A solve only keeps an overlap from growing. Pushing it out by a velocity would launch a body from a wedge, or lock it
-//! there against friction. So the positions alone get a *shove*: the least frictionless motion that opens the overlap.
+//! Pushing an overlap out by a velocity would launch a body from a wedge, or lock it there against friction. So the solve
+//! only keeps it from growing, and the positions alone get a *shove*: the least further motion that opens it.
 //!
-//! A first-order solver never quite ends, and leaves some overlap everywhere in every step. That is unfinished work, and
-//! goes into its next problem as a bias.
+//! What the last step's passes let stand is no overlap in that sense, but unfinished work, like a closure's error. It goes
+//! into the next problem as a small bias. So does all that a first-order solver leaves, which never quite ends.
 
 use super::island::{Island, Pass, Worker};
-use super::rows::{RECOVERY, RECOVERY_SPEED};
+use super::rows::{NOISE, RECOVERY, RECOVERY_SPEED};
 use crate::{Outcome, Vector};
 use stiction_solver::Report;
 
-/// Overlap within this share of a contact's travel is the step's own tolerance, up to this depth (m), and is left alone.
-const TRAVEL_SHARE: f64 = 0.02;
-const TOLERATED: f64 = 5e-6;
-/// A shove goes this much further (m), into the band that counts as touching, so that it need not be repeated.
-const OVERSHOOT: f64 = 5e-8;
+/// The most (m) that the passes let stand, and the highest speed (m/s) at which an exact solve takes that up.
+const TOLERATED: f64 = 5e-5;
+const TAKE_UP_SPEED: f64 = 2.5e-3;
+/// Such pushes may add this share to the kinetic energy that an island would have without its constraints.
+const LAUNCH_SHARE: f64 = 1e-3;
 /// Gaps that contradict each other are widened until each has this much play (m).
 const CLEARANCE: f64 = 5e-6;
 /// A jammed contact is excused this much (m) of what its curve asks for.
@@ -41,28 +41,57 @@ impl Island {
     pub fn prepare_separation(&mut self, pass: &Pass<'_>, worker: &mut Worker) -> bool {
         let (length, pushes) = (pass.interval.length, &mut worker.separation.pushes);
         pushes.clear();
-        if !self.finding.is_exact || !self.skin_contacts.is_empty() {
-            pushes.extend(self.overlaps(pass).map(|overlap| (RECOVERY * overlap / length).min(RECOVERY_SPEED)));
-            for (index, push) in pushes.iter().enumerate().filter(|(_, push)| **push > 0.0) {
-                self.problem.set_bias(index, self.problem.contacts()[index].bias - Vector::x() * *push);
-                self.finding.correction = self.finding.correction.max(push * length);
-            }
-            return false;
+        let deepest = self.overlaps(pass).fold(0.0, f64::max);
+        let can_shove = self.can_shove();
+        if deepest == 0.0 || (can_shove && deepest > TOLERATED) {
+            return deepest > 0.0;
         }
-        let matters = |(&index, overlap): (&usize, f64)| {
-            let contact = &pass.contacts[index];
-            overlap > 0.0 && overlap > (TRAVEL_SHARE * contact.travel(&pass.frames.movements)).min(TOLERATED)
+        let speed = if can_shove { TAKE_UP_SPEED } else { RECOVERY_SPEED };
+        pushes.extend(self.overlaps(pass).map(|overlap| (RECOVERY * overlap / length).min(speed)));
+        for (index, push) in pushes.iter().enumerate().filter(|(_, push)| **push > 0.0) {
+            self.problem.set_bias(index, self.problem.contacts()[index].bias - Vector::x() * *push);
+        }
+        let most = (RECOVERY * deepest).min(speed * length);
+        self.finding.correction = self.finding.correction.max(if most > NOISE { most } else { 0.0 });
+        false
+    }
+
+    /// After the solve: whether a wedge has made a launch of the pushes. If so, they are taken out of the problem.
+    pub fn withdraw_pushes(&mut self, pass: &Pass<'_>, worker: &mut Worker) -> bool {
+        let Worker { solver, separation: Separation { pushes, .. }, .. } = worker;
+        let work: f64 =
+            pushes.iter().zip(self.solution.impulses.iter().step_by(3)).map(|(push, impulse)| push * impulse).sum();
+        let is_launched = work > 0.0 && self.can_shove() && {
+            let [free, solved] = solver.kinetic_energies(&self.problem, &self.solution.velocities);
+            work.min(solved - free) > LAUNCH_SHARE * free
         };
-        self.contacts.iter().zip(self.overlaps(pass)).any(matters)
+        if is_launched {
+            for (index, push) in pushes.drain(..).enumerate() {
+                self.problem.set_bias(index, self.problem.contacts()[index].bias + Vector::x() * push);
+            }
+            self.start_cold(pass, worker);
+        }
+        is_launched
+    }
+
+    /// A skin's own elements take up a push, and launch nothing.
+    fn can_shove(&self) -> bool {
+        self.finding.is_exact && self.skin_contacts.is_empty()
+    }
+
+    /// A wedge's impulses can be any size, and a warm start would keep them.
+    fn start_cold(&mut self, pass: &Pass<'_>, worker: &mut Worker) {
+        self.solution.impulses.fill(0.0);
+        self.solution.settled = false;
+        self.gather_before(pass, worker);
+        self.solution.velocities.clone_from(&worker.before);
     }
 
     /// After the solve.
     pub fn separate(&mut self, pass: &Pass<'_>, worker: &mut Worker) {
         let (length, Worker { solver, separation: Separation { pushes, .. }, .. }) = (pass.interval.length, worker);
-        let push =
-            |overlap: f64| if overlap > 0.0 { ((overlap + OVERSHOOT) / length).min(RECOVERY_SPEED) } else { 0.0 };
-        pushes.extend(self.overlaps(pass).map(push));
-        let (shove, opening) = solver.separation(&mut self.problem, &self.solution.velocities, pushes);
+        pushes.extend(self.overlaps(pass).map(|overlap| (overlap / length).min(RECOVERY_SPEED)));
+        let (shove, opening) = solver.separation(&mut self.problem, &self.solution, pushes);
         // A short lever needs a large turn to undo an overlap, and no linear model holds for that.
         let (mut rest, mut fastest) = (shove, 0.0_f64);
         for &(index, _) in &self.handles {
@@ -83,7 +112,8 @@ impl Island {
     /// For a solve that failed: takes out of the problem what may have locked it, and returns whether there was any. That
     /// is what curved paths ask for, and any gaps that no motion can keep open.
     pub fn ease(&mut self, pass: &Pass<'_>, worker: &mut Worker) -> bool {
-        let (length, Worker { solver, separation: Separation { pushes, biases }, .. }) = (pass.interval.length, &mut *worker);
+        let (length, Worker { solver, separation: Separation { pushes, biases }, .. }) =
+            (pass.interval.length, &mut *worker);
         biases.clear();
         biases.extend(self.problem.contacts().iter().map(|row| row.bias));
         let is_deep = self.overlaps(pass).any(|overlap| overlap > CLEARANCE);
@@ -107,11 +137,7 @@ impl Island {
         if most > 0.0 {
             pushes.clear();
             self.finding.correction = self.finding.correction.max(most);
-            // A wedge's impulses can be any size, and a warm start would keep them.
-            self.solution.impulses.fill(0.0);
-            self.solution.settled = false;
-            self.gather_before(pass, worker);
-            self.solution.velocities.clone_from(&worker.before);
+            self.start_cold(pass, worker);
         }
         most > 0.0
     }

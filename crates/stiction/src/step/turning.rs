@@ -1,15 +1,19 @@
 //! How far things turn in a sub-step, which is the first measure of whether it can follow them.
 
+use crate::connection::ConnectionState;
 use crate::model::Mechanism;
 use crate::{Model, Vector};
+use nalgebra::Matrix3;
 use stiction_dynamics::{Kinematics, SpatialInertia};
 
 /// A sub-step may turn a link, or a body that is held or touched, by this much (rad).
 pub(super) const MOST_TURN: f64 = 0.1;
 /// A round body may spin about its axis by this much. That moves no surface, but it sets how fast the body nutates.
-const MOST_SPIN: f64 = 0.7;
+pub(super) const MOST_SPIN: f64 = 0.7;
 /// A wheel's centre of mass may lie this far off its axis, as a share of its radius of gyration, squared.
 const IMBALANCE: f64 = 0.01;
+/// The uneven part of a rotor's inertia that may be ignored, as a share of its own and its carrier's.
+const UNEVENNESS: f64 = 0.02;
 
 /// The spin (rad/s) of a floating base.
 #[inline]
@@ -41,14 +45,32 @@ pub(super) fn is_rotor(mechanism: &Mechanism, kinematics: &Kinematics, link: usi
     }
 }
 
-/// The largest turn of a tree in `length` seconds, apart from its rotors; or zero, if that is within the bound.
+/// Whether a rotor's inertia is so uneven about its axle that it shakes the link which carries it, as a heavy propeller does.
+fn shakes(mechanism: &Mechanism, kinematics: &Kinematics, link: usize) -> bool {
+    let topology = mechanism.tree.topology();
+    let (axle, parent) = (kinematics.axes()[topology.dof(link)].angular, topology.parent(link));
+    let [own, carrier] = [link, parent].map(|link| kinematics.inertias()[link].about_center());
+    let axial = axle.dot(&(own * axle));
+    let across = 0.5 * (own.trace() - axial);
+    let even = Matrix3::from_diagonal_element(across) + axle * axle.transpose() * (axial - across);
+    (parent > 0 || topology.base_dofs() > 0) && (own - even).norm() > UNEVENNESS * (own.trace() + carrier.trace())
+}
+
+/// The largest turn of a tree in `length` seconds, scaled so that [`MOST_TURN`] bounds it; or anything within that bound.
 #[inline]
 pub(super) fn of_tree(mechanism: &Mechanism, kinematics: &Kinematics, velocities: &[f64], length: f64) -> f64 {
-    let topology = mechanism.tree.topology();
-    let counts = |link: usize| {
-        length * velocities[topology.dof(link)].abs() > MOST_TURN && !is_rotor(mechanism, kinematics, link)
-    };
-    length * fastest(mechanism, kinematics, velocities, counts)
+    let (topology, mut most) = (mechanism.tree.topology(), length * of_base(mechanism, velocities));
+    for link in 1..topology.links() {
+        let turn = length * velocities[topology.dof(link)].abs();
+        if turn > MOST_TURN && turn > most && kinematics.axes()[topology.dof(link)].angular != Vector::zeros() {
+            if !is_rotor(mechanism, kinematics, link) {
+                most = turn;
+            } else if turn > MOST_SPIN && shakes(mechanism, kinematics, link) {
+                most = most.max(turn * (MOST_TURN / MOST_SPIN));
+            }
+        }
+    }
+    most
 }
 
 /// How far the rotation vector `turn` of a link swings a point of it about its centre of mass.
@@ -76,7 +98,7 @@ pub(super) fn of_collider(model: &Model, kinematics: &Kinematics, collider: usiz
 pub(super) fn of_body(model: &Model, kinematics: &Kinematics, index: usize, turn: &Vector, touches: bool) -> f64 {
     let (mechanism, inertia) = (&model.mechanisms[index], kinematics.inertias()[0].about_origin());
     let is_isotropic =
-        (inertia - nalgebra::Matrix3::from_diagonal_element(inertia.trace() / 3.0)).amax() < 1e-3 * inertia.trace();
+        (inertia - Matrix3::from_diagonal_element(inertia.trace() / 3.0)).norm() < 1e-3 * inertia.trace();
     let spin = if is_isotropic { 0.0 } else { turn.norm() * (MOST_TURN / MOST_SPIN) };
     let shapes =
         mechanism.colliders.clone().filter(|_| touches).map(|collider| of_collider(model, kinematics, collider, turn));
@@ -86,4 +108,18 @@ pub(super) fn of_body(model: &Model, kinematics: &Kinematics, index: usize, turn
         connection.turning(&pose, turn).max(of_point(kinematics, 0, &pose.translation.vector, turn))
     });
     shapes.chain(anchors).fold(spin, f64::max)
+}
+
+/// The rate (rad/s) at which the tension on a link of a rope would make it wag: ω² = Σ |f| |r| / I. That stiffness is
+/// explicit, so a sub-step must follow it even while the rope hangs still. `force` scales the connections' impulses.
+pub(super) fn wagging(model: &Model, index: usize, states: &[ConnectionState], force: f64) -> f64 {
+    let (mut stiffness, mut longest) = (0.0, Vector::zeros());
+    for &(connection, side) in &model.mechanisms[index].anchors {
+        let arm = model.connections[connection].frames[side].offset.translation.vector;
+        stiffness += force * Vector::from_column_slice(&states[connection].impulses[..3]).norm() * arm.norm();
+        longest = if arm.norm_squared() > longest.norm_squared() { arm } else { longest };
+    }
+    let (inertia, along) =
+        (model.mechanisms[index].tree.inertia(0).about_origin(), longest.try_normalize(0.0).unwrap_or_default());
+    (2.0 * stiffness / (inertia.trace() - along.dot(&(inertia * along)))).sqrt()
 }

@@ -6,8 +6,8 @@ use stiction::JointId;
 
 /// Energy may not rise above its lowest value so far by more than this share of the energy that is in play.
 const GAIN_SHARE: f64 = 0.01;
-/// Where it is conserved, it may not fall below its highest by more than this share.
-const LOSS_SHARE: f64 = 0.05;
+/// In a scene in motion, little or nothing dissipates, so errors add up. It may stray either way by a pendulum's share.
+const DRIFT_SHARE: f64 = 0.04;
 
 /// A joint after a step.
 #[derive(Clone, Copy)]
@@ -35,6 +35,7 @@ pub struct Energy {
     potential: f64,
     motors: Vec<Motor>,
     was_divided: bool,
+    has_been_divided: bool,
 }
 
 impl Energy {
@@ -57,6 +58,7 @@ impl Energy {
             potential: simulation.potential_energy(),
             motors: model.joints().map(motor).collect(),
             was_divided: false,
+            has_been_divided: false,
         }
     }
 
@@ -75,16 +77,20 @@ impl Energy {
 
         // Lifting things out of an overlap gives back what they lost by sinking.
         let lift = self.weight * audit.penetration;
+        // Half a step back along a straight path, a falling body is g h²/8 below its arc. Sub-steps come nearer to that.
+        self.has_been_divided |= step.report.substeps > 1;
+        let arc = step.simulation.model().gravity().norm() * step.scene.builder.step.powi(2) / 8.0;
+        let lift = lift + if self.has_been_divided { self.weight * arc } else { 0.0 };
         let gain = (least - self.lowest - lift) / (self.in_play + self.work_in_play);
         audit.energy_gain = audit.energy_gain.max(gain);
-        if gain > GAIN_SHARE {
+        if gain > if step.scene.is_in_motion() { DRIFT_SHARE } else { GAIN_SHARE } {
             audit.fault(Fault::Energy, format!("the energy rose by {gain:.3} of that in play"));
         }
 
         self.in_play = self.in_play.max(kinetic);
         let loss = if step.scene.keeps_energy { (self.highest - most) / self.in_play } else { 0.0 };
         audit.energy_loss = audit.energy_loss.max(loss);
-        if loss > LOSS_SHARE {
+        if loss > DRIFT_SHARE {
             audit.fault(Fault::Loss, format!("the energy fell by {loss:.3} of that in play"));
         }
         self.lowest = self.lowest.min(most);

@@ -146,18 +146,19 @@ impl Connections {
         }
     }
 
-    /// A closure's terms W and U of the [unpaid energy](crate::step::defect). It arrives at J v = b⁻/s⁻, and leaves at J u = −b/s.
-    pub fn energies(&self, model: &Model, state: &State, interval: &Interval<'_>, index: usize) -> [f64; 2] {
+    /// A closure's terms W and U of the [unpaid energy](crate::step::defect), and λ·J u. It arrives at J v = b⁻/s⁻, and leaves at J u = −b/s.
+    pub fn energies(&self, model: &Model, state: &State, interval: &Interval<'_>, index: usize) -> [f64; 3] {
         let (connection, ConnectionState { impulses, bends }) = (&model.connections[index], &self.states[index]);
         if connection.is_spring() {
-            return [0.0; 2];
+            return [0.0; 3];
         }
         let work = |bends: &[f64; 6]| impulses.iter().zip(bends).map(|(impulse, bend)| impulse * bend).sum::<f64>();
         let last = interval.last_length(model, &state.paces[connection.owner]);
         let (arriving, leaving) =
             (work(&state.connections[index].bends) * last / model.step.powi(2), -work(bends) / interval.length);
         let (measured, is_off) = &self.measured[index];
-        [0.5 * (arriving + leaving), if *is_off { (work(measured) - work(bends)).abs() / interval.length } else { 0.0 }]
+        let unmet = if *is_off { (work(measured) - work(bends)).abs() / interval.length } else { 0.0 };
+        [0.5 * (arriving + leaving), unmet, leaving]
     }
 
     pub fn accept(&self, model: &Model, state: &mut State, interval: &Interval<'_>, free: &FreeMotion) {

@@ -18,7 +18,7 @@ pub(super) const RECOVERY: f64 = 0.2;
 pub(super) const RECOVERY_SPEED: f64 = 0.05;
 const RECOVERY_SPIN: f64 = 0.5;
 /// A smaller error in position (m or rad) is the solver's own, and undoing it is not reported.
-const NOISE: f64 = 1e-7;
+pub(super) const NOISE: f64 = 1e-7;
 
 /// The bias and the compliance of the force −k φ − D w over the kick τ, for a spring k that is stretched by φ.
 #[inline]

@@ -1,7 +1,7 @@
 //! Disjoint sets of mechanisms, in which each set's first is its root.
 
 #[derive(Default)]
-pub(super) struct Forest {
+pub(crate) struct Forest {
     parents: Vec<usize>,
 }
 
