@@ -100,6 +100,12 @@ impl Mechanism {
     pub fn is_single(&self) -> bool {
         self.joints.is_empty() && self.is_moving_tree()
     }
+
+    /// One that no closure or spring holds.
+    #[inline]
+    pub fn is_loose(&self) -> bool {
+        self.is_single() && self.anchors.is_empty()
+    }
 }
 
 /// A place on a link of a mechanism.

@@ -200,27 +200,29 @@ fn the_number_of_threads_changes_no_bit_of_a_divided_run() {
 #[test]
 fn a_heap_is_not_divided() {
     for_all(["boxes", "spheres"], |kind| {
-        let (mut builder, mut dice) = (pen(Builder::default(), [0.45, 0.45, 1.0]), fastrand::Rng::with_seed(1));
+        let (mut builder, mut dice) = (pen(Builder::default(), [0.5, 0.5, 1.0]), fastrand::Rng::with_seed(1));
         for number in 0..216 {
             let name = format!("piece{number}");
             let mut piece = if kind == "boxes" { block(&name, [0.05; 3], 0.1) } else { ball(&name, 0.03, 0.1) };
             let place = Vector3::from([number % 6, number / 6 % 6, number / 36].map(f64::from));
             let jitter = Vector3::from_fn(|_, _| 0.004 * (dice.f64() - 0.5));
-            let position = place * 0.072 + jitter - Vector3::new(0.18, 0.18, 0.46);
+            // Layers are staggered, or they would land as separate columns.
+            let stagger = Vector3::new(1.0, 1.0, 0.0) * (0.036 * (place.z % 2.0));
+            let position = place * 0.072 + stagger + jitter - Vector3::new(0.198, 0.198, 0.46);
             piece.pose = pose(position.into(), [(); 3].map(|()| 0.4 * (dice.f64() - 0.5)));
             builder.bodies.push(piece);
         }
         let mut trial = Trial::new(builder, STEP);
-        // Until the last pieces have joined it, they are islands like any others.
+        // Until most pieces have joined it, they are islands like any others.
         let mut heaped = 0;
         for step in 1..=160 {
             let report = trial.step()?;
-            heaped += usize::from(report.islands < 4);
+            heaped += usize::from(report.islands < 20);
             require(
-                report.substeps == 1 || report.islands >= 4,
+                report.substeps == 1 || report.islands >= 20,
                 &format!("step {step} has {} sub-steps", report.substeps),
             )?;
         }
-        within("the steps as a heap", heaped as f64, 30.0..)
+        within("the steps as a heap", heaped as f64, 90.0..)
     });
 }

@@ -95,9 +95,9 @@ fn a_kept_problem_has_the_residual_and_the_velocities_of_its_step() {
             step.problem.jacobian().transposed().multiply(&step.solution.impulses, &mut pushes);
             for (index, free) in step.problem.momentum().into_iter().enumerate() {
                 assert_near!(momentum[index], free + pushes[index], 1e-9);
-                // After the solve a free body's spin is turned with it. A floating base gets the momentum of the end pose,
-                // which is half a step of its limbs' centripetal acceleration away; they are under a metre long.
-                let tolerance = 1e-4 + if name == "laikago-drop" { 0.5 * STEP * fastest.powi(2) } else { 0.0 };
+                // After the solve, a free body's spin and a floating base get the momentum of the end pose. That is half a
+                // step of centripetal acceleration away, on arms of under a metre.
+                let tolerance = 1e-4 + if name == "panda-pick" { 0.0 } else { 0.5 * STEP * fastest.powi(2) };
                 assert_near!(
                     step.solution.velocities[index],
                     simulation.state().velocities()[step.dofs[index]],

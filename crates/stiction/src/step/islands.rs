@@ -4,7 +4,7 @@ use super::interval::Interval;
 use crate::Model;
 use crate::forest::Forest;
 use std::ops::Range;
-use stiction_collision::{Contact, SkinContact};
+use stiction_collision::{Bounds, Contact, Movement, SkinContact, Trail};
 
 /// This many loose bodies are a heap if they are no mere chain, and more than the second count always are.
 const HEAP_BODIES: usize = 32;
@@ -134,9 +134,30 @@ impl Islands {
     fn is_heap(&self, model: &Model, island: &Extent, contacts: &[Contact]) -> bool {
         island.mechanisms.len() >= HEAP_BODIES && {
             let own = self.mechanisms(island).iter().map(|&index| &model.mechanisms[index]);
-            let loose = own.filter(|body| body.is_single() && body.anchors.is_empty()).take(MANY_BODIES + 1).count();
+            let loose = own.filter(|body| body.is_loose()).take(MANY_BODIES + 1).count();
             loose > MANY_BODIES
                 || (loose >= HEAP_BODIES && self.pairs(island, contacts) as f64 >= HEAP_PAIRS * loose as f64)
+        }
+    }
+
+    /// Loose bodies that move within a heap's bounds are part of it, though they may not touch it at this moment.
+    #[inline]
+    pub fn widen_heaps(&mut self, model: &Model, movements: &[Movement]) {
+        if self.mechanisms.len() <= HEAP_BODIES || self.list.iter().all(|island| island.is_heap == self.list[0].is_heap)
+        {
+            return;
+        }
+        let is_loose = |index: &&usize| model.mechanisms[**index].is_loose();
+        let bounds = |mechanisms: &[usize]| {
+            let colliders = mechanisms.iter().filter(is_loose).flat_map(|&own| model.mechanisms[own].colliders.clone());
+            let path = |own: usize| Trail::default().extend(&model.scene.shapes()[own], &movements[own]);
+            colliders.fold(Bounds::EMPTY, |all, own| all.union(&path(own)))
+        };
+        let heaps = self.list.iter().filter(|island| island.is_heap);
+        let heaps = heaps.fold(Bounds::EMPTY, |all, island| all.union(&bounds(self.mechanisms(island))));
+        for island in self.list.iter_mut().filter(|island| !island.is_heap) {
+            let own = &self.mechanisms[island.mechanisms.clone()];
+            island.is_heap = own.iter().all(|index| is_loose(&index)) && heaps.overlaps(&bounds(own));
         }
     }
 

@@ -188,8 +188,7 @@ impl Solve {
     fn fly(&mut self, model: &Model, frames: &Frames, free: &FreeMotion, mechanisms: &[usize]) -> bool {
         let &[index] = mechanisms else { return false };
         let (mechanism, dofs) = (&model.mechanisms[index], model.mechanisms[index].dofs.clone());
-        let is_free = mechanism.is_single()
-            && mechanism.anchors.is_empty()
+        let is_free = mechanism.is_loose()
             && free.impulses[dofs.clone()][3..] == [0.0; 3]
             && free.diagonal[dofs.clone()] == [0.0; 6]
             && !self.inspector.wanted.problem;

@@ -22,8 +22,8 @@ const PATH_SHARE: f64 = 0.02;
 const SIZE_SHARE: f64 = 0.002;
 /// An impact takes two steps: one closes the gap, and the next stops the body. No stretch starts before it is over.
 const CALM_STEPS: usize = 2;
-/// A short step with more than this share of a mark's changes of velocity in a stretch is an impact.
-const IMPACT_SHARE: f64 = 0.1;
+/// An impact has more than these shares of a mark's changes of velocity in a stretch: in one short step, or in a full one.
+const IMPACT_SHARES: [f64; 2] = [0.1, 1.0 / 3.0];
 /// A drive that is too stiff for the step is damped by design, so its timing may be this many times worse.
 const SPRUNG_TIMING: f64 = 3.0;
 
@@ -98,18 +98,17 @@ fn finish(step: &Step<'_>, start: &State, division: usize) -> Option<Finish> {
     let mut places = marks(step, &fine);
     let mut shifts: Option<Vec<Vector3<f64>>> = None;
     let (mut path, mut velocity_changes, mut largest_jump) = (0.0, 0.0, 0.0_f64);
-    // Of each mark: the sum of its changes of velocity, and the largest.
-    let mut own_changes = vec![[0.0_f64; 2]; places.len()];
+    // Each mark's change of velocity in each short step.
+    let mut own_changes = vec![Vec::new(); places.len()];
     for _ in 0..STRETCH * division {
         fine.step().ok().filter(|report| report.resolved && touching(&fine).is_subset(&expected))?;
         let before = std::mem::replace(&mut places, marks(step, &fine));
         path += farthest(&places, &before);
         let latest: Vec<_> = places.iter().zip(&before).map(|(now, before)| now - before).collect();
         let mut jump = 0.0_f64;
-        for ((earlier, latest), [sum, largest]) in shifts.iter().flatten().zip(&latest).zip(&mut own_changes) {
+        for ((earlier, latest), changes) in shifts.iter().flatten().zip(&latest).zip(&mut own_changes) {
             let own = (latest - earlier).norm() / length;
-            *sum += own;
-            *largest = largest.max(own);
+            changes.push(own);
             jump = jump.max(own);
         }
         velocity_changes += jump;
@@ -123,7 +122,13 @@ fn finish(step: &Step<'_>, start: &State, division: usize) -> Option<Finish> {
     let speed_error = velocity_changes * if is_sprung { SPRUNG_TIMING } else { 1.0 } + STRETCH as f64 * largest_jump;
     let allowance = step.scene.builder.step * speed_error + PATH_SHARE * path + SIZE_SHARE * step.scene.size();
     let slight = SIZE_SHARE * step.scene.size() / (STRETCH as f64 * step.scene.builder.step);
-    let is_struck = own_changes.iter().any(|&[sum, largest]| largest > slight && largest > IMPACT_SHARE * sum);
+    let is_struck = own_changes.iter().any(|changes| {
+        let whole: f64 = changes.iter().sum();
+        let has_impact = |(span, share): (usize, f64)| {
+            changes.windows(span).any(|window| window.iter().sum::<f64>() > slight.max(share * whole))
+        };
+        [1, division].into_iter().zip(IMPACT_SHARES).any(has_impact)
+    });
     (!is_struck).then_some(Finish { marks: places, allowance })
 }
 
