@@ -128,8 +128,9 @@ def test_damaged_states_and_other_formats_are_refused():
         rebuild(version + 1, recipe)
 
 
-def test_a_pickle_of_format_1_opens_whole():
-    stored = pickle.loads((Path(__file__).parents[2] / "tests/fixtures/format-1/world.pickle").read_bytes())
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
+def test_a_pickle_of_each_format_opens_whole(folder):
+    stored = pickle.loads((Path(__file__).parents[2] / "tests/fixtures" / folder / "world.pickle").read_bytes())
     simulation, batch = stored["simulation"], stored["batch"]
     for time in 1, 1.5:
         assert simulation.time == pytest.approx(time)

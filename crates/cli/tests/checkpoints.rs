@@ -158,3 +158,14 @@ fn a_checkpoint_of_format_1_goes_on_with_all_that_its_checks_had_seen() {
     let values = [0, 1].map(|index| summary["checks"][index]["value"].as_f64().unwrap());
     assert!((values[0] - 0.1 * 1.5).abs() < 1e-9 && values[1] == 0.0, "{values:?}");
 }
+
+#[test]
+fn a_checkpoint_of_format_2_goes_on_with_its_sub_steps() {
+    let fixtures = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/format-2"));
+    let summary = summary(fixtures, "world.toml --resume world.checkpoint");
+    assert_eq!([&summary["steps"], &summary["unresolved_steps"]], [480, 0]);
+    // The sling turns by 0.21 rad in every step, those before the checkpoint too.
+    assert!(summary["substeps"]["mean"].as_f64().unwrap() >= 3.0);
+    let values = [0, 1].map(|index| summary["checks"][index]["value"].as_f64().unwrap());
+    assert!((values[0] - 0.1 * 1.5).abs() < 1e-9 && values[1] == 0.0, "{values:?}");
+}

@@ -16,8 +16,10 @@ const SLIGHT_TURN: f64 = 0.01;
 pub struct Trouble {
     /// The pair.
     pub colliders: [usize; 2],
-    /// The overlap that the step added, over the most that it may.
+    /// The overlap (m) that the step added.
     pub sinking: f64,
+    /// The most that it may.
+    pub most_sinking: f64,
     /// How far (rad) the normal of a loaded contact turned along a concave shape.
     pub turn: f64,
     /// Σ |λ · error| of the strays that the passes gave up on, in N·s·m.
@@ -32,8 +34,8 @@ impl Trouble {
             let thickness: f64 = colliders.iter().map(|&collider| scene.shapes[collider].thickness()).sum();
             // The depth of shapes that start far in each other is no smooth function of their poses.
             let overlap = contacts.iter().fold(0.0, |deepest, contact| contact.overlap.max(deepest));
-            let bound = (SINKING_SHARE * thickness).clamp(SLIGHT_DEPTH, MOST_SINKING) + overlap;
-            Self { colliders, sinking: (pair.depth - overlap) / bound, turn: pair.turn, unmet: pair.unmet }
+            let most_sinking = (SINKING_SHARE * thickness).clamp(SLIGHT_DEPTH, MOST_SINKING) + overlap;
+            Self { colliders, sinking: pair.depth - overlap, most_sinking, turn: pair.turn, unmet: pair.unmet }
         })
     }
 }

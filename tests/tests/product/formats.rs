@@ -5,29 +5,61 @@ use stiction::{Simulation, State};
 use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
-fn fixture(name: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "fixtures/format-1", name].iter().collect()
+fn fixture(format: u32, name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), &format!("fixtures/format-{format}"), name].iter().collect()
+}
+
+fn stored(format: u32) -> State {
+    State::from_bytes(&std::fs::read(fixture(format, "world.snapshot")).unwrap()).unwrap()
 }
 
 fn stored_state() -> State {
-    State::from_bytes(&std::fs::read(fixture("world.snapshot")).unwrap()).unwrap()
+    stored(1)
+}
+
+fn world_of(format: u32, overrides: &[&str]) -> Simulation {
+    Simulation::new(Scenario::load(fixture(format, "world.toml"), &with_overrides(overrides)).unwrap().model)
 }
 
 fn world(overrides: &[&str]) -> Simulation {
-    Simulation::new(Scenario::load(fixture("world.toml"), &with_overrides(overrides)).unwrap().model)
+    world_of(1, overrides)
 }
 
 #[test]
-fn every_key_of_format_1_keeps_its_meaning() {
-    let (run, failed) = run_scenario(fixture("every-key.toml").to_str().unwrap(), &[]);
-    assert_eq!(failed, []);
-    assert_eq!(run.simulation.state().steps(), 200);
+fn every_key_keeps_its_meaning() {
+    for format in [1, 2] {
+        let (run, failed) = run_scenario(fixture(format, "every-key.toml").to_str().unwrap(), &[]);
+        assert_eq!(failed, []);
+        assert_eq!(run.simulation.state().steps(), 200);
+    }
 }
 
 #[test]
 fn a_snapshot_of_format_1_opens_whole() {
-    let mut run = Run { simulation: world(&[]), unconverged: 0, penetration: 0.0 };
-    run.simulation.restore(&stored_state()).unwrap();
+    opens_whole(1);
+}
+
+#[test]
+fn a_snapshot_of_format_2_opens_whole() {
+    opens_whole(2);
+    let mut simulation = world_of(2, &[]);
+    simulation.restore(&stored(2)).unwrap();
+    // The mean of m v²/r over a divided step, of which a turn by 0.21 rad cancels 0.2%.
+    let pull = simulation.connection_wrench(simulation.model().connection("sling").unwrap()).linear;
+    assert_near!(pull.xy().norm(), 0.5 * 5.0 * 5.0 / 0.1, 1.0);
+}
+
+#[test]
+fn a_state_of_format_1_is_stored_again_without_loss() {
+    let [mut direct, mut again] = [(); 2].map(|()| world(&[]));
+    direct.restore(&stored_state()).unwrap();
+    again.restore(&State::from_bytes(&stored_state().to_bytes()).unwrap()).unwrap();
+    assert!(direct.state() == again.state());
+}
+
+fn opens_whole(format: u32) {
+    let mut run = Run { simulation: world_of(format, &[]), unconverged: 0, penetration: 0.0 };
+    run.simulation.restore(&stored(format)).unwrap();
     let model = run.simulation.model().clone();
     assert_near!(run.simulation.friction(model.body("cube").unwrap()), 0.2, 1e-12);
     // Before any step, the forces can come only from the stored impulses.

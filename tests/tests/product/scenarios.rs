@@ -56,6 +56,17 @@ fn a_peg_that_is_a_tenth_of_a_millimetre_too_wide_stays_on_the_rim() {
 }
 
 #[test]
+fn a_peg_goes_in_from_nudged_starts() {
+    let mut dice = fastrand::Rng::with_seed(0);
+    for _ in 0..24 {
+        let mut within = |most: f64| most * (2.0 * dice.f64() - 1.0);
+        let position = format!("body.peg.position=[{:e}, {:e}, {}]", within(3e-5), within(3e-5), 0.041 + within(5e-4));
+        let force = format!("body.peg.force=[{}, {}, -20]", within(0.5), within(0.5));
+        assert_eq!(run_scenario("peg-in-hole", &[&position, &force]).1, [], "{position} {force}");
+    }
+}
+
+#[test]
 fn wrong_physics_fails_the_checks() {
     for (name, change) in [
         ("panda-pick", "body.cube.friction=0"),

@@ -52,11 +52,29 @@ fn forged(bytes: &[u8], place: usize, word: u64) -> Vec<u8> {
 }
 
 #[test]
+fn a_section_that_is_not_known_is_skipped_if_it_is_a_cache_and_else_refused() {
+    let mut simulation = load("heavy-stack", &LoadOptions::default());
+    simulation.step().unwrap();
+    let mut longer = simulation.state().to_bytes();
+    let place = longer.len() / 8 - 1;
+    // A tag, a length, two words, and the checksum.
+    longer.extend([2_u64, 7, 7, 0].into_iter().flat_map(u64::to_le_bytes));
+    let with_tag = |tag: &[u8; 8]| State::from_bytes(&forged(&longer, place, u64::from_le_bytes(*tag)));
+    simulation.clone().restore(&with_tag(b"novelty ").unwrap()).unwrap();
+    assert!(with_tag(b"novelty ").unwrap().to_bytes() == simulation.state().to_bytes());
+    assert!(with_tag(b"NOVELTY ").is_err() && with_tag(b"PHYSICS ").is_err());
+}
+
+#[test]
 fn a_snapshot_with_any_one_wild_word_is_refused_or_can_be_stepped() {
+    ["format-1", "format-2"].into_iter().for_each(survives_wild_words);
+}
+
+fn survives_wild_words(format: &str) {
     let options = LoadOptions::default().set("solver.max_iterations=10");
-    let mut simulation = load(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/world.toml"), &options);
-    let (bytes, mut outcomes) =
-        (std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/world.snapshot")).unwrap(), [0; 2]);
+    let path = |name: &str| format!("{}/fixtures/{format}/{name}", env!("CARGO_MANIFEST_DIR"));
+    let mut simulation = load(&path("world.toml"), &options);
+    let (bytes, mut outcomes) = (std::fs::read(path("world.snapshot")).unwrap(), [0; 2]);
     for word in [0, 1, 1 << 40, u64::MAX].into_iter().chain([9e5, -1e17, 1e99, f64::MAX].map(f64::to_bits)) {
         for place in 3..bytes.len() / 8 - 1 {
             let restored = State::from_bytes(&forged(&bytes, place, word)).and_then(|state| simulation.restore(&state));

@@ -21,13 +21,17 @@ use stiction_dynamics::SpatialInertia;
 /// G may be this share of an island's kinetic energy, or of that which it would have at this speed (m/s).
 const ENERGY_SHARE: f64 = 0.03;
 const SLOW: f64 = 0.05;
-/// The bound on a robot's [bend](super::coriolis::Measured::bend).
-const MOST_BEND: f64 = 0.1;
+/// What a robot's [bend](super::coriolis::Measured::bend) should keep to, and what it must. A linkage that passes close
+/// to a toggle exceeds the first for a moment in any sub-step.
+const BENDS: [f64; 2] = [0.1, 0.4];
 /// The bound (rad) on how far a contact's normal turns along a concave shape.
 const MOST_PATH_TURN: f64 = 0.2;
 /// How far (rad) closures should turn an island's motion, in the norm of its energy, and how far they may. A rope that
 /// snaps taut passes the first in any sub-step, and the error is a quarter of the angle's square.
 const LOOP_TURNS: [f64; 2] = [0.1, 0.3];
+/// Contacts that were measured along a long stride through a tight fit can contradict each other. Loosening them should
+/// add no more overlap (m) than this.
+const JAMMED_SINKING: f64 = 5e-6;
 /// The bound on a link's [wagging](turning::wagging) times s. It is unstable from 2.
 const MOST_WAG: f64 = 1.0;
 /// Tension may grow within a step, so only this many times as much fails it.
@@ -44,6 +48,9 @@ pub(super) struct Verdict {
     pub is_wrong: bool,
     /// Whether only an instability shows that, which a shorter sub-step hides for a while.
     pub is_unstable: bool,
+    /// The energy that its closures took, as a share of the most that they may in a whole step. A loop that snaps
+    /// taut loses it over many sub-steps, however short they are.
+    pub loss: f64,
     /// The terms of G, in joules.
     gain: f64,
     unmet: f64,
@@ -59,6 +66,12 @@ impl Verdict {
     fn exceed(&mut self, ratio: f64) {
         self.excess = self.excess.max(ratio);
         self.is_wrong |= ratio > 1.0;
+    }
+
+    /// For a measure that divides a step above its `aim`, but makes it wrong only above its `bound`.
+    fn aim_at(&mut self, measure: f64, [aim, bound]: [f64; 2]) {
+        self.excess = self.excess.max(measure / aim);
+        self.is_wrong |= measure > bound;
     }
 }
 
@@ -114,14 +127,20 @@ impl Trial {
                 let [gain, unmet, bending] = self.solve.connections.energies(model, state, interval, index);
                 (verdict.gain, verdict.unmet) = (verdict.gain + gain, verdict.unmet + unmet);
                 verdict.bending += bending;
+                if interval.parts > 1 && !self.solve.findings[connection.owner].is_supported {
+                    let kick = self.free.kicks[connection.owner];
+                    verdict.loss += self.solve.connections.dissipated(model, state, kick, index);
+                }
             }
         }
         for (island, verdict) in islands.list.iter().zip(&mut verdicts) {
             if verdict.bending != 0.0 {
                 let needed = verdict.bending.abs() / LOOP_TURNS[0].powi(2);
-                let ratio = (needed / self.energy_in_play(model, island, needed)).sqrt();
-                verdict.exceed(ratio * (LOOP_TURNS[0] / LOOP_TURNS[1]));
-                verdict.excess = verdict.excess.max(ratio);
+                let turn = (verdict.bending.abs() / self.energy_in_play(model, island, needed)).sqrt();
+                verdict.aim_at(turn, LOOP_TURNS);
+            }
+            if verdict.loss > 0.0 {
+                verdict.loss /= ENERGY_SHARE * self.energy_in_play(model, island, f64::INFINITY);
             }
             let needed = (verdict.gain.max(0.0) + verdict.unmet) / ENERGY_SHARE;
             if needed > 0.0 && !verdict.is_wrong && needed > self.energy_in_play(model, island, needed) {
@@ -149,7 +168,7 @@ impl Trial {
                 both.iter().for_each(|rates| {
                     verdict.exceed(turning::of_tree(mechanism, kinematics, rates, interval.length) / MOST_TURN)
                 });
-                verdict.exceed(measured.bend / MOST_BEND);
+                verdict.aim_at(measured.bend, BENDS);
                 verdict.gain += measured.gain;
                 if measured.is_unsettled || measured.nutation > MOST_SPIN {
                     verdict.exceed(FAILED.max(measured.nutation / MOST_SPIN));
@@ -192,8 +211,9 @@ impl Trial {
                 verdict.exceed(trouble.turn / MOST_PATH_TURN);
                 // What a first-order solver leaves is in its residual.
                 let finding = &self.solve.findings[mechanism];
-                if trouble.sinking > 1.0 && (finding.is_exact || finding.report.converged()) && is_rigid() {
-                    verdict.exceed(trouble.sinking.sqrt());
+                let aim = if finding.is_eased && finding.is_exact { JAMMED_SINKING } else { trouble.most_sinking };
+                if trouble.sinking > aim && (finding.is_exact || finding.report.converged()) && is_rigid() {
+                    verdict.aim_at(trouble.sinking.sqrt(), [aim, trouble.most_sinking].map(f64::sqrt));
                 }
             }
         }

@@ -20,6 +20,8 @@ struct Note {
     /// The worst of its sub-steps.
     finding: Finding,
     is_unresolved: bool,
+    /// The sum of their [`Verdict::loss`](defect::Verdict::loss).
+    loss: f64,
     /// Whether it was its island's first in the last sub-step, and its deepest overlap after that.
     is_first: bool,
     deepest: Option<(f64, [BodyId; 2])>,
@@ -204,7 +206,8 @@ impl Division {
             for &index in mechanisms {
                 let note = &mut self.notes[index];
                 note.finding.worsen(finding);
-                note.is_unresolved |= is_unresolved;
+                note.loss += verdict.loss;
+                note.is_unresolved |= is_unresolved || note.loss > 1.0;
                 note.is_first = index == mechanisms[0];
             }
         }

@@ -68,6 +68,8 @@ pub(super) struct Finding {
     /// Whether any contact carries a load.
     pub is_supported: bool,
     pub is_settled: bool,
+    /// Whether its contacts contradicted each other, and were loosened.
+    pub is_eased: bool,
     /// Whether its impacts ran out of rounds.
     pub is_cut_short: bool,
     /// Whether its speeds are absurd, or no numbers.
@@ -166,7 +168,8 @@ impl Island {
         let mut report = self.run_solver(pass, worker, &settings);
         let is_launched = report.converged() && self.withdraw_pushes(pass, worker);
         overlaps |= is_launched;
-        if is_launched || (self.is_jammed(&report) && self.ease(pass, worker)) {
+        self.finding.is_eased = self.is_jammed(&report) && self.ease(pass, worker);
+        if is_launched || self.finding.is_eased {
             let wasted = std::mem::replace(&mut report, self.run_solver(pass, worker, &settings));
             report.iterations += wasted.iterations;
             report.factorizations += wasted.factorizations;

@@ -161,6 +161,15 @@ impl Connections {
         [0.5 * (arriving + leaving), unmet, leaving]
     }
 
+    /// The energy (J) that a closure's implicit spring takes when its force changes by Δf: Δf²/k.
+    pub fn dissipated(&self, model: &Model, state: &State, kick: f64, index: usize) -> f64 {
+        let connection = &model.connections[index];
+        let impulses = self.states[index].impulses.iter().zip(&state.connections[index].impulses);
+        let changes = impulses.map(|(now, before)| now / kick - before / model.step).take(self.strains[index].rows);
+        let energies = changes.enumerate().map(|(row, change)| change * change / connection.stiffness[row / 3]);
+        if connection.is_spring() { 0.0 } else { energies.sum() }
+    }
+
     pub fn accept(&self, model: &Model, state: &mut State, interval: &Interval<'_>, free: &FreeMotion) {
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
             let solved = ConnectionState { impulses: self.states[index].impulses, bends: self.measured[index].0 };
