@@ -75,6 +75,22 @@ class Scene:
         self._meshes[file] = "".join(lines).encode()
         return {"type": "mesh", "file": file, **keys}
 
+    def heightfield(self, heights: ArrayLike, size: ArrayLike, **keys: object) -> dict[str, object]:
+        """A `shape` for a fixed body of this scene: terrain that spans `size` along x and y, centred and solid below.
+
+        `heights` is `(rows, columns)`, in metres. A row runs along x, and rows go up y.
+        """
+        grid, extents = np.asarray(heights, dtype="<f8"), np.asarray(size, dtype=float)
+        if grid.ndim != 2 or min(grid.shape) < 2:
+            raise InvalidValue(f"`heights` must have at least 2 rows of 2 values, not the shape {grid.shape}")
+        if not np.isfinite(grid).all():
+            raise InvalidValue("`heights` must be finite")
+        if extents.shape != (2,):
+            raise InvalidValue(f"`size` must have the shape (2,), not {extents.shape}")
+        file = f"{self._name}-heights{len(self._meshes)}"
+        self._meshes[file] = b"stiction heights 1\n" + grid.shape[1].to_bytes(8, "little") + grid.tobytes()
+        return {"type": "heightfield", "size": extents.tolist(), "file": file, **keys}
+
     def toml(self) -> str:
         """The scenario's text."""
         return "\n\n".join(["\n".join(_toml.assignments(self._keys)), *self._tables]) + "\n"

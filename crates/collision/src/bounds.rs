@@ -71,6 +71,13 @@ impl Bounds {
         })
     }
 
+    /// A distance that the two are at least apart.
+    #[inline(always)]
+    pub(crate) fn gap(&self, other: &Self) -> f64 {
+        let gaps = (other.lower - self.upper).zip_map(&(self.lower - other.upper), f64::max);
+        gaps.map(|gap| gap.max(0.0)).norm()
+    }
+
     #[inline(always)]
     pub(crate) fn contains(&self, other: &Self) -> bool {
         (0..3).fold(true, |all, axis| {

@@ -6,8 +6,9 @@
 
 use crate::bounds::Bounds;
 use crate::contact::PairId;
+use crate::inner::InnerPairs;
 use crate::scene::Group;
-use crate::{MARGIN, Movement, Scene, Vector, to_parry};
+use crate::{MARGIN, Movement, Scene, Shape, Vector, to_parry};
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::partitioning::{Bvh, BvhWorkspace};
 use rayon::prelude::*;
@@ -59,30 +60,44 @@ impl BroadPhase {
         (movements[own].shift - movements[other].shift).norm() + (self.swings[own] + self.swings[other])
     }
 
+    /// A collider's box at the start of the step.
+    #[inline(always)]
+    pub fn start_bounds(&self, collider: usize) -> &Bounds {
+        &self.starts[collider].0
+    }
+
     /// Lists, in order, the overlapping pairs whose first group is one of `groups`, apart from those
-    /// that cannot be new in this step. `near` is working memory.
+    /// that cannot be new in this step. `inner` is for those of them that have inner pairs, and `near` is working memory.
     pub fn find_pairs(
         &self,
         scene: &Scene,
         movements: &[Movement],
-        groups: &Range<u32>,
-        near: &mut Vec<u32>,
+        (groups, solved): (&Range<u32>, bool),
+        (inner, near): (&mut Vec<InnerPairs>, &mut Vec<u32>),
         pairs: &mut Vec<PairId>,
     ) {
         pairs.clear();
         let Self { collider_bounds, group_bounds, candidates, .. } = self;
         let from = |group: u32| candidates.partition_point(|pair| pair[0] < group);
-        let has_grown = |pair: &&[u32; 2]| self.grown[pair[0] as usize] || self.grown[pair[1] as usize];
-        for &[first, second] in candidates[from(groups.start)..from(groups.end)].iter().filter(has_grown) {
+        let may_be_new = |&&[first, second]: &&[u32; 2]| {
+            self.grown[first as usize] || self.grown[second as usize] || first == second
+        };
+        let mut robots = 0;
+        for &[first, second] in candidates[from(groups.start)..from(groups.end)].iter().filter(may_be_new) {
             let (own, other) = (&scene.groups[first as usize], &scene.groups[second as usize]);
             let mut emit = |a: usize, b: usize| {
-                if scene.can_meet(a, b) && !movements[a].is_absent && !movements[b].is_absent {
+                let is_near = || {
+                    !scene.has_terrain
+                        || (self.is_over(scene, movements, [a, b]) && self.is_over(scene, movements, [b, a]))
+                };
+                if scene.can_meet(a, b) && !movements[a].is_absent && !movements[b].is_absent && is_near() {
                     pairs.push([first, second, a as u32, b as u32]);
                 }
             };
             if first == second {
-                let inner = own.inner_pairs.iter().map(|pair| pair.map(|collider| collider as usize));
-                inner.filter(|&[a, b]| collider_bounds[a].overlaps(&collider_bounds[b])).for_each(|[a, b]| emit(a, b));
+                robots += 1;
+                inner.resize_with(inner.len().max(robots), InnerPairs::default);
+                inner[robots - 1].sift((scene, own), movements, self, solved, emit);
             } else if own.is_plane || other.is_plane {
                 let (plane, rest) =
                     if own.is_plane { (own.colliders.start, other) } else { (other.colliders.start, own) };
@@ -113,6 +128,13 @@ impl BroadPhase {
         }
     }
 
+    /// False if the second collider is a fixed height field, and the first is clear of it.
+    #[inline]
+    fn is_over(&self, scene: &Scene, movements: &[Movement], [own, other]: [usize; 2]) -> bool {
+        let Shape::Heightfield(field) = &scene.shapes[other] else { return true };
+        scene.moves(other) || field.may_reach(&self.collider_bounds[own].transformed(&movements[other].start.inverse()))
+    }
+
     fn update_bounds(&mut self, scene: &Scene, movements: &[Movement], solved: bool, parallel: bool) {
         let fresh = self.swings.is_empty();
         self.swings.resize(movements.len(), 0.0);
@@ -124,7 +146,7 @@ impl BroadPhase {
             if !fresh && !movement.changed {
                 return;
             } else if !solved {
-                *start = shape.bounds(&movement.start);
+                *start = shape.solid_bounds(&movement.start);
             }
             *swing = shape.swing(&movement.start, &movement.turn) + 2.0 * movement.bend().abs().sum();
             let needed = start.swept(&movement.shift, *swing + MARGIN + movement.doubt());

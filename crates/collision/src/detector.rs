@@ -92,6 +92,9 @@ impl Detector {
     /// Hands the contacts of a finished step on to the next.
     pub fn store(&mut self, memory: &mut Memory) {
         std::mem::swap(&mut memory.contacts, &mut self.contacts);
+        // Several lists take turns here. Once one has grown, the others follow at once, and not whenever their turn comes.
+        self.contacts.clear();
+        self.contacts.reserve_exact(memory.contacts.capacity());
     }
 
     /// Each pair that overlaps at the end of the step last finished, and by how much.

@@ -9,9 +9,11 @@ mod centre;
 mod contact;
 mod convex;
 mod detector;
+mod divider;
 mod field;
 mod flood;
 mod hull;
+mod inner;
 mod lanes;
 mod manifold;
 mod mass;
@@ -26,6 +28,7 @@ mod shard;
 mod skin;
 mod stored;
 mod surface;
+mod terrain;
 mod trail;
 mod trouble;
 
@@ -42,6 +45,7 @@ pub use scene::{Mobility, Scene};
 pub use shape::{Shape, ShapeError};
 pub use skin::{Anchor, Patch, Skin, SkinContact, SkinDetector, SkinMotion};
 pub use surface::Surface;
+pub use terrain::Heightfield;
 pub use trail::Trail;
 pub use trouble::Trouble;
 

@@ -76,6 +76,12 @@ impl Shape {
             Self::Hull(ref hull) => hull.mass,
             Self::Mesh(ref mesh) => MassProperties { center: mesh.mass.center + mesh.centre, ..mesh.mass },
             Self::Field(ref field) => field.mass,
+            // It has no end, and no force moves it. The box that it is drawn in stands for it.
+            Self::Heightfield(ref field) => {
+                let lower = field.bounds.lower.xy().push(field.floor());
+                let slab = Self::Box { size: field.bounds.upper - lower }.mass_properties()?;
+                MassProperties { center: (field.bounds.upper + lower) * 0.5, ..slab }
+            }
             Self::Dish(_) | Self::Thread(_) => {
                 self.surface(FINE).map(|surface| MassProperties::of_surface(&surface.vertices, &surface.triangles))?
             }

@@ -134,6 +134,7 @@ impl Ray {
             }
             Shape::Hull(ref hull) => entry(self.through_hull(hull)),
             Shape::Mesh(ref mesh) => mesh.cast_ray(self, range),
+            Shape::Heightfield(ref field) => field.cast_ray(self, range),
             Shape::Dish(ref dish) => {
                 let [base, wall] = dish.bands();
                 let distance =

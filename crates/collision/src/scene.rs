@@ -43,6 +43,8 @@ pub struct Scene {
     sheets: Vec<OnceLock<Option<Box<Sheet>>>>,
     pub(crate) skins: Vec<Skin>,
     mobilities: Vec<Mobility>,
+    pub(crate) has_terrain: bool,
+    pub(crate) can_roll: Vec<bool>,
     /// For each collider, the room (m) that its box has even at rest: about a step of free fall.
     pub(crate) spares: Vec<f64>,
     pub(crate) groups: Vec<Group>,
@@ -63,6 +65,8 @@ impl Scene {
             sheets: Vec::new(),
             skins: Vec::new(),
             mobilities: Vec::new(),
+            has_terrain: false,
+            can_roll: Vec::new(),
             spares: Vec::new(),
             groups: Vec::new(),
             classes: Vec::new(),
@@ -78,11 +82,13 @@ impl Scene {
         let start = self.shapes.len();
         for (shape, mobility) in shapes {
             assert!(shape.hidden_centre() == crate::Vector::zeros(), "a mesh is centred first");
+            self.has_terrain |= matches!(shape, Shape::Heightfield(_));
             self.spares.push((0.02 * shape.radius()).min(3e-4));
             self.shapes.push(shape);
             self.meshes.push(OnceLock::new());
             self.sheets.push(OnceLock::new());
             self.mobilities.push(mobility);
+            self.can_roll.push(mobility != Mobility::Fixed);
             self.classes.push(0);
         }
         let colliders = start..self.shapes.len();
@@ -159,7 +165,8 @@ impl Scene {
     pub(crate) fn as_meshes(&self, colliders: [usize; 2]) -> Option<[&TriangleMesh; 2]> {
         let mesh = |collider: usize| match &self.shapes[collider] {
             Shape::Mesh(mesh) => Some(&**mesh),
-            shape @ (Shape::Box { .. } | Shape::Hull(_) | Shape::Thread(_)) => {
+            Shape::Hull(hull) => hull.as_mesh(),
+            shape @ (Shape::Box { .. } | Shape::Thread(_)) => {
                 let convert = || shape.surface(THREAD_FACETS).and_then(|surface| TriangleMesh::of_surface(&surface));
                 self.meshes[collider].get_or_init(convert).as_ref()
             }
@@ -169,6 +176,31 @@ impl Scene {
             .iter()
             .any(|&collider| matches!(self.shapes[collider], Shape::Mesh(_)))
             .then(|| Some([mesh(colliders[0])?, mesh(colliders[1])?]))?
+    }
+
+    /// Makes what meshes and hulls need to meet each other, so that no step has to.
+    pub fn prepare(&self) {
+        let is_mesh = |collider: usize| matches!(self.shapes[collider], Shape::Mesh(_));
+        let with_meshes = self.groups.iter().filter(|group| group.colliders.clone().any(is_mesh));
+        let (count, any_moves) = (with_meshes.clone().count(), with_meshes.clone().any(|group| group.moves));
+        let convert = |collider: usize| {
+            if let Shape::Hull(hull) = &self.shapes[collider] {
+                hull.as_mesh();
+            }
+        };
+        self.shapes.iter().filter(|_| self.has_pairs()).for_each(|shape| _ = shape.envelope());
+        for group in &self.groups {
+            if count > usize::from(group.colliders.clone().any(is_mesh)) && (group.moves || any_moves) {
+                group.colliders.clone().for_each(convert);
+            }
+            let inner = group.inner_pairs.iter().map(|pair| pair.map(|collider| collider as usize));
+            inner.filter(|pair| pair.iter().copied().any(is_mesh)).flatten().for_each(convert);
+        }
+    }
+
+    /// Notes that a collider is on a limb: a joint with a range turns it, so it cannot roll far.
+    pub fn mark_limb(&mut self, collider: usize) {
+        self.can_roll[collider] = false;
     }
 
     /// Whether there are two colliders that might meet.

@@ -1,7 +1,7 @@
 //! The shapes, and their sizes.
 
 use crate::bounds::Bounds;
-use crate::{Dish, FieldShape, Hull, Pose, Thread, TriangleMesh, Vector};
+use crate::{Dish, FieldShape, Heightfield, Hull, Pose, Thread, TriangleMesh, Vector};
 use nalgebra::Vector3;
 use std::sync::Arc;
 
@@ -46,6 +46,8 @@ pub enum Shape {
     Mesh(Arc<TriangleMesh>),
     /// A user's own signed distance field.
     Field(Arc<FieldShape>),
+    /// Terrain, for a fixed or prescribed body.
+    Heightfield(Arc<Heightfield>),
 }
 
 /// Why some numbers make no solid.
@@ -56,6 +58,9 @@ pub struct ShapeError(pub(crate) String);
 /// The least and the greatest length of a shape, in metres. Doubles cannot resolve contact on a larger one, and an inertia
 /// goes with the fifth power.
 pub(crate) const LENGTHS: [f64; 2] = [1e-9, 1e6];
+
+/// A larger mesh is a landscape or a building: its hull would be costly, and hold everything.
+const ENVELOPED_TRIANGLES: usize = 100_000;
 
 pub(crate) fn positive(name: &str, value: f64) -> Result<(), ShapeError> {
     let [least, most] = LENGTHS;
@@ -88,7 +93,13 @@ impl Shape {
     /// Checks that the dimensions make a solid.
     pub fn validate(&self) -> Result<(), ShapeError> {
         match *self {
-            Self::Plane | Self::Hull(_) | Self::Dish(_) | Self::Thread(_) | Self::Mesh(_) | Self::Field(_) => Ok(()),
+            Self::Plane
+            | Self::Hull(_)
+            | Self::Dish(_)
+            | Self::Thread(_)
+            | Self::Mesh(_)
+            | Self::Field(_)
+            | Self::Heightfield(_) => Ok(()),
             Self::Sphere { radius } | Self::Capsule { radius, length: 0.0 } => positive("radius", radius),
             Self::Box { size } => size.iter().try_for_each(|&extent| positive("size", extent)),
             Self::Capsule { radius, length } | Self::Cylinder { radius, length } => {
@@ -120,7 +131,17 @@ impl Shape {
             Self::Dish(dish) => dish.bounds(pose),
             Self::Mesh(mesh) => mesh.bounds.transformed(pose),
             Self::Field(field) => field.bounds.transformed(pose),
+            Self::Heightfield(field) => field.bounds.transformed(pose),
             Self::Thread(thread) => thread.bounds().transformed(pose),
+        }
+    }
+
+    /// The same, but with all that is solid under a height field, as deep as any shape can be long.
+    #[inline(always)]
+    pub(crate) fn solid_bounds(&self, pose: &Pose) -> Bounds {
+        match self {
+            Self::Heightfield(field) => field.bounds.swept(&(Vector::z() * -LENGTHS[1]), 0.0).transformed(pose),
+            _ => self.bounds(pose),
         }
     }
 
@@ -135,6 +156,16 @@ impl Shape {
                 | Self::Cylinder { .. }
                 | Self::Hull(_)
         )
+    }
+
+    /// A bounded convex shape that holds it tightly, if there is one.
+    #[inline(always)]
+    pub(crate) fn envelope(&self) -> Option<&Self> {
+        match self {
+            Self::Mesh(mesh) if mesh.facets.len() <= ENVELOPED_TRIANGLES => mesh.hull(),
+            Self::Plane => None,
+            _ => self.is_convex().then_some(self),
+        }
     }
 
     /// How far the surface lies outside the core that its curves and its field describe.
@@ -160,6 +191,7 @@ impl Shape {
             Self::Thread(thread) => 0.125 * thread.pitch,
             Self::Mesh(mesh) => mesh.thickness,
             Self::Field(field) => field.cell,
+            Self::Heightfield(field) => 0.5 * field.detail(),
         }
     }
 
@@ -176,6 +208,7 @@ impl Shape {
             Self::Dish(dish) => dish.radius(),
             Self::Mesh(mesh) => mesh.radius,
             Self::Field(field) => field.bounds.upper.abs().sup(&field.bounds.lower.abs()).norm(),
+            Self::Heightfield(field) => field.bounds.upper.abs().sup(&field.bounds.lower.abs()).norm(),
             Self::Thread(thread) => thread.bounds().upper.abs().sup(&thread.bounds().lower.abs()).yz().norm(),
         }
     }

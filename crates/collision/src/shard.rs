@@ -2,6 +2,8 @@
 
 use crate::broad::BroadPhase;
 use crate::contact::PairId;
+use crate::divider::envelopes;
+use crate::inner::InnerPairs;
 use crate::pair::{Manifold, Pair, Pools, Search};
 use crate::{Contact, Memory, Movement, Scene, Trouble};
 use std::ops::Range;
@@ -35,6 +37,7 @@ pub(crate) struct Shard {
     earlier_pairs: Vec<Pair>,
     pools: Pools,
     overlapping: Vec<PairId>,
+    inner: Vec<InnerPairs>,
     near: Vec<u32>,
 }
 
@@ -89,7 +92,13 @@ impl Shard {
         if earlier.is_none() {
             self.begin(scene, movements);
         }
-        broad.find_pairs(scene, movements, &self.groups, &mut self.near, &mut self.overlapping);
+        broad.find_pairs(
+            scene,
+            movements,
+            (&self.groups, earlier.is_some()),
+            (&mut self.inner, &mut self.near),
+            &mut self.overlapping,
+        );
         self.merge_pairs(earlier.is_some());
         self.contacts.clear();
         (self.is_revised, self.is_changed) = (false, false);
@@ -108,10 +117,11 @@ impl Shard {
                 let remembered = seek(&mut remembered, &pair.id, |contact| &contact.pair);
                 let (shapes, solved) = ([&scene.shapes[own], &scene.shapes[other]], earlier.is_some());
                 let doubt = moves[0].doubt() + moves[1].doubt();
+                // A robot's own pairs have had their dividers already.
+                let is_new = remembered.is_empty() && pair.id[0] != pair.id[1];
                 let is_apart = known.is_empty()
-                    && shapes[0].is_convex()
-                    && shapes[1].is_convex()
-                    && pair.stays_apart(travel, doubt);
+                    && (pair.stays_apart(travel, doubt)
+                        || (is_new && envelopes(shapes).is_some_and(|outer| pair.is_divided(outer, moves, travel))));
                 let is_revised = !is_apart
                     && ((!solved && pair.rest(remembered, travel, &mut self.contacts)) || {
                         let (meshes, swing) = (scene.as_meshes([own, other]), broad.swings[own] + broad.swings[other]);
@@ -125,6 +135,7 @@ impl Shard {
                             stray_scale,
                             fall: scene.fall * stray_scale,
                             solved,
+                            can_roll: scene.can_roll[own] || scene.can_roll[other],
                             cap: scene.contact_cap,
                         };
                         search.revise(pair, &mut self.pools, &mut self.contacts, first)

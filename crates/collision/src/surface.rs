@@ -95,6 +95,7 @@ impl Shape {
                 triangles: mesh.surface.triangles.clone(),
             },
             Self::Field(ref field) => field.surface.clone(),
+            Self::Heightfield(ref field) => field.surface(),
         })
     }
 }

@@ -49,9 +49,9 @@ fn a_saved_step_read_back_and_solved_gives_the_velocities_of_the_step() {
         settings.tolerance = 1e-10;
         let report = Solver::default().solve_standard(&problem, &settings, &mut reactions, None);
         assert!(report.converged() && problem.contacts() > 0, "{name}: {report:?}");
-        // Fast robots' velocities are projected after the solve.
+        // A floating base and a tumbling body get the momentum of their end pose after the solve.
         let (step, mut expected) = (simulation.problem().unwrap(), simulation.state().velocities().to_vec());
-        if name == "laikago-drop" {
+        if name == "laikago-drop" || name == "nut-spin" {
             step.dofs.iter().zip(&step.solution.velocities).for_each(|(&dof, &solved)| expected[dof] = solved);
         }
         let found = problem.solution(&reactions).velocities;

@@ -4,7 +4,7 @@ use crate::progress::Progress;
 use crate::residual::Evaluation;
 use crate::route::{self, Route};
 use crate::{CONTACTS_PER_TASK, Outcome, Problem, Report, Settings, Solution, Watch};
-use crate::{canal, direct, dot, laboratory, maps, pgs, subadmm, sweeps};
+use crate::{canal, dense, dot, laboratory, maps, pgs, subadmm, sweeps};
 
 /// A warm start is returned untouched only below this residual (m/s). One that merely meets the
 /// tolerance would repeat its error at every step, and so creep; an iteration makes it average out.
@@ -19,7 +19,7 @@ pub struct Solver {
     canal: canal::Canal,
     subadmm: subadmm::SubAdmm,
     pgs: pgs::Pgs,
-    direct: direct::Direct,
+    dense: dense::Dense,
     sweeps: sweeps::Sweeps,
     repair: canal::Repair,
 }
@@ -73,9 +73,12 @@ impl Solver {
             solution.velocities.copy_from_slice(&evaluation.velocities);
             return progress.report(initial);
         }
-        let direct = (route == Route::Direct).then(|| self.direct.solve(problem, progress, evaluation, solution));
-        let residual = direct.flatten().unwrap_or_else(|| match route {
-            Route::Direct | Route::Canal => self.canal.solve(problem, initial, progress, evaluation, solution),
+        let residual = match route {
+            Route::Dense => match self.dense.solve(problem, initial, progress, evaluation, solution) {
+                residual if residual <= progress.tolerance => residual,
+                residual => self.canal.solve(problem, residual, progress, evaluation, solution),
+            },
+            Route::Canal => self.canal.solve(problem, initial, progress, evaluation, solution),
             Route::Sweeps => {
                 if !splits {
                     self.sweeps.plan(problem);
@@ -85,7 +88,7 @@ impl Solver {
             Route::SubAdmm => self.subadmm.solve(problem, settings, initial, progress, evaluation, solution),
             Route::Pgs => self.pgs.solve(problem, progress, evaluation, solution),
             Route::Laboratory => laboratory::solve(problem, settings, progress, evaluation, solution),
-        });
+        };
         let report = progress.report(residual);
         if route != Route::Sweeps
             || report.outcome < Outcome::OutOfIterations
@@ -119,7 +122,7 @@ impl Solver {
     /// Whether `problem` goes to Newton's method, which ends at the answer, and not to one that only comes near.
     #[doc(hidden)]
     pub fn is_exact(problem: &Problem, settings: &Settings, solution: &Solution) -> bool {
-        matches!(Route::of(problem, settings, solution).0, Route::Direct | Route::Canal)
+        matches!(Route::of(problem, settings, solution).0, Route::Dense | Route::Canal)
     }
 
     /// ½ vᵀA v without any constraint, and at `velocities`.

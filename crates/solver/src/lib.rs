@@ -32,7 +32,7 @@ mod append;
 mod body;
 mod canal;
 mod constraint;
-mod direct;
+mod dense;
 mod dispatch;
 mod hessian;
 mod impacts;

@@ -115,6 +115,8 @@ pub struct Problem {
     /// The trees' blocks of A, and their factors, as tree matrices.
     pub(crate) matrices: Vec<f64>,
     pub(crate) factors: Vec<f64>,
+    /// The diagonal of each tree's `mass_scale` · M, at its degrees of freedom.
+    own_diagonal: Vec<f64>,
     composites: Vec<Inertia>,
     point_columns: Vec<Vector3<f64>>,
     row_columns: Vec<SVector<f64, 1>>,
@@ -125,10 +127,8 @@ impl Problem {
     pub fn clear(&mut self) {
         self.subsystems.clear();
         self.bodies.clear();
-        self.contacts.clear();
-        self.rows.clear();
-        self.contact_mobilities.clear();
-        self.row_mobilities.clear();
+        self.clear_constraints();
+        self.own_diagonal.clear();
         self.free.clear();
         self.axes.clear();
         self.diagonal.clear();
@@ -137,6 +137,14 @@ impl Problem {
         self.inertias.clear();
         self.matrices.clear();
         self.factors.clear();
+    }
+
+    /// Removes the contacts and the rows, and keeps the subsystems.
+    pub fn clear_constraints(&mut self) {
+        self.contacts.clear();
+        self.rows.clear();
+        self.contact_mobilities.clear();
+        self.row_mobilities.clear();
     }
 
     /// The number of velocities.
@@ -204,6 +212,8 @@ impl Problem {
         self.matrices.resize(start + topology.entries(), 0.0);
         let matrix = &mut self.matrices[start..];
         dynamics::composite_matrix(topology, axes, &mut self.composites, matrix);
+        self.own_diagonal.resize(self.free.len(), 0.0);
+        self.own_diagonal.extend((0..dofs).map(|dof| matrix[topology.row(dof).end - 1]));
         for (dof, extra) in terms.diagonal.iter().enumerate() {
             matrix[topology.row(dof).end - 1] += extra;
         }
@@ -224,6 +234,32 @@ impl Problem {
         dynamics::solve(topology, &self.factors[start..], free);
         crate::add_scaled(free, 1.0, terms.velocities);
         Ok(handle)
+    }
+
+    /// Gives a tree other terms, with the same inertias. Its factor is kept unless the diagonal has changed. There must be no constraints.
+    ///
+    /// # Panics
+    /// If the subsystem is no tree, or a slice does not have its size.
+    pub fn revise_tree(&mut self, handle: Handle, terms: &TreeTerms<'_>) -> Result<(), NotPositiveDefinite> {
+        let Subsystem { kind: Kind::Tree(topology), dofs, entries, .. } =
+            &self.subsystems[self.dof_owners[handle.first_dof]]
+        else {
+            panic!("only a tree can be revised")
+        };
+        let (matrix, factor) = (&mut self.matrices[entries.clone()], &mut self.factors[entries.clone()]);
+        if self.diagonal[dofs.clone()] != *terms.diagonal {
+            self.diagonal[dofs.clone()].copy_from_slice(terms.diagonal);
+            for (dof, (own, extra)) in self.own_diagonal[dofs.clone()].iter().zip(terms.diagonal).enumerate() {
+                matrix[topology.row(dof).end - 1] = own + extra;
+            }
+            factor.copy_from_slice(matrix);
+            dynamics::factorize(topology, factor)?;
+        }
+        let free = &mut self.free[dofs.clone()];
+        free.copy_from_slice(terms.impulses);
+        dynamics::solve(topology, factor, free);
+        crate::add_scaled(free, 1.0, terms.velocities);
+        Ok(())
     }
 
     /// Adds a free body, whose reference point is its centre of mass. All is in world axes, and

@@ -103,7 +103,7 @@ impl<'a> Progress<'a> {
     pub fn new(settings: &Settings, route: Route, tolerance: f64, contacts: usize) -> Self {
         // Errors at several contacts add up in a body, and a little more accuracy costs CANAL almost nothing.
         let (default_limit, least_patience, share) = match route {
-            Route::Direct | Route::Canal => (50, 15, 0.5),
+            Route::Dense | Route::Canal => (50, 15, 0.5),
             Route::Laboratory if settings.method.is_second_order() => (50, 15, 1.0),
             Route::SubAdmm | Route::Pgs | Route::Laboratory => (100, 80, 1.0),
             Route::Sweeps => ((SWEEP_WORK / contacts.max(1)).clamp(100, 1000), 1000, 1.0),
@@ -111,7 +111,7 @@ impl<'a> Progress<'a> {
         let limit = settings.max_iterations.unwrap_or(default_limit);
         Self {
             method: match route {
-                Route::Direct | Route::Canal => Method::Canal,
+                Route::Dense | Route::Canal => Method::Canal,
                 Route::SubAdmm => Method::SubAdmm,
                 Route::Sweeps | Route::Pgs => Method::Pgs,
                 Route::Laboratory => settings.method,

@@ -1,7 +1,8 @@
 //! What [`Method::Auto`] does with a problem. It looks at the problem's size, its
 //! masses and the last step's motion, and never at the clock, so a run repeats exactly.
 
-use crate::{Method, Problem, Settings, Solution, direct};
+use crate::problem::Kind;
+use crate::{Method, Problem, Settings, Solution, dense};
 
 /// From this many bodies on, a heap of them is granular. Up to the second count CANAL's factor is cheap
 /// enough for whatever else the island holds: robots, flat faces, or a mere chain of bodies.
@@ -9,6 +10,8 @@ const HEAP_BODIES: usize = 32;
 pub(crate) const MANY_BODIES: usize = 128;
 /// Beyond this ratio of masses, Gauss-Seidel takes too many sweeps to pass a load down.
 const SWEEP_MASS_RATIO: f64 = 30.0;
+/// With more components than this beyond its degrees of freedom, a problem is quicker to solve for its velocities.
+const SPARE_COMPONENTS: usize = 6;
 /// A structure whose parts were all slower than this (m/s or rad/s) is standing.
 const STANDING_SPEED: f64 = 1e-3;
 /// First-order solvers get no further than this (m/s) in a step's time.
@@ -16,8 +19,8 @@ const FIRST_ORDER_TOLERANCE: f64 = 1e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Route {
-    /// Elimination on a few rows, and CANAL if that fails.
-    Direct,
+    /// In the space of the impulses, and CANAL if that fails.
+    Dense,
     Canal,
     /// Gauss-Seidel on free bodies.
     Sweeps,
@@ -42,8 +45,9 @@ impl Route {
 
     fn choose(problem: &Problem, settings: &Settings, solution: &Solution) -> (Self, f64) {
         let (bodies, contacts) = (problem.bodies.len(), &problem.contacts);
-        if contacts.is_empty() && problem.rows.len() <= direct::MAX_ROWS {
-            return (Self::Direct, settings.tolerance);
+        let is_general = || problem.subsystems.iter().any(|subsystem| matches!(subsystem.kind, Kind::Sparse(_)));
+        if problem.components() <= dense::MAX_COMPONENTS.min(problem.dofs() + SPARE_COMPONENTS) && !is_general() {
+            return (Self::Dense, settings.tolerance);
         }
         let loose = settings.granular_tolerance_or_default().max(settings.tolerance);
         if bodies < HEAP_BODIES || loose < FIRST_ORDER_TOLERANCE {

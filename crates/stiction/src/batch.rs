@@ -1,10 +1,10 @@
 //! Many simulations of one model, stepped on a pool of threads.
 
-use crate::step::pool;
+use crate::step::{Workshop, pool};
 use crate::{BodyId, Diverged, Error, JointId, Model, Simulation, State, StepReport, UnresolvedSteps, pose_to_array};
 use rayon::prelude::*;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// What a [`Rollout`]'s numbers are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -102,6 +102,37 @@ pub struct Batch {
     model: Arc<Model>,
     members: Vec<Simulation>,
     pool: Option<Arc<rayon::ThreadPool>>,
+    workshops: Workshops,
+}
+
+/// The solvers' memory, once for each thread. A member borrows it while it works.
+#[derive(Default)]
+struct Workshops(Vec<Mutex<Workshop>>);
+
+impl Clone for Workshops {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl std::fmt::Debug for Workshops {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Workshops").finish_non_exhaustive()
+    }
+}
+
+impl Workshops {
+    /// No lock is held during `work`, in which the thread may take up another member.
+    fn lend<T>(&self, member: &mut Simulation, work: impl FnOnce(&mut Simulation) -> T) -> T {
+        let place = &self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()];
+        let swap = |member: &mut Simulation| {
+            member.scratch.swap_workshop(&mut place.lock().unwrap_or_else(PoisonError::into_inner))
+        };
+        swap(member);
+        let output = work(member);
+        swap(member);
+        output
+    }
 }
 
 /// One member's share of the positions, velocities, poses and readings of [`Trajectories`].
@@ -191,7 +222,7 @@ impl Batch {
             .try_reserve_exact(size)
             .map_err(|_| Error::new(format!("there is not the memory for {size} members")))?;
         members.resize_with(size, || Simulation::new(model.clone()));
-        Ok(Self { model, members, pool: None })
+        Ok(Self { model, members, pool: None, workshops: Workshops::default() })
     }
 
     /// Spreads the members over this many threads. No result depends on it.
@@ -323,8 +354,9 @@ impl Batch {
         inputs: Vec<Input>,
         work: impl Fn(usize, &mut Simulation, Input) -> Output + Sync,
     ) -> Vec<Output> {
-        let Self { members, pool, .. } = self;
-        let work = |(index, (member, input))| work(index, member, input);
+        let Self { members, pool, workshops, .. } = self;
+        workshops.0.resize_with(pool.as_ref().map_or(1, |pool| pool.current_num_threads()), Mutex::default);
+        let work = |(index, (member, input))| workshops.lend(member, |member| work(index, member, input));
         match pool {
             // One member at a time, since their steps can differ widely in cost.
             Some(pool) => {

@@ -1,7 +1,7 @@
 //! The friction, restitution and compliance between two colliders.
 
-use crate::Model;
 use crate::model::Collider;
+use crate::{Model, State};
 use std::collections::HashMap;
 
 /// What the pair rules say of two classes of colliders. What they leave out comes from the two surfaces.
@@ -35,9 +35,11 @@ impl Model {
     }
 
     #[inline]
-    pub(crate) fn contact_law(&self, [first, second]: [&Collider; 2]) -> ContactLaw {
-        let (friction, restitution) =
-            (first.friction_root * second.friction_root, first.restitution.max(second.restitution));
+    pub(crate) fn contact_law(&self, state: &State, [first, second]: [&Collider; 2]) -> ContactLaw {
+        let (friction, restitution) = (
+            first.friction_root_with(&state.frictions) * second.friction_root_with(&state.frictions),
+            first.restitution.max(second.restitution),
+        );
         match self.pair_law([first, second]) {
             None => ContactLaw { friction, restitution, spring: None },
             Some(law) => ContactLaw {

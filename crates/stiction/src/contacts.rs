@@ -102,7 +102,7 @@ impl Simulation {
         self.touches().map(|touch| {
             let Touch { sides, normal, impulse, .. } = touch;
             let across = |vector: Vector| vector.cross(&normal).norm();
-            let limit = self.model.contact_law(sides).friction * impulse.dot(&normal);
+            let limit = self.model.contact_law(&self.state, sides).friction * impulse.dot(&normal);
             let slips = || {
                 across(impulse) >= 0.999 * limit
                     && across(self.contact_velocity(&touch, 0) - self.contact_velocity(&touch, 1)) > SLIP_SPEED

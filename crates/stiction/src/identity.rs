@@ -78,6 +78,7 @@ fn body(body: &Body) -> Item {
         Shape::Dish(_) => " dish",
         Shape::Thread(_) => " thread",
         Shape::Mesh(_) => " mesh",
+        Shape::Heightfield(_) => " heightfield",
         _ => " field",
     };
     let lengths = body.parts.iter().flat_map(|Part { shape, pose }| {

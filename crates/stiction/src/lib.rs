@@ -78,7 +78,7 @@ pub use unresolved::UnresolvedSteps;
 
 pub use nalgebra;
 #[doc(inline)]
-pub use stiction_collision::{Dish, Field, FieldShape, Hull, Shape, ShapeError, Thread, TriangleMesh};
+pub use stiction_collision::{Dish, Field, FieldShape, Heightfield, Hull, Shape, ShapeError, Thread, TriangleMesh};
 #[doc(inline)]
 pub use stiction_dynamics::{Force, Motion, Pose};
 #[doc(inline)]

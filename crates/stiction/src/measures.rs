@@ -32,7 +32,11 @@ impl Simulation {
                     &velocities,
                     -0.5 * self.model.step / f64::from(parts),
                 );
-                dynamics::forward_kinematics(&mechanism.tree, &positions, &mut middle);
+                dynamics::forward_kinematics(
+                    self.scratch.trial.frames.reweighed.tree(&self.model, index),
+                    &positions,
+                    &mut middle,
+                );
                 kinematics = &middle;
             }
             twists.resize(kinematics.inertias().len(), Motion::ZERO);

@@ -1,10 +1,11 @@
 //! Masses and friction coefficients that differ from the model's, as for domain randomisation.
 //!
-//! They are part of the state. A simulation that has any steps its own copy of the model, so they cost no time.
+//! They are part of the state, and the model stays shared. A simulation keeps a tree of its own for each mechanism that it has reweighed.
 
 use crate::error::{not_negative, positive};
-use crate::{BodyId, BodyKind, Error, Model, Simulation};
-use std::sync::Arc;
+use crate::model::Collider;
+use crate::{BodyId, BodyKind, Error, Model, Simulation, State};
+use stiction_dynamics::{Inertia, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Override {
@@ -47,48 +48,83 @@ impl Model {
             .map_err(|error| error.within(format!("\"{}\"", self.body_name(body))))
     }
 
-    /// Gives one mechanism the `original`'s inertias, scaled to `masses`.
-    fn weigh(&mut self, original: &Self, index: usize, masses: &[Override]) {
-        let mechanism = &mut self.mechanisms[index];
-        mechanism.tree.clone_from(&original.mechanisms[index].tree);
-        for &Override { body, value } in
-            masses.iter().filter(|mass| original.bodies[mass.body.0].mount.mechanism == index)
+    /// A body's inertia in its own frame, with its mass in `state`.
+    pub(crate) fn own_inertia(&self, state: &State, body: BodyId) -> Inertia {
+        let inertia = self.bodies[body.0].inertia;
+        find(&state.masses, body).map_or(inertia, |mass| inertia * (mass / self.mass(body)))
+    }
+
+    /// Makes `tree`, which is a copy of a mechanism's, weigh as `masses` say.
+    fn weigh(&self, index: usize, masses: &[Override], tree: &mut Tree) {
+        let mechanism = &self.mechanisms[index];
+        for &Override { body, value } in masses.iter().filter(|mass| self.bodies[mass.body.0].mount.mechanism == index)
         {
-            let (data, mass) = (&original.bodies[body.0], original.mass(body));
-            self.bodies[body.0].inertia = data.inertia * (value / mass);
+            let (data, mass) = (&self.bodies[body.0], self.mass(body));
             // A single rigid body's origin has to stay at its centre of mass, so it is scaled as a whole.
-            let whole = original.mechanisms[index].tree.inertia(data.mount.link);
+            let whole = mechanism.tree.inertia(data.mount.link);
             let part = if mechanism.is_single() {
                 whole * (mass / whole.mass())
             } else {
                 data.inertia.transformed(&data.mount.offset)
             };
-            mechanism.tree.add_inertia(data.mount.link, part * (value / mass - 1.0));
+            tree.add_inertia(data.mount.link, part * (value / mass - 1.0));
+        }
+    }
+}
+
+impl Collider {
+    /// The root of its friction coefficient, unless `frictions` has one for its body.
+    #[inline(always)]
+    pub(crate) fn friction_root_with(&self, frictions: &[Override]) -> f64 {
+        if frictions.is_empty() {
+            self.friction_root
+        } else {
+            find(frictions, self.body).map_or(self.friction_root, f64::sqrt)
+        }
+    }
+}
+
+/// The trees of the mechanisms whose masses differ from the model's, in their order.
+#[derive(Default)]
+pub(crate) struct Reweighed(Vec<(usize, Tree)>);
+
+impl Reweighed {
+    #[inline(always)]
+    pub fn tree<'a>(&'a self, model: &'a Model, mechanism: usize) -> &'a Tree {
+        let own = self.0.binary_search_by_key(&mechanism, |own| own.0);
+        own.map_or(&model.mechanisms[mechanism].tree, |place| &self.0[place].1)
+    }
+
+    fn update(&mut self, model: &Model, mechanism: usize, masses: &[Override]) {
+        let mut tree = model.mechanisms[mechanism].tree.clone();
+        model.weigh(mechanism, masses, &mut tree);
+        match self.0.binary_search_by_key(&mechanism, |own| own.0) {
+            Ok(place) => self.0[place].1 = tree,
+            Err(place) => self.0.insert(place, (mechanism, tree)),
         }
     }
 
-    fn roughen(&mut self, Override { body, value }: Override) {
-        let colliders = self.mechanisms[self.bodies[body.0].mount.mechanism].colliders.clone();
-        self.colliders[colliders]
-            .iter_mut()
-            .chain(self.flexibles.iter_mut().map(|flexible| &mut flexible.surface))
-            .filter(|collider| collider.body == body)
-            .for_each(|collider| collider.friction_root = value.sqrt());
+    pub fn rebuild(&mut self, model: &Model, masses: &[Override]) {
+        self.0.clear();
+        let mechanism = |mass: &Override| model.bodies[mass.body.0].mount.mechanism;
+        masses
+            .chunk_by(|a, b| mechanism(a) == mechanism(b))
+            .for_each(|own| self.update(model, mechanism(&own[0]), masses));
     }
 }
 
 impl Simulation {
     /// A body's or a link's own mass in kg; zero for a fixed body.
     pub fn mass(&self, body: BodyId) -> f64 {
-        find(&self.state.masses, body).unwrap_or_else(|| self.original.mass(body))
+        find(&self.state.masses, body).unwrap_or_else(|| self.model.mass(body))
     }
 
     /// Changes a body's or a link's mass, and its inertia in proportion. Gravity compensation knows of the change.
     pub fn set_mass(&mut self, body: BodyId, mass: f64) -> Result<(), Error> {
-        self.original.check_mass(Override { body, value: mass })?;
+        self.model.check_mass(Override { body, value: mass })?;
         put(&mut self.state.masses, body, mass);
         let mechanism = self.model.bodies[body.0].mount.mechanism;
-        Arc::make_mut(&mut self.model).weigh(&self.original, mechanism, &self.state.masses);
+        self.scratch.trial.frames.reweighed.update(&self.model, mechanism, &self.state.masses);
         self.refresh(mechanism);
         Ok(())
     }
@@ -112,19 +148,6 @@ impl Simulation {
         not_negative("friction", friction)
             .map_err(|error| error.within(format!("\"{}\"", self.model.body_name(body))))?;
         put(&mut self.state.frictions, body, friction);
-        Arc::make_mut(&mut self.model).roughen(Override { body, value: friction });
         Ok(())
-    }
-
-    /// Makes the model that is stepped agree with a state that was restored.
-    pub(crate) fn apply_overrides(&mut self) {
-        self.model = self.original.clone();
-        let mut weighed: Vec<_> =
-            self.state.masses.iter().map(|mass| self.original.bodies[mass.body.0].mount.mechanism).collect();
-        weighed.dedup();
-        weighed
-            .into_iter()
-            .for_each(|mechanism| Arc::make_mut(&mut self.model).weigh(&self.original, mechanism, &self.state.masses));
-        self.state.frictions.iter().for_each(|&friction| Arc::make_mut(&mut self.model).roughen(friction));
     }
 }

@@ -27,11 +27,9 @@ use stiction_dynamics::Kinematics;
 /// # Ok::<(), stiction::Error>(())
 /// ```
 pub struct Simulation {
-    pub(crate) original: Arc<Model>,
-    /// What is stepped: the original, or a copy with the state's masses and friction.
     pub(crate) model: Arc<Model>,
     pub(crate) state: State,
-    scratch: Scratch,
+    pub(crate) scratch: Scratch,
     threads: Threads,
     /// Of the last step since the state was reset or restored. Here, so that a batch sees what is done to its members.
     pub(crate) report: StepReport,
@@ -41,7 +39,7 @@ pub struct Simulation {
 /// The copy goes on bit for bit, and is on one thread.
 impl Clone for Simulation {
     fn clone(&self) -> Self {
-        let mut copy = Self::new(self.original.clone());
+        let mut copy = Self::new(self.model.clone());
         copy.assume(&self.state);
         Self { report: self.report, failure: self.failure.clone(), ..copy }
     }
@@ -63,7 +61,6 @@ impl Simulation {
             threads: Threads::default(),
             report: StepReport::default(),
             failure: None,
-            original: model.clone(),
             model,
         }
     }
@@ -116,9 +113,8 @@ impl Simulation {
     }
 
     /// What is being simulated.
-    #[expect(clippy::misnamed_getters, reason = "the copy with overrides is no concern of the caller's")]
     pub fn model(&self) -> &Arc<Model> {
-        &self.original
+        &self.model
     }
 
     /// The present state; clone it for a snapshot.
@@ -131,22 +127,21 @@ impl Simulation {
     /// The step's length, gravity and the solver may differ. A snapshot counts steps, so with another length its
     /// [`time`](Self::time) is another, and so is its place among the waypoints.
     pub fn restore(&mut self, state: &State) -> Result<(), Error> {
-        let state = state.upgraded(&self.original);
-        state.check(&self.original).map(|()| self.assume(&state))
+        let state = state.upgraded(&self.model);
+        state.check(&self.model).map(|()| self.assume(&state))
     }
 
     /// Returns to time zero, with the model's drives, masses and friction.
     pub fn reset(&mut self) {
-        self.assume(self.original.clone().initial_state());
+        self.assume(self.model.clone().initial_state());
     }
 
     fn assume(&mut self, state: &State) {
         (self.report, self.failure) = Default::default();
-        let has_other_overrides = (&self.state.masses, &self.state.frictions) != (&state.masses, &state.frictions);
-        self.state.assign(state);
-        if has_other_overrides {
-            self.apply_overrides();
+        if self.state.masses != state.masses {
+            self.scratch.trial.frames.reweighed.rebuild(&self.model, &state.masses);
         }
+        self.state.assign(state);
         (0..self.model.mechanisms.len()).for_each(|mechanism| self.refresh(mechanism));
     }
 

@@ -136,7 +136,8 @@ fn a_frictionless_box_and_a_rolling_ball_cross_flush_tiles_undisturbed() {
         let floor = (0..12).map(tile).fold(Builder::default(), Builder::with_body);
         on_every_solver(&floor.with_body(mover.at([0.0123, 0.0, 0.05])), |run| {
             for _ in 0..480 {
-                assert_near!((run.advance(STEP).velocity("mover").linear - Vector3::x()).norm(), 0.0, 1e-6);
+                // A step may err by the solver's tolerance, and undo the last step's error too.
+                assert_near!((run.advance(STEP).velocity("mover").linear - Vector3::x()).norm(), 0.0, 2e-6);
             }
         });
     }

@@ -3,6 +3,7 @@
 //! The feature that faces the normal more squarely is the *reference*. The other, *incident*, one is
 //! cut to the reference's outline, and each corner left is paired with the point under it.
 
+use super::Convex;
 use crate::Vector;
 use crate::flood::Flood;
 
@@ -73,6 +74,20 @@ impl Feature {
 }
 
 impl Clipper {
+    /// Finds the feature of a shape that lies towards a unit direction, and returns the numbers of its corners.
+    #[inline]
+    pub fn feature(&mut self, shape: &Convex<'_>, direction: &Vector) -> std::ops::Range<usize> {
+        shape.feature(direction, &mut self.features[0]);
+        0..self.features[0].corners.len()
+    }
+
+    /// One of those, and its key.
+    #[inline(always)]
+    pub fn corner(&self, number: usize) -> (Vector, u64) {
+        let corner = &self.features[0].corners[number];
+        (corner.position, corner.key)
+    }
+
     /// Calls `visit` with a point on the first feature, the distance along `normal` to the second,
     /// and a key, for each corner of their overlap. `normal` points from the first to the second.
     #[inline]

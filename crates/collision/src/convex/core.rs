@@ -30,6 +30,47 @@ pub(crate) enum Core<'a> {
     Hull(&'a Hull),
 }
 
+impl<'a> Core<'a> {
+    #[inline(always)]
+    pub fn of(shape: &'a Shape) -> Option<Self> {
+        Some(match *shape {
+            Shape::Sphere { .. } => Self::Point,
+            Shape::Capsule { length, .. } => Self::Segment(0.5 * length),
+            Shape::Box { size } => Self::Box(size * 0.5),
+            Shape::Cylinder { radius, length } => Self::Cylinder { radius, height: 0.5 * length },
+            Shape::Hull(ref hull) => Self::Hull(hull),
+            _ => return None,
+        })
+    }
+
+    /// Its furthest point in a direction, both in its own frame.
+    #[inline]
+    pub fn support(&self, direction: &Vector) -> Vector {
+        match *self {
+            Self::Point => Vector::zeros(),
+            Self::Segment(height) => Vector::z() * height.copysign(direction.z),
+            Self::Box(half) => half.zip_map(direction, f64::copysign),
+            Self::Cylinder { radius, height } => {
+                let rim = direction.xy().try_normalize(0.0).unwrap_or_default() * radius;
+                Vector::new(rim.x, rim.y, height.copysign(direction.z))
+            }
+            Self::Hull(hull) => hull.vertices()[hull.support(direction)],
+        }
+    }
+
+    /// That point's product with the direction.
+    #[inline(always)]
+    pub fn extent(&self, direction: &Vector) -> f64 {
+        match *self {
+            Self::Point => 0.0,
+            Self::Segment(height) => height * direction.z.abs(),
+            Self::Box(half) => half.dot(&direction.abs()),
+            Self::Cylinder { radius, height } => height * direction.z.abs() + radius * direction.xy().norm(),
+            Self::Hull(hull) => hull.vertices()[hull.support(direction)].dot(direction),
+        }
+    }
+}
+
 /// A convex shape in world axes, placed relative to the origin of its pair's first shape.
 #[derive(Clone, Copy)]
 pub(crate) struct Convex<'a> {
@@ -42,15 +83,7 @@ pub(crate) struct Convex<'a> {
 impl<'a> Convex<'a> {
     #[inline]
     pub fn new(shape: &'a Shape, pose: &'a Pose, origin: Vector) -> Option<Self> {
-        let (core, padding) = match *shape {
-            Shape::Sphere { radius } => (Core::Point, radius),
-            Shape::Capsule { radius, length } => (Core::Segment(0.5 * length), radius),
-            Shape::Box { size } => (Core::Box(size * 0.5), 0.0),
-            Shape::Cylinder { radius, length } => (Core::Cylinder { radius, height: 0.5 * length }, 0.0),
-            Shape::Hull(ref hull) => (Core::Hull(hull), 0.0),
-            _ => return None,
-        };
-        Some(Self { core, padding, rotation: pose.rotation.matrix(), origin })
+        Some(Self { core: Core::of(shape)?, padding: shape.padding(), rotation: pose.rotation.matrix(), origin })
     }
 
     #[inline(always)]
@@ -93,30 +126,13 @@ impl<'a> Convex<'a> {
     /// The core's furthest point in a direction.
     #[inline]
     pub fn support(&self, direction: &Vector) -> Vector {
-        let local = self.rotation.tr_mul(direction);
-        self.place(match self.core {
-            Core::Point => Vector::zeros(),
-            Core::Segment(height) => Vector::z() * height.copysign(local.z),
-            Core::Box(half) => half.zip_map(&local, f64::copysign),
-            Core::Cylinder { radius, height } => {
-                let rim = local.xy().try_normalize(0.0).unwrap_or_default() * radius;
-                Vector::new(rim.x, rim.y, height.copysign(local.z))
-            }
-            Core::Hull(hull) => hull.vertices()[hull.support(&local)],
-        })
+        self.place(self.core.support(&self.rotation.tr_mul(direction)))
     }
 
     /// How far the core reaches from its origin along a unit direction.
     #[inline(always)]
     pub fn extent(&self, direction: &Vector) -> f64 {
-        let local = self.rotation.tr_mul(direction);
-        match self.core {
-            Core::Point => 0.0,
-            Core::Segment(height) => height * local.z.abs(),
-            Core::Box(half) => half.dot(&local.abs()),
-            Core::Cylinder { radius, height } => height * local.z.abs() + radius * local.xy().norm(),
-            Core::Hull(hull) => hull.vertices()[hull.support(&local)].dot(&local),
-        }
+        self.core.extent(&self.rotation.tr_mul(direction))
     }
 
     /// The normal of the flat face that looks most nearly along `direction`.

@@ -62,7 +62,7 @@ fn padded(first: &Convex<'_>, second: &Convex<'_>, point: Vector, normal: &Vecto
 }
 
 #[inline]
-fn against_plane(
+pub(crate) fn against_plane(
     shape: &Convex<'_>,
     origin: &Vector,
     up: Vector,
@@ -81,7 +81,7 @@ fn against_plane(
     };
     if let Core::Hull(hull) = shape.core {
         // The lowest vertices need not share a face.
-        let low = hull.cap(&shape.rotation.tr_mul(&-up), 0.02 * shape.size(), &mut clipper.flood);
+        let low = hull.cap(&shape.rotation.tr_mul(&-up), &mut clipper.flood);
         points.extend(low.iter().map(|&index| point(shape.place(hull.vertices()[index as usize]), index.into())));
     } else {
         let feature = &mut clipper.features[0];

@@ -8,7 +8,7 @@ use super::thread::{Thread, nearest_whole};
 use super::{FieldShape, Part};
 use crate::mesh::Node;
 use crate::surface::{box_corner, box_triangles};
-use crate::{Shape, TriangleMesh, Vector};
+use crate::{Bounds, Heightfield, Shape, TriangleMesh, Vector};
 use std::f64::consts::TAU;
 
 impl Probe<'_> {
@@ -18,7 +18,7 @@ impl Probe<'_> {
             self.faces(shape, field);
         }
         match *shape {
-            Shape::Plane => {}
+            Shape::Plane | Shape::Heightfield(_) => {}
             Shape::Sphere { .. } => self.point(&Vector::zeros(), 0),
             Shape::Capsule { length, .. } => {
                 self.outline(&[-0.5, 0.5].map(|end| Vector::z() * (end * length)), [[0, 1]].into_iter(), 0)
@@ -75,13 +75,27 @@ impl Probe<'_> {
         }
     }
 
+    /// Tests the peaks and the ridges of a height field that are near the `other` shape.
+    pub fn terrain(&mut self, field: &Heightfield, other: &Shape) {
+        let bounds = other.bounds(&self.relative.inverse()).swept(&Vector::zeros(), self.range());
+        field.for_each_feature(&bounds, |places, key| match places {
+            [from, to] => self.segment(from, to, key),
+            _ => self.point(&places[0], key),
+        });
+    }
+
     pub fn mesh(&mut self, mesh: &TriangleMesh) {
         let (part, relative, range) = (self.part, self.relative, self.range());
         let near = |node: &Node| {
             if let Part::Mesh(other) = part {
                 return !other.is_clear_of(node, &relative, range);
             }
-            let sample = part.sample(&(relative.rotation * node.center + relative.translation.vector));
+            let center = relative.rotation * node.center + relative.translation.vector;
+            if let Part::Terrain(field) = part {
+                let half = (relative.rotation * node.axes).abs() * node.half;
+                return field.may_reach(&Bounds::around(center, half.add_scalar(range)));
+            }
+            let sample = part.sample(&center);
             // A convex part lies wholly behind its tangent plane.
             let along =
                 || node.axes.tr_mul(&relative.rotation.inverse_transform_vector(&sample.normal)).abs().dot(&node.half);
@@ -92,7 +106,8 @@ impl Probe<'_> {
             for (corner, slot) in facet.corners.iter().zip(0..) {
                 self.point(&mesh.vertex(corner.vertex), key + slot);
             }
-            for (edge, slot) in facet.edges.iter().zip(3..).filter(|_| !matches!(part, Part::Plane)) {
+            for (edge, slot) in facet.edges.iter().zip(3..).filter(|_| !matches!(part, Part::Plane | Part::Terrain(_)))
+            {
                 self.segment(&mesh.vertex(edge.ends[0]), &mesh.vertex(edge.ends[1]), key + slot);
             }
             if let Part::Custom(_) = part {

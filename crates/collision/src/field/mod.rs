@@ -14,7 +14,7 @@ pub use dish::Dish;
 pub use thread::Thread;
 
 use crate::convex::{self, Clipper, Convex};
-use crate::{Point, Pose, Shape, TriangleMesh, Vector};
+use crate::{Heightfield, Point, Pose, Shape, TriangleMesh, Vector};
 use dish::Band;
 use probe::Probe;
 
@@ -37,6 +37,7 @@ enum Part<'a> {
     Thread(&'a Thread),
     Mesh(&'a TriangleMesh),
     Custom(&'a FieldShape),
+    Terrain(&'a Heightfield),
 }
 
 impl Part<'_> {
@@ -49,6 +50,7 @@ impl Part<'_> {
             Self::Thread(thread) => thread.sample(point),
             Self::Mesh(mesh) => mesh.sample(point),
             Self::Custom(field) => field.sample(point),
+            Self::Terrain(field) => field.sample(point),
         }
     }
 
@@ -60,6 +62,7 @@ impl Part<'_> {
             Self::Thread(thread) => 0.25 * thread.pitch,
             Self::Mesh(mesh) => 0.25 * mesh.radius,
             Self::Custom(field) => 4.0 * field.cell,
+            Self::Terrain(field) => field.detail(),
         }
     }
 }
@@ -73,6 +76,9 @@ pub(crate) fn collide(
     points: &mut Vec<Point>,
 ) {
     let start = points.len();
+    if collide_on_terrain(shapes, poses, reach, clipper, points) {
+        return;
+    }
     let is_complete = collide_prisms(shapes, poses, reach, clipper, points);
     let kept = (start..points.len()).fold(start, |kept, index| {
         points[kept] = points[index];
@@ -86,7 +92,11 @@ pub(crate) fn collide(
     for (own, other) in [(0, 1), (1, 0)] {
         let paddings = [shapes[own].padding(), shapes[other].padding()];
         let mut test = |part: Part<'_>, index: u64| {
-            Probe::new((part, index), own, poses, paddings, reach, points).shape(shapes[own]);
+            let mut probe = Probe::new((part, index), own, poses, paddings, reach, points);
+            match shapes[own] {
+                Shape::Heightfield(field) => probe.terrain(field, shapes[other]),
+                shape => probe.shape(shape),
+            }
         };
         match shapes[other] {
             // A sphere's one point against the other's field says it all, if that field is exact.
@@ -95,6 +105,7 @@ pub(crate) fn collide(
             Shape::Plane => test(Part::Plane, 0),
             Shape::Mesh(mesh) => test(Part::Mesh(mesh), 0),
             Shape::Field(field) => test(Part::Custom(field), 0),
+            Shape::Heightfield(field) => test(Part::Terrain(field), 0),
             Shape::Dish(dish) => {
                 dish.bands().into_iter().zip(0..).for_each(|(band, index)| test(Part::Band(band), index))
             }
@@ -112,6 +123,31 @@ pub(crate) fn collide(
             }
         }
     }
+}
+
+/// Returns whether one shape is a height field, and the manifold of the other's envelope is the pair's. A mesh's is, as
+/// long as only its hull's vertices touch.
+#[inline]
+fn collide_on_terrain(
+    shapes: [&Shape; 2],
+    poses: [&Pose; 2],
+    reach: f64,
+    clipper: &mut Clipper,
+    points: &mut Vec<Point>,
+) -> bool {
+    let (own, field) = match shapes {
+        [_, Shape::Heightfield(field)] => (0, field),
+        [Shape::Heightfield(field), _] => (1, field),
+        _ => return false,
+    };
+    let (Some(envelope), start) = (shapes[own].envelope(), points.len()) else { return false };
+    field.collide_convex(envelope, [poses[own], poses[1 - own]], reach, clipper, points);
+    if !shapes[own].is_convex() && !points[start..].iter().all(Heightfield::is_on_face) {
+        points.truncate(start);
+        return false;
+    }
+    points[start..].iter_mut().filter(|_| own == 1).for_each(Point::swap_sides);
+    true
 }
 
 /// Appends every candidate of two meshes within `reach`.

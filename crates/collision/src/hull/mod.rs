@@ -2,17 +2,23 @@
 
 mod faces;
 mod fit;
+mod support;
 
 pub(crate) use faces::{Face, GENTLE};
 
 use crate::bounds::Bounds;
 use crate::flood::Flood;
-use crate::{MassProperties, Shape, ShapeError, Vector, from_parry, to_parry};
+use crate::{MassProperties, Shape, ShapeError, Surface, TriangleMesh, Vector, from_parry, to_parry};
 use nalgebra::Vector3;
 use parry3d_f64::transformation::try_convex_hull;
+use std::sync::{Arc, OnceLock};
+use support::{FEW_VERTICES, Walks};
 
-/// Up to this many vertices, looking at all of them is faster than walking along edges.
-const FEW_VERTICES: usize = 32;
+/// A flat face meets the vertices within this share of the hull's size from its lowest. With more vertices than the
+/// second figure that shrinks in proportion, down to the third (m).
+const CAP_SHARE: f64 = 0.02;
+const CAP_VERTICES: f64 = 300.0;
+const LEAST_CAP: f64 = 2e-4;
 /// A face is flat to within this many metres, and this share of the hull's size. Files hold seven digits.
 const FLATNESS: [f64; 2] = [1e-7, 4e-6];
 
@@ -24,20 +30,16 @@ pub struct Hull {
     pub(crate) faces: Vec<Face>,
     /// The two ends of each edge between faces.
     pub(crate) edges: Vec<[u32; 2]>,
-    /// For each vertex, the vertices and the faces that it touches.
-    neighbours: Vec<Vec<u32>>,
+    /// For each vertex, the faces that it touches.
     pub(crate) vertex_faces: Vec<Vec<u32>>,
-    /// The furthest vertex towards each octant, where a walk starts.
-    extremes: [usize; 8],
+    walks: Walks,
+    /// How far (m) above its lowest vertex others may carry it too.
+    cap_depth: f64,
+    mesh: OnceLock<Option<Arc<TriangleMesh>>>,
     pub(crate) bounds: Bounds,
     /// The distance of the furthest vertex from the origin.
     pub(crate) radius: f64,
     pub(crate) mass: MassProperties,
-}
-
-fn furthest(vertices: &[Vector], direction: &Vector) -> usize {
-    let heights = vertices.iter().map(|vertex| vertex.dot(direction)).enumerate();
-    heights.fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0
 }
 
 impl Hull {
@@ -61,11 +63,10 @@ impl Hull {
 
         let (mut faces, owners) =
             faces::merge(&vertices, &triangles, FLATNESS[0].min(FLATNESS[1] * bounds.half().norm()));
-        let (mut neighbours, mut vertex_faces) = (vec![Vec::new(); vertices.len()], vec![Vec::new(); vertices.len()]);
+        let mut vertex_faces = vec![Vec::new(); vertices.len()];
         let mut sides = Vec::with_capacity(3 * triangles.len());
         for (&[a, b, c], owner) in triangles.iter().zip(owners) {
             for (from, to) in [(a, b), (b, c), (c, a)] {
-                neighbours[from as usize].push(to);
                 vertex_faces[from as usize].extend(owner);
                 sides.push(([from.min(to), from.max(to)], owner));
             }
@@ -83,15 +84,27 @@ impl Hull {
                 [first, second].into_iter().for_each(|face| faces[face as usize].is_facet |= is_gentle);
             }
         }
-        let sign = |octant: usize, axis: usize| if octant >> axis & 1 == 1 { 1.0 } else { -1.0 };
-        let extremes =
-            std::array::from_fn(|octant| furthest(&vertices, &Vector::from_fn(|axis, _| sign(octant, axis))));
+        let walks = Walks::new(&vertices, &triangles);
+        let usual = CAP_SHARE * bounds.half().max();
+        let cap_depth = (usual * CAP_VERTICES / vertices.len() as f64).max(LEAST_CAP).min(usual);
         let radius = vertices.iter().map(Vector::norm).fold(0.0, f64::max);
-        Ok(Self { vertices, triangles, faces, edges, neighbours, vertex_faces, extremes, bounds, radius, mass })
+        Ok(Self {
+            vertices,
+            triangles,
+            faces,
+            edges,
+            vertex_faces,
+            walks,
+            cap_depth,
+            mesh: OnceLock::new(),
+            bounds,
+            radius,
+            mass,
+        })
     }
 
     pub(crate) fn moved(&self, shift: &Vector) -> Self {
-        let mut hull = Self { bounds: self.bounds.moved(shift), ..self.clone() };
+        let mut hull = Self { bounds: self.bounds.moved(shift), mesh: OnceLock::new(), ..self.clone() };
         hull.vertices.iter_mut().for_each(|vertex| *vertex += shift);
         hull.radius = hull.vertices.iter().map(Vector::norm).fold(0.0, f64::max);
         hull.mass.center += shift;
@@ -109,24 +122,15 @@ impl Hull {
     }
 
     /// The furthest vertex in a direction.
+    #[inline]
     pub(crate) fn support(&self, direction: &Vector) -> usize {
-        if self.vertices.len() <= FEW_VERTICES {
-            return furthest(&self.vertices, direction);
-        }
-        let mut best = self.extremes[(0..3).map(|axis| usize::from(direction[axis] > 0.0) << axis).sum::<usize>()];
-        let mut height = self.vertices[best].dot(direction);
-        loop {
-            let start = best;
-            for &next in &self.neighbours[start] {
-                let next_height = self.vertices[next as usize].dot(direction);
-                if next_height > height {
-                    (best, height) = (next as usize, next_height);
-                }
-            }
-            if best == start {
-                return best;
-            }
-        }
+        self.walks.support(&self.vertices, direction)
+    }
+
+    /// As it meets a mesh; made when it is first needed.
+    pub(crate) fn as_mesh(&self) -> Option<&TriangleMesh> {
+        let surface = || Surface { vertices: self.vertices.clone(), triangles: self.triangles.clone() };
+        self.mesh.get_or_init(|| TriangleMesh::of_surface(&surface()).map(Arc::new)).as_deref()
     }
 
     /// Each face's outward normal, and its distance from the origin along that.
@@ -134,10 +138,10 @@ impl Hull {
         self.faces.iter().map(|face| (face.normal, face.normal.dot(&self.vertices[face.vertices[0] as usize])))
     }
 
-    /// The vertices within `depth` of the furthest in a unit direction. Edges join them all to it.
-    pub(crate) fn cap<'a>(&self, direction: &Vector, depth: f64, flood: &'a mut Flood) -> &'a [u32] {
+    /// The vertices that are nearly the furthest in a unit direction. Edges join them all to that one.
+    pub(crate) fn cap<'a>(&self, direction: &Vector, flood: &'a mut Flood) -> &'a [u32] {
         let top = self.support(direction);
-        let floor = self.vertices[top].dot(direction) - depth;
+        let floor = self.vertices[top].dot(direction) - self.cap_depth;
         let is_high = |vertex: &u32| self.vertices[*vertex as usize].dot(direction) >= floor;
         flood.start(self.vertices.len());
         if self.vertices.len() <= FEW_VERTICES {
@@ -146,7 +150,7 @@ impl Hull {
         }
         flood.add(top as u32);
         while let Some(vertex) = flood.next() {
-            self.neighbours[vertex as usize].iter().copied().filter(is_high).for_each(|next| flood.add(next));
+            self.walks.neighbours(vertex as usize).iter().copied().filter(is_high).for_each(|next| flood.add(next));
         }
         &flood.reached
     }

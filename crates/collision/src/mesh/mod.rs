@@ -6,6 +6,7 @@ mod features;
 mod grouping;
 mod nearest;
 mod repair;
+mod seams;
 mod shells;
 mod sieve;
 mod tree;
@@ -95,7 +96,7 @@ pub struct TriangleMesh {
 }
 
 impl TriangleMesh {
-    /// Welds the vertices, turns the triangles outwards, and makes an open surface a thin sheet.
+    /// Welds the vertices, closes cracks and T-junctions, turns the triangles outwards, and makes an open surface a thin sheet.
     pub fn new(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
         Shape::check_points(vertices)?;
         repair::close(vertices, triangles, true).map(Self::prepare_centred)

@@ -28,7 +28,8 @@ impl Repairs {
             .then(|| format!("{} triangles faced inwards and were turned", self.turned_triangles));
         let open = (self.open_edges > 0).then(|| {
             format!(
-                "the mesh is open at {} edges, so it collides and is weighed as a sheet 0.1 mm thick",
+                "the mesh is open at {} edges, so it collides and is weighed as a sheet 0.1 mm thick, behind its faces; \
+                 if it is meant to be a solid, close its holes, or give it `convex = true`",
                 self.open_edges
             )
         });
@@ -128,6 +129,7 @@ pub(super) fn close(
     }
     let mut surface = weld(vertices, triangles);
     drop_duplicates(&mut surface.triangles);
+    super::seams::mend(&mut surface);
     let turned_triangles = orient(&mut surface);
     let mut twins = match_edges(&surface.triangles);
     let open: Vec<[u32; 2]> = (0..twins.len())

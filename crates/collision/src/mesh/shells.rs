@@ -52,15 +52,18 @@ struct Shell {
 }
 
 impl Shell {
-    fn new(members: Vec<usize>, corners: impl Fn(usize) -> [Vector; 3]) -> Self {
+    fn new(members: Vec<usize>, triangles: &[[u32; 3]], corners: impl Fn(usize) -> [Vector; 3]) -> Self {
         let (apex, mut bounds) = (corners(members[0])[0], Bounds::EMPTY);
-        let (mut volume, mut opening) = (0.0, Vector::zeros());
+        let mut volume = 0.0;
         for [a, b, c] in members.iter().map(|&triangle| corners(triangle)) {
-            let area = (b - a).cross(&(c - a));
-            (volume, opening) = (volume + area.dot(&(a - apex)) / 6.0, opening + area);
+            volume += (b - a).cross(&(c - a)).dot(&(a - apex)) / 6.0;
             bounds = bounds.union(&Bounds::of_points(&[a, b, c]));
         }
-        let is_closed = opening.norm() < 1e-10 * bounds.half().norm_squared();
+        // A tube has a volume too, but its winding is the file's to say.
+        let mut is_closed = true;
+        for_each_edge(&members.iter().map(|&own| triangles[own]).collect::<Vec<_>>(), |group| {
+            is_closed &= group.len() % 2 == 0
+        });
         Self { members, bounds, volume: if is_closed { volume } else { 0.0 } }
     }
 }
@@ -106,7 +109,8 @@ pub(super) fn orient(surface: &mut Surface) -> usize {
         let [a, b, c] = surface.triangles[triangle].map(|index| surface.vertices[index as usize]);
         if turned[triangle] { [a, c, b] } else { [a, b, c] }
     };
-    let shells: Vec<Shell> = pieces.into_iter().map(|members| Shell::new(members, corners)).collect();
+    let shells: Vec<Shell> =
+        pieces.into_iter().map(|members| Shell::new(members, &surface.triangles, corners)).collect();
     let volume = |triangle: usize| {
         let [a, b, c] = corners(triangle).map(|corner| corner - surface.vertices[0]);
         a.dot(&b.cross(&c))

@@ -164,7 +164,8 @@ impl Search<'_> {
             !self.is_convex()
                 && !self.shapes.iter().any(|shape| matches!(shape, Shape::Sphere { .. } | Shape::Capsule { .. }))
         };
-        self.shapes.iter().any(|shape| matches!(shape, Shape::Hull(_) | Shape::Mesh(_))) || has_rims()
+        self.can_roll
+            && (self.shapes.iter().any(|shape| matches!(shape, Shape::Hull(_) | Shape::Mesh(_))) || has_rims())
     }
 
     /// How far (m) from a contact a corner lends it its depth. One that arrives within the step would bear the whole step's
@@ -305,7 +306,7 @@ impl Search<'_> {
             let (guess, shortfall) = (*contact, (self.predicted(contact) + contact.overlap).min(0.0));
             curve.aim(contact, successor);
             let error = contact.stray - guess.stray;
-            if contact.is_loaded() && error.norm_squared() > tolerance * tolerance {
+            if self.can_roll && contact.is_loaded() && error.norm_squared() > tolerance * tolerance {
                 (is_off, unmet) = (true, unmet + error.dot(&contact.impulse).abs());
             }
             is_off |= self.predicted(contact) + contact.overlap < shortfall - tolerance;

@@ -75,8 +75,10 @@ impl Search<'_> {
             // Only a pair that is new, or was tangled, can be tangled. Features are believed no deeper than usual.
             let was_tangled = self.remembered.iter().any(|old| old.overlap > DEPTH_LIMIT);
             let plain = Sweep::new(meshes, self.movements.map(|movement| [movement.start; 2]), 3.0 * DEPTH_LIMIT, 0.0);
-            pair.by_fields = (was_tangled || self.remembered.is_empty()) && plain.starts_tangled();
+            pair.by_fields =
+                (was_tangled || (self.remembered.is_empty() && !pair.are_clear[0])) && plain.starts_tangled();
         }
+        pair.are_clear[0] |= !pair.by_fields && self.remembered.is_empty();
         // A sweep takes every path for straight. A small part that tumbles is walked along its path instead.
         let tumbles = !pair.by_fields && turn > TUMBLE && meshes.iter().any(|mesh| mesh.facets.len() <= SMALL_MESH);
         let is_withdrawn = tumbles && contacts.len() > first;
@@ -136,6 +138,7 @@ impl Search<'_> {
             );
         }
         pair.depth = self.ending_depth(&searched, pools);
+        pair.are_clear[1] = pair.are_clear[0] && searched.candidates.is_empty() && searched.sketched.is_none();
         pair.searched = Some(searched);
         were_dropped || contacts.len() > known
     }

@@ -7,6 +7,7 @@ mod meshes;
 mod resting;
 
 use crate::contact::{PairId, inherit_strays};
+use crate::divider::Divider;
 use crate::movement::Relative;
 use crate::reduce::{Reducer, Reduction};
 use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Shape, TriangleMesh, Vector, field};
@@ -25,6 +26,8 @@ const BAND: f64 = 0.01;
 /// Two colliders are carried together if their turns differ by less than this share, and this angle (rad).
 const CARRIED_SHARE: f64 = 0.2;
 const CARRIED_TURN: f64 = 1e-5;
+/// A path follows no curve of a smaller diameter (m), unless one of its shapes is smaller.
+const SHARPEST_CURVE: f64 = 1e-3;
 /// A smaller stray (m) is rounding.
 const ROUNDING: f64 = 1e-12;
 
@@ -83,6 +86,9 @@ pub(crate) struct Pair {
     searched: Option<Searched>,
     /// Whether two meshes meet by their fields in this step: they start deep in each other, or tumble.
     by_fields: bool,
+    /// Whether they are known to start clear of each other, and whether the latest motion leaves them so.
+    are_clear: [bool; 2],
+    divider: Divider,
     path: Path,
     /// How far (rad) the normal of a loaded contact turns along a concave shape.
     pub turn: f64,
@@ -101,6 +107,7 @@ impl Pair {
     pub fn restart(&mut self, continues: bool) {
         let end = std::mem::take(&mut self.end);
         self.start = if continues { end } else { Manifold::default() };
+        self.are_clear = [continues && self.are_clear[1], false];
         (self.contacts, self.depth, self.is_resting, self.by_fields) = (0..0, 0.0, false, false);
         (self.searched, self.path, self.turn, self.unmet) = (None, Path::Straight, 0.0, 0.0);
     }
@@ -137,15 +144,28 @@ impl Pair {
         }
     }
 
-    /// Whether a convex pair is known to be too far apart for `travel` to matter. What is left of that
+    /// Whether a pair is known to be too far apart for `travel` to matter. What is left of that
     /// distance is known in the next step.
     #[inline(always)]
     pub fn stays_apart(&mut self, travel: f64, doubt: f64) -> bool {
         let is_apart = self.start.points.is_empty() && self.start.reach >= travel + 2.0 * MARGIN + doubt;
+        self.are_clear[1] = is_apart;
         if is_apart {
             (self.end, self.depth) = (Manifold { points: 0..0, reach: self.start.reach - travel }, 0.0);
+        } else {
+            self.end.reach = 0.0;
         }
         is_apart
+    }
+
+    /// Whether a plane keeps the convex shapes around its own apart.
+    #[inline]
+    pub fn is_divided(&mut self, envelopes: [&Shape; 2], movements: [&Movement; 2], travel: f64) -> bool {
+        let Some(clearance) = self.divider.clearance(envelopes, movements) else { return false };
+        (self.end, self.depth) = (Manifold { points: 0..0, reach: (clearance - travel).max(0.0) }, 0.0);
+        self.start.reach = self.start.reach.max(if self.start.points.is_empty() { clearance } else { 0.0 });
+        self.are_clear = [true; 2];
+        true
     }
 }
 
@@ -176,6 +196,8 @@ pub(crate) struct Search<'a> {
     pub remembered: &'a [Contact],
     /// Whether the motion is a solve's answer, and not only a guess.
     pub solved: bool,
+    /// Whether either shape may roll on and on, so that the least error of each step would add up.
+    pub can_roll: bool,
     /// What the remembered strays are scaled by: the square of this step's share of a whole one.
     pub stray_scale: f64,
     /// g s², in metres.
@@ -280,7 +302,8 @@ impl Search<'_> {
             return;
         }
         let is_tangled = contacts.iter().any(|contact| self.is_tangled(contact.overlap));
-        let curve = if is_tangled { 0.0 } else { self.relative_travel() };
+        let travel = if is_tangled { 0.0 } else { self.relative_travel() };
+        let curve = travel * (travel / SHARPEST_CURVE.min(self.shapes[self.smaller()].radius())).min(1.0);
         contacts.iter_mut().for_each(|contact| contact.overlap = contact.overlap.max(-contact.gap - curve));
     }
 

@@ -7,6 +7,7 @@ mod connection;
 mod control;
 mod files;
 mod flexible;
+mod heights;
 mod instance;
 mod layout;
 mod pair;

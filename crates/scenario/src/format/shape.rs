@@ -1,6 +1,6 @@
 //! Shape tables.
 
-use super::Files;
+use super::{Files, heights};
 use crate::document::{Node, Problem};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -113,6 +113,17 @@ shape_tables! {
         /// It acts as its hull; `false` by default.
         convex: Option<bool>,
     }
+    /// Terrain: heights over a rectangle, centred, with everything below them solid. Its body must be fixed.
+    Heightfield {
+        /// Along x and y, in metres.
+        size: [f64; 2],
+        /// In metres. A row runs along x, and rows go up y.
+        heights: Option<Vec<Vec<f64>>>,
+        /// In place of `heights`: the path of a grey PNG file, best of 16 bits.
+        file: Option<String>,
+        /// That of the file's white, in metres; black is zero.
+        height: Option<f64>,
+    }
 }
 
 /// One factor, or one for each axis.
@@ -176,12 +187,22 @@ impl ShapeTable {
                 thread(Thread::nut(diameter, pitch, height, clearance).map_err(Problem::new)?)
             }
             Self::Mesh { ref file, scale, convex, .. } => mesh(file, scale, convex, node, files)?,
+            Self::Heightfield { size, ref heights, ref file, height, .. } => Shape::Heightfield(Arc::new(
+                heights::load(size, heights.as_deref(), (file.as_deref(), height), node, files)?,
+            )),
         })
     }
 
     /// `node` is the table that it was read from. Equal shapes that take any work are made once.
     pub fn load(&self, node: &Node, files: &mut Files<'_>) -> Result<(Shape, Pose), Problem> {
-        let is_costly = matches!(self, Self::Hull { .. } | Self::Bolt { .. } | Self::Nut { .. } | Self::Mesh { .. });
+        let is_costly = matches!(
+            self,
+            Self::Hull { .. }
+                | Self::Bolt { .. }
+                | Self::Nut { .. }
+                | Self::Mesh { .. }
+                | Self::Heightfield { file: Some(_), .. }
+        );
         let key = is_costly.then(|| self.dimensions());
         let known = key.as_ref().and_then(|key| files.shapes.get(key)).cloned();
         let shape = known.map_or_else(|| self.shape(node, files), Ok)?;

@@ -12,6 +12,7 @@ mod polish;
 mod repair;
 
 pub(crate) use newton::Newton;
+pub(crate) use polish::regularization;
 pub(crate) use repair::Repair;
 
 use crate::maps::{make_admissible, tangential};

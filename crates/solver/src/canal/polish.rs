@@ -25,7 +25,7 @@ const REUSE_GAIN: f64 = 0.05;
 /// A small compliance, which picks one set of impulses where many would do. It is a share of the
 /// inverse of the mass that a constraint holds up: its own, or that of its load.
 #[inline(always)]
-fn regularization(share: f64, mobility: f64, impulse: f64) -> f64 {
+pub(crate) fn regularization(share: f64, mobility: f64, impulse: f64) -> f64 {
     share * mobility / (1.0 + (mobility * impulse.abs() / crate::REFERENCE_SPEED).min(1e4))
 }
 

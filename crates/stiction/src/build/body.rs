@@ -164,6 +164,11 @@ impl Body {
             Mass::Total(_) | Mass::Density(_) if self.motion.is_some() => {
                 return Err(Error::new("a body with a prescribed `motion` must be fixed"));
             }
+            Mass::Total(_) | Mass::Density(_)
+                if self.parts.iter().any(|part| matches!(part.shape, Shape::Heightfield(_))) =>
+            {
+                return Err(Error::new("a body with a height field must be fixed"));
+            }
             Mass::Total(mass) => positive("mass", mass).map(|()| Some(unit * (mass / unit.mass())))?,
             Mass::Density(_)
                 if self

@@ -8,6 +8,7 @@ mod flexible;
 mod gains;
 mod inertia;
 mod joints;
+mod limbs;
 mod limits;
 mod link_shapes;
 mod motion;
@@ -194,6 +195,8 @@ impl Builder {
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
         self_collision::add_pairs(&self.robots, &mut model)?;
         twins::warn(&mut model);
+        limbs::mark(&mut model);
+        model.scene.prepare();
         model.bounces = model.colliders.iter().any(|collider| collider.restitution > 0.0)
             || model.pair_laws.values().any(|law| law.restitution.is_some_and(|restitution| restitution > 0.0));
 

@@ -24,6 +24,7 @@ fn key(shape: &Shape) -> Option<Key> {
         Shape::Hull(hull) => Key::Address(Arc::as_ptr(hull).cast()),
         Shape::Mesh(mesh) => Key::Address(Arc::as_ptr(mesh).cast()),
         Shape::Field(field) => Key::Address(Arc::as_ptr(field).cast()),
+        Shape::Heightfield(field) => Key::Address(Arc::as_ptr(field).cast()),
         Shape::Thread(thread) => Key::Address(Arc::as_ptr(thread).cast()),
         Shape::Dish(dish) => Key::Dimensions(format!("{dish:?}")),
         _ => return None,

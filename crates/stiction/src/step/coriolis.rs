@@ -246,7 +246,8 @@ impl Coriolis {
             let is_limp =
                 |link: usize| least == 0.0 || !solve.joints.is_driven(model, mechanism.joints.start + link - 1);
             let (all, floats) = (turn(&|_| true), mechanism.tree.topology().base_dofs() > 0);
-            let is_needed = all > least && (floats || all > DRIVEN_TURN || turn(&is_limp) > least);
+            let keeps_momentum = floats && !solve.findings[index].is_gripped;
+            let is_needed = all > least && (keeps_momentum || all > DRIVEN_TURN || turn(&is_limp) > least);
             if is_needed || self.measured[index].is_begun {
                 self.measure(motions, free, solve, index);
             }

@@ -120,14 +120,15 @@ impl Trial {
         let islands = &self.solve.islands;
         verdicts.clear();
         verdicts.extend(islands.list.iter().map(|island| self.judge_turns(model, interval, island)));
-        self.judge_pairs(model, interval, &mut verdicts);
+        self.judge_pairs(model, state, interval, &mut verdicts);
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
             if model.mechanisms[connection.owner].yields {
                 let verdict = &mut verdicts[islands.numbers[connection.owner]];
                 let [gain, unmet, bending] = self.solve.connections.energies(model, state, interval, index);
                 (verdict.gain, verdict.unmet) = (verdict.gain + gain, verdict.unmet + unmet);
                 verdict.bending += bending;
-                if interval.parts > 1 && !self.solve.findings[connection.owner].is_supported {
+                // A blow through a closure is inelastic by right.
+                if interval.parts > 1 && !islands.list[islands.numbers[connection.owner]].touches {
                     let kick = self.free.kicks[connection.owner];
                     verdict.loss += self.solve.connections.dissipated(model, state, kick, index);
                 }
@@ -182,7 +183,8 @@ impl Trial {
                 }
             }
             if mechanism.is_link_of_rope {
-                let rate = turning::wagging(model, index, &solve.connections.states, 1.0 / self.free.kicks[index]);
+                let rate =
+                    turning::wagging(model, kinematics, index, &solve.connections.states, 1.0 / self.free.kicks[index]);
                 verdict.exceed(rate * interval.length / (MOST_WAG * WAG_MARGIN));
             }
             // It has a bound that the last pass had no time for.
@@ -198,11 +200,12 @@ impl Trial {
         verdict
     }
 
-    fn judge_pairs(&self, model: &Model, interval: &Interval<'_>, verdicts: &mut [Verdict]) {
+    fn judge_pairs(&self, model: &Model, state: &State, interval: &Interval<'_>, verdicts: &mut [Verdict]) {
         let islands = &self.solve.islands;
         for trouble in self.collisions.troubles() {
-            let is_rigid =
-                || model.contact_law(trouble.colliders.map(|collider| &model.colliders[collider])).spring.is_none();
+            let is_rigid = || {
+                model.contact_law(state, trouble.colliders.map(|collider| &model.colliders[collider])).spring.is_none()
+            };
             let mechanisms = model.moved_by(trouble.colliders);
             verdicts[islands.numbers[mechanisms[0]]].unmet +=
                 trouble.unmet * self.free.kicks[mechanisms[0]] / (model.step * interval.length);
@@ -269,7 +272,7 @@ pub(super) fn foreseen(model: &Model, state: &State, kinematics: &stiction_dynam
         0.0
     };
     let wag = if mechanism.is_link_of_rope {
-        model.step * turning::wagging(model, index, &state.connections, 1.0 / model.step)
+        model.step * turning::wagging(model, kinematics, index, &state.connections, 1.0 / model.step)
     } else {
         0.0
     };

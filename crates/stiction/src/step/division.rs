@@ -81,7 +81,7 @@ impl Division {
         let outcome = self.play_rounds(model, state, trial, is_tried, account);
         if outcome.is_ok() {
             self.conclude(model, trial, &mut account.report);
-            std::mem::swap(state, &mut self.result);
+            state.assign(&self.result);
         }
         for (index, note) in
             self.notes.iter().enumerate().filter(|(index, _)| model.mechanisms[*index].is_moving_tree())
@@ -148,7 +148,7 @@ impl Division {
                 trial.attempt(model, &self.work, &interval, account);
             }
             let any_left = self.review(model, state, trial, parts)?;
-            if !any_left && !(round == 0 && Self::has_bystanders(model)) {
+            if !any_left && (round > 0 || !Self::has_bystanders(model)) {
                 return Ok(());
             }
             self.trace(model, trial, part + 1 == parts);
@@ -323,6 +323,6 @@ impl Division {
         (report.penetration, report.deepest) = deepest.map_or((0.0, None), |(depth, bodies)| (depth, Some(bodies)));
         report.contacts = self.result.memory.contacts().len() + self.result.memory.skin_contacts().len();
         let firsts = (0..model.mechanisms.len()).filter(|&index| self.notes[index].is_first);
-        trial.solve.inspector.assemble(model, &trial.solve.shelf, firsts);
+        trial.solve.inspector.assemble(model, &trial.solve.bench.shelf, firsts);
     }
 }

@@ -4,6 +4,7 @@ use super::free_motion::FreeMotion;
 use super::interval::Interval;
 use super::solve::Solve;
 use crate::model::Mechanism;
+use crate::overrides::Reweighed;
 use crate::{Model, Motion, Pose, State, Vector};
 use std::ops::Range;
 use stiction_collision::Movement;
@@ -15,6 +16,7 @@ const TASK_SIZE: usize = 120;
 pub(crate) struct Frames {
     /// For each mechanism, always in step with the state.
     pub now: Vec<Kinematics>,
+    pub reweighed: Reweighed,
     /// For each collider: its motion, and where it starts from its tree's origin.
     pub(super) movements: Vec<Movement>,
     pub(super) offsets: Vec<Vector>,
@@ -126,6 +128,7 @@ impl Frames {
         let blank = vec![Kinematics::default(); model.mechanisms.len()];
         let mut frames = Self {
             now: blank.clone(),
+            reweighed: Reweighed::default(),
             movements: vec![Movement::still(Pose::identity()); model.colliders.len()],
             offsets: vec![Vector::zeros(); model.colliders.len()],
             positions: model.initial.positions.clone(),
@@ -142,7 +145,7 @@ impl Frames {
     pub fn refresh(&mut self, model: &Model, state: &State, index: usize) {
         let mechanism = &model.mechanisms[index];
         dynamics::forward_kinematics(
-            &mechanism.tree,
+            self.reweighed.tree(model, index),
             &state.positions[mechanism.positions.clone()],
             &mut self.now[index],
         );
@@ -152,14 +155,14 @@ impl Frames {
         }
     }
 
-    fn whole(&mut self) -> (&[Kinematics], Share<'_>) {
-        let Self { now, movements, offsets, positions, next, twists, .. } = self;
-        (now, Share { mechanisms: 0..now.len(), movements, offsets, positions, twists, next })
+    fn whole(&mut self) -> (&[Kinematics], &Reweighed, Share<'_>) {
+        let Self { now, reweighed, movements, offsets, positions, next, twists, .. } = self;
+        (now, reweighed, Share { mechanisms: 0..now.len(), movements, offsets, positions, twists, next })
     }
 
     /// Starts each collider where the last sub-step left it, and expects everything to keep its velocity.
     pub(super) fn guess(&mut self, model: &Model, state: &State, interval: &Interval<'_>, threads: usize) {
-        let (now, whole) = self.whole();
+        let (now, _, whole) = self.whole();
         whole.for_each(model, threads > 1, &|mechanism, mut own| {
             let index = own.mechanisms.start;
             if !interval.has(index) {
@@ -197,7 +200,7 @@ impl Frames {
         shoved.clear();
         shoved.extend(solve.velocities.iter().zip(&solve.shoves).map(|(velocity, shove)| velocity + shove));
         let (velocities, length) = (if shoved.is_empty() { &solve.velocities } else { &shoved }, interval.length);
-        let (now, whole) = self.whole();
+        let (now, reweighed, whole) = self.whole();
         whole.for_each(model, threads > 1, &|mechanism, mut own| {
             let (index, rates) = (own.mechanisms.start, &velocities[mechanism.dofs.clone()]);
             if !solve.solved[index] {
@@ -216,7 +219,7 @@ impl Frames {
             } else {
                 dynamics::integrate(&mechanism.tree, own.positions, rates, length);
             }
-            dynamics::forward_kinematics(&mechanism.tree, own.positions, &mut own.next[0]);
+            dynamics::forward_kinematics(reweighed.tree(model, index), own.positions, &mut own.next[0]);
             if model.scene.has_pairs() {
                 own.set_velocities(model, &now[index], (velocities, length), |mount, movement, next| {
                     (movement.end, movement.continues) = (Some(next.poses()[mount.link] * mount.offset), true);

@@ -43,6 +43,8 @@ pub(super) struct Pass<'a> {
     pub settings: SolverSettings,
     pub deadline: Option<Instant>,
     pub inspection: Inspection,
+    /// Counted from one.
+    pub trial: u64,
 }
 
 /// Whose impulse a row's is.
@@ -65,8 +67,9 @@ pub(super) struct Finding {
     pub gain: f64,
     /// Whether its solver ends at the answer, and not only near it.
     pub is_exact: bool,
-    /// Whether any contact carries a load.
+    /// Whether any contact carries a load, and whether one with friction does.
     pub is_supported: bool,
+    pub is_gripped: bool,
     pub is_settled: bool,
     /// Whether its contacts contradicted each other, and were loosened.
     pub is_eased: bool,
@@ -90,6 +93,8 @@ impl Finding {
 pub(super) struct Island {
     /// Its place among the pass's islands.
     pub number: usize,
+    /// The trial whose masses its problem has.
+    trial: u64,
     pub finding: Finding,
     pub problem: Problem,
     pub solution: Solution,
@@ -217,7 +222,8 @@ impl Island {
             return;
         }
         for (place, contact) in self.contacts.iter().map(|&index| &pass.contacts[index]).enumerate() {
-            let law = pass.model.contact_law(contact.colliders().map(|collider| &pass.model.colliders[collider]));
+            let law =
+                pass.model.contact_law(pass.state, contact.colliders().map(|collider| &pass.model.colliders[collider]));
             if law.restitution > 0.0 && law.spring.is_none() {
                 let room = (contact.gap + contact.overlap) / pass.interval.length;
                 worker.bouncers.push(Bouncer { contact: place, restitution: law.restitution, room });
@@ -226,6 +232,8 @@ impl Island {
         if worker.bouncers.is_empty() {
             return;
         }
+        // Impacts change the problem's free velocities, so another pass cannot keep it.
+        self.trial = 0;
         self.gather_before(pass, worker);
         let Worker { impacts, solver, before, bouncers, .. } = worker;
         if extent.is_heap {
@@ -252,7 +260,9 @@ impl Island {
             let bounces = rows.iter().zip(worker.impacts.impulses.as_chunks::<3>().0).map(in_world);
             self.impulses.iter_mut().zip(bounces).for_each(|(impulse, bounce)| *impulse += bounce);
         }
-        self.finding.is_supported = self.impulses.iter().any(|impulse| *impulse != Vector::zeros());
+        let loaded = || rows.iter().zip(&self.impulses).filter(|(_, impulse)| **impulse != Vector::zeros());
+        self.finding.is_supported = loaded().next().is_some();
+        self.finding.is_gripped = loaded().any(|(row, _)| row.friction > 0.0);
         if !pass.has_whole_kicks(extent) {
             let rigid = self.contacts.iter().map(|&index| pass.kick(&pass.contacts[index]));
             let kicks = rigid.chain(self.skin_contacts.iter().map(|&index| pass.skin_kick(&pass.skin_contacts[index])));
@@ -267,10 +277,19 @@ impl Island {
         extent: &Extent,
         worker: &mut Worker,
     ) -> Result<(), solver::NotPositiveDefinite> {
-        self.problem.clear();
+        let mechanisms = pass.islands.mechanisms(extent);
+        // A later pass of one trial has the same masses, unless a flexible body's spin has changed them.
+        let is_known = std::mem::take(&mut self.trial) == pass.trial
+            && pass.model.flexibles.is_empty()
+            && self.handles.iter().map(|own| &own.0).eq(mechanisms);
+        if is_known {
+            self.problem.clear_constraints();
+        } else {
+            self.problem.clear();
+            self.handles.clear();
+        }
         self.solution.velocities.clear();
         self.solution.impulses.clear();
-        self.handles.clear();
         self.contacts.clear();
         self.skin_contacts.clear();
         self.rows.clear();
@@ -278,12 +297,14 @@ impl Island {
         self.impulses.clear();
         self.shove.clear();
         self.residuals.clear();
-        let mechanisms = pass.islands.mechanisms(extent);
         worker.handles.resize(pass.model.mechanisms.len(), Handle::default());
-        for &index in mechanisms {
-            worker.handles[index] = self.add_mechanism(pass, index, worker)?;
-            self.handles.push((index, worker.handles[index]));
+        for (place, &index) in mechanisms.iter().enumerate() {
+            worker.handles[index] = self.add_mechanism(pass, index, is_known.then(|| self.handles[place].1), worker)?;
+            if !is_known {
+                self.handles.push((index, worker.handles[index]));
+            }
         }
+        self.trial = pass.trial;
         self.add_contacts(pass, extent, &worker.handles);
         if !pass.skin_contacts.is_empty() {
             self.add_skin_contacts(pass, mechanisms, &worker.handles);
@@ -297,6 +318,7 @@ impl Island {
         &mut self,
         pass: &Pass<'_>,
         index: usize,
+        known: Option<Handle>,
         worker: &mut Worker,
     ) -> Result<Handle, solver::NotPositiveDefinite> {
         let Pass { model, free, joints, .. } = pass;
@@ -310,6 +332,9 @@ impl Island {
         }
         let six = |values: &[f64]| Motion::from_slice(&values[dofs()]).to_array();
         if mechanism.is_single() && six(&free.diagonal) == [0.0; 6] {
+            if let Some(handle) = known {
+                return Ok(handle);
+            }
             let inertia = &kinematics.inertias()[0];
             return self.problem.add_body(
                 inertia.mass(),
@@ -328,7 +353,10 @@ impl Island {
         }
         let mut terms = TreeTerms::new(kinematics.inertias(), &free.velocities[dofs()], impulses);
         terms.diagonal = diagonal;
-        self.problem.add_tree(mechanism.tree.topology(), kinematics.axes(), &terms)
+        match known {
+            Some(handle) => self.problem.revise_tree(handle, &terms).map(|()| handle),
+            None => self.problem.add_tree(mechanism.tree.topology(), kinematics.axes(), &terms),
+        }
     }
 
     fn add_contacts(&mut self, pass: &Pass<'_>, extent: &Extent, handles: &[Handle]) {

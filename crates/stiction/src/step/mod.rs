@@ -42,7 +42,19 @@ pub(crate) struct Scratch {
     division: Option<Box<Division>>,
 }
 
+/// The part of a [`Scratch`] that is mere capacity, which simulations of one model can take turns with.
+#[derive(Default)]
+pub(crate) struct Workshop {
+    bench: solve::Bench,
+    division: Option<Box<Division>>,
+}
+
 impl Scratch {
+    pub fn swap_workshop(&mut self, workshop: &mut Workshop) {
+        std::mem::swap(&mut self.trial.solve.bench, &mut workshop.bench);
+        std::mem::swap(&mut self.division, &mut workshop.division);
+    }
+
     pub fn new(model: &Model) -> Self {
         Self { trial: Trial::new(model), division: None }
     }
@@ -125,7 +137,7 @@ fn accept_whole(model: &Model, state: &mut State, trial: &mut Trial, whole: &Int
     let solve = &mut trial.solve;
     let firsts = solve.islands.list.iter().map(|island| solve.islands.mechanisms(island)[0]);
     firsts.clone().for_each(|first| report.take_in(&solve.findings[first]));
-    solve.inspector.assemble(model, &solve.shelf, firsts);
+    solve.inspector.assemble(model, &solve.bench.shelf, firsts);
     report.islands = solve.islands.list.len();
     trial.collisions.report_deepest(model, report);
     state.means.forget();

@@ -57,7 +57,7 @@ impl Sensing {
                 connections.strains[connection].total(&state.connections[connection].impulses, origin)
             };
             let outside = || outside_impulse(model, &state.memory, before, wrench, sensor);
-            state.readings[index] = self.read(model, &before[sensor.frame.mechanism], sensor, outside);
+            state.readings[index] = self.read((model, state), &before[sensor.frame.mechanism], sensor, outside);
         }
     }
 
@@ -76,14 +76,14 @@ impl Sensing {
                 Force::at(mean.linear, &(point - origin)) + Force::new(Vector::zeros(), mean.angular)
             };
             let outside = || outside_impulse(model, state.mean_contacts(), now, wrench, sensor);
-            state.readings[index] = self.read(model, &now[sensor.frame.mechanism], sensor, outside);
+            state.readings[index] = self.read((model, state), &now[sensor.frame.mechanism], sensor, outside);
         }
     }
 
     /// At `self.rates` and `self.accelerations`.
     fn read(
         &mut self,
-        model: &Model,
+        (model, state): (&Model, &State),
         kinematics: &Kinematics,
         sensor: &SensorData,
         outside: impl FnOnce() -> Force,
@@ -104,10 +104,10 @@ impl Sensing {
             (accelerations[link].at(&arm) + twists[link].angular.cross(&twists[link].at(&arm)), Vector::zeros())
         } else {
             let mut wrench = outside() * (1.0 / model.step);
-            for body in sensor.beyond.iter().map(|body| &model.bodies[body.0]) {
+            for (&id, body) in sensor.beyond.iter().map(|id| (id, &model.bodies[id.0])) {
                 let (link, mut place) = (body.mount.link, kinematics.poses()[body.mount.link] * body.mount.offset);
                 place.translation.vector -= origin;
-                wrench -= body.inertia.transformed(&place).wrench(&twists[link], &accelerations[link]);
+                wrench -= model.own_inertia(state, id).transformed(&place).wrench(&twists[link], &accelerations[link]);
             }
             (wrench.linear, wrench.angular - arm.cross(&wrench.linear))
         };

@@ -68,7 +68,7 @@ pub(super) fn skin_row(pass: &Pass<'_>, handles: &[Handle], used: &mut [usize], 
             drift -= model.link_twist(&frames.now, &state.velocities, &sides[1].mount).at(&arms[1]);
         }
     }
-    let mut row = Contact::new(ports, arms, contact.normal, model.contact_law(sides).friction);
+    let mut row = Contact::new(ports, arms, contact.normal, model.contact_law(pass.state, sides).friction);
     row.bias = row.frame.tr_mul(&drift);
     // The gap has the normal part of the contact's own drift already.
     row.bias.x += (contact.gap + contact.overlap - contact.normal.dot(&contact.drift)) / pass.interval.length;

@@ -46,10 +46,17 @@ pub(super) struct Solve {
     /// For each robot, its island's first mechanism and its place in that one's problem.
     blocks: Vec<(usize, Handle)>,
     pub islands: Islands,
+    pub bench: Bench,
+}
+
+/// What islands are solved in. No trial reads what another has left there.
+#[derive(Default)]
+pub(super) struct Bench {
     pub shelf: Shelf,
     workers: Vec<Worker>,
     #[expect(clippy::vec_box, reason = "they move to and from the shelf")]
     queue: Vec<Box<Island>>,
+    trials: u64,
 }
 
 impl Solve {
@@ -65,6 +72,7 @@ impl Solve {
         self.elasticity.begin(model, state, interval, free, threads > 1);
         self.velocities.clone_from(&state.velocities);
         self.shoves.clear();
+        self.bench.trials += 1;
         self.joints.begin(model, state, interval, &frames.now, free);
         self.tasks.begin(model, state, interval, &frames.now, free, &mut self.joints);
         self.connections.begin(model, state, interval, &frames.now, free);
@@ -72,13 +80,13 @@ impl Solve {
         self.solved.resize(model.mechanisms.len(), false);
         self.findings.resize(model.mechanisms.len(), Finding::default());
         self.blocks.resize(model.mechanisms.len(), Default::default());
-        self.workers.resize_with(threads, Worker::default);
+        self.bench.workers.resize_with(threads, Worker::default);
     }
 
     /// A robot's block of A.
     pub fn block(&self, mechanism: usize) -> (&Problem, Handle) {
         let (first, handle) = self.blocks[mechanism];
-        (&self.shelf.get(first).expect("a robot has been solved").problem, handle)
+        (&self.bench.shelf.get(first).expect("a robot has been solved").problem, handle)
     }
 
     /// Asks for another pass where the latest motion crosses a bound that was not in play, opens a loop, or spins a
@@ -128,17 +136,18 @@ impl Solve {
         self.rework.pending.fill(false);
         self.solved.fill(false);
         model.prescribed.iter().for_each(|body| self.solved[body.mechanism] = self.rework.passes() == 1);
-        let (islands, mut queue) = (std::mem::take(&mut self.islands), std::mem::take(&mut self.queue));
+        let (islands, mut queue) = (std::mem::take(&mut self.islands), std::mem::take(&mut self.bench.queue));
         for (number, extent) in islands.list.iter().enumerate().filter(|(_, extent)| extent.pending) {
             let mechanisms = islands.mechanisms(extent);
             if !extent.touches && self.fly(model, frames, free, mechanisms) {
-                self.shelf.clear(mechanisms);
+                self.bench.shelf.clear(mechanisms);
             } else {
-                queue.push(self.shelf.take(mechanisms, extent.size, number));
+                queue.push(self.bench.shelf.take(mechanisms, extent.size, number));
             }
         }
 
-        let Self { workers, velocities, elasticity, joints, tasks, connections, .. } = self;
+        let Self { bench: Bench { workers, trials, .. }, velocities, elasticity, joints, tasks, connections, .. } =
+            self;
         let mut settings = model.solver;
         settings.parallel = workers.len() > 1;
         let pass = Pass {
@@ -158,6 +167,7 @@ impl Solve {
             settings,
             deadline: self.deadline,
             inspection: self.inspector.wanted,
+            trial: *trials,
         };
         if let [worker] = &mut workers[..] {
             queue.iter_mut().for_each(|island| island.solve(&pass, worker));
@@ -178,9 +188,9 @@ impl Solve {
             let extent = &islands.list[island.number];
             report.factorizations += island.finding.report.factorizations;
             self.spread(model, &island, (&islands, extent), contacts, skin_contacts);
-            self.shelf.put(islands.mechanisms(extent)[0], extent.size, island);
+            self.bench.shelf.put(islands.mechanisms(extent)[0], extent.size, island);
         }
-        (self.islands, self.queue) = (islands, queue);
+        (self.islands, self.bench.queue) = (islands, queue);
     }
 
     /// If an island is one body that nothing holds or twists, it needs no problem. Returns whether it was.

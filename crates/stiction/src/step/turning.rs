@@ -112,14 +112,20 @@ pub(super) fn of_body(model: &Model, kinematics: &Kinematics, index: usize, turn
 
 /// The rate (rad/s) at which the tension on a link of a rope would make it wag: ω² = Σ |f| |r| / I. That stiffness is
 /// explicit, so a sub-step must follow it even while the rope hangs still. `force` scales the connections' impulses.
-pub(super) fn wagging(model: &Model, index: usize, states: &[ConnectionState], force: f64) -> f64 {
+pub(super) fn wagging(
+    model: &Model,
+    kinematics: &Kinematics,
+    index: usize,
+    states: &[ConnectionState],
+    force: f64,
+) -> f64 {
     let (mut stiffness, mut longest) = (0.0, Vector::zeros());
     for &(connection, side) in &model.mechanisms[index].anchors {
         let arm = model.connections[connection].frames[side].offset.translation.vector;
+        let arm = kinematics.poses()[0].rotation * arm;
         stiffness += force * Vector::from_column_slice(&states[connection].impulses[..3]).norm() * arm.norm();
         longest = if arm.norm_squared() > longest.norm_squared() { arm } else { longest };
     }
-    let (inertia, along) =
-        (model.mechanisms[index].tree.inertia(0).about_origin(), longest.try_normalize(0.0).unwrap_or_default());
+    let (inertia, along) = (kinematics.inertias()[0].about_origin(), longest.try_normalize(0.0).unwrap_or_default());
     (2.0 * stiffness / (inertia.trace() - along.dot(&(inertia * along)))).sqrt()
 }

@@ -161,12 +161,14 @@ impl Connections {
         [0.5 * (arriving + leaving), unmet, leaving]
     }
 
-    /// The energy (J) that a closure's implicit spring takes when its force changes by Δf: Δf²/k.
+    /// The energy (J) that a closure's implicit spring takes of a jerk: Δf²/k as its force rises, and as much as that falls.
     pub fn dissipated(&self, model: &Model, state: &State, kick: f64, index: usize) -> f64 {
-        let connection = &model.connections[index];
-        let impulses = self.states[index].impulses.iter().zip(&state.connections[index].impulses);
-        let changes = impulses.map(|(now, before)| now / kick - before / model.step).take(self.strains[index].rows);
-        let energies = changes.enumerate().map(|(row, change)| change * change / connection.stiffness[row / 3]);
+        let (connection, before, now) = (&model.connections[index], &state.connections[index], &self.states[index]);
+        let size =
+            |own: &ConnectionState, kind: usize| Vector::from_column_slice(&own.impulses[3 * kind..][..3]).norm();
+        let rise = |kind: usize| (size(now, kind) / kick - size(before, kind) / model.step).max(0.0);
+        let energies =
+            (0..self.strains[index].rows.div_ceil(3)).map(|kind| 2.0 * rise(kind).powi(2) / connection.stiffness[kind]);
         if connection.is_spring() { 0.0 } else { energies.sum() }
     }
 

@@ -32,7 +32,7 @@ pub(in crate::step) fn contact_row(pass: &Pass<'_>, handles: &[Handle], index: u
             ports[side] = handles[mount.mechanism].port(mount.link);
         }
     }
-    let law = model.contact_law(colliders);
+    let law = model.contact_law(state, colliders);
     let mut row = Contact::new(ports, arms, contact.normal, law.friction);
     if contact.stray != Vector::zeros() {
         row.bias = row.frame.tr_mul(&contact.stray) * (1.0 / interval.length);

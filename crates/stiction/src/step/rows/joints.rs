@@ -18,7 +18,7 @@ use stiction_solver::{Handle, Row, Side};
 /// A limit is in play once the expected motion comes this close to it, in rad and in m.
 const LIMIT_ANGLE: f64 = 0.01;
 const LIMIT_DISTANCE: f64 = 0.001;
-/// An effort limit is in play from this share of it on.
+/// An effort limit is in play if the last effort was over this share of it, or the drive's law exceeds it at the present velocity.
 const EFFORT_SHARE: f64 = 0.7;
 
 /// A drive's impulse at the solved velocity v is `impulse` − `resistance` · v.
@@ -126,7 +126,8 @@ impl Joints {
             let (travel, margin) =
                 (1.5 * interval.length * velocity, if joint.slides { LIMIT_DISTANCE } else { LIMIT_ANGLE });
             let ([below, above], yields) = (clearances(joint, position), !law.is_irresistible());
-            let is_strained = self.impulses[index][JointRow::Drive as usize].abs() > EFFORT_SHARE * bound;
+            let is_strained = self.impulses[index][JointRow::Drive as usize].abs() > EFFORT_SHARE * bound
+                || law.at(velocity).abs() > bound;
             self.drives[index] = law;
             self.in_play[index] = InPlay {
                 limits: [yields && below + travel.min(0.0) < margin, yields && above - travel.max(0.0) < margin],
