@@ -79,7 +79,9 @@ impl NarrowPhase {
         let (count, has_hull) = (points.len() - first, shapes.iter().any(|shape| matches!(shape, Shape::Hull(_))));
         if least_gap(&points[first..]) > reach {
             points.truncate(first);
-        } else if count > 4 && !(has_hull && count > CONVEX_POINTS) {
+        } else if count > 4
+            && !(has_hull && (count > CONVEX_POINTS || shapes.iter().any(|shape| matches!(shape, Shape::Plane))))
+        {
             self.reduce(points, first, CONVEX_POINTS);
         }
         clearance

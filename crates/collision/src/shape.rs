@@ -208,7 +208,7 @@ impl Shape {
             Self::Dish(dish) => dish.radius(),
             Self::Mesh(mesh) => mesh.radius,
             Self::Field(field) => field.bounds.upper.abs().sup(&field.bounds.lower.abs()).norm(),
-            Self::Heightfield(field) => field.bounds.upper.abs().sup(&field.bounds.lower.abs()).norm(),
+            Self::Heightfield(field) => field.radius,
             Self::Thread(thread) => thread.bounds().upper.abs().sup(&thread.bounds().lower.abs()).yz().norm(),
         }
     }

@@ -20,7 +20,7 @@ pub struct Trouble {
     pub sinking: f64,
     /// The most that it may.
     pub most_sinking: f64,
-    /// How far (rad) the normal of a loaded contact turned along a concave shape.
+    /// How far (rad) the normal of a loaded contact turned along a concave shape, or two meshes that were swept turned.
     pub turn: f64,
     /// Σ |λ · error| of the strays that the passes gave up on, in N·s·m.
     pub unmet: f64,

@@ -6,7 +6,7 @@ use nalgebra::{Matrix3, UnitQuaternion, Vector3};
 const LARGEST_TURN: f64 = 0.5;
 const MAX_PARTS: f64 = 64.0;
 /// A smaller turn (rad) is the noise of a body at rest.
-const LEAST_TURN: f64 = 1e-11;
+const LEAST_TURN: f64 = 1e-8;
 /// From this turn (rad) on, turning by the mean spin would tilt the angular momentum noticeably.
 const COARSE_TURN: f64 = 0.1;
 

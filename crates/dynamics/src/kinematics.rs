@@ -1,7 +1,12 @@
 //! Forward kinematics, and moving a configuration along a velocity.
 
 use crate::{Inertia, Joint, Motion, Pose, Tree};
-use nalgebra::{Matrix3, Quaternion, Rotation3, UnitQuaternion, Vector3};
+use nalgebra::{Matrix3, Quaternion, Rotation3, UnitQuaternion, Vector3, Vector6};
+use std::sync::LazyLock;
+
+/// Those of a floating root.
+static BASE_AXES: LazyLock<[Motion; 6]> =
+    LazyLock::new(|| std::array::from_fn(|dof| Motion::from_slice(Vector6::ith(dof, 1.0).as_slice())));
 
 /// What depends on a tree's positions alone.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +46,18 @@ fn orientation(positions: &[f64]) -> UnitQuaternion<f64> {
     UnitQuaternion::new_normalize(Quaternion::new(positions[6], positions[3], positions[4], positions[5]))
 }
 
+/// The rotation of a rotation vector. Up to 0.02 rad, three terms of each series are exact to rounding.
+#[inline(always)]
+fn rotation_by(turn: &Vector3<f64>) -> UnitQuaternion<f64> {
+    let square = 0.25 * turn.norm_squared();
+    if square > 1e-4 {
+        return UnitQuaternion::from_scaled_axis(*turn);
+    }
+    let cosine = 1.0 - square * (0.5 - square * (1.0 / 24.0 - square * (1.0 / 720.0)));
+    let share = 0.5 - square * (1.0 / 12.0 - square * (1.0 / 240.0));
+    UnitQuaternion::new_unchecked(Quaternion::from_parts(cosine, turn * share))
+}
+
 /// R I Rᵀ for a symmetric I, itself exactly symmetric.
 #[inline(always)]
 fn rotate_inertia(rotation: &Matrix3<f64>, inertia: &Matrix3<f64>) -> Matrix3<f64> {
@@ -64,9 +81,7 @@ pub fn forward_kinematics(tree: &Tree, positions: &[f64], kinematics: &mut Kinem
     inertias.clear();
 
     poses.push(tree.fixed_root.unwrap_or_else(|| {
-        let units = [Vector3::x(), Vector3::y(), Vector3::z()];
-        axes.extend(units.map(|unit| Motion::new(unit, Vector3::zeros())));
-        axes.extend(units.map(|unit| Motion::new(Vector3::zeros(), unit)));
+        axes.extend_from_slice(&*BASE_AXES);
         let position = Vector3::from_column_slice(&positions[..3]);
         Pose::from_parts(position.into(), orientation(positions).to_rotation_matrix())
     }));
@@ -117,7 +132,7 @@ pub fn integrate(tree: &Tree, positions: &mut [f64], velocities: &[f64], duratio
     if tree.fixed_root.is_none() {
         let twist = Motion::from_slice(velocities) * duration;
         positions.iter_mut().zip(&twist.linear).for_each(|(position, shift)| *position += shift);
-        let turned = UnitQuaternion::from_scaled_axis(twist.angular) * orientation(positions);
+        let turned = rotation_by(&twist.angular) * orientation(positions);
         positions[3..7].copy_from_slice(turned.coords.as_slice());
     }
     let (first, rates) = (positions.len() - tree.joints.len(), &velocities[tree.topology().base_dofs()..]);

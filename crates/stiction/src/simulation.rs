@@ -84,7 +84,7 @@ impl Simulation {
         let outcome = self.threads.run(|threads| step::step(&self.model, &mut self.state, &mut self.scratch, threads));
         self.failure = outcome.as_ref().err().cloned();
         self.report = outcome?;
-        self.threads.note(self.report.times.total());
+        self.threads.note(&self.report.times);
         Ok(self.report)
     }
 

@@ -6,7 +6,7 @@ use stiction::nalgebra::Vector3;
 use stiction::*;
 use stiction_tests::*;
 
-fn bolt(diameter: f64, pitch: f64) -> Shape {
+pub fn bolt(diameter: f64, pitch: f64) -> Shape {
     Shape::Thread(Arc::new(Thread::bolt(diameter, pitch, 16.0 * pitch).unwrap()))
 }
 
@@ -14,12 +14,12 @@ fn nut(diameter: f64, pitch: f64) -> Shape {
     Shape::Thread(Arc::new(Thread::nut(diameter, pitch, 0.8 * diameter, 0.02 * pitch).unwrap()))
 }
 
-fn bowl(padding: f64) -> Shape {
+pub fn bowl(padding: f64) -> Shape {
     Shape::Dish(Dish::new([0.04, 0.0], [0.08, 0.045], padding).unwrap())
 }
 
 /// The shape as it would come back from an STL file: unwelded, and in single precision.
-fn meshed(shape: &Shape, facets: usize) -> Shape {
+pub fn meshed(shape: &Shape, facets: usize) -> Shape {
     let surface = shape.surface(facets).unwrap();
     let vertices: Vec<_> = surface
         .triangles
@@ -34,7 +34,7 @@ fn meshed(shape: &Shape, facets: usize) -> Shape {
     Shape::Mesh(Arc::new(mesh))
 }
 
-fn cuboid(size: [f64; 3]) -> Shape {
+pub fn cuboid(size: [f64; 3]) -> Shape {
     Shape::Box { size: size.into() }
 }
 
@@ -300,7 +300,7 @@ impl Field for Torus {
     }
 }
 
-fn torus() -> Shape {
+pub fn torus() -> Shape {
     Shape::Field(Arc::new(FieldShape::new(Torus).unwrap()))
 }
 

@@ -36,7 +36,10 @@ pub(crate) fn collide(
     let offset = poses[other].translation.vector - poses[own].translation.vector;
     let Some(first) = Convex::new(shapes[own], poses[own], Vector::zeros()) else { return 0.0 };
     let clearance = match Convex::new(shapes[other], poses[other], offset) {
-        None => against_plane(&first, &offset, poses[other].rotation.matrix().column(2).into(), reach, clipper, points),
+        None => {
+            let up = poses[other].rotation.matrix().column(2).into();
+            against_plane(&first, (&offset, up), first.extent(&-up), reach, clipper, points)
+        }
         Some(second) => match (second.core, nearest_point(&first, &offset)) {
             (Core::Point, Some((point, normal, gap))) => {
                 points.push(padded(&first, &second, point, &normal, gap, 0));
@@ -61,17 +64,18 @@ fn padded(first: &Convex<'_>, second: &Convex<'_>, point: Vector, normal: &Vecto
     Point { arms, normal: -normal, gap: gap - first.padding - second.padding, key }
 }
 
+/// `extent` is the core's, against `up`.
 #[inline]
 pub(crate) fn against_plane(
     shape: &Convex<'_>,
-    origin: &Vector,
-    up: Vector,
+    (origin, up): (&Vector, Vector),
+    extent: f64,
     reach: f64,
     clipper: &mut Clipper,
     points: &mut Vec<Point>,
 ) -> f64 {
     let level = up.dot(origin) + shape.padding;
-    let lowest = -shape.extent(&-up) - level;
+    let lowest = -extent - level;
     if lowest > reach {
         return lowest;
     }
@@ -81,8 +85,8 @@ pub(crate) fn against_plane(
     };
     if let Core::Hull(hull) = shape.core {
         // The lowest vertices need not share a face.
-        let low = hull.cap(&shape.rotation.tr_mul(&-up), &mut clipper.flood);
-        points.extend(low.iter().map(|&index| point(shape.place(hull.vertices()[index as usize]), index.into())));
+        let low = hull.cap(shape.rotation.tr_mul(&-up), extent);
+        points.extend(low.map(|index| point(shape.place(hull.vertices()[index as usize]), index.into())));
     } else {
         let feature = &mut clipper.features[0];
         shape.feature(&-up, feature);

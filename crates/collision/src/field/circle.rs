@@ -1,9 +1,10 @@
 //! Testing a circle about z against one part of another shape's field.
 
-use super::probe::{Probe, Ring, Station};
+use super::probe::{PRECISION, Probe, Ring, Station};
 use super::thread::nearest_whole;
 use super::{Part, Sample};
-use crate::Vector;
+use crate::mesh::{Node, covers};
+use crate::{Bounds, Vector};
 use fearless_simd::{Level, dispatch};
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
@@ -54,6 +55,13 @@ impl Circle {
             ),
             Vector::new(y.x * cos - x.x * sin, y.y * cos - x.y * sin, y.z * cos - x.z * sin),
         )
+    }
+
+    #[inline]
+    fn distance(&self, point: &Vector) -> f64 {
+        let offset = point - self.center;
+        let flat = self.axes.iter().map(|axis| axis.dot(&offset).powi(2)).sum::<f64>().sqrt();
+        (offset.norm_squared() + self.radius * self.radius - 2.0 * flat).max(0.0).sqrt()
     }
 
     /// A bound from below on its distance from a part, and one from above on that distance's slope. A part
@@ -114,6 +122,9 @@ impl Probe<'_> {
             part => circle.ring(key, |point| part.sample(point)),
         };
         self.emit_ring(&ring);
+        if matches!(self.part, Part::Mesh(_) | Part::Terrain(_)) {
+            return self.circle_on_facets(&circle, key);
+        }
         for sector in
             (1..=ANGLES).filter(|sector| slopes[(sector + ANGLES - 2) % ANGLES] < 0.0 && slopes[sector - 1] >= 0.0)
         {
@@ -125,6 +136,40 @@ impl Probe<'_> {
             if let Some(found) = self.minimum(before, after, speed, &|angle| circle.at(sin_cos(angle))) {
                 self.emit_around(&found, key, sector, &circle);
             }
+        }
+    }
+
+    /// The distance from a faceted surface has too many minima to search for. But each is the circle's lowest point along
+    /// one facet's normal, unless it is on an edge, which finds the circle's shape by itself.
+    fn circle_on_facets(&mut self, circle: &Circle, key: u64) {
+        let (part, range) = (self.part, self.range());
+        let visit = &mut |corners: [Vector; 3], normal: Vector| {
+            let [cos, sin] = circle.axes.map(|axis| -axis.dot(&normal));
+            let drop = (cos * cos + sin * sin).sqrt();
+            if drop > PRECISION && normal.dot(&(circle.center - corners[0])) - drop <= range {
+                let position = circle.at((sin / drop, cos / drop)).0;
+                if covers(&corners, &normal, &position, FINE_ERROR) {
+                    let (parameter, sample) = (sin.atan2(cos).rem_euclid(TAU), part.sample(&position));
+                    let sector = (parameter * (ANGLES as f64 / TAU)) as usize + 1;
+                    // The far side of a wall has a lowest point too.
+                    if sample.normal.dot(&normal) > 0.0 {
+                        self.emit_around(&Station { parameter, position, sample, slope: 0.0 }, key, sector, circle);
+                    }
+                }
+            }
+        };
+        match part {
+            Part::Mesh(mesh) => {
+                let near = |node: &Node| circle.distance(&node.center) <= node.radius + range;
+                mesh.for_each_triangle(0, &near, &mut |triangle| {
+                    visit(mesh.corners(triangle), mesh.facets[triangle].normal)
+                });
+            }
+            Part::Terrain(field) => {
+                let half = circle.axes[0].zip_map(&circle.axes[1], f64::hypot).add_scalar(range);
+                field.for_each_triangle(&Bounds::around(circle.center, half), visit);
+            }
+            _ => {}
         }
     }
 

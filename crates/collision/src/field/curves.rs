@@ -78,9 +78,16 @@ impl Probe<'_> {
     /// Tests the peaks and the ridges of a height field that are near the `other` shape.
     pub fn terrain(&mut self, field: &Heightfield, other: &Shape) {
         let bounds = other.bounds(&self.relative.inverse()).swept(&Vector::zeros(), self.range());
-        field.for_each_feature(&bounds, |places, key| match places {
-            [from, to] => self.segment(from, to, key),
-            _ => self.point(&places[0], key),
+        let outward = self.relative.rotation.inverse() * self.field_pose.rotation.inverse();
+        let sign = if self.is_second { 1.0 } else { -1.0 };
+        field.for_each_feature(&bounds, |places, key, faces| {
+            let known = self.points.len();
+            match places {
+                [from, to] => self.segment(from, to, key),
+                _ => self.point(&places[0], key),
+            }
+            // One that has gone through a thin wall must not hold that down.
+            self.points.extract_if(known.., |point| !faces(&(outward * point.normal * sign))).for_each(drop);
         });
     }
 

@@ -5,7 +5,7 @@ use super::{Part, Sample};
 use crate::{Point, Pose, Vector};
 
 /// A minimum is not looked for, or not further, where it can gain no more than this (m).
-const PRECISION: f64 = 2e-8;
+pub(super) const PRECISION: f64 = 2e-8;
 const MAX_REFINEMENTS: usize = 16;
 const FRANK_WOLFE_STEPS: usize = 32;
 const MAX_PIECES: f64 = 256.0;

@@ -7,12 +7,11 @@ mod support;
 pub(crate) use faces::{Face, GENTLE};
 
 use crate::bounds::Bounds;
-use crate::flood::Flood;
 use crate::{MassProperties, Shape, ShapeError, Surface, TriangleMesh, Vector, from_parry, to_parry};
 use nalgebra::Vector3;
 use parry3d_f64::transformation::try_convex_hull;
 use std::sync::{Arc, OnceLock};
-use support::{FEW_VERTICES, Walks};
+use support::Extremes;
 
 /// A flat face meets the vertices within this share of the hull's size from its lowest. With more vertices than the
 /// second figure that shrinks in proportion, down to the third (m).
@@ -32,7 +31,7 @@ pub struct Hull {
     pub(crate) edges: Vec<[u32; 2]>,
     /// For each vertex, the faces that it touches.
     pub(crate) vertex_faces: Vec<Vec<u32>>,
-    walks: Walks,
+    extremes: Extremes,
     /// How far (m) above its lowest vertex others may carry it too.
     cap_depth: f64,
     mesh: OnceLock<Option<Arc<TriangleMesh>>>,
@@ -84,9 +83,9 @@ impl Hull {
                 [first, second].into_iter().for_each(|face| faces[face as usize].is_facet |= is_gentle);
             }
         }
-        let walks = Walks::new(&vertices, &triangles);
         let usual = CAP_SHARE * bounds.half().max();
         let cap_depth = (usual * CAP_VERTICES / vertices.len() as f64).max(LEAST_CAP).min(usual);
+        let extremes = Extremes::new(&vertices, &triangles, cap_depth);
         let radius = vertices.iter().map(Vector::norm).fold(0.0, f64::max);
         Ok(Self {
             vertices,
@@ -94,7 +93,7 @@ impl Hull {
             faces,
             edges,
             vertex_faces,
-            walks,
+            extremes,
             cap_depth,
             mesh: OnceLock::new(),
             bounds,
@@ -124,7 +123,7 @@ impl Hull {
     /// The furthest vertex in a direction.
     #[inline]
     pub(crate) fn support(&self, direction: &Vector) -> usize {
-        self.walks.support(&self.vertices, direction)
+        self.extremes.best_of(self.extremes.candidates(direction), &self.vertices, direction)
     }
 
     /// As it meets a mesh; made when it is first needed.
@@ -138,21 +137,11 @@ impl Hull {
         self.faces.iter().map(|face| (face.normal, face.normal.dot(&self.vertices[face.vertices[0] as usize])))
     }
 
-    /// The vertices that are nearly the furthest in a unit direction. Edges join them all to that one.
-    pub(crate) fn cap<'a>(&self, direction: &Vector, flood: &'a mut Flood) -> &'a [u32] {
-        let top = self.support(direction);
-        let floor = self.vertices[top].dot(direction) - self.cap_depth;
-        let is_high = |vertex: &u32| self.vertices[*vertex as usize].dot(direction) >= floor;
-        flood.start(self.vertices.len());
-        if self.vertices.len() <= FEW_VERTICES {
-            flood.reached.extend((0..self.vertices.len() as u32).filter(is_high));
-            return &flood.reached;
-        }
-        flood.add(top as u32);
-        while let Some(vertex) = flood.next() {
-            self.walks.neighbours(vertex as usize).iter().copied().filter(is_high).for_each(|next| flood.add(next));
-        }
-        &flood.reached
+    /// The vertices that are nearly the furthest in a unit direction, in which the hull reaches `extent`.
+    #[inline(always)]
+    pub(crate) fn cap(&self, direction: Vector, extent: f64) -> impl Iterator<Item = u32> {
+        let is_high = move |vertex: &u32| self.vertices[*vertex as usize].dot(&direction) >= extent - self.cap_depth;
+        self.extremes.candidates(&direction).iter().copied().filter(is_high)
     }
 
     /// Of the faces at the furthest vertex, the one that looks most nearly along `direction`.

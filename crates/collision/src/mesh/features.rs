@@ -60,7 +60,7 @@ pub(crate) struct Sweep<'a> {
 
 /// Whether `point` lies over a triangle, or within `slack` of that.
 #[inline(always)]
-pub(super) fn covers(corners: &[Vector; 3], normal: &Vector, point: &Vector, slack: f64) -> bool {
+pub(crate) fn covers(corners: &[Vector; 3], normal: &Vector, point: &Vector, slack: f64) -> bool {
     (0..3).all(|index| {
         let along = corners[(index + 1) % 3] - corners[index];
         let inside = along.cross(&(point - corners[index])).dot(normal);
@@ -104,6 +104,25 @@ impl<'a> Sweep<'a> {
     pub fn new(meshes: [&'a TriangleMesh; 2], poses: [[Pose; 2]; 2], depth_limit: f64, turn: f64) -> Self {
         let relative = [0, 1].map(|own| [0, 1].map(|time| poses[1 - own][time].inv_mul(&poses[own][time])));
         Self { meshes, poses, relative, depth_limit, turn }
+    }
+
+    /// The features that a contact's key names, if these meshes have them.
+    pub fn features_of(&self, key: u64) -> Option<Features> {
+        let [moving, fixed] = [30, 0].map(|shift| (key >> shift) as usize & ((1 << 30) - 1));
+        let kind =
+            *[Kind::FirstCorner, Kind::SecondCorner, Kind::Edges].get(((key >> 60 & 7) as usize).checked_sub(1)?)?;
+        let has_edge = |own: usize, index: usize| {
+            self.meshes[own].facets.get(index / 3).is_some_and(|facet| index % 3 < facet.edges.len())
+        };
+        let exist = match kind {
+            Kind::Edges => has_edge(0, moving) && has_edge(1, fixed),
+            _ => {
+                let (own, other) = (self.meshes[kind as usize], self.meshes[1 - kind as usize]);
+                own.facets.get(moving / 3).is_some_and(|facet| moving % 3 < facet.corners.len())
+                    && fixed < other.facets.len()
+            }
+        };
+        exist.then_some(Features { kind, moving: moving as u32, fixed: fixed as u32 })
     }
 
     /// Whether the meshes start deeper in each other than features can tell.

@@ -193,7 +193,7 @@ impl Search<'_> {
         match self.shapes {
             // A screw's flanks are everywhere at once, and its motion along them leaves them as they are.
             [Shape::Thread(_), _] | [_, Shape::Thread(_)] => false,
-            _ if self.meshes.is_some() => !self.solved && self.rolls(),
+            _ if self.meshes.is_some() => !self.solved && self.can_roll && self.rolls(),
             _ => turns(0) || turns(1) || (!self.is_convex() && slides()),
         }
     }

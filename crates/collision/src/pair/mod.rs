@@ -84,13 +84,13 @@ pub(crate) struct Pair {
     /// Whether its contacts are the last step's, carried on without a measurement.
     pub is_resting: bool,
     searched: Option<Searched>,
-    /// Whether two meshes meet by their fields in this step: they start deep in each other, or tumble.
+    /// Whether two meshes meet by their fields in this step, since they start deep in each other.
     by_fields: bool,
     /// Whether they are known to start clear of each other, and whether the latest motion leaves them so.
     are_clear: [bool; 2],
     divider: Divider,
     path: Path,
-    /// How far (rad) the normal of a loaded contact turns along a concave shape.
+    /// How far (rad) the normal of a loaded contact turns along a concave shape, or two swept meshes turn.
     pub turn: f64,
     /// Σ |λ · error| of the strays that its passes gave up on.
     pub unmet: f64,

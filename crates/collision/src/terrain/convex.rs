@@ -3,12 +3,10 @@
 //! It meets a facet as it meets a plane, with its lowest points. Otherwise only a convex edge or a peak can touch it, so a
 //! flat seam catches nothing. A point below the surface belongs to the facet straight above, and so comes out on top.
 
-use super::{Facet, Heightfield, Ridge, SPOKES};
+use super::{Facet, Heightfield, Ridge};
 use crate::convex::{self, Clipper, Convex};
-use crate::{MARGIN, Point, Pose, Shape, Vector};
+use crate::{Bounds, MARGIN, Point, Pose, Shape, Vector};
 
-/// How far (rad) a normal may lie outside a peak's cone.
-const CONE_SLACK: f64 = 0.1;
 /// The search for a ridge's normal ends within this gap (m) of the best, or after this many rounds.
 const PRECISION: f64 = 1e-9;
 const MAX_ROUNDS: usize = 24;
@@ -35,6 +33,7 @@ enum Kind {
     Ridge,
     Crossing,
     Peak,
+    Buried,
 }
 
 /// One key from a kind of feature, its number, and the key of the shape's own.
@@ -64,6 +63,7 @@ impl Heightfield {
         let mut meeting =
             Meeting { field: self, shape: convex, origin, radius: shape.radius(), reach, clipper, points };
         self.for_each_facet(&bounds, |facet, number| meeting.facet(facet, number));
+        meeting.buried();
         for (axis, sign) in [(0, -1.0), (0, 1.0), (1, -1.0), (1, 1.0)] {
             if (bounds.lower[axis]..=bounds.upper[axis]).contains(&(sign * self.half[axis])) {
                 meeting.wall(axis, sign, bounds.lower.z);
@@ -87,17 +87,32 @@ impl Meeting<'_> {
     #[inline]
     fn emit(&mut self, core: Vector, normal: Vector, height: f64, key: u64) {
         let gap = height - self.shape.padding;
-        if gap <= self.reach {
+        // Behind a wall or a cliff, a point can lie under a feature's plane and yet hardly be in the solid.
+        let is_ghost = || height < -MARGIN && self.field.sample(&(self.origin + core)).distance > 0.5 * height;
+        if gap <= self.reach && !is_ghost() {
             let arms = [core - normal * self.shape.padding, self.origin + core - normal * height];
             self.points.push(Point { arms, normal, gap, key });
         }
     }
 
-    /// The shape's lowest points on a plane through `corner`. `is_on` gets each one's foot, or the point itself if it is below.
+    /// The shape's lowest points on a plane, of which `low` is one. `is_on` gets each one's foot, or the point itself if it is below.
     #[inline(always)]
-    fn plane(&mut self, corner: &Vector, normal: Vector, name: (Kind, u64), is_on: impl Fn(&Vector, f64) -> bool) {
+    fn plane(
+        &mut self,
+        (corner, normal): (&Vector, Vector),
+        low: &Vector,
+        name: (Kind, u64),
+        is_on: impl Fn(&Vector, f64) -> bool,
+    ) {
         let first = self.points.len();
-        convex::against_plane(&self.shape, &(corner - self.origin), normal, self.reach, self.clipper, self.points);
+        convex::against_plane(
+            &self.shape,
+            (&(corner - self.origin), normal),
+            -normal.dot(low),
+            self.reach,
+            self.clipper,
+            self.points,
+        );
         let mut kept = first;
         for index in first..self.points.len() {
             let point = self.points[index];
@@ -116,11 +131,8 @@ impl Meeting<'_> {
         if facet.normal.dot(&(self.origin + low - facet.corners[0])) - self.shape.padding > self.reach {
             return;
         }
-        self.plane(&facet.corners[0], facet.normal, (Kind::Facet, number), |point, height| {
-            let outside = (0..3).fold(f64::NEG_INFINITY, |most: f64, slot| {
-                let along = (facet.corners[(slot + 1) % 3] - facet.corners[slot]).xy();
-                most.max((point - facet.corners[slot]).xy().perp(&along) / along.norm())
-            });
+        self.plane((&facet.corners[0], facet.normal), &low, (Kind::Facet, number), |point, height| {
+            let outside = field.beyond(facet, point);
             // A point in a crease needs both faces. Beyond a convex edge, this one is in the air.
             let is_buried = || {
                 let other = field.facet_at(point);
@@ -139,11 +151,25 @@ impl Meeting<'_> {
         }
     }
 
+    /// A shape that is deep under a ridge or a peak may have no lowest point under any facet. It still must come out.
+    fn buried(&mut self) {
+        if self.field.may_reach(&Bounds::around(self.origin, Vector::zeros())) {
+            let low = self.lowest(&Vector::z());
+            let (facet, wall) =
+                (self.field.facet_at(&(self.origin + low)), self.field.nearest_wall(&(self.origin + low)));
+            let height = facet.normal.dot(&(self.origin + low - facet.corners[0]));
+            if height < -MARGIN && wall.distance <= height {
+                self.emit(low, facet.normal, height, key(Kind::Buried, 0, 0));
+            }
+        }
+    }
+
     /// A side of the solid, and the upright edge at one of its ends, which is needed down to `floor`.
     fn wall(&mut self, axis: usize, sign: f64, floor: f64) {
         let (field, normal) = (self.field, Vector::ith(axis, sign));
         let number = 2 * axis as u64 + u64::from(sign > 0.0);
-        self.plane(&(normal * field.half[axis]), normal, (Kind::Wall, number), |point, height| {
+        let low = self.lowest(&normal);
+        self.plane((&(normal * field.half[axis]), normal), &low, (Kind::Wall, number), |point, height| {
             let facet = field.facet_at(point);
             point[1 - axis].abs() - field.half[1 - axis] <= height.min(0.0)
                 && facet.normal.dot(&(point - facet.corners[0])) < height.min(0.0)
@@ -152,7 +178,7 @@ impl Meeting<'_> {
         let top = field.place([0, 1].map(|axis| if (normal + next)[axis] > 0.0 { field.last[axis] } else { 0 }));
         if floor < top.z {
             let ridge = Ridge { ends: [top.xy().push(floor), top], normals: [normal, next], key: (1 << 35) + number };
-            self.ridge(&ridge, self.lowest(&normal));
+            self.ridge(&ridge, low);
         }
     }
 
@@ -230,9 +256,7 @@ impl Meeting<'_> {
             return;
         }
         let sample = convex::sample(&self.shape, &place);
-        let neighbours = SPOKES.iter().map(|[x, y]| [node[0] + x, node[1] + y]).filter(|&own| field.has(own));
-        let mut spokes = neighbours.map(|own| field.place(own) - facet.corners[slot]).chain([-Vector::z()]);
-        if spokes.all(|spoke| -spoke.dot(&sample.normal) <= CONE_SLACK * spoke.norm()) {
+        if field.peak_faces(node, &-sample.normal) {
             let name = key(Kind::Peak, field.index(node) as u64, 0);
             self.emit(place - sample.normal * sample.distance, -sample.normal, sample.distance, name);
         }

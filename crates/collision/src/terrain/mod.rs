@@ -20,6 +20,8 @@ const MAX_NODES: usize = 5_000_000;
 const BLOCK: usize = 8;
 /// An edge counts as bent if it departs from flat by this share of a cell.
 const BENT: f64 = 1e-7;
+/// How far (rad) a normal may lie outside the cone of a peak or a ridge.
+const CONE_SLACK: f64 = 0.1;
 /// The steps from a node to its neighbours, anticlockwise. Each is the sum of the two beside it.
 const SPOKES: [Node; 6] = [[1, 0], [1, 1], [0, 1], [-1, 0], [-1, -1], [0, -1]];
 
@@ -40,6 +42,7 @@ pub struct Heightfield {
     tops: Vec<f64>,
     /// Around its surface.
     pub(crate) bounds: Bounds,
+    pub(crate) radius: f64,
 }
 
 /// One triangle, anticlockwise from above.
@@ -49,11 +52,19 @@ struct Facet {
     normal: Vector,
 }
 
+impl Facet {
+    /// Whether it is the half of its cell at the higher y.
+    #[inline(always)]
+    fn is_upper(&self) -> bool {
+        self.nodes[1][1] > self.nodes[0][1]
+    }
+}
+
 /// A convex edge, which runs anticlockwise round the first of its two faces.
-pub(crate) struct Ridge {
-    pub ends: [Vector; 2],
+struct Ridge {
+    ends: [Vector; 2],
     normals: [Vector; 2],
-    pub key: u64,
+    key: u64,
 }
 
 impl Heightfield {
@@ -80,7 +91,16 @@ impl Heightfield {
         let bounds =
             Bounds { lower: Vector::new(-half.x, -half.y, lowest), upper: Vector::new(half.x, half.y, highest) };
         let last = [columns as isize - 1, rows as isize - 1];
-        let mut field = Self { heights, last, half, cell, density: cell.map(f64::recip), tops: Vec::new(), bounds };
+        let mut field = Self {
+            heights,
+            last,
+            half,
+            cell,
+            density: cell.map(f64::recip),
+            tops: Vec::new(),
+            bounds,
+            radius: half.push(highest.max(-lowest)).norm(),
+        };
         let blocks = |axis: usize| {
             let starts = (0..last[axis]).step_by(BLOCK);
             starts.map(move |start| start..=(start + BLOCK as isize).min(last[axis]))
@@ -103,8 +123,9 @@ impl Heightfield {
     }
 
     /// The shorter side of a cell.
+    #[inline(always)]
     pub(crate) fn detail(&self) -> f64 {
-        self.cell.min()
+        self.cell.x.min(self.cell.y)
     }
 
     #[inline(always)]
@@ -181,6 +202,18 @@ impl Heightfield {
         self.facet(cell, y > x)
     }
 
+    /// How far (m) a point lies outside a facet, seen from above and along the axes.
+    #[inline(always)]
+    fn beyond(&self, facet: &Facet, point: &Vector) -> f64 {
+        let offset = (point - facet.corners[0]).xy();
+        let diagonal = offset.component_mul(&self.density).dot(&Vector2::new(1.0, -1.0)) * self.detail();
+        let sides = match facet.is_upper() {
+            true => [-offset.x, offset.y - self.cell.y, diagonal],
+            false => [-offset.y, offset.x - self.cell.x, -diagonal],
+        };
+        sides[0].max(sides[1]).max(sides[2])
+    }
+
     /// Calls `visit` with each facet that may reach into a box, and a key.
     #[inline(always)]
     fn for_each_facet(&self, bounds: &Bounds, mut visit: impl FnMut(&Facet, u64)) {
@@ -202,6 +235,11 @@ impl Heightfield {
         }
     }
 
+    /// The same, with each one's corners and normal.
+    pub(crate) fn for_each_triangle(&self, bounds: &Bounds, mut visit: impl FnMut([Vector; 3], Vector)) {
+        self.for_each_facet(bounds, |facet, _| visit(facet.corners, facet.normal));
+    }
+
     /// Side `slot` of a facet, if it is convex and belongs to that one. The second face of one on the border is a wall.
     #[inline]
     fn ridge(&self, facet: &Facet, slot: usize) -> Option<Ridge> {
@@ -215,7 +253,7 @@ impl Heightfield {
         } else {
             return None;
         };
-        let key = 3 * (2 * self.index(facet.nodes[0]) + usize::from(facet.nodes[1][1] > facet.nodes[0][1])) + slot;
+        let key = 3 * (2 * self.index(facet.nodes[0]) + usize::from(facet.is_upper())) + slot;
         Some(Ridge { ends, normals: [facet.normal, across.normalize()], key: key as u64 })
     }
 
@@ -227,7 +265,7 @@ impl Heightfield {
     /// Whether corner `slot` of a facet belongs to that one.
     #[inline(always)]
     fn owns_corner(&self, facet: &Facet, slot: usize) -> bool {
-        let (node, cell, is_upper) = (facet.nodes[slot], facet.nodes[0], facet.nodes[1][1] > facet.nodes[0][1]);
+        let (node, cell, is_upper) = (facet.nodes[slot], facet.nodes[0], facet.is_upper());
         (0..2).all(|axis| cell[axis] == node[axis].min(self.last[axis] - 1))
             && is_upper == (node == [cell[0], cell[1] + 1])
     }
@@ -253,14 +291,32 @@ impl Heightfield {
         convex >= 2 && bent >= 3
     }
 
-    /// Calls `visit` with each peak, and the ends of each ridge, that may reach into a box; and with a key.
-    pub(crate) fn for_each_feature(&self, bounds: &Bounds, mut visit: impl FnMut(&[Vector], u64)) {
+    /// Whether a unit normal points out of the field at a node.
+    fn peak_faces(&self, node: Node, normal: &Vector) -> bool {
+        let neighbours = SPOKES.iter().map(|[x, y]| [node[0] + x, node[1] + y]).filter(|&own| self.has(own));
+        let mut spokes = neighbours.map(|own| self.place(own) - self.place(node)).chain([-Vector::z()]);
+        spokes.all(|spoke| spoke.dot(normal) <= CONE_SLACK * spoke.norm())
+    }
+
+    /// Calls `visit` with each peak, and the ends of each ridge, that may reach into a box; with a key; and with what tells
+    /// whether a unit normal points out of the field there.
+    pub(crate) fn for_each_feature(
+        &self,
+        bounds: &Bounds,
+        mut visit: impl FnMut(&[Vector], u64, &dyn Fn(&Vector) -> bool),
+    ) {
         self.for_each_facet(bounds, |facet, _| {
-            for slot in 0..3 {
-                if self.owns_corner(facet, slot) && self.is_peak(facet.nodes[slot]) {
-                    visit(&facet.corners[slot..=slot], 2 * self.index(facet.nodes[slot]) as u64);
+            for (slot, &node) in facet.nodes.iter().enumerate() {
+                if self.owns_corner(facet, slot) && self.is_peak(node) {
+                    visit(&facet.corners[slot..=slot], 2 * self.index(node) as u64, &|normal| {
+                        self.peak_faces(node, normal)
+                    });
                 }
-                self.ridge(facet, slot).into_iter().for_each(|ridge| visit(&ridge.ends, 2 * ridge.key + 1));
+                if let Some(Ridge { ends, normals: [first, second], key }) = self.ridge(facet, slot) {
+                    let along = (ends[1] - ends[0]).normalize();
+                    let spokes = [first.cross(&along), along.cross(&second), -(first + second)];
+                    visit(&ends, 2 * key + 1, &|normal| spokes.iter().all(|spoke| spoke.dot(normal) <= CONE_SLACK));
+                }
             }
         });
     }

@@ -78,6 +78,10 @@ impl Verdict {
 impl Island {
     /// The contacts' W. Contacts that were opening before the sub-step give no energy by being held, so that part is left out.
     pub fn contact_gain(&self, pass: &Pass<'_>, worker: &mut Worker) -> f64 {
+        // Impulses that are those of the last step are not running away.
+        if self.solution.settled || self.contacts.is_empty() {
+            return 0.0;
+        }
         let (length, impulses) = (pass.interval.length, self.solution.impulses.as_chunks::<3>().0);
         let loaded = || {
             let all = self.contacts.iter().zip(self.problem.contacts()).zip(impulses).enumerate();

@@ -100,6 +100,12 @@ impl Share<'_> {
     ) {
         let mechanism = &model.mechanisms[self.mechanisms.start];
         let (topology, own) = (mechanism.tree.topology(), &velocities[mechanism.dofs.clone()]);
+        if let ([movement], true) = (&mut *self.movements, mechanism.joints.is_empty()) {
+            // One shape on one body, as most are.
+            let twist = Motion::from_slice(own) * length;
+            (movement.shift, movement.turn, movement.changed) = (twist.at(&self.offsets[0]), twist.angular, true);
+            return finish(&model.colliders[mechanism.colliders.start].mount, movement, &self.next[0]);
+        }
         // A fixed root has no twist, and no position that would leave room for one.
         let skipped = usize::from(topology.base_dofs() == 0);
         for link in skipped..topology.links() {

@@ -35,8 +35,8 @@ pub(super) struct Islands {
     pub numbers: Vec<usize>,
     mechanisms: Vec<usize>,
     contacts: Vec<usize>,
-    /// For each contact, a mechanism that it moves, and whether it is new or changed.
-    owners: Vec<(usize, bool)>,
+    /// For each pair: a mechanism that it moves, the number of its contacts, and whether any is new or changed.
+    owners: Vec<(usize, usize, bool)>,
 }
 
 impl Model {
@@ -74,10 +74,10 @@ impl Islands {
             self.forest.join([first.mount.mechanism, second.mount.mechanism]);
         }
         self.owners.clear();
-        for contact in contacts {
-            let pair = model.moved_by(contact.colliders());
+        for own in contacts.chunk_by(|a, b| a.colliders() == b.colliders()) {
+            let pair = model.moved_by(own[0].colliders());
             self.forest.join(pair);
-            self.owners.push((pair[0], contact.revised));
+            self.owners.push((pair[0], own.len(), own.iter().any(|contact| contact.revised)));
         }
 
         // A counting sort, which keeps both lists in their order. The ranges' ends first hold counts.
@@ -98,10 +98,10 @@ impl Islands {
             island.size += mechanism.dofs.len();
             island.pending |= pending[index];
         }
-        for &(owner, is_revised) in &self.owners {
+        for &(owner, count, is_revised) in &self.owners {
             let island = &mut self.list[self.numbers[owner]];
-            island.contacts.end += 1;
-            island.size += 3;
+            island.contacts.end += count;
+            island.size += 3 * count;
             (island.pending, island.touches) = (island.pending | is_revised, true);
         }
         for contact in skin_contacts {
@@ -120,10 +120,11 @@ impl Islands {
             self.mechanisms[range.end] = index;
             range.end += 1;
         }
-        for (index, &(owner, _)) in self.owners.iter().enumerate() {
+        let mut index = 0;
+        for &(owner, count, _) in &self.owners {
             let range = &mut self.list[self.numbers[owner]].contacts;
-            self.contacts[range.end] = index;
-            range.end += 1;
+            self.contacts[range.end..][..count].iter_mut().zip(index..).for_each(|(place, own)| *place = own);
+            (range.end, index) = (range.end + count, index + count);
         }
         if mechanism_count >= HEAP_BODIES {
             (0..self.list.len())

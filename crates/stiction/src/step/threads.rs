@@ -1,9 +1,8 @@
 //! When a step is worth spreading over threads. No result depends on that, so here the clock may decide.
 
-use crate::Error;
+use crate::{Error, StageTimes};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 const MAX_THREADS: usize = 1024;
 const MAX_WATCHERS: usize = 7;
@@ -81,9 +80,12 @@ impl Threads {
     }
 
     #[inline]
-    pub fn note(&mut self, time: Duration) {
+    pub fn note(&mut self, times: &StageTimes) {
+        if self.pool.is_none() {
+            return;
+        }
         // One step that the system interrupted must not tip the balance.
-        self.mean_time += SMOOTHING * (time.as_secs_f64().min(4.0 * ENTER) - self.mean_time);
+        self.mean_time += SMOOTHING * (times.total().as_secs_f64().min(4.0 * ENTER) - self.mean_time);
         self.are_used = self.mean_time > if self.are_used { LEAVE } else { ENTER };
     }
 }

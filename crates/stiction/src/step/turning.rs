@@ -60,6 +60,12 @@ fn shakes(mechanism: &Mechanism, kinematics: &Kinematics, link: usize) -> bool {
 #[inline]
 pub(super) fn of_tree(mechanism: &Mechanism, kinematics: &Kinematics, velocities: &[f64], length: f64) -> f64 {
     let (topology, mut most) = (mechanism.tree.topology(), length * of_base(mechanism, velocities));
+    if velocities[topology.base_dofs()..]
+        .iter()
+        .fold(true, |are_slow, rate| are_slow & (length * rate.abs() <= MOST_TURN))
+    {
+        return most;
+    }
     for link in 1..topology.links() {
         let turn = length * velocities[topology.dof(link)].abs();
         if turn > MOST_TURN && turn > most && kinematics.axes()[topology.dof(link)].angular != Vector::zeros() {
