@@ -142,6 +142,7 @@ impl Simulation {
             self.scratch.trial.frames.reweighed.rebuild(&self.model, &state.masses);
         }
         self.state.assign(state);
+        self.scratch.rewind();
         (0..self.model.mechanisms.len()).for_each(|mechanism| self.refresh(mechanism));
     }
 

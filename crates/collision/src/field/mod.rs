@@ -140,7 +140,22 @@ fn collide_on_terrain(
         [Shape::Heightfield(field), _] => (1, field),
         _ => return false,
     };
-    let (Some(envelope), start) = (shapes[own].envelope(), points.len()) else { return false };
+    let start = points.len();
+    if let Some(level) = field.level_over(shapes[own], &poses[1 - own].inv_mul(poses[own])) {
+        // Deep down the facets' normals disagree, and their depths jump from cell to cell. Up is the way out.
+        let lift = poses[1 - own].rotation * Vector::z() * level;
+        let (mut plane, mut shapes, mut poses) = (*poses[1 - own], shapes, poses);
+        plane.translation.vector += lift;
+        (shapes[1 - own], poses[1 - own]) = (&Shape::Plane, &plane);
+        if shapes[own].is_convex() {
+            convex::collide(shapes, poses, reach, clipper, points);
+        } else {
+            collide(shapes, poses, reach, clipper, points);
+        }
+        points[start..].iter_mut().for_each(|point| point.arms[1 - own] += lift);
+        return true;
+    }
+    let Some(envelope) = shapes[own].envelope() else { return false };
     field.collide_convex(envelope, [poses[own], poses[1 - own]], reach, clipper, points);
     if !shapes[own].is_convex() && !points[start..].iter().all(Heightfield::is_on_face) {
         points.truncate(start);

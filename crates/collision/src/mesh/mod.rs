@@ -1,10 +1,8 @@
 //! Triangle meshes that collide as they are drawn.
 
-mod chart;
 mod crossings;
 mod faces;
 mod features;
-mod glide;
 mod grouping;
 mod nearest;
 mod repair;
@@ -15,7 +13,6 @@ mod tree;
 mod wide;
 
 pub(crate) use features::{Facing, Features, Sweep, covers};
-pub(crate) use glide::Glide;
 pub use repair::Repairs;
 pub(crate) use sieve::{Sieve, Sketch};
 pub(crate) use tree::Node;
@@ -91,7 +88,6 @@ pub struct TriangleMesh {
     vertex_normals: Vec<Vector>,
     repairs: Repairs,
     hull: OnceLock<Option<Shape>>,
-    chart: OnceLock<Arc<chart::Chart>>,
     pub(crate) bounds: Bounds,
     pub(crate) radius: f64,
     /// About half the thickness of its thin walls.
@@ -139,7 +135,6 @@ impl TriangleMesh {
             vertex_normals: pseudo_normals(&surface),
             repairs,
             hull: OnceLock::new(),
-            chart: OnceLock::new(),
             bounds: Bounds::of_points(&surface.vertices),
             radius: surface.vertices.iter().map(Vector::norm).fold(0.0, f64::max),
             thickness: 0.0,
@@ -164,11 +159,6 @@ impl TriangleMesh {
         self.hull
             .get_or_init(|| Hull::new(&self.surface.vertices).ok().map(|hull| Shape::Hull(Arc::new(hull))))
             .as_ref()
-    }
-
-    /// Made when it first slides on another.
-    fn chart(&self) -> &chart::Chart {
-        self.chart.get_or_init(|| Arc::new(chart::Chart::new(self)))
     }
 
     #[inline(always)]

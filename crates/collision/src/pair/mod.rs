@@ -304,7 +304,11 @@ impl Search<'_> {
         let is_tangled = contacts.iter().any(|contact| self.is_tangled(contact.overlap));
         let travel = if is_tangled { 0.0 } else { self.relative_travel() };
         let curve = travel * (travel / SHARPEST_CURVE.min(self.shapes[self.smaller()].radius())).min(1.0);
-        contacts.iter_mut().for_each(|contact| contact.overlap = contact.overlap.max(-contact.gap - curve));
+        for contact in contacts {
+            // Two that are carried round a curve together have a bend, though they hardly move against each other.
+            let bend = -contact.normal.dot(&contact.stray);
+            contact.overlap = contact.overlap.max(-contact.gap - curve.max(bend.min(travel)));
+        }
     }
 
     /// Whether a concave pair starts so deep that its manifold tells nothing of its curve.

@@ -47,6 +47,25 @@ impl Heightfield {
         point.key >> 60 <= Kind::Wall as u64
     }
 
+    /// If a shape's origin is buried: the height of the surface over it. `pose` is in the field's frame.
+    #[inline]
+    pub(crate) fn level_over(&self, shape: &Shape, pose: &Pose) -> Option<f64> {
+        let origin = pose.translation.vector;
+        let facet = self.facet_at(&origin);
+        let depth = facet.normal.dot(&(facet.corners[0] - origin)) / facet.normal.z;
+        if depth <= MARGIN || depth >= -self.nearest_wall(&origin).distance {
+            return None;
+        }
+        // A ring may lie round a peak.
+        let mut is_clear = false;
+        if !shape.is_convex() {
+            let mut column = shape.bounds(pose);
+            column.lower.z = self.bounds.lower.z;
+            self.for_each_facet(&column, |facet, _| is_clear |= facet.corners.iter().any(|corner| corner.z < origin.z));
+        }
+        (!is_clear).then_some(origin.z + depth)
+    }
+
     /// Appends every candidate within `reach` of a convex shape, which is the first of the pair.
     pub(crate) fn collide_convex(
         &self,

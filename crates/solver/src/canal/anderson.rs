@@ -46,6 +46,10 @@ impl Anderson {
         assign(&mut self.error, error);
         (self.squared_error, self.seen) = (squared_error, self.seen + 1);
         if count == 0 {
+            // The first long solve may come hours into a run.
+            for (history, length) in [(&mut self.value_changes, value.len()), (&mut self.error_changes, error.len())] {
+                history.iter_mut().for_each(|change| change.resize(length, 0.0));
+            }
             return;
         }
 

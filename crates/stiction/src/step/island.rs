@@ -93,6 +93,8 @@ impl Finding {
 pub(super) struct Island {
     /// Its place among the pass's islands.
     pub number: usize,
+    /// How many its shelf had made before it.
+    pub serial: usize,
     /// The trial whose masses its problem has.
     trial: u64,
     pub finding: Finding,

@@ -59,6 +59,11 @@ impl Scratch {
         Self { trial: Trial::new(model), division: None }
     }
 
+    /// Readies it for another run.
+    pub fn rewind(&mut self) {
+        self.trial.solve.bench.shelf.rewind();
+    }
+
     pub fn inspector(&self) -> &inspection::Inspector {
         &self.trial.solve.inspector
     }

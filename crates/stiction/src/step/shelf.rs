@@ -11,6 +11,7 @@ pub(super) struct Shelf {
     /// By class.
     #[expect(clippy::vec_box, reason = "they move to and from the slots")]
     spares: Vec<Vec<Box<Island>>>,
+    made: usize,
 }
 
 /// Sizes within a factor of four are one class.
@@ -34,12 +35,23 @@ impl Shelf {
         }
     }
 
+    /// Hands out its memory in the first order again, so that a repeated run finds each piece large enough.
+    pub fn rewind(&mut self) {
+        (0..self.slots.len()).for_each(|first| self.clear(&[first]));
+        self.spares.iter_mut().for_each(|class| class.sort_unstable_by_key(|island| std::cmp::Reverse(island.serial)));
+    }
+
     /// Memory for the island of these mechanisms, which is number `number` of its pass.
     #[inline]
     pub fn take(&mut self, mechanisms: &[usize], size: usize, number: usize) -> Box<Island> {
         let own = self.slots.get_mut(mechanisms[0]).and_then(|slot| slot.take_if(|slot| slot.0 == class(size)));
         self.clear(mechanisms);
-        let mut island = own.map(|slot| slot.1).or_else(|| self.spares.get_mut(class(size))?.pop()).unwrap_or_default();
+        let spare = own.map(|slot| slot.1).or_else(|| self.spares.get_mut(class(size))?.pop());
+        let mut island = spare.unwrap_or_else(|| {
+            let mut new = Box::<Island>::default();
+            (new.serial, self.made) = (self.made, self.made + 1);
+            new
+        });
         island.number = number;
         island
     }
