@@ -23,7 +23,7 @@ def print_workloads(names: list[str], rounds: int) -> None:
     for name in names:
         workload = WORKLOADS[name]
         ours = Ours(workload)
-        engines = [ours, Theirs(workload, ours)]
+        engines = (ours, Theirs(workload, ours))
         times = np.min([[engine.microseconds() for engine in engines] for _ in range(rounds)], axis=0)
         runs = [[engine.observe() for _ in range(2)] for engine in engines]
         seconds = [np.minimum(first.seconds, second.seconds) for first, second in runs]

@@ -32,7 +32,9 @@ def print_instructions(names: list[str]) -> None:
     if not shutil.which("valgrind"):
         raise SystemExit("error: counting instructions needs valgrind")
     program = Programs({}).benches
-    print_heading("Instructions", "The mean of a step, under valgrind, which has AVX2 at most.", "scene", "instructions")
+    print_heading(
+        "Instructions", "The mean of a step, under valgrind, which has AVX2 at most.", "scene", "instructions"
+    )
     for name in OWN_SCENES:
         source = CASES[name].source
         print_row(f"`{name}`", count(program, str(source.path), "1", "0", *source.assignments()))

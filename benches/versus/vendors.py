@@ -80,7 +80,7 @@ class Ours:
     def __init__(self, workload: Workload) -> None:
         self.document = tomllib.loads(workload.scene.read_text(encoding="utf-8"))
         self.robot = self.document["robot"][0] | workload.changes | {"urdf": str(FILES[workload.robot])}
-        self.step = self.document["step"]
+        self.step: float = self.document["step"]
         scene = stiction.Scene(step=self.step)
         if workload.is_rough:
             scene.body("terrain", fixed=True, shape=scene.heightfield(TERRAIN, [TERRAIN_SIZE] * 2))
@@ -89,7 +89,10 @@ class Ours:
         for body in self.document.get("body", []):
             scene.body(**body)
         self.model = scene.robot(**self.robot).build()
-        self.start, self.batch = stiction.Simulation(self.model), stiction.Batch(self.model, workload.members, threads=1)
+        self.start, self.batch = (
+            stiction.Simulation(self.model),
+            stiction.Batch(self.model, workload.members, threads=1),
+        )
         # The second finger follows the first.
         self.joints = [joint for joint in self.model.joint_names if not joint.endswith("finger_joint2")]
         ticks, middle = round(self.document["duration"] / self.step / STEPS_PER_TARGET), self.start.target(self.joints)
@@ -98,7 +101,7 @@ class Ours:
             self.targets = middle + np.random.default_rng(0).uniform(-workload.swing, workload.swing, shape)
         else:
             self.targets = grasps(middle, workload.members, self.step * STEPS_PER_TARGET * np.arange(ticks))
-        self.steps = workload.members * ticks * STEPS_PER_TARGET
+        self.steps: int = workload.members * ticks * STEPS_PER_TARGET
 
     def microseconds(self) -> float:
         began = time.process_time()

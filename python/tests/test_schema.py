@@ -11,7 +11,14 @@ from jsonschema import Draft7Validator
 ROOT = Path(__file__).parents[2]
 SCHEMA = json.loads((ROOT / "docs/scenario.schema.json").read_text(encoding="utf-8"))
 VALIDATOR = Draft7Validator(SCHEMA)
-FOLDERS = ["scenarios", "tests/fixtures/format-1", "tests/fixtures/format-2", "python/stiction/envs/scenes", "benches/scenes", "docs"]
+FOLDERS = [
+    "scenarios",
+    "tests/fixtures/format-1",
+    "tests/fixtures/format-2",
+    "python/stiction/envs/scenes",
+    "benches/scenes",
+    "docs",
+]
 EVERY_KEY = tomllib.loads((ROOT / "tests/fixtures/format-2/every-key.toml").read_text(encoding="utf-8"))
 BALL = "duration = 1\n[[body]]\nname = 'ball'\nshape = { type = 'sphere', radius = 1 }\n"
 ARM = "duration = 1\n[[robot]]\nname = 'arm'\nurdf = 'panda'\n"
