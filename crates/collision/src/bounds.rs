@@ -37,10 +37,16 @@ impl Bounds {
 
     #[inline(always)]
     pub(crate) fn transformed(&self, pose: &Pose) -> Self {
-        Self::around(
-            pose.translation.vector + pose.rotation * self.center(),
-            pose.rotation.matrix().abs() * self.half(),
-        )
+        let (center, half, rotation) = (self.center(), self.half(), pose.rotation.matrix());
+        let mut moved = *self;
+        // By entries, since a product of matrices is not inlined here.
+        for row in 0..3 {
+            let (x, y, z) = (rotation[(row, 0)], rotation[(row, 1)], rotation[(row, 2)]);
+            let middle = pose.translation.vector[row] + x * center.x + y * center.y + z * center.z;
+            let reach = x.abs() * half.x + y.abs() * half.y + z.abs() * half.z;
+            (moved.lower[row], moved.upper[row]) = (middle - reach, middle + reach);
+        }
+        moved
     }
 
     /// The least that holds both.

@@ -101,10 +101,11 @@ impl BroadPhase {
             } else if own.is_plane || other.is_plane {
                 let (plane, rest) =
                     if own.is_plane { (own.colliders.start, other) } else { (other.colliders.start, own) };
-                let low = rest
-                    .colliders
-                    .clone()
-                    .filter(|&collider| collider_bounds[collider].reaches_below(&movements[plane].start));
+                let is_low = |&collider: &usize| {
+                    (!solved || self.starts[collider].1)
+                        && collider_bounds[collider].reaches_below(&movements[plane].start)
+                };
+                let low = rest.colliders.clone().filter(is_low);
                 low.for_each(|collider| emit(collider.min(plane), collider.max(plane)));
             } else if group_bounds[first as usize].overlaps(&group_bounds[second as usize]) {
                 if own.colliders.len() == 1 && other.colliders.len() == 1 {

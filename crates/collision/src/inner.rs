@@ -16,7 +16,7 @@ pub(crate) struct InnerPairs {
     /// For each of the group's colliders: its odometer at the start and at the end of the latest motion.
     starts: Vec<f64>,
     ends: Vec<f64>,
-    /// For each pair: the sum of odometers up to which it is apart.
+    /// For each collider and each later one: the sum of odometers up to which they are apart, which is infinite if they are no pair.
     deadlines: Vec<f64>,
     dividers: Vec<Divider>,
 }
@@ -46,20 +46,30 @@ impl InnerPairs {
         for ((end, start), (movement, swing)) in self.ends.iter_mut().zip(&self.starts).zip(own.iter().zip(swings)) {
             *end = start + (movement.shift - own[0].shift).norm() + TWIST_ALLOWANCE * swing + movement.doubt();
         }
-        for (index, (pair, deadline)) in group.inner_pairs.iter().zip(&mut self.deadlines).enumerate() {
-            let [a, b] = pair.map(|collider| collider as usize);
-            if self.ends[a - first] + self.ends[b - first] < *deadline {
+        let (count, mut row) = (own.len(), 0);
+        for a in 0..count {
+            let (end, others) = (self.ends[a], &self.ends[a + 1..]);
+            let (deadlines, dividers) = (&mut self.deadlines[row..][..others.len()], &mut self.dividers[row..]);
+            row += others.len();
+            let due = |(other, deadline): (&f64, &f64)| end + other >= *deadline;
+            if !others.iter().zip(&*deadlines).map(due).fold(false, |any, own| any | own) {
                 continue;
             }
-            let clearance = if broad.collider_bounds[a].overlaps(&broad.collider_bounds[b]) {
-                let outer = envelopes([&scene.shapes[a], &scene.shapes[b]]);
-                outer.and_then(|shapes| self.dividers[index].clearance(shapes, [&movements[a], &movements[b]]))
-            } else {
-                Some(broad.start_bounds(a).gap(broad.start_bounds(b)))
-            };
-            match clearance {
-                Some(gap) => *deadline = self.starts[a - first] + self.starts[b - first] + gap - 2.0 * MARGIN,
-                None => emit(a, b),
+            for (place, (other, deadline)) in others.iter().zip(deadlines).enumerate() {
+                if !due((other, deadline)) {
+                    continue;
+                }
+                let (b, pair) = (a + 1 + place, [first + a, first + a + 1 + place]);
+                let clearance = if broad.collider_bounds[pair[0]].overlaps(&broad.collider_bounds[pair[1]]) {
+                    let outer = envelopes(pair.map(|collider| &scene.shapes[collider]));
+                    outer.and_then(|shapes| dividers[place].clearance(shapes, [&own[a], &own[b]]))
+                } else {
+                    Some(broad.start_bounds(pair[0]).gap(broad.start_bounds(pair[1])))
+                };
+                match clearance {
+                    Some(gap) => *deadline = self.starts[a] + self.starts[b] + gap - 2.0 * MARGIN,
+                    None => emit(pair[0], pair[1]),
+                }
             }
         }
     }
@@ -68,7 +78,12 @@ impl InnerPairs {
         self.ends.clear();
         self.ends.resize(group.colliders.len(), 0.0);
         self.deadlines.clear();
-        self.deadlines.resize(group.inner_pairs.len(), 0.0);
-        self.dividers.resize(group.inner_pairs.len(), Divider::default());
+        let count = group.colliders.len();
+        self.deadlines.resize(count * (count - 1) / 2, f64::INFINITY);
+        self.dividers.resize(self.deadlines.len(), Divider::default());
+        for pair in &group.inner_pairs {
+            let [a, b] = pair.map(|collider| collider as usize - group.colliders.start);
+            self.deadlines[a * (2 * count - a - 1) / 2 + b - a - 1] = 0.0;
+        }
     }
 }

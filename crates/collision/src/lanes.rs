@@ -23,6 +23,12 @@ pub(crate) fn set(lanes: &mut Lanes, lane: usize, value: &Vector) {
     [lanes[0][lane], lanes[1][lane], lanes[2][lane]] = single(value);
 }
 
+/// The same from the first three of some numbers.
+#[inline(always)]
+pub(crate) fn put(lanes: &mut Lanes, lane: usize, values: &[f32]) {
+    [lanes[0][lane], lanes[1][lane], lanes[2][lane]] = [values[0], values[1], values[2]];
+}
+
 #[inline(always)]
 pub(crate) fn get(lanes: &Lanes, lane: usize) -> [f32; 3] {
     [lanes[0][lane], lanes[1][lane], lanes[2][lane]]

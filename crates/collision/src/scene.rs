@@ -196,6 +196,23 @@ impl Scene {
             let inner = group.inner_pairs.iter().map(|pair| pair.map(|collider| collider as usize));
             inner.filter(|pair| pair.iter().copied().any(is_mesh)).flatten().for_each(convert);
         }
+        let parts = || self.groups.iter().filter_map(|group| Some((group.moves, self.fine_part(group)?)));
+        if parts().count() > 1 && parts().any(|(moves, _)| moves) {
+            parts().for_each(|(_, mesh)| mesh.prepare_to_glide());
+        }
+    }
+
+    /// The mesh of a group that is one finely faceted part, as a nut or a bolt is.
+    fn fine_part(&self, group: &Group) -> Option<&TriangleMesh> {
+        match &self.shapes[group.colliders.clone()] {
+            [Shape::Mesh(mesh)] if mesh.is_fine() => Some(mesh),
+            _ => None,
+        }
+    }
+
+    /// Whether two groups are such parts, which are ready to glide on each other.
+    pub(crate) fn are_fine_parts(&self, groups: [u32; 2]) -> bool {
+        groups.into_iter().all(|group| self.fine_part(&self.groups[group as usize]).is_some())
     }
 
     /// Notes that a collider is on a limb: a joint with a range turns it, so it cannot roll far.

@@ -117,16 +117,16 @@ impl Shape {
     #[inline(always)]
     pub(crate) fn bounds(&self, pose: &Pose) -> Bounds {
         let (center, rotation) = (pose.translation.vector, pose.rotation.matrix());
-        let axis = || rotation.column(2).abs();
+        let axis = || Vector::new(rotation.m13.abs(), rotation.m23.abs(), rotation.m33.abs());
         match self {
             Self::Plane => Bounds::around(center, Vector::repeat(f64::INFINITY)),
             Self::Sphere { radius } => Bounds::around(center, Vector::repeat(*radius)),
-            Self::Box { size } => Bounds::around(center, rotation.abs() * size * 0.5),
+            Self::Box { size } => Bounds::around(Vector::zeros(), size * 0.5).transformed(pose),
             Self::Capsule { radius, length } => Bounds::around(center, (axis() * (0.5 * length)).add_scalar(*radius)),
-            Self::Cylinder { radius, length } => Bounds::around(
-                center,
-                axis().map(|cos| 0.5 * length * cos + radius * (1.0 - cos * cos).max(0.0).sqrt()),
-            ),
+            Self::Cylinder { radius, length } => {
+                let reach = |cos: f64| 0.5 * length * cos + radius * (1.0 - cos * cos).max(0.0).sqrt();
+                Bounds::around(center, Vector::new(reach(axis().x), reach(axis().y), reach(axis().z)))
+            }
             Self::Hull(hull) => hull.bounds.transformed(pose),
             Self::Dish(dish) => dish.bounds(pose),
             Self::Mesh(mesh) => mesh.bounds.transformed(pose),
@@ -236,6 +236,8 @@ impl Shape {
             Self::Capsule { length, .. } => 0.25 * length * length * tilt(),
             Self::Cylinder { radius, length } => (radius * radius + 0.25 * length * length) * tilt(),
             Self::Dish(dish) => dish.radius().powi(2) * tilt(),
+            Self::Hull(hull) => hull.radius.powi(2) * turn.norm_squared(),
+            Self::Mesh(mesh) => mesh.radius.powi(2) * turn.norm_squared(),
             _ => self.radius().powi(2) * turn.norm_squared(),
         };
         squared.sqrt()

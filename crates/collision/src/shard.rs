@@ -128,6 +128,7 @@ impl Shard {
                         let search = Search {
                             shapes,
                             meshes,
+                            are_fine_parts: meshes.is_some() && scene.are_fine_parts([pair.id[0], pair.id[1]]),
                             movements: moves,
                             swing,
                             doubt,

@@ -42,6 +42,20 @@ macro_rules! base_rows_descending {
     };
 }
 
+/// Runs `$body` with `$length` as a constant if that is one of those listed, so that its loops unroll. Rows are so
+/// short that a loop's own cost is otherwise more than its arithmetic.
+macro_rules! with_constant {
+    ($length:ident in [$($value:literal)*], $body:block) => {
+        match $length {
+            $($value => {
+                let $length: usize = $value;
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+
 #[inline(always)]
 pub(crate) fn factorize_base(matrix: &mut [f64]) -> Result<(), NotPositiveDefinite> {
     let matrix = &mut matrix[..21];
@@ -80,21 +94,64 @@ pub fn solve_base(factor: &[f64], mut x: [f64; 6]) -> [f64; 6] {
 
 /// Factorises a tree matrix in place.
 pub fn factorize(topology: &Topology, matrix: &mut [f64]) -> Result<(), NotPositiveDefinite> {
-    for dof in (topology.base_dofs()..topology.dofs()).rev() {
+    if topology.base_dofs() > 0 {
+        factorize_joints::<6>(topology, matrix).and_then(|()| factorize_base(matrix))
+    } else {
+        factorize_joints::<0>(topology, matrix)
+    }
+}
+
+#[inline(always)]
+fn factorize_joints<const BASE: usize>(topology: &Topology, matrix: &mut [f64]) -> Result<(), NotPositiveDefinite> {
+    for dof in (BASE..topology.dofs()).rev() {
         let (range, columns) = (topology.row(dof), topology.columns(dof));
         let (above, row) = matrix[..range.end].split_at_mut(range.start);
         let depth = row.len() - 1;
         let inverse = invert_pivot(row[depth], dof)?;
         row[depth] = inverse;
-        for index in (0..depth).rev() {
-            let ratio = row[index] * inverse;
-            for (entry, source) in above[topology.row(columns[index])].iter_mut().zip(&*row) {
-                *entry -= ratio * source;
-            }
+        for index in (BASE..depth).rev() {
+            let (ratio, start, joints) = (row[index] * inverse, topology.row(columns[index]).start, index + 1 - BASE);
+            with_constant!(joints in [1 2 3 4 5 6 7 8 9 10], {
+                subtract(&mut above[start..][..BASE + joints], ratio, &row[..BASE + joints])
+            });
             row[index] = ratio;
         }
+        if let (Some(corner), Some(row), 6) = (above.first_chunk_mut::<21>(), row.first_chunk_mut::<6>(), BASE) {
+            let own = *row;
+            *row = own.map(|entry| entry * inverse);
+            base_rows_descending!(index, {
+                subtract(&mut corner[packed(index, 0)..][..index + 1], own[index] * inverse, &own[..index + 1])
+            });
+        }
     }
-    if topology.base_dofs() > 0 { factorize_base(matrix) } else { Ok(()) }
+    Ok(())
+}
+
+/// target ← target − ratio · source.
+#[inline(always)]
+fn subtract(target: &mut [f64], ratio: f64, source: &[f64]) {
+    target.iter_mut().zip(source).for_each(|(entry, source)| *entry -= ratio * source);
+}
+
+/// A joint's row of a tree matrix: its entries for the base and for the joints above it, and its diagonal.
+struct Row<'a, const BASE: usize> {
+    base: &'a [f64],
+    joints: &'a [f64],
+    columns: &'a [usize],
+    diagonal: f64,
+}
+
+/// Runs `$body` with the [`Row`] of a degree of freedom.
+macro_rules! with_row {
+    ($row:ident = $matrix:ident[$topology:ident, $dof:ident], $body:block) => {{
+        let (start, joints) = ($topology.row($dof).start, $topology.row($dof).len() - 1 - BASE);
+        with_constant!(joints in [0 1 2 3 4 5 6 7 8 9], {
+            let entries = &$matrix[start..][..BASE + joints + 1];
+            let columns = &$topology.all_columns()[start + BASE..][..joints];
+            let $row = Row::<BASE> { base: &entries[..BASE], joints: &entries[BASE..][..joints], columns, diagonal: entries[BASE + joints] };
+            $body
+        })
+    }};
 }
 
 /// x ← M⁻¹ x, given the factor of M.
@@ -109,29 +166,32 @@ fn solve_with<const BASE: usize>(topology: &Topology, factor: &[f64], x: &mut [f
     let mut base = [0.0; 6];
     base[..BASE].copy_from_slice(&x[..BASE]);
     for dof in (BASE..topology.dofs()).rev() {
-        let (row, columns, value) = (&factor[topology.row(dof)], topology.columns(dof), x[dof]);
-        for (entry, coefficient) in base.iter_mut().zip(&row[..BASE]) {
-            *entry -= coefficient * value;
-        }
-        for (coefficient, &column) in row[BASE..row.len() - 1].iter().zip(&columns[BASE..]) {
-            x[column] -= coefficient * value;
-        }
+        let value = x[dof];
+        with_row!(row = factor[topology, dof], {
+            subtract(&mut base[..BASE], value, row.base);
+            row.joints.iter().zip(row.columns).for_each(|(coefficient, &column)| x[column] -= coefficient * value);
+            x[dof] = value * row.diagonal;
+        });
     }
     if BASE > 0 {
-        base = solve_base(factor, base);
-        x[..6].copy_from_slice(&base);
+        x[..6].copy_from_slice(&solve_base(factor, base));
     }
+    let base: [f64; BASE] = std::array::from_fn(|dof| x[dof]);
     for dof in BASE..topology.dofs() {
-        let (row, columns) = (&factor[topology.row(dof)], topology.columns(dof));
-        let mut value = x[dof] * row[row.len() - 1];
-        for (entry, coefficient) in base.iter().zip(&row[..BASE]) {
-            value -= coefficient * entry;
-        }
-        for (coefficient, &column) in row[BASE..row.len() - 1].iter().zip(&columns[BASE..]) {
-            value -= coefficient * x[column];
-        }
-        x[dof] = value;
+        with_row!(row = factor[topology, dof], {
+            let above = row.joints.iter().zip(row.columns);
+            x[dof] = above.fold(x[dof] - base_product(row.base, &base), |value, (own, &column)| value - own * x[column]);
+        });
     }
+}
+
+/// In two sums, which fill a vector register.
+#[inline(always)]
+fn base_product<const BASE: usize>(row: &[f64], x: &[f64; BASE]) -> f64 {
+    if BASE == 0 {
+        return 0.0;
+    }
+    (row[0] * x[0] + row[2] * x[2] + row[4] * x[4]) + (row[1] * x[1] + row[3] * x[3] + row[5] * x[5])
 }
 
 /// product ← M x for a tree matrix M.
@@ -147,24 +207,23 @@ pub fn multiply(topology: &Topology, matrix: &[f64], x: &[f64], product: &mut [f
 #[inline(always)]
 fn multiply_with<const BASE: usize>(topology: &Topology, matrix: &[f64], x: &[f64], product: &mut [f64]) {
     let mut base = [0.0; BASE];
-    let (corner, x_base) = (&matrix[..packed(BASE, 0)], &x[..BASE]);
+    let (corner, x_base): (_, [f64; BASE]) = (&matrix[..packed(BASE, 0)], std::array::from_fn(|dof| x[dof]));
     for (row, entry) in base.iter_mut().enumerate() {
         for (column, value) in x_base.iter().enumerate() {
             *entry += corner[packed(row.max(column), row.min(column))] * value;
         }
     }
     for dof in BASE..topology.dofs() {
-        let (row, columns, value) = (&matrix[topology.row(dof)], topology.columns(dof), x[dof]);
-        let mut sum = row[row.len() - 1] * value;
-        for ((entry, coefficient), other) in base.iter_mut().zip(&row[..BASE]).zip(x_base) {
-            *entry += coefficient * value;
-            sum += coefficient * other;
-        }
-        for (coefficient, &column) in row[BASE..row.len() - 1].iter().zip(&columns[BASE..]) {
-            product[column] += coefficient * value;
-            sum += coefficient * x[column];
-        }
-        product[dof] = sum;
+        let value = x[dof];
+        with_row!(row = matrix[topology, dof], {
+            let mut sum = row.diagonal * value + base_product(row.base, &x_base);
+            subtract(&mut base, -value, row.base);
+            for (coefficient, &column) in row.joints.iter().zip(row.columns) {
+                product[column] += coefficient * value;
+                sum += coefficient * x[column];
+            }
+            product[dof] = sum;
+        });
     }
     product[..BASE].copy_from_slice(&base);
 }
@@ -182,9 +241,10 @@ pub fn inverse_mass<const N: usize>(
     for (index, &dof) in chain.iter().enumerate().skip(base).rev() {
         let (row, column) = (&factor[topology.row(dof)], columns[index]);
         diagonal += column.component_mul(&column) * row[index];
-        for (ancestor, &coefficient) in columns[..index].iter_mut().zip(row) {
-            *ancestor -= column * coefficient;
-        }
+        with_constant!(index in [1 2 3 4 5 6 7 8 9 10 11 12], {
+            let above = columns[..index].iter_mut().zip(&row[..index]);
+            above.for_each(|(ancestor, &coefficient)| *ancestor -= column * coefficient)
+        });
     }
     if let (Some(&columns), 6) = (columns.first_chunk::<6>(), base) {
         let (mut columns, factor) = (columns, &factor[..21]);

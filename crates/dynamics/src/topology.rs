@@ -92,6 +92,12 @@ impl Topology {
         self.row_starts[dof]..self.row_starts[dof + 1]
     }
 
+    /// The column of each entry of a tree matrix.
+    #[inline(always)]
+    pub(crate) fn all_columns(&self) -> &[usize] {
+        &self.columns
+    }
+
     /// The column of each entry in a row of a tree matrix.
     #[inline(always)]
     pub fn columns(&self, dof: usize) -> &[usize] {

@@ -51,7 +51,7 @@ fn a_saved_step_read_back_and_solved_gives_the_velocities_of_the_step() {
         assert!(report.converged() && problem.contacts() > 0, "{name}: {report:?}");
         // A floating base and a tumbling body get the momentum of their end pose after the solve.
         let (step, mut expected) = (simulation.problem().unwrap(), simulation.state().velocities().to_vec());
-        if name == "laikago-drop" || name == "nut-spin" {
+        if ["laikago-drop", "nut-spin", "bolt-nut"].contains(&name) {
             step.dofs.iter().zip(&step.solution.velocities).for_each(|(&dof, &solved)| expected[dof] = solved);
         }
         let found = problem.solution(&reactions).velocities;

@@ -67,14 +67,21 @@ impl Solver {
             maps::make_admissible(problem, &mut solution.impulses);
             evaluation.of(problem, &solution.impulses)
         };
-        let initial = if splits { rayon::join(|| self.sweeps.plan(problem), start).1 } else { start() };
-        solution.settled = initial <= tolerance.min(UNTOUCHED_RESIDUAL[usize::from(solution.settled)]);
+        let untouched = tolerance.min(UNTOUCHED_RESIDUAL[usize::from(solution.settled)]);
+        // The dense route judges its own start, which is quicker unless that is likely to be all that it needs.
+        let is_judged = route != Route::Dense || solution.settled || problem.components() == 0;
+        let initial = match (is_judged, splits) {
+            (false, _) => f64::INFINITY,
+            (true, true) => rayon::join(|| self.sweeps.plan(problem), start).1,
+            (true, false) => start(),
+        };
+        solution.settled = initial <= untouched;
         if solution.settled {
             solution.velocities.copy_from_slice(&evaluation.velocities);
             return progress.report(initial);
         }
         let residual = match route {
-            Route::Dense => match self.dense.solve(problem, initial, progress, evaluation, solution) {
+            Route::Dense => match self.dense.solve(problem, untouched, progress, evaluation, solution) {
                 residual if residual <= progress.tolerance => residual,
                 residual => self.canal.solve(problem, residual, progress, evaluation, solution),
             },
@@ -125,15 +132,13 @@ impl Solver {
         matches!(Route::of(problem, settings, solution).0, Route::Dense | Route::Canal)
     }
 
-    /// ½ vᵀA v without any constraint, and at `velocities`.
+    /// ½ vᵀA v at `velocities`, or at those without any constraint.
     #[doc(hidden)]
-    pub fn kinetic_energies(&mut self, problem: &Problem, velocities: &[f64]) -> [f64; 2] {
-        let momentum = &mut self.evaluation.velocities;
+    pub fn kinetic_energy(&mut self, problem: &Problem, velocities: Option<&[f64]>) -> f64 {
+        let (velocities, momentum) = (velocities.unwrap_or(&problem.free), &mut self.evaluation.velocities);
         momentum.resize(problem.dofs(), 0.0);
-        [&problem.free, velocities].map(|velocities| {
-            problem.multiply_mass(velocities, momentum);
-            0.5 * dot(velocities, momentum)
-        })
+        problem.multiply_mass(velocities, momentum);
+        0.5 * dot(velocities, momentum)
     }
 
     /// J v.

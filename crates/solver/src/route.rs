@@ -11,7 +11,7 @@ pub(crate) const MANY_BODIES: usize = 128;
 /// Beyond this ratio of masses, Gauss-Seidel takes too many sweeps to pass a load down.
 const SWEEP_MASS_RATIO: f64 = 30.0;
 /// With more components than this beyond its degrees of freedom, a problem is quicker to solve for its velocities.
-const SPARE_COMPONENTS: usize = 6;
+const SPARE_COMPONENTS: usize = 12;
 /// A structure whose parts were all slower than this (m/s or rad/s) is standing.
 const STANDING_SPEED: f64 = 1e-3;
 /// First-order solvers get no further than this (m/s) in a step's time.

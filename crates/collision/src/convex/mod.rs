@@ -3,6 +3,7 @@
 mod clip;
 mod core;
 mod patch;
+mod rim;
 mod separation;
 
 pub(crate) use self::core::{Convex, Core};

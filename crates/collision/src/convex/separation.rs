@@ -4,7 +4,7 @@
 //! distance, and every other value is a lower bound on it.
 
 use super::core::{Convex, Core};
-use super::nearest_point;
+use super::{nearest_point, rim};
 use crate::{Vector, from_parry, to_parry};
 use parry3d_f64::math::{Pose as ParryPose, Vector as ParryVector};
 use parry3d_f64::query::details::closest_points_support_map_support_map_with_params as closest_points;
@@ -98,6 +98,29 @@ impl Separation {
         Some(if is_first { (Self { normal: -normal, gap }, own) } else { (Self { normal, gap }, point) })
     }
 
+    /// For a cylinder's rim, if that is what is nearest.
+    fn at_rim(self, first: &Convex<'_>, second: &Convex<'_>) -> Option<(Self, Vector)> {
+        let forth = || {
+            rim::nearest(first, second, &self.normal).map(|(normal, point)| (Self::along(first, second, normal), point))
+        };
+        let back = || {
+            let (normal, point) = rim::nearest(second, first, &-self.normal)?;
+            let found = Self::along(first, second, -normal);
+            Some((found, point + normal * found.gap))
+        };
+        forth().or_else(back).filter(|(found, _)| found.gap > self.gap - FACE_PREFERENCE)
+    }
+
+    /// A face's normal in place of its own, if that is as good.
+    fn preferring_faces(self, first: &Convex<'_>, second: &Convex<'_>) -> Self {
+        let faces = [first.face_normal(&self.normal), second.face_normal(&-self.normal).map(|normal| -normal)];
+        let alike = faces.into_iter().flatten().filter(|normal| normal.dot(&self.normal) > 0.99);
+        alike
+            .map(|normal| Self::along(first, second, normal))
+            .find(|face| face.gap > self.gap - FACE_PREFERENCE)
+            .unwrap_or(self)
+    }
+
     /// Projects a point onto each core in turn. That is slow to converge, but soon tells most pairs apart.
     fn by_projections(mut self, first: &Convex<'_>, second: &Convex<'_>, reach: f64) -> Self {
         let mut target = if first.size() < second.size() {
@@ -130,6 +153,8 @@ impl Separation {
         self = self.by_projections(first, second, reach);
         if self.gap > reach {
             return (self, Vector::zeros());
+        } else if let Some((found, nearest)) = self.at_rim(first, second) {
+            return (found.preferring_faces(first, second), nearest);
         }
         let clearance = 2e-3 * first.size().min(second.size());
         let mut nearest = None;
@@ -152,11 +177,7 @@ impl Separation {
                 break;
             }
         }
-        let faces = [first.face_normal(&self.normal), second.face_normal(&-self.normal).map(|normal| -normal)];
-        let face = faces.into_iter().flatten().map(|normal| Self::along(first, second, normal));
-        let best =
-            face.into_iter().find(|face| face.gap > self.gap - FACE_PREFERENCE && face.normal.dot(&self.normal) > 0.99);
-        (best.unwrap_or(self), nearest.unwrap_or_else(|| first.support(&self.normal)))
+        (self.preferring_faces(first, second), nearest.unwrap_or_else(|| first.support(&self.normal)))
     }
 }
 

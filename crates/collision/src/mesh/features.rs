@@ -106,6 +106,25 @@ impl<'a> Sweep<'a> {
         Self { meshes, poses, relative, depth_limit, turn }
     }
 
+    /// The features that a contact's key names, if these meshes have them.
+    pub fn features_of(&self, key: u64) -> Option<Features> {
+        let [moving, fixed] = [30, 0].map(|shift| (key >> shift) as usize & ((1 << 30) - 1));
+        let kind =
+            *[Kind::FirstCorner, Kind::SecondCorner, Kind::Edges].get(((key >> 60 & 7) as usize).checked_sub(1)?)?;
+        let has_edge = |own: usize, index: usize| {
+            self.meshes[own].facets.get(index / 3).is_some_and(|facet| index % 3 < facet.edges.len())
+        };
+        let exist = match kind {
+            Kind::Edges => has_edge(0, moving) && has_edge(1, fixed),
+            _ => {
+                let (own, other) = (self.meshes[kind as usize], self.meshes[1 - kind as usize]);
+                own.facets.get(moving / 3).is_some_and(|facet| moving % 3 < facet.corners.len())
+                    && fixed < other.facets.len()
+            }
+        };
+        exist.then_some(Features { kind, moving: moving as u32, fixed: fixed as u32 })
+    }
+
     /// Whether the meshes start deeper in each other than features can tell.
     pub fn starts_tangled(&self) -> bool {
         let (start, limit) = (&self.relative[0][0], self.depth_limit);

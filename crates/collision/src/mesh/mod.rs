@@ -3,6 +3,7 @@
 mod crossings;
 mod faces;
 mod features;
+mod glide;
 mod grouping;
 mod nearest;
 mod repair;
@@ -13,6 +14,7 @@ mod tree;
 mod wide;
 
 pub(crate) use features::{Facing, Features, Sweep, covers};
+pub(crate) use glide::Glide;
 pub use repair::Repairs;
 pub(crate) use sieve::{Sieve, Sketch};
 pub(crate) use tree::Node;
@@ -33,6 +35,8 @@ const INSET: f64 = 10e-6;
 /// The sine at which a spoke hides its corner. A corner with very many is never tested for that.
 const HIDDEN: f64 = 0.3;
 const MAX_HIDDEN_SPOKES: usize = 12;
+/// A fine mesh has more triangles than this.
+const FINE_MESH: usize = 4000;
 /// The walls' thickness is measured under this many triangles.
 const THICKNESS_SAMPLES: usize = 256;
 
@@ -88,6 +92,7 @@ pub struct TriangleMesh {
     vertex_normals: Vec<Vector>,
     repairs: Repairs,
     hull: OnceLock<Option<Shape>>,
+    chart: OnceLock<Option<Arc<glide::Chart>>>,
     pub(crate) bounds: Bounds,
     pub(crate) radius: f64,
     /// About half the thickness of its thin walls.
@@ -135,6 +140,7 @@ impl TriangleMesh {
             vertex_normals: pseudo_normals(&surface),
             repairs,
             hull: OnceLock::new(),
+            chart: OnceLock::new(),
             bounds: Bounds::of_points(&surface.vertices),
             radius: surface.vertices.iter().map(Vector::norm).fold(0.0, f64::max),
             thickness: 0.0,
@@ -159,6 +165,20 @@ impl TriangleMesh {
         self.hull
             .get_or_init(|| Hull::new(&self.surface.vertices).ok().map(|hull| Shape::Hull(Arc::new(hull))))
             .as_ref()
+    }
+
+    /// Whether it has so many triangles that walking on them beats their trees.
+    pub(crate) fn is_fine(&self) -> bool {
+        self.facets.len() > FINE_MESH
+    }
+
+    pub(crate) fn prepare_to_glide(&self) {
+        self.chart();
+    }
+
+    /// Made when it is first needed.
+    fn chart(&self) -> Option<&glide::Chart> {
+        self.chart.get_or_init(|| glide::Chart::new(self).map(Arc::new)).as_deref()
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ mod sketches;
 
 use super::{Pair, Pools, Search};
 use crate::contact::{PairId, inherit_impulses};
-use crate::mesh::{Facing, Features, Sieve, Sketch, Sweep};
+use crate::mesh::{Facing, Features, Glide, Sieve, Sketch, Sweep};
 use crate::{Contact, MARGIN, Pose, TriangleMesh};
 use sketches::Sketched;
 use std::ops::Range;
@@ -16,6 +16,10 @@ const FEW_SKETCHES: usize = 2;
 const FREE_SEARCHES: usize = 2;
 /// A mesh with no more triangles has so few corners that a straight sweep can miss them all.
 const SMALL_MESH: usize = 2000;
+/// Two meshes conform if they keep this many contacts. They glide by up to this many times their two thicknesses, each
+/// of which is about a third of a wall's.
+const CONFORMING_CONTACTS: usize = 12;
+const GLIDE_STRIDES: f64 = 3.0;
 
 /// A pair's latest search in this step.
 #[derive(Clone)]
@@ -37,6 +41,7 @@ pub(super) struct Searched {
 pub(crate) struct MeshPools {
     candidates: Vec<Contact>,
     sieve: Sieve,
+    glide: Glide,
     sketches: Vec<Sketch>,
     sketched: Vec<Sketched>,
 }
@@ -74,8 +79,10 @@ impl Search<'_> {
             // Only a pair that is new, or was tangled, can be tangled. Features are believed no deeper than usual.
             let was_tangled = self.remembered.iter().any(|old| old.overlap > DEPTH_LIMIT);
             let plain = Sweep::new(meshes, self.movements.map(|movement| [movement.start; 2]), 3.0 * DEPTH_LIMIT, 0.0);
-            pair.by_fields =
-                (was_tangled || (self.remembered.is_empty() && !pair.are_clear[0])) && plain.starts_tangled();
+            let mut is_shallow = || self.are_fine_parts && pools.meshes.glide.sketch(&plain, &mut Vec::new()).is_ok();
+            pair.by_fields = (was_tangled || (self.remembered.is_empty() && !pair.are_clear[0]))
+                && !is_shallow()
+                && plain.starts_tangled();
         }
         pair.are_clear[0] |= !pair.by_fields && self.remembered.is_empty();
         if pair.by_fields {
@@ -105,7 +112,8 @@ impl Search<'_> {
                 pools.passing_contacts.extend(
                     contacts.extract_if(first.., |old| is_unmet || (old.measured_at_end && searches <= FREE_SEARCHES)),
                 );
-                let prefers_ending = !self.solved && self.remembered.iter().any(Contact::is_loaded);
+                let prefers_ending = (!self.solved || (self.glides(&sweep) && searches <= FREE_SEARCHES))
+                    && self.remembered.iter().any(Contact::is_loaded);
                 Searched {
                     is_mixed: contacts.len() > first,
                     count: searches + 1,
@@ -206,12 +214,26 @@ impl Search<'_> {
         (overlap, ends_deep)
     }
 
+    /// Whether two fine meshes lie on each other in many places, and move too little to pass through a wall.
+    fn glides(&self, sweep: &Sweep<'_>) -> bool {
+        self.remembered.len() >= CONFORMING_CONTACTS.min(self.cap)
+            && sweep.meshes.iter().all(|mesh| mesh.is_fine())
+            && self.relative_travel() < GLIDE_STRIDES * (sweep.meshes[0].thickness + sweep.meshes[1].thickness)
+    }
+
     /// A pair that slides under load `prefers_ending`: facets met at the start of a slide would act as
     /// friction, however fine the mesh.
     fn search_meshes(&self, sweep: &Sweep<'_>, id: PairId, pools: &mut MeshPools, prefers_ending: bool) -> Searched {
-        let MeshPools { candidates, sieve, sketches, .. } = pools;
+        let MeshPools { candidates, sieve, glide, sketches, .. } = pools;
         let (from, first_sketch) = (candidates.len(), sketches.len());
-        sieve.sift(sweep, prefers_ending.then_some(sketches));
+        if prefers_ending && self.glides(sweep) && glide.sketch(sweep, sketches).is_ok() {
+            // The last step's contacts were the deepest then, so they show the overlap at the start.
+            sieve.passed.clear();
+            sieve.passed.extend(self.remembered.iter().filter_map(|old| sweep.features_of(old.key)));
+        } else {
+            sketches.truncate(first_sketch);
+            sieve.sift(sweep, prefers_ending.then_some(sketches));
+        }
         if sketches.len() - first_sketch <= FEW_SKETCHES * self.cap {
             sieve.passed.extend(sketches.drain(first_sketch..).map(|sketch| sketch.features));
         }

@@ -187,6 +187,8 @@ pub(crate) struct Search<'a> {
     pub shapes: [&'a Shape; 2],
     /// Both shapes as meshes, if they are to meet as such.
     pub meshes: Option<[&'a TriangleMesh; 2]>,
+    /// Whether those are ready to glide.
+    pub are_fine_parts: bool,
     pub movements: [&'a Movement; 2],
     /// How far turning and bent paths can bring the two together.
     pub swing: f64,

@@ -12,7 +12,7 @@ mod polish;
 mod repair;
 
 pub(crate) use newton::Newton;
-pub(crate) use polish::regularization;
+pub(crate) use polish::{MAX_HALVINGS, overshoots, regularization};
 pub(crate) use repair::Repair;
 
 use crate::maps::{make_admissible, tangential};
@@ -32,7 +32,7 @@ const FACTORIZATIONS_PER_ITERATION: usize = 8;
 /// One more step with the same factor follows any that ends above this share of the tolerance.
 const FINE_SHARE: f64 = 0.05;
 /// The factorisations of one polish.
-const POLISH_STEPS: usize = 8;
+const POLISH_STEPS: usize = 16;
 /// A polished iterate is taken if it has this share of the best residual, and polishing ends at one that is this many times worse than the last.
 const POLISH_GAIN: f64 = 0.9;
 const POLISH_LOSS: f64 = 200.0;

@@ -1,7 +1,7 @@
 //! Semismooth Newton steps on the exact law λ = T(λ − D⁻¹w), with D = d + R.
 //!
 //! They converge quadratically once every contact's mode is known, where CANAL's iteration on the
-//! slip terms is only linear; but they have no line search, so their result is only ever a candidate.
+//! slip terms is only linear; but they are only ever cut short, never searched along, so their result is a mere candidate.
 
 use super::newton::Newton;
 use crate::hessian::{Block, Weights};
@@ -21,6 +21,18 @@ const MOST_REGULARIZATION: f64 = 0.3;
 /// A factor is reused, while no mode changes, after a step that ends below this (m/s) and this share of the one before.
 const REUSE_RESIDUAL: f64 = 3e-4;
 const REUSE_GAIN: f64 = 0.05;
+
+/// A step that finds a wrong mode raises the residual, and is progress all the same. But among redundant contacts it can
+/// fly far past the change of mode. So it is halved, up to this often, while it [`overshoots`].
+pub(crate) const MAX_HALVINGS: usize = 6;
+const OVERSHOOT_RATIO: f64 = 3.0;
+const OVERSHOOT_RESIDUAL: f64 = 1e-2;
+
+/// Whether a step has raised the residual (m/s) too far above the one before it.
+#[inline(always)]
+pub(crate) fn overshoots(residual: f64, before: f64) -> bool {
+    residual > OVERSHOOT_RESIDUAL && residual > OVERSHOOT_RATIO * before
+}
 
 /// A small compliance, which picks one set of impulses where many would do. It is a share of the
 /// inverse of the mass that a constraint holds up: its own, or that of its load.
@@ -187,7 +199,7 @@ impl Polish {
         Some(!self.modes.contains(&Mode::Slip))
     }
 
-    /// One full step, which borrows Newton's Hessian. `best` is the lowest residual so far. Returns that of
+    /// One step, which borrows Newton's Hessian. `best` is the lowest residual so far. Returns that of
     /// its own impulses, or `None` if a matrix is singular, or if it needs a new factor and may not make one.
     pub fn step(
         &mut self,
@@ -207,30 +219,44 @@ impl Polish {
         }
 
         // (A + Σ Jᵀ G J) Δv = b − A v + Jᵀ(λ + c), of which only Jᵀc is left once A v = b + Jᵀλ.
-        add_scaled(&mut self.impulses, 1.0, &self.changes);
         if std::mem::replace(&mut self.is_balanced, true) {
             problem.apply_transpose(&self.changes, ports, &mut self.direction);
         } else {
+            add_scaled(&mut self.impulses, 1.0, &self.changes);
+            self.changes.fill(0.0);
             problem.apply_transpose(&self.impulses, ports, &mut self.direction);
             add_scaled(&mut self.direction, -1.0, &newton.imbalance);
         }
         hessian.solve(&mut self.direction);
         problem.apply_jacobian(&self.direction, ports, &mut self.direction_rates);
-        add_scaled(&mut self.velocities, 1.0, &self.direction);
-        add_scaled(&mut self.rates, 1.0, &self.direction_rates);
 
-        let ((contact_impulses, row_impulses), (contact_q, row_q)) =
-            (problem.split_mut(&mut self.impulses), problem.split(&self.direction_rates));
-        for ((impulse, weight), q) in contact_impulses.iter_mut().zip(&hessian.weights.contacts).zip(contact_q) {
-            for (component, row) in impulse.iter_mut().zip(&weight.0) {
+        let ((contact_changes, row_changes), (contact_q, row_q)) =
+            (problem.split_mut(&mut self.changes), problem.split(&self.direction_rates));
+        for ((change, weight), q) in contact_changes.iter_mut().zip(&hessian.weights.contacts).zip(contact_q) {
+            for (component, row) in change.iter_mut().zip(&weight.0) {
                 *component -= row[0] * q[0] + row[1] * q[1] + row[2] * q[2];
             }
         }
-        for ((impulse, weight), q) in row_impulses.iter_mut().zip(&hessian.weights.rows).zip(row_q) {
-            *impulse -= weight * q;
+        for ((change, weight), q) in row_changes.iter_mut().zip(&hessian.weights.rows).zip(row_q) {
+            *change -= weight * q;
         }
-        let latest = residual(problem, &self.impulses, &self.rates);
+        // The first step restores the balance, and is whole: there is no residual before it.
+        let mut latest = self.advance(problem, 1.0);
+        for halving in 1..=MAX_HALVINGS {
+            if !overshoots(latest, self.latest) {
+                break;
+            }
+            latest = self.advance(problem, -0.5_f64.powi(halving as i32));
+        }
         (self.is_closing, self.latest) = (latest < REUSE_RESIDUAL && latest < REUSE_GAIN * self.latest, latest);
         Some(latest)
+    }
+
+    /// Moves by a share of the latest step, and returns the residual there.
+    fn advance(&mut self, problem: &Problem, share: f64) -> f64 {
+        add_scaled(&mut self.velocities, share, &self.direction);
+        add_scaled(&mut self.rates, share, &self.direction_rates);
+        add_scaled(&mut self.impulses, share, &self.changes);
+        residual(problem, &self.impulses, &self.rates)
     }
 }

@@ -227,7 +227,7 @@ impl Coriolis {
 
     /// After the last pass: measures every robot that turns enough for it to matter.
     pub fn finish(&mut self, motions: Motions<'_>, free: &FreeMotion, solve: &Solve) {
-        let Motions { model, interval, frames, .. } = motions;
+        let Motions { model, state, interval, frames } = motions;
         for &index in model.robots.iter().filter(|&&index| interval.has(index) && !solve.findings[index].ran_away) {
             if self.measured[index].is_current {
                 continue;
@@ -247,7 +247,11 @@ impl Coriolis {
                 |link: usize| least == 0.0 || !solve.joints.is_driven(model, mechanism.joints.start + link - 1);
             let (all, floats) = (turn(&|_| true), mechanism.tree.topology().base_dofs() > 0);
             let keeps_momentum = floats && !solve.findings[index].is_gripped;
-            let is_needed = all > least && (keeps_momentum || all > DRIVEN_TURN || turn(&is_limp) > least);
+            let solved = &solve.velocities[mechanism.dofs.clone()];
+            let allowance =
+                || turning::allowance((model, state), mechanism, &frames.now[index], solved, interval.length);
+            let is_fast = || all > DRIVEN_TURN && all > DRIVEN_TURN * allowance();
+            let is_needed = all > least && (keeps_momentum || is_fast() || turn(&is_limp) > least);
             if is_needed || self.measured[index].is_begun {
                 self.measure(motions, free, solve, index);
             }

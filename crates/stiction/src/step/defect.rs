@@ -123,7 +123,7 @@ impl Trial {
         let mut verdicts = std::mem::take(&mut self.verdicts);
         let islands = &self.solve.islands;
         verdicts.clear();
-        verdicts.extend(islands.list.iter().map(|island| self.judge_turns(model, interval, island)));
+        verdicts.extend(islands.list.iter().map(|island| self.judge_turns(model, state, interval, island)));
         self.judge_pairs(model, state, interval, &mut verdicts);
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
             if model.mechanisms[connection.owner].yields {
@@ -156,7 +156,7 @@ impl Trial {
         self.verdicts = verdicts;
     }
 
-    fn judge_turns(&self, model: &Model, interval: &Interval<'_>, island: &Extent) -> Verdict {
+    fn judge_turns(&self, model: &Model, state: &State, interval: &Interval<'_>, island: &Extent) -> Verdict {
         let (solve, mechanisms) = (&self.solve, self.solve.islands.mechanisms(island));
         let finding = &solve.findings[mechanisms[0]];
         let mut verdict = Verdict { gain: finding.gain, ..Verdict::default() };
@@ -171,9 +171,16 @@ impl Trial {
             if !mechanism.joints.is_empty() {
                 let measured = &self.coriolis.measured[index];
                 both.iter().for_each(|rates| {
-                    verdict.exceed(turning::of_tree(mechanism, kinematics, rates, interval.length) / MOST_TURN)
+                    verdict.exceed(
+                        turning::of_tree((model, state), mechanism, kinematics, rates, interval.length) / MOST_TURN,
+                    )
                 });
-                verdict.aim_at(measured.bend, BENDS);
+                if measured.bend > BENDS[0] {
+                    let allowance = turning::allowance((model, state), mechanism, kinematics, both[1], interval.length);
+                    verdict.aim_at(measured.bend, [allowance * BENDS[0], BENDS[1]]);
+                } else {
+                    verdict.aim_at(measured.bend, BENDS);
+                }
                 verdict.gain += measured.gain;
                 if measured.is_unsettled || measured.nutation > MOST_SPIN {
                     verdict.exceed(FAILED.max(measured.nutation / MOST_SPIN));
@@ -268,7 +275,7 @@ pub(super) fn foreseen(model: &Model, state: &State, kinematics: &stiction_dynam
     let mechanism = &model.mechanisms[index];
     let velocities = &state.velocities[mechanism.dofs.clone()];
     let turn = if !mechanism.joints.is_empty() {
-        turning::of_tree(mechanism, kinematics, velocities, model.step)
+        turning::of_tree((model, state), mechanism, kinematics, velocities, model.step)
     } else if !mechanism.anchors.is_empty() && mechanism.is_single() && mechanism.yields {
         let turn = Motion::from_slice(velocities).angular * model.step;
         if turn.norm() > MOST_TURN { turning::of_body(model, kinematics, index, &turn, false) } else { 0.0 }

@@ -62,8 +62,9 @@ impl Island {
         let work: f64 =
             pushes.iter().zip(self.solution.impulses.iter().step_by(3)).map(|(push, impulse)| push * impulse).sum();
         let is_launched = work > 0.0 && self.can_shove() && {
-            let [free, solved] = solver.kinetic_energies(&self.problem, &self.solution.velocities);
-            work.min(solved - free) > LAUNCH_SHARE * free
+            let free = solver.kinetic_energy(&self.problem, None);
+            work > LAUNCH_SHARE * free
+                && solver.kinetic_energy(&self.problem, Some(&self.solution.velocities)) - free > LAUNCH_SHARE * free
         };
         if is_launched {
             for (index, push) in pushes.drain(..).enumerate() {

@@ -2,12 +2,15 @@
 
 use crate::connection::ConnectionState;
 use crate::model::Mechanism;
-use crate::{Model, Vector};
+use crate::{Model, State, Vector};
 use nalgebra::Matrix3;
+use std::f64::consts::TAU;
 use stiction_dynamics::{Kinematics, SpatialInertia};
 
 /// A sub-step may turn a link, or a body that is held or touched, by this much (rad).
 pub(super) const MOST_TURN: f64 = 0.1;
+/// The [`allowance`] of a robot of servos.
+const SERVO_ALLOWANCE: f64 = 2.5;
 /// A round body may spin about its axis by this much. That moves no surface, but it sets how fast the body nutates.
 pub(super) const MOST_SPIN: f64 = 0.7;
 /// A wheel's centre of mass may lie this far off its axis, as a share of its radius of gyration, squared.
@@ -56,9 +59,43 @@ fn shakes(mechanism: &Mechanism, kinematics: &Kinematics, link: usize) -> bool {
     (parent > 0 || topology.base_dofs() > 0) && (own - even).norm() > UNEVENNESS * (own.trace() + carrier.trace())
 }
 
+/// How many times as far as usual a robot's joints may turn in `length` seconds. That is more if each is a servo within a
+/// range, and its damper takes energy faster than a sub-step's error could make it: c/I ≥ s ω². Such a limb is fast only for
+/// a moment, and soon forgets the error of that.
+pub(super) fn allowance(
+    (model, state): (&Model, &State),
+    mechanism: &Mechanism,
+    kinematics: &Kinematics,
+    velocities: &[f64],
+    length: f64,
+) -> f64 {
+    let topology = mechanism.tree.topology();
+    let is_servo = |(index, link): (usize, usize)| {
+        let (joint, [stiffness, damping], dof) =
+            (&model.joints[index], state.drives[index].gains(), topology.dof(link));
+        let inertia = || {
+            let (axis, depth) = (&kinematics.axes()[dof], topology.chain(link).len() - 1);
+            let carried = (link..topology.links()).filter(|&other| topology.chain(other).get(depth) == Some(&dof));
+            carried.map(|other| axis.dot(&kinematics.inertias()[other].apply(axis))).sum::<f64>()
+        };
+        let turn = length * velocities[dof].abs();
+        stiffness > 0.0
+            && damping > 0.0
+            && joint.range[1] - joint.range[0] < TAU
+            && (turn <= 0.5 * MOST_TURN || damping * length >= inertia() * turn * turn)
+    };
+    if mechanism.joints.clone().zip(1..).all(is_servo) { SERVO_ALLOWANCE } else { 1.0 }
+}
+
 /// The largest turn of a tree in `length` seconds, scaled so that [`MOST_TURN`] bounds it; or anything within that bound.
 #[inline]
-pub(super) fn of_tree(mechanism: &Mechanism, kinematics: &Kinematics, velocities: &[f64], length: f64) -> f64 {
+pub(super) fn of_tree(
+    (model, state): (&Model, &State),
+    mechanism: &Mechanism,
+    kinematics: &Kinematics,
+    velocities: &[f64],
+    length: f64,
+) -> f64 {
     let (topology, mut most) = (mechanism.tree.topology(), length * of_base(mechanism, velocities));
     if velocities[topology.base_dofs()..]
         .iter()
@@ -66,8 +103,9 @@ pub(super) fn of_tree(mechanism: &Mechanism, kinematics: &Kinematics, velocities
     {
         return most;
     }
+    let scale = 1.0 / allowance((model, state), mechanism, kinematics, velocities, length);
     for link in 1..topology.links() {
-        let turn = length * velocities[topology.dof(link)].abs();
+        let turn = scale * length * velocities[topology.dof(link)].abs();
         if turn > MOST_TURN && turn > most && kinematics.axes()[topology.dof(link)].angular != Vector::zeros() {
             if !is_rotor(mechanism, kinematics, link) {
                 most = turn;
