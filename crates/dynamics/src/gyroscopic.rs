@@ -14,11 +14,17 @@ const COARSE_TURN: f64 = 0.1;
 ///
 /// It solves the midpoint rule I (ω⁺ − ω) + h ωₘ × I ωₘ = 0, with ωₘ = (ω + ω⁺)/2, which keeps both
 /// the energy and the length of the angular momentum. Explicit Euler gains energy; implicit loses it.
-#[inline]
-pub fn torque_free_spin(inertia: &Matrix3<f64>, mut spin: Vector3<f64>, duration: f64) -> Vector3<f64> {
-    if spin.norm_squared() * duration * duration < LEAST_TURN * LEAST_TURN {
-        return spin;
-    }
+#[inline(always)]
+pub fn torque_free_spin(inertia: &Matrix3<f64>, spin: Vector3<f64>, duration: f64) -> Vector3<f64> {
+    if is_at_rest(&spin, duration) { spin } else { midpoint_spin(inertia, spin, duration) }
+}
+
+#[inline(always)]
+fn is_at_rest(spin: &Vector3<f64>, duration: f64) -> bool {
+    spin.norm_squared() * duration * duration < LEAST_TURN * LEAST_TURN
+}
+
+fn midpoint_spin(inertia: &Matrix3<f64>, mut spin: Vector3<f64>, duration: f64) -> Vector3<f64> {
     let momentum = inertia * spin;
     // About a principal axis, which for a sphere is any, the spin is constant.
     if spin.cross(&momentum).norm_squared() <= 1e-28 * spin.norm_squared() * momentum.norm_squared() {
@@ -47,9 +53,13 @@ pub fn torque_free_spin(inertia: &Matrix3<f64>, mut spin: Vector3<f64>, duration
 
 /// A body's motion over `duration` seconds without torque, from `spin` and its `inertia` in world axes. Returns the
 /// constant spin that leads to its end pose, and its spin there, in world axes again.
-#[inline]
+#[inline(always)]
 pub fn tumble(inertia: &Matrix3<f64>, spin: Vector3<f64>, duration: f64) -> [Vector3<f64>; 2] {
-    let (mut end, angle) = (torque_free_spin(inertia, spin, duration), spin.norm() * duration);
+    if is_at_rest(&spin, duration) { [spin; 2] } else { tumble_on(inertia, spin, duration) }
+}
+
+fn tumble_on(inertia: &Matrix3<f64>, spin: Vector3<f64>, duration: f64) -> [Vector3<f64>; 2] {
+    let (mut end, angle) = (midpoint_spin(inertia, spin, duration), spin.norm() * duration);
     if end == spin {
         return [spin; 2];
     } else if angle < COARSE_TURN {

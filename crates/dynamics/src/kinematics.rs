@@ -76,12 +76,16 @@ fn rotate_inertia(rotation: &Matrix3<f64>, inertia: &Matrix3<f64>) -> Matrix3<f6
 pub fn forward_kinematics(tree: &Tree, positions: &[f64], kinematics: &mut Kinematics) {
     assert_eq!(positions.len(), tree.positions(), "wrong number of positions");
     let Kinematics { poses, axes, inertias } = kinematics;
+    // Only a floating root gives more axes than links, and its own never change.
+    let kept = if tree.fixed_root.is_none() && axes.len() > poses.len() { 6 } else { 0 };
     poses.clear();
-    axes.clear();
+    axes.truncate(kept);
     inertias.clear();
 
     poses.push(tree.fixed_root.unwrap_or_else(|| {
-        axes.extend_from_slice(&*BASE_AXES);
+        if kept == 0 {
+            axes.extend_from_slice(&*BASE_AXES);
+        }
         let position = Vector3::from_column_slice(&positions[..3]);
         Pose::from_parts(position.into(), orientation(positions).to_rotation_matrix())
     }));

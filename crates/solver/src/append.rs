@@ -10,7 +10,7 @@ impl Problem {
         // Both have the ground as their first port, unless they are empty.
         let ground = usize::from(!self.port_owners.is_empty());
         let (dofs, ports, subsystems) = (self.dofs(), self.port_owners.len() - ground, self.subsystems.len());
-        let (entries, bodies) = (self.matrices.len(), self.bodies.len());
+        let (entries, bodies) = (self.entries(), self.bodies.len());
         let shift = |range: &Range<usize>, by: usize| range.start + by..range.end + by;
         self.subsystems.extend(other.subsystems.iter().map(|subsystem| Subsystem {
             kind: if let Kind::Body(index) = subsystem.kind {
@@ -40,6 +40,8 @@ impl Problem {
         self.free.extend(&other.free);
         self.axes.extend(&other.axes);
         self.diagonal.extend(&other.diagonal);
+        self.matrices.resize(entries, 0.0);
+        self.factors.resize(entries, 0.0);
         self.matrices.extend(&other.matrices);
         self.factors.extend(&other.factors);
     }

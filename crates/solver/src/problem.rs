@@ -153,6 +153,12 @@ impl Problem {
         self.free.len()
     }
 
+    /// The length of a pool of matrices with room for every subsystem. Its own pools end with its last tree.
+    #[inline]
+    pub(crate) fn entries(&self) -> usize {
+        self.subsystems.last().map_or(0, |last| last.entries.end)
+    }
+
     /// The number of impulses: three for each contact and one for each row.
     #[inline]
     pub fn components(&self) -> usize {
@@ -206,7 +212,8 @@ impl Problem {
         let dofs = topology.dofs();
         assert!(axes.len() == dofs && terms.velocities.len() == dofs && terms.impulses.len() == dofs, "wrong length");
         assert!(terms.inertias.len() == topology.links() && [0, dofs].contains(&terms.diagonal.len()), "wrong length");
-        let start = self.matrices.len();
+        let start = self.entries();
+        self.factors.resize(start, 0.0);
         self.composites.clear();
         self.composites.extend(terms.inertias.iter().map(|&inertia| inertia * terms.mass_scale));
         self.matrices.resize(start + topology.entries(), 0.0);
@@ -224,7 +231,7 @@ impl Problem {
             return Err(error);
         }
 
-        let handle = self.register(Kind::Tree(topology.clone()), dofs, topology.links(), start);
+        let handle = self.register(Kind::Tree(topology.clone()), dofs, topology.links(), topology.entries());
         self.inertias.extend(terms.inertias.iter().map(|&inertia| inertia * terms.mass_scale));
         self.axes.extend_from_slice(axes);
         self.diagonal.extend_from_slice(terms.diagonal);
@@ -272,10 +279,8 @@ impl Problem {
         velocity: [f64; 6],
         impulse: [f64; 6],
     ) -> Result<Handle, NotPositiveDefinite> {
-        let (body, start) = (Body::new(mass, inertia)?, self.matrices.len());
-        self.matrices.extend_from_slice(&[0.0; 21]);
-        self.factors.extend_from_slice(&[0.0; 21]);
-        let handle = self.register(Kind::Body(self.bodies.len()), 6, 1, start);
+        let body = Body::new(mass, inertia)?;
+        let handle = self.register(Kind::Body(self.bodies.len()), 6, 1, 21);
         let mut free = impulse;
         body.solve(&mut free);
         self.free.extend_from_slice(&(Motion::from_slice(&free) + Motion::from_slice(&velocity)).to_array());
@@ -316,7 +321,7 @@ impl Problem {
 
     fn add_block(&mut self, block: SparseBlock, velocities: &[f64]) -> Handle {
         let ports = block.ports.len();
-        let handle = self.register(Kind::Sparse(block.into()), velocities.len(), ports, self.matrices.len());
+        let handle = self.register(Kind::Sparse(block.into()), velocities.len(), ports, 0);
         self.inertias.resize(self.port_owners.len(), Inertia::ZERO);
         self.free.extend_from_slice(velocities);
         self.axes.resize(self.free.len(), Motion::ZERO);
@@ -325,28 +330,29 @@ impl Problem {
     }
 
     #[inline(always)]
-    fn register(&mut self, kind: Kind, dofs: usize, ports: usize, first_entry: usize) -> Handle {
+    fn register(&mut self, kind: Kind, dofs: usize, ports: usize, entries: usize) -> Handle {
         if self.subsystems.is_empty() {
             assign(&mut self.port_owners, &[usize::MAX]);
             assign(&mut self.inertias, &[Inertia::ZERO]);
         }
-        let (first_dof, first_port) = (self.dof_owners.len(), self.port_owners.len());
+        let (first_dof, first_port, first_entry) = (self.dof_owners.len(), self.port_owners.len(), self.entries());
         self.dof_owners.resize(first_dof + dofs, self.subsystems.len());
         self.port_owners.resize(first_port + ports, self.subsystems.len());
         self.subsystems.push(Subsystem {
             kind,
             dofs: first_dof..first_dof + dofs,
             ports: first_port..first_port + ports,
-            entries: first_entry..self.matrices.len(),
+            entries: first_entry..first_entry + entries,
         });
         Handle { first_dof, first_port }
     }
 
     /// Adds a contact and returns its index; or drops it, if neither side can move along its normal.
-    #[inline]
+    #[inline(always)]
     pub fn add_contact(&mut self, contact: Contact) -> Option<usize> {
         let (mut mobilities, mut along_normal) = ([0.0; 2], 0.0);
-        for (mobility, (port, arm)) in mobilities.iter_mut().zip(contact.ports.into_iter().zip(&contact.arms)) {
+        for (side, mobility) in mobilities.iter_mut().enumerate() {
+            let (port, arm) = (contact.ports[side], &contact.arms[side]);
             if port == Port::GROUND {
                 continue;
             } else if let Kind::Body(index) = self.subsystems[self.port_owners[port.0]].kind {
@@ -354,9 +360,8 @@ impl Problem {
                 along_normal += *mobility;
                 continue;
             }
-            let mut columns = std::mem::take(&mut self.point_columns);
-            let diagonal = self.port_mobility(port, &mut columns, |axis| contact.frame.tr_mul(&axis.at(arm)));
-            (self.point_columns, *mobility) = (columns, (diagonal.x + diagonal.y + diagonal.z) * (1.0 / 3.0));
+            let diagonal = self.point_mobility(port, *arm, contact.frame);
+            *mobility = (diagonal.x + diagonal.y + diagonal.z) * (1.0 / 3.0);
             along_normal += diagonal.x;
         }
         (along_normal > IMMOBILE * (mobilities[0] + mobilities[1])).then(|| {
@@ -364,6 +369,14 @@ impl Problem {
             self.contact_mobilities.push(mobilities);
             self.contacts.len() - 1
         })
+    }
+
+    /// The diagonal of J A⁻¹ Jᵀ for a point, along the axes of `frame`.
+    fn point_mobility(&mut self, port: Port, arm: Vector3<f64>, frame: Matrix3<f64>) -> Vector3<f64> {
+        let mut columns = std::mem::take(&mut self.point_columns);
+        let diagonal = self.port_mobility(port, &mut columns, |axis| frame.tr_mul(&axis.at(&arm)));
+        self.point_columns = columns;
+        diagonal
     }
 
     /// Adds contacts that each have a free body on one side, and another or the ground on the other, on the

@@ -34,7 +34,7 @@ impl Model {
         self.pair_laws.get(&[first.class.min(second.class), first.class.max(second.class)])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn contact_law(&self, state: &State, [first, second]: [&Collider; 2]) -> ContactLaw {
         let (friction, restitution) = (
             first.friction_root_with(&state.frictions) * second.friction_root_with(&state.frictions),

@@ -26,7 +26,7 @@ const REUSE_GAIN: f64 = 0.05;
 /// fly far past the change of mode. So it is halved, up to this often, while it [`overshoots`].
 pub(crate) const MAX_HALVINGS: usize = 6;
 const OVERSHOOT_RATIO: f64 = 3.0;
-const OVERSHOOT_RESIDUAL: f64 = 1e-2;
+const OVERSHOOT_RESIDUAL: f64 = 2e-2;
 
 /// Whether a step has raised the residual (m/s) too far above the one before it.
 #[inline(always)]

@@ -63,7 +63,7 @@ impl Subsystems {
         refill(&mut self.wrenches, ports, Force::ZERO);
         self.inertias.resize(ports, GeneralInertia::default());
         self.articulations.resize(ports, Articulation::default());
-        self.factors.resize(problem.factors.len(), 0.0);
+        self.factors.resize(problem.entries(), 0.0);
         self.sparse_factors.resize_with(problem.subsystems.len(), || None);
     }
 

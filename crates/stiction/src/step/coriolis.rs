@@ -117,6 +117,33 @@ fn timing(Motions { model, state, interval, .. }: Motions<'_>, free: &FreeMotion
     if last > length { [0.5, length] } else { [length / (last + length), free.kicks[index]] }
 }
 
+fn needs_correction(motions: Motions<'_>, free: &FreeMotion, solve: &Solve, index: usize) -> bool {
+    let Motions { model, state, interval, frames } = motions;
+    let (mechanism, kinematics, finding) = (&model.mechanisms[index], &frames.now[index], &solve.findings[index]);
+    let [before, after] = [&free.velocities[mechanism.dofs.clone()], &solve.velocities[mechanism.dofs.clone()]];
+    let least = match interval.parts > 1 || model.accuracy.is_some() {
+        true => 0.0,
+        false if finding.is_supported => SUPPORTED_TURN,
+        false => FREE_TURN,
+    };
+    if interval.length * turning::of_base(mechanism, before).max(turning::of_base(mechanism, after)) > least {
+        return true;
+    }
+    let (base, mut fastest) = (mechanism.tree.topology().base_dofs(), 0.0_f64);
+    let is_strict = least == 0.0 || (base > 0 && !finding.is_gripped);
+    for (joint, (v, u)) in mechanism.joints.clone().zip(before[base..].iter().zip(&after[base..])) {
+        let turn = interval.length * v.abs().max(u.abs());
+        if turn > least && !model.joints[joint].slides {
+            if is_strict || !solve.joints.is_driven(model, joint) {
+                return true;
+            }
+            fastest = fastest.max(turn);
+        }
+    }
+    fastest > DRIVEN_TURN
+        && fastest > DRIVEN_TURN * turning::allowance((model, state), mechanism, kinematics, after, interval.length)
+}
+
 impl Coriolis {
     pub fn new(model: &Model) -> Self {
         let zeros = vec![0.0; model.initial.leads.len()];
@@ -227,32 +254,10 @@ impl Coriolis {
 
     /// After the last pass: measures every robot that turns enough for it to matter.
     pub fn finish(&mut self, motions: Motions<'_>, free: &FreeMotion, solve: &Solve) {
-        let Motions { model, state, interval, frames } = motions;
+        let Motions { model, interval, .. } = motions;
         for &index in model.robots.iter().filter(|&&index| interval.has(index) && !solve.findings[index].ran_away) {
-            if self.measured[index].is_current {
-                continue;
-            }
-            let mechanism = &model.mechanisms[index];
-            let turn = |counts: &dyn Fn(usize) -> bool| {
-                let both = [&free.velocities, &solve.velocities].map(|all| &all[mechanism.dofs.clone()]);
-                let [before, after] = both.map(|rates| turning::fastest(mechanism, &frames.now[index], rates, counts));
-                interval.length * before.max(after)
-            };
-            let least = match interval.parts > 1 || model.accuracy.is_some() {
-                true => 0.0,
-                false if solve.findings[index].is_supported => SUPPORTED_TURN,
-                false => FREE_TURN,
-            };
-            let is_limp =
-                |link: usize| least == 0.0 || !solve.joints.is_driven(model, mechanism.joints.start + link - 1);
-            let (all, floats) = (turn(&|_| true), mechanism.tree.topology().base_dofs() > 0);
-            let keeps_momentum = floats && !solve.findings[index].is_gripped;
-            let solved = &solve.velocities[mechanism.dofs.clone()];
-            let allowance =
-                || turning::allowance((model, state), mechanism, &frames.now[index], solved, interval.length);
-            let is_fast = || all > DRIVEN_TURN && all > DRIVEN_TURN * allowance();
-            let is_needed = all > least && (keeps_momentum || is_fast() || turn(&is_limp) > least);
-            if is_needed || self.measured[index].is_begun {
+            let Measured { is_current, is_begun, .. } = self.measured[index];
+            if !is_current && (is_begun || needs_correction(motions, free, solve, index)) {
                 self.measure(motions, free, solve, index);
             }
         }

@@ -16,7 +16,7 @@ use super::islands::Extent;
 use super::trial::Trial;
 use super::turning::{self, MOST_SPIN, MOST_TURN};
 use crate::{Model, Motion, State, Vector};
-use stiction_dynamics::SpatialInertia;
+use stiction_dynamics::{Kinematics, SpatialInertia};
 
 /// G may be this share of an island's kinetic energy, or of that which it would have at this speed (m/s).
 const ENERGY_SHARE: f64 = 0.03;
@@ -270,8 +270,16 @@ impl Trial {
 }
 
 /// The sub-steps that a mechanism is known to need before any trial.
-#[inline]
-pub(super) fn foreseen(model: &Model, state: &State, kinematics: &stiction_dynamics::Kinematics, index: usize) -> f64 {
+#[inline(always)]
+pub(super) fn foreseen(model: &Model, state: &State, now: &[Kinematics], index: usize) -> f64 {
+    let (mechanism, floor) = (&model.mechanisms[index], f64::from(state.paces[index].floor));
+    if mechanism.joints.is_empty() && mechanism.anchors.is_empty() {
+        return floor;
+    }
+    foreseen_by_turns(model, state, &now[index], index).max(floor)
+}
+
+fn foreseen_by_turns(model: &Model, state: &State, kinematics: &Kinematics, index: usize) -> f64 {
     let mechanism = &model.mechanisms[index];
     let velocities = &state.velocities[mechanism.dofs.clone()];
     let turn = if !mechanism.joints.is_empty() {
@@ -287,5 +295,5 @@ pub(super) fn foreseen(model: &Model, state: &State, kinematics: &stiction_dynam
     } else {
         0.0
     };
-    (turn / MOST_TURN).max(wag / MOST_WAG).max(f64::from(state.paces[index].floor))
+    (turn / MOST_TURN).max(wag / MOST_WAG)
 }

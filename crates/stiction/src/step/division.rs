@@ -65,9 +65,9 @@ impl Division {
         state: &mut State,
         trial: &mut Trial,
         is_tried: bool,
-        account: &mut Account,
+        account: &mut Account<'_>,
     ) -> Result<(), Diverged> {
-        self.groups.begin(model, |index| defect::foreseen(model, state, &trial.frames.now[index], index));
+        self.groups.begin(model, |index| defect::foreseen(model, state, &trial.frames.now, index));
         if !is_tried {
             let (whole, solve) = (Interval::new(model, state.steps, [0, 1], None), &mut trial.solve);
             solve.islands.update(model, &whole, (state.memory.contacts(), state.memory.skin_contacts()), &self.members);
@@ -99,7 +99,7 @@ impl Division {
         state: &State,
         trial: &mut Trial,
         is_tried: bool,
-        account: &mut Account,
+        account: &mut Account<'_>,
     ) -> Result<(), Diverged> {
         let mut parts = if Self::has_bystanders(model) { Some(1) } else { self.next_count(model) };
         let mut round = 0;
@@ -135,7 +135,7 @@ impl Division {
         trial: &mut Trial,
         [round, parts]: [u32; 2],
         is_tried: bool,
-        account: &mut Account,
+        account: &mut Account<'_>,
     ) -> Result<(), Diverged> {
         self.call_members(model, state, trial, parts);
         for part in 0..parts {

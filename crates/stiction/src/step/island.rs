@@ -364,21 +364,20 @@ impl Island {
     fn add_contacts(&mut self, pass: &Pass<'_>, extent: &Extent, handles: &[Handle]) {
         let (Self { problem, solution, contacts, .. }, indices) = (self, pass.islands.contacts(extent));
         let is_whole = pass.has_whole_kicks(extent);
-        let guess = |index: usize, row: &solver::Contact| {
-            let (contact, impulse) = (&pass.contacts[index], row.frame.tr_mul(&pass.contacts[index].impulse));
-            <[f64; 3]>::from(if is_whole { impulse } else { impulse * (pass.kick(contact) / pass.model.step) })
-        };
         if pass.settings.parallel && indices.len() >= 2 * CONTACTS_PER_TASK && problem.has_only_bodies() {
             problem.add_body_contacts(indices.par_iter().map(|&index| contact_row(pass, handles, index)));
             solution.impulses.resize(3 * indices.len(), 0.0);
             let guesses = solution.impulses.as_chunks_mut().0.par_iter_mut().zip(indices).zip(problem.contacts());
-            guesses.with_min_len(CONTACTS_PER_TASK).for_each(|((impulse, &index), row)| *impulse = guess(index, row));
+            guesses
+                .with_min_len(CONTACTS_PER_TASK)
+                .for_each(|((impulse, &index), row)| *impulse = guess(pass, is_whole, index, row));
             return contacts.extend_from_slice(indices);
         }
         for &index in indices {
             let row = contact_row(pass, handles, index);
+            let own = guess(pass, is_whole, index, &row);
             if problem.add_contact(row).is_some() {
-                solution.impulses.extend_from_slice(&guess(index, &row));
+                solution.impulses.extend_from_slice(&own);
                 contacts.push(index);
             }
         }
@@ -426,4 +425,11 @@ impl Island {
         }
         self.finding.correction = correction;
     }
+}
+
+/// A contact's impulse to start from, in its row's frame. `is_whole` says that its kick is a whole step.
+#[inline(always)]
+fn guess(pass: &Pass<'_>, is_whole: bool, index: usize, row: &solver::Contact) -> [f64; 3] {
+    let (contact, impulse) = (&pass.contacts[index], row.frame.tr_mul(&pass.contacts[index].impulse));
+    (if is_whole { impulse } else { impulse * (pass.kick(contact) / pass.model.step) }).into()
 }

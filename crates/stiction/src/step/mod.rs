@@ -21,6 +21,7 @@ mod separate;
 mod shelf;
 mod skins;
 mod solve;
+mod stopwatch;
 mod threads;
 mod trial;
 mod turning;
@@ -32,7 +33,8 @@ pub(crate) use threads::{Threads, pool};
 use crate::{Diverged, Model, State, StepReport};
 use division::Division;
 use island::Finding;
-use std::time::{Duration, Instant};
+use std::time::Instant;
+use stopwatch::{Stage, Stopwatch};
 use trial::{Account, Trial};
 
 /// Capacity, and caches that change no result.
@@ -40,6 +42,7 @@ pub(crate) struct Scratch {
     pub trial: Trial,
     /// Made when a step is first divided.
     division: Option<Box<Division>>,
+    watch: Stopwatch,
 }
 
 /// The part of a [`Scratch`] that is mere capacity, which simulations of one model can take turns with.
@@ -56,7 +59,7 @@ impl Scratch {
     }
 
     pub fn new(model: &Model) -> Self {
-        Self { trial: Trial::new(model), division: None }
+        Self { trial: Trial::new(model), division: None, watch: Stopwatch::new() }
     }
 
     /// Readies it for another run.
@@ -70,15 +73,6 @@ impl Scratch {
 
     pub fn inspect(&mut self, wanted: Inspection) {
         self.trial.solve.inspector.wanted = wanted;
-    }
-}
-
-struct Stopwatch(Instant);
-
-impl Stopwatch {
-    fn lap(&mut self, stage: &mut Duration) {
-        let now = Instant::now();
-        *stage += now - std::mem::replace(&mut self.0, now);
     }
 }
 
@@ -105,10 +99,11 @@ pub(crate) fn step(
     scratch: &mut Scratch,
     threads: usize,
 ) -> Result<StepReport, Diverged> {
-    let (Scratch { trial, division }, start) = (scratch, Instant::now());
-    let mut account = Account { report: StepReport::default(), watch: Stopwatch(start), threads };
+    let Scratch { trial, division, watch } = scratch;
+    watch.start();
+    let mut account = Account { report: StepReport::default(), watch, threads };
     account.report.tolerance = model.solver.tolerance;
-    trial.solve.deadline = model.solver.budget.and_then(|budget| start.checked_add(budget));
+    trial.solve.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
     trial.solve.inspector.begin(state);
 
     let whole = Interval::new(model, state.steps, [0, 1], None);
@@ -118,7 +113,7 @@ pub(crate) fn step(
         return Err(Diverged::of(model, state, (0..model.mechanisms.len()).filter(is_wild)));
     }
     let is_tried =
-        (0..model.mechanisms.len()).all(|index| defect::foreseen(model, state, &trial.frames.now[index], index) <= 1.0);
+        (0..model.mechanisms.len()).all(|index| defect::foreseen(model, state, &trial.frames.now, index) <= 1.0);
     if is_tried {
         trial.attempt(model, state, &whole, &mut account);
     }
@@ -134,7 +129,8 @@ pub(crate) fn step(
         )?;
     }
     state.steps += 1;
-    account.watch.lap(&mut account.report.times.integrate);
+    account.watch.lap(Stage::Integrate);
+    account.report.times = account.watch.times();
     Ok(account.report)
 }
 

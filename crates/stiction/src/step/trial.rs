@@ -1,6 +1,5 @@
 //! One try at an interval. It writes no state, so it can be rejected; [`Trial::accept`] alone does.
 
-use super::Stopwatch;
 use super::collisions::Collisions;
 use super::coriolis::{Coriolis, Motions};
 use super::defect::Verdict;
@@ -9,6 +8,7 @@ use super::free_motion::FreeMotion;
 use super::interval::Interval;
 use super::sensing::Sensing;
 use super::solve::Solve;
+use super::stopwatch::{Stage, Stopwatch};
 use crate::control::follow_plans;
 use crate::pace::Past;
 use crate::{Model, State, StepReport};
@@ -25,10 +25,10 @@ pub(crate) struct Trial {
 }
 
 /// What all trials of one step share.
-pub(super) struct Account {
+pub(super) struct Account<'a> {
     /// Every trial adds its cost, even one that is rejected.
     pub report: StepReport,
-    pub watch: Stopwatch,
+    pub watch: &'a mut Stopwatch,
     pub threads: usize,
 }
 
@@ -53,28 +53,28 @@ impl Trial {
 
     /// The motion that contacts are searched along is only a guess, which misses a struck body or a whipped leg. So each
     /// solved motion is checked at its true end pose, and solved again if it must be.
-    pub(super) fn attempt(&mut self, model: &Model, state: &State, interval: &Interval<'_>, account: &mut Account) {
+    pub(super) fn attempt(&mut self, model: &Model, state: &State, interval: &Interval<'_>, account: &mut Account<'_>) {
         let (Self { frames, free, collisions, solve, coriolis, .. }, Account { report, watch, threads }) =
             (&mut *self, account);
         free.update(model, state, interval, &frames.now);
         solve.begin(model, state, interval, frames, free, *threads);
         coriolis.begin(model);
-        watch.lap(&mut report.times.dynamics);
+        watch.lap(Stage::Dynamics);
 
         collisions.begin(model, state, interval, frames, *threads);
-        watch.lap(&mut report.times.collision);
+        watch.lap(Stage::Collision);
         while solve.rework.next_pass() {
             solve.pass((model, state, interval), frames, free, collisions.contacts_mut(), report);
-            watch.lap(&mut report.times.solve);
+            watch.lap(Stage::Solve);
 
             frames.advance(model, state, interval, free, solve, *threads);
             solve.check_rows(model, state, interval, frames, free);
             coriolis.check_rotors(Motions { model, state, interval, frames }, free, solve);
-            watch.lap(&mut report.times.integrate);
+            watch.lap(Stage::Integrate);
 
             if model.scene.has_pairs() {
                 collisions.check(model, state, interval, frames, solve);
-                watch.lap(&mut report.times.collision);
+                watch.lap(Stage::Collision);
             }
         }
         collisions.finish(model, state, frames);

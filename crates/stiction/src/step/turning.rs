@@ -20,7 +20,7 @@ const UNEVENNESS: f64 = 0.02;
 
 /// The spin (rad/s) of a floating base.
 #[inline]
-fn of_base(mechanism: &Mechanism, velocities: &[f64]) -> f64 {
+pub(super) fn of_base(mechanism: &Mechanism, velocities: &[f64]) -> f64 {
     if mechanism.tree.topology().base_dofs() == 0 { 0.0 } else { Vector::from_column_slice(&velocities[3..6]).norm() }
 }
 

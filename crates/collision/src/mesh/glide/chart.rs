@@ -12,7 +12,7 @@ use std::ops::Range;
 /// In place of a triangle, an edge or a corner.
 pub(super) const NONE: u32 = u32::MAX;
 /// The most vertices of a cluster.
-const CLUSTER: usize = 64;
+const CLUSTER: usize = 200;
 
 /// A point or a direction, with a fourth lane to spare.
 pub(super) type Quad = [f32; 4];

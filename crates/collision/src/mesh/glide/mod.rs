@@ -26,6 +26,9 @@ use fearless_simd::{Level, dispatch, f32x4, prelude::*};
 use traces::Traces;
 use vertices::Landing;
 
+/// The triangles that this many edges cross stay in the cache from wave to wave.
+const EDGES_AT_ONCE: usize = 256;
+
 /// A walk cannot tell what meets: something ends too deep, or a mesh has no chart.
 pub(crate) struct Lost;
 
@@ -61,11 +64,20 @@ impl Glide {
         let ([glider, other], Self { landing, traces }) =
             ([traced, 1 - traced].map(|own| Glider::new(sweep, charts, own)), self);
         for (own, needs_all) in [(&other, false), (&glider, true)] {
-            dispatch!(Level::new(), simd => landing.land(simd, own, needs_all))?;
-            dispatch!(Level::new(), simd => landing.sketch_corners(simd, own, sketches))?;
+            let reach = own.ground_mesh.bounds.swept(&Vector::zeros(), MARGIN);
+            for (vertices, bounds) in &own.chart.clusters {
+                if needs_all || bounds.transformed(own.pose).overlaps(&reach) {
+                    dispatch!(Level::new(), simd => {
+                        landing.land(simd, own, vertices.clone())?;
+                        landing.sketch_corners(simd, own, sketches)
+                    })?;
+                }
+            }
         }
-        dispatch!(Level::new(), simd => traces.trace(simd, &glider, &landing.footings))?;
-        dispatch!(Level::new(), simd => crossings::sketch(simd, &glider, &landing.footings, &traces.crossings, sketches));
+        for (first, edges) in (0..).step_by(EDGES_AT_ONCE).zip(glider.chart.edges.chunks(EDGES_AT_ONCE)) {
+            dispatch!(Level::new(), simd => traces.trace(simd, &glider, first, edges, &landing.footings))?;
+            dispatch!(Level::new(), simd => crossings::sketch(simd, &glider, &landing.footings, &traces.crossings, sketches));
+        }
         Ok(())
     }
 }

@@ -1,12 +1,13 @@
 //! Each edge's way across the other surface, and where on it the edge is lowest.
 
-use super::chart::NONE;
+use super::chart::{Edge, NONE};
 use super::seeds::INSIDE;
 use super::vertices::{Footing, MAX_STRIDES};
-use super::{Glider, Lost, least_of_three};
+use super::{Glider, Lost};
 use crate::MARGIN;
+use crate::lanes::WIDTH;
 use crate::mesh::INSET;
-use fearless_simd::{f32x4, prelude::*, u32x4};
+use fearless_simd::{f32x4, f32x8, prelude::*, u32x4, u32x8};
 use std::hint::select_unpredictable;
 
 /// The most triangles that an edge is traced across.
@@ -51,14 +52,21 @@ pub(super) struct Traces {
 }
 
 impl Traces {
-    /// Lists the crossings.
+    /// Lists the crossings of some of the glider's edges, from its `first` on.
     #[inline(always)]
-    pub fn trace<S: Simd>(&mut self, simd: S, glider: &Glider<'_>, footings: &[Footing]) -> Result<(), Lost> {
+    pub fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        glider: &Glider<'_>,
+        first: u32,
+        edges: &[Edge],
+        footings: &[Footing],
+    ) -> Result<(), Lost> {
         let Self { all, going, outcomes, crossings } = self;
-        all.resize(all.len().max(glider.chart.edges.len()), Trace::default());
+        all.resize(all.len().max(edges.len()), Trace::default());
         going.clear();
         crossings.clear();
-        for ((edge, own), trace) in (0..).zip(&glider.chart.edges).zip(&mut *all) {
+        for ((edge, own), trace) in (0..).zip(edges).zip(&mut *all) {
             let (from, to) = (&footings[own.ends[0] as usize], &footings[own.ends[1] as usize]);
             let along = f32x4::load_array_ref(simd, &to.inset) - f32x4::load_array_ref(simd, &from.inset);
             let span = f32x4::load_array_ref(simd, &to.point) - f32x4::load_array_ref(simd, &from.point);
@@ -66,7 +74,7 @@ impl Traces {
                 from: from.inset,
                 along: along.to_array(),
                 span: span.to_array(),
-                edge,
+                edge: first + edge,
                 triangle: from.triangle,
                 previous: NONE,
                 met: NONE,
@@ -82,14 +90,14 @@ impl Traces {
                 return Ok(());
             }
             outcomes.resize(going.len(), Default::default());
-            for (&edge, outcome) in going.iter().zip(&mut *outcomes) {
-                *outcome = all[edge as usize].advance(simd, glider);
+            for (edges, outcomes) in going.chunks(WIDTH).zip(outcomes.chunks_mut(WIDTH)) {
+                advance(simd, glider, all, edges, outcomes);
             }
             let (mut kept, mut crossed) = (0, crossings.len());
             crossings.resize(crossed + going.len(), [0; 2]);
             for (index, outcome) in outcomes.iter().enumerate() {
                 let edge = going[index];
-                (crossings[crossed], going[kept]) = ([edge, outcome.lowest], edge);
+                (crossings[crossed], going[kept]) = ([first + edge, outcome.lowest], edge);
                 crossed += usize::from(outcome.lowest != NONE);
                 kept += usize::from(if outcome.has_strayed {
                     all[edge as usize].resume(simd, glider, footings)?
@@ -104,28 +112,69 @@ impl Traces {
     }
 }
 
-impl Trace {
-    /// Takes it across one triangle.
-    #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, glider: &Glider<'_>) -> Outcome {
-        let (tile, cell) = (&glider.ground.tiles[self.triangle as usize], glider.ground.seeds.cell);
-        let (measures, rates) = (tile.planes.at(simd, &self.from), tile.planes.along(simd, &self.along));
-        let (rise, length) = (tile.planes.along(simd, &self.span)[3], self.span[3]);
-        let leaves = rates.simd_lt(0.0) & !u32x4::load_array_ref(simd, &tile.next).simd_eq(self.previous);
-        let (side, share) = least_of_three(leaves.select(-measures / rates, f32x4::splat(simd, f32::MAX)));
-        let there = rates.mul_add(share, measures);
-        let (height, is_on_side) = (there[3], (share >= 0.0) & (there.simd_ge(-NEAR).to_bitmask() & 7 == 7));
-        let is_far = (height.abs() > cell) | ((self.reached - share) * length > cell);
-        let is_deep = is_on_side & (height < glider.floor);
-        let level = glider.slack * length;
-        let lowest = select_unpredictable(rise > -level, self.met, NONE);
-        (self.previous, self.triangle) = (self.triangle, tile.next[side]);
-        self.met = select_unpredictable(is_on_side & (height < NEAR) & (rise < level), tile.edges[side], NONE);
-        self.reached = select_unpredictable(!is_far & (share > self.reached), share, self.reached);
-        self.previous = select_unpredictable(is_deep, INSIDE, self.previous);
-        Outcome { lowest, goes_on: share < 1.0, has_strayed: (share < 1.0) & (is_far | is_deep) }
+/// Eight sets of four values as four sets of eight.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, values: &[[f32; 4]; WIDTH]) -> [f32x8<S>; 4] {
+    let mut pairs = [f32x8::splat(simd, 0.0); 4];
+    for (pair, two) in pairs.iter_mut().zip(values.as_flattened().as_chunks().0) {
+        *pair = f32x8::load_array_ref(simd, two);
     }
+    let (first, second) = (pairs[0].deinterleave(pairs[1]), pairs[2].deinterleave(pairs[3]));
+    let (even, odd) = (first.0.deinterleave(second.0), first.1.deinterleave(second.1));
+    [even.0, odd.0, even.1, odd.1]
+}
 
+/// Takes up to eight traces across one triangle each.
+#[inline(always)]
+fn advance<S: Simd>(simd: S, glider: &Glider<'_>, all: &mut [Trace], edges: &[u32], outcomes: &mut [Outcome]) {
+    let (tiles, cell) = (&glider.ground.tiles[..], glider.ground.seeds.cell);
+    let (mut measures, mut rates, mut others) = ([[0.0; 4]; WIDTH], [[0.0; 4]; WIDTH], [[0.0; 4]; WIDTH]);
+    for (lane, &edge) in edges.iter().enumerate().take(WIDTH) {
+        let trace = &all[edge as usize];
+        let tile = &tiles[trace.triangle as usize];
+        // It does not leave by the side that it came in by.
+        let (along, came) = (tile.planes.along(simd, &trace.along), u32x4::load_array_ref(simd, &tile.next));
+        let came = came.simd_eq(trace.previous) & u32x4::load_array(simd, [0, 0, 0, 1]).simd_eq(0);
+        measures[lane] = tile.planes.at(simd, &trace.from).to_array();
+        rates[lane] = came.select(along.abs(), along).to_array();
+        others[lane] = [trace.span[3], trace.reached, 0.0, tile.planes.along(simd, &trace.span)[3]];
+    }
+    let (measures, rates, [length, reached, _, rise]) =
+        (transpose(simd, &measures), transpose(simd, &rates), transpose(simd, &others));
+    let (mut share, mut sides) = (f32x8::splat(simd, f32::MAX), u32x8::splat(simd, 3));
+    for side in 0..3 {
+        let exit = -measures[side] / rates[side];
+        let is_first = rates[side].simd_lt(0.0) & exit.simd_lt(share);
+        (share, sides) = (is_first.select(exit, share), is_first.select(u32x8::splat(simd, side as u32), sides));
+    }
+    let mut is_on_side = share.simd_ge(0.0);
+    for side in 0..3 {
+        is_on_side &= rates[side].mul_add(share, measures[side]).simd_ge(-NEAR);
+    }
+    let (height, level) = (rates[3].mul_add(share, measures[3]), length * glider.slack);
+    let is_far = height.abs().simd_gt(cell) | ((reached - share) * length).simd_gt(cell);
+    let is_deep = is_on_side & height.simd_lt(glider.floor);
+    let meets =
+        (is_on_side & height.simd_lt(NEAR) & rise.simd_lt(level)).select(sides, u32x8::splat(simd, 3)).to_array();
+    let (reached, sides) = (is_far.select(reached, share.max(reached)).to_array(), sides.to_array());
+    let (rises, goes_on, deep) =
+        (rise.simd_gt(-level).to_bitmask(), share.simd_lt(1.0).to_bitmask(), is_deep.to_bitmask());
+    let strayed = goes_on & (is_far.to_bitmask() | deep);
+    for (lane, (&edge, outcome)) in edges.iter().zip(outcomes).enumerate().take(WIDTH) {
+        let (trace, bit) = (&mut all[edge as usize], 1 << lane);
+        let tile = &tiles[trace.triangle as usize];
+        *outcome = Outcome {
+            lowest: select_unpredictable(rises & bit != 0, trace.met, NONE),
+            goes_on: goes_on & bit != 0,
+            has_strayed: strayed & bit != 0,
+        };
+        trace.previous = select_unpredictable(deep & bit != 0, INSIDE, trace.triangle);
+        (trace.triangle, trace.met) = (tile.next[sides[lane] as usize % 4], tile.edges[meets[lane] as usize % 4]);
+        trace.reached = reached[lane];
+    }
+}
+
+impl Trace {
     /// For one that is off the surface: goes on a cell at a time. Returns whether it has come near again.
     #[inline(always)]
     fn resume<S: Simd>(&mut self, simd: S, glider: &Glider<'_>, footings: &[Footing]) -> Result<bool, Lost> {

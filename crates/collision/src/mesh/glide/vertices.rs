@@ -3,12 +3,13 @@
 use super::chart::{Chart, NONE, Quad};
 use super::seeds::INSIDE;
 use super::{Glider, Lost, keep, least_of_three};
+use crate::MARGIN;
 use crate::lanes::{self, Lanes, WIDTH, dot, load, store, subtract};
 use crate::mesh::Sketch;
 use crate::mesh::features::{Features, Kind};
-use crate::{MARGIN, Vector};
 use fearless_simd::{f32x4, prelude::*};
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 /// The most triangles that a vertex walks over.
 pub(super) const MAX_STRIDES: usize = 32;
@@ -52,26 +53,19 @@ pub(super) struct Landing {
 }
 
 impl Landing {
-    /// Finds the footings of the vertices that are near, and the places of the others too if it `needs_all`.
+    /// Finds the footings of some vertices.
     #[inline(always)]
-    pub fn land<S: Simd>(&mut self, simd: S, glider: &Glider<'_>, needs_all: bool) -> Result<(), Lost> {
+    pub fn land<S: Simd>(&mut self, simd: S, glider: &Glider<'_>, vertices: Range<usize>) -> Result<(), Lost> {
         let (Self { footings, near, walkers }, Glider { chart, ground, placement, .. }) = (self, glider);
-        let reach = glider.ground_mesh.bounds.swept(&Vector::zeros(), MARGIN);
         footings.resize(footings.len().max(chart.vertices.len()), Footing::default());
-        near.clear();
-        for (vertices, bounds) in &chart.clusters {
-            if !needs_all && !bounds.transformed(glider.pose).overlaps(&reach) {
-                continue;
-            }
-            for index in vertices.clone() {
-                let vertex = &chart.vertices[index];
-                let (point, inward) = (placement.at(simd, &vertex.point), placement.along(simd, &vertex.inward));
-                let (inset, point) = ((point + inward).to_array(), point.to_array());
-                let [triangle, previous] = ground.seeds.at(&point);
-                footings[index] = Footing { point, inset, triangle, previous, is_over: false };
-            }
-            near.extend(vertices.start as u32..vertices.end as u32);
+        for (footing, vertex) in footings[vertices.clone()].iter_mut().zip(&chart.vertices[vertices.clone()]) {
+            let (point, inward) = (placement.at(simd, &vertex.point), placement.along(simd, &vertex.inward));
+            let (inset, point) = ((point + inward).to_array(), point.to_array());
+            let [triangle, previous] = ground.seeds.at(&point);
+            *footing = Footing { point, inset, triangle, previous, is_over: false };
         }
+        near.clear();
+        near.extend(vertices.start as u32..vertices.end as u32);
         keep(near, |vertex| footings[vertex as usize].triangle != NONE);
         for &vertex in &*near {
             let footing = &mut footings[vertex as usize];
@@ -86,6 +80,9 @@ impl Landing {
         keep(near, |vertex| footings[vertex as usize].triangle != INSIDE);
         walkers.clone_from(near);
         for _ in 0..MAX_STRIDES {
+            if walkers.is_empty() {
+                break;
+            }
             for &vertex in &*walkers {
                 footings[vertex as usize].stride(simd, ground);
             }
