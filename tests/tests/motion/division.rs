@@ -1,10 +1,11 @@
 //! Sub-steps are for the island that needs them and for no other, and a step says when they are too few.
 
+use crate::reference::Pendulum;
 use crate::scenes::{ORIGIN, Rope, Z, ball, bouncing, hang, pen, robot};
 use crate::trial::{Trial, Verdict, each, for_all, near, require, within};
 use stiction::nalgebra::Vector3;
 use stiction::{Builder, Ground, Simulation, State, pose};
-use stiction_tests::{GRAVITY, STEP, axle, block, link, weightless};
+use stiction_tests::{GRAVITY, STEP, axle, block, joint, link, weightless};
 
 /// A hammer is a ball of this size and mass that whirls about z, at this distance.
 const RADIUS: f64 = 0.01;
@@ -224,5 +225,56 @@ fn a_heap_is_not_divided() {
             )?;
         }
         within("the steps as a heap", heaped as f64, 90.0..)
+    });
+}
+
+const LIMB: [&str; 2] = ["thigh", "shin"];
+const LIMB_LENGTH: f64 = 0.1;
+const LIMB_MOMENT: f64 = 1e-3;
+
+/// A [`Pendulum`] of two servos, each with a range.
+fn limb(gains: [f64; 2], targets: [f64; 2]) -> Trial {
+    let part = |parent: &str, name: &str, place: f64| {
+        let more = format!("<origin xyz='{place} 0 0'/><limit lower='-3' upper='3' effort='1000' velocity='100'/>");
+        link(name, 1.0, &format!("{LIMB_LENGTH} 0 0"), LIMB_MOMENT, "")
+            + &joint("revolute", parent, name, "0 1 0", &more)
+    };
+    let elements = part("base", LIMB[0], 0.0) + &part(LIMB[0], LIMB[1], LIMB_LENGTH);
+    let mut trial = Trial::new(Builder::default().with_robot(robot(&elements)), STEP);
+    for (name, target) in LIMB.into_iter().zip(targets) {
+        let (joint, mut drive) =
+            (trial.simulation.model().joint(&format!("robot.{name}")).unwrap(), stiction::Drive::default());
+        (drive.stiffness, drive.damping, drive.target) = (gains[0], gains[1], target);
+        trial.run.simulation.set_drive(joint, drive).unwrap();
+    }
+    trial
+}
+
+#[test]
+fn a_limb_of_damped_servos_flicks_undivided_and_soon_forgets_the_error() {
+    for_all([([20.0, 0.4], [0.0, 2.0]), ([20.0, 0.4], [1.5, 1.5]), ([40.0, 0.7], [1.5, 1.5])], |(gains, targets)| {
+        let (mut trial, mut reference) =
+            (limb(gains, targets), Pendulum::new(2, LIMB_LENGTH, LIMB_MOMENT).with_servos(gains, &targets));
+        let (mut fastest, mut worst, mut error) = (0.0_f64, 0.0_f64, 0.0);
+        for _ in 0..360 {
+            require(trial.step()?.substeps == 1, "it was divided")?;
+            let ([thigh, shin], angles) =
+                (LIMB.map(|name| trial.joint(&format!("robot.{name}"))), reference.advance(STEP));
+            error = (thigh.0 - angles[0]).abs().max((thigh.0 + shin.0 - angles[1]).abs());
+            (fastest, worst) = (fastest.max(STEP * thigh.1.abs().max(shin.1.abs())), worst.max(error));
+        }
+        within("its largest turn in a step", fastest, 0.1..0.25)?;
+        // Drives act from the middle of the step before time zero, so it leads by half a step.
+        within("its worst error over that turn", worst / fastest, ..1.0)?;
+        within("its last error", error, ..1e-3)
+    });
+}
+
+#[test]
+fn a_limb_whose_dampers_are_too_weak_to_forget_is_divided() {
+    for_all([[20.0, 0.0], [20.0, 0.01]], |gains| {
+        let mut trial = limb(gains, [0.0, 1.0]);
+        trial.advance(0.2)?;
+        trial.was_divided()
     });
 }

@@ -26,6 +26,9 @@ pub struct Pendulum {
     length: f64,
     /// Of each mass, about its own centre.
     moment: f64,
+    /// The stiffness and the damping of a servo in each joint, and their targets.
+    gains: [f64; 2],
+    targets: Vec<f64>,
     /// Each arm's angle below the level, and then their rates.
     state: State,
 }
@@ -33,7 +36,12 @@ pub struct Pendulum {
 impl Pendulum {
     /// Level and at rest.
     pub fn new(arms: usize, length: f64, moment: f64) -> Self {
-        Self { length, moment, state: State::zeros(2 * arms) }
+        Self { length, moment, gains: [0.0; 2], targets: vec![0.0; arms], state: State::zeros(2 * arms) }
+    }
+
+    /// Each target is an arm's angle from the one before it.
+    pub fn with_servos(self, gains: [f64; 2], targets: &[f64]) -> Self {
+        Self { gains, targets: targets.into(), ..self }
     }
 
     /// Steps on, and returns the angles. With nᵢⱼ masses beyond both of the arms i and j:
@@ -45,6 +53,12 @@ impl Pendulum {
             let mut inertia = DMatrix::identity(arms, arms) * moment;
             let mut torques = State::from_fn(arms, |arm, _| GRAVITY * length * (arms - arm) as f64 * angles[arm].cos());
             for arm in 0..arms {
+                let own = |values: &[f64]| values[arm] - if arm > 0 { values[arm - 1] } else { 0.0 };
+                let effort = self.gains[0] * (self.targets[arm] - own(angles)) - self.gains[1] * own(rates);
+                torques[arm] += effort;
+                if arm > 0 {
+                    torques[arm - 1] -= effort;
+                }
                 for other in 0..arms {
                     let shared = length * length * (arms - arm.max(other)) as f64;
                     inertia[(arm, other)] += shared * (angles[arm] - angles[other]).cos();

@@ -300,16 +300,23 @@ impl Search<'_> {
     /// so it is overlap to be undone gently, and no curve that a velocity must meet.
     #[inline]
     fn tell_overlap(&self, contacts: &mut [Contact]) {
-        if self.is_convex() || contacts.iter().all(|contact| contact.gap + contact.overlap > -10.0 * LEVEL) {
+        // What is let pass becomes a velocity, so it shrinks with the sub-step.
+        let is_slight = |contact: &Contact| contact.gap + contact.overlap > -10.0 * LEVEL * self.stray_scale;
+        if self.is_convex() || contacts.iter().all(is_slight) {
             return;
         }
         let is_tangled = contacts.iter().any(|contact| self.is_tangled(contact.overlap));
         let travel = if is_tangled { 0.0 } else { self.relative_travel() };
         let curve = travel * (travel / SHARPEST_CURVE.min(self.shapes[self.smaller()].radius())).min(1.0);
+        // Two that are carried round a curve together have a bend, though they hardly move against each other.
+        let bulge = |side: usize| {
+            let (movement, turn) = (self.movements[side], self.movements[side].turn.norm());
+            movement.bend().norm() + turn * (movement.shift.norm() + turn * self.shapes[self.smaller()].radius())
+        };
+        let carried = if self.solved { travel.min(bulge(0) + bulge(1)) } else { travel };
         for contact in contacts {
-            // Two that are carried round a curve together have a bend, though they hardly move against each other.
             let bend = -contact.normal.dot(&contact.stray);
-            contact.overlap = contact.overlap.max(-contact.gap - curve.max(bend.min(travel)));
+            contact.overlap = contact.overlap.max(-contact.gap - curve.max(bend.min(carried)));
         }
     }
 

@@ -31,8 +31,8 @@ const EASY_STEPS: usize = 4;
 const FACTORIZATIONS_PER_ITERATION: usize = 8;
 /// One more step with the same factor follows any that ends above this share of the tolerance.
 const FINE_SHARE: f64 = 0.05;
-/// The factorisations of one polish.
-const POLISH_STEPS: usize = 16;
+/// The least and the most factorisations of one polish. Whoever allows few iterations wants short ones.
+const POLISH_STEPS: [usize; 2] = [8, 16];
 /// A polished iterate is taken if it has this share of the best residual, and polishing ends at one that is this many times worse than the last.
 const POLISH_GAIN: f64 = 0.9;
 const POLISH_LOSS: f64 = 200.0;
@@ -221,7 +221,8 @@ impl Canal {
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) -> Option<f64> {
-        let (mut accepted, mut previous, most) = (None, f64::INFINITY, progress.factorizations + POLISH_STEPS);
+        let most = progress.factorizations + progress.limit.clamp(POLISH_STEPS[0], POLISH_STEPS[1]);
+        let (mut accepted, mut previous) = (None, f64::INFINITY);
         while let Some(mut residual) = self.polish.step(
             problem,
             &mut self.newton,
