@@ -313,7 +313,9 @@ impl Search<'_> {
             let (movement, turn) = (self.movements[side], self.movements[side].turn.norm());
             movement.bend().norm() + turn * (movement.shift.norm() + turn * self.shapes[self.smaller()].radius())
         };
-        let carried = if self.solved { travel.min(bulge(0) + bulge(1)) } else { travel };
+        // A jump happens once. What sinks on from an overlap is following a crease.
+        let may_jump = self.solved && self.remembered.iter().all(|old| old.overlap < 10.0 * LEVEL);
+        let carried = if may_jump { travel.min(bulge(0) + bulge(1)) } else { travel };
         for contact in contacts {
             let bend = -contact.normal.dot(&contact.stray);
             contact.overlap = contact.overlap.max(-contact.gap - curve.max(bend.min(carried)));
