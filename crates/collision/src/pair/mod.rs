@@ -313,12 +313,12 @@ impl Search<'_> {
             let (movement, turn) = (self.movements[side], self.movements[side].turn.norm());
             movement.bend().norm() + turn * (movement.shift.norm() + turn * self.shapes[self.smaller()].radius())
         };
-        // A jump happens once. What sinks on from an overlap is following a crease.
+        // Beyond that, a little of a bend may be a jump, and the rest is a crease. A jump happens only once.
         let may_jump = self.solved && self.remembered.iter().all(|old| old.overlap < 10.0 * LEVEL);
-        let carried = if may_jump { travel.min(bulge(0) + bulge(1)) } else { travel };
+        let (carried, jump) = (bulge(0) + bulge(1), if may_jump { GRAZE } else { 0.0 });
         for contact in contacts {
-            let bend = -contact.normal.dot(&contact.stray);
-            contact.overlap = contact.overlap.max(-contact.gap - curve.max(bend.min(carried)));
+            let bend = travel.min(-contact.normal.dot(&contact.stray));
+            contact.overlap = contact.overlap.max(-contact.gap - curve.max(bend.min(carried)).max(bend - jump));
         }
     }
 
