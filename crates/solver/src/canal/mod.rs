@@ -33,6 +33,8 @@ const FACTORIZATIONS_PER_ITERATION: usize = 8;
 const FINE_SHARE: f64 = 0.05;
 /// The least and the most factorisations of one polish. Whoever allows few iterations wants short ones.
 const POLISH_STEPS: [usize; 2] = [8, 16];
+/// The same for a warm start that meets the tolerance already. It only needs some iteration, and no search for modes.
+const TOUCH_UP_STEPS: usize = 1;
 /// A polished iterate is taken if it has this share of the best residual, and polishing ends at one that is this many times worse than the last.
 const POLISH_GAIN: f64 = 0.9;
 const POLISH_LOSS: f64 = 200.0;
@@ -221,7 +223,12 @@ impl Canal {
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) -> Option<f64> {
-        let most = progress.factorizations + progress.limit.clamp(POLISH_STEPS[0], POLISH_STEPS[1]);
+        let steps = if best <= progress.tolerance {
+            TOUCH_UP_STEPS
+        } else {
+            progress.limit.clamp(POLISH_STEPS[0], POLISH_STEPS[1])
+        };
+        let most = progress.factorizations + steps;
         let (mut accepted, mut previous) = (None, f64::INFINITY);
         while let Some(mut residual) = self.polish.step(
             problem,
