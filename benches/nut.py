@@ -48,7 +48,9 @@ class Engine:
 def ours(bolt: Path, nut: Path, lift: float) -> Engine:
     scene = stiction.Scene(step=STEP)
     scene.body("bolt", shape={"type": "mesh", "file": str(bolt)}, fixed=True, friction=FRICTION)
-    scene.body("nut", shape={"type": "mesh", "file": str(nut)}, density=DENSITY, friction=FRICTION, position=[0, 0, lift])
+    scene.body(
+        "nut", shape={"type": "mesh", "file": str(nut)}, density=DENSITY, friction=FRICTION, position=[0, 0, lift]
+    )
     simulation = stiction.Simulation(scene.build())
 
     def step(torque: float) -> tuple[float, float, float]:
@@ -100,7 +102,9 @@ def main() -> None:
     print_heading("A mesh nut", note, "engine", "µs a step", "of real time", "turns", "drop", "deepest overlap")
     for engine, runs in zip(engines, zip(*rounds, strict=True), strict=True):
         spent, turns, drop, deepest = min(runs)
-        print_row(engine.name, figure(spent), f"{spent * 1e-6 / STEP:.0%}", f"{turns:.2f}", length(drop), length(deepest))
+        print_row(
+            engine.name, figure(spent), f"{spent * 1e-6 / STEP:.0%}", f"{turns:.2f}", length(drop), length(deepest)
+        )
 
 
 if __name__ == "__main__":

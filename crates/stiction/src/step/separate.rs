@@ -14,6 +14,8 @@ use stiction_solver::Report;
 /// The most (m) that the passes let stand, and the highest speed (m/s) at which an exact solve takes that up.
 const TOLERATED: f64 = 5e-5;
 const TAKE_UP_SPEED: f64 = 2.5e-3;
+/// The last of it goes at once, at up to this speed (m/s). A long tail of tiny pushes would keep redundant contacts slipping.
+const FINISHING_SPEED: f64 = 1e-4;
 /// Such pushes may add this share to the kinetic energy that an island would have without its constraints.
 const LAUNCH_SHARE: f64 = 1e-3;
 /// Gaps that contradict each other are widened until each has this much play (m).
@@ -47,11 +49,12 @@ impl Island {
             return deepest > 0.0;
         }
         let speed = if can_shove { TAKE_UP_SPEED } else { RECOVERY_SPEED };
-        pushes.extend(self.overlaps(pass).map(|overlap| (RECOVERY * overlap / length).min(speed)));
+        let push = |overlap: f64| (overlap / length).min(FINISHING_SPEED).max(RECOVERY * overlap / length).min(speed);
+        pushes.extend(self.overlaps(pass).map(push));
         for (index, push) in pushes.iter().enumerate().filter(|(_, push)| **push > 0.0) {
             self.problem.set_bias(index, self.problem.contacts()[index].bias - Vector::x() * *push);
         }
-        let most = (RECOVERY * deepest).min(speed * length);
+        let most = push(deepest) * length;
         self.finding.correction = self.finding.correction.max(if most > NOISE { most } else { 0.0 });
         false
     }
