@@ -32,6 +32,10 @@ pub struct Link {
     pub name: String,
     /// Exactly as written; zero if absent.
     pub inertial: Inertial,
+    /// Whether the file gives it a `<mass>`, even one of zero.
+    pub has_inertial: bool,
+    /// In kg/m³, if the file gives this instead of a mass, as Isaac Gym's files may. `inertial` is then zero.
+    pub density: Option<f64>,
     /// What it touches with.
     pub collisions: Vec<Part>,
     /// What it looks like.
@@ -62,6 +66,22 @@ pub struct Part {
     pub geometry: Geometry,
     /// Red, green, blue and opacity, from 0 to 1.
     pub color: Option<[f64; 4]>,
+    /// How it rubs and bounces. A visual's is the default.
+    pub surface: Surface,
+}
+
+/// What the file says of a collision shape's contacts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Surface {
+    /// Coulomb's coefficient.
+    pub friction: Option<f64>,
+    /// From 0 to 1.
+    pub restitution: Option<f64>,
+    /// The largest torque against rolling over the normal force, in m.
+    pub rolling_friction: Option<f64>,
+    /// The largest torque about the normal over the normal force, in m.
+    pub torsional_friction: Option<f64>,
 }
 
 /// A form. All but meshes are centred, and round ones lie along z.
@@ -143,6 +163,8 @@ pub struct Joint {
     pub range: Option<[f64; 2]>,
     /// The most force or torque that its drive has, if that is limited.
     pub effort_limit: Option<f64>,
+    /// Its greatest speed, in rad/s or m/s, if that is limited.
+    pub velocity_limit: Option<f64>,
     /// Viscous, in N·m·s/rad or N·s/m.
     pub damping: f64,
     /// Dry, in N·m or N.

@@ -46,7 +46,15 @@ pub(crate) fn join(written: Vec<Link>, steps: Vec<Vec<Joint>>) -> (Vec<Link>, Ve
                     name.push('_');
                 }
                 let inertial = Inertial { mass: 0.0, center: Vector3::zeros(), inertia: Matrix3::zeros() };
-                links.push(Link { name, inertial, collisions: Vec::new(), visuals: Vec::new(), implied: true });
+                links.push(Link {
+                    name,
+                    inertial,
+                    has_inertial: false,
+                    density: None,
+                    collisions: Vec::new(),
+                    visuals: Vec::new(),
+                    implied: true,
+                });
             }
             joints.push(joint);
         }
@@ -96,9 +104,7 @@ fn joint(tree: &Tree<'_>, step: &Step, steps: &HashMap<&str, usize>, warnings: &
     if driven && limit.effort <= 0.0 && joint.mimic.is_none() {
         warn("with no positive effort limit, the drive is unlimited");
     }
-    if driven && limit.velocity > 0.0 && limit.velocity.is_finite() {
-        warnings.add(place, Subject::File, "the joints' velocity limits are not enforced");
-    }
+    let bound = |value: f64| (driven && value > 0.0 && value.is_finite()).then_some(value);
     Ok(Joint {
         name: joint.name.clone(),
         kind: match kind {
@@ -110,7 +116,8 @@ fn joint(tree: &Tree<'_>, step: &Step, steps: &HashMap<&str, usize>, warnings: &
         origin: pose(&joint.origin),
         axis,
         range,
-        effort_limit: (driven && limit.effort > 0.0 && limit.effort.is_finite()).then_some(limit.effort),
+        effort_limit: bound(limit.effort),
+        velocity_limit: bound(limit.velocity),
         damping: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.damping),
         friction: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.friction),
         mimic: mimic(tree, step.joint, steps)?,

@@ -24,7 +24,7 @@ mod values;
 mod warnings;
 mod xacro;
 
-pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mimic, Part};
+pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mimic, Part, Surface};
 pub use disk::{Disk, Record};
 pub use error::Error;
 pub use gmsh::VolumeMesh;
@@ -46,6 +46,8 @@ pub struct ReadOptions {
     pub package_paths: Vec<PathBuf>,
     /// The names and values of a xacro file's arguments.
     pub arguments: Vec<(String, String)>,
+    /// Leaves out, with a warning, a collision mesh whose file cannot be found. Otherwise that is an error.
+    pub skip_missing_meshes: bool,
     /// Where files come from.
     #[doc(hidden)]
     pub disk: Disk,
@@ -88,7 +90,7 @@ impl Description {
         // What is quick to check comes first, so that a broken file is refused before its meshes are read.
         let tree = tree::Tree::new(&robot, &tidy)?;
         let joints = joints::read(&tree, &mut warnings)?;
-        let links = links::read(&tree, resolver, &mut files, &mut warnings)?;
+        let links = links::read(&tree, resolver, options.skip_missing_meshes, &mut files, &mut warnings)?;
         let (links, joints) = joints::join(links, joints);
         Ok(Self { name: robot.name.clone(), links, joints, warnings: warnings.lines(), files: Vec::from_iter(files) })
     }

@@ -5,7 +5,7 @@ use crate::mesh::{Color, Drawing};
 use crate::resolve::Resolver;
 use crate::tree::{Tree, pose};
 use crate::warnings::{Subject, Warnings};
-use crate::{Error, Geometry, Inertial, Link, Part};
+use crate::{Error, Geometry, Inertial, Link, Part, Surface};
 use indexmap::IndexSet;
 use nalgebra::Matrix3;
 use std::collections::HashMap;
@@ -35,6 +35,7 @@ enum Failure {
 
 struct Loader<'a> {
     resolver: Resolver,
+    skips_missing: bool,
     files: &'a mut IndexSet<PathBuf>,
     warnings: &'a mut Warnings,
     drawings: HashMap<PathBuf, Result<Drawing, Error>>,
@@ -49,12 +50,14 @@ struct Loader<'a> {
 pub(crate) fn read(
     tree: &Tree<'_>,
     resolver: Resolver,
+    skips_missing: bool,
     files: &mut IndexSet<PathBuf>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Link>, Error> {
     let order = || std::iter::once(tree.root).chain(tree.steps.iter().map(|step| step.child));
     let mut loader = Loader {
         resolver,
+        skips_missing,
         files,
         warnings,
         drawings: HashMap::new(),
@@ -110,18 +113,35 @@ impl Loader<'_> {
         let mut collisions = Vec::new();
         for (collision, element) in link.collision.iter().zip(element.all("collision")) {
             let place = &element.part("geometry").part("mesh").place;
-            let pieces = self.pieces(&collision.geometry, Role::Collision, place).map_err(|failure| {
+            let pieces = self.pieces(&collision.geometry, Role::Collision, place);
+            if let (Err(Failure::Missing(address, _)), true) = (&pieces, self.skips_missing) {
+                let cause = format!("<collision>: left out, since \"{address}\" was not found");
+                self.warnings.add(place, Subject::Link(link.name.clone()), cause);
+                continue;
+            }
+            let pieces = pieces.map_err(|failure| {
                 let cause = match failure {
-                    Failure::Missing(address, tried) => format!("cannot find \"{address}\" {tried}"),
+                    Failure::Missing(address, tried) => {
+                        format!("cannot find \"{address}\" {tried}; `skip_missing_meshes = true` leaves it out")
+                    }
                     Failure::Unreadable(cause) => cause.to_string(),
                     Failure::Excess(excess) => format!("the robot {excess}"),
                 };
                 place.error(format!("link \"{}\": <collision>: <mesh>: {cause}", link.name))
             })?;
             let pose = pose(&collision.origin);
-            collisions.extend(pieces.into_iter().map(|(geometry, _)| Part { pose, geometry, color: None }));
+            let surface = Surface::default();
+            collisions.extend(pieces.into_iter().map(|(geometry, _)| Part { pose, geometry, color: None, surface }));
         }
-        Ok(Link { name: link.name.clone(), inertial, collisions, visuals: Vec::new(), implied: false })
+        Ok(Link {
+            name: link.name.clone(),
+            inertial,
+            has_inertial: element.part("inertial").has("mass"),
+            density: element.part("inertial").part("density").number("value"),
+            collisions,
+            visuals: Vec::new(),
+            implied: false,
+        })
     }
 
     fn visuals(&mut self, tree: &Tree<'_>, index: usize, palette: &HashMap<&str, Color>) -> Result<Vec<Part>, Error> {
@@ -136,6 +156,7 @@ impl Loader<'_> {
                         pose,
                         geometry,
                         color: own.or(material),
+                        surface: Surface::default(),
                     }));
                 }
                 Err(Failure::Excess(excess)) => return Err(place.error(format!("the robot {excess}"))),

@@ -70,7 +70,10 @@ const MOMENTS: &[Attribute] = &[
     Attribute("iyz", Numbers(1), Means("0")),
     Attribute("izz", Numbers(1), Guessed("0")),
 ];
-const MASS: Element = Element("mass", Required, &[Attribute("value", Sizes(1), Refused)], &[]);
+const AMOUNT: &[Attribute] = &[Attribute("value", Sizes(1), Refused)];
+const MASS: Element = Element("mass", Required, AMOUNT, &[]);
+/// Isaac Gym's `<inertial>` with no mass, which leaves all else to the link's shapes.
+pub(crate) const BY_DENSITY: Element = Element("inertial", Optional, &[], &[Element("density", Required, AMOUNT, &[])]);
 const LINK: Element = Element(
     "link",
     Any,

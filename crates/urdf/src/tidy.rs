@@ -29,6 +29,15 @@ impl Tidy {
     pub fn part(&self, tag: &'static str) -> &Tidy {
         self.all(tag).next().unwrap_or(self)
     }
+
+    pub fn has(&self, tag: &'static str) -> bool {
+        self.all(tag).next().is_some()
+    }
+
+    /// The value of an attribute that is one number.
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.attributes.iter().find(|attribute| attribute.0 == name)?.1.parse().ok()
+    }
 }
 
 impl fmt::Display for Tidy {
@@ -38,7 +47,8 @@ impl fmt::Display for Tidy {
             write!(out, " {name}=\"{}\"", value.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;"))?;
         }
         write!(out, ">")?;
-        self.children.iter().try_for_each(|child| child.fmt(out))?;
+        // urdf-rs knows no density.
+        self.children.iter().filter(|child| !child.has("density")).try_for_each(|child| child.fmt(out))?;
         write!(out, "</{}>", self.tag)
     }
 }
@@ -116,6 +126,8 @@ impl Checker<'_> {
     }
 
     fn element(&mut self, node: Node<'_, '_>, kind: &Element) -> Result<Tidy, Error> {
+        let has = |tag| elements(node).any(|child| is(child, tag));
+        let kind = if kind.0 == "inertial" && has("density") && !has("mass") { &schema::BY_DENSITY } else { kind };
         let mut tidy = Tidy {
             tag: kind.0,
             place: (self.place)(node),
@@ -221,6 +233,8 @@ impl Checker<'_> {
             // A collision shape's colour, or a texture with no picture: there is nothing to lose.
         } else if has_friction {
             self.warnings.add(&place, tag, "ignored, and so is the friction there; set `friction` in a scenario");
+        } else if parent.3.iter().any(|kind| kind.0 == "density") && schema::is_standard(name, &schema::ROBOT) {
+            self.warn(node, "ignored, since the link has a <density> and no <mass>");
         } else if !hint.is_empty() {
             self.warn(node, &format!("unknown, and ignored{hint}"));
         } else if schema::is_standard(name, &schema::ROBOT) {

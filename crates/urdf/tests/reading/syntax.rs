@@ -62,7 +62,6 @@ fn what_is_ignored_or_guessed_is_reported_with_its_line() {
         ("</robot>", "<gazebo reference='arm'><mu1>2</mu1></gazebo></robot>", &["r.urdf:11", "<gazebo>", "friction"]),
         ("</robot>", "<drake:joint name='ball'/><transmission/></robot>", &["<drake:joint>, <transmission>: ignored"]),
         ("</robot>", "</robot>\n<link name='late'/>", &["r.urdf:12", "<link>", "after"]),
-        ("effort", "velocity='2' effort", &["r.urdf:9", "velocity limits"]),
     ] {
         let robot = edited(from, to).unwrap();
         assert_eq!(content(&robot), content(&tidy), "{to}");
