@@ -57,13 +57,16 @@ impl Memory {
         for contact in other.contacts.iter().filter(|contact| contact.is_loaded()) {
             let from = self.contacts.partition_point(|known| known.pair < contact.pair);
             let count = self.contacts[from..].iter().take_while(|known| known.pair == contact.pair).count();
-            let mut contact = Contact { impulse: contact.impulse * weight(contact), ..*contact };
+            let weight = weight(contact);
+            let mut contact =
+                Contact { impulse: contact.impulse * weight, couple: contact.couple * weight, ..*contact };
             let is_twin = |known: &&mut Contact| known.key == contact.key && is_level(&known.normal, &contact.normal);
             match self.contacts[from..from + count].iter_mut().find(is_twin) {
                 Some(twin) => {
                     let share = contact.impulse.dot(&twin.normal) / (contact.impulse + twin.impulse).dot(&twin.normal);
                     contact.arms = [0, 1].map(|side| twin.arms[side].lerp(&contact.arms[side], share.min(1.0)));
-                    *twin = Contact { impulse: twin.impulse + contact.impulse, ..contact };
+                    contact.take_load(twin);
+                    *twin = contact;
                 }
                 None => self.contacts.insert(from + count, contact),
             }
@@ -139,6 +142,8 @@ pub struct Contact {
     pub overlap: f64,
     /// On the first collider, in world axes: a guess until the caller writes the solved one here.
     pub impulse: Vector3<f64>,
+    /// The same for the torque of rolling and torsional friction.
+    pub couple: Vector3<f64>,
     /// How far the first point is expected to stray from the second because their paths curve. Its normal part is in
     /// `gap` already; friction has to allow for the rest. In a [`Memory`], it is that of a whole step.
     pub stray: Vector3<f64>,
@@ -162,6 +167,13 @@ impl Contact {
         [self.pair[2] as usize, self.pair[3] as usize]
     }
 
+    /// Adds another's impulses to its own.
+    #[inline(always)]
+    pub(crate) fn take_load(&mut self, other: &Self) {
+        self.impulse += other.impulse;
+        self.couple += other.couple;
+    }
+
     /// Whether it carries a force.
     #[inline]
     pub(crate) fn is_loaded(&self) -> bool {
@@ -179,7 +191,7 @@ pub(crate) fn inherit_impulses(earlier: &[Contact], contacts: &mut [Contact]) {
         if let Some(contact) =
             heir.map(|index| &mut contacts[index]).filter(|contact| contact.normal.dot(&old.normal) > 0.7)
         {
-            contact.impulse += old.impulse;
+            contact.take_load(old);
         }
     }
 }

@@ -42,6 +42,7 @@ fn contact(pair_words: &[u64], vector_words: &[u64]) -> Option<Contact> {
         room: 0.0,
         overlap: 0.0,
         impulse,
+        couple: Vector::zeros(),
         stray: Vector::zeros(),
         is_at_start: false,
         revised: false,
@@ -78,6 +79,20 @@ impl Memory {
             words.extend(vectors.iter().flatten().map(|real| real.to_bits()));
         }
         words
+    }
+
+    /// Each contact's couple; or nothing, if none has one.
+    pub fn couples_to_words(&self) -> Vec<u64> {
+        let reals = self.contacts.iter().flat_map(|contact| &contact.couple);
+        if reals.clone().all(|&real| real == 0.0) { Vec::new() } else { reals.map(|real| real.to_bits()).collect() }
+    }
+
+    /// Adds what [`couples_to_words`](Self::couples_to_words) gave; `None` if that does not fit.
+    pub fn restore_couples(&mut self, words: &[u64]) -> Option<()> {
+        for (contact, words) in self.contacts.iter_mut().zip(words.chunks_exact(3)) {
+            [contact.couple] = vectors(words)?;
+        }
+        (words.len() == 3 * self.contacts.len()).then_some(())
     }
 
     /// The skins' overlap (NaN for none), and the rest of each contact.
@@ -139,8 +154,9 @@ impl Memory {
     fn is_sound(&self) -> bool {
         let are_sound = |vectors: &[Vector]| vectors.iter().flatten().all(|real| real.abs() <= LARGEST);
         let is_normal = |normal: &Vector| (0.5..2.0).contains(&normal.norm_squared());
-        let rigid = |&Contact { arms, normal, impulse, stray, gap, separation, overlap, .. }: &Contact| {
-            is_normal(&normal) && are_sound(&[arms[0], arms[1], impulse, stray, Vector::new(gap, separation, overlap)])
+        let rigid = |&Contact { arms, normal, impulse, couple, stray, gap, separation, overlap, .. }: &Contact| {
+            is_normal(&normal)
+                && are_sound(&[arms[0], arms[1], impulse, couple, stray, Vector::new(gap, separation, overlap)])
         };
         let on_skin = |&SkinContact { patch, other, normal, impulse, drift, gap, overlap, .. }: &SkinContact| {
             let other = match other {

@@ -139,20 +139,29 @@ impl Scenario {
     }
 
     fn from_robot(path: &Path, options: &LoadOptions) -> Result<Self, Error> {
-        let robot = load_robot(path, &options.reading)?;
+        let mut amended = options.clone();
+        // This key has to be known before the file is read.
+        amended.reading.skip_missing_meshes |=
+            options.overrides.iter().any(|assignment| assignment.ends_with(".skip_missing_meshes=true"));
+        let robot = load_robot(path, &amended.reading)?;
         let document = robot_file::document(path, &robot, options.floating)?;
         let read = |options: &LoadOptions| {
             Self::from_document(document.clone(), path, Some(Path::new("")), options, Some(robot.clone()))
         };
-        let (mut scenario, mut amended) = (read(options)?, options.clone());
-        let is_chosen = options.overrides.iter().any(|assignment| assignment.contains(".dynamics.effort_limit"));
-        let (overrides, warnings): (Vec<_>, Vec<_>) =
-            robot_file::weak_motors(&scenario.model).into_iter().filter(|_| !is_chosen).unzip();
-        if !overrides.is_empty() {
-            amended.overrides.extend(overrides);
+        let is_chosen = |key: &str| options.overrides.iter().any(|assignment| assignment.contains(key));
+        let density = robot_file::density(path, &robot, options.floating).filter(|_| !is_chosen(".density="));
+        let (mut overrides, mut warnings): (Vec<_>, Vec<_>) = density.into_iter().unzip();
+        amended.overrides.append(&mut overrides);
+        let mut scenario = read(&amended)?;
+        let weak = robot_file::weak_motors(&scenario.model);
+        if !weak.is_empty() && !is_chosen(".dynamics.effort_limit") {
+            for (assignment, warning) in weak {
+                amended.overrides.push(assignment);
+                warnings.push(warning);
+            }
             scenario = read(&amended)?;
-            scenario.warnings.splice(0..0, warnings);
         }
+        scenario.warnings.splice(0..0, warnings);
         scenario.choices = robot_file::choices(&scenario.model);
         Ok(scenario)
     }

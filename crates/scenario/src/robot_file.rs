@@ -16,21 +16,36 @@ const BANDWIDTH: f64 = 100.0;
 /// A motor that cannot hold its joint's weight is given this many times what that takes.
 const EFFORT_MARGIN: f64 = 1.5;
 
+/// That of links whose file gives none: water's, in kg/m³.
+const DENSITY: f64 = 1000.0;
+
+/// For a file whose links have only shapes, an override that gives them a density, and a warning.
+pub(crate) fn density(path: &Path, description: &Description, floating: bool) -> Option<(String, String)> {
+    let key = format!("robot.{}.density", name(path, description));
+    let warning = format!(
+        "its links have shapes but no <inertial>, so they are given a density of {DENSITY} kg/m³; the override {key}=VALUE gives another"
+    );
+    (!stiction::weightless_links(description, floating).is_empty())
+        .then(|| (format!("robot.0.density={DENSITY}"), warning))
+}
+
+fn name(path: &Path, description: &Description) -> String {
+    if ["", "ground"].contains(&description.name.as_str()) {
+        format!("{}_robot", path.file_stem().unwrap_or_default().to_string_lossy())
+    } else {
+        description.name.clone()
+    }
+}
+
 fn quoted(text: &str) -> toml::Value {
     toml::Value::String(text.into())
 }
 
 pub(crate) fn document(path: &Path, description: &Description, floating: bool) -> Result<Node, Error> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let name = if ["", "ground"].contains(&description.name.as_str()) {
-        format!("{stem}_robot")
-    } else {
-        description.name.clone()
-    };
     let text = format!(
         "duration = {DURATION}\n[ground]\n[[robot]]\nname = {}\nurdf = {}\nbase = \"{}\"\nclearance = {CLEARANCE}\n\
          controller = {{ bandwidth = {BANDWIDTH} }}",
-        quoted(&name),
+        quoted(&name(path, description)),
         quoted(&path.to_string_lossy()),
         if floating { "floating" } else { "fixed" },
     );

@@ -1,11 +1,11 @@
 //! Two problems as one.
 
 use crate::problem::{Kind, Subsystem};
-use crate::{Contact, Port, Problem, Row, Side};
+use crate::{Contact, Couple, Port, Problem, Row, Side};
 use std::ops::Range;
 
 impl Problem {
-    /// Adds all of `other`. Its degrees of freedom, contacts and rows each follow this one's.
+    /// Adds all of `other`. Its degrees of freedom, contacts, rows and couples each follow this one's.
     pub fn append(&mut self, other: &Self) {
         // Both have the ground as their first port, unless they are empty.
         let ground = usize::from(!self.port_owners.is_empty());
@@ -28,6 +28,12 @@ impl Problem {
             Side::Joint(dof, coefficient) => Side::Joint(dof + dofs, coefficient),
             Side::Wrench(own, wrench) => Side::Wrench(port(own), wrench),
         };
+        let contacts = self.contacts.len();
+        self.couples.extend(other.couples.iter().map(|couple| Couple {
+            contacts: shift(&couple.contacts, contacts),
+            ports: couple.ports.map(port),
+            ..*couple
+        }));
         self.contacts
             .extend(other.contacts.iter().map(|contact| Contact { ports: contact.ports.map(port), ..*contact }));
         self.rows.extend(other.rows.iter().map(|row| Row { sides: row.sides.map(side), ..*row }));

@@ -6,7 +6,7 @@
 //! after, so that an elastic bounce keeps the energy.
 
 use crate::operators::PortBuffers;
-use crate::{Problem, Settings, Solution, Solver, add_scaled, assign, refill};
+use crate::{Couple, Problem, Settings, Solution, Solver, add_scaled, assign, refill};
 use nalgebra::Vector3;
 
 /// Slower impacts than this (m/s) do not bounce, so that bouncing comes to an end.
@@ -191,14 +191,33 @@ impl Impacts {
         }
     }
 
+    /// The couples that the hits load: where each one's impulse starts, and the hits' share of it.
+    fn struck_couples<'a>(
+        &'a self,
+        problem: &'a Problem,
+        impulses: &'a [f64],
+    ) -> impl Iterator<Item = (usize, &'a Couple, f64)> {
+        self.hits.iter().filter_map(move |(hit, _)| {
+            let index = problem.couples.partition_point(|couple| couple.contacts.end <= hit.contact);
+            let couple = problem.couples.get(index).filter(|couple| couple.contacts.contains(&hit.contact))?;
+            let normal = impulses[3 * hit.contact];
+            (normal > 0.0)
+                .then(|| (problem.first_couple() + 3 * index, couple, normal / couple.load(problem.split(impulses).0)))
+        })
+    }
+
     /// The energy that the hits give, Σ λ·(w⁻ + w⁺)/2, with these impulses and the rates after the round.
-    fn work(&self, impulses: &[f64], after: &[f64]) -> f64 {
+    fn work(&self, problem: &Problem, impulses: &[f64], after: &[f64]) -> f64 {
         let work = |&(Bouncer { contact, room, .. }, _): &(Bouncer, f64)| {
             let own = |list: &[f64]| Vector3::from_column_slice(&list[3 * contact..][..3]);
             let ground = self.contacts[contact].bias - Vector3::x() * room;
             own(impulses).dot(&((own(&self.rates[0]) + own(after)) * 0.5 + ground))
         };
-        self.hits.iter().map(work).sum()
+        let turning = self.struck_couples(problem, impulses).map(|(first, couple, share)| {
+            let own = |list: &[f64]| Vector3::from_column_slice(&list[first..][..3]);
+            share * own(impulses).dot(&((own(&self.rates[0]) + own(after)) * 0.5 + couple.bias))
+        });
+        self.hits.iter().map(work).chain(turning).sum()
     }
 
     fn play_round(&mut self, solver: &mut Solver, problem: &mut Problem, settings: &Settings, bouncers: &[Bouncer]) {
@@ -208,7 +227,7 @@ impl Impacts {
         self.set_free(problem, true);
         self.solution.impulses.fill(0.0);
         self.solve(solver, problem, settings);
-        let gain = self.work(&self.solution.impulses, &self.rates[1]);
+        let gain = self.work(problem, &self.solution.impulses, &self.rates[1]);
         let normal_impulse: f64 = self.hits.iter().map(|hit| self.solution.impulses[3 * hit.0.contact]).sum();
         if gain > settings.tolerance * normal_impulse {
             self.hold_back(solver, problem, settings, gain);
@@ -216,6 +235,11 @@ impl Impacts {
         for &(Bouncer { contact, .. }, _) in &self.hits {
             add_scaled(&mut self.impulses[3 * contact..][..3], 1.0, &self.solution.impulses[3 * contact..][..3]);
         }
+        let mut sums = std::mem::take(&mut self.impulses);
+        for (first, _, share) in self.struck_couples(problem, &self.solution.impulses) {
+            add_scaled(&mut sums[first..][..3], share, &self.solution.impulses[first..][..3]);
+        }
+        self.impulses = sums;
         self.rates.swap(0, 1);
     }
 
@@ -226,7 +250,7 @@ impl Impacts {
         assign(&mut self.elastic.impulses, &self.solution.impulses);
         self.aim(problem, 0.0);
         self.solve(solver, problem, settings);
-        let loss = (-self.work(&self.solution.impulses, &self.rates[1])).max(0.0);
+        let loss = (-self.work(problem, &self.solution.impulses, &self.rates[1])).max(0.0);
         let (Solution { velocities, impulses, .. }, share) = (&mut self.solution, loss / (loss + gain));
         let pairs =
             velocities.iter_mut().zip(&self.elastic.velocities).chain(impulses.iter_mut().zip(&self.elastic.impulses));

@@ -9,7 +9,8 @@
 //! ```
 //!
 //! K is a friction cone ([`Contact`]) or an interval ([`Row`]), e a bias, R a compliance, and
-//! p = (μ‖w_t‖, 0, 0) De Saxcé's term, which makes the law exact instead of its convex relaxation.
+//! p = (μ‖w_t‖, 0, 0) De Saxcé's term, which makes the law exact instead of its convex relaxation. A [`Couple`] adds rolling
+//! and torsional friction to some contacts.
 //!
 //! ```
 //! use nalgebra::{Matrix3, Vector3};
@@ -32,6 +33,7 @@ mod append;
 mod body;
 mod canal;
 mod constraint;
+mod couple;
 mod dense;
 mod dispatch;
 mod hessian;
@@ -55,6 +57,7 @@ mod variant;
 mod vectors;
 
 pub use constraint::{Contact, Port, Row, Side};
+pub use couple::Couple;
 pub use dispatch::Solver;
 pub use hessian::{NodalFactor, NodalMatrix, NodalPattern};
 pub use impacts::{Bouncer, Impacts};

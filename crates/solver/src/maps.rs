@@ -41,6 +41,16 @@ pub(crate) fn make_admissible(problem: &Problem, impulses: &mut [f64]) {
     for (impulse, row) in rows.iter_mut().zip(&problem.rows) {
         *impulse = row.clamp(*impulse);
     }
+    bound_couples(problem, impulses);
+}
+
+/// Moves every couple's impulse within the bounds that its contacts give it.
+#[inline(always)]
+pub(crate) fn bound_couples(problem: &Problem, impulses: &mut [f64]) {
+    let (contacts, couples) = problem.split_couples(impulses);
+    for (couple, impulse) in problem.couples.iter().zip(couples) {
+        *impulse = couple.clip(&Vector3::from(*impulse), couple.load(contacts)).into();
+    }
 }
 
 /// The convex map P(y) = argmin over the cone of ½ λᵀSλ − yᵀλ, for S = diag(sₙ, sₜ, sₜ).

@@ -143,13 +143,19 @@ impl Problem {
                 self.for_each_coefficient(side, |dof, value| entries.push((index, dof, value)));
             }
         }
+        for (couple, first) in self.couples.iter().zip((self.first_couple()..).step_by(3)) {
+            self.for_each_couple_column(couple, |dof, column| {
+                entries.extend((0..3).map(|axis| (first + axis, dof, column[axis])));
+            });
+        }
         Sparse::new(self.components(), self.dofs(), entries.into_iter().filter(|entry| entry.2 != 0.0))
     }
 
     /// e, for each impulse.
     pub(crate) fn biases(&self) -> Vec<f64> {
         let contacts = self.contacts.iter().flat_map(|contact| <[f64; 3]>::from(contact.bias));
-        contacts.chain(self.rows.iter().map(|row| row.bias)).collect()
+        let couples = self.couples.iter().flat_map(|couple| <[f64; 3]>::from(couple.bias));
+        contacts.chain(self.rows.iter().map(|row| row.bias)).chain(couples).collect()
     }
 
     /// b.

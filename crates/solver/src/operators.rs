@@ -72,7 +72,7 @@ impl Problem {
         }
     }
 
-    /// Splits a vector of constraint components into the contacts' triples and the rows' scalars.
+    /// Splits a vector of constraint components into the contacts' triples and the rest, which starts with the rows' scalars.
     #[inline(always)]
     pub(crate) fn split<'a>(&self, components: &'a [f64]) -> (&'a [[f64; 3]], &'a [f64]) {
         let (contacts, rows) = components.split_at(3 * self.contacts.len());
@@ -143,10 +143,14 @@ impl Problem {
         self.row_rates(velocities, &buffers.twists, rows);
     }
 
+    /// Those of the rows and the couples.
     #[inline(always)]
     pub(crate) fn row_rates(&self, velocities: &[f64], twists: &[Motion], rates: &mut [f64]) {
         for (rate, row) in rates.iter_mut().zip(&self.rows) {
             *rate = row.sides[0].rate(velocities, twists) + row.sides[1].rate(velocities, twists);
+        }
+        for (couple, rate) in self.couples.iter().zip(rates[self.rows.len()..].as_chunks_mut().0) {
+            *rate = couple.rate(twists).into();
         }
     }
 
@@ -173,6 +177,11 @@ impl Problem {
                     Side::Wrench(port, wrench) => wrenches[port.0] += wrench * impulse,
                 }
             }
+        }
+        for (couple, &impulse) in self.couples.iter().zip(self.of_couples(impulses)) {
+            let torque = couple.torque(impulse);
+            wrenches[couple.ports[0].0].angular += torque;
+            wrenches[couple.ports[1].0].angular -= torque;
         }
         for subsystem in &self.subsystems {
             let (dofs, wrenches) = (subsystem.dofs.clone(), &mut wrenches[subsystem.ports.clone()]);

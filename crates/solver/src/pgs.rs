@@ -77,6 +77,7 @@ impl<const N: usize> Operators<N> {
 pub(crate) struct Pgs {
     pub contacts: Operators<3>,
     pub rows: Operators<1>,
+    couples: Operators<3>,
 }
 
 impl Pgs {
@@ -126,6 +127,11 @@ impl Pgs {
             }
             self.rows.close_block(problem);
         }
+        self.couples.clear();
+        for couple in &problem.couples {
+            problem.for_each_couple_column(couple, |dof, column| self.couples.columns.push((dof, column)));
+            self.couples.close_block(problem);
+        }
     }
 
     /// Returns the largest change that any constraint made to its own velocity, in m/s.
@@ -147,6 +153,14 @@ impl Pgs {
             self.contacts.write(block, &(new - old), velocities);
             *impulse = new.into();
             largest = larger(largest, (delassus * (new - old)).amax());
+        }
+        let (contact_impulses, couple_impulses) = problem.split_couples(&mut solution.impulses);
+        for ((couple, block), impulse) in problem.couples.iter().zip(&self.couples.blocks).zip(couple_impulses) {
+            let (old, gap) = (Vector3::from(*impulse), self.couples.read(block, velocities) + couple.bias);
+            let new = couple.step(&block.delassus, &old, &gap, couple.load(contact_impulses));
+            self.couples.write(block, &(new - old), velocities);
+            *impulse = new.into();
+            largest = larger(largest, (block.delassus * (new - old)).amax());
         }
         largest
     }

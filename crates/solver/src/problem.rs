@@ -3,7 +3,7 @@
 use crate::body::{self, Body};
 use crate::residual::Evaluation;
 use crate::sparse::SparseBlock;
-use crate::{Contact, NodalMass, NodalPort, NotPositiveDefinite, Port, Row, Side, assign};
+use crate::{Contact, Couple, NodalMass, NodalPort, NotPositiveDefinite, Port, Row, Side, assign};
 use nalgebra::{Matrix3, SVector, Vector3};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -80,7 +80,7 @@ impl<'a> TreeTerms<'a> {
 pub struct Solution {
     /// One for each degree of freedom. The best guess is the last step's answer.
     pub velocities: Vec<f64>,
-    /// Three for each contact, then one for each row.
+    /// Three for each contact, then one for each row, then three for each couple.
     pub impulses: Vec<f64>,
     /// Whether these impulses needed no correction when they were last solved for.
     pub settled: bool,
@@ -100,6 +100,7 @@ pub struct Problem {
     pub(crate) bodies: Vec<Body>,
     pub(crate) contacts: Vec<Contact>,
     pub(crate) rows: Vec<Row>,
+    pub(crate) couples: Vec<Couple>,
     /// The inverse mass of each side of each contact: trace(J A⁻¹ Jᵀ) / 3.
     pub(crate) contact_mobilities: Vec<[f64; 2]>,
     pub(crate) row_mobilities: Vec<[f64; 2]>,
@@ -139,10 +140,11 @@ impl Problem {
         self.factors.clear();
     }
 
-    /// Removes the contacts and the rows, and keeps the subsystems.
+    /// Removes the constraints, and keeps the subsystems.
     pub fn clear_constraints(&mut self) {
         self.contacts.clear();
         self.rows.clear();
+        self.couples.clear();
         self.contact_mobilities.clear();
         self.row_mobilities.clear();
     }
@@ -159,9 +161,15 @@ impl Problem {
         self.subsystems.last().map_or(0, |last| last.entries.end)
     }
 
-    /// The number of impulses: three for each contact and one for each row.
+    /// The number of impulses: three for each contact and each couple, and one for each row.
     #[inline]
     pub fn components(&self) -> usize {
+        self.first_couple() + 3 * self.couples.len()
+    }
+
+    /// Where the couples' impulses start.
+    #[inline(always)]
+    pub fn first_couple(&self) -> usize {
         3 * self.contacts.len() + self.rows.len()
     }
 
@@ -377,6 +385,17 @@ impl Problem {
         let diagonal = self.port_mobility(port, &mut columns, |axis| frame.tr_mul(&axis.at(&arm)));
         self.point_columns = columns;
         diagonal
+    }
+
+    /// A third of the trace of a port's inverse inertia.
+    pub(crate) fn turning_mobility(&mut self, port: Port) -> f64 {
+        if let Some((Subsystem { kind: Kind::Body(index), .. }, _)) = self.chain(port) {
+            return self.bodies[*index].inverse_inertia.trace() / 3.0;
+        }
+        let mut columns = std::mem::take(&mut self.point_columns);
+        let diagonal = self.port_mobility(port, &mut columns, |axis| axis.angular);
+        self.point_columns = columns;
+        diagonal.mean()
     }
 
     /// Adds contacts that each have a free body on one side, and another or the ground on the other, on the

@@ -16,7 +16,8 @@ pub enum Outcome {
     /// The residual is below the tolerance.
     #[default]
     Converged,
-    /// A convex solver has solved its relaxation, but that answer misses the exact law: something slides.
+    /// A solver of the laboratory has solved its own law, but that answer misses the exact one: something slides under a
+    /// convex solver, or needs rolling or torsional friction.
     Relaxed,
     /// The residual was still falling when the time budget ran out.
     OutOfTime,

@@ -29,9 +29,24 @@ fn of_contacts(contacts: &[Contact], mobilities: &[[f64; 2]], impulses: &[[f64; 
     (largest, sum)
 }
 
-/// Takes in the rows, and gives the residual.
+fn of_couples(problem: &Problem, (mut largest, mut sum): Worst, impulses: &[f64], rates: &[f64]) -> Worst {
+    let own = problem.of_couples(impulses).iter().zip(problem.of_couples(rates));
+    for (couple, (&impulse, &rate)) in problem.couples.iter().zip(own) {
+        let scaled = Vector3::from(impulse) * couple.mobility();
+        let trial = scaled - Vector3::from(rate) - couple.bias;
+        let load = couple.load(problem.split(impulses).0) * couple.mobility();
+        let squared = (scaled - couple.clip(&trial, load)).norm_squared();
+        (largest, sum) = (larger(largest, squared), sum + squared + trial.x);
+    }
+    (largest, sum)
+}
+
+/// Takes in the rows and the couples, and gives the residual. `impulses` and `rates` are those of all constraints.
 #[inline(always)]
-fn with_rows(problem: &Problem, (mut largest, mut sum): Worst, impulses: &[f64], rates: &[f64]) -> f64 {
+fn with_rows(problem: &Problem, worst: Worst, impulses: &[f64], rates: &[f64]) -> f64 {
+    let (mut largest, mut sum) =
+        if problem.couples.is_empty() { worst } else { of_couples(problem, worst, impulses, rates) };
+    let (impulses, rates) = (problem.split(impulses).1, problem.split(rates).1);
     for ((row, [first, second]), (impulse, rate)) in
         problem.rows.iter().zip(&problem.row_mobilities).zip(impulses.iter().zip(rates))
     {
@@ -44,14 +59,9 @@ fn with_rows(problem: &Problem, (mut largest, mut sum): Worst, impulses: &[f64],
 
 /// The residual of `impulses`, given the rates J v(λ) that they cause. Infinite if any is not finite.
 pub(crate) fn residual(problem: &Problem, impulses: &[f64], rates: &[f64]) -> f64 {
-    let ((contact_impulses, row_impulses), (contact_rates, row_rates)) =
-        (problem.split(impulses), problem.split(rates));
-    with_rows(
-        problem,
-        of_contacts(&problem.contacts, &problem.contact_mobilities, contact_impulses, contact_rates),
-        row_impulses,
-        row_rates,
-    )
+    let (contact_impulses, contact_rates) = (problem.split(impulses).0, problem.split(rates).0);
+    let worst = of_contacts(&problem.contacts, &problem.contact_mobilities, contact_impulses, contact_rates);
+    with_rows(problem, worst, impulses, rates)
 }
 
 /// The motion that a set of impulses causes.
@@ -83,8 +93,8 @@ impl Evaluation {
             return residual(problem, impulses, &self.rates);
         }
         problem.port_twists(&self.velocities, &mut self.ports.twists);
-        let (twists, (contact_impulses, row_impulses), (rates, row_rates)) =
-            (&self.ports.twists, problem.split(impulses), problem.split_mut(&mut self.rates));
+        let (twists, contact_impulses, (rates, row_rates)) =
+            (&self.ports.twists, problem.split(impulses).0, problem.split_mut(&mut self.rates));
         let chunks = rates.par_chunks_mut(CONTACTS_PER_TASK).enumerate().map(|(chunk, rates)| {
             let first = chunk * CONTACTS_PER_TASK;
             contact_rates(&problem.contacts[first..], twists, rates);
@@ -97,6 +107,6 @@ impl Evaluation {
         });
         let worst = chunks.reduce(|| (0.0, 0.0), |first, second| (larger(first.0, second.0), first.1 + second.1));
         problem.row_rates(&self.velocities, twists, row_rates);
-        with_rows(problem, worst, row_impulses, row_rates)
+        with_rows(problem, worst, impulses, &self.rates)
     }
 }

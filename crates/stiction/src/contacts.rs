@@ -32,6 +32,8 @@ pub struct Contact {
     pub normal: Vector3<f64>,
     /// The mean force on the first body during the step, in newtons. The second feels its opposite.
     pub force: Vector3<f64>,
+    /// The mean torque of rolling and torsional friction on the first body, in N·m.
+    pub torque: Vector3<f64>,
     /// Open, sticking or slipping.
     pub mode: ContactMode,
 }
@@ -41,6 +43,7 @@ struct Touch<'a> {
     sides: [&'a Collider; 2],
     normal: Vector,
     impulse: Vector,
+    couple: Vector,
     points: [Point<'a>; 2],
 }
 
@@ -62,6 +65,7 @@ impl Simulation {
                     sides,
                     normal: contact.normal,
                     impulse: contact.impulse,
+                    couple: contact.couple,
                     points: contact.arms.each_ref().map(Point::Arm),
                 }
             }
@@ -72,7 +76,7 @@ impl Simulation {
                     Anchor::Collider(_, arm) => Point::Arm(arm),
                 };
                 let (sides, points) = (self.model.skin_sides(contact), [Point::Patch(&contact.patch), other]);
-                Touch { sides, normal: contact.normal, impulse: contact.impulse, points }
+                Touch { sides, normal: contact.normal, impulse: contact.impulse, couple: Vector::zeros(), points }
             }
         })
     }
@@ -113,7 +117,8 @@ impl Simulation {
                 true => ContactMode::Stick,
             };
             let position = self.contact_point(&touch, usize::from(!sides[0].moves), &Vector::zeros());
-            Contact { bodies: sides.map(|side| side.body), position, normal, force: impulse / self.model.step, mode }
+            let [force, torque] = [impulse, touch.couple].map(|impulse| impulse / self.model.step);
+            Contact { bodies: sides.map(|side| side.body), position, normal, force, torque, mode }
         })
     }
 
@@ -124,6 +129,7 @@ impl Simulation {
             for (side, sign) in [(0, 1.0), (1, -1.0)].into_iter().filter(|&(side, _)| touch.sides[side].body == body) {
                 wrench +=
                     Force::at(touch.impulse * (sign / self.model.step), &self.contact_point(&touch, side, &origin));
+                wrench.angular += touch.couple * (sign / self.model.step);
             }
         }
         wrench

@@ -81,14 +81,18 @@ fn body(body: &Body) -> Item {
         Shape::Heightfield(_) => " heightfield",
         _ => " field",
     };
-    let lengths = body.parts.iter().flat_map(|Part { shape, pose }| {
+    let lengths = body.parts.iter().flat_map(|Part { shape, pose, .. }| {
         // The thickness of an open mesh is not the user's.
-        let is_sheet = matches!(shape, Shape::Mesh(mesh) if mesh.repairs().open_edges > 0);
+        let is_sheet = matches!(shape, Shape::Mesh(mesh) if mesh.repairs().is_sheet());
         let [lower, upper] = shape.corners(&Pose::identity());
         [if is_sheet { Vector::zeros() } else { upper - lower }, pose.translation.vector]
     });
     let words: String = std::iter::once(kind).chain(body.parts.iter().map(word)).collect();
-    Item { mass, size: weighted(lengths), ..Item::new(format!("body \"{}\"", body.name), &words) }
+    Item {
+        mass,
+        size: weighted(lengths.chain(body.center_of_mass)),
+        ..Item::new(format!("body \"{}\"", body.name), &words)
+    }
 }
 
 /// What all copies of a robot share.

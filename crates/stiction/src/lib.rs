@@ -53,9 +53,11 @@ mod step;
 mod unresolved;
 
 pub use batch::{Batch, CommandMode, Rollout, Trajectories};
+#[doc(hidden)]
+pub use build::weightless_links;
 pub use build::{
     Body, Builder, CartesianImpedance, Connection, Controller, Flexible, Ground, JointControl, JointDynamics, LinkPose,
-    Load, Mass, MotionWaypoint, PairRule, Part, PerJoint, PrescribedMotion, Region, Robot, Sensor, Waypoint,
+    Load, Mass, Material, MotionWaypoint, PairRule, Part, PerJoint, PrescribedMotion, Region, Robot, Sensor, Waypoint,
 };
 pub use camera::Camera;
 pub use connection::{ConnectionId, ConnectionKind};
@@ -111,7 +113,8 @@ pub mod solver {
 pub mod urdf {
     #[doc(inline)]
     pub use stiction_urdf::{
-        Description, Error, Geometry, Inertial, Joint, JointKind, Link, Mesh, Mimic, Part, ReadOptions, VolumeMesh,
+        Description, Error, Geometry, Inertial, Joint, JointKind, Link, Mesh, Mimic, Part, ReadOptions, Surface,
+        VolumeMesh,
     };
 }
 

@@ -1,7 +1,7 @@
 //! The constant part of a simulation.
 
 use crate::connection::ConnectionData;
-use crate::contact_law::PairLaws;
+use crate::contact_law::{PairLaws, Surface};
 use crate::control::{Plan, Prescribed, Task};
 use crate::flexible::FlexibleData;
 use crate::sensor::SensorData;
@@ -139,9 +139,9 @@ pub(crate) struct Collider {
     pub yields: bool,
     /// Colliders that the same pair rules name have the same class.
     pub class: u32,
-    /// √μ: a pair's coefficient is the product of two of these.
-    pub friction_root: f64,
-    pub restitution: f64,
+    /// Its place among the model's surfaces, and among its body's shapes.
+    pub surface: u32,
+    pub place: u32,
 }
 
 /// q = `multiplier` · q_leader + `offset`.
@@ -198,6 +198,8 @@ pub struct Model {
     pub(crate) robots: Vec<usize>,
     /// Whether any pair has restitution.
     pub(crate) bounces: bool,
+    /// Whether any has rolling or torsional friction.
+    pub(crate) has_couples: bool,
     pub(crate) bodies: Vec<BodyData>,
     pub(crate) joints: Vec<JointData>,
     pub(crate) tasks: Vec<Task>,
@@ -207,7 +209,10 @@ pub struct Model {
     pub(crate) flexibles: Vec<FlexibleData>,
     pub(crate) connections: Vec<ConnectionData>,
     pub(crate) sensors: Vec<SensorData>,
+    pub(crate) surfaces: Vec<Surface>,
     pub(crate) pair_laws: PairLaws,
+    /// By collider, of those that have one.
+    pub(crate) shape_names: HashMap<usize, String>,
     pub(crate) colliders: Vec<Collider>,
     pub(crate) scene: Scene,
     pub(crate) visuals: Vec<Visual>,
@@ -371,6 +376,7 @@ impl Model {
             mechanisms: Vec::new(),
             robots: Vec::new(),
             bounces: false,
+            has_couples: false,
             bodies: Vec::new(),
             joints: Vec::new(),
             tasks: Vec::new(),
@@ -379,7 +385,9 @@ impl Model {
             flexibles: Vec::new(),
             connections: Vec::new(),
             sensors: Vec::new(),
+            surfaces: Vec::new(),
             pair_laws: PairLaws::default(),
+            shape_names: HashMap::new(),
             colliders: Vec::new(),
             scene: Scene::new(contact_cap, gravity.norm() * step * step),
             visuals: Vec::new(),

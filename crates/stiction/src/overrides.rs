@@ -2,8 +2,8 @@
 //!
 //! They are part of the state, and the model stays shared. A simulation keeps a tree of its own for each mechanism that it has reweighed.
 
+use crate::contact_law::Surface;
 use crate::error::{not_negative, positive};
-use crate::model::Collider;
 use crate::{BodyId, BodyKind, Error, Model, Simulation, State};
 use stiction_dynamics::{Inertia, Tree};
 
@@ -72,14 +72,14 @@ impl Model {
     }
 }
 
-impl Collider {
-    /// The root of its friction coefficient, unless `frictions` has one for its body.
+impl State {
+    /// The root of a surface's friction coefficient, unless its body has been given another.
     #[inline(always)]
-    pub(crate) fn friction_root_with(&self, frictions: &[Override]) -> f64 {
-        if frictions.is_empty() {
-            self.friction_root
+    pub(crate) fn friction_root(&self, body: BodyId, surface: &Surface) -> f64 {
+        if self.frictions.is_empty() {
+            surface.friction_root
         } else {
-            find(frictions, self.body).map_or(self.friction_root, f64::sqrt)
+            find(&self.frictions, body).map_or(surface.friction_root, f64::sqrt)
         }
     }
 }
@@ -129,7 +129,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// A body's or a link's friction coefficient; zero if it has no shape.
+    /// A body's or a link's friction coefficient: that of its first shape, or zero if it has none.
     pub fn friction(&self, body: BodyId) -> f64 {
         let colliders =
             &self.model.colliders[self.model.mechanisms[self.model.bodies[body.0].mount.mechanism].colliders.clone()];
@@ -138,12 +138,12 @@ impl Simulation {
                 .iter()
                 .chain(self.model.flexible(body).map(|flexible| &flexible.surface))
                 .find(|collider| collider.body == body)
-                .map_or(0.0, |collider| collider.friction_root.powi(2))
+                .map_or(0.0, |collider| self.model.surface(collider).friction_root.powi(2))
         };
         find(&self.state.frictions, body).unwrap_or_else(own)
     }
 
-    /// Changes the friction coefficient of a body, a link or the ground. A pair rule's own value still wins.
+    /// Changes the friction coefficient of all shapes of a body, a link or the ground. A pair rule's own value still wins.
     pub fn set_friction(&mut self, body: BodyId, friction: f64) -> Result<(), Error> {
         not_negative("friction", friction)
             .map_err(|error| error.within(format!("\"{}\"", self.model.body_name(body))))?;

@@ -6,6 +6,7 @@ mod batches;
 mod cartesian;
 mod concave;
 mod contact;
+mod couples;
 mod flexible;
 mod formats;
 mod friction;

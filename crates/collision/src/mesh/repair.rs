@@ -22,6 +22,11 @@ pub struct Repairs {
 }
 
 impl Repairs {
+    /// Whether the mesh stayed open.
+    pub fn is_sheet(self) -> bool {
+        self.open_edges > 0
+    }
+
     /// A sentence for each repair that was made.
     pub fn describe(self) -> impl Iterator<Item = String> {
         let turned = (self.turned_triangles > 0)

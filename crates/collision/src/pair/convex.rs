@@ -107,7 +107,9 @@ impl Search<'_> {
                     && (0..2).any(|side| (old.arms[side] - point.arms[side]).norm() < travel)
             };
             match contacts[first..].iter_mut().find(|old| old.key == point.key) {
-                Some(old) if !old.measured_at_end && drifted(old) => *old = Contact { impulse: old.impulse, ..contact },
+                Some(old) if !old.measured_at_end && drifted(old) => {
+                    *old = Contact { impulse: old.impulse, couple: old.couple, ..contact }
+                }
                 Some(old) if point.gap >= self.predicted(old).min(0.0) - tolerance(travel) => {}
                 twin => {
                     contact.key ^= twin.map_or(0, |_| (count as u64) << 48);

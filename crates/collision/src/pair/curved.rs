@@ -247,11 +247,15 @@ impl Search<'_> {
                 if let Shape::Hull(_) | Shape::Mesh(_) = self.shapes[mover] {
                     deepest.arms = self.mean_arms(&deepest, start, &turn, mover, span);
                 }
-                contact = Contact { impulse: contact.impulse, ..self.contact(pair.id, &deepest, 0.0, overlap) };
+                contact = Contact {
+                    impulse: contact.impulse,
+                    couple: contact.couple,
+                    ..self.contact(pair.id, &deepest, 0.0, overlap)
+                };
             }
             let is_twin = |other: &&mut Contact| other.key == contact.key && other.arms == contact.arms;
             match contacts[first..kept].iter_mut().find(is_twin) {
-                Some(twin) => twin.impulse += contact.impulse,
+                Some(twin) => twin.take_load(&contact),
                 None => (contacts[kept], kept) = (contact, kept + 1),
             }
         }

@@ -421,6 +421,7 @@ impl Search<'_> {
             room: 0.0,
             overlap,
             impulse: Vector::zeros(),
+            couple: Vector::zeros(),
             revised: true,
             measured_at_end: false,
             stray: Vector::zeros(),

@@ -1,14 +1,15 @@
 //! `[[body]]` tables.
 
 use super::layout::{Array, Fill, Rows};
-use super::schema::Later;
+use super::schema::{Either, Later};
 use super::shape::ShapeTable;
+use super::visual::{self, VisualTable};
 use super::{Color, Files, Instance, default_friction};
 use crate::document::{Node, Problem, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use stiction::nalgebra::Vector3;
-use stiction::{Body, Mass, Motion, MotionWaypoint, Pose, PrescribedMotion, Shape};
+use stiction::nalgebra::{Matrix3, Vector3};
+use stiction::{Body, Mass, Motion, MotionWaypoint, Part, PrescribedMotion};
 
 /// A body has at most one of each two.
 pub(super) const ALTERNATIVES: [[&str; 2]; 3] = [["mass", "density"], ["shape", "shapes"], ["array", "fill"]];
@@ -34,6 +35,13 @@ pub(super) struct BodyTable {
     mass: Option<f64>,
     /// In kg/m³.
     density: Option<f64>,
+    /// In its own frame, in metres, in place of its shapes'.
+    center_of_mass: Option<[f64; 3]>,
+    /// About its centre of mass, in its own axes, in kg·m², in place of its shapes'.
+    inertia: Option<InertiaTable>,
+    /// What it looks like, in place of its shapes: a mesh file, a shape, or a list of shapes.
+    #[serde(default, rename = "visual")]
+    _visual: Later<Either<String, Either<VisualTable, Vec<VisualTable>>>>,
     /// It never moves. Two things that cannot move never collide.
     #[serde(default)]
     fixed: bool,
@@ -45,6 +53,12 @@ pub(super) struct BodyTable {
     /// From 0 to 1. A pair uses the larger of its two values.
     #[serde(default)]
     restitution: f64,
+    /// The largest torque against rolling, over the normal force, in metres. A pair uses the larger of its two values.
+    #[serde(default)]
+    rolling_friction: f64,
+    /// The same against twisting about the normal.
+    #[serde(default)]
+    torsional_friction: f64,
     /// Of its frame in the world, in metres.
     #[serde(default)]
     position: [f64; 3],
@@ -65,6 +79,25 @@ pub(super) struct BodyTable {
     torque: [f64; 3],
     /// From a palette by default.
     color: Option<Color>,
+}
+
+/// The moments `[xx, yy, zz]`; those and the products, as `[xx, yy, zz, xy, xz, yz]`; or the whole matrix.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected three moments, six entries (xx, yy, zz, xy, xz, yz), or three rows of three")]
+enum InertiaTable {
+    Moments([f64; 3]),
+    Entries([f64; 6]),
+    Matrix([[f64; 3]; 3]),
+}
+
+impl From<InertiaTable> for Matrix3<f64> {
+    fn from(table: InertiaTable) -> Self {
+        match table {
+            InertiaTable::Moments(moments) => Self::from_diagonal(&moments.into()),
+            InertiaTable::Entries([xx, yy, zz, xy, xz, yz]) => Self::new(xx, xy, xz, xy, yy, yz, xz, yz, zz),
+            InertiaTable::Matrix(rows) => rows.into(),
+        }
+    }
 }
 
 /// The sum of a drift, a wave and waypoints, in world axes and about the body's origin.
@@ -125,7 +158,7 @@ impl MotionTable {
 }
 
 impl BodyTable {
-    fn parts(&self, node: &Node, files: &mut Files<'_>) -> Result<Vec<(Shape, Pose)>, Problem> {
+    fn parts(&self, node: &Node, files: &mut Files<'_>) -> Result<Vec<Part>, Problem> {
         let mut load = |shape: &ShapeTable, node: &Node| shape.load(node, files).map_err(|problem| problem.at(node));
         match (self.shape.as_ref().zip(node.get("shape")), &self.shapes, node.get("shapes").map(|list| &list.value)) {
             (Some((shape, node)), None, _) => Ok(vec![load(shape, node).map_err(|problem| problem.under("shape"))?]),
@@ -167,7 +200,10 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>, rows: &mut Ro
     let table: BodyTable = instance.scope.read(instance.node)?;
     let name = instance.name(&table.name);
     let mut body = Body::compound(name, table.parts(instance.node, files)?, table.mass()?);
+    (body.center_of_mass, body.inertia) = (table.center_of_mass.map(Into::into), table.inertia.map(Into::into));
+    body.visuals = visual::read(instance, files).map_err(|problem| problem.under("visual"))?;
     body.friction = table.friction;
+    (body.rolling_friction, body.torsional_friction) = (table.rolling_friction, table.torsional_friction);
     (body.restitution, body.motion) = (table.restitution, table.motion.as_ref().map(MotionTable::trajectory));
     body.pose = stiction::pose(table.position, table.rpy);
     body.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());

@@ -5,7 +5,7 @@ use crate::document::{Node, Origin};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use stiction::urdf::{Description, ReadOptions};
+use stiction::urdf::{Description, Mesh, ReadOptions};
 use stiction::{Shape, Tetrahedra};
 
 /// The names and values of a xacro file's arguments.
@@ -17,8 +17,10 @@ pub(super) struct Files<'a> {
     /// Whether the scenario is compiled in, and so are its meshes.
     pub is_builtin: bool,
     pub reading: &'a ReadOptions,
-    pub robots: HashMap<(PathBuf, Arguments), Arc<Description>>,
+    /// Also by whether missing meshes are skipped.
+    pub robots: HashMap<(PathBuf, Arguments, bool), Arc<Description>>,
     pub shapes: HashMap<String, Shape>,
+    pub visuals: HashMap<String, Arc<Mesh>>,
     pub solids: HashMap<String, Arc<Tetrahedra>>,
     pub totals: Totals,
     pub inputs: Vec<PathBuf>,
@@ -39,10 +41,13 @@ impl<'a> Files<'a> {
             reading,
             warnings: robot.iter().flat_map(|robot| robot.1.warnings.clone()).collect(),
             robots: robot
-                .map(|(path, description)| ((path.into(), reading.arguments.clone()), Arc::new(description)))
+                .map(|(path, description)| {
+                    ((path.into(), reading.arguments.clone(), reading.skip_missing_meshes), Arc::new(description))
+                })
                 .into_iter()
                 .collect(),
             shapes: HashMap::new(),
+            visuals: HashMap::new(),
             solids: HashMap::new(),
             totals,
             inputs: Vec::new(),

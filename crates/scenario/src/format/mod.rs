@@ -10,6 +10,7 @@ mod flexible;
 mod heights;
 mod instance;
 mod layout;
+mod material;
 mod pair;
 mod parameters;
 mod robot;
@@ -18,6 +19,7 @@ mod sensor;
 mod shape;
 mod size;
 mod solver;
+mod visual;
 mod world;
 
 use crate::Scenario;

@@ -14,7 +14,7 @@ pub(super) struct PairTable {
     /// For overrides and errors to call it by.
     #[serde(rename = "name")]
     _name: Option<String>,
-    /// Each is a body, a link, a robot or a group, and `*` stands for any text.
+    /// Each is a body, a link, a robot, a group, or shapes of those as `NAME:SHAPE`, and `*` stands for any text.
     between: [String; 2],
     /// `false` lets them pass through each other. `true` undoes that, and makes two links of one robot collide.
     collide: Option<bool>,
@@ -22,6 +22,10 @@ pub(super) struct PairTable {
     friction: Option<f64>,
     /// In place of the larger of their own.
     restitution: Option<f64>,
+    /// In metres, in place of the larger of their own.
+    rolling_friction: Option<f64>,
+    /// In metres, in place of the larger of their own.
+    torsional_friction: Option<f64>,
     /// Makes the contact compliant, in N/m. Friction stays exact.
     stiffness: Option<f64>,
     /// In N·s/m, beside a `stiffness`.
@@ -32,6 +36,7 @@ pub(super) fn read(instance: &Instance<'_>) -> Result<PairRule, Problem> {
     let (table, mut rule): (PairTable, _) = (instance.scope.read(instance.node)?, PairRule::default());
     (rule.between, rule.collide, rule.friction, rule.restitution) =
         (table.between, table.collide, table.friction, table.restitution);
+    (rule.rolling_friction, rule.torsional_friction) = (table.rolling_friction, table.torsional_friction);
     (rule.stiffness, rule.damping) = (table.stiffness, table.damping);
     Ok(rule)
 }

@@ -2,8 +2,9 @@
 
 use super::control::{self, ControllerTable, LinkPoseTable, WaypointTable};
 use super::layout::Array;
+use super::material::MaterialTable;
 use super::schema::{Either, Later, literal};
-use super::{Files, Instance, default_friction};
+use super::{Files, Instance};
 use crate::document::{Entries, Node, Problem, Value};
 use schemars::JsonSchema;
 use schemars::r#gen::SchemaGenerator;
@@ -54,12 +55,22 @@ pub(super) struct RobotTable {
     /// In world axes, in rad/s.
     #[serde(default)]
     angular_velocity: [f64; 3],
-    /// Coulomb's coefficient. A pair uses the geometric mean of its two values.
-    #[serde(default = "default_friction")]
-    friction: f64,
-    /// From 0 to 1. A pair uses the larger of its two values.
+    /// Gives links that have shapes but no inertial their mass, in kg/m³.
+    density: Option<f64>,
+    /// Coulomb's coefficient; by default each link's in its file, or else 0.8. A pair uses the geometric mean of its two values.
+    friction: Option<f64>,
+    /// From 0 to 1; by default the file's, or else 0. A pair uses the larger of its two values.
+    restitution: Option<f64>,
+    /// The largest torque against rolling, over the normal force, in metres; by default the file's, or else 0.
+    rolling_friction: Option<f64>,
+    /// The same against twisting about the normal.
+    torsional_friction: Option<f64>,
+    /// What single links have in place of those, by `LINK` or `LINK:SHAPE`. A `*` stands for any text, and the later wins.
     #[serde(default)]
-    restitution: f64,
+    materials: BTreeMap<String, MaterialTable>,
+    /// Leaves out each collision mesh whose file is not found, with a warning.
+    #[serde(default)]
+    skip_missing_meshes: bool,
     /// Links that share no joint collide.
     #[serde(default)]
     self_collision: bool,
@@ -136,11 +147,12 @@ fn arguments(robot: &Node) -> Result<Vec<(String, String)>, Problem> {
 }
 
 /// Reads the robot's file, unless that has been done with the same arguments.
-fn description(robot: &Node, file: &str, files: &mut Files<'_>) -> Result<Arc<Description>, Problem> {
+fn description(robot: &Node, table: &RobotTable, files: &mut Files<'_>) -> Result<Arc<Description>, Problem> {
     let source = robot.get("urdf");
     let mut reading = files.reading.clone();
     reading.arguments.extend(arguments(robot)?);
-    let key = (files.locate(file, source), reading.arguments.clone());
+    reading.skip_missing_meshes |= table.skip_missing_meshes;
+    let key = (files.locate(&table.urdf, source), reading.arguments.clone(), reading.skip_missing_meshes);
     if !files.robots.contains_key(&key) {
         let blame = |cause| Problem::new(cause).at(source.unwrap_or(robot)).under("urdf");
         let description = crate::load_robot(&key.0, &reading).map_err(blame)?;
@@ -154,7 +166,7 @@ fn description(robot: &Node, file: &str, files: &mut Files<'_>) -> Result<Arc<De
 
 pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Robot, Problem> {
     let table: RobotTable = instance.scope.read(instance.node)?;
-    let mut robot = Robot::new(instance.name(&table.name), description(instance.node, &table.urdf, files)?);
+    let mut robot = Robot::new(instance.name(&table.name), description(instance.node, &table, files)?);
     if instance.index == 0 {
         files.totals.add_bodies(instance.count.unwrap_or(1), robot.description.links.len() - 1)?;
     }
@@ -164,9 +176,13 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
         robot.pose.translation.vector += array.offset(instance)?;
     }
     robot.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());
-    robot.friction = table.friction;
-    (robot.restitution, robot.self_collision, robot.clearance) =
-        (table.restitution, table.self_collision, table.clearance);
+    (robot.density, robot.self_collision, robot.clearance) = (table.density, table.self_collision, table.clearance);
+    let RobotTable { friction, restitution, rolling_friction, torsional_friction, .. } = table;
+    let all = MaterialTable { friction, restitution, rolling_friction, torsional_friction, ..MaterialTable::default() };
+    robot.materials.push(("*".into(), all.into()));
+    if let Some(Node { value: Value::Table(entries), .. }) = instance.node.get("materials") {
+        robot.materials.extend(entries.iter().map(|(name, _)| (name.clone(), table.materials[name].into())));
+    }
     if let Some(Node { value: Value::Table(_), .. }) = instance.node.get("convex") {
         robot
             .convex_links

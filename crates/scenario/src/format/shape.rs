@@ -1,15 +1,17 @@
 //! Shape tables.
 
+use super::material::MaterialTable;
 use super::{Files, heights};
 use crate::document::{Node, Problem};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use std::path::PathBuf;
 use std::sync::Arc;
 use stiction::nalgebra::Vector3;
 use stiction::urdf::Mesh;
-use stiction::{Dish, Hull, Pose, Shape, Thread, TriangleMesh};
+use stiction::{Dish, Hull, Part, Shape, Thread, TriangleMesh};
 
-/// Declares the variants, and gives each a `position` and an `rpy` in its body.
+/// Declares the variants, and gives each a pose in its body, a name and a material.
 macro_rules! shape_tables {
     ($(#[$about:meta] $variant:ident { $(#[$meaning:meta] $key:ident: $kind:ty,)* })*) => {
         // The reader takes an enum's variant from `type`.
@@ -25,17 +27,36 @@ macro_rules! shape_tables {
                 /// Roll, pitch and yaw about fixed axes, in radians.
                 #[serde(default)]
                 rpy: [f64; 3],
+                /// Pairs and groups call it `BODY:NAME`.
+                name: Option<String>,
+                /// In place of its body's.
+                friction: Option<f64>,
+                /// In place of its body's.
+                restitution: Option<f64>,
+                /// In metres, in place of its body's.
+                rolling_friction: Option<f64>,
+                /// In metres, in place of its body's.
+                torsional_friction: Option<f64>,
+                /// Makes the shape compliant, in N/m.
+                stiffness: Option<f64>,
+                /// In N·s/m, beside a `stiffness`.
+                damping: Option<f64>,
             }),*
         }
 
         impl ShapeTable {
-            fn pose(&self) -> Pose {
-                match *self {
-                    $(Self::$variant { position, rpy, .. })|* => stiction::pose(position, rpy),
-                }
+            fn part(&self, shape: Shape) -> Part {
+                let ($(Self::$variant {
+                    position, rpy, ref name, friction, restitution, rolling_friction, torsional_friction, stiffness, damping, ..
+                })|*) = *self;
+                let mut part = Part::new(shape, stiction::pose(position, rpy));
+                part.name.clone_from(name);
+                part.material =
+                    MaterialTable { friction, restitution, rolling_friction, torsional_friction, stiffness, damping }.into();
+                part
             }
 
-            /// All but its pose, as text.
+            /// Its form, as text.
             fn dimensions(&self) -> String {
                 match self {
                     $(Self::$variant { $($key,)* .. } => format!("{:?}", (stringify!($variant), $($key),*))),*
@@ -138,13 +159,13 @@ fn hull(points: &[Vector3<f64>]) -> Result<Shape, Problem> {
     Hull::new(points).map(|hull| Shape::Hull(Arc::new(hull))).map_err(Problem::new)
 }
 
-fn mesh(
+/// A mesh file's triangles, and its path. `node` is the table that names it.
+pub(super) fn read_mesh(
     file: &str,
     scale: Option<Scale>,
-    convex: Option<bool>,
     node: &Node,
     files: &mut Files<'_>,
-) -> Result<Shape, Problem> {
+) -> Result<(Mesh, PathBuf), Problem> {
     let (path, disk) = (files.locate(file, node.get("file")), &files.reading.disk);
     let scale = match scale.unwrap_or(Scale::Uniform(1.0)) {
         Scale::Uniform(factor) => Vector3::repeat(factor),
@@ -155,7 +176,17 @@ fn mesh(
         |bytes| Mesh::from_bytes(disk.built_in(file, bytes), &path, &scale),
     );
     let mesh = mesh.map_err(Problem::new)?;
-    files.totals.add_triangles(mesh.triangles.len())?;
+    files.totals.add_triangles(mesh.triangles.len()).map(|()| (mesh, path))
+}
+
+fn mesh(
+    file: &str,
+    scale: Option<Scale>,
+    convex: Option<bool>,
+    node: &Node,
+    files: &mut Files<'_>,
+) -> Result<Shape, Problem> {
+    let (mesh, path) = read_mesh(file, scale, node, files)?;
     let in_file = |cause: String| format!("{}: {cause}", path.display());
     let shape = match convex {
         Some(true) => hull(&mesh.vertices),
@@ -194,7 +225,7 @@ impl ShapeTable {
     }
 
     /// `node` is the table that it was read from. Equal shapes that take any work are made once.
-    pub fn load(&self, node: &Node, files: &mut Files<'_>) -> Result<(Shape, Pose), Problem> {
+    pub fn load(&self, node: &Node, files: &mut Files<'_>) -> Result<Part, Problem> {
         let is_costly = matches!(
             self,
             Self::Hull { .. }
@@ -208,6 +239,6 @@ impl ShapeTable {
         let shape = known.map_or_else(|| self.shape(node, files), Ok)?;
         shape.validate().map_err(Problem::new)?;
         files.shapes.extend(key.map(|key| (key, shape.clone())));
-        Ok((shape, self.pose()))
+        Ok(self.part(shape))
     }
 }

@@ -76,7 +76,7 @@ pub(super) struct World {
     /// Sensors.
     #[serde(default, rename = "sensor")]
     _sensor: Vec<Later<SensorTable>>,
-    /// Named sets for pairs. A member is a body, a link, a robot or an earlier group, and `*` stands for any text.
+    /// Named sets for pairs. A member is a body, a link, a robot, an earlier group, or shapes of those as `NAME:SHAPE`, and `*` stands for any text.
     #[serde(default, rename = "groups")]
     _groups: Later<BTreeMap<String, Vec<String>>>,
     /// What a good run looks like.
@@ -93,6 +93,12 @@ struct GroundTable {
     /// From 0 to 1. A pair uses the larger of its two values.
     #[serde(default)]
     restitution: f64,
+    /// The largest torque against rolling, over the normal force, in metres. A pair uses the larger of its two values.
+    #[serde(default)]
+    rolling_friction: f64,
+    /// The same against twisting about the normal.
+    #[serde(default)]
+    torsional_friction: f64,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -140,6 +146,7 @@ impl World {
         builder.ground = self.ground.as_ref().map(|table| {
             let mut ground = Ground::new(table.friction);
             ground.restitution = table.restitution;
+            (ground.rolling_friction, ground.torsional_friction) = (table.rolling_friction, table.torsional_friction);
             ground
         });
         builder

@@ -7,6 +7,7 @@
 //! iteration is polished by semismooth Newton steps.
 
 mod anderson;
+mod couples;
 mod newton;
 mod polish;
 mod repair;
@@ -15,7 +16,7 @@ pub(crate) use newton::Newton;
 pub(crate) use polish::{MAX_HALVINGS, overshoots, regularization};
 pub(crate) use repair::Repair;
 
-use crate::maps::{make_admissible, tangential};
+use crate::maps::{bound_couples, make_admissible, tangential};
 use crate::progress::Progress;
 use crate::residual::{Evaluation, residual};
 use crate::{Problem, Solution, assign, larger};
@@ -98,6 +99,7 @@ impl Canal {
             }
         }
         self.iterate(problem, progress, evaluation, solution);
+        bound_couples(problem, &mut solution.impulses);
         let residual = evaluation.of(problem, &solution.impulses);
         solution.velocities.copy_from_slice(&evaluation.velocities);
         residual

@@ -1,7 +1,9 @@
 //! CANAL's inner problem: Newton's method with an exact line search on the convex function
 //! ½ vᵀAv − bᵀv + Σ ψ(yᵢ(v)), where yᵢ = σᵢλᵢ − Jᵢv − eᵢ − pᵢ and ψ has the gradient P.
+//!
+//! A couple's bounds are frozen at the multipliers' load, which keeps that function convex.
 
-use crate::hessian::{Block, Hessian};
+use crate::hessian::{Block, CoupleWeight, Hessian};
 use crate::maps::ConvexMap;
 use crate::operators::PortBuffers;
 use crate::progress::Progress;
@@ -23,6 +25,9 @@ pub(crate) struct Newton {
     cones: Vec<ConvexMap>,
     /// 1/S for each row.
     row_inverses: Vec<f64>,
+    /// 1/σ and the frozen N for each couple.
+    couple_inverses: Vec<f64>,
+    couple_loads: Vec<f64>,
     pub velocities: Vec<f64>,
     /// J v.
     pub rates: Vec<f64>,
@@ -91,6 +96,11 @@ impl Newton {
             *softness = total - row.compliance;
             1.0 / total
         }));
+        self.couple_inverses.clear();
+        for (couple, softness) in problem.couples.iter().zip(problem.split_couples(&mut self.softness).1) {
+            *softness = [total(couple.mobility(), 0.0, false); 3];
+            self.couple_inverses.push(1.0 / softness[0]);
+        }
     }
 
     /// Minimises for the multipliers λ and the slip terms p. Returns the number of steps taken, or
@@ -129,6 +139,11 @@ impl Newton {
             *y = (Vector3::from(*y) - contact.bias - Vector3::new(*slip, 0.0, 0.0)).into();
         }
         row_y.iter_mut().zip(&problem.rows).for_each(|(y, row)| *y -= row.bias);
+        self.couple_loads.clear();
+        for (couple, y) in problem.couples.iter().zip(problem.split_couples(&mut self.y).1) {
+            *y = (Vector3::from(*y) - couple.bias).into();
+            self.couple_loads.push(couple.load(problem.split(multipliers).0));
+        }
     }
 
     /// One step, which `is_first` after [`aim`](Self::aim). Returns ‖J A⁻¹ g‖∞, or `None` if the Hessian could not be factorised.
@@ -168,6 +183,14 @@ impl Newton {
             let slope = if row.lower < *impulse && *impulse < row.upper { inverse } else { 0.0 };
             unchanged = unchanged && slope == *weight;
             *weight = slope;
+        }
+        for (index, couple) in problem.couples.iter().enumerate() {
+            let (inverse, load) = (self.couple_inverses[index], self.couple_loads[index]);
+            let x = Vector3::from(problem.of_couples(&self.y)[index]) * inverse;
+            problem.split_couples(&mut self.impulses).1[index] = couple.clip(&x, load).into();
+            let weight = CoupleWeight { own: couple.slope(&x, load) * inverse, lean: Vector3::zeros() };
+            unchanged = unchanged && weight == weights.couples[index];
+            weights.couples[index] = weight;
         }
         self.factor_is_current = unchanged;
     }
@@ -256,6 +279,15 @@ impl Newton {
                 stiffness += inverse * q * q;
             }
             *impulse = value;
+        }
+        for (index, couple) in problem.couples.iter().enumerate() {
+            let (inverse, load) = (self.couple_inverses[index], self.couple_loads[index]);
+            let q = Vector3::from(problem.of_couples(&self.direction_rates)[index]);
+            let x = (Vector3::from(problem.of_couples(&self.y)[index]) - q * length) * inverse;
+            let (value, impulse) = (couple.clip(&x, load), &mut problem.split_couples(&mut self.impulses).1[index]);
+            work += q.dot(&(value - Vector3::from(*impulse)));
+            stiffness += q.dot(&(couple.slope(&x, load) * q)) * inverse;
+            *impulse = value.into();
         }
         (work, stiffness)
     }

@@ -3,6 +3,7 @@
 //! They converge quadratically once every contact's mode is known, where CANAL's iteration on the
 //! slip terms is only linear; but they are only ever cut short, never searched along, so their result is a mere candidate.
 
+use super::couples::{self, CouplePolish};
 use super::newton::Newton;
 use crate::hessian::{Block, Weights};
 use crate::maps::{slip_slope, strict};
@@ -55,6 +56,7 @@ pub(super) struct Polish {
     /// Of each contact, at the last factorisation.
     modes: Vec<Mode>,
     slip_inverses: Vec<Matrix3<f64>>,
+    couples: CouplePolish,
     /// They may lie outside their cones and intervals.
     pub impulses: Vec<f64>,
     changes: Vec<f64>,
@@ -64,7 +66,7 @@ pub(super) struct Polish {
 
 /// Which branch of its law a constraint is on. A row inside its bounds sticks, and one at a bound is open.
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+pub(super) enum Mode {
     Open,
     Stick,
     Slip,
@@ -72,7 +74,7 @@ enum Mode {
 
 /// A contact's w, the argument x = λ − D⁻¹w of its map, and its mode there.
 #[inline(always)]
-fn probe(
+pub(super) fn probe(
     contact: &Contact,
     mobility: f64,
     impulse: &Vector3<f64>,
@@ -152,7 +154,7 @@ impl Polish {
             }
             row_changes[index] = if weight > 0.0 { -weight * gap } else { row.clamp(x) - impulse };
         }
-        true
+        self.couples.aim_again(problem, [&self.impulses, &self.rates], &mut self.changes, weights)
     }
 
     /// Sets both c and G. Returns whether every G is symmetric, or `None` if one is singular.
@@ -196,7 +198,9 @@ impl Polish {
                 if inside { 1.0 / row.compliance.max(regularization(share, mobility, impulse)) } else { 0.0 };
             row_changes[index] = if inside { -weights.rows[index] * gap } else { row.clamp(x) - impulse };
         }
-        Some(!self.modes.contains(&Mode::Slip))
+        let are_level =
+            self.couples.linearize(problem, [&self.impulses, &self.rates], share, &mut self.changes, weights);
+        Some(are_level && !self.modes.contains(&Mode::Slip))
     }
 
     /// One step, which borrows Newton's Hessian. `best` is the lowest residual so far. Returns that of
@@ -240,6 +244,7 @@ impl Polish {
         for ((change, weight), q) in row_changes.iter_mut().zip(&hessian.weights.rows).zip(row_q) {
             *change -= weight * q;
         }
+        couples::respond(problem, &hessian.weights, &self.direction_rates, &mut self.changes);
         // The first step restores the balance, and is whole: there is no residual before it.
         let mut latest = self.advance(problem, 1.0);
         for halving in 1..=MAX_HALVINGS {

@@ -72,6 +72,11 @@ impl Delassus {
                 });
             }
         }
+        for (couple, first) in problem.couples.iter().zip((problem.first_couple()..).step_by(3)) {
+            problem.for_each_couple_column(couple, |dof, column| {
+                jacobian[dof][first..first + 3].iter_mut().zip(&column).for_each(|(entry, part)| *entry += part);
+            });
+        }
     }
 
     /// Turns Jᵀ into Y. A free body's L is the identity.

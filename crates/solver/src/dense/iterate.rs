@@ -19,7 +19,7 @@ pub(super) struct Iterate<S, const N: usize> {
     simd: S,
     pub impulses: [f64; N],
     /// J v.
-    rates: [f64; N],
+    pub rates: [f64; N],
 }
 
 impl<S: Simd, const N: usize> Iterate<S, N> {
@@ -43,7 +43,7 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
     }
 
     #[inline(always)]
-    fn set(&mut self, delassus: &[[f64; N]], index: usize, impulse: f64) {
+    pub fn set(&mut self, delassus: &[[f64; N]], index: usize, impulse: f64) {
         add_row(self.simd, &mut self.rates, impulse - self.impulses[index], &delassus[index]);
         self.impulses[index] = impulse;
     }
@@ -74,6 +74,9 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
             let impulse = strict(&Vector3::new(normal, trial(self, 1), trial(self, 2)), contact.friction);
             self.set(delassus, first + 1, impulse.y);
             self.set(delassus, first + 2, impulse.z);
+        }
+        if !problem.couples.is_empty() {
+            self.sweep_couples(problem, delassus);
         }
     }
 
@@ -119,6 +122,10 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
                 self.set(delassus, index, row.clamp(x));
             }
         }
+        let rows_end = count;
+        for index in problem.first_couple()..problem.components() {
+            (unknowns[count], count) = (index, count + 1);
+        }
 
         let (unknowns, corner) = (&unknowns[..count], MAX_COMPONENTS - count);
         let equations = &mut system.equations[..];
@@ -162,14 +169,15 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
                 along[WIDTH - 1] = (contact.friction * impulse.x - x * impulse.y - y * impulse.z) * scale;
             }
         }
-        for (place, &index) in unknowns.iter().enumerate().skip(3 * contacts) {
+        for (place, &index) in unknowns[..rows_end].iter().enumerate().skip(3 * contacts) {
             let (row, equation) = (&problem.rows[index - first_row], &mut equations[corner + place]);
             // A limit may be redundant with the contacts, and then be the one to open.
             let share = if row.lower == 0.0 && contacts > 0 { share } else { LEAST_REGULARIZATION };
             equation[corner + place] += row.compliance + share * delassus[index][index];
             equation[WIDTH - 1] = -(self.rates[index] + row.bias + row.compliance * self.impulses[index]);
         }
-        let changes = system.solve(corner, acting[..contacts].iter().all(|own| own.1.is_none()))?;
+        let are_level = rows_end == count || self.linearize_couples(&start, problem, share, unknowns, equations);
+        let changes = system.solve(corner, are_level && acting[..contacts].iter().all(|own| own.1.is_none()))?;
         let mut rates = self.rates;
         for (&index, &change) in unknowns.iter().zip(changes) {
             add_row(self.simd, &mut rates, change, &delassus[index]);

@@ -3,6 +3,7 @@
 //! A few Gauss-Seidel sweeps on W = J A⁻¹ Jᵀ find most constraints' modes, and semismooth Newton steps on those that act
 //! end at the answer.
 
+mod couples;
 mod delassus;
 mod iterate;
 mod rows;

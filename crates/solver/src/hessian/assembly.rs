@@ -40,7 +40,8 @@ pub(super) struct Assembly {
     positions: Vec<u32>,
 }
 
-fn same_group(first: &Contact, other: &Contact) -> bool {
+/// Whether two contacts see one relative twist.
+pub(crate) fn same_group(first: &Contact, other: &Contact) -> bool {
     let offset = (other.arms[0] - first.arms[0]) - (other.arms[1] - first.arms[1]);
     first.ports == other.ports && (first.ports.contains(&Port::GROUND) || offset.amax() <= SAME_OFFSET)
 }
@@ -54,6 +55,48 @@ fn single_joint(row: &Row) -> Option<(usize, f64)> {
 fn note(nodes: &mut Vec<u32>, start: usize, node: u32) {
     if !nodes[start..].iter().rev().any(|&known| known == node) {
         nodes.push(node);
+    }
+}
+
+/// Appends the nodes that move a contact.
+#[inline(always)]
+pub(super) fn note_nodes(problem: &Problem, contact: &Contact, places: &[u32], nodes: &mut Vec<u32>) {
+    let start = nodes.len();
+    for port in contact.ports {
+        let mut latest = u32::MAX;
+        problem.for_each_axis(port, |dof, _| {
+            if std::mem::replace(&mut latest, places[dof] / 4) != latest {
+                note(nodes, start, latest);
+            }
+        });
+    }
+}
+
+/// Sorts a group's ranks, and notes each one's position among them.
+#[inline(always)]
+pub(super) fn rank_nodes(ranks: &mut [u32], positions: &mut [u32]) {
+    ranks.sort_unstable();
+    ranks.iter().enumerate().for_each(|(position, &rank)| positions[rank as usize] = position as u32);
+}
+
+/// Adds to `twist` the linear and angular strips of the relative twist about a contact's points.
+#[inline(always)]
+pub(super) fn relative_twist(
+    problem: &Problem,
+    contact: &Contact,
+    places: &[u32],
+    positions: &[u32],
+    twist: &mut [[Block; 2]],
+) {
+    for (side, sign) in [(0, 1.0), (1, -1.0)] {
+        problem.for_each_axis(contact.ports[side], |dof, axis| {
+            let (lane, linear) = (places[dof] as usize % 4, axis.at(&contact.arms[side]));
+            let [linear_strip, angular_strip] = &mut twist[positions[places[dof] as usize / 4] as usize];
+            for component in 0..3 {
+                linear_strip.0[component][lane] += sign * linear[component];
+                angular_strip.0[component][lane] += sign * axis.angular[component];
+            }
+        });
     }
 }
 
@@ -72,14 +115,7 @@ impl Assembly {
         while let Some(contact) = problem.contacts.get(first) {
             let count = problem.contacts[first..].iter().take_while(|other| same_group(contact, other)).count().max(1);
             let start = self.nodes.len();
-            for port in contact.ports {
-                let mut latest = u32::MAX;
-                problem.for_each_axis(port, |dof, _| {
-                    if std::mem::replace(&mut latest, places[dof] / 4) != latest {
-                        note(&mut self.nodes, start, latest);
-                    }
-                });
-            }
+            note_nodes(problem, contact, places, &mut self.nodes);
             close(first..first + count, start..self.nodes.len());
             first += count;
         }
@@ -115,8 +151,7 @@ impl Assembly {
         for group in groups {
             let ranks = &mut nodes[group.nodes.clone()];
             ranks.iter_mut().for_each(|node| *node = pattern.ranks[*node as usize]);
-            ranks.sort_unstable();
-            ranks.iter().enumerate().for_each(|(position, &rank)| positions[rank as usize] = position as u32);
+            rank_nodes(ranks, positions);
             let locate = |dof: usize| (positions[places[dof] as usize / 4] as usize, places[dof] as usize % 4);
             let first_slot = slots.len();
             pattern.push_slots(ranks, slots);
@@ -132,19 +167,9 @@ impl Assembly {
                 }
                 continue;
             };
-            // The relative twist, about the first contact's points.
             let first = &contacts[0];
             crate::refill(twist, ranks.len(), [Block::ZERO; 2]);
-            for (side, sign) in [(0, 1.0), (1, -1.0)] {
-                problem.for_each_axis(first.ports[side], |dof, axis| {
-                    let ((position, lane), linear) = (locate(dof), axis.at(&first.arms[side]));
-                    let [linear_strip, angular_strip] = &mut twist[position];
-                    for component in 0..3 {
-                        linear_strip.0[component][lane % 4] += sign * linear[component];
-                        angular_strip.0[component][lane % 4] += sign * axis.angular[component];
-                    }
-                });
-            }
+            relative_twist(problem, first, places, positions, twist);
             if group.summed {
                 strips.extend_from_slice(twist.as_flattened());
             }
@@ -262,8 +287,22 @@ fn add_summed<S: Simd, const TRANSPOSED: bool>(
             }
         }
     }
+    if closed {
+        add_twist_matrix(simd, &sum, twist, slots, blocks);
+    }
+}
+
+/// Maps a 6×6 matrix through the strips of a relative twist.
+#[inline(always)]
+pub(super) fn add_twist_matrix<S: Simd>(
+    simd: S,
+    sum: &[[Block; 2]; 2],
+    twist: &[[Block; 2]],
+    slots: &[u32],
+    blocks: &mut [Block],
+) {
     let mut slots = slots.iter();
-    for (index, [linear, angular]) in twist.iter().enumerate().take_while(|_| closed) {
+    for (index, [linear, angular]) in twist.iter().enumerate() {
         let (linear, angular) = (linear.load(simd), angular.load(simd));
         let first = Block::of(sum[1][0].transpose_times(&angular, sum[0][0].transpose_times(&linear, zero(simd))));
         let second = Block::of(sum[1][1].transpose_times(&angular, sum[0][1].transpose_times(&linear, zero(simd))));

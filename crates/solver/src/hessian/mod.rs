@@ -3,17 +3,21 @@
 mod assembly;
 mod block;
 mod block_factor;
+mod couples;
 mod nodal;
 mod pattern;
 mod sparse_factor;
 
+pub(crate) use assembly::same_group;
 pub(crate) use block::Block;
+pub(crate) use couples::CoupleWeight;
 pub use nodal::{NodalFactor, NodalMatrix, NodalPattern};
 
 use crate::problem::Kind;
 use crate::{Problem, assign, refill};
 use assembly::Assembly;
 use block_factor::Pivot;
+use couples::CoupleAssembly;
 use fearless_simd::{Level, Simd, dispatch};
 use pattern::{DENSE_NODES, Pattern};
 use sparse_factor::SparseFactor;
@@ -26,6 +30,7 @@ const KEPT_NODES: usize = 200;
 pub(crate) struct Weights {
     pub contacts: Vec<Block>,
     pub rows: Vec<f64>,
+    pub couples: Vec<CoupleWeight>,
 }
 
 #[derive(Default)]
@@ -38,6 +43,7 @@ pub(crate) struct Hessian {
     /// Other islands' analyses, by their number of nodes, since islands take turns.
     earlier_patterns: Vec<Pattern>,
     assembly: Assembly,
+    couples: CoupleAssembly,
     /// A alone.
     mass: Vec<Block>,
     upper: Vec<Block>,
@@ -53,6 +59,7 @@ impl Hessian {
     pub fn prepare(&mut self, problem: &Problem) {
         self.weights.contacts.resize(problem.contacts.len(), Block::ZERO);
         self.weights.rows.resize(problem.rows.len(), 0.0);
+        self.weights.couples.resize(problem.couples.len(), CoupleWeight::default());
         self.places.clear();
         let mut nodes = 0;
         for dofs in problem.subsystems.iter().map(|subsystem| subsystem.dofs.len() as u32) {
@@ -72,6 +79,7 @@ impl Hessian {
         }
         self.copy_mass(problem);
         dispatch!(Level::new(), simd => self.assembly.lay_out(simd, problem, &self.pattern, &self.places));
+        self.couples.lay_out(problem, &self.pattern, &self.places);
     }
 
     /// A sparse subsystem's many narrow rows suit the block factor at any size.
@@ -201,7 +209,7 @@ impl Hessian {
 
     #[inline(always)]
     fn factorize_with<S: Simd, const SYMMETRIC: bool>(&mut self, simd: S) -> bool {
-        let Self { weights, pattern, assembly, upper, lower, pivots, .. } = self;
+        let Self { weights, pattern, assembly, couples, upper, lower, pivots, .. } = self;
         // What is symmetric is summed once, for both triangles.
         let is_symmetric = |weights: &[Block]| SYMMETRIC || weights.iter().all(Block::is_diagonal);
         assembly.add_joint_rows(weights, upper);
@@ -210,7 +218,9 @@ impl Hessian {
             assign(lower, upper);
             assembly.add::<S, false>(simd, weights, upper, |weights| !is_symmetric(weights));
             assembly.add::<S, true>(simd, weights, lower, |weights| !is_symmetric(weights));
+            couples.add::<S, true>(simd, weights, lower);
         }
+        couples.add::<S, false>(simd, weights, upper);
         if pattern.filled {
             return block_factor::factorize::<S, SYMMETRIC>(simd, pattern, upper, lower, pivots);
         }

@@ -69,15 +69,22 @@ impl Scale {
 }
 
 /// Measures any number of impulses on one problem.
-pub struct Gauge<'a> {
-    dual: Dual<'a>,
-    scale: Scale,
+pub struct Gauge<'a>(Yardstick<'a>);
+
+enum Yardstick<'a> {
+    Published(Box<(Dual<'a>, Scale)>),
+    /// The papers' measures know no couples, so a problem that has some is judged by its own residual.
+    Own(&'a Problem),
 }
 
 impl<'a> Gauge<'a> {
     /// For a step's problem.
     pub fn new(problem: &'a Problem, measure: Measure, law: Law) -> Self {
-        Self::of_dual(Dual::of_problem(problem), measure, law)
+        if problem.couples.is_empty() {
+            Self::of_dual(Dual::of_problem(problem), measure, law)
+        } else {
+            Self(Yardstick::Own(problem))
+        }
     }
 
     pub(crate) fn of_local(delassus: &'a Sparse, free: &[f64], frictions: &[f64], measure: Measure, law: Law) -> Self {
@@ -85,15 +92,27 @@ impl<'a> Gauge<'a> {
     }
 
     fn of_dual(dual: Dual<'a>, measure: Measure, law: Law) -> Self {
-        Self { scale: Scale::new(&dual, measure, law), dual }
+        let scale = Scale::new(&dual, measure, law);
+        Self(Yardstick::Published(Box::new((dual, scale))))
     }
 
-    /// The error of `impulses`; infinite if any is not finite.
+    /// The error of `impulses`; infinite if any is not finite. Those of the couples may be left out.
     ///
     /// # Panics
     /// If they are not as many as the problem's.
     pub fn of(&mut self, impulses: &[f64]) -> f64 {
-        assert_eq!(impulses.len(), self.dual.len(), "wrong number of impulses");
-        self.scale.of(&self.dual, impulses)
+        match &mut self.0 {
+            Yardstick::Published(published) => {
+                let (dual, scale) = &mut **published;
+                assert_eq!(impulses.len(), dual.len(), "wrong number of impulses");
+                scale.of(dual, impulses)
+            }
+            Yardstick::Own(problem) => {
+                assert!(impulses.len() >= problem.first_couple(), "wrong number of impulses");
+                let mut whole = impulses.to_vec();
+                whole.resize(problem.components(), 0.0);
+                problem.residual(&whole)
+            }
+        }
     }
 }

@@ -33,6 +33,16 @@ pub(crate) fn solve(
     evaluation: &mut Evaluation,
     solution: &mut Solution,
 ) -> f64 {
+    if !problem.couples.is_empty() {
+        // None of them knows a couple, so the residual of the whole law shows what they leave out.
+        let (mut plain, whole) = (problem.clone(), problem.components());
+        plain.couples.clear();
+        solution.impulses.truncate(plain.components());
+        evaluation.of(&plain, &solution.impulses);
+        progress.solved_relaxation |= solve(&plain, settings, progress, evaluation, solution) <= progress.tolerance;
+        solution.impulses.resize(whole, 0.0);
+        return evaluation.of(problem, &solution.impulses);
+    }
     if settings.method.needs_velocities() {
         return lee::solve(problem, settings.method, progress, evaluation, solution);
     }

@@ -44,6 +44,8 @@ pub struct RowSummary {
     pub frozen_at_bound: usize,
     /// Rows with two bounds that were between them. They also count as `folded` or `bilateral`.
     pub frozen_inside: usize,
+    /// Couples of rolling and torsional friction, each a constant impulse in f.
+    pub frozen_couples: usize,
 }
 
 impl fmt::Display for RowSummary {
@@ -51,6 +53,7 @@ impl fmt::Display for RowSummary {
         let fates = [
             (self.frozen_at_bound, "row", "with two bounds stayed at one, as a constant in f"),
             (self.frozen_inside, "row", "with two bounds lost both, being between them"),
+            (self.frozen_couples, "couple", "of rolling and torsional friction went into f as solved"),
             (self.folded, "compliant row", "went into M and f"),
             (self.bilateral, "rigid bilateral row", "became two opposed frictionless contacts apiece"),
             (self.one_sided, "one-sided row", "became a frictionless contact apiece"),
@@ -149,7 +152,7 @@ impl Parts {
 
 impl GlobalProblem {
     /// Rewrites a step's `problem` so that the velocities of its `solution` solve it. `dof_order[i]` is the place that
-    /// the problem's velocity i takes. Only a row with two finite bounds is changed: it keeps the mode that it had.
+    /// the problem's velocity i takes. A row with two finite bounds keeps the mode that it had, and a couple its impulse.
     ///
     /// It fails if the step holds numbers that are not finite, as a diverged one may.
     ///
@@ -186,6 +189,10 @@ impl GlobalProblem {
         for (component, (row, [first, second])) in (3 * problem.contacts.len()..).zip(rows) {
             parts.add_row(&terms(component), row, first + second, solution.impulses[component]);
         }
+        for component in problem.first_couple()..problem.components() {
+            parts.add_constant(&terms(component), solution.impulses[component]);
+        }
+        parts.summary.frozen_couples = problem.couples.len();
 
         let Parts { mass, directions, momentum, biases, frictions, mut solution, summary } = parts;
         let (dofs, components) = (momentum.len(), biases.len());

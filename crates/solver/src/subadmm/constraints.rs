@@ -1,10 +1,11 @@
 //! SubADMM's state for all constraints, and the lists through which subsystems gather from it.
 
 use super::Loading;
+use super::couples::CoupleState;
 use super::lanes::{self, ContactLanes, WIDTH};
 use crate::problem::Kind;
 use crate::{Port, Problem, Side, refill};
-use nalgebra::Matrix3;
+use nalgebra::{Matrix3, Vector3};
 use rayon::prelude::*;
 use stiction_dynamics::{Force, GeneralInertia, Inertia, Motion, SpatialInertia};
 
@@ -60,9 +61,11 @@ struct RowState {
 pub(crate) struct Constraints {
     contacts: Vec<ContactLanes>,
     rows: Vec<RowState>,
+    couples: Vec<CoupleState>,
     /// By port.
     contact_sides: SideLists,
     wrench_sides: SideLists,
+    couple_sides: SideLists,
     /// By subsystem.
     joint_sides: SideLists,
     /// The number of sides on each degree of freedom.
@@ -87,6 +90,13 @@ impl Constraints {
         let ports = problem.contacts.iter().flat_map(|contact| contact.ports).enumerate();
         self.contact_sides
             .fill(twists.len(), ports.filter(|&(_, port)| port != Port::GROUND).map(|(side, port)| (port.0, side)));
+        self.couples.clear();
+        if !problem.couples.is_empty() {
+            let couples = problem.couples.iter().zip(problem.of_couples(impulses));
+            self.couples.extend(couples.map(|(couple, &impulse)| CoupleState::new(couple, impulse, twists)));
+            let ports = problem.couples.iter().flat_map(|couple| couple.ports).enumerate();
+            self.couple_sides.fill(twists.len(), ports.map(|(side, port)| (port.0, side)));
+        }
         let sides = problem.rows.iter().flat_map(|row| &row.sides).enumerate();
         let wrenches = sides
             .clone()
@@ -119,6 +129,9 @@ impl Constraints {
             self.contacts.par_iter_mut().with_min_len(LANES_PER_TASK).enumerate().for_each(reweigh);
         } else {
             self.contacts.iter_mut().enumerate().for_each(reweigh);
+        }
+        for (state, couple) in self.couples.iter_mut().zip(&problem.couples) {
+            state.reweigh(couple, crowding, &rule);
         }
         for ((state, row), mobilities) in self.rows.iter_mut().zip(&problem.rows).zip(&problem.row_mobilities) {
             let gap = state.sides[0].slack + state.sides[1].slack + row.bias + row.compliance * state.impulse;
@@ -156,6 +169,10 @@ impl Constraints {
         } else {
             lanes::project(&mut self.contacts, twists, relaxation);
         }
+        for (state, couple) in self.couples.iter_mut().zip(&problem.couples) {
+            let load = couple.contacts.clone().map(|index| self.contacts[index / WIDTH].pressure(index % WIDTH)).sum();
+            state.project(couple, load, twists, relaxation);
+        }
         for (state, row) in self.rows.iter_mut().zip(&problem.rows) {
             let mut y = -row.bias;
             for (side, place) in state.sides.iter_mut().zip(&row.sides) {
@@ -177,6 +194,15 @@ impl Constraints {
             *impulse = contact.frame.tr_mul(&self.contacts[index / WIDTH].impulse(index % WIDTH)).into();
         }
         row_impulses.iter_mut().zip(&self.rows).for_each(|(impulse, state)| *impulse = state.impulse);
+        let couple_impulses = problem.split_couples(impulses).1;
+        couple_impulses.iter_mut().zip(&self.couples).for_each(|(impulse, state)| *impulse = state.impulse.into());
+    }
+
+    /// Each couple on a port, and its side there.
+    #[inline(always)]
+    fn couple_sides(&self, port: usize) -> impl Iterator<Item = (usize, usize)> {
+        let sides = if self.couples.is_empty() { &[] } else { self.couple_sides.of(port) };
+        sides.iter().map(|side| (side / 2, side % 2))
     }
 
     /// Each contact side on a port, as its lanes and its place in them.
@@ -219,6 +245,10 @@ impl Constraints {
         for (weight, arm) in self.contact_sides(port).map(|(side, lane)| side.point_mass(lane)) {
             rigid += Inertia::new(weight, arm, Matrix3::zeros());
         }
+        for (index, side) in self.couple_sides(port) {
+            let moment = self.couples[index].inertia(&problem.couples[index], side);
+            rigid += Inertia::new(0.0, Vector3::zeros(), Matrix3::from_diagonal_element(moment));
+        }
         let mut inertia = rigid.general();
         self.for_each_wrench_side(problem, port, |wrench, side| inertia.add_outer(side.weight, wrench));
         inertia
@@ -229,6 +259,9 @@ impl Constraints {
     pub fn wrench(&self, problem: &Problem, port: usize) -> Force {
         let mut sum = self.contact_sides(port).fold(Force::ZERO, |sum, (side, lane)| sum + side.wrench(lane));
         self.for_each_wrench_side(problem, port, |wrench, side| sum += *wrench * side.push);
+        for (index, side) in self.couple_sides(port) {
+            sum.angular += self.couples[index].torque(&problem.couples[index], side);
+        }
         sum
     }
 }

@@ -83,6 +83,12 @@ impl ContactLanes {
         get(&self.impulse, lane)
     }
 
+    /// λ_n.
+    #[inline]
+    pub fn pressure(&self, lane: usize) -> f64 {
+        larger(0.0, self.impulse(lane).dot(&get(&self.normal, lane)))
+    }
+
     /// Gives the contacts from `first` on the weights that `rule` asks for. `crowding` is the
     /// number of sides on each port.
     pub fn reweigh(

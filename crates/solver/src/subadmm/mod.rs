@@ -5,6 +5,7 @@
 //! which follows its load: that is what copes with mass ratios.
 
 mod constraints;
+mod couples;
 mod lanes;
 mod subsystems;
 

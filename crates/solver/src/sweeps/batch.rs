@@ -1,5 +1,6 @@
 //! Eight contacts that share no body, in world axes, and their update.
 
+use super::couples::CoupleBatch;
 use super::schedule::{Lanes, UNUSED};
 use crate::body::Body;
 use crate::maps::strict;
@@ -11,7 +12,7 @@ pub(super) const WIDTH: usize = 8;
 /// Over-relaxation.
 const RELAXATION: f32 = 1.2;
 
-type Lane = [f32; WIDTH];
+pub(super) type Lane = [f32; WIDTH];
 type Vector<S> = [f32x8<S>; 3];
 
 /// The change of a body's velocity and of its spin, then its inverse mass. The ground's is all zero.
@@ -27,7 +28,7 @@ impl BodyState {
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-struct Side {
+pub(super) struct Side {
     places: [u32; WIDTH],
     arm: [Lane; 3],
     /// I⁻¹: xx, yy, zz, xy, xz, yz.
@@ -37,8 +38,8 @@ struct Side {
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub(super) struct Batch {
-    sides: [Side; 2],
-    normal: [Lane; 3],
+    pub sides: [Side; 2],
+    pub normal: [Lane; 3],
     /// w at the warm start.
     gap: [Lane; 3],
     friction: Lane,
@@ -49,7 +50,7 @@ pub(super) struct Batch {
 }
 
 #[inline(always)]
-fn set(lanes: &mut [Lane; 3], lane: usize, value: &Vector3<f64>) {
+pub(super) fn set(lanes: &mut [Lane; 3], lane: usize, value: &Vector3<f64>) {
     (lanes[0][lane], lanes[1][lane], lanes[2][lane]) = (value.x as f32, value.y as f32, value.z as f32);
 }
 
@@ -94,23 +95,23 @@ impl Batch {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, [x, y, z]: &[Lane; 3]) -> Vector<S> {
+pub(super) fn load<S: Simd>(simd: S, [x, y, z]: &[Lane; 3]) -> Vector<S> {
     [f32x8::load_array_ref(simd, x), f32x8::load_array_ref(simd, y), f32x8::load_array_ref(simd, z)]
 }
 
 /// factor · a + b.
 #[inline(always)]
-fn scale_add<S: Simd>(factor: f32x8<S>, a: Vector<S>, b: Vector<S>) -> Vector<S> {
+pub(super) fn scale_add<S: Simd>(factor: f32x8<S>, a: Vector<S>, b: Vector<S>) -> Vector<S> {
     [a[0].mul_add(factor, b[0]), a[1].mul_add(factor, b[1]), a[2].mul_add(factor, b[2])]
 }
 
 #[inline(always)]
-fn subtract<S: Simd>(a: Vector<S>, b: Vector<S>) -> Vector<S> {
+pub(super) fn subtract<S: Simd>(a: Vector<S>, b: Vector<S>) -> Vector<S> {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
 #[inline(always)]
-fn dot<S: Simd>(a: Vector<S>, b: Vector<S>) -> f32x8<S> {
+pub(super) fn dot<S: Simd>(a: Vector<S>, b: Vector<S>) -> f32x8<S> {
     a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
 }
 
@@ -133,7 +134,7 @@ fn transpose<S: Simd>(mut rows: [f32x8<S>; WIDTH]) -> [f32x8<S>; WIDTH] {
 impl Side {
     /// Its bodies' states, one quantity to a vector.
     #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, bodies: &[BodyState]) -> [f32x8<S>; WIDTH] {
+    pub fn gather<S: Simd>(&self, simd: S, bodies: &[BodyState]) -> [f32x8<S>; WIDTH] {
         let mut rows = [f32x8::splat(simd, 0.0); WIDTH];
         for (row, &place) in rows.iter_mut().zip(&self.places) {
             *row = f32x8::load_array_ref(simd, &bodies[place as usize].0);
@@ -146,10 +147,22 @@ impl Side {
         subtract([state[0], state[1], state[2]], cross(load(simd, &self.arm), [state[3], state[4], state[5]]))
     }
 
-    /// Applies an impulse at its points, and writes its bodies back.
+    /// Applies an impulse at its points.
     #[inline(always)]
     fn push<S: Simd>(&self, simd: S, state: &[f32x8<S>; WIDTH], impulse: Vector<S>, bodies: &mut [BodyState]) {
-        let ([x, y, z], [xx, yy, zz, xy, xz, yz]) = (cross(load(simd, &self.arm), impulse), &self.inverse_inertia);
+        self.apply(simd, state, [impulse, cross(load(simd, &self.arm), impulse)], bodies);
+    }
+
+    /// Applies an impulse and a torque's at its bodies' centres, and writes them back.
+    #[inline(always)]
+    pub fn apply<S: Simd>(
+        &self,
+        simd: S,
+        state: &[f32x8<S>; WIDTH],
+        [impulse, [x, y, z]]: [Vector<S>; 2],
+        bodies: &mut [BodyState],
+    ) {
+        let [xx, yy, zz, xy, xz, yz] = &self.inverse_inertia;
         let spin = scale_add(x, load(simd, &[*xx, *xy, *xz]), [state[3], state[4], state[5]]);
         let spin = scale_add(z, load(simd, &[*xz, *yz, *zz]), scale_add(y, load(simd, &[*xy, *yy, *yz]), spin));
         let linear = scale_add(state[6], impulse, [state[0], state[1], state[2]]);
@@ -162,9 +175,13 @@ impl Side {
 
 /// λ ← T(λ − D⁻¹ w), batch by batch.
 #[inline(always)]
-fn sweep_with<S: Simd>(simd: S, batches: &mut [Batch], bodies: &mut [BodyState]) -> f32 {
+fn sweep_with<S: Simd, const COUPLES: bool>(
+    simd: S,
+    (batches, couples): (&mut [Batch], &mut [CoupleBatch]),
+    bodies: &mut [BodyState],
+) -> f32 {
     let mut largest = f32x8::splat(simd, 0.0);
-    for batch in batches {
+    for (index, batch) in batches.iter_mut().enumerate() {
         let [first, second] = &batch.sides;
         let states = [first.gather(simd, bodies), second.gather(simd, bodies)];
         let gap = subtract(
@@ -187,11 +204,19 @@ fn sweep_with<S: Simd>(simd: S, batches: &mut [Batch], bodies: &mut [BodyState])
         let (rise, [along, sideways]) = (pressure - old_pressure, &batch.mobilities);
         let (closed, sideways) = (rise * f32x8::load_array_ref(simd, along), f32x8::load_array_ref(simd, sideways));
         largest = largest.max(closed.mul_add(closed, (dot(change, change) - rise * rise) * sideways * sideways));
+        if COUPLES {
+            largest = largest.max(couples[index].update(simd, batch, pressure, bodies));
+        }
     }
     largest.reduce_max().sqrt()
 }
 
 /// Returns the largest correction that a contact made to its own velocity, in m/s.
-pub(super) fn sweep(batches: &mut [Batch], bodies: &mut [BodyState]) -> f32 {
-    dispatch!(Level::new(), simd => sweep_with(simd, batches, bodies))
+/// Each batch has its couples, or none has.
+pub(super) fn sweep(batches: &mut [Batch], couples: &mut [CoupleBatch], bodies: &mut [BodyState]) -> f32 {
+    if couples.is_empty() {
+        dispatch!(Level::new(), simd => sweep_with::<_, false>(simd, (batches, couples), bodies))
+    } else {
+        dispatch!(Level::new(), simd => sweep_with::<_, true>(simd, (batches, couples), bodies))
+    }
 }

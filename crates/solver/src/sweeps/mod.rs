@@ -4,14 +4,16 @@
 //! rounding is far below a granular tolerance. The answer's velocities and residual are in double.
 
 mod batch;
+mod couples;
 mod schedule;
 
 use crate::progress::Progress;
 use crate::residual::Evaluation;
 use crate::{CONTACTS_PER_TASK, Problem, Solution, refill};
 use batch::{Batch, BodyState, WIDTH};
+use couples::CoupleBatch;
 use rayon::prelude::*;
-use schedule::{Schedule, Slab};
+use schedule::{Schedule, Slab, UNUSED};
 
 /// A sweep that corrects no velocity by more than this share of the tolerance may have met it.
 const PROMISING: f64 = 0.8;
@@ -21,6 +23,10 @@ pub(crate) struct Sweeps {
     schedule: Schedule,
     bodies: Vec<BodyState>,
     batches: Vec<Batch>,
+    /// One for each batch, or none.
+    couples: Vec<CoupleBatch>,
+    /// Each contact's couple.
+    owners: Vec<u32>,
 }
 
 impl Sweeps {
@@ -51,6 +57,7 @@ impl Sweeps {
         } else {
             self.batches.iter_mut().zip(&schedule.lanes).for_each(load);
         }
+        self.load_couples(problem, [&evaluation.rates, &solution.impulses]);
 
         let mut promising = PROMISING * progress.tolerance;
         loop {
@@ -59,7 +66,7 @@ impl Sweeps {
                 sweep_alternate(
                     &slabs[first.min(slabs.len())..],
                     (0, &mut self.bodies),
-                    (0, &mut self.batches),
+                    (0, &mut self.batches, &mut self.couples),
                     parallel,
                 )
             };
@@ -77,6 +84,7 @@ impl Sweeps {
                 } else {
                     impulses.iter_mut().enumerate().for_each(store);
                 }
+                self.store_couples(problem, &mut solution.impulses);
                 progress.show(&solution.impulses);
             }
             if is_due {
@@ -89,6 +97,30 @@ impl Sweeps {
             }
         }
     }
+
+    fn load_couples(&mut self, problem: &Problem, rates_and_impulses: [&[f64]; 2]) {
+        if problem.couples.is_empty() {
+            return self.couples.clear();
+        }
+        refill(&mut self.owners, problem.contacts.len(), UNUSED);
+        for (index, couple) in problem.couples.iter().enumerate() {
+            self.owners[couple.contacts.clone()].fill(index as u32);
+        }
+        self.couples.resize(self.batches.len(), CoupleBatch::default());
+        for (batch, lanes) in self.couples.iter_mut().zip(&self.schedule.lanes) {
+            batch.load(problem, lanes, &self.owners, rates_and_impulses);
+        }
+    }
+
+    /// After the contacts' impulses.
+    fn store_couples(&self, problem: &Problem, impulses: &mut [f64]) {
+        let (contact_impulses, couple_impulses) = problem.split_couples(impulses);
+        for (couple, impulse) in problem.couples.iter().zip(couple_impulses) {
+            let places = self.schedule.contact_lanes[couple.contacts.clone()].iter().map(|&place| place as usize);
+            let torque = places.map(|place| self.couples[place / WIDTH].torque(place % WIDTH)).sum();
+            *impulse = couple.clip(&couple.impulse(&torque).into(), couple.load(contact_impulses)).into();
+        }
+    }
 }
 
 /// Sweeps every second slab, no two of which share a body, and returns the largest correction in m/s.
@@ -96,22 +128,25 @@ impl Sweeps {
 fn sweep_alternate(
     slabs: &[Slab],
     bodies: (usize, &mut [BodyState]),
-    batches: (usize, &mut [Batch]),
+    batches: (usize, &mut [Batch], &mut [CoupleBatch]),
     parallel: bool,
 ) -> f32 {
     match slabs {
         [] => 0.0,
-        [slab] | [slab, _] => batch::sweep(
-            &mut batches.1[slab.batches.start - batches.0..slab.batches.end - batches.0],
-            &mut bodies.1[slab.first_place - bodies.0..],
-        ),
+        [slab] | [slab, _] => {
+            let own = slab.batches.start - batches.0..slab.batches.end - batches.0;
+            let couples = batches.2.get_mut(own.clone()).unwrap_or_default();
+            batch::sweep(&mut batches.1[own], couples, &mut bodies.1[slab.first_place - bodies.0..])
+        }
         _ => {
             let (near, far) = slabs.split_at(slabs.len().div_ceil(4) * 2);
             let (body, batch) = (far[0].first_place, far[0].batches.start);
             let ((near_bodies, far_bodies), (near_batches, far_batches)) =
                 (bodies.1.split_at_mut(body - bodies.0), batches.1.split_at_mut(batch - batches.0));
-            let mut first = || sweep_alternate(near, (bodies.0, near_bodies), (batches.0, near_batches), parallel);
-            let mut second = || sweep_alternate(far, (body, far_bodies), (batch, far_batches), parallel);
+            let (near_couples, far_couples) = batches.2.split_at_mut_checked(batch - batches.0).unwrap_or_default();
+            let mut first =
+                || sweep_alternate(near, (bodies.0, near_bodies), (batches.0, near_batches, near_couples), parallel);
+            let mut second = || sweep_alternate(far, (body, far_bodies), (batch, far_batches, far_couples), parallel);
             let (first, second) = if parallel { rayon::join(first, second) } else { (first(), second()) };
             first.max(second)
         }

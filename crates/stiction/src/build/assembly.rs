@@ -2,7 +2,7 @@
 
 use super::limits::{MAX_TREE_DOFS, Tally};
 use super::link_shapes::ShapeCache;
-use super::{Robot, Surface, inertia, waypoints};
+use super::{Robot, Surfaces, density, inertia, waypoints};
 use crate::{BodyId, Error, JointId, Model, Pose, RobotTree};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -115,7 +115,12 @@ fn find_mount(
 }
 
 /// Adds each robot that stands by itself, together with those mounted on it.
-pub(super) fn add_robots(robots: &[Robot], model: &mut Model, shapes: &mut ShapeCache) -> Result<(), Error> {
+pub(super) fn add_robots(
+    robots: &[Robot],
+    model: &mut Model,
+    shapes: &mut ShapeCache,
+    surfaces: &mut Surfaces,
+) -> Result<(), Error> {
     let mut assemblies: Vec<Vec<Member<'_>>> = Vec::new();
     let mut places = Places::new();
     for robot in robots {
@@ -123,6 +128,7 @@ pub(super) fn add_robots(robots: &[Robot], model: &mut Model, shapes: &mut Shape
         robot.validate().map_err(blame)?;
         let mut description =
             pruned(&robot.description, &robot.without).map_err(|error| blame(error.within("without")))?;
+        density::weigh(robot, &mut description, shapes, &mut model.warnings);
         inertia::make_definite(&mut description, &robot.name, &mut model.warnings);
         let mount = robot.mount.as_ref().map(|name| find_mount(&assemblies, &places, name)).transpose();
         let mount = mount.map_err(|error| blame(error.within("mount")))?;
@@ -140,7 +146,7 @@ pub(super) fn add_robots(robots: &[Robot], model: &mut Model, shapes: &mut Shape
         }
     }
     for members in &mut assemblies {
-        add_mechanism(members, model, shapes)?;
+        add_mechanism(members, model, shapes, surfaces)?;
         add_control(members, model)?;
     }
     // Either half of `ROBOT.JOINT` may hold dots.
@@ -154,7 +160,12 @@ pub(super) fn add_robots(robots: &[Robot], model: &mut Model, shapes: &mut Shape
     Ok(())
 }
 
-fn add_mechanism(members: &mut [Member<'_>], model: &mut Model, shapes: &mut ShapeCache) -> Result<(), Error> {
+fn add_mechanism(
+    members: &mut [Member<'_>],
+    model: &mut Model,
+    shapes: &mut ShapeCache,
+    surfaces: &mut Surfaces,
+) -> Result<(), Error> {
     let (first, description) = (members[0].robot, &members[0].description);
     let RobotTree { mut tree, links } =
         if first.floating { RobotTree::floating(description) } else { RobotTree::fixed(description, first.pose) };
@@ -175,8 +186,8 @@ fn add_mechanism(members: &mut [Member<'_>], model: &mut Model, shapes: &mut Sha
         model.initial.place(&model.mechanisms[mechanism], &root, &first.pose, &first.velocity);
     }
 
-    let (mut parts, mut roots) = (Vec::new(), Vec::new());
-    for (member, links) in members.iter_mut().zip(links) {
+    let (mut parts, mut roots, mut shares) = (Vec::new(), Vec::new(), Vec::new());
+    for (member, links) in members.iter().zip(links) {
         let (bodies, joints) = (model.bodies.len(), model.joints.len());
         let links =
             links.into_iter().map(|(link, offset)| crate::model::Mount { mechanism, link, offset: root * offset });
@@ -184,13 +195,10 @@ fn add_mechanism(members: &mut [Member<'_>], model: &mut Model, shapes: &mut Sha
         let carrier = member.carrier.map(|(carrier, link)| BodyId(roots[carrier] + link));
         parts.extend(member.add_links(model, links, carrier, shapes).map_err(|error| member.blame(error))?);
         member.add_joints(model, mechanism).map_err(|error| member.blame(error))?;
-        (member.bodies, member.joints) = (bodies..model.bodies.len(), joints..model.joints.len());
+        shares.push((bodies..model.bodies.len(), joints..model.joints.len()));
     }
-    let owner = |body: BodyId| members[members.partition_point(|member| member.bodies.end <= body.0)].robot;
-    model.push_colliders(parts, &mut shapes.centred, |body| Surface {
-        friction: owner(body).friction,
-        restitution: owner(body).restitution,
-    });
+    model.push_colliders(parts, &mut shapes.centred, surfaces);
+    members.iter_mut().zip(shares).for_each(|(member, share)| (member.bodies, member.joints) = share);
     Ok(())
 }
 

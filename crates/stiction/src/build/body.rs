@@ -1,12 +1,17 @@
 //! Single rigid bodies, and the ground.
 
-use super::limits::{finite, finite_pose, positive};
+use super::limits::{finite, finite_pose, near, positive};
+use super::parts::Piece;
 use super::shapes::Solids;
-use super::{DEFAULT_FRICTION, Surface};
+use super::{DEFAULT_FRICTION, Surfaces};
 use crate::model::Mount;
-use crate::{BodyKind, Error, Force, Model, Motion, Pose, PrescribedMotion, Shape, Vector, Visual};
-use nalgebra::Vector3;
+use crate::{BodyKind, Error, Force, Material, Model, Motion, Pose, PrescribedMotion, Shape, Vector, Visual};
+use nalgebra::{Matrix3, Vector3};
 use stiction_dynamics::{Inertia, Tree};
+use stiction_urdf::Geometry;
+
+/// Moments are given to a few digits, so a thin plate's may break the triangle inequality by this share.
+const ROUNDING: f64 = 1e-3;
 
 /// The plane z = 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +21,10 @@ pub struct Ground {
     pub friction: f64,
     /// 0 by default. A pair uses the larger of its two values.
     pub restitution: f64,
+    /// The largest torque against rolling, over the normal force, in metres; 0 by default. A pair uses the larger of its two values.
+    pub rolling_friction: f64,
+    /// The same against twisting about the normal.
+    pub torsional_friction: f64,
 }
 
 impl Default for Ground {
@@ -27,17 +36,18 @@ impl Default for Ground {
 impl Ground {
     /// With this friction and no restitution.
     pub fn new(friction: f64) -> Self {
-        Self { friction, restitution: 0.0 }
+        Self { friction, restitution: 0.0, rolling_friction: 0.0, torsional_friction: 0.0 }
     }
 
-    pub(super) fn add_to(&self, model: &mut Model) -> Result<(), Error> {
+    pub(super) fn add_to(&self, model: &mut Model, surfaces: &mut Surfaces) -> Result<(), Error> {
         let mechanism = model.push_mechanism("ground", Tree::fixed(Pose::identity(), Inertia::ZERO));
         let body =
             model.push_body("ground", BodyKind::Ground, Mount { mechanism, link: 0, offset: Pose::identity() })?;
-        let surface = Surface { friction: self.friction, restitution: self.restitution };
-        surface.validate().map(|()| {
-            model.push_colliders(vec![(body, Shape::Plane, Pose::identity())], &mut Default::default(), |_| surface)
-        })
+        let material = Material::of(self.friction, self.restitution, self.rolling_friction, self.torsional_friction)
+            .validate("shape")?;
+        let plane = Piece { body, place: 0, name: None, shape: Shape::Plane, pose: Pose::identity(), material };
+        model.push_colliders(vec![plane], &mut Default::default(), surfaces);
+        Ok(())
     }
 }
 
@@ -61,12 +71,16 @@ pub struct Part {
     pub shape: Shape,
     /// In the body's frame.
     pub pose: Pose,
+    /// Pairs and groups call it `BODY:NAME`. Its place among its body's shapes serves too, as in `BODY:0`.
+    pub name: Option<String>,
+    /// What it has in place of its body's values.
+    pub material: Material,
 }
 
 impl Part {
     /// A shape at a pose in its body's frame.
     pub fn new(shape: Shape, pose: Pose) -> Self {
-        Self { shape, pose }
+        Self { shape, pose, name: None, material: Material::default() }
     }
 }
 
@@ -86,10 +100,20 @@ pub struct Body {
     pub parts: Vec<Part>,
     /// Its mass, or that it is fixed.
     pub mass: Mass,
+    /// In its own frame, in place of its shapes'.
+    pub center_of_mass: Option<Vector3<f64>>,
+    /// About its centre of mass, in its own axes, in kg·m², in place of its shapes'.
+    pub inertia: Option<Matrix3<f64>>,
+    /// What it looks like, each with its pose in the body's frame. By default it looks like its shapes.
+    pub visuals: Vec<(Geometry, Pose)>,
     /// 0.8 by default. A pair uses the geometric mean of its two values.
     pub friction: f64,
     /// 0 by default. A pair uses the larger of its two values.
     pub restitution: f64,
+    /// The largest torque against rolling, over the normal force, in metres; 0 by default. A pair uses the larger of its two values.
+    pub rolling_friction: f64,
+    /// The same against twisting about the normal.
+    pub torsional_friction: f64,
     /// Its frame in the world.
     pub pose: Pose,
     /// The velocity of its origin, and its angular velocity.
@@ -116,8 +140,13 @@ impl Body {
             name: name.into(),
             parts: parts.into_iter().map(Into::into).collect(),
             mass,
+            center_of_mass: None,
+            inertia: None,
+            visuals: Vec::new(),
             friction: DEFAULT_FRICTION,
             restitution: 0.0,
+            rolling_friction: 0.0,
+            torsional_friction: 0.0,
             pose: Pose::identity(),
             velocity: Motion::ZERO,
             force: Vector::zeros(),
@@ -146,7 +175,7 @@ impl Body {
     /// The inertia at unit density, in the body's frame.
     fn unit_inertia(&self, solids: &mut Solids) -> Result<Inertia, Error> {
         let mut sum = Inertia::ZERO;
-        for Part { shape, pose } in &self.parts {
+        for Part { shape, pose, .. } in &self.parts {
             shape.validate().map_err(Error::new).and(finite_pose(pose)).map_err(|error| error.within("shape"))?;
             let (part, _) =
                 solids.get(shape).ok_or_else(|| Error::new("a body cannot be a plane; use the ground or a box"))?;
@@ -155,7 +184,43 @@ impl Body {
         if self.parts.is_empty() { Err(Error::new("it has no shape")) } else { Ok(sum) }
     }
 
-    pub(super) fn add_to(&self, model: &mut Model, solids: &mut Solids) -> Result<(), Error> {
+    /// Its shapes' inertia, with what it has of its own.
+    fn amended(&self, shapes: Inertia, warnings: &mut Vec<String>) -> Result<Inertia, Error> {
+        if self.center_of_mass.is_none() && self.inertia.is_none() {
+            return Ok(shapes);
+        }
+        near("center_of_mass", self.center_of_mass.iter().flatten())?;
+        if let Some(inertia) = self.inertia {
+            finite("inertia", &inertia)?;
+            let moments = inertia.symmetric_eigenvalues();
+            if (inertia - inertia.transpose()).amax() > 1e-9 * inertia.amax() {
+                return Err(Error::new("`inertia` must be symmetric"));
+            } else if moments.min() <= 1e-12 * moments.max() {
+                let least = moments.min();
+                return Err(Error::new(format!("`inertia` must have positive principal moments, not {least:e}")));
+            } else if (2.0 - ROUNDING) * moments.max() > moments.sum() {
+                warnings.push(format!(
+                    "body \"{}\": its principal moments break the triangle inequality, as no real body's do; they are used as given",
+                    self.name
+                ));
+            }
+        }
+        let center = self.center_of_mass.unwrap_or(shapes.center());
+        Ok(Inertia::new(shapes.mass(), center, self.inertia.unwrap_or(shapes.about_center())))
+    }
+
+    fn pieces(&self, body: crate::BodyId) -> Result<Vec<Piece<'_>>, Error> {
+        let own = Material::of(self.friction, self.restitution, self.rolling_friction, self.torsional_friction)
+            .validate("shape")?;
+        let pieces = self.parts.iter().enumerate().map(|(place, Part { shape, pose, name, material })| {
+            let key = if self.parts.len() == 1 { "shape".into() } else { format!("shapes: {place}") };
+            let material = material.validate("shape").map_err(|error| error.within(key))?.or(own);
+            Ok(Piece { body, place, name: name.as_deref(), shape: shape.clone(), pose: *pose, material })
+        });
+        pieces.collect()
+    }
+
+    pub(super) fn add_to(&self, model: &mut Model, solids: &mut Solids, surfaces: &mut Surfaces) -> Result<(), Error> {
         finite_pose(&self.pose)?;
         finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
         finite("force", &self.force).and(finite("torque", &self.torque))?;
@@ -174,7 +239,7 @@ impl Body {
                 if self
                     .parts
                     .iter()
-                    .any(|part| matches!(&part.shape, Shape::Mesh(mesh) if mesh.repairs().open_edges > 0)) =>
+                    .any(|part| matches!(&part.shape, Shape::Mesh(mesh) if mesh.repairs().is_sheet())) =>
             {
                 return Err(Error::new("its mesh is open, so it has no volume for a `density`; give its `mass`"));
             }
@@ -185,6 +250,7 @@ impl Body {
             }
             Mass::Fixed => None,
         };
+        let inertia = inertia.map(|shapes| self.amended(shapes, &mut model.warnings)).transpose()?;
         let (kind, (tree, offset)) = match (inertia, &self.motion) {
             (Some(inertia), _) => (BodyKind::Free, centred_tree(&inertia)),
             (None, Some(_)) => (BodyKind::Prescribed, (Tree::floating(Inertia::ZERO), Pose::identity())),
@@ -201,13 +267,16 @@ impl Body {
             motion.add_to(model, mechanism, &self.pose).map_err(|error| error.within("motion"))?;
         }
         let body = model.push_body(&self.name, kind, Mount { mechanism, link: 0, offset })?;
-        let visual = |Part { shape, pose }: &Part| {
-            Some(Visual { body, pose: *pose, geometry: solids.get(shape)?.1, color: self.color })
-        };
-        model.visuals.extend(self.parts.iter().filter_map(visual));
-        let parts = self.parts.iter().map(|Part { shape, pose }| (body, shape.clone(), *pose)).collect();
-        let surface = Surface { friction: self.friction, restitution: self.restitution };
-        surface.validate().map(|()| model.push_colliders(parts, &mut solids.centred, |_| surface))
+        let visual = |(geometry, pose)| Visual { body, pose, geometry, color: self.color };
+        if self.visuals.is_empty() {
+            let shapes = self.parts.iter().filter_map(|part| Some((solids.get(&part.shape)?.1, part.pose)));
+            model.visuals.extend(shapes.map(visual));
+        } else {
+            self.visuals.iter().try_for_each(|(_, pose)| finite_pose(pose)).map_err(|error| error.within("visual"))?;
+            model.visuals.extend(self.visuals.iter().cloned().map(visual));
+        }
+        model.push_colliders(self.pieces(body)?, &mut solids.centred, surfaces);
+        Ok(())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Elastic solids.
 
 use super::limits::{MAX_REGIONS, finite, finite_pose, not_negative, positive};
-use super::{DEFAULT_FRICTION, Surface};
+use super::{DEFAULT_FRICTION, Surfaces};
 use crate::error::require;
 use crate::flexible::{Element, FlexibleData, Material, Solid};
 use crate::model::{Collider, Mount};
@@ -123,7 +123,7 @@ impl Flexible {
         positive("density", self.density).and(positive("modulus", self.modulus))?;
         require("poisson", self.poisson, self.poisson > -1.0 && self.poisson < 0.5, "above −1 and below 0.5")?;
         not_negative("damping", self.damping).and(not_negative("mass_damping", self.mass_damping))?;
-        Surface { friction: self.friction, restitution: 0.0 }.validate().and(finite_pose(&self.pose))?;
+        self.skin().validate("shape").and(finite_pose(&self.pose))?;
         finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
         let regions = self.pins.len() + self.loads.len();
         if regions > MAX_REGIONS {
@@ -206,7 +206,16 @@ impl Flexible {
     }
 
     /// After all that is rigid. `previous` is the flexible body that was added last.
-    pub(super) fn add_to(&self, model: &mut Model, previous: Option<&Self>) -> Result<(), Error> {
+    fn skin(&self) -> crate::Material {
+        crate::Material::of(self.friction, 0.0, 0.0, 0.0)
+    }
+
+    pub(super) fn add_to(
+        &self,
+        model: &mut Model,
+        previous: Option<&Self>,
+        surfaces: &mut Surfaces,
+    ) -> Result<(), Error> {
         self.validate(model)?;
         let solid = match model.flexibles.last().filter(|_| previous.is_some_and(|previous| self.is_like(previous))) {
             Some(like) => like.solid.clone(),
@@ -235,8 +244,8 @@ impl Flexible {
             moves: true,
             yields: true,
             class: 0,
-            friction_root: self.friction.sqrt(),
-            restitution: 0.0,
+            surface: surfaces.place(model, self.skin()),
+            place: 0,
         };
         let loads = self.nodal_loads(&solid, size)?;
         model.flexibles.push(FlexibleData { solid, surface, positions, dofs, loads, color: self.color });

@@ -76,7 +76,9 @@ pub(super) fn add_missing_armatures(model: &mut Model, index: usize) -> Result<(
     let mass: f64 =
         (usize::from(topology.base_dofs() == 0)..topology.links()).map(|link| tree.inertia(link).mass()).sum();
     if topology.base_dofs() > 0 && mass == 0.0 {
-        return Err(Error::new("its base floats, but it has no mass; give a link an <inertial>"));
+        return Err(Error::new(
+            "its base floats, but it has no mass; give a link an <inertial>, or the robot a `density`",
+        ));
     }
     for _ in 0..=dofs.len() {
         let mut matrix = start_matrix(model, index);

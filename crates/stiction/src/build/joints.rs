@@ -4,7 +4,10 @@ use super::assembly::Member;
 use super::limits::{near, not_negative};
 use crate::model::{Coupling, JointData};
 use crate::{Drive, Error, Model, PerJoint};
-use stiction_urdf::JointKind;
+use stiction_urdf::{Description, JointKind};
+
+/// Ranges are written to a few digits, so a follower's and its leader's agree if they differ by less than this share.
+const ROUNDING: f64 = 0.01;
 
 /// Passive properties of a robot's joints. A value here replaces the file's.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +25,33 @@ pub struct JointDynamics {
     pub rest: PerJoint,
     /// The motor's limit, in N·m or N.
     pub effort_limit: PerJoint,
+}
+
+/// Each joint's range, with a leader's narrowed until its followers stay in theirs.
+fn ranges(description: &Description, robot: &str, warnings: &mut Vec<String>) -> Vec<Option<[f64; 2]>> {
+    let mut ranges: Vec<_> = description.joints.iter().map(|joint| joint.range).collect();
+    for (index, follower) in description.joints.iter().enumerate() {
+        let Some(mimic) = follower.mimic else { continue };
+        let Some(own) = ranges[index].take().filter(|_| mimic.multiplier != 0.0) else { continue };
+        let [first, second] = own.map(|bound| (bound - mimic.offset) / mimic.multiplier);
+        let [lower, upper] = ranges[mimic.leader].unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+        let [low, high] = [first.min(second).max(lower), first.max(second).min(upper)];
+        let (name, leader) = (&follower.name, &description.joints[mimic.leader].name);
+        if high - low <= ROUNDING * (upper - lower).min((first - second).abs()) {
+            // Files often give a follower its leader's range, whatever the sign between them.
+            warnings.extend((upper > lower).then(|| {
+                format!("joint \"{robot}.{name}\" could not move within its range while it mimics \"{leader}\", so that range is ignored")
+            }));
+            continue;
+        }
+        ranges[mimic.leader] = Some([low, high]);
+        if high - low < (1.0 - ROUNDING) * (upper - lower) {
+            warnings.push(format!(
+                "joint \"{robot}.{leader}\" moves only from {low:.4} to {high:.4}, to keep \"{name}\", which mimics it, within its range"
+            ));
+        }
+    }
+    ranges
 }
 
 impl Member<'_> {
@@ -58,14 +88,15 @@ impl Member<'_> {
         let (positions, dofs) = (whole.positions.end - remaining, whole.dofs.end - remaining);
         let moving_index =
             |joint: usize| description.joints[..joint].iter().filter(|joint| joint.kind != JointKind::Fixed).count();
-        let start = |joint: &stiction_urdf::Joint, index: usize| {
-            given[index].unwrap_or(joint.range.map_or(0.0, |[lower, upper]| 0.0_f64.clamp(lower, upper)))
+        let ranges = ranges(description, &self.robot.name, &mut model.warnings);
+        let start = |joint: usize| {
+            given[moving_index(joint)]
+                .unwrap_or(ranges[joint].map_or(0.0, |[lower, upper]| 0.0_f64.clamp(lower, upper)))
         };
-        for (index, joint) in description.moving_joints().enumerate() {
-            let led = joint.mimic.map(|mimic| {
-                mimic.multiplier * start(&description.joints[mimic.leader], moving_index(mimic.leader)) + mimic.offset
-            });
-            let position = led.unwrap_or(start(joint, index));
+        let moving = description.joints.iter().enumerate().filter(|(_, joint)| joint.kind != JointKind::Fixed);
+        for (index, (own, joint)) in moving.enumerate() {
+            let position =
+                joint.mimic.map_or_else(|| start(own), |mimic| mimic.multiplier * start(mimic.leader) + mimic.offset);
             if let Some(stated) = given[index].filter(|stated| (stated - position).abs() > 1e-6) {
                 return Err(Error::new(format!(
                     "`joints.{}` is {stated}, but the joint that it mimics puts it at {position}",
@@ -73,8 +104,7 @@ impl Member<'_> {
                 )));
             }
             near(&format!("joints.{}", joint.name), [&position])?;
-            // A follower's range is its leader's: two that disagreed would lock both.
-            let range = joint.range.filter(|_| led.is_none()).unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+            let range = ranges[own].unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
             let name = format!("{}.{}", self.robot.name, joint.name);
             if position < range[0] || position > range[1] {
                 model.warnings.push(format!(

@@ -34,25 +34,33 @@ pub(super) struct ShapeCache {
 
 impl ShapeCache {
     /// `None`, with a warning, for a geometry with no volume. `convex` is the user's choice for a mesh, if there is one.
-    pub fn shape(&mut self, geometry: &Geometry, convex: Option<bool>, mut warn: impl FnMut(String)) -> Option<Shape> {
+    pub fn shape(&mut self, geometry: &Geometry, convex: Option<bool>, warn: impl FnMut(String)) -> Option<Shape> {
+        let (shape, warnings) = self.choice(geometry, convex);
+        // Links that share a mesh are each told, but not in every copy of their robot.
+        if !matches!(geometry, Geometry::Mesh(_)) || self.told.insert((geometry, convex)) {
+            warnings.into_iter().for_each(warn);
+        }
+        shape
+    }
+
+    /// The same, with no warning.
+    pub fn peek(&mut self, geometry: &Geometry, convex: Option<bool>) -> Option<Shape> {
+        self.choice(geometry, convex).0
+    }
+
+    fn choice(&mut self, geometry: &Geometry, convex: Option<bool>) -> Choice {
         let shape = match *geometry {
             Geometry::Sphere { radius } => Shape::Sphere { radius },
             Geometry::Box { size } => Shape::Box { size },
             Geometry::Capsule { radius, length } => Shape::Capsule { radius, length },
             Geometry::Cylinder { radius, length } => Shape::Cylinder { radius, length },
             Geometry::Mesh(ref mesh) => {
-                let (shape, warnings) = self
-                    .choices
-                    .entry((Arc::as_ptr(mesh), convex))
-                    .or_insert_with(|| choose(mesh, convex, &mut self.stand_ins));
-                if self.told.insert((geometry, convex)) {
-                    warnings.iter().cloned().for_each(warn);
-                }
-                return shape.clone();
+                let known = self.choices.entry((Arc::as_ptr(mesh), convex));
+                return known.or_insert_with(|| choose(mesh, convex, &mut self.stand_ins)).clone();
             }
-            _ => return None,
+            _ => return (None, Vec::new()),
         };
-        shape.validate().map(|()| shape).map_err(|cause| warn(format!("a <collision> is left out: {cause}"))).ok()
+        shape.validate().map_or_else(left_out, |()| (Some(shape), Vec::new()))
     }
 
     /// For a hull that is only a rough likeness of a link's mesh, how far off it is and why it is used.
@@ -86,6 +94,10 @@ impl ShapeCache {
     }
 }
 
+fn left_out(cause: crate::ShapeError) -> Choice {
+    (None, vec![format!("a <collision> is left out: {cause}")])
+}
+
 fn as_drawn(mesh: TriangleMesh) -> Choice {
     let warnings = mesh.repairs().describe().collect();
     (Some(Shape::Mesh(Arc::new(mesh))), warnings)
@@ -97,7 +109,6 @@ fn as_drawn(mesh: TriangleMesh) -> Choice {
 fn choose(mesh: &Mesh, convex: Option<bool>, stand_ins: &mut StandIns) -> Choice {
     let Mesh { vertices, triangles, .. } = mesh;
     let Ok(hull) = Hull::new(vertices).map(Arc::new) else {
-        let left_out = |cause| (None, vec![format!("a <collision> is left out: {cause}")]);
         return TriangleMesh::new(vertices, triangles).map_or_else(left_out, as_drawn);
     };
     let shape = Shape::Hull(hull.clone());

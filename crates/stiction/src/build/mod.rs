@@ -4,6 +4,7 @@ mod assembly;
 mod body;
 mod connection;
 mod controller;
+mod density;
 mod flexible;
 mod gains;
 mod inertia;
@@ -11,6 +12,7 @@ mod joints;
 mod limbs;
 mod limits;
 mod link_shapes;
+mod material;
 mod motion;
 mod pairs;
 mod parts;
@@ -19,6 +21,7 @@ mod robot;
 mod ropes;
 mod self_collision;
 mod sensor;
+mod sets;
 mod shapes;
 mod twins;
 mod waypoints;
@@ -26,9 +29,11 @@ mod waypoints;
 pub use body::{Body, Ground, Mass, Part};
 pub use connection::Connection;
 pub use controller::{CartesianImpedance, Controller, JointControl};
+pub use density::weightless_links;
 pub use flexible::{Flexible, Load, Region};
 pub use joints::JointDynamics;
 pub(crate) use limits::SCALE;
+pub use material::Material;
 pub use motion::{MotionWaypoint, PrescribedMotion};
 pub use pairs::PairRule;
 pub use per_joint::PerJoint;
@@ -40,11 +45,10 @@ use crate::error::require;
 use crate::identity::Identity;
 use crate::{Error, Model, SolverSettings};
 use limits::{finite, not_negative};
+use material::{DEFAULT_FRICTION, Surfaces};
 use nalgebra::Vector3;
-use parts::{Surface, lowest_point};
+use parts::lowest_point;
 use std::collections::HashSet;
-
-const DEFAULT_FRICTION: f64 = 0.8;
 
 /// The contents and the settings of a world.
 ///
@@ -89,7 +93,7 @@ pub struct Builder {
     pub connections: Vec<Connection>,
     /// Sensors.
     pub sensors: Vec<Sensor>,
-    /// Names for sets of bodies, each with its members, for use in `pairs`.
+    /// Names for sets of bodies and shapes, each with its members, for use in `pairs`.
     pub groups: Vec<(String, Vec<String>)>,
     /// How particular bodies meet. Where two rules disagree, the later wins.
     pub pairs: Vec<PairRule>,
@@ -164,21 +168,22 @@ impl Builder {
         self.validate()?;
         let mut model = Model::empty(self.step, self.gravity, self.theta, self.solver, self.contact_cap);
         model.accuracy = self.accuracy;
-        let mut solids = shapes::Solids::default();
+        let (mut solids, mut surfaces) = (shapes::Solids::default(), Surfaces::default());
         for body in &self.bodies {
-            body.add_to(&mut model, &mut solids).map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
+            body.add_to(&mut model, &mut solids, &mut surfaces)
+                .map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
         }
         let mut shapes = link_shapes::ShapeCache::default();
-        assembly::add_robots(&self.robots, &mut model, &mut shapes)?;
+        assembly::add_robots(&self.robots, &mut model, &mut shapes, &mut surfaces)?;
         shapes.warn_of_stand_ins(&mut model);
         // Last, so that it is the second side of each of its contacts.
         if let Some(ground) = &self.ground {
-            ground.add_to(&mut model).map_err(|error| error.within("ground"))?;
+            ground.add_to(&mut model, &mut surfaces).map_err(|error| error.within("ground"))?;
         }
         for (index, flexible) in self.flexibles.iter().enumerate() {
             let previous = self.flexibles[..index].last();
             flexible
-                .add_to(&mut model, previous)
+                .add_to(&mut model, previous, &mut surfaces)
                 .map_err(|error| error.within(format!("flexible \"{}\"", flexible.name)))?;
         }
         let mut names = HashSet::new();
@@ -197,8 +202,7 @@ impl Builder {
         twins::warn(&mut model);
         limbs::mark(&mut model);
         model.scene.prepare();
-        model.bounces = model.colliders.iter().any(|collider| collider.restitution > 0.0)
-            || model.pair_laws.values().any(|law| law.restitution.is_some_and(|restitution| restitution > 0.0));
+        material::mark_laws(&mut model);
 
         model.initial.identity = Identity::of(self);
         Ok(model)

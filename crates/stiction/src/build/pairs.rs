@@ -1,16 +1,17 @@
 //! Rules for how particular bodies meet.
 
-use super::Surface;
-use super::limits::{MAX_MATCHES, MAX_PAIR_LAWS, Tally, not_negative, positive};
+use super::limits::{MAX_PAIR_LAWS, Tally};
+use super::sets::{Element, Sets};
 use crate::contact_law::PairLaw;
-use crate::{BodyId, Error, Model};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use crate::{Error, Material, Model};
+use std::collections::{BTreeSet, HashMap};
 
 /// How the bodies of one set meet those of another. What it leaves out stays as it was.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct PairRule {
-    /// Each is a body, `ground`, a link as `ROBOT.LINK`, a robot, or a group. A `*` stands for any text.
+    /// Each is a body, `ground`, a link as `ROBOT.LINK`, a robot, or a group; or shapes of those, as `NAME:SHAPE`.
+    /// A `*` stands for any text.
     pub between: [String; 2],
     /// `false` lets them pass through each other. `true` undoes that, and makes links of one robot collide.
     pub collide: Option<bool>,
@@ -18,6 +19,10 @@ pub struct PairRule {
     pub friction: Option<f64>,
     /// In place of the larger of their own.
     pub restitution: Option<f64>,
+    /// In metres, in place of the larger of their own.
+    pub rolling_friction: Option<f64>,
+    /// Likewise.
+    pub torsional_friction: Option<f64>,
     /// Makes their contact compliant: two shapes push with this many N/m of their deepest overlap, at
     /// however many points they touch. Friction stays exact.
     pub stiffness: Option<f64>,
@@ -32,139 +37,98 @@ impl PairRule {
     }
 
     fn law(&self) -> Result<PairLaw, Error> {
-        let Self { collide, friction, restitution, stiffness, damping, .. } = *self;
-        Surface { friction: friction.unwrap_or(0.0), restitution: restitution.unwrap_or(0.0) }.validate()?;
-        positive("stiffness", stiffness.unwrap_or(1.0)).and(not_negative("damping", damping.unwrap_or(0.0)))?;
-        if damping.is_some() && stiffness.is_none() {
-            return Err(Error::new("`damping` needs a `stiffness`"));
-        } else if restitution.is_some() && stiffness.is_some() {
-            return Err(Error::new(
-                "a compliant pair bounces by its `stiffness` and `damping`, so it has no `restitution`",
-            ));
-        }
-        Ok(PairLaw { collide, friction, restitution, stiffness, damping })
+        let Self {
+            between: _,
+            collide,
+            friction,
+            restitution,
+            rolling_friction,
+            torsional_friction,
+            stiffness,
+            damping,
+        } = *self;
+        let material = Material { friction, restitution, rolling_friction, torsional_friction, stiffness, damping };
+        Ok(PairLaw { collide, material: material.validate("pair")? })
     }
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((head, pattern)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, tail) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let inside = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
-    inside
-        .and_then(|inside| {
-            middle.split('*').try_fold(inside, |rest, part| Some(&rest[rest.find(part)? + part.len()..]))
-        })
-        .is_some()
-}
-
-/// What the names in groups and pairs stand for.
-struct Sets<'a> {
-    model: &'a Model,
-    groups: BTreeMap<&'a str, Vec<BodyId>>,
-    matches: Tally,
-}
-
-impl Sets<'_> {
-    fn members(&mut self, name: &str) -> Result<Vec<BodyId>, Error> {
-        let model = self.model;
-        let is_named = |&body: &BodyId| fits(name, model.body_name(body)) || fits(name, model.body_owner_name(body));
-        let found: Vec<BodyId> = match (self.groups.get(name), model.body_names.get(name)) {
-            (Some(members), _) => return self.matches.add(members.len()).map(|()| members.clone()),
-            _ if name.contains('*') => {
-                self.matches.add(model.bodies.len()).map(|()| model.bodies().filter(is_named).collect())?
+/// Gives colliders that are on the same `sides` one class. Returns the classes on each side.
+fn classify<'a>(model: &mut Model, sides: impl Iterator<Item = &'a Vec<Element>>) -> Vec<Vec<u32>> {
+    let (mut of_bodies, mut of_colliders) = (vec![Vec::new(); model.bodies.len()], HashMap::<_, Vec<_>>::new());
+    let mut classes = Vec::new();
+    for (number, side) in sides.enumerate() {
+        classes.push(Vec::new());
+        for element in side {
+            match *element {
+                Element::Body(body) => of_bodies[body.0].push(number),
+                Element::Collider(collider) => of_colliders.entry(collider).or_default().push(number),
             }
-            // A robot's links follow its root.
-            (None, Some(first)) => (first.0..model.bodies.len()).map(BodyId).take_while(is_named).collect(),
-            (None, None) => Vec::new(),
-        };
-        if found.is_empty() {
-            let known = self.groups.keys().copied().chain(model.bodies().map(|body| model.body_name(body)));
-            return Err(Error::unknown("body, robot or group", name, known));
         }
-        self.matches.add(if name.contains('*') { 0 } else { found.len() }).map(|()| found)
     }
+    let mut numbers = HashMap::new();
+    let mut class_of = |membership: Vec<usize>| {
+        let next = numbers.len() as u32;
+        *numbers.entry(membership).or_insert_with_key(|membership| {
+            membership.iter().for_each(|&side| classes[side].push(next));
+            next
+        })
+    };
+    let body_classes: Vec<u32> = of_bodies.iter().cloned().map(&mut class_of).collect();
+    let skins = model.flexibles.iter_mut().map(|flexible| &mut flexible.surface);
+    for (index, collider) in model.colliders.iter_mut().chain(skins).enumerate() {
+        collider.class = match of_colliders.get(&index) {
+            Some(own) => {
+                class_of(Vec::from_iter(BTreeSet::from_iter(own.iter().chain(&of_bodies[collider.body.0]).copied())))
+            }
+            None => body_classes[collider.body.0],
+        };
+    }
+    classes
 }
 
 /// Sorts the colliders into classes by the rules that name them, and works out each two classes' law.
 pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], model: &mut Model) -> Result<(), Error> {
-    let mut sets =
-        Sets { model, groups: BTreeMap::new(), matches: Tally::new(MAX_MATCHES, "bodies named by groups and pairs") };
-    for (name, names) in named {
-        let blame = |error: Error| error.within(format!("groups: {name}"));
-        if model.body_names.contains_key(name) {
-            return Err(blame(Error::new("a body or a robot has this name")));
-        }
-        let lists: Result<Vec<_>, _> = names.iter().map(|member| sets.members(member)).collect();
-        let mut members = lists.map_err(blame)?.concat();
-        members.sort_unstable();
-        members.dedup();
-        sets.groups.entry(name).or_insert(members);
-    }
+    let mut sets = Sets::new(model, named)?;
     let closures = model.connections.iter().filter(|connection| !connection.is_spring());
-    let joined = closures.filter_map(|closure| Some([vec![closure.bodies[0]?], vec![closure.bodies[1]?]]));
-    let mut laws: Vec<_> =
-        joined.map(|sides| (sides, PairLaw { collide: Some(false), ..PairLaw::default() })).collect();
+    let joined = closures.filter_map(|closure| Some([closure.bodies[0]?, closure.bodies[1]?]));
+    let apart = PairLaw { collide: Some(false), ..PairLaw::default() };
+    let mut laws: Vec<_> = joined.map(|bodies| (bodies.map(|body| vec![Element::Body(body)]), apart)).collect();
     for (index, rule) in rules.iter().enumerate() {
         let mut read = || Ok(([sets.members(&rule.between[0])?, sets.members(&rule.between[1])?], rule.law()?));
         laws.push(read().map_err(|error: Error| error.within(format!("pair {index}")))?);
     }
 
-    let mut memberships = vec![Vec::new(); model.bodies.len()];
-    for (number, side) in laws.iter().flat_map(|(sides, _)| sides).enumerate() {
-        side.iter().for_each(|body| memberships[body.0].push(number));
-    }
-    let mut numbers = HashMap::new();
-    let number = |membership: Vec<usize>| {
-        let next = numbers.len() as u32;
-        *numbers.entry(membership).or_insert(next)
-    };
-    let classes: Vec<u32> = memberships.into_iter().map(number).collect();
+    let classes = classify(model, laws.iter().flat_map(|(sides, _)| sides));
     let (closures, mut count) = (laws.len() - rules.len(), Tally::new(MAX_PAIR_LAWS, "pairs with a law of their own"));
-    for (index, (sides, law)) in laws.into_iter().enumerate() {
-        let [first, second] = sides.map(|side| side.iter().map(|body| classes[body.0]).collect::<BTreeSet<_>>());
+    for (index, ((_, law), [first, second])) in laws.into_iter().zip(classes.as_chunks().0).enumerate() {
         if let Some(index) = index.checked_sub(closures) {
             count.add(first.len() * second.len()).map_err(|error| error.within(format!("pair {index}")))?;
         }
         for key in first.iter().flat_map(|&own| second.iter().map(move |&other| [own.min(other), own.max(other)])) {
             let known = model.pair_laws.entry(key).or_default();
-            *known = PairLaw {
-                collide: law.collide.or(known.collide),
-                friction: law.friction.or(known.friction),
-                restitution: law.restitution.or(known.restitution),
-                stiffness: law.stiffness.or(known.stiffness),
-                damping: law.damping.or(known.damping),
-            };
+            *known = PairLaw { collide: law.collide.or(known.collide), material: law.material.or(known.material) };
         }
     }
-    if model.pair_laws.values().any(|law| law.stiffness.is_some() && law.restitution.is_some()) {
-        model.warnings.push("some bodies have a `restitution` from one pair and a `stiffness` from another; they bounce by the stiffness alone".into());
-    }
-    let skins = model.flexibles.iter_mut().map(|flexible| &mut flexible.surface);
-    model.colliders.iter_mut().chain(skins).for_each(|collider| collider.class = classes[collider.body.0]);
-    let springy = model.pair_laws.iter().filter(|(_, law)| law.stiffness.is_some() || law.restitution.is_some());
-    let springy: BTreeSet<u32> = springy.flat_map(|(classes, _)| *classes).collect();
-    if model.flexibles.iter().any(|flexible| springy.contains(&flexible.surface.class)) {
-        model.warnings.push("a flexible body yields and bounces by its own elasticity, so a pair's `stiffness` and `restitution` do not apply to it".into());
-    }
+    warn_of_idle_values(model);
     let apart = model.pair_laws.iter().filter(|(_, law)| law.collide == Some(false)).map(|(key, _)| *key);
     let skins = model.flexibles.iter().map(|flexible| &flexible.surface);
     model.scene.keep_apart(model.colliders.iter().chain(skins).map(|collider| collider.class), apart);
     Ok(())
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_star_stands_for_any_text() {
-        for (pattern, name, fits) in [
-            ("*", "", true),
-            ("dog.*_foot", "dog.FL_foot", true),
-            ("a*a", "a", false),
-            ("*b*c*", "abxcd", true),
-            ("*c*b*", "abc", false),
-            ("cube", "cube1", false),
-        ] {
-            assert_eq!(super::fits(pattern, name), fits, "{pattern} and {name}");
-        }
+fn warn_of_idle_values(model: &mut Model) {
+    if model.pair_laws.values().any(|law| law.material.stiffness.is_some() && law.material.restitution.is_some()) {
+        model.warnings.push("some bodies have a `restitution` from one pair and a `stiffness` from another; they bounce by the stiffness alone".into());
+    }
+    let is_on_skin = |values: fn(&Material) -> Option<f64>| {
+        let laws = model.pair_laws.iter().filter(|(_, law)| values(&law.material).is_some());
+        let classes: BTreeSet<u32> = laws.flat_map(|(classes, _)| *classes).collect();
+        model.flexibles.iter().any(|flexible| classes.contains(&flexible.surface.class))
+    };
+    if is_on_skin(|rule| rule.stiffness.or(rule.restitution)) {
+        model.warnings.push("a flexible body yields and bounces by its own elasticity, so a pair's `stiffness` and `restitution` do not apply to it".into());
+    }
+    if is_on_skin(|rule| rule.rolling_friction.or(rule.torsional_friction)) {
+        model.warnings.push("a flexible body resists turning by its own patch of contacts, so a pair's `rolling_friction` and `torsional_friction` do not apply to it".into());
     }
 }

@@ -1,25 +1,22 @@
 //! Entering bodies and their shapes in a model that is being built.
 
-use super::limits::not_negative;
+use super::material::Surfaces;
 use super::shapes::Centred;
-use crate::error::require;
 use crate::model::{BodyData, Collider, Mount};
-use crate::{BodyId, BodyKind, Error, Model, Pose, Shape};
+use crate::{BodyId, BodyKind, Error, Material, Model, Pose, Shape};
 use stiction_collision::Mobility;
 use stiction_dynamics::{Inertia, Kinematics};
 
-/// A body's or a robot's friction and restitution.
-#[derive(Clone, Copy)]
-pub(super) struct Surface {
-    pub friction: f64,
-    pub restitution: f64,
-}
-
-impl Surface {
-    pub(super) fn validate(self) -> Result<(), Error> {
-        not_negative("friction", self.friction)?;
-        require("restitution", self.restitution, (0.0..=1.0).contains(&self.restitution), "from 0 to 1")
-    }
+/// A shape that is about to become a collider.
+pub(super) struct Piece<'a> {
+    pub body: BodyId,
+    /// Among its body's shapes.
+    pub place: usize,
+    pub name: Option<&'a str>,
+    pub shape: Shape,
+    /// In its body's frame.
+    pub pose: Pose,
+    pub material: Material,
 }
 
 impl Model {
@@ -58,20 +55,16 @@ impl Model {
         self.name_body(name, body).map(|()| body)
     }
 
-    /// Gives the latest mechanism its shapes, each placed in a body's frame. They collide about their own middles.
-    pub(super) fn push_colliders(
-        &mut self,
-        mut parts: Vec<(BodyId, Shape, Pose)>,
-        centred: &mut Centred,
-        surface: impl Fn(BodyId) -> Surface,
-    ) {
+    /// Gives the latest mechanism its shapes. They collide about their own middles.
+    pub(super) fn push_colliders(&mut self, mut parts: Vec<Piece<'_>>, centred: &mut Centred, surfaces: &mut Surfaces) {
         // By link, so that the contacts between two links follow each other.
-        parts.sort_by_key(|part| self.bodies[part.0.0].mount.link);
+        parts.sort_by_key(|part| self.bodies[part.body.0].mount.link);
         let first = self.colliders.len();
-        for (body, shape, pose) in &mut parts {
-            let (body, centre) = (*body, centred.replace(shape));
-            let pose = *pose * Pose::from(centre);
-            let (mount, Surface { friction, restitution }) = (self.bodies[body.0].mount, surface(body));
+        for part in &mut parts {
+            let (body, centre) = (part.body, centred.replace(&mut part.shape));
+            let (mount, pose) = (self.bodies[body.0].mount, part.pose * Pose::from(centre));
+            let surface = surfaces.place(self, part.material);
+            self.shape_names.extend(part.name.map(|name| (self.colliders.len(), name.into())));
             let (mount, moves, yields) =
                 (Mount { offset: mount.offset * pose, ..mount }, self.body_moves(body), self.body_yields(body));
             self.colliders.push(Collider {
@@ -81,8 +74,8 @@ impl Model {
                 moves,
                 yields,
                 class: 0,
-                friction_root: friction.sqrt(),
-                restitution,
+                surface,
+                place: part.place as u32,
             });
         }
         let mobility = |collider: &Collider| match (collider.moves, collider.yields) {
@@ -92,7 +85,7 @@ impl Model {
         };
         let range = self
             .scene
-            .add_group(parts.into_iter().map(|part| part.1).zip(self.colliders[first..].iter().map(mobility)));
+            .add_group(parts.into_iter().map(|part| part.shape).zip(self.colliders[first..].iter().map(mobility)));
         self.mechanisms.last_mut().into_iter().for_each(|mechanism| mechanism.colliders = range.clone());
     }
 

@@ -1,16 +1,18 @@
 //! Robots.
 
 use super::assembly::Member;
-use super::limits::{finite, finite_pose, near};
+use super::limits::{finite, finite_pose, near, positive};
 use super::link_shapes::ShapeCache;
-use super::{DEFAULT_FRICTION, Surface, lowest_point};
+use super::parts::Piece;
+use super::sets::{fits, fits_shape};
+use super::{DEFAULT_FRICTION, lowest_point};
 use crate::model::Mount;
 use crate::{
-    BodyId, BodyKind, Controller, Error, JointDynamics, LinkPose, Model, Motion, PerJoint, Pose, Shape, Vector, Visual,
-    Waypoint,
+    BodyId, BodyKind, Controller, Error, JointDynamics, LinkPose, Material, Model, Motion, PerJoint, Pose, Vector,
+    Visual, Waypoint,
 };
 use std::sync::Arc;
-use stiction_urdf::{Description, Joint, JointKind};
+use stiction_urdf::{Description, Joint, JointKind, Link};
 
 /// A robot, with its state at time zero.
 ///
@@ -54,10 +56,19 @@ pub struct Robot {
     pub clearance: Option<f64>,
     /// A floating root's velocity and angular velocity, in world axes.
     pub velocity: Motion,
-    /// Of all its links; 0.8 by default.
+    /// Gives links that have shapes but no inertial their mass, in kg/m³.
+    pub density: Option<f64>,
+    /// Of all its links. While it has its default of 0.8, a link keeps its file's value. The next three do likewise.
     pub friction: f64,
     /// Of all its links; 0 by default.
     pub restitution: f64,
+    /// The largest torque against rolling, over the normal force, in metres; 0 by default. A pair uses the larger of its two values.
+    pub rolling_friction: f64,
+    /// The same against twisting about the normal.
+    pub torsional_friction: f64,
+    /// For single links, in place of all those and of the file's. Each is named `LINK` or `LINK:SHAPE`, where a `*`
+    /// stands for any text. The later wins.
+    pub materials: Vec<(String, Material)>,
     /// Whether links that share no joint collide with each other, and with those of the other robots in
     /// its tree. They do not by default. Links that touch in nearly every pose never do.
     pub self_collision: bool,
@@ -91,6 +102,10 @@ impl Robot {
             velocity: Motion::ZERO,
             friction: DEFAULT_FRICTION,
             restitution: 0.0,
+            rolling_friction: 0.0,
+            torsional_friction: 0.0,
+            materials: Vec::new(),
+            density: None,
             self_collision: false,
             convex: None,
             convex_links: Vec::new(),
@@ -138,8 +153,43 @@ impl Robot {
             .and(finite("mimic", joint.mimic.iter().flat_map(|mimic| [&mimic.multiplier, &mimic.offset])))
             .map_err(|error| error.within(format!("joint \"{}\"", joint.name)))?;
         }
-        Surface { friction: self.friction, restitution: self.restitution }.validate()
+        positive("density", self.density.unwrap_or(1.0))?;
+        self.own_material().validate("shape")?;
+        self.materials.iter().try_for_each(|(pattern, material)| {
+            let is_named = |link: &Link| {
+                fits(pattern, &link.name) || (0..link.collisions.len()).any(|place| names_shape(pattern, link, place))
+            };
+            if !self.description.links.iter().any(is_named) {
+                return Err(Error::unknown("link or shape", pattern, links()).within("materials"));
+            }
+            material
+                .validate("shape")
+                .map(drop)
+                .map_err(|error| if pattern == "*" { error } else { error.within(format!("materials: \"{pattern}\"")) })
+        })
     }
+
+    fn own_material(&self) -> Material {
+        Material::of(self.friction, self.restitution, self.rolling_friction, self.torsional_friction)
+    }
+
+    /// That of a link's shape.
+    fn material(&self, link: &Link, place: usize) -> Result<Material, Error> {
+        let usual = self.own_material().or(Material::from(link.collisions[place].surface).validate("shape")?);
+        let rules = self.materials.iter().filter(|rule| fits(&rule.0, &link.name) || names_shape(&rule.0, link, place));
+        Ok(rules.fold(usual, |material, rule| rule.1.or(material)))
+    }
+
+    /// The user's choice for a link's meshes, if there is one.
+    pub(super) fn convex_choice(&self, link: &str) -> Option<bool> {
+        self.convex_links.iter().rfind(|choice| choice.0 == link).map(|choice| choice.1).or(self.convex)
+    }
+}
+
+/// Whether `pattern` is a `LINK:SHAPE` that fits a link's shape.
+fn names_shape(pattern: &str, link: &Link, place: usize) -> bool {
+    let mut splits = pattern.match_indices(':').map(|(colon, _)| (&pattern[..colon], &pattern[colon + 1..]));
+    splits.any(|(owner, shape)| fits(owner, &link.name) && fits_shape(shape, place, None /*NAME*/))
 }
 
 /// What a file's reader makes sure of, and an edit of its description can undo.
@@ -183,7 +233,7 @@ impl Member<'_> {
         mounts: impl Iterator<Item = Mount>,
         carrier: Option<BodyId>,
         shapes: &mut ShapeCache,
-    ) -> Result<Vec<(BodyId, Shape, Pose)>, Error> {
+    ) -> Result<Vec<Piece<'_>>, Error> {
         let (robot, mut parts) = (self.robot, Vec::new());
         for (index, (described, mount)) in self.description.links.iter().zip(mounts).enumerate() {
             let kind = if index > 0 || robot.mount.is_some() {
@@ -200,12 +250,6 @@ impl Member<'_> {
                 .checked_sub(1)
                 .map(|joint| BodyId(body.0 - index + self.description.joints[joint].parent))
                 .or(carrier);
-            let convex = robot
-                .convex_links
-                .iter()
-                .rfind(|choice| choice.0 == described.name)
-                .map(|choice| choice.1)
-                .or(robot.convex);
             if index == 0 {
                 model.name_body(&robot.name, body)?;
             }
@@ -216,10 +260,13 @@ impl Member<'_> {
                 geometry: part.geometry.clone(),
                 color: part.color,
             }));
-            for part in &described.collisions {
-                let warn =
-                    |text: String| model.warnings.push(format!("link \"{}\": {text}", model.bodies[body.0].name));
-                parts.extend(shapes.shape(&part.geometry, convex, warn).map(|shape| (body, shape, part.pose)));
+            for (place, part) in described.collisions.iter().enumerate() {
+                let link = format!("link \"{}\"", model.bodies[body.0].name);
+                let material = robot.material(described, place).map_err(|error| error.within(&link))?;
+                let warn = |text: String| model.warnings.push(format!("{link}: {text}"));
+                let shape = shapes.shape(&part.geometry, robot.convex_choice(&described.name), warn);
+                let (name, pose) = (None /*NAME*/, part.pose);
+                parts.extend(shape.map(|shape| Piece { body, place, name, shape, pose, material }));
             }
         }
         Ok(parts)

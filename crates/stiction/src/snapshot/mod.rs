@@ -2,7 +2,8 @@
 //!
 //! The words of format 2 are sections, each a tag of eight letters and a list. A tag in capitals holds what a reader must
 //! understand. One in small letters holds a cache: without it a run goes on as soundly, though not bit for bit, so a reader
-//! skips one that it does not know. A cache whose layout changes takes a new tag.
+//! skips one that it does not know. A cache whose layout changes takes a new tag. The sections after the first
+//! seven are left out while they have nothing to say.
 //!
 //! What users have stored must open in every later release, so every format's reader stays: `tests/fixtures` holds a
 //! snapshot of each.
@@ -19,6 +20,7 @@ use words::Stored;
 
 const HEADING: &[u8; 16] = b"stiction state\n\0";
 const VERSION: u64 = 2;
+const REQUIRED_SECTIONS: usize = 7;
 
 /// How to write and to read one section.
 struct Section {
@@ -42,7 +44,7 @@ macro_rules! fields {
 }
 
 /// In the order in which they are read.
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 11] = [
     fields!(b"IDENTITY": identity),
     fields!(b"PHYSICS ": steps, positions, velocities, leads, paces, masses, frictions, is_format_1),
     fields!(b"CONTROLS": loads, drives, cartesian_drives, on_trajectory),
@@ -67,6 +69,16 @@ const SECTIONS: [Section; 9] = [
         tag: b"means   ",
         put: |state, words| words.extend(state.means.contacts.cache_to_words()),
         take: |state, words| state.means.contacts.restore_cache(std::mem::take(words)),
+    },
+    Section {
+        tag: b"COUPLES ",
+        put: |state, words| words.extend(state.memory.couples_to_words()),
+        take: |state, words| state.memory.restore_couples(std::mem::take(words)),
+    },
+    Section {
+        tag: b"MEANCOUP",
+        put: |state, words| words.extend(state.means.contacts.couples_to_words()),
+        take: |state, words| state.means.contacts.restore_couples(std::mem::take(words)),
     },
 ];
 
@@ -97,9 +109,10 @@ fn read_sections(mut words: &[u64]) -> Option<State> {
             _ => return None,
         }
     }
-    for (section, contents) in
-        SECTIONS.iter().zip(found).filter(|(section, found)| found.is_some() || !is_cache(section.tag))
-    {
+    for (index, (section, contents)) in SECTIONS.iter().zip(found).enumerate() {
+        if contents.is_none() && index >= REQUIRED_SECTIONS {
+            continue;
+        }
         let mut left = contents?;
         (section.take)(&mut state, &mut left).filter(|()| left.is_empty())?;
     }
@@ -115,6 +128,9 @@ impl State {
             let start = words.len();
             (section.put)(self, &mut words);
             words[start - 1] = (words.len() - start) as u64;
+            if words.len() == start {
+                words.truncate(start - 2);
+            }
         }
         words.iter().for_each(|word| bytes.extend(word.to_le_bytes()));
         bytes.extend(stable_hash(bytes.iter().copied()).to_le_bytes());

@@ -103,15 +103,16 @@ impl Island {
         self.gather_before(pass, worker);
         let Worker { solver, before, components, separation, .. } = worker;
         solver.rates(&self.problem, before).clone_into(components);
-        let rates =
-            [components.as_chunks::<3>().0, solver.rates(&self.problem, &self.solution.velocities).as_chunks::<3>().0];
+        let rates = [&components[..], solver.rates(&self.problem, &self.solution.velocities)];
+        let turning = rates.map(|rates| self.problem.couple_work(&self.solution.impulses, rates));
+        let rates = rates.map(|rates| rates.as_chunks::<3>().0);
         let work = |(place, contact, row, impulse): (usize, _, &stiction_solver::Contact, Vector)| {
             let push = Vector::x() * separation.pushes.get(place).copied().unwrap_or(0.0);
             let ground = row.bias - curve(contact, row);
             [(0, push), (1, Vector::zeros())]
                 .map(|(own, more)| impulse.dot(&(Vector::from(rates[own][place]) + ground + more)))
         };
-        let [before, after] = loaded().map(work).fold([0.0; 2], |sums, own| [sums[0] + own[0], sums[1] + own[1]]);
+        let [before, after] = loaded().map(work).fold(turning, |sums, own| [sums[0] + own[0], sums[1] + own[1]]);
         0.5 * (before.min(0.0) + after)
     }
 }

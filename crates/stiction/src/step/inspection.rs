@@ -62,21 +62,21 @@ impl Inspector {
         if !self.wanted.problem {
             return;
         }
-        let (mut whole, mut rows, mut start_rows) = (StepProblem::default(), Vec::new(), Vec::new());
+        // For the answer and the start: the contacts' impulses, the rows', and the couples'.
+        let (mut whole, mut impulses) = (StepProblem::default(), <[[Vec<f64>; 3]; 2]>::default());
         for island in firsts.filter_map(|first| shelf.get(first)) {
-            let contacts = 3 * island.problem.contacts().len();
-            whole.problem.append(&island.problem);
+            let problem = &island.problem;
+            let ends = [0, 3 * problem.contacts().len(), problem.first_couple(), problem.components()];
+            whole.problem.append(problem);
             whole.solution.velocities.extend(&island.solution.velocities);
-            whole.solution.impulses.extend(&island.solution.impulses[..contacts]);
-            whole.start.impulses.extend(&island.start[..contacts]);
-            rows.extend(&island.solution.impulses[contacts..]);
-            start_rows.extend(&island.start[contacts..]);
+            for (kinds, own) in impulses.iter_mut().zip([&island.solution.impulses, &island.start]) {
+                kinds.iter_mut().zip(ends.windows(2)).for_each(|(kind, ends)| kind.extend(&own[ends[0]..ends[1]]));
+            }
             whole
                 .dofs
                 .extend(island.handles.iter().flat_map(|&(mechanism, _)| model.mechanisms[mechanism].dofs.clone()));
         }
-        whole.solution.impulses.append(&mut rows);
-        whole.start.impulses.append(&mut start_rows);
+        [whole.solution.impulses, whole.start.impulses] = impulses.map(|kinds| kinds.concat());
         whole.start.velocities = whole.dofs.iter().map(|&dof| self.velocities[dof]).collect();
         self.problem = Some(whole);
     }

@@ -111,6 +111,8 @@ pub(super) struct Island {
     pub idle_rows: Vec<(RowOwner, f64)>,
     /// Each contact's impulse as a state holds it: in world axes, with its bounces, and for a whole step.
     pub impulses: Vec<Vector>,
+    /// The same for each rigid contact's couple. It is empty if the model has none.
+    pub couples: Vec<Vector>,
     /// The velocities that only the positions get, to undo overlap. It is empty if there is none.
     pub shove: Vec<f64>,
     /// If they were asked for: the impulses that it started from, and the residual then and after each iteration.
@@ -193,6 +195,9 @@ impl Island {
                 self.separate(pass, worker);
             }
             self.gather_impulses(pass, extent, worker);
+            if pass.model.has_couples {
+                self.gather_couples(pass, if worker.bouncers.is_empty() { &[] } else { &worker.impacts.impulses });
+            }
         }
     }
 
@@ -297,6 +302,7 @@ impl Island {
         self.rows.clear();
         self.idle_rows.clear();
         self.impulses.clear();
+        self.couples.clear();
         self.shove.clear();
         self.residuals.clear();
         worker.handles.resize(pass.model.mechanisms.len(), Handle::default());
@@ -312,6 +318,9 @@ impl Island {
             self.add_skin_contacts(pass, mechanisms, &worker.handles);
         }
         mechanisms.iter().for_each(|&mechanism| self.add_rows(pass, mechanism, &worker.handles));
+        if pass.model.has_couples {
+            self.add_couples(pass);
+        }
         Ok(())
     }
 

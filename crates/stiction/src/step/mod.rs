@@ -3,6 +3,7 @@
 mod apparent;
 mod collisions;
 mod coriolis;
+mod couples;
 mod defect;
 mod division;
 mod elasticity;

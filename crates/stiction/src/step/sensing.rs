@@ -125,21 +125,22 @@ fn outside_impulse(
 ) -> Force {
     let (kinematics, mut sum) = (&poses[sensor.frame.mechanism], Force::ZERO);
     let is_beyond = |body: BodyId| sensor.beyond.binary_search(&body).is_ok();
-    let mut push = |collider: usize, arm: &Vector, impulse: Vector| {
+    let mut push = |collider: usize, arm: &Vector, impulse: Vector, couple: Vector| {
         let collider = &model.colliders[collider];
         if is_beyond(collider.body) {
             let place = (kinematics.poses()[collider.mount.link] * collider.mount.offset).translation.vector;
             sum += Force::at(impulse, &(place - kinematics.origin() + arm));
+            sum.angular += couple;
         }
     };
     for contact in contacts.contacts() {
-        [(0, 1.0), (1, -1.0)]
-            .into_iter()
-            .for_each(|(side, sign)| push(contact.colliders()[side], &contact.arms[side], contact.impulse * sign));
+        [(0, 1.0), (1, -1.0)].into_iter().for_each(|(side, sign)| {
+            push(contact.colliders()[side], &contact.arms[side], contact.impulse * sign, contact.couple * sign)
+        });
     }
     for contact in contacts.skin_contacts() {
         if let Anchor::Collider(collider, arm) = &contact.other {
-            push(*collider, arm, -contact.impulse);
+            push(*collider, arm, -contact.impulse, Vector::zeros());
         }
     }
     for (side, sign) in [(0, 1.0), (1, -1.0)] {

@@ -246,7 +246,9 @@ impl Solve {
         }
 
         if island.contacts.len() < islands.contacts(extent).len() || !is_sound {
-            islands.contacts(extent).iter().for_each(|&index| contacts[index].impulse = Vector::zeros());
+            for &index in islands.contacts(extent) {
+                (contacts[index].impulse, contacts[index].couple) = Default::default();
+            }
         }
         let is_own =
             |contact: &SkinContact| islands.numbers[model.skin_sides(contact)[0].mount.mechanism] == island.number;
@@ -259,6 +261,7 @@ impl Solve {
         }
         let (rigid, on_skins) = island.impulses.split_at(island.contacts.len());
         island.contacts.iter().zip(rigid).for_each(|(&index, &impulse)| contacts[index].impulse = impulse);
+        island.contacts.iter().zip(&island.couples).for_each(|(&index, &couple)| contacts[index].couple = couple);
         island.skin_contacts.iter().zip(on_skins).for_each(|(&index, &impulse)| skin_contacts[index].impulse = impulse);
         let solved =
             island.rows.iter().copied().zip(island.solution.impulses[3 * island.impulses.len()..].iter().copied());

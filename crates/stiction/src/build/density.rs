@@ -1,0 +1,71 @@
+//! Masses for links whose file gives only their shapes.
+
+use super::Robot;
+use super::link_shapes::ShapeCache;
+use crate::Shape;
+use std::sync::Arc;
+use stiction_dynamics::Inertia;
+use stiction_urdf::{Description, JointKind, Link};
+
+/// The links that have shapes and no inertial, where that leaves something that moves without any mass.
+#[doc(hidden)]
+pub fn weightless_links(description: &Description, floating: bool) -> Vec<&Link> {
+    // Links that are welded together go by the first of them.
+    let mut firsts = vec![0];
+    for joint in &description.joints {
+        firsts.push(if joint.kind == JointKind::Fixed { firsts[joint.parent] } else { firsts.len() });
+    }
+    let mut has_mass = vec![false; firsts.len()];
+    has_mass[0] = !floating;
+    for (link, &first) in description.links.iter().zip(&firsts) {
+        has_mass[first] |= link.inertial.mass > 0.0 || link.density.is_some();
+    }
+    let bare = description.links.iter().zip(firsts).filter(|(link, first)| is_bare(link) && !has_mass[*first]);
+    bare.map(|(link, _)| link).collect()
+}
+
+fn is_bare(link: &Link) -> bool {
+    !link.has_inertial && link.inertial.mass == 0.0 && !link.collisions.is_empty()
+}
+
+/// Gives each link that has only shapes their mass at the file's density, or else at the robot's.
+pub(super) fn weigh(
+    robot: &Robot,
+    description: &mut Arc<Description>,
+    shapes: &mut ShapeCache,
+    warnings: &mut Vec<String>,
+) {
+    let mut hollow = Vec::new();
+    for index in 0..description.links.len() {
+        let link = &description.links[index];
+        let Some(density) = link.density.or(robot.density).filter(|_| is_bare(link)) else { continue };
+        let mut sum = Inertia::ZERO;
+        for part in &link.collisions {
+            let mut shape = shapes.peek(&part.geometry, robot.convex_choice(&link.name));
+            if matches!(&shape, Some(Shape::Mesh(mesh)) if mesh.repairs().is_sheet()) {
+                hollow.push(format!("\"{}.{}\"", robot.name, link.name));
+                shape = shapes.peek(&part.geometry, Some(true));
+            }
+            if let Some(unit) = shape.as_ref().and_then(Shape::mass_properties) {
+                sum += Inertia::new(unit.volume, unit.center, unit.inertia).transformed(&part.pose) * density;
+            }
+        }
+        let inertial = &mut Arc::make_mut(description).links[index].inertial;
+        (inertial.mass, inertial.center, inertial.inertia) = (sum.mass(), sum.center(), sum.about_center());
+    }
+    hollow.dedup();
+    if !hollow.is_empty() {
+        warnings.push(format!(
+            "an open mesh has no volume, so these links are weighed by their hulls: {}",
+            hollow.join(", ")
+        ));
+    }
+    let weightless = weightless_links(description, robot.floating);
+    if robot.density.is_none() && !weightless.is_empty() {
+        let names: Vec<_> = weightless.iter().map(|link| format!("\"{}.{}\"", robot.name, link.name)).collect();
+        warnings.push(format!(
+            "these links have shapes but no <inertial>, so they weigh nothing; the robot's `density` (kg/m³) gives them their mass: {}",
+            names.join(", ")
+        ));
+    }
+}

@@ -1,0 +1,130 @@
+//! What surfaces are made of, and the model's table of that.
+
+use super::limits::{near, not_negative, positive};
+use crate::contact_law::Surface;
+use crate::error::require;
+use crate::{Error, Model};
+use std::collections::HashMap;
+
+pub(super) const DEFAULT_FRICTION: f64 = 0.8;
+
+/// How a shape meets others. What it leaves out is its body's or its robot's.
+///
+/// ```
+/// use stiction::Material;
+///
+/// let mut rubber = Material::default();
+/// (rubber.friction, rubber.torsional_friction) = (Some(1.2), Some(0.004));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// A pair uses the geometric mean of its two values.
+    pub friction: Option<f64>,
+    /// A pair uses the larger of its two values.
+    pub restitution: Option<f64>,
+    /// The largest torque against rolling, over the normal force, in metres. A pair uses the larger of its two values.
+    pub rolling_friction: Option<f64>,
+    /// The same against twisting about the normal.
+    pub torsional_friction: Option<f64>,
+    /// Makes the shape compliant, in N/m. Two such shapes are springs in series.
+    pub stiffness: Option<f64>,
+    /// In N·s/m, beside the stiffness.
+    pub damping: Option<f64>,
+}
+
+impl Material {
+    /// A body's, a robot's or the ground's values, as far as they are not the defaults.
+    pub(super) fn of(friction: f64, restitution: f64, rolling_friction: f64, torsional_friction: f64) -> Self {
+        let unless = |value: f64, default: f64| (value != default).then_some(value);
+        Self {
+            friction: unless(friction, DEFAULT_FRICTION),
+            restitution: unless(restitution, 0.0),
+            rolling_friction: unless(rolling_friction, 0.0),
+            torsional_friction: unless(torsional_friction, 0.0),
+            ..Self::default()
+        }
+    }
+
+    /// With `other`'s values where it has none.
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self {
+            friction: self.friction.or(other.friction),
+            restitution: self.restitution.or(other.restitution),
+            rolling_friction: self.rolling_friction.or(other.rolling_friction),
+            torsional_friction: self.torsional_friction.or(other.torsional_friction),
+            stiffness: self.stiffness.or(other.stiffness),
+            damping: self.damping.or(other.damping),
+        }
+    }
+
+    /// `owner` is what has it: a pair or a shape.
+    pub(super) fn validate(self, owner: &str) -> Result<Self, Error> {
+        let restitution = self.restitution.unwrap_or(0.0);
+        not_negative("friction", self.friction.unwrap_or(0.0))?;
+        require("restitution", restitution, (0.0..=1.0).contains(&restitution), "from 0 to 1")?;
+        for (key, length) in
+            [("rolling_friction", self.rolling_friction), ("torsional_friction", self.torsional_friction)]
+        {
+            not_negative(key, length.unwrap_or(0.0)).and(near(key, &length))?;
+        }
+        positive("stiffness", self.stiffness.unwrap_or(1.0))
+            .and(not_negative("damping", self.damping.unwrap_or(0.0)))?;
+        if self.damping.is_some() && self.stiffness.is_none() {
+            Err(Error::new("`damping` needs a `stiffness`"))
+        } else if self.restitution.is_some() && self.stiffness.is_some() {
+            Err(Error::new(format!(
+                "a compliant {owner} bounces by its `stiffness` and `damping`, so it has no `restitution`"
+            )))
+        } else {
+            Ok(self)
+        }
+    }
+}
+
+impl From<stiction_urdf::Surface> for Material {
+    fn from(file: stiction_urdf::Surface) -> Self {
+        let stiction_urdf::Surface { friction, restitution, rolling_friction, torsional_friction, .. } = file;
+        Self { friction, restitution, rolling_friction, torsional_friction, ..Self::default() }
+    }
+}
+
+/// The places of a model's surfaces, by their bits.
+#[derive(Default)]
+pub(super) struct Surfaces(HashMap<[u64; 6], u32>);
+
+impl Surfaces {
+    /// A material's place in the model's table, which has each one once.
+    pub fn place(&mut self, model: &mut Model, material: Material) -> u32 {
+        let give = material.stiffness.map_or(0.0, f64::recip);
+        let surface = Surface {
+            friction_root: material.friction.unwrap_or(DEFAULT_FRICTION).sqrt(),
+            restitution: material.restitution.unwrap_or(0.0),
+            lengths: [material.torsional_friction, material.rolling_friction].map(|length| length.unwrap_or(0.0)),
+            give,
+            lag: material.damping.unwrap_or(0.0) * give * give,
+        };
+        let Surface { friction_root, restitution, lengths: [spin, roll], lag, .. } = surface;
+        *self.0.entry([friction_root, restitution, spin, roll, give, lag].map(f64::to_bits)).or_insert_with(|| {
+            model.surfaces.push(surface);
+            model.surfaces.len() as u32 - 1
+        })
+    }
+}
+
+/// Notes which laws any pair has, so that a step need not look for the others.
+pub(super) fn mark_laws(model: &mut Model) {
+    let is_set = |value: Option<f64>| value.is_some_and(|value| value > 0.0);
+    let rules = || model.pair_laws.values().map(|law| &law.material);
+    model.bounces =
+        model.surfaces.iter().any(|surface| surface.restitution > 0.0) || rules().any(|rule| is_set(rule.restitution));
+    model.has_couples = model.surfaces.iter().any(|surface| surface.lengths != [0.0; 2])
+        || rules().any(|rule| is_set(rule.rolling_friction) || is_set(rule.torsional_friction));
+    let method = model.solver.method;
+    if model.has_couples && !crate::Method::PRODUCTION.contains(&method) {
+        model.warnings.push(format!(
+            "the solver \"{}\" has no rolling or torsional friction, so it leaves them out, and reports each step that needs them as unconverged",
+            method.name()
+        ));
+    }
+}
