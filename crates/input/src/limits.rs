@@ -61,6 +61,11 @@ pub const MIMIC_JOINTS: Limit = Limit::new(100, "joints that mimic each other in
 pub const ROBOT_SHAPES: Limit = Limit::new(1_000_000, "shapes");
 /// Each scale of a mesh is a copy, and so is its use for collisions.
 pub const ROBOT_TRIANGLES: Limit = Limit::new(20_000_000, "triangles in all its meshes");
+/// Of a surface in a robot file. Gazebo's files write 100,000 or more for "never slips", which is harmless there, since
+/// the smaller of two surfaces' counts. Here their geometric mean does. Bullet stops at the same value.
+pub const LARGEST_FRICTION: f64 = 10.0;
+/// The folders at the end of a path from another machine that are tried here, each in some tens of places.
+pub const FOREIGN_FOLDERS: usize = 8;
 /// Past this the rest are left out, and a last warning says so.
 pub const WARNING_BYTES: usize = 1 << 22;
 

@@ -105,7 +105,8 @@ fn joint(tree: &Tree<'_>, step: &Step, steps: &HashMap<&str, usize>, warnings: &
         warn("with no positive effort limit, the drive is unlimited");
     }
     let bound = |value: f64| (driven && value > 0.0 && value.is_finite()).then_some(value);
-    Ok(Joint {
+    let mimic = mimic(tree, step.joint, steps)?;
+    let whole = Joint {
         name: joint.name.clone(),
         kind: match kind {
             JointType::Fixed => JointKind::Fixed,
@@ -120,9 +121,32 @@ fn joint(tree: &Tree<'_>, step: &Step, steps: &HashMap<&str, usize>, warnings: &
         velocity_limit: bound(limit.velocity),
         damping: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.damping),
         friction: joint.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.friction),
-        mimic: mimic(tree, step.joint, steps)?,
+        mimic,
         floating: *kind == JointType::Floating,
-    })
+    };
+    let is_held = |mimic: &Mimic| tree.robot.joints[tree.steps[mimic.leader].joint].joint_type == JointType::Fixed;
+    let Some(Mimic { offset, .. }) = mimic.filter(is_held) else { return Ok(whole) };
+    let cause = "<mimic>: it follows a fixed joint, so it is fixed too, at its offset";
+    warnings.add(&tree.joints[step.joint].part("mimic").place, Subject::Joint(joint.name.clone()), cause);
+    Ok(welded(whole, offset))
+}
+
+/// A fixed joint that holds the child where `joint` has it at `position`.
+fn welded(joint: Joint, position: f64) -> Joint {
+    let motion = joint.axis.scale(position);
+    let (shift, turn) =
+        if joint.kind == JointKind::Prismatic { (motion, Vector3::zeros()) } else { (Vector3::zeros(), motion) };
+    Joint {
+        kind: JointKind::Fixed,
+        origin: joint.origin * Pose::new(shift, turn),
+        range: None,
+        effort_limit: None,
+        velocity_limit: None,
+        damping: 0.0,
+        friction: 0.0,
+        mimic: None,
+        ..joint
+    }
 }
 
 fn split(whole: Joint, kind: &JointType) -> Vec<Joint> {
@@ -163,7 +187,8 @@ fn mimic(tree: &Tree<'_>, follower: usize, steps: &HashMap<&str, usize>) -> Resu
             return refuse(format!("there is no joint \"{}\"{hint}", mimic.joint));
         };
         let next = tree.steps[leader].joint;
-        if let Some(other) = [current, next].into_iter().find(|&joint| !has_one_axis(&joints[joint].joint_type)) {
+        let has_several_axes = |kind: &JointType| !has_one_axis(kind) && *kind != JointType::Fixed;
+        if let Some(other) = [current, next].into_iter().find(|&joint| has_several_axes(&joints[joint].joint_type)) {
             return refuse(format!("\"{}\" is not a revolute, continuous or prismatic joint", joints[other].name));
         }
         if chain.contains(&next) {

@@ -17,10 +17,12 @@ mod markup;
 mod mesh;
 mod resolve;
 mod schema;
+mod surfaces;
 mod text;
 mod tidy;
 mod tree;
 mod values;
+mod version;
 mod warnings;
 mod xacro;
 

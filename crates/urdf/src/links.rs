@@ -130,7 +130,7 @@ impl Loader<'_> {
                 place.error(format!("link \"{}\": <collision>: <mesh>: {cause}", link.name))
             })?;
             let pose = pose(&collision.origin);
-            let surface = Surface::default();
+            let surface = element.surface;
             collisions.extend(pieces.into_iter().map(|(geometry, _)| Part { pose, geometry, color: None, surface }));
         }
         Ok(Link {

@@ -3,6 +3,7 @@
 use crate::{Disk, ReadOptions};
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
+use stiction_input::limits::FOREIGN_FOLDERS;
 
 /// How far below a search path packages may lie, as they do in a workspace of several repositories.
 const PACKAGE_DEPTH: usize = 4;
@@ -14,6 +15,7 @@ pub(crate) struct Resolver {
     pub disk: Disk,
     file: PathBuf,
     folder: PathBuf,
+    package_paths: Vec<PathBuf>,
     /// Folders that are packages or hold them, each with how deep to look in it for manifests.
     roots: Vec<(PathBuf, usize)>,
     /// The folders of each name in a `package.xml`, once one has been asked for.
@@ -35,7 +37,8 @@ impl Resolver {
             std::env::split_paths(&paths).filter(|root| root.is_dir()).map(|root| absolute(&root)).collect::<Vec<_>>()
         };
         let given = options.package_paths.iter().map(|root| root.canonicalize().unwrap_or_else(|_| absolute(root)));
-        let mut roots: Vec<_> = given.map(|root| (root, PACKAGE_DEPTH)).collect();
+        let package_paths: Vec<_> = given.collect();
+        let mut roots: Vec<_> = package_paths.iter().map(|root| (root.clone(), PACKAGE_DEPTH)).collect();
         // A file that is a symbolic link, as in an install space, has two sets of folders around it.
         let target = file.canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned()));
         for folder in folder.canonicalize().ok().or(Some(folder.clone())).into_iter().chain(target) {
@@ -47,7 +50,7 @@ impl Resolver {
         }
         roots.extend(listed("ROS_PACKAGE_PATH").into_iter().map(|root| (root, PACKAGE_DEPTH)));
         roots.extend(listed("AMENT_PREFIX_PATH").into_iter().map(|prefix| (prefix.join("share"), 0)));
-        Self { disk: options.disk.clone(), file: file.into(), folder, roots, manifests: None }
+        Self { disk: options.disk.clone(), file: file.into(), folder, package_paths, roots, manifests: None }
     }
 
     /// Where a package would be if its folder has its name.
@@ -140,6 +143,10 @@ impl Resolver {
                 ))
             })
             .or_else(|| Some(found(exact(&others)?, Some(moved))))
+            .or_else(|| {
+                let mut paths = [inside, &decoded].into_iter().filter(|_| in_package.is_none());
+                paths.find_map(|path| self.transplanted(path))
+            })
             .ok_or_else(|| {
                 let mut tried: Vec<String> = Vec::new();
                 for place in places.iter().map(|place| place.display().to_string()) {
@@ -150,6 +157,32 @@ impl Resolver {
                 let hint = if in_package.is_some() { "; a package path adds a folder to search" } else { "" };
                 format!("(tried {}){hint}", tried.join(", "))
             })
+    }
+
+    /// The file for a path that starts at a folder which only its author had: an asset root, or the top of another
+    /// machine's disk. The longest end of the path that exists here wins.
+    fn transplanted(&mut self, path: &str) -> Option<Found> {
+        let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
+        let names: Vec<&str> = path.split('/').filter(|name| !["", "."].contains(name)).collect();
+        let last = names.len().checked_sub(1)?;
+        // An installed package lies in `share`, and a file of the same name in another package is not its own.
+        let installed = names[..last.saturating_sub(1)].iter().rposition(|&name| name == "share");
+        let starts = match installed {
+            _ if !is_absolute => 0..=0,
+            Some(share) => share + 1..=share + 1,
+            None => last.saturating_sub(FOREIGN_FOLDERS)..=last,
+        };
+        starts.filter(|&start| names[start] != "..").find_map(|start| {
+            let (folders, inside) = if start < last {
+                ([self.by_name(names[start]), self.by_manifest(names[start])].concat(), names[start + 1..].join("/"))
+            } else {
+                // A bare name says too little to be looked for far.
+                (self.package_paths.iter().chain([&self.folder]).cloned().collect(), names[last].into())
+            };
+            let folder = folders.into_iter().find(|folder| folder.join(&inside).is_file())?;
+            let guess = format!("not where the address says, but found under \"{}\"", folder.display());
+            Some(Found { path: folder.join(inside), guess: Some(guess) })
+        })
     }
 }
 

@@ -114,6 +114,9 @@ const JOINT: Element = Element(
 pub(crate) const ROBOT: Element =
     Element("robot", Required, LABEL, &[LINK, JOINT, Element("material", Any, LABEL, COLOR)]);
 
+/// URDF 1.2's further attributes of `<limit>`.
+pub(crate) const SMOOTHNESS: &[&str] = &["acceleration", "deceleration", "jerk"];
+
 /// What exporters leave in a fixed joint, where it means nothing.
 pub(crate) const ONLY_FOR_MOVING_JOINTS: &[&str] =
     &["axis", "limit", "dynamics", "mimic", "calibration", "safety_controller", "joint_properties"];

@@ -4,8 +4,10 @@
 use crate::error::{Place, excerpt, suggestion};
 use crate::markup::written_name;
 use crate::schema::{self, Absent, Attribute, Count, Element};
+use crate::surfaces::{self, Surfaces};
+use crate::version::Version;
 use crate::warnings::{Subject, Warnings};
-use crate::{Error, values};
+use crate::{Error, Surface, values};
 use nalgebra::Rotation3;
 use roxmltree::{Document, Node};
 use std::fmt;
@@ -16,11 +18,17 @@ use stiction_input::limits::{JOINTS, LINKS};
 pub(crate) struct Tidy {
     tag: &'static str,
     pub place: Place,
+    /// Of a `<collision>`.
+    pub surface: Surface,
     attributes: Vec<(&'static str, String)>,
     children: Vec<Tidy>,
 }
 
 impl Tidy {
+    fn new(tag: &'static str, place: Place, attributes: Vec<(&'static str, String)>) -> Self {
+        Self { tag, place, surface: Surface::default(), attributes, children: Vec::new() }
+    }
+
     pub fn all(&self, tag: &'static str) -> impl Iterator<Item = &Tidy> {
         self.children.iter().filter(move |child| child.tag == tag)
     }
@@ -34,9 +42,13 @@ impl Tidy {
         self.all(tag).next().is_some()
     }
 
+    fn text(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|attribute| attribute.0 == name).map(|attribute| attribute.1.as_str())
+    }
+
     /// The value of an attribute that is one number.
     pub fn number(&self, name: &str) -> Option<f64> {
-        self.attributes.iter().find(|attribute| attribute.0 == name)?.1.parse().ok()
+        self.text(name)?.parse().ok()
     }
 }
 
@@ -77,21 +89,43 @@ pub(crate) fn tidy(
         let count = elements(root).filter(|&child| is(child, tag)).count();
         limit.check(count).map_err(|excess| place(root).error(format!("the robot {excess}")))?;
     }
-    Checker { place, warnings }.element(root, &schema::ROBOT)
+    let (version, doubt) = root.attribute("version").map_or((Version::FIRST, None), Version::parse);
+    let surfaces = surfaces::read(root, place, warnings);
+    let mut checker = Checker { place, warnings, version, surfaces };
+    doubt.into_iter().for_each(|doubt| checker.warn(root, &excerpt(&doubt)));
+    let mut robot = checker.element(root, &schema::ROBOT)?;
+    declare_world(&mut robot, warnings);
+    Ok(robot)
+}
+
+/// Drake's files hang joints on a link `world` that they never declare.
+fn declare_world(robot: &mut Tidy, warnings: &mut Warnings) {
+    if robot.all("link").any(|link| link.text("name") == Some("world")) {
+        return;
+    }
+    let mut parents = robot.all("joint").map(|joint| joint.part("parent"));
+    let place = parents.find(|parent| parent.text("link") == Some("world")).map(|parent| parent.place.clone());
+    drop(parents);
+    if let Some(place) = place {
+        warnings.add(&place, Subject::Link("world".into()), "not declared, and taken to be an empty root link");
+        robot.children.insert(0, Tidy::new("link", place, vec![("name", "world".into())]));
+    }
 }
 
 struct Checker<'a> {
     place: &'a dyn Fn(Node<'_, '_>) -> Place,
     warnings: &'a mut Warnings,
+    version: Version,
+    surfaces: Surfaces,
 }
 
-fn elements<'a, 'b>(node: Node<'a, 'b>) -> impl Iterator<Item = Node<'a, 'b>> {
+pub(crate) fn elements<'a, 'b>(node: Node<'a, 'b>) -> impl Iterator<Item = Node<'a, 'b>> {
     node.children().filter(Node::is_element)
 }
 
 /// Whether it is that element of URDF, and not another dialect's of the same name. Drake's capsule is
 /// the same as URDF's.
-fn is(node: Node<'_, '_>, tag: &str) -> bool {
+pub(crate) fn is(node: Node<'_, '_>, tag: &str) -> bool {
     node.tag_name().name() == tag
         && (tag == "capsule" || node.tag_name().namespace() == node.document().root_element().tag_name().namespace())
 }
@@ -128,12 +162,8 @@ impl Checker<'_> {
     fn element(&mut self, node: Node<'_, '_>, kind: &Element) -> Result<Tidy, Error> {
         let has = |tag| elements(node).any(|child| is(child, tag));
         let kind = if kind.0 == "inertial" && has("density") && !has("mass") { &schema::BY_DENSITY } else { kind };
-        let mut tidy = Tidy {
-            tag: kind.0,
-            place: (self.place)(node),
-            attributes: self.attributes(node, kind)?,
-            children: Vec::new(),
-        };
+        let mut tidy = Tidy::new(kind.0, (self.place)(node), self.attributes(node, kind)?);
+        tidy.surface = self.surfaces.of_shape.remove(&node.id()).unwrap_or_default();
         let fixed = joint_type(node) == "fixed";
         let matters = |child: &Node<'_, '_>| !(fixed && schema::ONLY_FOR_MOVING_JOINTS.contains(&written_name(*child)));
         let (mut known, unknown): (Vec<_>, Vec<_>) =
@@ -157,12 +187,7 @@ impl Checker<'_> {
                 ([], Count::Expected) => {
                     self.warn(node, &format!("<{}> is missing, and is taken as zero", kind.0));
                     let attributes = kind.2.iter().map(|attribute| (attribute.0, "0".into())).collect();
-                    tidy.children.push(Tidy {
-                        tag: kind.0,
-                        place: tidy.place.clone(),
-                        attributes,
-                        children: Vec::new(),
-                    });
+                    tidy.children.push(Tidy::new(kind.0, tidy.place.clone(), attributes));
                 }
                 ([(_, first), others @ ..], Count::Optional | Count::Required | Count::Expected) => {
                     for (node, other) in others {
@@ -221,7 +246,22 @@ impl Checker<'_> {
         Ok(false)
     }
 
+    /// Names what was left unread in an element that gave friction.
+    fn ignore_the_rest(&mut self, node: Node<'_, '_>) {
+        for child in elements(node) {
+            if self.surfaces.entered.contains(&child.id()) {
+                self.ignore_the_rest(child);
+            } else if !self.surfaces.read.contains(&child.id()) {
+                let tag = format!("<{}> of <{}>", written_name(child), written_name(node));
+                self.warnings.add(&(self.place)(child), Subject::Other(tag), "ignored");
+            }
+        }
+    }
+
     fn ignore(&mut self, node: Node<'_, '_>, parent: &Element) {
+        if self.surfaces.entered.contains(&node.id()) {
+            return self.ignore_the_rest(node);
+        }
         let name = written_name(node);
         let hint = suggestion(name, parent.3.iter().map(|kind| kind.0));
         let is_friction = |name: &str| schema::FRICTION.contains(&name);
@@ -231,8 +271,17 @@ impl Checker<'_> {
         let (place, tag) = ((self.place)(node), Subject::Other(format!("<{name}>")));
         if name == "material" || (name == "texture" && node.attribute("filename").is_none_or(str::is_empty)) {
             // A collision shape's colour, or a texture with no picture: there is nothing to lose.
+        } else if let ("gazebo", "robot", true, Some(link)) =
+            (name, parent.0, has_friction, node.attribute("reference"))
+        {
+            let tag = Subject::Other(format!("<gazebo reference=\"{link}\">"));
+            self.warnings.add(
+                &place,
+                tag,
+                "ignored; its friction needs the name of a link, and <mu1> directly inside it",
+            );
         } else if has_friction {
-            self.warnings.add(&place, tag, "ignored, and so is the friction there; set `friction` in a scenario");
+            self.warnings.add(&place, tag, "ignored, and so is the friction there; a link's <contact> can give it");
         } else if parent.3.iter().any(|kind| kind.0 == "density") && schema::is_standard(name, &schema::ROBOT) {
             self.warn(node, "ignored, since the link has a <density> and no <mass>");
         } else if !hint.is_empty() {
@@ -248,9 +297,13 @@ impl Checker<'_> {
         let plain = || node.attributes().filter(|attribute| attribute.namespace().is_none());
         let written =
             |name: &str| plain().find(|attribute| attribute.name() == name).map(|attribute| attribute.value());
+        let has_optional_limits = kind.0 == "limit" && self.version >= Version::OPTIONAL_LIMITS;
         let unknown = || {
-            let is_read =
-                |name: &str| kind.2.iter().any(|known| known.0 == name) || (kind.0, name) == ("origin", "quat_xyzw");
+            let is_read = move |name: &str| {
+                kind.2.iter().any(|known| known.0 == name)
+                    || (kind.0, name) == ("origin", "quat_xyzw")
+                    || (has_optional_limits && schema::SMOOTHNESS.contains(&name))
+            };
             let names = plain().map(|attribute| attribute.name());
             names.filter(move |&name| {
                 !is_read(name) && name != crate::xacro::PLACE && !schema::HARMLESS.contains(&(kind.0, name))
@@ -259,6 +312,13 @@ impl Checker<'_> {
         let (mut values, mut guesses) = (Vec::new(), Vec::new());
         for &Attribute(name, value, absent) in kind.2 {
             let text = match (written(name), absent) {
+                (None, _) if has_optional_limits => {
+                    if name == "lower" {
+                        "-inf"
+                    } else {
+                        "inf"
+                    }
+                }
                 (Some(text), _) | (None, Absent::Means(text)) => text,
                 (None, Absent::Guessed(text)) => {
                     guesses.push(format!("{name}=\"{text}\""));
@@ -269,22 +329,27 @@ impl Checker<'_> {
                 }
             };
             let refusal = |need| self.error(node, &format!("{name}=\"{text}\" must be {need}"));
-            values.push((name, values::tidy(text, value).map_err(refusal)?));
+            let mended = values::without_slips(text, value);
+            values.push((name, values::tidy(mended.as_deref().unwrap_or(text), value).map_err(refusal)?));
+            if let Some(mended) = mended {
+                self.warn(node, &excerpt(&format!("{name}=\"{text}\" is read as \"{mended}\"")));
+            }
         }
         if let Some(text) = written("quat_xyzw").filter(|_| kind.0 == "origin") {
-            let refusal = |need| self.error(node, &format!("quat_xyzw=\"{text}\" must {need}"));
-            let rotation = values::quaternion(text).ok_or_else(|| refusal("be 4 finite numbers, not all zero"))?;
-            if let Some(&[roll, pitch, yaw]) = written("rpy").and_then(values::numbers).as_deref()
-                && (Rotation3::from_euler_angles(roll, pitch, yaw).matrix() - rotation.matrix()).amax() > 1e-3
-            {
-                return Err(refusal("agree with `rpy`, or replace it"));
-            }
-            values[1].1 = values::spell(&values::roll_pitch_yaw(&rotation));
+            values[1].1 = self.angles(node, text, &values[1].1)?;
         }
         let bounded =
             node.parent().is_some_and(|joint| ["revolute", "prismatic"].contains(&joint_type(joint).as_str()));
-        if kind.0 == "limit" && bounded && written("lower").is_some() != written("upper").is_some() {
-            guesses.push(format!("{}=\"0\"", if written("lower").is_some() { "upper" } else { "lower" }));
+        if kind.0 == "limit" && bounded {
+            let missing: Vec<_> = values[..2].iter().filter(|bound| written(bound.0).is_none()).collect();
+            // Before 1.2 both are 0 if both are missing, which has a warning of its own.
+            if has_optional_limits || missing.len() == 1 {
+                guesses
+                    .extend(missing.iter().map(|(name, text)| format!("{name}=\"{}\"", text.trim_end_matches("e0"))));
+            }
+        }
+        if has_optional_limits && schema::SMOOTHNESS.iter().any(|name| written(name).is_some()) {
+            self.warn(node, "limits on acceleration, deceleration and jerk are not enforced");
         }
         if !guesses.is_empty() {
             self.warn(node, &format!("what is missing is taken as {}", guesses.join(" ")));
@@ -301,5 +366,24 @@ impl Checker<'_> {
             }
         }
         Ok(values)
+    }
+
+    /// The angles of an `<origin>` that has a quaternion, given those of its `rpy`.
+    fn angles(&mut self, node: Node<'_, '_>, quaternion: &str, rpy: &str) -> Result<String, Error> {
+        if self.version < Version::QUATERNIONS && node.has_attribute("rpy") {
+            self.warn(node, "`quat_xyzw` needs <robot version=\"1.1\">; as in ROS, `rpy` is used");
+            return Ok(rpy.into());
+        }
+        if self.version < Version::QUATERNIONS {
+            self.warn(node, "`quat_xyzw` is used, but ROS ignores it without <robot version=\"1.1\">");
+        }
+        let refusal = |need| self.error(node, &format!("quat_xyzw=\"{quaternion}\" must {need}"));
+        let rotation = values::quaternion(quaternion).ok_or_else(|| refusal("be 4 finite numbers, not all zero"))?;
+        if let (true, Some(&[roll, pitch, yaw])) = (node.has_attribute("rpy"), values::numbers(rpy).as_deref())
+            && (Rotation3::from_euler_angles(roll, pitch, yaw).matrix() - rotation.matrix()).amax() > 1e-3
+        {
+            return Err(refusal("agree with `rpy`, or replace it"));
+        }
+        Ok(values::spell(&values::roll_pitch_yaw(&rotation)))
     }
 }

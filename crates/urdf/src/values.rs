@@ -25,6 +25,22 @@ pub(crate) fn spell(numbers: &[f64]) -> String {
     numbers.iter().map(|number| format!("{number:e}")).collect::<Vec<_>>().join(" ")
 }
 
+/// The text without the slips that Bullet reads past, if it has any: a dot after the end of a number, and numbers
+/// after the three of a vector. With commas, more numbers may be decimals, so they stay.
+pub(crate) fn without_slips(written: &str, kind: Value) -> Option<String> {
+    if matches!(kind, Value::Text | Value::JointType) || written.contains(',') {
+        return None;
+    }
+    let words: Vec<&str> = written.split_whitespace().collect();
+    let mut kept: Vec<&str> =
+        words.iter().map(|&word| if numbers(word).is_some() { word } else { word.trim_end_matches('.') }).collect();
+    let are_numbers = kept.iter().all(|word| numbers(word).is_some_and(|numbers| numbers.len() == 1));
+    if matches!(kind, Value::Numbers(3) | Value::Sizes(3) | Value::Scale) {
+        kept.truncate(3);
+    }
+    (are_numbers && kept != words).then(|| kept.join(" "))
+}
+
 /// The value in the one spelling that urdf-rs reads, or what it must be instead.
 pub(crate) fn tidy(written: &str, kind: Value) -> Result<String, String> {
     let count = match kind {
