@@ -71,7 +71,7 @@ impl Disk {
     pub fn read_text(&self, path: &Path) -> Result<String, Error> {
         let bytes =
             self.read(path).map_err(|cause| Error::new(path, None, format!("cannot read the file: {cause}")))?;
-        crate::text::decode(&bytes, path)
+        Ok(crate::text::decode(&bytes))
     }
 
     /// The `contents` of a file that is compiled in; or when replaying, those that it had in the release that recorded it.

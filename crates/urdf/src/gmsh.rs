@@ -208,7 +208,7 @@ impl<'a> Reader<'a> {
 impl VolumeMesh {
     /// Reads the contents of a `.msh` file. `path` is for messages. Points, lines and surface elements are skipped.
     pub fn from_gmsh(bytes: &[u8], path: &Path) -> Result<Self, Error> {
-        let text = if bytes.starts_with(b"$M") { None } else { Some(crate::text::decode(bytes, path)?) };
+        let text = (!bytes.starts_with(b"$M")).then(|| crate::text::decode(bytes));
         let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
         Reader { path, bytes, place: 0, is_binary: false, mesh: Self::default(), indices: HashMap::new() }.read()
     }

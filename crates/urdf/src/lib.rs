@@ -37,7 +37,6 @@ use error::Place;
 use indexmap::IndexSet;
 use std::path::{Path, PathBuf};
 use stiction_input::{guarded, limits};
-use text::read_text;
 
 /// Where to look for what a robot file names, and what to tell a xacro file.
 #[derive(Clone, Debug, Default)]

@@ -188,7 +188,7 @@ impl Resolver {
 
 fn manifest_name(folder: &Path) -> Option<String> {
     let path = folder.join("package.xml");
-    let text = crate::markup::mend(&crate::read_text(&path).ok()?, &path, &mut Default::default()).ok()?;
+    let text = crate::markup::mend(&Disk::default().read_text(&path).ok()?, &path, &mut Default::default()).ok()?;
     let document = crate::markup::parse(&text, &path).ok()?;
     Some(document.root_element().children().find(|node| node.has_tag_name("name"))?.text()?.trim().into())
 }

@@ -30,7 +30,7 @@ fn within<'a>(node: Node<'a, 'a>, tag: &str) -> Option<Node<'a, 'a>> {
 }
 
 pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(), Error> {
-    let text = markup::mend(&crate::text::decode(bytes, path)?, path, &mut Default::default())?;
+    let text = markup::mend(&crate::text::decode(bytes), path, &mut Default::default())?;
     let document = markup::parse(&text, path)?;
     let root = document.root_element();
     let identified =

@@ -71,7 +71,7 @@ fn chunks(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(), String> {
     let (text, own) =
         if bytes.starts_with(b"glTF") { chunks(bytes).ok_or("it is cut short")? } else { (bytes, &[][..]) };
-    let text = crate::text::decode(text, path).unwrap_or_default();
+    let text = crate::text::decode(text);
     JSON_VALUES.check(text.bytes().filter(|byte| b",[{".contains(byte)).count()).map_err(too_large)?;
     let document: Value = guarded("JSON", || serde_json::from_str(&text))?.map_err(|cause| {
         let excess =

@@ -29,7 +29,7 @@ fn read_numbers(text: &str, numbers: &mut Vec<f64>) {
 }
 
 pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(), Error> {
-    let text = crate::text::decode(bytes, path)?;
+    let text = crate::text::decode(bytes);
     let (mut vertices, mut corners, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
     let (mut materials, mut color, mut continued) = (HashMap::new(), None, String::new());
     let mut libraries = String::new();
@@ -96,7 +96,7 @@ fn read_libraries(path: &Path, names: &str, materials: &mut Materials, drawing: 
 fn read_materials(path: &Path, materials: &mut Materials, drawing: &mut Drawing) -> Result<(), String> {
     let bytes = drawing.disk.is_file(path).then(|| drawing.disk.read(path).ok()).flatten();
     drawing.spend(bytes.as_ref().map_or(0, Vec::len))?;
-    let Some(text) = bytes.and_then(|bytes| crate::text::decode(&bytes, path).ok()) else {
+    let Some(text) = bytes.map(|bytes| crate::text::decode(&bytes)) else {
         drawing.color_notes.insert("drawn without the colours of an MTL file that cannot be read");
         return Ok(());
     };

@@ -13,7 +13,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
     let needed = HEADER as u64 + RECORD as u64 * u64::from(count.unwrap_or(0));
     // Many binary files start with "solid", as text ones do. Their length, or their zero bytes, tell them apart.
     if needed != bytes.len() as u64
-        && let Ok(text) = crate::text::decode(bytes, path)
+        && let text = crate::text::decode(bytes)
         && !text.contains('\0')
         && text.split_whitespace().any(|word| word.eq_ignore_ascii_case("facet"))
     {
