@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::values::is_usable;
 use nalgebra::Vector3;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use stiction_input::limits::{GMSH_NODES, GMSH_TETRAHEDRA, LARGEST_NUMBER, Limit};
 
@@ -20,7 +20,7 @@ const OTHER_SOLIDS: [usize; 9] = [5, 6, 7, 12, 13, 14, 17, 18, 19];
 pub struct VolumeMesh {
     /// In the file's units.
     pub nodes: Vec<Vector3<f64>>,
-    /// Indices into `nodes`. Of a tetrahedron of higher order, only the corners count.
+    /// Indices into `nodes`. Of a tetrahedron of higher order, only the corners count. None is listed twice.
     pub elements: Vec<[u32; 4]>,
 }
 
@@ -118,7 +118,18 @@ impl<'a> Reader<'a> {
         self.check(GMSH_TETRAHEDRA, self.mesh.elements.len())
     }
 
-    fn old_section(&mut self, is_nodes: bool) -> Result<(), Error> {
+    /// In format 2, what follows a node's position: the dimension and the tag of what it lies on, and its place along
+    /// a curve or on a surface.
+    fn skip_parameters(&mut self) -> Result<(), Error> {
+        match [self.short()?, self.short()?] {
+            [0 | 3, _] => Ok(()),
+            [dimension @ (1 | 2), _] => (0..dimension).try_for_each(|_| self.real().map(|_| ())),
+            [dimension, _] => self.fail(format!("a node lies on something of {dimension} dimensions")),
+        }
+    }
+
+    fn old_section(&mut self, name: &[u8]) -> Result<(), Error> {
+        let is_nodes = name != b"$Elements";
         let mut left: usize = self.parsed("a count")?;
         if is_nodes {
             self.check(GMSH_NODES, left)?;
@@ -127,6 +138,9 @@ impl<'a> Reader<'a> {
         while left > 0 {
             if is_nodes {
                 self.short().and_then(|tag| self.node(tag))?;
+                if name == b"$ParametricNodes" {
+                    self.skip_parameters()?;
+                }
                 left -= 1;
                 continue;
             }
@@ -181,11 +195,11 @@ impl<'a> Reader<'a> {
                         ));
                     }
                 }
-                (b"$Nodes" | b"$Elements", Some(number)) => {
+                (b"$Nodes" | b"$ParametricNodes" | b"$Elements", Some(number)) => {
                     if number < 3.0 {
-                        self.old_section(word == b"$Nodes")?
+                        self.old_section(word)?
                     } else {
-                        self.new_section(word == b"$Nodes")?
+                        self.new_section(word != b"$Elements")?
                     }
                     if self.word() != [b"$End", &word[1..]].concat() {
                         return self
@@ -195,6 +209,12 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
+        // Format 2 lists a tetrahedron once for each physical group that it is in.
+        let mut seen = HashSet::new();
+        self.mesh.elements.retain(|&(mut corners)| {
+            corners.sort_unstable();
+            seen.insert(corners)
+        });
         match version {
             None => Err(Error::new(self.path, None, "this is not a Gmsh mesh: it has no $MeshFormat")),
             Some(_) if self.mesh.elements.is_empty() => {
