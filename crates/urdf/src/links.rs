@@ -207,8 +207,8 @@ impl Loader<'_> {
             })
         });
         let drawing = drawing.as_ref().map_err(|cause| Failure::Unreadable(cause.clone()))?;
-        for note in drawing.notes.iter().chain(drawing.color_notes.iter().filter(|_| role == Role::Visual)) {
-            self.warnings.add(place, file_name(&path.to_string_lossy()), *note);
+        for note in drawing.form_notes().chain(drawing.color_notes.iter().copied().filter(|_| role == Role::Visual)) {
+            self.warnings.add(place, file_name(&path.to_string_lossy()), note);
         }
         let (key, scale) = ((identity, scale.map(f64::to_bits), role), scale.into());
         if !self.scaled.contains_key(&key) {

@@ -1,10 +1,11 @@
 //! COLLADA: the geometry of its scene, with diffuse colours.
 
-use super::{Color, Drawing, SKINS, TEXTURES, Triangle, polygon};
+use super::{Color, Drawing, LINES, SCENES, SKINS, TEXTURES, Triangle, polygon};
 use crate::error::excerpt;
 use crate::{Error, markup};
 use nalgebra::{Matrix4, Rotation3, Unit, Vector3};
 use roxmltree::Node;
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::Path;
@@ -12,6 +13,8 @@ use std::str::FromStr;
 
 /// The units of work for an element that is looked through.
 const ELEMENT: usize = 4;
+const UNCOUNTED: &str = "corners beyond the faces that it counts are ignored";
+const INSTANCES: [&str; 3] = ["instance_geometry", "instance_controller", "instance_node"];
 
 struct Reader<'a> {
     path: &'a Path,
@@ -29,6 +32,18 @@ fn within<'a>(node: Node<'a, 'a>, tag: &str) -> Option<Node<'a, 'a>> {
     node.descendants().find(|inner| inner.tag_name().name() == tag)
 }
 
+/// Of a `<unit>`, in metres.
+fn size(unit: Node<'_, '_>) -> Option<f64> {
+    let written = unit.attribute("meter").unwrap_or("1");
+    written.trim().replace(',', ".").parse().ok().filter(|size: &f64| *size > 0.0 && size.is_finite())
+}
+
+/// The ids that an address may mean. It is a URI, but exporters also copy an id into it unescaped.
+fn ids(address: &str) -> [Cow<'_, str>; 2] {
+    let written = address.trim_start_matches('#');
+    [written.into(), percent_encoding::percent_decode_str(written).decode_utf8_lossy()]
+}
+
 pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(), Error> {
     let text = markup::mend(&crate::text::decode(bytes), path, &mut Default::default())?;
     let document = markup::parse(&text, path)?;
@@ -40,18 +55,22 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
     let mut metres = 1.0;
     if let Some(unit) = children(root, "asset").flat_map(|asset| children(asset, "unit")).next() {
         let written = unit.attribute("meter").unwrap_or("1");
-        let size = written.trim().replace(',', ".").parse().ok().filter(|size: &f64| *size > 0.0 && size.is_finite());
-        metres = size.ok_or_else(|| reader.error(unit, &format!("meter=\"{written}\" must be a positive number")))?;
+        let refusal = || reader.error(unit, &format!("meter=\"{written}\" must be a positive number"));
+        metres = size(unit).ok_or_else(refusal)?;
+    }
+    let all = |tag: &'static str| root.descendants().filter(move |node| node.tag_name().name() == tag);
+    if all("asset").flat_map(|asset| children(asset, "unit")).any(|unit| size(unit) != Some(metres)) {
+        drawing.notes.insert("the <unit> of a part is ignored, and that of the file is used");
     }
     let transform = Matrix4::new_scaling(metres);
     let chosen =
         within(root, "instance_visual_scene").and_then(|scene| reader.target(scene, "url", "visual_scene").ok());
+    if chosen.is_none() && all("visual_scene").nth(1).is_some() {
+        drawing.notes.insert(SCENES);
+    }
     match chosen.or_else(|| within(root, "visual_scene")) {
         Some(scene) => reader.node(scene, transform, 0, drawing),
-        None => {
-            let mut geometries = root.descendants().filter(|node| node.tag_name().name() == "geometry");
-            geometries.try_for_each(|geometry| reader.geometry(geometry, geometry, &transform, drawing))
-        }
+        None => all("geometry").try_for_each(|geometry| reader.geometry(geometry, geometry, &transform, drawing)),
     }
 }
 
@@ -74,13 +93,24 @@ impl<'a> Reader<'a> {
 
     fn find(&self, tag: &'a str, address: &'a str) -> Option<Node<'a, 'a>> {
         self.work.update(|work| work + address.len());
-        Some(self.visit(*self.identified.get(&(tag, address.trim_start_matches('#')))?))
+        let identified: &HashMap<(&str, &str), Node<'a, 'a>> = &self.identified;
+        Some(self.visit(ids(address).iter().find_map(|id| identified.get(&(tag, &**id)).copied())?))
     }
 
     /// The element that an attribute refers to.
     fn target(&self, node: Node<'a, 'a>, attribute: &str, tag: &'a str) -> Result<Node<'a, 'a>, Error> {
         let address = node.attribute(attribute).unwrap_or_default();
         self.find(tag, address).ok_or_else(|| self.error(node, &format!("the file has no <{tag}> \"{address}\"")))
+    }
+
+    /// The same, looked for among the children of `home` first, since some exporters use the same ids in every geometry.
+    fn own_target(&self, home: Node<'a, 'a>, node: Node<'a, 'a>, tag: &'static str) -> Result<Node<'a, 'a>, Error> {
+        let address = node.attribute("source").unwrap_or_default();
+        let ids = ids(address);
+        let is_meant = |own: &Node<'_, '_>| own.attribute("id").is_some_and(|id| ids.iter().any(|meant| meant == id));
+        let mut looked = home.children().inspect(|_| self.work.update(|work| work + ELEMENT + address.len() / 16));
+        let own = looked.find(|own| own.tag_name().name() == tag && is_meant(own));
+        own.map_or_else(|| self.target(node, "source", tag), |own| Ok(self.visit(own)))
     }
 
     fn list<T: FromStr>(&self, node: Node<'_, '_>) -> Result<Vec<T>, Error> {
@@ -123,9 +153,7 @@ impl<'a> Reader<'a> {
                 ("rotate", &[x, y, z, degrees]) => Unit::try_new(Vector3::new(x, y, z), 0.0)
                     .map_or(Matrix4::identity(), |axis| Rotation3::from_axis_angle(&axis, degrees.to_radians()).into()),
                 // These aim cameras and lights.
-                ("lookat" | "skew", _)
-                    if within(self.visit(node), "instance_geometry").or(within(node, "instance_node")).is_none() =>
-                {
+                ("lookat" | "skew", _) if INSTANCES.iter().all(|tag| within(self.visit(node), tag).is_none()) => {
                     continue;
                 }
                 ("lookat" | "skew", _) => return Err(self.error(child, "this transform is not read; export matrices")),
@@ -139,21 +167,40 @@ impl<'a> Reader<'a> {
                 "instance_geometry" => {
                     self.geometry(self.target(child, "url", "geometry")?, child, &transform, drawing)?
                 }
-                "instance_controller" => {
-                    let controller = self.target(child, "url", "controller")?;
-                    let skin = within(controller, "skin").or(within(controller, "morph")).unwrap_or(controller);
-                    let bind = within(skin, "bind_shape_matrix").map(|matrix| self.list(matrix)).transpose()?;
-                    let bind = bind
-                        .filter(|rows| rows.len() == 16)
-                        .map_or(Matrix4::identity(), |rows| Matrix4::from_row_slice(&rows));
-                    self.geometry(self.target(skin, "source", "geometry")?, child, &(transform * bind), drawing)?;
-                    drawing.notes.insert(SKINS);
-                }
+                "instance_controller" => self.controller(child, transform, drawing)?,
                 _ => {}
             }
             self.pay(child, drawing)?;
         }
         Ok(())
+    }
+
+    /// The geometry under a skin, a morph, or a skin over a morph.
+    fn controller(
+        &self,
+        instance: Node<'a, 'a>,
+        mut transform: Matrix4<f64>,
+        drawing: &mut Drawing,
+    ) -> Result<(), Error> {
+        let mut deformer = self.target(instance, "url", "controller")?;
+        let mut morph = within(deformer, "morph");
+        if let Some(skin) = within(deformer, "skin") {
+            if let Some(bind) = within(skin, "bind_shape_matrix") {
+                match &self.list(bind)?[..] {
+                    [] => {}
+                    rows if rows.len() == 16 => transform *= Matrix4::from_row_slice(rows),
+                    _ => return Err(self.error(bind, "it has too few or too many numbers")),
+                }
+            }
+            drawing.notes.insert(SKINS);
+            deformer = skin;
+            let inner = self.find("controller", skin.attribute("source").unwrap_or_default());
+            morph = inner.and_then(|inner| within(inner, "morph"));
+        }
+        if morph.is_some() {
+            drawing.notes.insert("a morph's targets are ignored, and its base mesh is read");
+        }
+        self.geometry(self.target(morph.unwrap_or(deformer), "source", "geometry")?, instance, &transform, drawing)
     }
 
     fn geometry(
@@ -166,14 +213,24 @@ impl<'a> Reader<'a> {
         if let Some(other) = children(geometry, "brep").chain(children(geometry, "convex_mesh")).next() {
             return Err(self.error(other, "only a <mesh> is read; export polygons"));
         }
-        // Some exporters use the same ids in every geometry, so its own sources come first.
-        let own = children(geometry, "mesh").flat_map(|mesh| children(mesh, "source"));
-        let (mut own_sources, mut sources) = (HashMap::new(), HashMap::new());
-        own.for_each(|source| _ = own_sources.entry(source.attribute("id")).or_insert(source));
-        for faces in children(geometry, "mesh").flat_map(|mesh| mesh.children()) {
-            let is_faces =
-                ["triangles", "polylist", "polygons", "trifans", "tristrips"].contains(&faces.tag_name().name());
-            if !is_faces || self.whole(faces, "count")? == Some(0) {
+        if children(geometry, "spline").next().is_some() {
+            drawing.notes.insert(LINES);
+        }
+        let mut sources = HashMap::new();
+        for (mesh, faces) in children(geometry, "mesh").flat_map(|mesh| mesh.children().map(move |faces| (mesh, faces)))
+        {
+            let has_corners =
+                || children(faces, "p").any(|list| list.text().is_some_and(|text| !text.trim().is_empty()));
+            match faces.tag_name().name() {
+                "triangles" | "polylist" | "polygons" | "trifans" | "tristrips" => {}
+                "lines" | "linestrips" if has_corners() => {
+                    drawing.notes.insert(LINES);
+                    continue;
+                }
+                _ => continue,
+            }
+            if self.whole(faces, "count")? == Some(0) {
+                drawing.notes.extend(has_corners().then_some(UNCOUNTED));
                 continue;
             }
             let input = |node, semantic: &str| {
@@ -181,9 +238,8 @@ impl<'a> Reader<'a> {
                 found.ok_or_else(|| self.error(node, &format!("it has no {semantic} input")))
             };
             let vertex = input(faces, "VERTEX")?;
-            let source =
-                self.target(input(self.target(vertex, "source", "vertices")?, "POSITION")?, "source", "source")?;
-            let source = own_sources.get(&source.attribute("id")).copied().unwrap_or(source);
+            let vertices = self.own_target(mesh, vertex, "vertices")?;
+            let source = self.own_target(mesh, input(vertices, "POSITION")?, "source")?;
             if let std::collections::hash_map::Entry::Vacant(entry) = sources.entry(source.id()) {
                 entry.insert(self.positions(source)?);
             }
@@ -197,18 +253,45 @@ impl<'a> Reader<'a> {
     }
 
     fn positions(&self, source: Node<'a, 'a>) -> Result<Vec<Vector3<f64>>, Error> {
-        let array = within(source, "float_array").ok_or_else(|| self.error(source, "<float_array> is missing"))?;
-        let (numbers, accessor) = (self.list::<f64>(array)?, within(source, "accessor").unwrap_or(source));
+        let accessor = within(source, "accessor").unwrap_or(source);
+        // A source may borrow the array of another.
+        let array = within(source, "float_array").or_else(|| self.find("float_array", accessor.attribute("source")?));
+        let array = array.ok_or_else(|| self.error(source, "<float_array> is missing"))?;
+        let numbers = self.list::<f64>(array)?;
         if let Some(count) = self.whole(array, "count")?.filter(|&count| count > numbers.len()) {
             return Err(self.error(array, &format!("count=\"{count}\", but it holds {} numbers", numbers.len())));
         }
         let (stride, offset) =
             (self.whole(accessor, "stride")?.unwrap_or(3), self.whole(accessor, "offset")?.unwrap_or(0));
-        if stride < 3 {
+        let columns = self.columns(accessor)?;
+        if stride <= columns[2] {
             return Err(self.error(accessor, &format!("stride=\"{stride}\" is too short for a position")));
         }
-        let points = numbers.get(offset..).unwrap_or_default().chunks(stride).filter_map(|point| point.first_chunk());
-        Ok(points.map(|&point: &[f64; 3]| point.into()).collect())
+        let rows = numbers.get(offset..).unwrap_or_default().chunks(stride).filter(|row| row.len() > columns[2]);
+        Ok(rows.map(|row| columns.map(|column| row[column]).into()).collect())
+    }
+
+    /// Where x, y and z are in each row of numbers. Parameters count by their order, and one with no name is skipped.
+    fn columns(&self, accessor: Node<'a, 'a>) -> Result<[usize; 3], Error> {
+        let (mut named, mut column) = (Vec::new(), 0);
+        for parameter in children(accessor, "param") {
+            let width = match parameter.attribute("type").unwrap_or_default().trim_start_matches(char::is_alphabetic) {
+                "" => 1,
+                "2" => 2,
+                "3" => 3,
+                "4" => 4,
+                _ => return Err(self.error(parameter, "its type is no number or vector")),
+            };
+            if parameter.attribute("name").is_some_and(|name| !name.is_empty()) {
+                named.extend(column..column + width);
+            }
+            column += width;
+        }
+        match named[..] {
+            [x, y, z, ..] => Ok([x, y, z]),
+            [] if column <= 3 => Ok([0, 1, 2]),
+            _ => Err(self.error(accessor, &format!("a position needs 3 named <param>, not {}", named.len()))),
+        }
     }
 
     /// Each corner has one index for each input, and its position's is at `offset`.
@@ -266,6 +349,7 @@ impl<'a> Reader<'a> {
                 if sizes.len() < count {
                     return Err(short());
                 }
+                drawing.notes.extend((!rest.is_empty()).then_some(UNCOUNTED));
             }
             "tristrips" => runs.iter().for_each(|run| polygon::strip(run, &mut triangles)),
             "trifans" => runs.iter().for_each(|run| polygon::fan(run, &mut triangles)),

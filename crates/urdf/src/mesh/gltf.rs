@@ -1,10 +1,13 @@
 //! glTF 2, as text or binary: the geometry of its scene, with base colours.
 
-use super::{Color, Drawing, SKINS, TEXTURES, polygon, too_large};
+use super::accessor::Accessor;
+use super::json::{array, entry, list, numbers, optional_whole, whole};
+use super::{Color, Drawing, LINES, SCENES, SKINS, TEXTURES, polygon, too_large};
+use crate::error::excerpt;
 use base64::Engine;
 use nalgebra::{Matrix4, Quaternion, UnitQuaternion, Vector3};
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
 use std::rc::Rc;
@@ -13,49 +16,27 @@ use stiction_input::limits::{FILE_BYTES, JSON_NESTING, JSON_VALUES};
 
 /// The units of work for a primitive.
 const PRIMITIVE: usize = 2000;
-/// Extensions that change how geometry is stored.
-const COMPRESSIONS: &[&str] = &["draco", "meshopt", "gpu_instancing"];
+/// For a number of a morph target or of a sparse accessor.
+const NUMBER: usize = 4;
+const UNTURNED: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
+const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+/// How the names start of the extensions that are read, or that leave the shape alone.
+const UNDERSTOOD: &[&str] = &[
+    INSTANCING,
+    "KHR_mesh_quantization",
+    "KHR_materials_",
+    "KHR_texture_",
+    "KHR_techniques_",
+    "KHR_lights_",
+    "KHR_xmp",
+    "EXT_texture_",
+    "EXT_lights_",
+    "MSFT_texture_",
+];
 
 struct Reader {
     document: Value,
     buffers: Vec<Rc<[u8]>>,
-}
-
-/// Numbers that stay in their buffer, since many primitives may each use a few of them.
-struct Accessor<'a> {
-    bytes: &'a [u8],
-    count: usize,
-    /// The bytes from one element to the next.
-    stride: usize,
-    /// The bytes of one number.
-    size: usize,
-    /// What stands for 1.
-    unit: f64,
-    read: fn(&[u8]) -> f64,
-}
-
-impl Accessor<'_> {
-    fn number(&self, element: usize, part: usize) -> f64 {
-        (self.read)(&self.bytes[element * self.stride + part * self.size..]) / self.unit
-    }
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn whole(value: &Value) -> Option<usize> {
-    Some(u32::try_from(value.as_u64()?).ok()? as usize)
-}
-
-fn array<const N: usize>(value: &Value) -> Option<[f64; N]> {
-    let values: &[Value; N] = items(value).try_into().ok()?;
-    values.iter().map(Value::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
-}
-
-fn numbers<const N: usize>(owner: &Value, key: &str) -> Result<Option<[f64; N]>, String> {
-    let read = |value: &Value| array(value).ok_or_else(|| format!("`{key}` must be {N} numbers, not {value}"));
-    owner.get(key).map(read).transpose()
 }
 
 /// A binary file's text, and its own buffer.
@@ -78,10 +59,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
             JSON_NESTING.check(JSON_NESTING.most + 1).err().filter(|_| cause.to_string().starts_with("recursion"));
         excess.map_or_else(|| format!("not valid glTF: {cause}"), too_large)
     })?;
-    let mut required = items(&document["extensionsRequired"]).iter().filter_map(Value::as_str);
-    if let Some(extension) = required.find(|name| COMPRESSIONS.iter().any(|word| name.contains(word))) {
-        return Err(format!("{extension} is not read; export the mesh without it"));
-    }
+    check_features(&document, drawing)?;
     let (own, mut files, mut total) = (Rc::<[u8]>::from(own), HashMap::new(), 0);
     let mut buffer = |buffer: &Value| match buffer["uri"].as_str() {
         None => Ok(own.clone()),
@@ -108,56 +86,149 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
             Ok(files[&identity].clone())
         }
     };
-    let buffers = items(&document["buffers"]).iter().map(&mut buffer).collect::<Result<_, _>>()?;
+    let buffers = list(&document, "buffers")?.iter().map(&mut buffer).collect::<Result<_, _>>()?;
     let reader = Reader { document, buffers };
 
     // In glTF y is up.
     let upright = Matrix4::new(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0);
-    let scene = &reader.document["scenes"][whole(&reader.document["scene"]).unwrap_or(0)];
-    if scene.is_null() {
-        return items(&reader.document["meshes"]).iter().try_for_each(|mesh| reader.mesh(mesh, &upright, drawing));
+    reader.scene(&upright, drawing)
+}
+
+/// Refuses a file that cannot be read without an extension, and notes those that it can do without.
+fn check_features(document: &Value, drawing: &mut Drawing) -> Result<(), String> {
+    if let Some(version) = document["asset"]["version"].as_str().filter(|version| !version.starts_with('2')) {
+        return Err(format!("this is glTF {version}; export the mesh as glTF 2"));
     }
-    items(&scene["nodes"]).iter().try_for_each(|node| reader.node(node, &upright, 0, drawing))
+    let unknown = |key| {
+        let names = list(document, key)?.iter().filter_map(Value::as_str);
+        Ok::<_, String>(names.filter(|name| !UNDERSTOOD.iter().any(|start| name.starts_with(start))))
+    };
+    if let Some(extension) = unknown("extensionsRequired")?.next() {
+        return Err(format!("it needs the extension {extension}, which is not read; export the mesh without it"));
+    }
+    // A compression that is not required comes with the plain data too.
+    let optional: Vec<&str> = unknown("extensionsUsed")?.filter(|name| !name.ends_with("_compression")).collect();
+    let note = || {
+        format!("it is read without these extensions, which may change its shape: {}", excerpt(&optional.join(", ")))
+    };
+    drawing.extension_note = (!optional.is_empty()).then(note);
+    Ok(())
+}
+
+fn placement(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> Matrix4<f64> {
+    Matrix4::new_translation(&translation.into())
+        * UnitQuaternion::new_normalize(Quaternion::from(rotation)).to_homogeneous()
+        * Matrix4::new_nonuniform_scaling(&scale.into())
 }
 
 impl Reader {
-    fn entry(&self, list: &str, index: &Value) -> Result<&Value, String> {
-        whole(index)
-            .and_then(|index| self.document[list].get(index))
-            .ok_or_else(|| format!("`{list}` has no entry {index}"))
+    fn accessor<const N: usize>(&self, index: &Value, drawing: &mut Drawing) -> Result<Accessor<'_, N>, String> {
+        let accessor = Accessor::new(&self.document, &self.buffers, index)?;
+        drawing.spend(NUMBER * accessor.replaced()).map(|()| accessor)
+    }
+
+    fn scene(&self, upright: &Matrix4<f64>, drawing: &mut Drawing) -> Result<(), String> {
+        let (document, scenes) = (&self.document, list(&self.document, "scenes")?);
+        let chosen = document.get("scene").filter(|_| !scenes.is_empty());
+        if chosen.is_none() && scenes.len() > 1 {
+            drawing.notes.insert(SCENES);
+        }
+        if let Some(scene) = chosen.map(|index| entry(document, "scenes", index)).transpose()?.or(scenes.first()) {
+            return list(scene, "nodes")?.iter().try_for_each(|node| self.node(node, upright, 0, drawing));
+        }
+        // A file with no scene is a library, of nodes or else of bare meshes.
+        let nodes = list(document, "nodes")?;
+        if nodes.iter().all(|node| node.get("mesh").is_none()) {
+            return list(document, "meshes")?.iter().try_for_each(|mesh| self.mesh(mesh, mesh, upright, drawing));
+        }
+        let children = nodes.iter().filter_map(|node| node["children"].as_array()).flatten();
+        let children: HashSet<usize> = children.filter_map(whole).collect();
+        let mut roots = (0..nodes.len()).filter(|index| !children.contains(index));
+        roots.try_for_each(|index| self.node(&index.into(), upright, 0, drawing))
     }
 
     fn node(&self, index: &Value, parent: &Matrix4<f64>, depth: usize, drawing: &mut Drawing) -> Result<(), String> {
         drawing.enter(depth)?;
-        let node = self.entry("nodes", index)?;
-        let rotation = Quaternion::from(numbers(node, "rotation")?.unwrap_or([0.0, 0.0, 0.0, 1.0]));
-        let parts = Matrix4::new_translation(&numbers(node, "translation")?.unwrap_or([0.0; 3]).into())
-            * UnitQuaternion::new_normalize(rotation).to_homogeneous()
-            * Matrix4::new_nonuniform_scaling(&numbers(node, "scale")?.unwrap_or([1.0; 3]).into());
+        let node = entry(&self.document, "nodes", index)?;
+        let parts = placement(
+            numbers(node, "translation")?.unwrap_or([0.0; 3]),
+            numbers(node, "rotation")?.unwrap_or(UNTURNED),
+            numbers(node, "scale")?.unwrap_or([1.0; 3]),
+        );
         let transform =
             parent * numbers::<16>(node, "matrix")?.map_or(parts, |columns| Matrix4::from_column_slice(&columns));
         if let Some(mesh) = node.get("mesh") {
-            self.mesh(self.entry("meshes", mesh)?, &transform, drawing)?;
+            let mesh = entry(&self.document, "meshes", mesh)?;
+            let weighted = if node.get("weights").is_some() { node } else { mesh };
+            for instance in self.instances(node, depth, drawing)? {
+                self.mesh(mesh, weighted, &(transform * instance), drawing)?;
+            }
         }
         if node.get("skin").is_some() {
             drawing.notes.insert(SKINS);
         }
-        items(&node["children"]).iter().try_for_each(|child| self.node(child, &transform, depth + 1, drawing))
+        list(node, "children")?.iter().try_for_each(|child| self.node(child, &transform, depth + 1, drawing))
     }
 
-    fn mesh(&self, mesh: &Value, transform: &Matrix4<f64>, drawing: &mut Drawing) -> Result<(), String> {
-        for primitive in items(&mesh["primitives"]) {
+    /// Where the copies of a node's mesh stand in the node.
+    fn instances(&self, node: &Value, depth: usize, drawing: &mut Drawing) -> Result<Vec<Matrix4<f64>>, String> {
+        let given = &node["extensions"][INSTANCING]["attributes"];
+        let translations = given.get("TRANSLATION").map(|index| self.accessor::<3>(index, drawing)).transpose()?;
+        let rotations = given.get("ROTATION").map(|index| self.accessor::<4>(index, drawing)).transpose()?;
+        let scales = given.get("SCALE").map(|index| self.accessor::<3>(index, drawing)).transpose()?;
+        let vectors = translations.iter().chain(&scales).map(|vectors| vectors.count);
+        let counts: Vec<usize> = vectors.chain(rotations.iter().map(|rotations| rotations.count)).collect();
+        let Some(&count) = counts.first() else { return Ok(vec![Matrix4::identity()]) };
+        if counts.iter().any(|&other| other != count) {
+            return Err(format!("the accessors of {INSTANCING} count different numbers of instances"));
+        }
+        let instance = |index| {
+            drawing.enter(depth)?;
+            Ok(placement(
+                translations.as_ref().map_or([0.0; 3], |all| all.get(index)),
+                rotations.as_ref().map_or(UNTURNED, |all| all.get(index)),
+                scales.as_ref().map_or([1.0; 3], |all| all.get(index)),
+            ))
+        };
+        (0..count).map(instance).collect()
+    }
+
+    /// `weighted` is the mesh or the node that has the weights of the morph targets.
+    fn mesh(
+        &self,
+        mesh: &Value,
+        weighted: &Value,
+        transform: &Matrix4<f64>,
+        drawing: &mut Drawing,
+    ) -> Result<(), String> {
+        for primitive in list(mesh, "primitives")? {
             drawing.spend(PRIMITIVE)?;
-            // The lower modes are points and lines.
-            let mode @ 4.. = whole(&primitive["mode"]).unwrap_or(4) else { continue };
-            let positions = self.accessor(&primitive["attributes"]["POSITION"], "VEC3", 3)?;
-            let indices = primitive.get("indices").map(|indices| self.accessor(indices, "SCALAR", 1)).transpose()?;
-            let count = indices.as_ref().unwrap_or(&positions).count;
+            let mode = optional_whole(primitive, "mode")?.unwrap_or(4);
+            if mode < 4 {
+                drawing.notes.insert(LINES);
+                continue;
+            }
+            let Some(positions) = primitive["attributes"].get("POSITION") else {
+                drawing.notes.insert("a primitive with no positions is left out");
+                continue;
+            };
+            let positions = self.accessor::<3>(positions, drawing)?;
+            let indices = primitive.get("indices").map(|indices| self.accessor::<1>(indices, drawing)).transpose()?;
+            if !positions.is_stored() || indices.as_ref().is_some_and(|indices| !indices.is_stored()) {
+                return Err("a primitive's accessor has no bufferView; export the mesh without compression".into());
+            }
+            let count = indices.as_ref().map_or(positions.count, |indices| indices.count);
             drawing.check_room(if mode == 4 { count / 3 } else { count.saturating_sub(2) })?;
-            let corner = |place: usize| match indices.as_ref().map_or(place as f64, |indices| indices.number(place, 0))
-            {
+            let morphs = self.morphs(primitive, weighted, positions.count, drawing)?;
+            drawing.spend(morphs.len().saturating_mul(3 * NUMBER * count))?;
+            let corner = |place: usize| match indices.as_ref().map_or(place as f64, |indices| indices.get(place)[0]) {
                 index if (0.0..positions.count as f64).contains(&index) => {
-                    Ok(Vector3::from_fn(|axis, _| positions.number(index as usize, axis)))
+                    let shift =
+                        |(weight, shifts): &(f64, Accessor<'_, 3>)| *weight * Vector3::from(shifts.get(index as usize));
+                    Ok(morphs
+                        .iter()
+                        .map(shift)
+                        .fold(Vector3::from(positions.get(index as usize)), |sum, shift| sum + shift))
                 }
                 index => Err(format!("there is no vertex {index} among {}", positions.count)),
             };
@@ -167,7 +238,8 @@ impl Reader {
                 (4, (whole, [])) => triangles.extend_from_slice(whole),
                 (4, _) => return Err(format!("{} corners do not make whole triangles", corners.len())),
                 (5, _) => polygon::strip(&corners, &mut triangles),
-                _ => polygon::fan(&corners, &mut triangles),
+                (6, _) => polygon::fan(&corners, &mut triangles),
+                _ => return Err(format!("a primitive has the unknown mode {mode}")),
             }
             let color = self.color(primitive, drawing);
             drawing.place(&triangles, transform, color)?;
@@ -175,37 +247,31 @@ impl Reader {
         Ok(())
     }
 
-    /// An accessor whose elements have `width` numbers, all within its buffer.
-    fn accessor(&self, index: &Value, kind: &str, width: usize) -> Result<Accessor<'_>, String> {
-        let accessor = self.entry("accessors", index)?;
-        if accessor["type"] != kind || accessor.get("sparse").is_some() {
-            return Err(format!("accessor {index} must be a dense {kind}"));
+    /// The weight of each morph target that moves the vertices, and how far it moves each.
+    fn morphs(
+        &self,
+        primitive: &Value,
+        weighted: &Value,
+        vertices: usize,
+        drawing: &mut Drawing,
+    ) -> Result<Vec<(f64, Accessor<'_, 3>)>, String> {
+        let (targets, weights) = (list(primitive, "targets")?, list(weighted, "weights")?);
+        if !targets.is_empty() && !weights.is_empty() && targets.len() != weights.len() {
+            return Err(format!("there are {} weights for {} morph targets", weights.len(), targets.len()));
         }
-        type Read = fn(&[u8]) -> f64;
-        let (size, largest, read): (usize, f64, Read) = match whole(&accessor["componentType"]) {
-            Some(5120) => (1, 127.0, |bytes| f64::from(bytes[0] as i8)),
-            Some(5121) => (1, 255.0, |bytes| f64::from(bytes[0])),
-            Some(5122) => (2, 32767.0, |bytes| f64::from(i16::from_le_bytes([bytes[0], bytes[1]]))),
-            Some(5123) => (2, 65535.0, |bytes| f64::from(u16::from_le_bytes([bytes[0], bytes[1]]))),
-            Some(5125) => (4, 1.0, |bytes| f64::from(u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]))),
-            Some(5126) => (4, 1.0, |bytes| f64::from(f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]))),
-            _ => return Err(format!("accessor {index} has the unknown componentType {}", accessor["componentType"])),
-        };
-        let unit = if accessor["normalized"] == true { largest } else { 1.0 };
-        let view = self.entry("bufferViews", &accessor["bufferView"])?;
-        let offset = |owner: &Value| whole(&owner["byteOffset"]).unwrap_or(0);
-        let stride = whole(&view["byteStride"]).unwrap_or(0).max(size * width);
-        let numbers = || {
-            let buffer = self.buffers.get(whole(&view["buffer"])?)?;
-            let bytes = buffer.get(offset(view)..)?.get(..whole(&view["byteLength"])?)?.get(offset(accessor)..)?;
-            let count = whole(&accessor["count"])?;
-            let end =
-                count.checked_sub(1).map_or(Some(0), |last| last.checked_mul(stride)?.checked_add(size * width))?;
-            Some(Accessor { bytes: bytes.get(..end)?, count, stride, size, unit, read })
-        };
-        numbers().ok_or_else(|| {
-            format!("accessor {index} counts {} elements, which its buffer does not hold", accessor["count"])
-        })
+        let mut morphs = Vec::new();
+        for (target, weight) in targets.iter().zip(weights) {
+            drawing.spend(PRIMITIVE)?;
+            let weight = weight.as_f64().ok_or_else(|| format!("the weight {weight} is not a number"))?;
+            if let Some(index) = target.get("POSITION").filter(|_| weight != 0.0) {
+                let shifts = self.accessor(index, drawing)?;
+                if shifts.count != vertices {
+                    return Err(format!("accessor {index} moves {} vertices, not {vertices}", shifts.count));
+                }
+                morphs.push((weight, shifts));
+            }
+        }
+        Ok(morphs)
     }
 
     fn color(&self, primitive: &Value, drawing: &mut Drawing) -> Option<Color> {

@@ -1,7 +1,9 @@
 //! STL, OBJ, COLLADA and glTF files as triangles.
 
+mod accessor;
 mod collada;
 mod gltf;
+mod json;
 mod obj;
 mod polygon;
 mod stl;
@@ -24,6 +26,8 @@ const FREE_PASSES: usize = 8;
 /// The units of work for a question to the disk.
 const LOOKUP: usize = 10_000;
 const SKINS: &str = "a skinned mesh is read in its bind pose";
+const LINES: &str = "points and lines are left out";
+const SCENES: &str = "it does not say which of its scenes is meant, so the first is read";
 const TEXTURES: &str = "textures are not drawn";
 
 /// A surface of triangles, anticlockwise from outside.
@@ -34,12 +38,14 @@ pub struct Mesh {
     pub vertices: Vec<Vector3<f64>>,
     /// Indices of vertices.
     pub triangles: Vec<[u32; 3]>,
+    /// What its file has that bears on its form and was not read. A robot's meshes leave that to its own warnings.
+    pub warnings: Vec<String>,
 }
 
 impl Mesh {
     /// From its two lists.
     pub fn new(vertices: Vec<Vector3<f64>>, triangles: Vec<[u32; 3]>) -> Self {
-        Self { vertices, triangles }
+        Self { vertices, triangles, warnings: Vec::new() }
     }
 
     /// Reads a file and scales it along each axis. A COLLADA file's unit is applied and, as in RViz,
@@ -51,12 +57,12 @@ impl Mesh {
     /// The same for a file on any disk.
     #[doc(hidden)]
     pub fn from_disk(disk: &Disk, path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
-        Ok(Drawing::from_file(path, disk)?.whole(scale))
+        Ok(Drawing::from_file(path, disk)?.alone(path, scale))
     }
 
     /// The same for the contents of the file at `path`, which need not exist.
     pub fn from_bytes(bytes: Vec<u8>, path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
-        Ok(Drawing::from_bytes(&bytes, path, &Disk::default())?.whole(scale))
+        Ok(Drawing::from_bytes(&bytes, path, &Disk::default())?.alone(path, scale))
     }
 
     /// Corners at the same point become one vertex.
@@ -73,7 +79,7 @@ impl Mesh {
         let mirrored = scale.product() < 0.0;
         let triangles =
             triangles.map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }.map(&mut index)).collect();
-        Self { vertices, triangles }
+        Self::new(vertices, triangles)
     }
 }
 
@@ -93,7 +99,9 @@ pub(crate) struct Drawing {
     /// The file, and those that it names.
     pub files: Vec<PathBuf>,
     /// What was left out of its form.
-    pub notes: IndexSet<&'static str>,
+    notes: IndexSet<&'static str>,
+    /// Names the optional glTF extensions that are not read.
+    extension_note: Option<String>,
     /// What was left out of its look.
     pub color_notes: IndexSet<&'static str>,
 }
@@ -138,6 +146,17 @@ impl Drawing {
 
     pub fn whole(&self, scale: &Vector3<f64>) -> Mesh {
         Mesh::welded(self.triangles(), scale)
+    }
+
+    /// The whole mesh, with the warnings that no robot is there to give.
+    fn alone(&self, path: &Path, scale: &Vector3<f64>) -> Mesh {
+        let warnings = self.form_notes().map(|note| format!("{}: {note}", path.display())).collect();
+        Mesh { warnings, ..self.whole(scale) }
+    }
+
+    /// All that was left out of its form.
+    pub fn form_notes(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().copied().chain(self.extension_note.as_deref())
     }
 
     pub fn by_color(&self, scale: &Vector3<f64>) -> impl Iterator<Item = (Mesh, Option<Color>)> {
