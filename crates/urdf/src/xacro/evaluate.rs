@@ -28,8 +28,12 @@ impl Expander<'_> {
                 depth += i32::from(letter == '(') - i32::from(letter == ')');
                 if opening == "{" { letter == '}' } else { depth == 0 }
             };
+            // ROS stops at the first `}`. That is the same place wherever it makes a whole expression.
+            let end = (opening == "{").then(|| python::end_of_expression(after, b"}")).flatten();
+            self.scan(if opening == "{" && end.is_none() { after.len() } else { 0 })?;
             let unclosed = || self.error(format!("\"{text}\": a `${opening}` is never closed"));
-            let (inside, after) = after.split_once(closes).ok_or_else(unclosed)?;
+            let end = end.or_else(|| after.find(closes)).ok_or_else(unclosed)?;
+            let (inside, after) = (&after[..end], &after[end + 1..]);
             let inside = self.deeper(|this| this.string(inside, scope))?;
             parts.push(if opening == "{" { self.python(&inside, scope)? } else { self.command(&inside, scope)? });
             rest = after;
@@ -151,7 +155,7 @@ impl Expander<'_> {
 
     fn binary(&mut self, left: &Value, operator: &str, right: &Value) -> Result<Value, Error> {
         // A table of settings can be large, and a key is found without going through it.
-        let is_lookup = matches!((operator, right), ("in" | "not in", Value::Table(_)));
+        let is_lookup = matches!((operator, right), ("in" | "not in", Value::Table(_) | Value::Set(_)));
         self.weigh([left].into_iter().chain((!is_lookup).then_some(right)))?;
         self.weighed(self.checked(python::binary(left, operator, right))?)
     }
@@ -162,6 +166,15 @@ impl Expander<'_> {
             Expression::Name(name) => Ok(self.value_of(name, scope)?),
             Expression::List(items) => Ok(Value::list(self.each(items, scope)?)),
             Expression::Tuple(items) => Ok(Value::Tuple(self.each(items, scope)?.into())),
+            Expression::Joined(pieces) => {
+                let mut text = String::new();
+                for piece in pieces {
+                    let value = self.evaluate(piece, scope)?;
+                    text += &self.print(&value)?;
+                    XACRO_ITEMS.check(text.len()).map_err(|excess| self.error(format!("the result {excess}")))?;
+                }
+                Ok(self.weighed(Value::text(text))?)
+            }
             Expression::Unary(operator, operand) => python::unary(operator, &self.evaluate(operand, scope)?),
             Expression::Binary(left, operator @ ("and" | "or"), right) => match self.evaluate(left, scope)? {
                 left if left.is_true() == (*operator == "or") => Ok(left),
@@ -280,6 +293,12 @@ impl Expander<'_> {
         }
         match (&callee, method, named.first()) {
             (Value::Function("message" | "print_location"), ..) => Ok(Value::text("")),
+            (Value::Function(name @ ("sorted" | "min" | "max")), None, _) => self.order(name, values, &named),
+            (Value::List(items), Some(name), _) if name == "sort" && values.is_empty() => {
+                let sorted = self.order(name, vec![callee.clone()], &named)?;
+                items.replace(self.checked(sorted.items())?);
+                Ok(Value::None)
+            }
             (Value::Function("warning" | "error"), ..) | (_, None, None) => self.apply(&callee, values),
             (_, Some(name), None) => {
                 let is_lookup = matches!((&callee, name.as_str()), (Value::Table(_), "get"));
@@ -298,7 +317,7 @@ impl Expander<'_> {
         }
     }
 
-    fn apply(&mut self, function: &Value, values: Vec<Value>) -> Result<Value, Error> {
+    pub(super) fn apply(&mut self, function: &Value, values: Vec<Value>) -> Result<Value, Error> {
         if let Value::Function(name) = function
             && (*name != "len" || matches!(values[..], [Value::Text(_)]))
         {
@@ -318,6 +337,7 @@ impl Expander<'_> {
                 }
                 self.weighed(Value::list(results))
             }
+            (Value::Function(name @ ("sorted" | "min" | "max")), _) => self.order(name, values, &[]),
             (Value::Function("load_yaml"), [Value::Text(name)]) => {
                 let path = self.find_file(name)?;
                 let outer = (self.place.clone(), self.expression.take());

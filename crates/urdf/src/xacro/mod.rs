@@ -6,6 +6,7 @@ mod directives;
 mod element;
 mod evaluate;
 mod files;
+mod ordering;
 mod python;
 mod scopes;
 mod work;

@@ -93,8 +93,37 @@ fn plain(text: &str) -> Value {
         ".inf" | "+.inf" => Value::Real(f64::INFINITY),
         "-.inf" => Value::Real(f64::NEG_INFINITY),
         ".nan" => Value::Real(f64::NAN),
-        _ => {
-            Value::number(text).filter(|_| text.bytes().any(|byte| byte.is_ascii_digit())).unwrap_or(Value::text(text))
-        }
+        _ => number(text).unwrap_or(Value::text(text)),
     }
+}
+
+/// As YAML 1.1 writes them: `010` is 8, `0x10` is 16, `0b10` is 2, `1:30` is 90, and `_` may group digits.
+fn number(text: &str) -> Option<Value> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let is_whole = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
+    let size = match unsigned.as_bytes() {
+        [b'0', b'x', ..] => Value::from_digits(&unsigned[2..], 16)?,
+        [b'0', b'b', ..] => Value::from_digits(&unsigned[2..], 2)?,
+        [b'0', ..] if is_whole(unsigned) => Value::from_digits(unsigned, 8)?,
+        [b'0'..=b'9', ..] if unsigned.contains(':') => sexagesimal(unsigned)?,
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => Value::number(&unsigned.replace('_', ""))?,
+        _ => return None,
+    };
+    Some(match size {
+        Value::Integer(whole) if text.starts_with('-') => Value::Integer(-whole),
+        Value::Real(real) if text.starts_with('-') => Value::Real(-real),
+        size => size,
+    })
+}
+
+fn sexagesimal(text: &str) -> Option<Value> {
+    let (whole, fraction) = text.split_once('.').map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
+    let (first, others) = whole.split_once(':').filter(|_| fraction.is_some() || !text.starts_with('0'))?;
+    let sum = others.split(':').try_fold(Value::from_digits(first, 10)?.integer().ok()?, |sum, part| {
+        let is_digit = part.len() <= 2 && part.bytes().all(|byte| byte.is_ascii_digit());
+        sum.checked_mul(60)?.checked_add(part.parse().ok().filter(|&digit| is_digit && digit < 60)?)
+    })?;
+    let Some(fraction) = fraction else { return Some(Value::Integer(sum)) };
+    Value::from_digits(&format!("0{fraction}"), 10)?;
+    format!("{sum}.{}", fraction.replace('_', "")).parse().ok().map(Value::Real)
 }

@@ -1,7 +1,8 @@
 //! The built-in functions and constants.
 
+use super::format::format;
+use super::sets::Set;
 use super::{Outcome, Value, binary, check_length};
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::f64::consts::{E, PI, TAU};
 
@@ -28,8 +29,8 @@ const OF_ONE_REAL: &[(&str, OfOne)] = &[
 ];
 /// Those from `map` on need more than their arguments, and the expander calls them itself.
 const OTHERS: &str = "atan2 pow hypot fmod copysign floor ceil trunc round abs isnan isinf int float bool str repr len \
-    list tuple dict range sorted reversed enumerate zip sum min max any all type isinstance dotify tokenize \
-    map filter load_yaml abs_filename arg message warning error print_location fatal";
+    list tuple set frozenset dict range reversed enumerate zip sum divmod any all type isinstance dotify tokenize \
+    map filter sorted min max load_yaml abs_filename arg message warning error print_location fatal";
 
 /// What a name means if the file does not define it.
 pub(crate) fn global(name: &str) -> Option<Value> {
@@ -72,6 +73,9 @@ pub(crate) fn call(name: &str, arguments: &[Value]) -> Outcome {
         }
         ("abs", [number]) if number.is_whole() => whole(number.real()?.abs()),
         ("abs", [number]) => Ok(Real(number.real()?.abs())),
+        ("divmod", [number, divisor]) => {
+            Ok(Tuple([binary(number, "//", divisor)?, binary(number, "%", divisor)?].into()))
+        }
         ("isnan", [number]) => Ok(Truth(number.real()?.is_nan())),
         ("isinf", [number]) => Ok(Truth(number.real()?.is_infinite())),
         ("float", [Text(text)]) => text.trim().parse().map(Real).map_err(|_| unreadable(text)),
@@ -79,6 +83,7 @@ pub(crate) fn call(name: &str, arguments: &[Value]) -> Outcome {
         ("bool", [value]) => Ok(Truth(value.is_true())),
         ("str", [value]) => Ok(Value::text(value.to_string())),
         ("repr", [value]) => Ok(Value::text(value.quoted())),
+        ("format", [value, Text(specification)]) => format(value, specification),
         ("type", [value]) => Ok(type_of(value)),
         ("isinstance", [value, Tuple(types)]) => Ok(Truth(types.iter().any(|kind| is_instance(value, kind)))),
         ("isinstance", [value, kind]) => Ok(Truth(is_instance(value, kind))),
@@ -86,18 +91,17 @@ pub(crate) fn call(name: &str, arguments: &[Value]) -> Outcome {
         ("list", []) => Ok(Value::list([])),
         ("list", [items]) => items.items().map(Value::list),
         ("tuple", [items]) => Ok(Tuple(items.items()?.into())),
+        ("set" | "frozenset", []) => Set::of(&Value::list([]), name == "frozenset"),
+        ("set" | "frozenset", [items]) => Set::of(items, name == "frozenset"),
         ("dict", []) => Value::table([]),
         ("dict" | "dotify", [entries]) => entries.entries().and_then(Value::table),
         ("range", [end]) => range(0, end.integer()?, 1),
         ("range", [start, end]) => range(start.integer()?, end.integer()?, 1),
         ("range", [start, end, step]) => range(start.integer()?, end.integer()?, step.integer()?),
-        ("sorted", [items]) => sorted(items.items()?).map(Value::list),
         ("reversed", [items]) => Ok(Value::list(items.items()?.into_iter().rev())),
         ("enumerate", [items]) => Ok(pairs((0..).map(Integer).zip(items.items()?))),
         ("zip", [first, second]) => Ok(pairs(first.items()?.into_iter().zip(second.items()?))),
         ("sum", [items]) => items.items()?.iter().try_fold(Integer(0), |sum, item| binary(&sum, "+", item)),
-        ("min" | "max", [items]) => extreme(name, &items.items()?),
-        ("min" | "max", _) => extreme(name, arguments),
         ("any", [items]) => Ok(Truth(items.items()?.iter().any(Value::is_true))),
         ("all", [items]) => Ok(Truth(items.items()?.iter().all(Value::is_true))),
         ("tokenize", [Text(text)]) => Ok(tokenize(text, ",; ")),
@@ -118,6 +122,8 @@ fn type_of(value: &Value) -> Value {
         Value::Text(_) => "str",
         Value::List(_) => "list",
         Value::Tuple(_) => "tuple",
+        Value::Set(set) if set.is_frozen => "frozenset",
+        Value::Set(_) => "set",
         Value::Table(_) => "dict",
         _ => "object",
     })
@@ -133,31 +139,6 @@ fn range(start: i64, end: i64, step: i64) -> Outcome {
     check_length(usize::try_from(length).unwrap_or(usize::MAX))?;
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     Ok(Value::list(numbers.take_while(|number| end.cmp(number) == step.cmp(&0)).map(Value::Integer)))
-}
-
-/// By merging, since a comparison can fail, or contradict another.
-fn sorted(mut items: Vec<Value>) -> Outcome<Vec<Value>> {
-    if items.len() < 2 {
-        return Ok(items);
-    }
-    let mut later = sorted(items.split_off(items.len() / 2))?.into_iter().peekable();
-    let mut merged = Vec::new();
-    for item in sorted(items)? {
-        while let Some(other) = later.peek()
-            && other.compare(&item)? == Some(Ordering::Less)
-        {
-            merged.extend(later.next());
-        }
-        merged.push(item);
-    }
-    merged.extend(later);
-    Ok(merged)
-}
-
-fn extreme(name: &str, items: &[Value]) -> Outcome {
-    let better = Some(if name == "min" { Ordering::Less } else { Ordering::Greater });
-    let first = items.first().ok_or_else(|| format!("{name} needs at least one value"))?;
-    items.iter().try_fold(first, |best, item| Ok(if item.compare(best)? == better { item } else { best })).cloned()
 }
 
 fn tokenize(text: &str, separators: &str) -> Value {

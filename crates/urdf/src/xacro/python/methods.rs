@@ -1,4 +1,4 @@
-//! The methods of strings, lists and tables.
+//! The methods of strings, lists, sets and tables.
 
 use super::functions::pairs;
 use super::operators::position;
@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 
 pub(crate) fn call_method(owner: &Value, name: &str, arguments: &[Value]) -> Outcome {
     match (owner, name, arguments) {
+        (Value::Set(set), ..) if let Some(result) = set.call(name, arguments)? => return Ok(result),
         (_, "append" | "extend" | "update", [value]) if value.holds(owner) => {
             return Err("a list or a table cannot hold itself".into());
         }

@@ -1,14 +1,20 @@
 //! The part of Python that robot files use. Whatever lies outside it is an error, never another value.
 
+mod format;
 mod functions;
 mod methods;
 mod operators;
+mod order;
+mod sets;
+mod strings;
 mod syntax;
 mod value;
 
 pub(super) use functions::{call, global, member};
 pub(super) use methods::call_method;
 pub(super) use operators::{binary, index, slice, unary};
+pub(super) use order::{Keyed, extreme, sorted};
+pub(super) use strings::end_of_expression;
 pub(super) use syntax::{Expression, parse};
 pub(super) use value::Value;
 

@@ -12,7 +12,7 @@ pub(crate) fn unary(operator: &str, value: &Value) -> Outcome {
 }
 
 pub(crate) fn binary(left: &Value, operator: &str, right: &Value) -> Outcome {
-    use Value::{Integer, List, Text, Truth, Tuple};
+    use Value::{Integer, List, Set, Text, Truth, Tuple};
     match (left, operator, right) {
         (_, "==" | "!=", _) => Ok(Truth((left == right) == (operator == "=="))),
         (_, "is" | "is not", _) => {
@@ -26,7 +26,10 @@ pub(crate) fn binary(left: &Value, operator: &str, right: &Value) -> Outcome {
         (Text(part), "in" | "not in", Text(text)) => Ok(Truth(text.contains(&**part) == (operator == "in"))),
         (_, "in" | "not in", Text(_)) => Err(format!("{left} is not a string")),
         (_, "in" | "not in", Value::Table(_)) => Ok(Truth(right.get(left).is_some() == (operator == "in"))),
+        (_, "in" | "not in", Set(set)) => Ok(Truth(set.contains(left) == (operator == "in"))),
         (_, "in" | "not in", _) => Ok(Truth(right.items()?.contains(left) == (operator == "in"))),
+        (Set(first), "|" | "&" | "-" | "^", Set(second)) => Ok(first.combine(operator, second)),
+        (_, "|" | "&" | "^", _) => bitwise(left, operator, right),
         (Text(first), "+", Text(second)) => Ok(Value::text([&**first, second].concat())),
         (List(_), "+", List(_)) | (Tuple(_), "+", Tuple(_)) => {
             Ok(like(left, left.items()?.into_iter().chain(right.items()?)))
@@ -45,6 +48,22 @@ pub(crate) fn binary(left: &Value, operator: &str, right: &Value) -> Outcome {
         (Text(pattern), "%", _) => format(pattern, std::slice::from_ref(right)),
         _ => arithmetic(left, operator, right),
     }
+}
+
+fn bitwise(left: &Value, operator: &str, right: &Value) -> Outcome {
+    let refusal =
+        |_| format!("`{operator}` needs two sets or two integers, not {} and {}", left.quoted(), right.quoted());
+    let (first, second) = (left.integer().map_err(refusal)?, right.integer().map_err(refusal)?);
+    let bits = match operator {
+        "|" => first | second,
+        "&" => first & second,
+        _ => first ^ second,
+    };
+    Ok(if let (Value::Truth(_), Value::Truth(_)) = (left, right) {
+        Value::Truth(bits != 0)
+    } else {
+        Value::Integer(bits)
+    })
 }
 
 fn arithmetic(left: &Value, operator: &str, right: &Value) -> Outcome {
@@ -90,11 +109,17 @@ pub(crate) fn index(owner: &Value, key: &Value) -> Outcome {
             format!("there is no key {}{}", key.quoted(), suggestion(&key.to_string(), keys.iter().map(String::as_str)))
         });
     }
+    if let Value::Set(_) = owner {
+        return Err("a set has no order, so it has no indices".into());
+    }
     let position = owner.length().map(|length| position(key, length)).transpose()?;
     position.and_then(|position| owner.item(position)).ok_or_else(|| format!("{} is not a list", owner.quoted()))
 }
 
 pub(crate) fn slice(owner: &Value, [start, end, step]: [Value; 3]) -> Outcome {
+    if let Value::Set(_) = owner {
+        return Err("a set has no order, so it has no slices".into());
+    }
     let given = |bound: &Value| (*bound != Value::None).then(|| bound.integer()).transpose();
     let (items, step) = (owner.items()?, given(&step)?.unwrap_or(1));
     let (length, backward) = (items.len() as i64, i64::from(step < 0));

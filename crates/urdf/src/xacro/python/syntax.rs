@@ -1,6 +1,6 @@
 //! Parsing an expression.
 
-use super::{Outcome, Value};
+use super::{Outcome, Value, strings};
 use std::rc::Rc;
 use stiction_input::limits::XACRO_TOKENS;
 
@@ -14,6 +14,8 @@ pub(crate) enum Expression {
     Name(String),
     List(Vec<Expression>),
     Tuple(Vec<Expression>),
+    /// The pieces of an f-string.
+    Joined(Vec<Expression>),
     Unary(&'static str, Inner),
     Binary(Inner, &'static str, Inner),
     /// `a < b <= c`.
@@ -38,7 +40,12 @@ pub(crate) enum Expression {
 }
 
 pub(crate) fn parse(text: &str) -> Outcome<Expression> {
-    let mut parser = Parser { tokens: tokens(text)?, next: 0 };
+    parse_within(text, &mut 0)
+}
+
+/// `count` is that of the tokens so far, of which the fields of an f-string add more.
+pub(super) fn parse_within(text: &str, count: &mut usize) -> Outcome<Expression> {
+    let mut parser = Parser { tokens: tokens(text, count)?, next: 0, count };
     let expression = parser.sequence("")?;
     if parser.peek().is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
 }
@@ -51,44 +58,52 @@ fn is_number(text: &str) -> bool {
     text.strip_prefix('.').unwrap_or(text).starts_with(|letter: char| letter.is_ascii_digit())
 }
 
-fn tokens(text: &str) -> Outcome<Vec<&str>> {
+fn tokens<'a>(text: &'a str, count: &mut usize) -> Outcome<Vec<&'a str>> {
     let (mut tokens, mut rest) = (Vec::new(), text.trim());
     while let Some(first) = rest.chars().next() {
-        let length = if "'\"".contains(first) {
-            let mut escaped = false;
-            let closes = |letter| {
-                let closes = letter == first && !escaped;
-                escaped = letter == '\\' && !escaped;
-                closes
-            };
-            rest[1..].find(closes).ok_or("a string is never closed")? + 2
+        let word = &rest[..rest.find(|letter| !is_word(letter)).unwrap_or(rest.len())];
+        let length = if (word.is_empty() || strings::is_prefix(word)) && rest[word.len()..].starts_with(['\'', '"']) {
+            word.len() + strings::literal_length(&rest[word.len()..]).ok_or("a string is never closed")?
         } else if is_number(rest) {
+            let is_decimal = !rest.starts_with("0x") && !rest.starts_with("0X");
             let is_part = |&(index, letter): &(usize, char)| {
-                is_word(letter) || letter == '.' || ("+-".contains(letter) && rest[..index].ends_with(['e', 'E']))
+                let is_power = is_decimal && "+-".contains(letter) && rest[..index].ends_with(['e', 'E']);
+                is_word(letter) || letter == '.' || is_power
             };
             rest.char_indices().find(|entry| !is_part(entry)).map_or(rest.len(), |entry| entry.0)
         } else if is_word(first) {
-            rest.find(|letter| !is_word(letter)).unwrap_or(rest.len())
+            word.len()
         } else if ["**", "//", "==", "!=", "<=", ">="].iter().any(|operator| rest.starts_with(operator)) {
             2
         } else {
             first.len_utf8()
         };
         tokens.push(&rest[..length]);
-        XACRO_TOKENS.check(tokens.len()).map_err(|excess| format!("it {excess}"))?;
+        *count += 1;
+        XACRO_TOKENS.check(*count).map_err(|excess| format!("it {excess}"))?;
         rest = rest[length..].trim_start();
     }
     Ok(tokens)
 }
 
-fn unescape(text: &str) -> String {
-    let plain = |part: &str| part.replace("\\n", "\n").replace("\\t", "\t").replace("\\'", "'").replace("\\\"", "\"");
-    text.split("\\\\").map(plain).collect::<Vec<_>>().join("\\")
+fn number(token: &str) -> Option<Value> {
+    match token.get(..2).map(str::to_ascii_lowercase).as_deref() {
+        Some("0x") => Value::from_digits(&token[2..], 16),
+        Some("0o") => Value::from_digits(&token[2..], 8),
+        Some("0b") => Value::from_digits(&token[2..], 2),
+        _ => Value::number(&token.replace('_', "")),
+    }
+}
+
+/// What stands between brackets.
+fn listed(mut items: Vec<Expression>) -> Expression {
+    if matches!(items[..], [Expression::Comprehension { .. }]) { items.remove(0) } else { Expression::List(items) }
 }
 
 struct Parser<'a> {
     tokens: Vec<&'a str>,
     next: usize,
+    count: &'a mut usize,
 }
 
 /// The rules run from the loosest binding to the tightest.
@@ -121,7 +136,7 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self) -> Outcome<String> {
         let name = self.peek();
-        if !name.starts_with(is_word) || is_number(name) || KEYWORDS.contains(&name) {
+        if name.is_empty() || !name.chars().all(is_word) || is_number(name) || KEYWORDS.contains(&name) {
             return Err(self.unexpected());
         }
         self.next += 1;
@@ -151,6 +166,11 @@ impl<'a> Parser<'a> {
 
     fn item(&mut self) -> Outcome<Expression> {
         let item = self.expression()?;
+        self.comprehension(item)
+    }
+
+    /// The item itself, if no loop follows it.
+    fn comprehension(&mut self, item: Expression) -> Outcome<Expression> {
         if !self.take("for") {
             return Ok(item);
         }
@@ -196,16 +216,20 @@ impl<'a> Parser<'a> {
         if self.take("not") {
             return Ok(Expression::Unary("not", self.not()?.into()));
         }
-        let (first, mut others) = (self.sum()?, Vec::new());
+        let (first, mut others) = (self.bits()?, Vec::new());
         while let Some(operator) = self.take_any(COMPARISONS) {
             let operator = match operator {
                 "not" => self.expect("in").map(|()| "not in")?,
                 "is" if self.take("not") => "is not",
                 _ => operator,
             };
-            others.push((operator, self.sum()?));
+            others.push((operator, self.bits()?));
         }
         Ok(if others.is_empty() { first } else { Expression::Comparisons(first.into(), others) })
+    }
+
+    fn bits(&mut self) -> Outcome<Expression> {
+        self.chain(&["|"], |parser| parser.chain(&["^"], |parser| parser.chain(&["&"], Self::sum)))
     }
 
     fn sum(&mut self) -> Outcome<Expression> {
@@ -260,23 +284,44 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// A set or a table, after its opening brace.
+    fn braces(&mut self) -> Outcome<Expression> {
+        let entry = |parser: &mut Self| {
+            let first = parser.expression()?;
+            let is_pair = parser.take(":");
+            let item = if is_pair { Expression::Tuple(vec![first, parser.expression()?]) } else { first };
+            Ok((is_pair, parser.comprehension(item)?))
+        };
+        let (pairs, items): (Vec<bool>, Vec<Expression>) = self.separated("}", entry)?.into_iter().unzip();
+        if pairs.contains(&true) && pairs.contains(&false) {
+            return Err("braces hold either pairs or single items".into());
+        }
+        self.expect("}")?;
+        let kind = Value::Function(if pairs.contains(&false) { "set" } else { "dict" });
+        Ok(Expression::Call(Expression::Constant(kind).into(), vec![(None, listed(items))]))
+    }
+
     fn atom(&mut self) -> Outcome<Expression> {
         if self.take("(") {
             let inside = if self.peek() == ")" { Expression::Tuple(Vec::new()) } else { self.sequence(")")? };
             return self.expect(")").map(|()| inside);
         }
         if self.take("[") {
-            let mut items = self.separated("]", Self::item)?;
-            self.expect("]")?;
-            let is_comprehension = matches!(items[..], [Expression::Comprehension { .. }]);
-            return Ok(if is_comprehension { items.remove(0) } else { Expression::List(items) });
+            let items = self.separated("]", Self::item)?;
+            return self.expect("]").map(|()| listed(items));
+        }
+        if self.take("{") {
+            return self.braces();
+        }
+        if self.peek().ends_with(['\'', '"']) {
+            self.next += 1;
+            return strings::parse(self.tokens[self.next - 1], self.count);
         }
         let constant = match self.peek() {
             "None" => Value::None,
             "True" => Value::Truth(true),
             "False" => Value::Truth(false),
-            token if token.starts_with(['\'', '"']) => Value::text(unescape(&token[1..token.len() - 1])),
-            token if is_number(token) => Value::number(token).ok_or_else(|| self.unexpected())?,
+            token if is_number(token) => number(token).ok_or_else(|| self.unexpected())?,
             _ => return self.name().map(Expression::Name),
         };
         self.next += 1;

@@ -1,5 +1,6 @@
 //! Python's values, and how they print and compare.
 
+use super::sets::Set;
 use super::{Expression, Outcome};
 use indexmap::IndexMap;
 use std::cell::RefCell;
@@ -9,7 +10,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use stiction_input::limits::{NESTING, XACRO_ITEMS};
 
-/// A list, a tuple or a table takes the memory of so many items, even when it is empty.
+/// A list, a tuple, a set or a table takes the memory of so many items, even when it is empty.
 const COLLECTION: usize = 4;
 
 #[derive(Clone)]
@@ -22,6 +23,7 @@ pub(crate) enum Value {
     /// Shared, since macros loop by popping from their caller's list.
     List(Rc<RefCell<Vec<Value>>>),
     Tuple(Rc<[Value]>),
+    Set(Set),
     Table(Rc<RefCell<IndexMap<Key, Value>>>),
     /// A built-in function, by its name.
     Function(&'static str),
@@ -50,6 +52,10 @@ impl Key {
             }
         }
         if is_key(value) { Ok(Self(value.clone())) } else { Err(format!("{} cannot be a key", value.quoted())) }
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.0
     }
 }
 
@@ -94,7 +100,7 @@ impl Value {
     fn add_size(&self, size: &mut usize, depth: usize) -> Outcome<()> {
         *size += match self {
             Self::Text(text) => text.len().max(1),
-            Self::List(_) | Self::Tuple(_) | Self::Table(_) => COLLECTION,
+            Self::List(_) | Self::Tuple(_) | Self::Set(_) | Self::Table(_) => COLLECTION,
             _ => 1,
         };
         XACRO_ITEMS.check(*size).and_then(|()| NESTING.check(depth))?;
@@ -102,6 +108,7 @@ impl Value {
         match self {
             Self::List(items) => items.borrow().iter().try_for_each(add),
             Self::Tuple(items) => items.iter().try_for_each(add),
+            Self::Set(set) => set.unordered().iter().try_for_each(add),
             Self::Table(entries) => {
                 entries.borrow().iter().try_for_each(|(key, value)| add(&key.0).and_then(|()| add(value)))
             }
@@ -115,6 +122,7 @@ impl Value {
             Self::Text(text) => Some(text.chars().count()),
             Self::List(items) => Some(items.borrow().len()),
             Self::Tuple(items) => Some(items.len()),
+            Self::Set(set) => Some(set.length()),
             Self::Table(entries) => Some(entries.borrow().len()),
             _ => None,
         }
@@ -134,6 +142,15 @@ impl Value {
 
     pub fn number(text: &str) -> Option<Self> {
         text.trim().parse().map(Self::Integer).ok().or_else(|| text.trim().parse().map(Self::Real).ok())
+    }
+
+    /// An integer from its digits, which may have `_` among them. As in arithmetic, one that is too large is a real.
+    pub fn from_digits(text: &str, radix: u32) -> Option<Self> {
+        let digits = text.replace('_', "");
+        let real = digits
+            .chars()
+            .try_fold(0.0, |sum, digit| Some(sum * f64::from(radix) + f64::from(digit.to_digit(radix)?)))?;
+        (!digits.is_empty()).then(|| i64::from_str_radix(&digits, radix).map_or(Self::Real(real), Self::Integer))
     }
 
     pub fn is_true(&self) -> bool {
@@ -186,6 +203,7 @@ impl Value {
             Self::Text(text) => Ok(text.chars().map(|letter| Self::text(letter.to_string())).collect()),
             Self::List(items) => Ok(items.borrow().clone()),
             Self::Tuple(items) => Ok(items.to_vec()),
+            Self::Set(set) => Ok(set.items()),
             Self::Table(entries) => Ok(entries.borrow().keys().map(|key| key.0.clone()).collect()),
             _ => Err(format!("{} is not a list", self.quoted())),
         }
@@ -219,10 +237,11 @@ impl Value {
         }
     }
 
-    /// `None` if either is NaN.
+    /// `None` if either is NaN, or if they are sets of which neither holds the other.
     pub fn compare(&self, other: &Self) -> Outcome<Option<Ordering>> {
         match (self, other) {
             (Self::Text(first), Self::Text(second)) => Ok(Some(first.cmp(second))),
+            (Self::Set(first), Self::Set(second)) => Ok(first.compare(second)),
             (Self::List(_), Self::List(_)) | (Self::Tuple(_), Self::Tuple(_)) => {
                 let mut pairs = (0..).map_while(|index| self.item(index).zip(other.item(index)));
                 let unequal = pairs.find(|pair| pair.0 != pair.1);
@@ -250,6 +269,7 @@ impl PartialEq for Value {
             (Self::Text(first), Self::Text(second)) => first == second,
             (Self::List(first), Self::List(second)) => *first.borrow() == *second.borrow(),
             (Self::Tuple(first), Self::Tuple(second)) => first[..] == second[..],
+            (Self::Set(first), Self::Set(second)) => first.compare(second) == Some(Ordering::Equal),
             (Self::Table(first), Self::Table(second)) => *first.borrow() == *second.borrow(),
             _ => self.as_real().is_some_and(|number| Some(number) == other.as_real()),
         }
@@ -273,6 +293,12 @@ impl fmt::Display for Value {
             Self::Text(text) => write!(out, "{text}"),
             Self::List(items) => write!(out, "[{}]", listed(&items.borrow())),
             Self::Tuple(items) => write!(out, "({}{})", listed(items), if items.len() == 1 { "," } else { "" }),
+            Self::Set(set) => match (set.is_frozen, &set.items()[..]) {
+                (false, []) => write!(out, "set()"),
+                (true, []) => write!(out, "frozenset()"),
+                (false, items) => write!(out, "{{{}}}", listed(items)),
+                (true, items) => write!(out, "frozenset({{{}}})", listed(items)),
+            },
             Self::Table(entries) => {
                 let entry =
                     |(key, value): (&Key, &Self)| format!("{}: {}", key.0.representation(), value.representation());
