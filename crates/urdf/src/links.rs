@@ -122,7 +122,7 @@ impl Loader<'_> {
             let pieces = pieces.map_err(|failure| {
                 let cause = match failure {
                     Failure::Missing(address, tried) => {
-                        format!("cannot find \"{address}\" {tried}; `skip_missing_meshes = true` leaves it out")
+                        format!("cannot find \"{address}\"; `skip_missing_meshes = true` leaves it out {tried}")
                     }
                     Failure::Unreadable(cause) => cause.to_string(),
                     Failure::Excess(excess) => format!("the robot {excess}"),

@@ -10,8 +10,8 @@ use roxmltree::{Node, NodeId};
 use std::collections::{HashMap, HashSet};
 use stiction_input::limits::LARGEST_FRICTION;
 
-/// Where SDF has a shape's `mu` and `mu2`.
-const SDF_FRICTION: &[&str] = &["collision", "surface", "friction", "ode"];
+/// Where SDF has the friction of a `<collision>`.
+const SDF_FRICTION: &[&str] = &["surface", "friction", "ode"];
 
 #[derive(Default)]
 pub(crate) struct Surfaces {
@@ -44,7 +44,10 @@ pub(crate) fn read(root: Node<'_, '_>, place: &dyn Fn(Node<'_, '_>) -> Place, wa
         reader.link = name.into();
         let surface = reader.of_link(link, &gazebo.remove(name).unwrap_or_default());
         for shape in elements(link).filter(|&child| is(child, "collision")) {
-            let friction = reader.drake(shape).or(surface.friction);
+            // Some vendors put SDF's `<surface>` straight into URDF's shape.
+            let (drake, sdf) = (reader.drake(shape), reader.gazebo(&along(&[shape], SDF_FRICTION)));
+            let own = reader.prefer(drake, sdf, "a shape has one friction");
+            let friction = own.map(|given| given.0).or(surface.friction);
             reader.surfaces.of_shape.insert(shape.id(), Surface { friction, ..surface });
         }
     }
@@ -67,14 +70,19 @@ impl Reader<'_> {
         self.warnings.add(&(self.place)(node), Subject::Link(self.link.clone()), cause);
     }
 
-    fn of_link(&mut self, link: Node<'_, '_>, gazebo: &[Node<'_, '_>]) -> Surface {
-        let nested = along(gazebo, SDF_FRICTION);
-        let first = self.last([along(gazebo, &["mu1"]), along(&nested, &["mu"])].concat(), LARGEST_FRICTION);
-        let second = self.last([along(gazebo, &["mu2"]), along(&nested, &["mu2"])].concat(), LARGEST_FRICTION);
-        let of_gazebo = self.prefer(first, second, "friction is the same in all directions");
+    /// The coefficient along the first direction, among the children of `holders`.
+    fn gazebo<'a, 'b>(&mut self, holders: &[Node<'a, 'b>]) -> Given<'a, 'b> {
+        let first = self.last([along(holders, &["mu1"]), along(holders, &["mu"])].concat(), LARGEST_FRICTION);
+        let second = self.last(along(holders, &["mu2"]), LARGEST_FRICTION);
         if let (None, Some((_, node))) = (first, second) {
             self.warn(node, "with no <mu1>, it is used in all directions");
         }
+        self.prefer(first, second, "friction is the same in all directions")
+    }
+
+    fn of_link(&mut self, link: Node<'_, '_>, gazebo: &[Node<'_, '_>]) -> Surface {
+        let nested = along(&along(gazebo, &["collision"]), SDF_FRICTION);
+        let of_gazebo = self.gazebo(&[gazebo, &nested].concat());
 
         let mut bullet = |name, most| self.last(along(&[link], &["contact", name]), most);
         let sliding = bullet("lateral_friction", LARGEST_FRICTION);
@@ -93,14 +101,14 @@ impl Reader<'_> {
     }
 
     /// The dynamic coefficient goes first, since Drake's own time steppers use no other.
-    fn drake(&mut self, shape: Node<'_, '_>) -> Option<f64> {
+    fn drake<'a, 'b>(&mut self, shape: Node<'a, 'b>) -> Given<'a, 'b> {
         let mut coefficient = |old, new| {
             let old = along(&[shape], &["drake_compliance", old]);
             self.last([old, along(&[shape], &["drake:proximity_properties", new])].concat(), LARGEST_FRICTION)
         };
         let sliding = coefficient("dynamic_friction", "drake:mu_dynamic");
         let sticking = coefficient("static_friction", "drake:mu_static");
-        self.prefer(sliding, sticking, "sticking and sliding have one friction").map(|given| given.0)
+        self.prefer(sliding, sticking, "sticking and sliding have one friction")
     }
 
     fn prefer<'a, 'b>(&mut self, first: Given<'a, 'b>, second: Given<'a, 'b>, reason: &str) -> Given<'a, 'b> {
@@ -117,7 +125,7 @@ impl Reader<'_> {
         let mut given = None;
         for node in nodes {
             let value = self.number(node, most).map(|number| (number, node));
-            given = self.prefer(value, given, "that comes later");
+            given = self.prefer(value, given, "the last one counts");
         }
         given
     }

@@ -103,10 +103,9 @@ fn declare_world(robot: &mut Tidy, warnings: &mut Warnings) {
     if robot.all("link").any(|link| link.text("name") == Some("world")) {
         return;
     }
-    let mut parents = robot.all("joint").map(|joint| joint.part("parent"));
-    let place = parents.find(|parent| parent.text("link") == Some("world")).map(|parent| parent.place.clone());
-    drop(parents);
-    if let Some(place) = place {
+    let parent =
+        robot.all("joint").map(|joint| joint.part("parent")).find(|parent| parent.text("link") == Some("world"));
+    if let Some(place) = parent.map(|parent| parent.place.clone()) {
         warnings.add(&place, Subject::Link("world".into()), "not declared, and taken to be an empty root link");
         robot.children.insert(0, Tidy::new("link", place, vec![("name", "world".into())]));
     }

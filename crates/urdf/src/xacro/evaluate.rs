@@ -294,6 +294,13 @@ impl Expander<'_> {
         match (&callee, method, named.first()) {
             (Value::Function("message" | "print_location"), ..) => Ok(Value::text("")),
             (Value::Function(name @ ("sorted" | "min" | "max")), None, _) => self.order(name, values, &named),
+            (Value::Text(template), Some(name), _) if name == "format" => {
+                // Each field may look through every keyword, and print any value.
+                let arguments = || values.iter().chain(named.iter().flat_map(|entry| [&entry.0, &entry.1]));
+                self.weigh([&callee])?;
+                template.matches('{').try_for_each(|_| self.weigh(arguments()))?;
+                self.weighed(self.checked(python::fill(template, &values, &named))?)
+            }
             (Value::List(items), Some(name), _) if name == "sort" && values.is_empty() => {
                 let sorted = self.order(name, vec![callee.clone()], &named)?;
                 items.replace(self.checked(sorted.items())?);

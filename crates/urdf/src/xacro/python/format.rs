@@ -1,4 +1,5 @@
-//! What follows the colon in a field of an f-string: `[[fill]align][sign][0][width][.precision][type]`.
+//! `str.format`, and what follows the colon in its fields and an f-string's:
+//! `[[fill]align][sign][0][width][.precision][type]`.
 
 use super::{Outcome, Value, check_length};
 
@@ -106,4 +107,39 @@ fn general(number: f64, digits: usize, keeps_point: bool) -> Option<String> {
     }
     let text = trimmed(&format!("{number:.*}", (digits as i32 - 1 - power) as usize));
     Some(if keeps_point && !text.contains('.') { text + ".0" } else { text })
+}
+
+/// Python's `str.format`. A field is empty, a position or a keyword, and has no fields inside it.
+pub(crate) fn fill(template: &str, values: &[Value], named: &[(Value, Value)]) -> Outcome {
+    let (mut text, mut rest, mut unnamed) = (String::new(), template, values.iter());
+    while let Some(start) = rest.find(['{', '}']) {
+        let (before, brace, after) = (&rest[..start], &rest[start..=start], &rest[start + 1..]);
+        text += before;
+        if let Some(after) = after.strip_prefix(brace) {
+            text += brace;
+            rest = after;
+            continue;
+        }
+        let field;
+        (field, rest) = after.split_once('}').filter(|_| brace == "{").ok_or("a brace of the format has no partner")?;
+        let (name, specification) = field.split_once(':').unwrap_or((field, ""));
+        let (name, conversion) = name.split_once('!').unwrap_or((name, ""));
+        let value = match name.parse::<usize>() {
+            _ if name.is_empty() => unnamed.next(),
+            Ok(position) => values.get(position),
+            Err(_) => {
+                named.iter().find(|entry| matches!(&entry.0, Value::Text(key) if **key == *name)).map(|entry| &entry.1)
+            }
+        };
+        let value = value.ok_or_else(|| format!("there is no value for the field {{{field}}}"))?;
+        let value = match conversion {
+            "" => value.clone(),
+            "s" => Value::text(value.to_string()),
+            "r" => Value::text(value.quoted()),
+            _ => return Err("only the conversions !s and !r are supported".into()),
+        };
+        text += &format(&value, specification)?.to_string();
+        check_length(text.len())?;
+    }
+    Ok(Value::text(text + rest))
 }

@@ -10,6 +10,7 @@ mod strings;
 mod syntax;
 mod value;
 
+pub(super) use format::fill;
 pub(super) use functions::{call, global, member};
 pub(super) use methods::call_method;
 pub(super) use operators::{binary, index, slice, unary};

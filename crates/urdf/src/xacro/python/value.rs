@@ -257,7 +257,13 @@ impl Value {
     }
 
     fn representation(&self) -> String {
-        if let Self::Text(text) = self { format!("'{text}'") } else { self.to_string() }
+        let Self::Text(text) = self else { return self.to_string() };
+        let escaped = text.replace('\\', "\\\\").replace('\n', "\\n").replace('\t', "\\t");
+        if text.contains('\'') && !text.contains('"') {
+            format!("\"{escaped}\"")
+        } else {
+            format!("'{}'", escaped.replace('\'', "\\'"))
+        }
     }
 }
 
