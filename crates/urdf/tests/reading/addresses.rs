@@ -61,3 +61,49 @@ fn missing_visuals_take_one_line() {
     let robot = load("r.urdf".as_ref(), "visual", &addresses, &Default::default()).unwrap();
     assert_warns_once(&robot, &["upper/a.dae, lower/b.dae", "\"package://arm/meshes/\""]);
 }
+
+#[test]
+fn a_path_from_another_machine_or_an_asset_root_is_found_with_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, file) = (folder.path(), write(folder.path(), "assets/fruit/pear-main/urdf/r.urdf", ""));
+    write(root, "assets/fruit/pear-main/package.xml", "<package><name>pear</name></package>");
+    write(root, "assets/fruit/pear-main/meshes/my part.obj", triangle(1));
+    write(root, "assets/fruit/pear-main/urdf/beside.obj", triangle(2));
+    write(root, "far/tools/meshes/my part.obj", triangle(3));
+    let mut options = ReadOptions::default();
+    options.package_paths.push(root.join("far"));
+    for (address, mark) in [
+        ("file:///absent/install/pear/share/pear/meshes/my%20part.obj", 1.0),
+        ("/absent/install/tools/share/tools/meshes/my part.obj", 3.0),
+        ("/absent/src/tools/meshes/my part.obj", 3.0),
+        ("C:\\Absent\\export\\meshes\\my part.obj", 1.0),
+        ("file:///C:/Absent/beside.obj", 2.0),
+        ("fruit/pear-main/meshes/my part.obj", 1.0),
+        ("./assets/fruit/pear-main/urdf/beside.obj", 2.0),
+        ("pear/meshes/my part.obj", 1.0),
+        ("tools/meshes/my part.obj", 3.0),
+    ] {
+        let robot = load(&file, "collision", &[address], &options).unwrap();
+        assert_eq!(mesh(&robot.links[0].collisions[0]).vertices[0].x, mark, "{address}");
+        assert_warns_once(&robot, &["not where the address says"]);
+    }
+    // These name another package's file, or another folder's.
+    for address in ["/absent/share/plum/meshes/my part.obj", "plum/beside.obj", "package://plum/meshes/my part.obj"] {
+        assert_mentions(&load(&file, "collision", &[address], &options).unwrap_err().to_string(), &["cannot find"]);
+    }
+}
+
+#[test]
+fn a_missing_collision_mesh_can_be_left_out_and_a_damaged_one_cannot() {
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), ReadOptions::default());
+    let file = write(folder.path(), "r.urdf", "");
+    write(folder.path(), "part.obj", triangle(1));
+    write(folder.path(), "cut.obj", "f 1 2");
+    let refusal = load(&file, "collision", &["gone.obj", "part.obj"], &options).unwrap_err();
+    assert_mentions(&refusal.to_string(), &["gone.obj", "`skip_missing_meshes = true`"]);
+    options.skip_missing_meshes = true;
+    let robot = load(&file, "collision", &["gone.obj", "part.obj"], &options).unwrap();
+    assert_eq!(robot.links[0].collisions.len(), 1);
+    assert_warns_once(&robot, &["r.urdf:1", "link \"a\"", "gone.obj", "left out"]);
+    assert!(load(&file, "collision", &["cut.obj"], &options).is_err());
+}

@@ -102,3 +102,51 @@ fn a_joint_of_several_axes_neither_leads_nor_follows() {
         assert_mentions(&try_robot(&elements).unwrap_err().to_string(), &["joint \"b\"", "<mimic>", "not a revolute"]);
     }
 }
+
+#[test]
+fn only_a_positive_velocity_is_a_limit() {
+    for (attribute, limit) in [
+        ("velocity='2'", Some(2.0)),
+        ("velocity='0'", None),
+        ("velocity='-1'", None),
+        ("velocity='inf'", None),
+        ("", None),
+    ] {
+        let robot = robot(&(limb("a", "continuous", "base", &format!("<limit effort='1' {attribute}/>")) + BASE));
+        assert_eq!((robot.joints[0].velocity_limit, robot.warnings.len()), (limit, 0), "{attribute}");
+    }
+}
+
+#[test]
+fn an_undeclared_world_is_the_root() {
+    let robot = robot(&(limb("a", "fixed", "world", "") + &limb("b", "fixed", "world", "")));
+    assert_eq!(Vec::from_iter(robot.links.iter().map(|link| link.name.as_str())), ["world", "a", "b"]);
+    assert_warns_once(&robot, &["r.urdf:1", "\"world\"", "not declared"]);
+    assert_mentions(&try_robot(&limb("a", "fixed", "earth", "")).unwrap_err().to_string(), &["no link \"earth\""]);
+}
+
+#[test]
+fn a_follower_keeps_its_own_range() {
+    let leader = limb("a", "revolute", "base", "<limit lower='-1' upper='1' effort='9'/>");
+    let follower = limb("b", "revolute", "base", "<limit lower='-0.2' upper='0.3'/><mimic joint='a' multiplier='2'/>");
+    assert_eq!(robot(&(leader + &follower + BASE)).joints[1].range, Some([-0.2, 0.3]));
+}
+
+#[test]
+fn the_followers_of_a_fixed_joint_are_fixed_at_their_offsets() {
+    let inside = "<origin xyz='1 0 0' rpy='0 0 1'/><axis xyz='0 1 0'/><limit lower='-2' upper='2'/>";
+    let robot = robot(
+        &[
+            BASE.into(),
+            limb("weld", "fixed", "base", ""),
+            limb("turn", "revolute", "base", &format!("{inside}<mimic joint='weld' multiplier='7' offset='0.5'/>")),
+            limb("slide", "prismatic", "base", &format!("{inside}<mimic joint='turn' multiplier='2' offset='0.25'/>")),
+        ]
+        .concat(),
+    );
+    assert!(robot.moving_joints().count() == 0 && robot.joints.iter().all(|joint| joint.mimic.is_none()));
+    let (turned, slid) = (robot.joints[1].origin, robot.joints[2].origin);
+    assert!((turned.rotation.matrix() - nalgebra::Rotation3::from_euler_angles(0.0, 0.5, 1.0).matrix()).amax() < 1e-15);
+    assert!((slid.translation.vector - Vector3::new(1.0 - 1.25 * 1_f64.sin(), 1.25 * 1_f64.cos(), 0.0)).amax() < 1e-15);
+    assert_warns_once(&robot, &["\"turn\", \"slide\"", "fixed joint"]);
+}

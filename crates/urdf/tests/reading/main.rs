@@ -1,11 +1,17 @@
 //! Robot files as people and exporters write them.
 
 mod addresses;
+mod collada;
+mod expressions;
+mod gltf;
+mod gmsh;
 mod joints;
 mod limits;
 mod meshes;
+mod surfaces;
 mod syntax;
 mod vendors;
+mod versions;
 mod xacro;
 
 use std::path::{Path, PathBuf};

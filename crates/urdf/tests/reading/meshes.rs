@@ -6,10 +6,10 @@ use nalgebra::Vector3;
 
 const RED: Option<[f64; 4]> = Some([1.0, 0.0, 0.0, 1.0]);
 /// The corner of a unit cube, of volume 1/6.
-const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-const FACES: [[u8; 3]; 4] = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
+pub(super) const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+pub(super) const FACES: [[u8; 3]; 4] = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
 
-fn read(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Mesh, Error> {
+pub(super) fn read(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Mesh, Error> {
     Mesh::from_bytes(bytes.into(), name.as_ref(), &Vector3::repeat(1.0))
 }
 
@@ -19,7 +19,7 @@ fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vector3<f64>; 3]> {
 
 /// The volume is negative if the mesh is inside out.
 #[track_caller]
-fn assert_solid(mesh: &Mesh, lower: [f64; 3], upper: [f64; 3], volume: f64) {
+pub(super) fn assert_solid(mesh: &Mesh, lower: [f64; 3], upper: [f64; 3], volume: f64) {
     let bound = |pick: fn(&Vector3<f64>, &Vector3<f64>) -> Vector3<f64>| {
         mesh.vertices.iter().fold(mesh.vertices[0], |a, b| pick(&a, b))
     };
@@ -34,7 +34,7 @@ fn assert_solid(mesh: &Mesh, lower: [f64; 3], upper: [f64; 3], volume: f64) {
 }
 
 /// A robot that is green where its mesh has no colour.
-fn showing(path: &Path, scale: &str) -> Description {
+pub(super) fn showing(path: &Path, scale: &str) -> Description {
     let geometry = format!("<geometry><mesh filename='{}' scale='{scale}'/></geometry>", path.display());
     let green = "<material><color rgba='0 1 0 1'/></material>";
     robot(&format!("<link name='a'><visual>{geometry}{green}</visual><collision>{geometry}</collision></link>"))
@@ -64,7 +64,7 @@ fn text_stl() -> String {
     format!("SOLID vertex\r\n{}ENDSOLID vertex", facets.concat())
 }
 
-fn collada(nodes: &str) -> String {
+pub(super) fn collada(nodes: &str) -> String {
     format!(
         r##"<COLLADA><asset><unit meter="0.5"/></asset>
         <library_effects><effect id="e"><diffuse><color>1 0 0 1</color></diffuse></effect></library_effects>

@@ -58,8 +58,14 @@ fn what_is_ignored_or_guessed_is_reported_with_its_line() {
         ("<mass", "<origin xyz='1 2 3'/><mass", &["r.urdf:5", "<origin>", "different"]),
         ("<inertial>", "<origin xyz='1 2 3'/><inertial>", &["r.urdf:5", "does not belong in <link>"]),
         ("<inertial>", "<collision><geometry><plane/></geometry></collision><inertial>", &["r.urdf:5", "<plane>"]),
-        ("<inertial>", "<contact><lateral_friction value='1'/></contact><inertial>", &["<contact>", "friction"]),
-        ("</robot>", "<gazebo reference='arm'><mu1>2</mu1></gazebo></robot>", &["r.urdf:11", "<gazebo>", "friction"]),
+        ("0.1 0.2 0.3", "0.1 0.2 0.3 1", &["r.urdf:5", "\"0.1 0.2 0.3 1\" is read as \"0.1 0.2 0.3\""]),
+        ("<origin", "<origin rpy='0 0 0 1'", &["r.urdf:5", "rpy=\"0 0 0 1\""]),
+        ("\"1 2 3\"", "\"1 2 3 4 5\"", &["r.urdf:6", "<box>"]),
+        ("xyz=\"1 0 0\"", "xyz=\"1 0 0 0\"", &["r.urdf:9", "<axis>"]),
+        ("0.1 0.2 0.3", "0.1 0.2. 0.3", &["r.urdf:5", "0.2."]),
+        ("\"-1\"", "\"-1.0.\"", &["r.urdf:9", "lower=\"-1.0.\" is read as \"-1.0\""]),
+        ("value=\"2\"", "value=\"2e0.\"", &["r.urdf:5", "<mass>"]),
+        ("<mass", "<density value='x'/><mass", &["r.urdf:5", "<density>"]),
         ("</robot>", "<drake:joint name='ball'/><transmission/></robot>", &["<drake:joint>, <transmission>: ignored"]),
         ("</robot>", "</robot>\n<link name='late'/>", &["r.urdf:12", "<link>", "after"]),
     ] {
@@ -73,6 +79,12 @@ fn what_is_ignored_or_guessed_is_reported_with_its_line() {
 fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
     for (from, to, words) in [
         ("0.1 0.2 0.3", "0,1 0,2 0,3", &["r.urdf:5", "0,1 0,2 0,3", "point"][..]),
+        ("0.1 0.2 0.3", "0,1,2,3", &["r.urdf:5", "point"]),
+        ("0.1 0.2 0.3", "0.1 0.2 0.3 m", &["r.urdf:5", "3 finite numbers"]),
+        ("0.1 0.2 0.3", "0.1 0.2.3 0", &["r.urdf:5", "3 finite numbers"]),
+        ("0.1 0.2 0.3", "0.1 . 0.3", &["r.urdf:5", "3 finite numbers"]),
+        ("value=\"2\"", "value=\"2 000\"", &["r.urdf:5", "<mass>"]),
+        ("<mass value=\"2\"/>", "<density value='-1'/>", &["r.urdf:5", "<density>", "zero or more"]),
         ("0.1 0.2 0.3", "0,1 2", &["r.urdf:5", "<origin>"]),
         ("value=\"2\"", "value=\"2,5\"", &["r.urdf:5", "<mass>", "2,5"]),
         ("value=\"2\"", "valeu=\"2\"", &["r.urdf:5", "`value`", "valeu"]),
@@ -125,4 +137,32 @@ fn a_material_is_shared_by_its_name_and_an_unnamed_one_is_not() {
     ));
     let colors: Vec<_> = robot.links[0].visuals.iter().map(|part| part.color).collect();
     assert_eq!(colors, [Some([0.0, 0.0, 1.0, 1.0]), Some([1.0, 0.0, 0.0, 1.0]), None]);
+}
+
+#[test]
+fn a_density_stands_in_for_a_mass() {
+    let link = |inside: &str| robot(&format!("<link name='a'>{inside}</link>"));
+    let facts = |robot: &Description| (robot.links[0].has_inertial, robot.links[0].density, robot.mass());
+    let dense = link("<inertial><density value='500'/></inertial>");
+    assert_eq!((facts(&dense), dense.warnings.len()), ((false, Some(500.0), 0.0), 0));
+    let placed = link("<inertial><density value='500'/><origin xyz='1 0 0'/></inertial>");
+    assert_eq!(placed.links[0].inertial, dense.links[0].inertial);
+    assert_warns_once(&placed, &["<origin>", "<density>"]);
+    assert_eq!(facts(&link("<inertial><density value='500'/><mass value='2'/></inertial>")), (true, None, 2.0));
+    assert_eq!(facts(&link("<inertial><mass value='0'/></inertial>")), (true, None, 0.0));
+    assert_eq!(facts(&link("")), (false, None, 0.0));
+}
+
+#[test]
+fn each_encoding_gives_the_same_name() {
+    let (folder, text) = (tempfile::tempdir().unwrap(), "<robot>\r\n<link name='µm Maße'/>\r</robot>");
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(bytes));
+    let mut files = vec![Vec::from_iter(text.chars().map(|letter| letter as u8))];
+    for text in [text.to_owned(), format!("\u{feff}{text}")] {
+        files.extend([utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes), text.into()]);
+    }
+    for bytes in files {
+        let robot = Description::from_file(write(folder.path(), "r.urdf", &bytes), &Default::default()).unwrap();
+        assert_eq!(robot.links[0].name, "µm Maße", "{bytes:?}");
+    }
 }
