@@ -17,10 +17,12 @@ mod markup;
 mod mesh;
 mod resolve;
 mod schema;
+mod surfaces;
 mod text;
 mod tidy;
 mod tree;
 mod values;
+mod version;
 mod warnings;
 mod xacro;
 
@@ -35,7 +37,6 @@ use error::Place;
 use indexmap::IndexSet;
 use std::path::{Path, PathBuf};
 use stiction_input::{guarded, limits};
-use text::read_text;
 
 /// Where to look for what a robot file names, and what to tell a xacro file.
 #[derive(Clone, Debug, Default)]

@@ -122,7 +122,7 @@ impl Loader<'_> {
             let pieces = pieces.map_err(|failure| {
                 let cause = match failure {
                     Failure::Missing(address, tried) => {
-                        format!("cannot find \"{address}\" {tried}; `skip_missing_meshes = true` leaves it out")
+                        format!("cannot find \"{address}\"; `skip_missing_meshes = true` leaves it out {tried}")
                     }
                     Failure::Unreadable(cause) => cause.to_string(),
                     Failure::Excess(excess) => format!("the robot {excess}"),
@@ -130,7 +130,7 @@ impl Loader<'_> {
                 place.error(format!("link \"{}\": <collision>: <mesh>: {cause}", link.name))
             })?;
             let pose = pose(&collision.origin);
-            let surface = Surface::default();
+            let surface = element.surface;
             collisions.extend(pieces.into_iter().map(|(geometry, _)| Part { pose, geometry, color: None, surface }));
         }
         Ok(Link {
@@ -207,8 +207,8 @@ impl Loader<'_> {
             })
         });
         let drawing = drawing.as_ref().map_err(|cause| Failure::Unreadable(cause.clone()))?;
-        for note in drawing.notes.iter().chain(drawing.color_notes.iter().filter(|_| role == Role::Visual)) {
-            self.warnings.add(place, file_name(&path.to_string_lossy()), *note);
+        for note in drawing.form_notes().chain(drawing.color_notes.iter().copied().filter(|_| role == Role::Visual)) {
+            self.warnings.add(place, file_name(&path.to_string_lossy()), note);
         }
         let (key, scale) = ((identity, scale.map(f64::to_bits), role), scale.into());
         if !self.scaled.contains_key(&key) {
