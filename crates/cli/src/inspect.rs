@@ -123,6 +123,7 @@ fn link_json(link: &Link) -> serde_json::Value {
 impl Inspect {
     pub fn execute(&self) -> Result<(), Failure> {
         let robot = stiction_scenario::load_robot(&self.robot, &self.reading.options())?;
+        let robot = stiction::weighed(&Robot::new("robot", robot));
         let names: Vec<&str> = robot.moving_joints().map(|joint| joint.name.as_str()).collect();
         let mut positions = vec![0.0; names.len()];
         for (name, position) in &self.joint {

@@ -13,6 +13,9 @@ pub(crate) struct ReadArguments {
     /// An argument of a xacro file
     #[arg(long, value_name = "NAME=VALUE", value_parser = argument)]
     arg: Vec<(String, String)>,
+    /// Leave out each collision mesh whose file is not found
+    #[arg(long)]
+    skip_missing_meshes: bool,
 }
 
 /// ROS writes these as `NAME:=VALUE`.
@@ -34,6 +37,7 @@ impl ReadArguments {
     pub fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         (options.package_paths, options.arguments) = (self.package_path.clone(), self.arg.clone());
+        options.skip_missing_meshes = self.skip_missing_meshes;
         options
     }
 }

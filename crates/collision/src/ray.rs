@@ -133,7 +133,7 @@ impl Ray {
                 nearest([lower, upper, self.through_rod(radius, length)].map(entry))
             }
             Shape::Hull(ref hull) => entry(self.through_hull(hull)),
-            Shape::Mesh(ref mesh) => mesh.cast_ray(self, range),
+            Shape::Mesh(ref mesh) => mesh.polyhedron().cast_ray(self, range),
             Shape::Heightfield(ref field) => field.cast_ray(self, range),
             Shape::Dish(ref dish) => {
                 let [base, wall] = dish.bands();

@@ -1,9 +1,12 @@
 //! What can collide with what.
 
+use crate::mesh::FINE_MESH;
 use crate::skin::Sheet;
-use crate::{Shape, Skin, TriangleMesh};
+use crate::{Polyhedron, Shape, Skin, TriangleMesh};
+use rayon::prelude::*;
+use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// Facets to a turn with which a bolt or a nut meets a mesh. With 64, a thread would stick.
 const THREAD_FACETS: usize = 192;
@@ -38,7 +41,7 @@ pub struct Scene {
     pub(crate) fall: f64,
     pub(crate) shapes: Vec<Shape>,
     /// Each shape as a mesh, made when it first meets one.
-    meshes: Vec<OnceLock<Option<TriangleMesh>>>,
+    meshes: Vec<OnceLock<Option<Polyhedron>>>,
     /// And as it meets a skin.
     sheets: Vec<OnceLock<Option<Box<Sheet>>>>,
     pub(crate) skins: Vec<Skin>,
@@ -162,20 +165,20 @@ impl Scene {
 
     /// A mesh meets another, and any shape with sharp corners, feature by feature.
     #[inline]
-    pub(crate) fn as_meshes(&self, colliders: [usize; 2]) -> Option<[&TriangleMesh; 2]> {
+    pub(crate) fn as_meshes(&self, colliders: [usize; 2]) -> Option<[&Polyhedron; 2]> {
         let mesh = |collider: usize| match &self.shapes[collider] {
-            Shape::Mesh(mesh) => Some(&**mesh),
+            Shape::Mesh(mesh) => Some(mesh.polyhedron()),
             Shape::Hull(hull) => hull.as_mesh(),
             shape @ (Shape::Box { .. } | Shape::Thread(_)) => {
-                let convert = || shape.surface(THREAD_FACETS).and_then(|surface| TriangleMesh::of_surface(&surface));
+                let convert = || shape.surface(THREAD_FACETS).and_then(|surface| Polyhedron::of_surface(&surface));
                 self.meshes[collider].get_or_init(convert).as_ref()
             }
             _ => None,
         };
-        colliders
-            .iter()
-            .any(|&collider| matches!(self.shapes[collider], Shape::Mesh(_)))
-            .then(|| Some([mesh(colliders[0])?, mesh(colliders[1])?]))?
+        let shapes = colliders.map(|collider| &self.shapes[collider]);
+        (matches!(shapes, [Shape::Mesh(_), _] | [_, Shape::Mesh(_)])
+            && !matches!(shapes, [Shape::Plane, _] | [_, Shape::Plane]))
+        .then(|| Some([mesh(colliders[0])?, mesh(colliders[1])?]))?
     }
 
     /// Makes what meshes and hulls need to meet each other, so that no step has to.
@@ -188,7 +191,12 @@ impl Scene {
                 hull.as_mesh();
             }
         };
-        self.shapes.iter().filter(|_| self.has_pairs()).for_each(|shape| _ = shape.envelope());
+        let has_others = self.groups.iter().filter(|group| !group.is_plane).count() + self.skins.len() > 1;
+        let needs_trees = |group: &&Group| has_others || !group.inner_pairs.is_empty();
+        self.prepare_meshes(self.groups.iter().filter(needs_trees).flat_map(|group| group.colliders.clone()));
+        side_by_side(&self.distinct_meshes((0..self.shapes.len()).filter(|_| self.has_pairs())), |shape| {
+            _ = shape.envelope()
+        });
         for group in &self.groups {
             if count > usize::from(group.colliders.clone().any(is_mesh)) && (group.moves || any_moves) {
                 group.colliders.clone().for_each(convert);
@@ -198,14 +206,25 @@ impl Scene {
         }
         let parts = || self.groups.iter().filter_map(|group| Some((group.moves, self.fine_part(group)?)));
         if parts().count() > 1 && parts().any(|(moves, _)| moves) {
-            parts().for_each(|(_, mesh)| mesh.prepare_to_glide());
+            parts().for_each(|(_, mesh)| mesh.polyhedron().prepare_to_glide());
         }
+    }
+
+    /// Builds the trees of those of these colliders that are meshes.
+    pub fn prepare_meshes(&self, colliders: impl Iterator<Item = usize>) {
+        side_by_side(&self.distinct_meshes(colliders), |shape| _ = shape.thickness());
+    }
+
+    fn distinct_meshes(&self, colliders: impl Iterator<Item = usize>) -> Vec<&Shape> {
+        let mut known = HashSet::new();
+        let shapes = colliders.map(|collider| &self.shapes[collider]);
+        shapes.filter(|shape| matches!(shape, Shape::Mesh(mesh) if known.insert(Arc::as_ptr(mesh)))).collect()
     }
 
     /// The mesh of a group that is one finely faceted part, as a nut or a bolt is.
     fn fine_part(&self, group: &Group) -> Option<&TriangleMesh> {
         match &self.shapes[group.colliders.clone()] {
-            [Shape::Mesh(mesh)] if mesh.is_fine() => Some(mesh),
+            [Shape::Mesh(mesh)] if mesh.surface().triangles.len() > FINE_MESH => Some(mesh),
             _ => None,
         }
     }
@@ -229,5 +248,14 @@ impl Scene {
     /// The shape of each collider.
     pub fn shapes(&self) -> &[Shape] {
         &self.shapes
+    }
+}
+
+/// Does `work` on each item, on threads that end with it: a pool would not outlive a fork of the process.
+pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(items.len());
+    match (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build()) {
+        Some(Ok(pool)) => pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()),
+        _ => items.iter().map(work).collect(),
     }
 }

@@ -162,10 +162,16 @@ impl Shape {
     #[inline(always)]
     pub(crate) fn envelope(&self) -> Option<&Self> {
         match self {
-            Self::Mesh(mesh) if mesh.facets.len() <= ENVELOPED_TRIANGLES => mesh.hull(),
+            Self::Mesh(mesh) if mesh.surface().triangles.len() <= ENVELOPED_TRIANGLES => mesh.hull(),
             Self::Plane => None,
             _ => self.is_convex().then_some(self),
         }
+    }
+
+    /// The same for the builder.
+    #[doc(hidden)]
+    pub fn convex_cover(&self) -> Option<&Self> {
+        self.envelope()
     }
 
     /// How far the surface lies outside the core that its curves and its field describe.
@@ -189,7 +195,7 @@ impl Shape {
             Self::Cylinder { radius, length } => radius.min(0.5 * length),
             Self::Hull(hull) => hull.mass.volume / (8.0 * hull.bounds.half().norm_squared()),
             Self::Thread(thread) => 0.125 * thread.pitch,
-            Self::Mesh(mesh) => mesh.thickness,
+            Self::Mesh(mesh) => mesh.polyhedron().thickness,
             Self::Field(field) => field.cell,
             Self::Heightfield(field) => 0.5 * field.detail(),
         }

@@ -91,8 +91,8 @@ impl Shape {
             Self::Dish(ref dish) => Surface::revolved(&dish.outline(facets.min(32)), facets),
             Self::Thread(ref thread) => thread.surface(facets),
             Self::Mesh(ref mesh) => Surface {
-                vertices: mesh.surface.vertices.iter().map(|vertex| vertex + mesh.centre).collect(),
-                triangles: mesh.surface.triangles.clone(),
+                vertices: mesh.surface().vertices.iter().map(|vertex| vertex + mesh.centre).collect(),
+                triangles: mesh.surface().triangles.clone(),
             },
             Self::Field(ref field) => field.surface.clone(),
             Self::Heightfield(ref field) => field.surface(),

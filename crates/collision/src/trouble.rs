@@ -1,7 +1,7 @@
 //! Signs that a step was too long for a pair.
 
 use crate::pair::Pair;
-use crate::{Contact, MARGIN, Scene};
+use crate::{Contact, MARGIN, Scene, Shape};
 
 /// A step may add this much overlap (m), and no more than this share of the two shapes' thickness.
 const MOST_SINKING: f64 = 6.0 * MARGIN;
@@ -31,7 +31,11 @@ impl Trouble {
     pub(crate) fn of(pair: &Pair, scene: &Scene, contacts: &[Contact]) -> Option<Self> {
         (pair.depth > SLIGHT_DEPTH || pair.turn > SLIGHT_TURN || pair.unmet > 0.0).then(|| {
             let colliders = [pair.id[2] as usize, pair.id[3] as usize];
-            let thickness: f64 = colliders.iter().map(|&collider| scene.shapes[collider].thickness()).sum();
+            let thickness = match colliders.map(|collider| &scene.shapes[collider]) {
+                // This spares a mesh its trees.
+                [Shape::Plane, _] | [_, Shape::Plane] => f64::INFINITY,
+                [first, second] => first.thickness() + second.thickness(),
+            };
             // The depth of shapes that start far in each other is no smooth function of their poses.
             let overlap = contacts.iter().fold(0.0, |deepest, contact| contact.overlap.max(deepest));
             let most_sinking = (SINKING_SHARE * thickness).clamp(SLIGHT_DEPTH, MOST_SINKING) + overlap;

@@ -97,9 +97,7 @@ fn a_saved_step_holds_its_couples_as_constants() {
     assert!(Solver::default().solve(&problem, &Settings::default(), &mut solution).converged());
     let saved = GlobalProblem::from_step(&problem, &solution, &[0, 1, 2, 3, 4, 5]).unwrap();
     assert!(saved.summary.to_string().contains("1 couple of rolling and torsional friction"));
-    let (standard, mut reactions, mut velocities) = (StandardProblem::Global(saved.problem), [0.0; 12], [0.0; 6]);
-    let mut settings = Settings::default();
-    settings.tolerance = 1e-10;
-    assert!(Solver::default().solve_standard(&standard, &settings, &mut reactions, None).converged());
-    assert!(velocities.iter().zip(&solution.velocities).all(|(own, other)| (own - other).abs() < 1e-5));
+    assert!(saved.problem.reduced().error(&saved.solution.reactions) < 1e-5);
+    let velocities = saved.problem.velocities(&saved.solution.reactions);
+    assert!(velocities.iter().zip(&solution.velocities).all(|(own, other)| (own - other).abs() < 1e-9));
 }

@@ -53,12 +53,12 @@ mod step;
 mod unresolved;
 
 pub use batch::{Batch, CommandMode, Rollout, Trajectories};
-#[doc(hidden)]
-pub use build::weightless_links;
 pub use build::{
     Body, Builder, CartesianImpedance, Connection, Controller, Flexible, Ground, JointControl, JointDynamics, LinkPose,
     Load, Mass, Material, MotionWaypoint, PairRule, Part, PerJoint, PrescribedMotion, Region, Robot, Sensor, Waypoint,
 };
+#[doc(hidden)]
+pub use build::{weighed, weightless_links};
 pub use camera::Camera;
 pub use connection::{ConnectionId, ConnectionKind};
 pub use contacts::{Contact, ContactMode};

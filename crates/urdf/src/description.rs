@@ -60,6 +60,8 @@ pub struct Inertial {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Part {
+    /// A collision shape's name, if its file gives one.
+    pub name: Option<String>,
     /// In the link's frame.
     pub pose: Pose,
     /// Its form.

@@ -131,7 +131,13 @@ impl Loader<'_> {
             })?;
             let pose = pose(&collision.origin);
             let surface = element.surface;
-            collisions.extend(pieces.into_iter().map(|(geometry, _)| Part { pose, geometry, color: None, surface }));
+            collisions.extend(pieces.into_iter().map(|(geometry, _)| Part {
+                name: collision.name.clone().filter(|name| !name.is_empty()),
+                pose,
+                geometry,
+                color: None,
+                surface,
+            }));
         }
         Ok(Link {
             name: link.name.clone(),
@@ -153,6 +159,7 @@ impl Loader<'_> {
             match self.pieces(&visual.geometry, Role::Visual, place) {
                 Ok(pieces) => {
                     parts.extend(pieces.into_iter().map(|(geometry, own)| Part {
+                        name: None,
                         pose,
                         geometry,
                         color: own.or(material),

@@ -81,7 +81,7 @@ const LINK: Element = Element(
     &[
         Element("inertial", Optional, &[], &[ORIGIN, MASS, Element("inertia", Expected, MOMENTS, &[])]),
         Element("visual", Any, &[], &[ORIGIN, GEOMETRY, Element("material", Optional, LABEL, COLOR)]),
-        Element("collision", Any, &[], &[ORIGIN, GEOMETRY]),
+        Element("collision", Any, LABEL, &[ORIGIN, GEOMETRY]),
     ],
 );
 const LIMITS: &[Attribute] = &[
@@ -122,8 +122,7 @@ pub(crate) const ONLY_FOR_MOVING_JOINTS: &[&str] =
     &["axis", "limit", "dynamics", "mimic", "calibration", "safety_controller", "joint_properties"];
 
 /// Attributes, by their element, that say nothing about a simulation.
-pub(crate) const HARMLESS: &[(&str, &str)] =
-    &[("robot", "version"), ("visual", "name"), ("collision", "name"), ("geometry", "name")];
+pub(crate) const HARMLESS: &[(&str, &str)] = &[("robot", "version"), ("visual", "name"), ("geometry", "name")];
 
 /// Other simulators' names for a surface's coefficient of friction.
 pub(crate) const FRICTION: &[&str] = &["mu", "mu1", "mu2", "lateral_friction", "mu_static", "mu_dynamic"];

@@ -183,14 +183,14 @@ fn a_heap_of_balls_on_a_plane_keeps_its_slope_only_with_rolling_friction() {
     let height = |length: f64| {
         let mut run = Run::scene(&format!(
             "[ground]\n[[body]]\nname = 'ball'\ncount = 300\nshape = {{ type = 'sphere', radius = 0.01 }}\ndensity = 1000\n\
-             rolling_friction = {length}\ntorsional_friction = {length}\nfill = {{ size = [0.14, 0.14, 0.5] }}\nposition = [0, 0, 0.25]"
+             rolling_friction = {length}\ntorsional_friction = {length}\nfill = {{ size = [0.14, 0.14] }}"
         ));
         run.advance(2.5);
         let top = (0..300).map(|index| run.position(&format!("ball{index}")).z).fold(0.0, f64::max);
         (top, (0..300).map(|index| run.velocity(&format!("ball{index}")).linear.norm()).fold(0.0, f64::max))
     };
     let ((flat, _), (heaped, speed)) = (height(0.0), height(0.004));
-    assert!(flat < 0.011 && heaped > 0.04 && speed < 0.01, "{flat}, {heaped}, {speed}");
+    assert!(flat < 0.03 && heaped > 0.08 && speed < 0.01, "{flat}, {heaped}, {speed}");
 }
 
 #[test]

@@ -30,6 +30,11 @@ fn bowl(facets: usize) -> Triangles {
     triangles(Shape::Dish(Dish::new([0.04, 0.0], [0.08, 0.045], 0.002).unwrap()), facets, [0.0, 0.0, 0.002])
 }
 
+/// The same bowl as a single surface.
+fn inner_skin() -> Triangles {
+    bowl(32).into_iter().filter(|[a, b, c]| (b - a).cross(&(c - a)).z > 1e-12).collect()
+}
+
 /// A disc of radius 0.1 m in 24,000 triangles, whose underside bulges by `sag` down to z = 0.
 fn sole(sag: f64) -> Triangles {
     let point = |ring: u32, spoke: u32, is_top: bool| {
@@ -129,6 +134,7 @@ fn a_nearly_flat_finely_triangulated_sole_rests_without_chatter() {
 #[test]
 fn an_open_link_rests_without_creep() {
     check_rest("bowl", &bowl(32)[5..].to_vec());
+    check_rest("dense bowl", &bowl(300)[1..].to_vec());
 }
 
 #[test]
@@ -177,10 +183,15 @@ fn friction_holds_a_squeezed_link_whatever_its_mesh() {
 }
 
 #[test]
-fn a_closed_bowl_is_hollow_and_a_dense_or_open_one_is_its_hull() {
-    assert_near!(ball_height(&bowl(32)), 0.004, 1e-6);
-    assert_near!(ball_height(&bowl(300)), 0.049, 2e-5);
-    assert_near!(ball_height(&bowl(32)[5..].to_vec()), 0.049, 2e-5);
+fn a_bowl_is_hollow_even_if_it_is_dense_or_open() {
+    for triangles in [bowl(32), bowl(300), bowl(32)[5..].to_vec(), bowl(300)[1..].to_vec(), inner_skin()] {
+        assert_near!(ball_height(&triangles), 0.004, 1e-6);
+    }
+    let mut solid = robot(&bowl(32));
+    solid.convex = Some(true);
+    let ball = Body::new("ball", Shape::Sphere { radius: 0.01 }, Mass::Total(0.1)).at([0.0, 0.0, 0.1]);
+    let mut run = Run::new(&Builder::default().with_robot(solid).with_body(ball), Method::Auto);
+    assert_near!(run.advance(0.5).position("ball").z, 0.059, 2e-5);
 }
 
 #[test]
@@ -192,26 +203,25 @@ fn a_shallow_dent_in_a_large_block_is_not_taken_for_convex() {
 }
 
 #[test]
-fn a_hull_in_place_of_a_concave_mesh_is_reported_with_its_reason_and_its_remedy() {
-    for (triangles, reason) in [(bowl(300), "triangles"), (bowl(32)[5..].to_vec(), "open at")] {
+fn a_repair_that_was_unsure_is_reported_with_its_remedy() {
+    for (triangles, words) in
+        [(inner_skin(), ["sheet", "`convex = true`"]), (bowl(300)[1..].to_vec(), ["filled", "`convex = false`"])]
+    {
         let [text] = &warnings(&triangles)[..] else { panic!("{:?}", warnings(&triangles)) };
-        assert!(["robot.part", reason, "`convex = false`"].iter().all(|part| text.contains(part)), "{text}");
-        // The middle of the lid is 45 mm above the floor, and nearly as far from the wall.
-        let distance = text.split(' ').find_map(|word| word.parse::<f64>().ok()).unwrap();
-        assert!((30.0..=45.0).contains(&distance), "{text}");
+        assert!(text.contains("robot.part") && words.iter().all(|word| text.contains(word)), "{text}");
     }
 }
 
 #[test]
 fn a_convex_mesh_needs_no_warning_even_if_it_is_dense_or_open() {
     let ball = |facets| triangles(Shape::Sphere { radius: 0.05 }, facets, [0.0; 3]);
-    for triangles in [ball(24), ball(200), ball(80)[1..].to_vec(), sole(2e-5), bowl(32)] {
+    for triangles in [ball(24), ball(200), ball(80)[1..].to_vec(), sole(2e-5), bowl(32), bowl(300)] {
         assert_eq!(warnings(&triangles), [""; 0]);
     }
 }
 
 #[test]
-fn a_link_that_sits_in_a_hollow_is_not_pushed_out_by_the_hull() {
+fn a_link_that_starts_within_an_open_mesh_is_not_trapped_by_it() {
     let cube = |center| collision_box("0.01 0.01 0.01", center);
     let elements = link("cup", 1.0, "0 0 0", 0.01, &cube("0 0 0"))
         + &joint("fixed", "base", "cup", "0 0 1", "")
@@ -219,7 +229,7 @@ fn a_link_that_sits_in_a_hollow_is_not_pushed_out_by_the_hull() {
         + &joint("prismatic", "cup", "arm", "1 0 0", "")
         + &link("spoon", 1.0, "0 0 0", 0.01, &cube("0 0 0.03"))
         + &joint("prismatic", "arm", "spoon", "0 0 1", "");
-    let (mut description, open) = (urdf(&elements), &bowl(32)[1..]);
+    let (mut description, open) = (urdf(&elements), inner_skin());
     let corners = (0..open.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
     description.links[1].collisions[0].geometry = Geometry::Mesh(Arc::new(Mesh::new(open.concat(), corners)));
     let mut robot = Robot::new("r", description);

@@ -16,6 +16,7 @@ mod keys;
 mod laboratory;
 mod library;
 mod link_meshes;
+mod materials;
 mod mechanisms;
 mod modes;
 mod mounting;

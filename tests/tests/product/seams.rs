@@ -57,29 +57,113 @@ fn a_wide_gap_stays_open_and_an_open_mesh_keeps_its_winding() {
     }
 }
 
+/// A ball of radius 0.05 m, without the triangles whose middles are `missing`.
+fn holed_ball(missing: impl Fn(Vector3<f64>) -> bool) -> (Vec<Vector3<f64>>, Vec<[u32; 3]>) {
+    let surface = Shape::Sphere { radius: 0.05 }.surface(200).unwrap();
+    let middle = |triangle: &[u32; 3]| {
+        triangle.iter().map(|&index| surface.vertices[index as usize]).sum::<Vector3<f64>>() / 3.0
+    };
+    let triangles = surface.triangles.iter().filter(|triangle| !missing(middle(triangle))).copied().collect();
+    (surface.vertices, triangles)
+}
+
+#[test]
+fn a_scans_narrow_holes_are_filled_and_a_neck_is_not() {
+    let pinholes = |at: Vector3<f64>| (at.x * 400.0).sin() > 0.95 && (at.y * 400.0).sin() > 0.95 && at.z.abs() > 0.03;
+    let slit = |at: Vector3<f64>| at.z.abs() < 0.0007 && at.x > 0.04;
+    for (vertices, triangles) in [holed_ball(pinholes), holed_ball(slit)] {
+        let mesh = TriangleMesh::new(&vertices, &triangles).unwrap();
+        assert!(!mesh.repairs().is_sheet() && mesh.repairs().describe().any(|words| words.contains("`sheet = true`")));
+        assert_near!(
+            Shape::Mesh(Arc::new(mesh)).mass_properties().unwrap().volume / (TAU * 2.0 / 3.0 * 0.05_f64.powi(3)),
+            1.0,
+            2e-3
+        );
+        assert!(TriangleMesh::sheet(&vertices, &triangles).unwrap().repairs().is_sheet());
+        // Facing inwards, it is a container.
+        let inwards: Vec<_> = triangles.iter().map(|&[a, b, c]| [a, c, b]).collect();
+        assert!(TriangleMesh::new(&vertices, &inwards).unwrap().repairs().is_sheet());
+    }
+    let (vertices, triangles) = holed_ball(|at| at.z > 0.0 && at.xy().norm() < 0.005);
+    let flask = Shape::Mesh(Arc::new(TriangleMesh::new(&vertices, &triangles).unwrap()));
+    let bead = Body::new("bead", Shape::Sphere { radius: 0.003 }, Mass::Total(0.01)).at([0.0, 0.0, 0.06]);
+    let mut run =
+        Run::new(&Builder::default().with_body(Body::new("flask", flask, Mass::Fixed)).with_body(bead), Method::Auto);
+    assert_near!(run.advance(1.0).position("bead").z, -0.05 + 1e-4 + 0.003, 2e-5);
+}
+
+#[test]
+fn a_closed_shell_stays_solid_beside_an_open_one() {
+    let surface = Shape::Box { size: [0.1; 3].into() }.surface(3).unwrap();
+    let count = surface.vertices.len() as u32;
+    let vertices =
+        [&surface.vertices[..], &[[0.1, 0.0, 0.0], [0.11, 0.0, 0.0], [0.1, 0.01, 0.0]].map(Vector3::from)].concat();
+    let mesh =
+        TriangleMesh::new(&vertices, &[&surface.triangles[..], &[[count, count + 1, count + 2]]].concat()).unwrap();
+    assert_eq!(mesh.repairs().open_edges, 3);
+    assert_near!(Shape::Mesh(Arc::new(mesh)).mass_properties().unwrap().volume, 1e-3 + 0.5e-4 * 1e-4, 1e-12);
+}
+
+/// A body's table, for a file of the data's `parts`.
+fn part(name: &str, file: &str, scale: f64, keys: &str) -> String {
+    let file = data_folder().join("parts").join(file);
+    format!(
+        "[[body]]\nname = '{name}'\nshape = {{ type = 'mesh', file = '{}', scale = {scale} }}\n{keys}\n",
+        file.display()
+    )
+}
+
+#[test]
+#[ignore = "needs STICTION_DATA"]
+fn a_scanned_mug_has_a_volume_and_comes_to_rest() {
+    let mut run = Run::scene(&format!(
+        "ground = {{}}\n{}",
+        part("mug", "ycb-mug/textured.obj", 0.01, "density = 1000\nposition = [0, 0, 0.1]")
+    ));
+    // The real one weighs 0.118 kg.
+    assert_near!(run.simulation.mass(run.simulation.model().body("mug").unwrap()), 0.118, 0.05);
+    assert!(run.advance(8.0).velocity("mug").linear.norm() < 0.02 && run.penetration < 1e-4);
+}
+
+#[test]
+#[ignore = "needs STICTION_DATA"]
+fn a_vendors_peg_seats_in_its_hole() {
+    for scale in [0.5, 1.0, 2.0] {
+        let start = format!("density = 7850\nposition = [{}, 0, {}]", 2e-5 * scale, 0.01 * scale);
+        let mut run = Run::scene(&format!(
+            "ground = {{}}\n{}{}",
+            part("hole", "factory/factory_round_hole_8mm_subdiv_3x.obj", scale, "fixed = true"),
+            part("peg", "factory/factory_round_peg_8mm_tight.obj", scale, &start)
+        ));
+        assert_near!(run.advance(0.5).position("peg").z, 0.0, 1e-6);
+        assert!(run.penetration < 2e-5 && run.unconverged == 0);
+    }
+}
+
 #[test]
 #[ignore = "needs STICTION_DATA"]
 fn a_vendors_nut_runs_down_its_bolt_by_a_pitch_a_turn() {
-    let part = |name: &str| data_folder().join(format!("parts/factory/factory_{name}.obj")).display().to_string();
-    let mut run = Run::scene(&format!(
-        "[[body]]\nname = 'bolt'\nshape = {{ type = 'mesh', file = '{}' }}\nfixed = true\nfriction = 0.1\n\
-         [[body]]\nname = 'nut'\nshape = {{ type = 'mesh', file = '{}' }}\ndensity = 7850\nfriction = 0.1\nposition = [0, 0, 0.008]",
-        part("bolt_m16_tight"),
-        part("nut_m16_tight_subdiv_3x")
-    ));
-    assert!(run.simulation.model().warnings().is_empty(), "{:?}", run.simulation.model().warnings());
-    let nut = run.simulation.model().body("nut").unwrap();
-    let (start, mut angle, mut unloaded) = (run.advance(0.1).position("nut").z, 0.0, 0);
-    for _ in 0..240 {
-        let torque = Vector3::z() * (-4e-4 * (TAU + run.velocity("nut").angular.z) - 2e-4);
-        run.simulation.set_load(nut, Force::new(Vector3::zeros(), torque)).unwrap();
-        angle += run.advance(STEP).velocity("nut").angular.z * STEP;
-        unloaded += usize::from(run.force("nut") == Vector3::zeros());
+    // The M16, and as if it were an M4, an M8 and an M20.
+    for scale in [1.0, 0.25, 0.5, 1.25] {
+        let start = format!("density = 7850\nfriction = 0.1\nposition = [0, 0, {}]", 0.008 * scale);
+        let mut run = Run::scene(
+            &(part("bolt", "factory/factory_bolt_m16_tight.obj", scale, "fixed = true\nfriction = 0.1")
+                + &part("nut", "factory/factory_nut_m16_tight_subdiv_3x.obj", scale, &start)),
+        );
+        assert!(run.simulation.model().warnings().is_empty(), "{:?}", run.simulation.model().warnings());
+        let nut = run.simulation.model().body("nut").unwrap();
+        let (start, mut angle, mut unloaded) = (run.advance(0.1).position("nut").z, 0.0, 0);
+        for _ in 0..240 {
+            let torque = -4e-4 * scale.powi(5) * (TAU + run.velocity("nut").angular.z) - 2e-4 * scale.powi(4);
+            run.simulation.set_load(nut, Force::new(Vector3::zeros(), Vector3::z() * torque)).unwrap();
+            angle += run.advance(STEP).velocity("nut").angular.z * STEP;
+            unloaded += usize::from(run.force("nut") == Vector3::zeros());
+        }
+        assert!(
+            angle < -0.5 * TAU && unloaded == 0 && run.penetration < 2e-5,
+            "{scale}: {angle} rad, {unloaded} steps, {} m",
+            run.penetration
+        );
+        assert_near!(run.position("nut").z - start, 0.002 * scale * angle / TAU, 5e-5 * scale);
     }
-    assert!(
-        angle < -0.5 * TAU && unloaded == 0 && run.penetration < 2e-5,
-        "{angle} rad, {unloaded} steps, {} m",
-        run.penetration
-    );
-    assert_near!(run.position("nut").z - start, 0.002 * angle / TAU, 5e-5);
 }

@@ -8,7 +8,7 @@ use super::thread::{Thread, nearest_whole};
 use super::{FieldShape, Part};
 use crate::mesh::Node;
 use crate::surface::{box_corner, box_triangles};
-use crate::{Bounds, Heightfield, Shape, TriangleMesh, Vector};
+use crate::{Bounds, Heightfield, Polyhedron, Shape, Vector};
 use std::f64::consts::TAU;
 
 impl Probe<'_> {
@@ -38,7 +38,7 @@ impl Probe<'_> {
             Shape::Hull(ref hull) => self.outline(hull.vertices(), hull.edges.iter().copied(), 1 << 32),
             Shape::Dish(ref dish) => self.dish(dish),
             Shape::Thread(ref thread) => self.thread(thread),
-            Shape::Mesh(ref mesh) => self.mesh(mesh),
+            Shape::Mesh(ref mesh) => self.mesh(mesh.polyhedron()),
             Shape::Field(ref field) => self.outline(&field.surface.vertices, std::iter::empty(), 0),
         }
     }
@@ -91,7 +91,7 @@ impl Probe<'_> {
         });
     }
 
-    pub fn mesh(&mut self, mesh: &TriangleMesh) {
+    pub fn mesh(&mut self, mesh: &Polyhedron) {
         let (part, relative, range) = (self.part, self.relative, self.range());
         let near = |node: &Node| {
             if let Part::Mesh(other) = part {

@@ -14,7 +14,7 @@ pub use dish::Dish;
 pub use thread::Thread;
 
 use crate::convex::{self, Clipper, Convex};
-use crate::{Heightfield, Point, Pose, Shape, TriangleMesh, Vector};
+use crate::{Heightfield, Point, Polyhedron, Pose, Shape, Vector};
 use dish::Band;
 use probe::Probe;
 
@@ -35,7 +35,7 @@ enum Part<'a> {
     Convex(Convex<'a>),
     Band(Band),
     Thread(&'a Thread),
-    Mesh(&'a TriangleMesh),
+    Mesh(&'a Polyhedron),
     Custom(&'a FieldShape),
     Terrain(&'a Heightfield),
 }
@@ -103,7 +103,7 @@ pub(crate) fn collide(
             Shape::Sphere { .. } if !matches!(shapes[own], Shape::Thread(_)) => {}
             _ if matches!(shapes[own], Shape::Plane) && !matches!(shapes[other], Shape::Field(_)) => {}
             Shape::Plane => test(Part::Plane, 0),
-            Shape::Mesh(mesh) => test(Part::Mesh(mesh), 0),
+            Shape::Mesh(mesh) => test(Part::Mesh(mesh.polyhedron()), 0),
             Shape::Field(field) => test(Part::Custom(field), 0),
             Shape::Heightfield(field) => test(Part::Terrain(field), 0),
             Shape::Dish(dish) => {
@@ -166,7 +166,7 @@ fn collide_on_terrain(
 }
 
 /// Appends every candidate of two meshes within `reach`.
-pub(crate) fn collide_meshes(meshes: [&TriangleMesh; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) {
+pub(crate) fn collide_meshes(meshes: [&Polyhedron; 2], poses: [&Pose; 2], reach: f64, points: &mut Vec<Point>) {
     for (own, other) in [(0, 1), (1, 0)] {
         Probe::new((Part::Mesh(meshes[other]), 0), own, poses, [0.0; 2], reach, points).mesh(meshes[own]);
     }

@@ -7,7 +7,7 @@ mod support;
 pub(crate) use faces::{Face, GENTLE};
 
 use crate::bounds::Bounds;
-use crate::{MassProperties, Shape, ShapeError, Surface, TriangleMesh, Vector, from_parry, to_parry};
+use crate::{MassProperties, Polyhedron, Shape, ShapeError, Surface, Vector, from_parry, to_parry};
 use nalgebra::Vector3;
 use parry3d_f64::transformation::try_convex_hull;
 use std::sync::{Arc, OnceLock};
@@ -34,7 +34,7 @@ pub struct Hull {
     extremes: Extremes,
     /// How far (m) above its lowest vertex others may carry it too.
     cap_depth: f64,
-    mesh: OnceLock<Option<Arc<TriangleMesh>>>,
+    mesh: OnceLock<Option<Arc<Polyhedron>>>,
     pub(crate) bounds: Bounds,
     /// The distance of the furthest vertex from the origin.
     pub(crate) radius: f64,
@@ -127,9 +127,9 @@ impl Hull {
     }
 
     /// As it meets a mesh; made when it is first needed.
-    pub(crate) fn as_mesh(&self) -> Option<&TriangleMesh> {
+    pub(crate) fn as_mesh(&self) -> Option<&Polyhedron> {
         let surface = || Surface { vertices: self.vertices.clone(), triangles: self.triangles.clone() };
-        self.mesh.get_or_init(|| TriangleMesh::of_surface(&surface()).map(Arc::new)).as_deref()
+        self.mesh.get_or_init(|| Polyhedron::of_surface(&surface()).map(Arc::new)).as_deref()
     }
 
     /// Each face's outward normal, and its distance from the origin along that.

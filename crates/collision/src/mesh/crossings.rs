@@ -1,6 +1,6 @@
 //! Rays through a mesh: the first surface that one meets, and how many shells hold a point.
 
-use super::{Node, TriangleMesh};
+use super::{Node, Polyhedron};
 use crate::Vector;
 use crate::bounds::Bounds;
 use crate::ray::Ray;
@@ -20,7 +20,7 @@ impl Node {
     }
 }
 
-impl TriangleMesh {
+impl Polyhedron {
     /// The winding number: how many more times a ray from `point` leaves the solid than it enters.
     pub(super) fn winding(&self, point: &Vector) -> i32 {
         let (ray, mut count) = (Ray { origin: *point, direction: ASKEW }, 0);

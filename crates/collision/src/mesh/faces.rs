@@ -1,7 +1,7 @@
 //! Triangles, eight to a group, and the searches of their wide tree by a point and by a box.
 
 use super::wide::{Branch, Child, Group, Placement, ROUNDING, WideTree};
-use super::{Node, TriangleMesh};
+use super::{Node, Polyhedron};
 use crate::lanes::{self, Chosen, Lane, Lanes, Wide, dot, load, load_one, single, splat};
 use crate::{Pose, Vector};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
@@ -33,7 +33,7 @@ pub(super) struct FaceLanes {
 }
 
 impl FaceLanes {
-    pub fn fill(&mut self, lane: usize, mesh: &TriangleMesh, triangle: usize, center: &Vector) {
+    pub fn fill(&mut self, lane: usize, mesh: &Polyhedron, triangle: usize, center: &Vector) {
         let (corners, normal) = (mesh.corners(triangle).map(|corner| corner - center), mesh.facets[triangle].normal);
         self.face.fill(lane, &normal, &corners[0]);
         for (index, side) in self.sides.iter_mut().enumerate() {
@@ -59,7 +59,7 @@ fn among<S: Simd>(simd: S, bits: u64, values: f32x8<S>) -> f32x8<S> {
 
 /// The search for the triangle nearest to a point.
 struct Nearest<'a> {
-    mesh: &'a TriangleMesh,
+    mesh: &'a Polyhedron,
     point: &'a Vector,
     /// A bound (m) on the rounding of a distance.
     error: f64,
@@ -148,7 +148,7 @@ impl Neighbourhood<'_> {
     }
 }
 
-impl TriangleMesh {
+impl Polyhedron {
     pub(super) fn nearest_triangle(&self, point: &Vector) -> usize {
         let error = f64::from(ROUNDING) * (self.radius + point.abs().sum());
         let mut nearest =

@@ -5,7 +5,7 @@
 //! surface that approaches it.
 
 use super::tree::for_each_pair;
-use super::{Corner, Edge, INSET, TriangleMesh};
+use super::{Corner, Edge, INSET, Polyhedron};
 use crate::{MARGIN, Point, Pose, Vector};
 
 /// How far (rad) a normal may lie outside a feature's cone, besides the turn during the step.
@@ -47,7 +47,7 @@ pub(crate) enum Facing {
 
 /// Two meshes and their motion.
 pub(crate) struct Sweep<'a> {
-    pub meshes: [&'a TriangleMesh; 2],
+    pub meshes: [&'a Polyhedron; 2],
     /// Each mesh's pose in the world, at the start and at the end.
     pub(super) poses: [[Pose; 2]; 2],
     /// Each mesh's pose in the other's frame, at the start and at the end.
@@ -101,7 +101,7 @@ fn crossing([from, to]: [Vector; 2], [other_from, other_to]: [Vector; 2], normal
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(meshes: [&'a TriangleMesh; 2], poses: [[Pose; 2]; 2], depth_limit: f64, turn: f64) -> Self {
+    pub fn new(meshes: [&'a Polyhedron; 2], poses: [[Pose; 2]; 2], depth_limit: f64, turn: f64) -> Self {
         let relative = [0, 1].map(|own| [0, 1].map(|time| poses[1 - own][time].inv_mul(&poses[own][time])));
         Self { meshes, poses, relative, depth_limit, turn }
     }

@@ -1,10 +1,12 @@
 //! Triangle meshes that collide as they are drawn.
 
 mod crossings;
+mod drawn;
 mod faces;
 mod features;
 mod glide;
 mod grouping;
+mod holes;
 mod nearest;
 mod repair;
 mod seams;
@@ -13,6 +15,7 @@ mod sieve;
 mod tree;
 mod wide;
 
+pub use drawn::TriangleMesh;
 pub(crate) use features::{Facing, Features, Sweep, covers};
 pub(crate) use glide::Glide;
 pub use repair::Repairs;
@@ -20,9 +23,8 @@ pub(crate) use sieve::{Sieve, Sketch};
 pub(crate) use tree::Node;
 
 use crate::bounds::Bounds;
-use crate::{Hull, MassProperties, Shape, ShapeError, Surface, Vector};
-use nalgebra::Vector3;
-use repair::{ends, pseudo_normals};
+use crate::{Surface, Vector};
+use repair::{Closed, Holes, ends, pseudo_normals};
 use sieve::FeatureTrees;
 use std::sync::{Arc, OnceLock};
 use tree::{Cone, Leaf};
@@ -36,7 +38,7 @@ const INSET: f64 = 10e-6;
 const HIDDEN: f64 = 0.3;
 const MAX_HIDDEN_SPOKES: usize = 12;
 /// A fine mesh has more triangles than this.
-const FINE_MESH: usize = 4000;
+pub(crate) const FINE_MESH: usize = 4000;
 /// The walls' thickness is measured under this many triangles.
 const THICKNESS_SAMPLES: usize = 256;
 
@@ -79,92 +81,46 @@ pub(crate) struct Facet {
     pub corners: Vec<Corner>,
 }
 
-/// A closed surface of triangles, concave or not, ready for exact collision.
+/// A closed surface with its features and their trees.
 #[derive(Clone, Debug)]
-pub struct TriangleMesh {
-    /// The point of its frame from which all else here is measured.
-    pub(crate) centre: Vector,
+pub(crate) struct Polyhedron {
     pub(crate) surface: Surface,
     pub(crate) facets: Vec<Facet>,
     pub(crate) nodes: Vec<Node>,
     trees: FeatureTrees,
     twins: Vec<u32>,
     vertex_normals: Vec<Vector>,
-    repairs: Repairs,
-    hull: OnceLock<Option<Shape>>,
     chart: OnceLock<Option<Arc<glide::Chart>>>,
     pub(crate) bounds: Bounds,
     pub(crate) radius: f64,
     /// About half the thickness of its thin walls.
     pub(crate) thickness: f64,
-    pub(crate) mass: MassProperties,
 }
 
-impl TriangleMesh {
-    /// Welds the vertices, closes cracks and T-junctions, turns the triangles outwards, and makes an open surface a thin sheet.
-    pub fn new(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
-        Shape::check_points(vertices)?;
-        repair::close(vertices, triangles, true).map(Self::prepare_centred)
-    }
-
-    /// The same, but an open surface is refused, before most of the work.
-    #[doc(hidden)]
-    pub fn solid(vertices: &[Vector3<f64>], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
-        Shape::check_points(vertices)?;
-        repair::close(vertices, triangles, false).map(Self::prepare_centred)
-    }
-
+impl Polyhedron {
     /// The stand-in for a shape of another kind, about that shape's origin.
     pub(crate) fn of_surface(surface: &Surface) -> Option<Self> {
-        repair::close(&surface.vertices, &surface.triangles, true).map(Self::prepare).ok()
+        repair::close(&surface.vertices, &surface.triangles, Holes::Kept).map(Self::new).ok()
     }
 
-    /// With its middle as its frame's origin.
-    pub(crate) fn centred(&self) -> Self {
-        Self { centre: Vector::zeros(), ..self.clone() }
-    }
-
-    fn prepare_centred((mut surface, twins, repairs): (Surface, Vec<u32>, Repairs)) -> Self {
-        let centre = Bounds::of_points(&surface.vertices).center();
-        surface.vertices.iter_mut().for_each(|vertex| *vertex -= centre);
-        Self { centre, ..Self::prepare((surface, twins, repairs)) }
-    }
-
-    fn prepare((surface, twins, repairs): (Surface, Vec<u32>, Repairs)) -> Self {
+    fn new(Closed { surface, twins, repairs }: Closed) -> Self {
         let mut mesh = Self {
-            centre: Vector::zeros(),
             facets: Vec::new(),
             nodes: Vec::with_capacity(2 * surface.triangles.len()),
             trees: FeatureTrees::default(),
             twins,
             vertex_normals: pseudo_normals(&surface),
-            repairs,
-            hull: OnceLock::new(),
             chart: OnceLock::new(),
             bounds: Bounds::of_points(&surface.vertices),
             radius: surface.vertices.iter().map(Vector::norm).fold(0.0, f64::max),
             thickness: 0.0,
-            mass: MassProperties::of_surface(&surface.vertices, &surface.triangles),
             surface,
         };
         let [mut faces, mut corners, mut edges] = mesh.find_features();
         tree::build(&mut faces, &mut mesh.nodes);
         mesh.trees = FeatureTrees::new(&mesh, &mut faces, &mut corners, &mut edges);
-        mesh.thickness = if repairs.open_edges > 0 { 0.5 * repair::SHEET } else { mesh.measure_thickness() };
+        mesh.thickness = if repairs.is_sheet() { 0.5 * repair::SHEET } else { mesh.measure_thickness() };
         mesh
-    }
-
-    /// What was done to the triangles that it was made of.
-    #[doc(hidden)]
-    pub fn repairs(&self) -> Repairs {
-        self.repairs
-    }
-
-    /// Its convex hull, made when it is first needed.
-    pub(crate) fn hull(&self) -> Option<&Shape> {
-        self.hull
-            .get_or_init(|| Hull::new(&self.surface.vertices).ok().map(|hull| Shape::Hull(Arc::new(hull))))
-            .as_ref()
     }
 
     /// Whether it has so many triangles that walking on them beats their trees.

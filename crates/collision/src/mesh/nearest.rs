@@ -1,6 +1,6 @@
 //! A mesh as a field: the nearest point to a given one, and all that are nearest locally.
 
-use super::TriangleMesh;
+use super::Polyhedron;
 use crate::field::Sample;
 use crate::{Pose, Vector};
 
@@ -12,7 +12,7 @@ enum Region {
     Vertex(usize),
 }
 
-impl TriangleMesh {
+impl Polyhedron {
     #[inline]
     fn nearest_on(&self, triangle: usize, point: &Vector) -> (Vector, Region) {
         let (corners, normal) = (self.corners(triangle), self.facets[triangle].normal);

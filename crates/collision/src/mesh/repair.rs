@@ -1,5 +1,6 @@
 //! From triangle soup to a closed surface that faces outwards.
 
+use super::holes::{self, open_shells, rim};
 use super::shells::{drop_duplicates, orient};
 use crate::bounds::Bounds;
 use crate::{MassProperties, ShapeError, Surface, Vector};
@@ -12,13 +13,17 @@ pub(super) const SHEET: f64 = 1e-4;
 pub(super) const NONE: u32 = u32::MAX;
 
 /// What had to be done to a mesh.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Repairs {
     /// Triangles that faced inwards, and were turned.
     pub turned_triangles: usize,
-    /// Edges with a triangle on one side only. If there are any, the mesh is a sheet 0.1 mm thick.
+    /// Edges with a triangle on one side only. Each shell that has any is a sheet 0.1 mm thick.
     pub open_edges: usize,
+    /// Narrow holes that were filled.
+    pub filled_holes: usize,
+    /// The width of the widest of those, in metres.
+    pub widest_hole: f64,
 }
 
 impl Repairs {
@@ -27,10 +32,22 @@ impl Repairs {
         self.open_edges > 0
     }
 
+    /// A sentence on the triangles that were turned, if any were.
+    pub fn describe_turning(self) -> Option<String> {
+        (self.turned_triangles > 0).then(|| {
+            let check =
+                if self.is_sheet() { " to agree with their neighbours; check the normals in your file" } else { "" };
+            format!("{} triangles faced inwards and were turned{check}", self.turned_triangles)
+        })
+    }
+
     /// A sentence for each repair that was made.
     pub fn describe(self) -> impl Iterator<Item = String> {
-        let turned = (self.turned_triangles > 0)
-            .then(|| format!("{} triangles faced inwards and were turned", self.turned_triangles));
+        let filled = (self.filled_holes > 0).then(|| {
+            let (count, width) = (self.filled_holes, 1e3 * self.widest_hole);
+            let holes = if count == 1 { "a hole".into() } else { format!("{count} holes") };
+            format!("the mesh had {holes} of up to {width:.2} mm across, now filled to make it a solid; `sheet = true` keeps it hollow and open")
+        });
         let open = (self.open_edges > 0).then(|| {
             format!(
                 "the mesh is open at {} edges, so it collides and is weighed as a sheet 0.1 mm thick, behind its faces; \
@@ -38,8 +55,23 @@ impl Repairs {
                 self.open_edges
             )
         });
-        turned.into_iter().chain(open)
+        self.describe_turning().into_iter().chain(filled).chain(open)
     }
+}
+
+/// What becomes of narrow holes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Holes {
+    Filled,
+    Kept,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Closed {
+    pub surface: Surface,
+    /// Each half-edge's.
+    pub twins: Vec<u32>,
+    pub repairs: Repairs,
 }
 
 /// The two ends of half-edge 3 · triangle + corner, which leaves that corner.
@@ -107,25 +139,22 @@ pub(super) fn pseudo_normals(surface: &Surface) -> Vec<Vector> {
     normals.iter().map(|normal| normal.try_normalize(1e-12).unwrap_or_default()).collect()
 }
 
-/// Gives an open surface a back and a rim.
-fn thicken(surface: &mut Surface, open: &[[u32; 2]]) {
-    let (count, normals) = (surface.vertices.len() as u32, pseudo_normals(surface));
-    let back: Vec<Vector> =
-        surface.vertices.iter().zip(&normals).map(|(vertex, normal)| vertex - normal * SHEET).collect();
-    let backs: Vec<[u32; 3]> = surface.triangles.iter().map(|&[a, b, c]| [a + count, c + count, b + count]).collect();
-    surface.vertices.extend(back);
-    surface.triangles.extend(backs);
+/// Gives each open shell a back and a rim. Returns the number of edges that were open.
+fn thicken(surface: &mut Surface, twins: &[u32]) -> usize {
+    let members = open_shells(twins).concat();
+    let (open, count) = (rim(&surface.triangles, twins, &members), surface.vertices.len() as u32);
+    let triangles = members.iter().map(|&triangle| surface.triangles[triangle]).collect();
+    let front = Surface { vertices: surface.vertices.clone(), triangles };
+    let normals = pseudo_normals(&front);
+    surface.vertices.extend(front.vertices.iter().zip(&normals).map(|(vertex, normal)| vertex - normal * SHEET));
+    surface.triangles.extend(front.triangles.iter().map(|&[a, b, c]| [a + count, c + count, b + count]));
     surface
         .triangles
         .extend(open.iter().flat_map(|&[from, to]| [[to, from, from + count], [to, from + count, to + count]]));
+    open.len()
 }
 
-/// The closed surface, each half-edge's twin, and what was done. An open one is refused unless it `may_be_sheet`.
-pub(super) fn close(
-    vertices: &[Vector],
-    triangles: &[[u32; 3]],
-    may_be_sheet: bool,
-) -> Result<(Surface, Vec<u32>, Repairs), ShapeError> {
+pub(super) fn close(vertices: &[Vector], triangles: &[[u32; 3]], holes: Holes) -> Result<Closed, ShapeError> {
     if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
         return Err(ShapeError(format!("a triangle uses vertex {index} of {}", vertices.len())));
     }
@@ -135,22 +164,19 @@ pub(super) fn close(
     let mut surface = weld(vertices, triangles);
     drop_duplicates(&mut surface.triangles);
     super::seams::mend(&mut surface);
-    let turned_triangles = orient(&mut surface);
+    let mut repairs = Repairs { turned_triangles: orient(&mut surface), ..Repairs::default() };
     let mut twins = match_edges(&surface.triangles);
-    let open: Vec<[u32; 2]> = (0..twins.len())
-        .filter(|&half_edge| twins[half_edge] == NONE)
-        .map(|half_edge| ends(&surface.triangles, half_edge))
-        .collect();
-    if !open.is_empty() {
-        if !may_be_sheet {
-            return Err(ShapeError(format!("it is open at {} edges", open.len())));
-        }
-        thicken(&mut surface, &open);
+    if holes == Holes::Filled && twins.contains(&NONE) {
+        (repairs.filled_holes, repairs.widest_hole) = holes::fill(&mut surface, &twins);
+        twins = match_edges(&surface.triangles);
+    }
+    if twins.contains(&NONE) {
+        repairs.open_edges = thicken(&mut surface, &twins);
         twins = match_edges(&surface.triangles);
     }
     let volume = MassProperties::of_surface(&surface.vertices, &surface.triangles).volume;
     if twins.contains(&NONE) || volume.is_nan() || volume <= 0.0 {
         return Err(ShapeError(format!("its {} triangles enclose no volume, and make no sheet", triangles.len())));
     }
-    Ok((surface, twins, Repairs { turned_triangles, open_edges: open.len() }))
+    Ok(Closed { surface, twins, repairs })
 }

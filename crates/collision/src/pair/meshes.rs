@@ -5,7 +5,7 @@ mod sketches;
 use super::{Pair, Pools, Search};
 use crate::contact::{PairId, inherit_impulses};
 use crate::mesh::{Facing, Features, Glide, Sieve, Sketch, Sweep};
-use crate::{Contact, MARGIN, Pose, TriangleMesh};
+use crate::{Contact, MARGIN, Polyhedron, Pose};
 use sketches::Sketched;
 use std::ops::Range;
 
@@ -64,7 +64,7 @@ fn difference(first: &Pose, second: &Pose, radius: f64) -> f64 {
 impl Search<'_> {
     pub(super) fn revise_meshes(
         &self,
-        meshes: [&TriangleMesh; 2],
+        meshes: [&Polyhedron; 2],
         pair: &mut Pair,
         pools: &mut Pools,
         contacts: &mut Vec<Contact>,
@@ -162,7 +162,7 @@ impl Search<'_> {
     /// Adds the candidates that are near; or, to a pair that has been solved, those that are violated.
     fn adopt(
         &self,
-        meshes: [&TriangleMesh; 2],
+        meshes: [&Polyhedron; 2],
         searched: &Searched,
         pools: &mut Pools,
         contacts: &mut Vec<Contact>,

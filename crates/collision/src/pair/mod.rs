@@ -10,7 +10,7 @@ use crate::contact::{PairId, inherit_strays};
 use crate::divider::Divider;
 use crate::movement::Relative;
 use crate::reduce::{Reducer, Reduction};
-use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Shape, TriangleMesh, Vector, field};
+use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Polyhedron, Shape, Vector, field};
 use curved::Path;
 use meshes::{MeshPools, Searched};
 use nalgebra::Rotation3;
@@ -186,7 +186,7 @@ pub(crate) struct Pools {
 pub(crate) struct Search<'a> {
     pub shapes: [&'a Shape; 2],
     /// Both shapes as meshes, if they are to meet as such.
-    pub meshes: Option<[&'a TriangleMesh; 2]>,
+    pub meshes: Option<[&'a Polyhedron; 2]>,
     /// Whether those are ready to glide.
     pub are_fine_parts: bool,
     pub movements: [&'a Movement; 2],

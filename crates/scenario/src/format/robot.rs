@@ -74,7 +74,7 @@ pub(super) struct RobotTable {
     /// Links that share no joint collide.
     #[serde(default)]
     self_collision: bool,
-    /// Whether its collision meshes act as their hulls: for all, or by link. By default it is chosen for each mesh.
+    /// Whether its collision meshes act as their hulls: for all, or by link. By default each collides as drawn, unless it is as good as convex.
     #[serde(default, rename = "convex")]
     _convex: Later<Either<bool, BTreeMap<String, bool>>>,
     /// What its joints have in place of the file's values.

@@ -133,6 +133,8 @@ shape_tables! {
         scale: Option<Scale>,
         /// It acts as its hull; `false` by default.
         convex: Option<bool>,
+        /// Its holes stay open, however narrow; `false` by default.
+        sheet: Option<bool>,
     }
     /// Terrain: heights over a rectangle, centred, with everything below them solid. Its body must be fixed.
     Heightfield {
@@ -176,23 +178,25 @@ pub(super) fn read_mesh(
         |bytes| Mesh::from_bytes(disk.built_in(file, bytes), &path, &scale),
     );
     let mesh = mesh.map_err(Problem::new)?;
+    files.warnings.extend_from_slice(&mesh.warnings);
     files.totals.add_triangles(mesh.triangles.len()).map(|()| (mesh, path))
 }
 
 fn mesh(
     file: &str,
     scale: Option<Scale>,
-    convex: Option<bool>,
+    [convex, sheet]: [bool; 2],
     node: &Node,
     files: &mut Files<'_>,
 ) -> Result<Shape, Problem> {
     let (mesh, path) = read_mesh(file, scale, node, files)?;
     let in_file = |cause: String| format!("{}: {cause}", path.display());
-    let shape = match convex {
-        Some(true) => hull(&mesh.vertices),
-        _ => TriangleMesh::new(&mesh.vertices, &mesh.triangles)
-            .map(|mesh| Shape::Mesh(Arc::new(mesh)))
-            .map_err(Problem::new),
+    let drawn = |mesh: Result<TriangleMesh, _>| mesh.map(|mesh| Shape::Mesh(Arc::new(mesh))).map_err(Problem::new);
+    let shape = match (convex, sheet) {
+        (true, true) => return Err(Problem::new("it has both `convex` and `sheet`; give one")),
+        (true, false) => hull(&mesh.vertices),
+        (false, true) => drawn(TriangleMesh::sheet(&mesh.vertices, &mesh.triangles)),
+        (false, false) => drawn(TriangleMesh::new(&mesh.vertices, &mesh.triangles)),
     };
     let shape = shape.map_err(|cause| Problem::new(in_file(cause.to_string())))?;
     if let Shape::Mesh(mesh) = &shape {
@@ -217,7 +221,9 @@ impl ShapeTable {
             Self::Nut { diameter, pitch, height, clearance, .. } => {
                 thread(Thread::nut(diameter, pitch, height, clearance).map_err(Problem::new)?)
             }
-            Self::Mesh { ref file, scale, convex, .. } => mesh(file, scale, convex, node, files)?,
+            Self::Mesh { ref file, scale, convex, sheet, .. } => {
+                mesh(file, scale, [convex, sheet].map(|flag| flag == Some(true)), node, files)?
+            }
             Self::Heightfield { size, ref heights, ref file, height, .. } => Shape::Heightfield(Arc::new(
                 heights::load(size, heights.as_deref(), (file.as_deref(), height), node, files)?,
             )),

@@ -128,6 +128,7 @@ pub(super) fn add_robots(
         robot.validate().map_err(blame)?;
         let mut description =
             pruned(&robot.description, &robot.without).map_err(|error| blame(error.within("without")))?;
+        shapes.prepare(robot, &description);
         density::weigh(robot, &mut description, shapes, &mut model.warnings);
         inertia::make_definite(&mut description, &robot.name, &mut model.warnings);
         let mount = robot.mount.as_ref().map(|name| find_mount(&assemblies, &places, name)).transpose();

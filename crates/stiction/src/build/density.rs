@@ -28,6 +28,14 @@ fn is_bare(link: &Link) -> bool {
     !link.has_inertial && link.inertial.mass == 0.0 && !link.collisions.is_empty()
 }
 
+/// A robot's description, with the masses that densities give.
+#[doc(hidden)]
+pub fn weighed(robot: &Robot) -> Arc<Description> {
+    let mut description = robot.description.clone();
+    weigh(robot, &mut description, &mut ShapeCache::default(), &mut Vec::new());
+    description
+}
+
 /// Gives each link that has only shapes their mass at the file's density, or else at the robot's.
 pub(super) fn weigh(
     robot: &Robot,

@@ -39,6 +39,8 @@ pub(super) const MAX_PAIR_LAWS: usize = 10_000_000 / SCALE;
 /// A dish or a thread is drawn with up to 5,000 triangles, and each turn with 600 more. Copies share them.
 pub(super) const MAX_GENERATED_SHAPES: usize = 10_000 / SCALE;
 pub(super) const MAX_GENERATED_TURNS: usize = 50_000 / SCALE;
+/// Of the meshes of links that collide as drawn by default. Each takes about a kilobyte, and ten microseconds to set up.
+pub(super) const MAX_DRAWN_TRIANGLES: usize = 3_000_000 / SCALE;
 
 /// A running total that must stay within a limit.
 pub(super) struct Tally {

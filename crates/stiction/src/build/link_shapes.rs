@@ -1,17 +1,18 @@
 //! What a link's `<collision>` elements collide as.
 
+use super::Robot;
+use super::limits::MAX_DRAWN_TRIANGLES;
 use super::shapes::Centred;
-use crate::{Hull, Model, Pose, Shape, TriangleMesh};
-use std::cell::LazyCell;
+use crate::{Hull, Pose, Shape, TriangleMesh};
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use stiction_urdf::{Geometry, Mesh};
+use stiction_collision::side_by_side;
+use stiction_urdf::{Description, Geometry, Mesh};
 
-/// With more triangles than this, a link's mesh costs too much to set up and to collide as drawn.
-const DENSE: usize = 10_000;
 /// A mesh is convex if its hull is this near: in metres, and as a share of its size.
 const CONVEX: [f64; 2] = [1e-4, 1e-3];
-/// A hull that replaces a mesh and is further from it than this deserves a warning.
+/// Up to this, a hull differs in no way that matters, if the mesh fills it.
 const NOTICEABLE: [f64; 2] = [5e-4, 5e-3];
 /// Vendors decimate hulls, which leaves faint creases. Such a mesh still fills this share of its hull.
 const FULL: f64 = 0.999;
@@ -19,26 +20,61 @@ const FULL: f64 = 0.999;
 /// A mesh's shape, and what the user should know about it.
 type Choice = (Option<Shape>, Vec<String>);
 
-/// The hulls that differ noticeably from the meshes they replace: by how much, and why they do.
-type StandIns = HashMap<*const Hull, String>;
-
 /// The shape of each mesh, for each value of `convex`, which links and robots share.
 #[derive(Default)]
 pub(super) struct ShapeCache {
     choices: HashMap<(*const Mesh, Option<bool>), Choice>,
+    /// Of the meshes that may collide as drawn.
+    triangles: usize,
     /// Each link is warned of, but only in the first copy of a robot.
     told: HashSet<(*const Geometry, Option<bool>)>,
-    stand_ins: StandIns,
+    /// The links whose meshes had holes filled, and those whose meshes stay open. They get one warning for all.
+    filled: Vec<String>,
+    open: Vec<String>,
     pub centred: Centred,
 }
 
 impl ShapeCache {
+    /// Chooses the shapes of all of a robot's new meshes at once.
+    pub fn prepare(&mut self, robot: &Robot, description: &Description) {
+        let mut new = Vec::new();
+        for link in &description.links {
+            for part in &link.collisions {
+                let (Geometry::Mesh(mesh), convex) = (&part.geometry, robot.convex_choice(&link.name)) else {
+                    continue;
+                };
+                if let Entry::Vacant(place) = self.choices.entry((Arc::as_ptr(mesh), convex)) {
+                    place.insert(Choice::default());
+                    self.triangles += if convex == Some(true) { 0 } else { mesh.triangles.len() };
+                    new.push((mesh, convex, self.triangles <= MAX_DRAWN_TRIANGLES));
+                }
+            }
+        }
+        let choices = side_by_side(&new, |&(mesh, convex, has_room)| choose(mesh, convex, has_room));
+        self.choices.extend(new.into_iter().map(|(mesh, convex, _)| (Arc::as_ptr(mesh), convex)).zip(choices));
+    }
+
     /// `None`, with a warning, for a geometry with no volume. `convex` is the user's choice for a mesh, if there is one.
-    pub fn shape(&mut self, geometry: &Geometry, convex: Option<bool>, warn: impl FnMut(String)) -> Option<Shape> {
-        let (shape, warnings) = self.choice(geometry, convex);
-        // Links that share a mesh are each told, but not in every copy of their robot.
-        if !matches!(geometry, Geometry::Mesh(_)) || self.told.insert((geometry, convex)) {
-            warnings.into_iter().for_each(warn);
+    pub fn shape(
+        &mut self,
+        link: &str,
+        geometry: &Geometry,
+        convex: Option<bool>,
+        warnings: &mut Vec<String>,
+    ) -> Option<Shape> {
+        let (shape, own) = self.choice(geometry, convex);
+        if matches!(geometry, Geometry::Mesh(_)) && !self.told.insert((geometry, convex)) {
+            return shape;
+        }
+        warnings.extend(own.into_iter().map(|text| format!("link \"{link}\": {text}")));
+        if let (Some(Shape::Mesh(mesh)), None) = (&shape, convex) {
+            let repairs = mesh.repairs();
+            if repairs.is_sheet() {
+                self.open.push(format!("\"{link}\" (open at {} edges)", repairs.open_edges));
+            }
+            if repairs.filled_holes > 0 {
+                self.filled.push(format!("\"{link}\" (up to {:.2} mm across)", 1e3 * repairs.widest_hole));
+            }
         }
         shape
     }
@@ -56,40 +92,23 @@ impl ShapeCache {
             Geometry::Cylinder { radius, length } => Shape::Cylinder { radius, length },
             Geometry::Mesh(ref mesh) => {
                 let known = self.choices.entry((Arc::as_ptr(mesh), convex));
-                return known.or_insert_with(|| choose(mesh, convex, &mut self.stand_ins)).clone();
+                return known.or_insert_with(|| choose(mesh, convex, true)).clone();
             }
             _ => return (None, Vec::new()),
         };
         shape.validate().map_or_else(left_out, |()| (Some(shape), Vec::new()))
     }
 
-    /// For a hull that is only a rough likeness of a link's mesh, how far off it is and why it is used.
-    fn stand_in(&self, shape: &Shape) -> Option<&str> {
-        let Shape::Hull(hull) = shape else { return None };
-        self.stand_ins.get(&Arc::as_ptr(hull)).map(String::as_str)
-    }
-
-    /// One warning for all such links, naming only the first copy of a robot.
-    pub fn warn_of_stand_ins(&mut self, model: &mut Model) {
-        for shapes in self.centred.replacements() {
-            if let (Shape::Hull(original), Shape::Hull(centred)) = shapes
-                && let Some(detail) = self.stand_ins.remove(&Arc::as_ptr(original))
-            {
-                self.stand_ins.insert(Arc::as_ptr(centred), detail);
-            }
-        }
-        let (mut told, mut links) = (HashSet::new(), Vec::new());
-        for (collider, shape) in model.colliders.iter().zip(model.scene.shapes()) {
-            let (Some(detail), name) = (self.stand_in(shape), model.body_name(collider.body)) else { continue };
-            if told.insert((name.strip_prefix(model.body_owner_name(collider.body)), detail)) {
-                links.push(format!("\"{name}\" ({detail})"));
-            }
-        }
-        if !links.is_empty() {
-            model.warnings.push(format!(
-                "the mesh of each of these links collides as its hull; `convex = false` for a link keeps it as drawn: {}",
-                links.join(", ")
-            ));
+    pub fn warn_of_repairs(&self, warnings: &mut Vec<String>) {
+        for (links, fate) in [
+            (&self.filled, "had narrow holes, now filled; `convex = false` for a link keeps them open"),
+            (
+                &self.open,
+                "are open, so each collides as a hollow sheet 0.1 mm thick, behind its faces; `convex = true` for a link takes its solid hull",
+            ),
+        ] {
+            warnings
+                .extend((!links.is_empty()).then(|| format!("the meshes of these links {fate}: {}", links.join(", "))));
         }
     }
 }
@@ -98,53 +117,45 @@ fn left_out(cause: crate::ShapeError) -> Choice {
     (None, vec![format!("a <collision> is left out: {cause}")])
 }
 
-fn as_drawn(mesh: TriangleMesh) -> Choice {
-    let warnings = mesh.repairs().describe().collect();
-    (Some(Shape::Mesh(Arc::new(mesh))), warnings)
-}
-
-/// Left to itself, a closed concave mesh of moderate size collides as drawn. An open one is most often a
-/// solid part with gaps in its skin, for which its hull is a better guess than a hollow sheet; unless it
-/// is flat, and has no hull.
-fn choose(mesh: &Mesh, convex: Option<bool>, stand_ins: &mut StandIns) -> Choice {
+/// Left to itself, a mesh collides as drawn unless its hull is as good, or the model no longer `has_room` for it.
+fn choose(mesh: &Mesh, convex: Option<bool>, has_room: bool) -> Choice {
     let Mesh { vertices, triangles, .. } = mesh;
+    let as_drawn = |mesh: TriangleMesh| {
+        let warnings = if convex.is_some() {
+            mesh.repairs().describe().collect()
+        } else {
+            Vec::from_iter(mesh.repairs().describe_turning())
+        };
+        (Some(Shape::Mesh(Arc::new(mesh))), warnings)
+    };
     let Ok(hull) = Hull::new(vertices).map(Arc::new) else {
-        return TriangleMesh::new(vertices, triangles).map_or_else(left_out, as_drawn);
+        return TriangleMesh::sheet(vertices, triangles).map_or_else(left_out, as_drawn);
     };
     let shape = Shape::Hull(hull.clone());
-    if convex == Some(true) {
-        return (Some(shape), Vec::new());
-    }
-    if convex == Some(false) {
-        let unusable = |cause| (Some(shape), vec![format!("its mesh collides as its convex hull, since {cause}")]);
-        return TriangleMesh::new(vertices, triangles).map_or_else(unusable, as_drawn);
-    }
-
+    let unusable =
+        |cause: String| (Some(shape.clone()), vec![format!("its mesh collides as its convex hull, since {cause}")]);
     let [lower, upper] = shape.corners(&Pose::identity());
-    let length = |[metres, share]: [f64; 2]| metres.min(share * (upper - lower).norm());
-    let standoff = LazyCell::new(|| hull.standoff(vertices, triangles));
-    let fits = |tolerance: f64| hull.hugs(vertices, triangles, tolerance) && *standoff <= tolerance;
-    let reason = if triangles.len() > DENSE {
-        format!("it has {} triangles", triangles.len())
-    } else if fits(length(CONVEX)) {
-        return (Some(shape), Vec::new());
-    } else {
-        match TriangleMesh::solid(vertices, triangles) {
-            Ok(drawn) => {
-                let drawn = as_drawn(drawn);
-                let volume =
-                    |shape: Option<&Shape>| shape.and_then(Shape::mass_properties).map_or(0.0, |mass| mass.volume);
-                let is_full = (FULL..1.0 / FULL).contains(&(volume(drawn.0.as_ref()) / volume(Some(&shape))));
-                return if is_full && fits(length(NOTICEABLE)) { (Some(shape), Vec::new()) } else { drawn };
-            }
-            Err(cause) => cause.to_string(),
-        }
+    let fits = |[metres, share]: [f64; 2]| {
+        let tolerance = metres.min(share * (upper - lower).norm());
+        hull.hugs(vertices, triangles, tolerance) && hull.standoff(vertices, triangles) <= tolerance
     };
-    if !fits(length(NOTICEABLE)) {
-        let distance = (*standoff > length(NOTICEABLE)).then(|| format!("some {:.1} mm off; ", 1e3 * *standoff));
-        stand_ins.insert(Arc::as_ptr(&hull), distance.unwrap_or_default() + &reason);
+    if convex == Some(false) {
+        return TriangleMesh::sheet(vertices, triangles).map_or_else(|cause| unusable(cause.to_string()), as_drawn);
+    } else if convex == Some(true) || fits(CONVEX) {
+        return (Some(shape), Vec::new());
+    } else if !has_room {
+        return unusable(format!(
+            "the links' meshes pass {MAX_DRAWN_TRIANGLES} triangles; `convex = false` for this link keeps it as drawn"
+        ));
     }
-    (Some(shape), Vec::new())
+    let drawn = match TriangleMesh::new(vertices, triangles) {
+        Ok(drawn) => drawn,
+        Err(cause) => return unusable(cause.to_string()),
+    };
+    let volume = |shape: &Shape| shape.mass_properties().map_or(0.0, |mass| mass.volume);
+    let share = volume(&Shape::Mesh(Arc::new(drawn.clone()))) / volume(&shape);
+    let is_full = drawn.repairs().is_sheet() || (FULL..1.0 / FULL).contains(&share);
+    if is_full && fits(NOTICEABLE) { (Some(shape), Vec::new()) } else { as_drawn(drawn) }
 }
 
 #[cfg(test)]
@@ -162,19 +173,19 @@ mod tests {
     fn the_users_choice_holds_whatever_the_mesh() {
         for (geometry, is_open) in [(bowl(32, 0), false), (bowl(300, 0), false), (bowl(32, 1), true)] {
             let (mut cache, mut warnings) = (ShapeCache::default(), Vec::new());
-            assert!(matches!(cache.shape(&geometry, Some(true), |text| warnings.push(text)), Some(Shape::Hull(_))));
+            assert!(matches!(cache.shape("a", &geometry, Some(true), &mut warnings), Some(Shape::Hull(_))));
             assert!(warnings.is_empty());
-            assert!(matches!(cache.shape(&geometry, Some(false), |text| warnings.push(text)), Some(Shape::Mesh(_))));
+            assert!(matches!(cache.shape("a", &geometry, Some(false), &mut warnings), Some(Shape::Mesh(_))));
             assert_eq!(warnings.iter().any(|text| text.contains("sheet")), is_open);
         }
     }
 
     #[test]
     fn each_link_that_shares_a_mesh_is_warned_once() {
-        let (left, mut cache, mut count) = (bowl(32, 1), ShapeCache::default(), 0);
+        let (left, mut cache, mut warnings) = (bowl(32, 1), ShapeCache::default(), Vec::new());
         for geometry in [&left, &left.clone(), &left] {
-            cache.shape(geometry, Some(false), |text| count += usize::from(text.contains("sheet")));
+            cache.shape("a", geometry, Some(false), &mut warnings);
         }
-        assert_eq!(count, 2);
+        assert_eq!(warnings.iter().filter(|text| text.contains("sheet")).count(), 2);
     }
 }

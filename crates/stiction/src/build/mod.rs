@@ -29,7 +29,7 @@ mod waypoints;
 pub use body::{Body, Ground, Mass, Part};
 pub use connection::Connection;
 pub use controller::{CartesianImpedance, Controller, JointControl};
-pub use density::weightless_links;
+pub use density::{weighed, weightless_links};
 pub use flexible::{Flexible, Load, Region};
 pub use joints::JointDynamics;
 pub(crate) use limits::SCALE;
@@ -175,7 +175,7 @@ impl Builder {
         }
         let mut shapes = link_shapes::ShapeCache::default();
         assembly::add_robots(&self.robots, &mut model, &mut shapes, &mut surfaces)?;
-        shapes.warn_of_stand_ins(&mut model);
+        shapes.warn_of_repairs(&mut model.warnings);
         // Last, so that it is the second side of each of its contacts.
         if let Some(ground) = &self.ground {
             ground.add_to(&mut model, &mut surfaces).map_err(|error| error.within("ground"))?;

@@ -72,8 +72,8 @@ pub struct Robot {
     /// Whether links that share no joint collide with each other, and with those of the other robots in
     /// its tree. They do not by default. Links that touch in nearly every pose never do.
     pub self_collision: bool,
-    /// Whether its collision meshes act as their convex hulls, or as drawn. By default that is chosen for
-    /// each mesh, with a warning where a hull replaces a concave one.
+    /// Whether its collision meshes act as their convex hulls, or as drawn. By default each collides as drawn,
+    /// unless it is as good as convex.
     pub convex: Option<bool>,
     /// The same for single links, by name.
     pub convex_links: Vec<(String, bool)>,
@@ -189,7 +189,9 @@ impl Robot {
 /// Whether `pattern` is a `LINK:SHAPE` that fits a link's shape.
 fn names_shape(pattern: &str, link: &Link, place: usize) -> bool {
     let mut splits = pattern.match_indices(':').map(|(colon, _)| (&pattern[..colon], &pattern[colon + 1..]));
-    splits.any(|(owner, shape)| fits(owner, &link.name) && fits_shape(shape, place, None /*NAME*/))
+    splits.any(|(owner, shape)| {
+        fits(owner, &link.name) && fits_shape(shape, place, link.collisions[place].name.as_deref())
+    })
 }
 
 /// What a file's reader makes sure of, and an edit of its description can undo.
@@ -261,11 +263,12 @@ impl Member<'_> {
                 color: part.color,
             }));
             for (place, part) in described.collisions.iter().enumerate() {
-                let link = format!("link \"{}\"", model.bodies[body.0].name);
-                let material = robot.material(described, place).map_err(|error| error.within(&link))?;
-                let warn = |text: String| model.warnings.push(format!("{link}: {text}"));
-                let shape = shapes.shape(&part.geometry, robot.convex_choice(&described.name), warn);
-                let (name, pose) = (None /*NAME*/, part.pose);
+                let link = &model.bodies[body.0].name;
+                let material =
+                    robot.material(described, place).map_err(|error| error.within(format!("link \"{link}\"")))?;
+                let shape =
+                    shapes.shape(link, &part.geometry, robot.convex_choice(&described.name), &mut model.warnings);
+                let (name, pose) = (part.name.as_deref(), part.pose);
                 parts.extend(shape.map(|shape| Piece { body, place, name, shape, pose, material }));
             }
         }

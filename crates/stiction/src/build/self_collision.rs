@@ -2,7 +2,7 @@
 
 use super::limits::{MAX_SELF_COLLIDING_SHAPES, Tally};
 use crate::model::{Collider, Mechanism};
-use crate::{Error, Model, Robot};
+use crate::{Error, Model, Robot, Shape};
 use std::collections::{BTreeMap, HashSet};
 use std::f64::consts::PI;
 use stiction_collision::NarrowPhase;
@@ -52,8 +52,19 @@ fn touch(model: &Model, kinematics: &Kinematics, pairs: &[[usize; 2]]) -> Option
         );
         let [first, second] = mounts.map(|mount| kinematics.poses()[mount.link] * mount.offset);
         let ([low, high], [lower, upper]) = (shapes[0].corners(&first), shapes[1].corners(&second));
-        if (low - upper).max() < TOUCH && (lower - high).max() < TOUCH {
-            narrow.collide(shapes, [&first, &second], TOUCH, &mut points);
+        if (low - upper).max() >= TOUCH || (lower - high).max() >= TOUCH {
+            continue;
+        }
+        let (known, covers) = (points.len(), shapes.map(|shape| shape.convex_cover().unwrap_or(shape)));
+        narrow.collide(covers, [&first, &second], TOUCH, &mut points);
+        // A sheet has no inside, so its hull has to tell what is in it.
+        let solids = [0, 1].map(|side| match shapes[side] {
+            Shape::Mesh(mesh) if mesh.repairs().is_sheet() => covers[side],
+            shape => shape,
+        });
+        if points.len() > known && solids.iter().any(|shape| matches!(shape, Shape::Mesh(_))) {
+            points.truncate(known);
+            narrow.collide(solids, [&first, &second], TOUCH, &mut points);
         }
     }
     points.iter().map(|point| point.gap).reduce(f64::min).filter(|&gap| gap < TOUCH)
@@ -77,6 +88,7 @@ pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) -> Result<(), Error
         Tally::new(MAX_SELF_COLLIDING_SHAPES, "shapes in a robot with `self_collision`")
             .add(colliders.len())
             .map_err(|error| error.within(format!("robot \"{name}\"")))?;
+        model.scene.prepare_meshes(colliders.clone());
         let (colliders, parents) = (colliders.clone(), solid_parents(model, mechanism));
         let meet = |first: &Collider, second: &Collider| {
             let (own, other) = (first.mount.link, second.mount.link);

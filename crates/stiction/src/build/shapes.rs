@@ -81,11 +81,6 @@ impl Centred {
         *shape = centred.clone();
         *centre
     }
-
-    /// Each shape that was replaced, and what by.
-    pub fn replacements(&self) -> impl Iterator<Item = (&Shape, &Shape)> {
-        self.0.values().filter_map(|(original, centred)| Some((original, &centred.as_ref()?.0)))
-    }
 }
 
 fn solid(shape: &Shape) -> Option<Solid> {

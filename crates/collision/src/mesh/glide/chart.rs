@@ -3,7 +3,7 @@
 use super::seeds::Seeds;
 use crate::bounds::Bounds;
 use crate::lanes::{self, Lanes, WIDTH};
-use crate::mesh::{INSET, TriangleMesh, repair};
+use crate::mesh::{INSET, Polyhedron, repair};
 use crate::{Pose, Vector};
 use fearless_simd::{f32x4, prelude::*};
 use std::hint::select_unpredictable;
@@ -64,7 +64,7 @@ pub(super) struct Tile {
 
 impl Tile {
     /// `places` are those of the mesh's edges in the chart.
-    fn new(mesh: &TriangleMesh, triangle: usize, places: &[u32]) -> Self {
+    fn new(mesh: &Polyhedron, triangle: usize, places: &[u32]) -> Self {
         let (corners, normal) = (mesh.corners(triangle), mesh.facets[triangle].normal);
         let inward = |side: usize| {
             normal.cross(&(corners[(side + 1) % 3] - corners[side])).try_normalize(0.0).unwrap_or_default()
@@ -132,7 +132,7 @@ pub(in crate::mesh) struct Chart {
 }
 
 /// Halves `order[range]` until the parts are clusters.
-fn cluster(mesh: &TriangleMesh, order: &mut [u32], range: Range<usize>, clusters: &mut Vec<(Range<usize>, Bounds)>) {
+fn cluster(mesh: &Polyhedron, order: &mut [u32], range: Range<usize>, clusters: &mut Vec<(Range<usize>, Bounds)>) {
     let around = |&vertex: &u32| Bounds::around(mesh.vertex(vertex), Vector::zeros());
     let bounds = order[range.clone()].iter().map(around).fold(Bounds::EMPTY, |all, own| all.union(&own));
     if range.len() <= CLUSTER {
@@ -146,7 +146,7 @@ fn cluster(mesh: &TriangleMesh, order: &mut [u32], range: Range<usize>, clusters
 
 impl Chart {
     /// `None` if its walls are too thin for a grid.
-    pub fn new(mesh: &TriangleMesh) -> Option<Self> {
+    pub fn new(mesh: &Polyhedron) -> Option<Self> {
         let (seeds, count) = (Seeds::new(mesh, Seeds::cell_for(mesh)?), mesh.surface.vertices.len());
         let (mut order, mut clusters): (Vec<u32>, _) = ((0..count as u32).collect(), Vec::new());
         cluster(mesh, &mut order, 0..count, &mut clusters);

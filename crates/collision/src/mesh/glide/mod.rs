@@ -19,7 +19,7 @@ pub(super) use chart::Chart;
 
 use super::features::Sweep;
 use super::wide::Placement;
-use super::{Sketch, TriangleMesh};
+use super::{Polyhedron, Sketch};
 use crate::{MARGIN, Pose, Vector, lanes};
 use chart::{Affine, Quad};
 use fearless_simd::{Level, dispatch, f32x4, prelude::*};
@@ -44,7 +44,7 @@ struct Glider<'a> {
     own: usize,
     chart: &'a Chart,
     ground: &'a Chart,
-    ground_mesh: &'a TriangleMesh,
+    ground_mesh: &'a Polyhedron,
     pose: &'a Pose,
     placement: Affine,
     /// The turns into the ground's frame, back from that, and from that into the world.

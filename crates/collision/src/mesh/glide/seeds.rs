@@ -1,7 +1,7 @@
 //! A grid that says where to start a walk on a mesh.
 
 use super::chart::{NONE, Quad};
-use crate::mesh::TriangleMesh;
+use crate::mesh::Polyhedron;
 use crate::{MARGIN, Vector};
 
 type Single = nalgebra::Vector3<f32>;
@@ -32,19 +32,19 @@ pub(super) struct Seeds {
     triangles: Vec<[u32; 2]>,
 }
 
-fn counts(mesh: &TriangleMesh, cell: f64) -> Vector {
+fn counts(mesh: &Polyhedron, cell: f64) -> Vector {
     mesh.bounds.half().map(|half| (2.0 * (half / cell + BORDER)).ceil())
 }
 
 impl Seeds {
     /// The cell for a mesh, unless its walls are too thin for its size.
-    pub fn cell_for(mesh: &TriangleMesh) -> Option<f64> {
+    pub fn cell_for(mesh: &Polyhedron) -> Option<f64> {
         let [least, most] = CELL_THICKNESSES.map(|share| share * mesh.thickness);
         let cells = std::iter::successors(Some(least.max(4.0 * MARGIN)), |cell| Some(1.1 * cell));
         cells.take_while(|&cell| cell <= most).find(|&cell| counts(mesh, cell).product() <= MAX_CELLS)
     }
 
-    pub fn new(mesh: &TriangleMesh, cell: f64) -> Self {
+    pub fn new(mesh: &Polyhedron, cell: f64) -> Self {
         let counts: [usize; 3] = counts(mesh, cell).map(|count| count as usize).into();
         let lower = mesh.bounds.lower.add_scalar(-BORDER * cell).cast();
         let mut seeds = Self {
@@ -75,7 +75,7 @@ impl Seeds {
     }
 
     /// Points all over the surface, in cells, each with its triangle.
-    fn samples(&self, mesh: &TriangleMesh) -> Vec<(Single, u32)> {
+    fn samples(&self, mesh: &Polyhedron) -> Vec<(Single, u32)> {
         let mut samples = Vec::new();
         let shares = |length: f32| {
             let count = (length / SPACING).ceil().max(1.0);
@@ -96,7 +96,7 @@ impl Seeds {
         samples
     }
 
-    fn sow(&mut self, mesh: &TriangleMesh) {
+    fn sow(&mut self, mesh: &Polyhedron) {
         let normals: Vec<Single> = mesh.facets.iter().map(|facet| facet.normal.cast()).collect();
         let (samples, mut nearest) = (self.samples(mesh), vec![0.0; self.triangles.len()]);
         for rank in 0..2 {

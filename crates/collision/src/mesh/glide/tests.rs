@@ -1,7 +1,7 @@
 use super::Glide;
 use crate::mesh::features::{Facing, Sweep};
 use crate::mesh::{Sieve, Sketch};
-use crate::{Pose, Shape, Thread, TriangleMesh, Vector};
+use crate::{Polyhedron, Pose, Shape, Thread, Vector};
 use nalgebra::Vector3;
 use std::f64::consts::TAU;
 use std::sync::Arc;
@@ -10,10 +10,10 @@ const PITCH: f64 = 0.0025;
 const DEPTH_LIMIT: f64 = 1e-4;
 
 /// An M20 nut and its bolt.
-fn threads(facets: [usize; 2]) -> [TriangleMesh; 2] {
+fn threads(facets: [usize; 2]) -> [Polyhedron; 2] {
     let parts = [Thread::nut(0.02, PITCH, 0.012, 4e-5).unwrap(), Thread::bolt(0.02, PITCH, 0.03).unwrap()];
     let surface = |side: usize| Shape::Thread(Arc::new(parts[side].clone())).surface(facets[side]).unwrap();
-    [0, 1].map(|side| TriangleMesh::of_surface(&surface(side)).unwrap())
+    [0, 1].map(|side| Polyhedron::of_surface(&surface(side)).unwrap())
 }
 
 /// Some turns up the bolt, and off its helix by `offset`.
@@ -21,7 +21,7 @@ fn screwed(turns: f64, offset: Pose) -> Pose {
     Pose::new(Vector::z() * turns * PITCH, Vector::z() * turns * TAU) * offset
 }
 
-fn sweep(meshes: [&TriangleMesh; 2], poses: [Pose; 2]) -> Sweep<'_> {
+fn sweep(meshes: [&Polyhedron; 2], poses: [Pose; 2]) -> Sweep<'_> {
     Sweep::new(meshes, poses.map(|pose| [pose; 2]), DEPTH_LIMIT, 0.0)
 }
 

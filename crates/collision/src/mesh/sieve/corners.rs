@@ -2,7 +2,7 @@
 
 use super::{Row, Sorter, View};
 use crate::lanes::{self, Chosen, Lanes, WIDTH, dot, load, spread, store};
-use crate::mesh::TriangleMesh;
+use crate::mesh::Polyhedron;
 use crate::mesh::faces::FaceLanes;
 use crate::mesh::features::{Features, Kind};
 use crate::mesh::wide::WideTree;
@@ -23,7 +23,7 @@ pub(super) struct CornerLanes {
 }
 
 impl CornerLanes {
-    pub fn fill(&mut self, lane: usize, mesh: &TriangleMesh, index: usize, center: &Vector) {
+    pub fn fill(&mut self, lane: usize, mesh: &Polyhedron, index: usize, center: &Vector) {
         let corner = mesh.corner(index);
         lanes::set(&mut self.vertex, lane, &(mesh.vertex(corner.vertex) - center));
         lanes::set(&mut self.inset, lane, &(mesh.inset_vertex(corner.vertex) - center));

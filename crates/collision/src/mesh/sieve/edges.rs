@@ -4,7 +4,7 @@ use super::{Row, Sorter, View};
 use crate::lanes::{self, Chosen, Lane, Lanes, Wide, add, cross, dot, load, load_one, scale, spread, store, subtract};
 use crate::mesh::features::{Features, Kind, PARALLEL};
 use crate::mesh::wide::{Placement, WideTree};
-use crate::mesh::{INSET, TriangleMesh};
+use crate::mesh::{INSET, Polyhedron};
 use crate::{MARGIN, Vector};
 use fearless_simd::{f32x8, prelude::*};
 
@@ -33,7 +33,7 @@ pub(super) struct EdgeLanes {
 }
 
 impl EdgeLanes {
-    pub fn fill(&mut self, lane: usize, mesh: &TriangleMesh, index: usize, center: &Vector) {
+    pub fn fill(&mut self, lane: usize, mesh: &Polyhedron, index: usize, center: &Vector) {
         let (edge, lines) = (mesh.edge(index), &mut self.lines);
         let (ends, inset) = (edge.ends.map(|end| mesh.vertex(end)), edge.ends.map(|end| mesh.inset_vertex(end)));
         lanes::set(&mut lines.from, lane, &(ends[0] - center));

@@ -12,7 +12,7 @@ use super::faces::FaceLanes;
 use super::features::{CONE_SLACK, Features, Sweep};
 use super::tree::Leaf;
 use super::wide::{self, Branch, Group, Nearness, Placement, ROUNDING, WideTree};
-use super::{INSET, TriangleMesh};
+use super::{INSET, Polyhedron};
 use crate::lanes::{self, Chosen, WIDTH, Wide, add, dot, splat, spread, store, turn};
 use crate::{MARGIN, Pose, Vector};
 use corners::CornerLanes;
@@ -31,7 +31,7 @@ pub(super) struct FeatureTrees {
 }
 
 impl FeatureTrees {
-    pub fn new(mesh: &TriangleMesh, faces: &mut [Leaf], corners: &mut [Leaf], edges: &mut [Leaf]) -> Self {
+    pub fn new(mesh: &Polyhedron, faces: &mut [Leaf], corners: &mut [Leaf], edges: &mut [Leaf]) -> Self {
         Self {
             faces: WideTree::new(faces, |lanes: &mut FaceLanes, lane, index, center| {
                 lanes.fill(lane, mesh, index, center)

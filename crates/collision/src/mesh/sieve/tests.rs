@@ -1,6 +1,6 @@
 use super::Sieve;
 use crate::mesh::features::{Facing, Features, Kind, Sweep};
-use crate::{Dish, Pose, Shape, TriangleMesh, Vector};
+use crate::{Dish, Polyhedron, Pose, Shape, Vector};
 use nalgebra::Vector3;
 use std::collections::HashSet;
 
@@ -9,13 +9,13 @@ fn random(rng: &mut fastrand::Rng, size: f64) -> Vector {
 }
 
 /// A bowl, drawn at some distance from its origin.
-fn bowl(offset: Vector) -> TriangleMesh {
+fn bowl(offset: Vector) -> Polyhedron {
     let mut surface = Shape::Dish(Dish::new([0.04, 0.0], [0.08, 0.045], 0.002).unwrap()).surface(16).unwrap();
     surface.vertices.iter_mut().for_each(|vertex| *vertex += offset);
-    TriangleMesh::of_surface(&surface).unwrap()
+    Polyhedron::of_surface(&surface).unwrap()
 }
 
-fn all_pairs(meshes: [&TriangleMesh; 2]) -> Vec<Features> {
+fn all_pairs(meshes: [&Polyhedron; 2]) -> Vec<Features> {
     let indices = |side: usize, count: fn(&crate::mesh::Facet) -> usize| -> Vec<u32> {
         meshes[side]
             .facets

@@ -5,7 +5,7 @@ use crate::contact::PairId;
 use crate::mesh::{Facing, Sketch, Sweep};
 use crate::pair::Search;
 use crate::reduce::Reducer;
-use crate::{Contact, Movement, TriangleMesh, Vector};
+use crate::{Contact, Movement, Polyhedron, Vector};
 use nalgebra::{Rotation3, Vector3};
 use std::ops::Range;
 
@@ -45,7 +45,7 @@ impl Search<'_> {
     /// Calls `visit` with the contacts of the sketches that matter most, of those that end below `limit`.
     pub(super) fn measure_sketches(
         &self,
-        meshes: [&TriangleMesh; 2],
+        meshes: [&Polyhedron; 2],
         pools: &MeshPools,
         index: usize,
         limit: f64,
