@@ -28,6 +28,8 @@ pub struct Movement {
     /// The overlap (m) that the solve of this motion has left among its neighbours. A convex pair that overlaps by less
     /// is not worth another solve.
     pub leeway: f64,
+    /// Whether that solve was a large heap's, and ended too far from its tolerance for the curve of a path to matter.
+    pub is_rough: bool,
     /// Whether it takes no part in this step, and meets nothing.
     pub is_absent: bool,
 }
@@ -43,6 +45,7 @@ impl Movement {
             changed: false,
             continues: false,
             leeway: 0.0,
+            is_rough: false,
             is_absent: false,
         }
     }

@@ -1,6 +1,7 @@
 //! The last step's contacts, as users see them.
 
 use crate::model::Collider;
+use crate::pace::Past;
 use crate::{BodyId, Force, Simulation, Vector};
 use nalgebra::Vector3;
 use stiction_collision::{Anchor, Patch};
@@ -26,6 +27,14 @@ pub enum ContactMode {
 pub struct Contact {
     /// The two sides; [`Model::body_name`](crate::Model::body_name) names them.
     pub bodies: [BodyId; 2],
+    /// On each side, the shape's place among its body's; [`Model::shape_name`](crate::Model::shape_name) names it.
+    pub shapes: [usize; 2],
+    /// The distance along the normal at the end of the step, in metres; negative in overlap.
+    pub gap: f64,
+    /// How fast the first side slides over the second, in m/s.
+    pub slip: Vector3<f64>,
+    /// The coefficient between the two.
+    pub friction: f64,
     /// Where.
     pub position: Vector3<f64>,
     /// From the second body into the first.
@@ -44,6 +53,8 @@ struct Touch<'a> {
     normal: Vector,
     impulse: Vector,
     couple: Vector,
+    /// Before the last sub-step.
+    gap: f64,
     points: [Point<'a>; 2],
 }
 
@@ -66,6 +77,7 @@ impl Simulation {
                     normal: contact.normal,
                     impulse: contact.impulse,
                     couple: contact.couple,
+                    gap: contact.gap,
                     points: contact.arms.each_ref().map(Point::Arm),
                 }
             }
@@ -76,7 +88,14 @@ impl Simulation {
                     Anchor::Collider(_, arm) => Point::Arm(arm),
                 };
                 let (sides, points) = (self.model.skin_sides(contact), [Point::Patch(&contact.patch), other]);
-                Touch { sides, normal: contact.normal, impulse: contact.impulse, couple: Vector::zeros(), points }
+                Touch {
+                    sides,
+                    normal: contact.normal,
+                    impulse: contact.impulse,
+                    couple: Vector::zeros(),
+                    gap: contact.gap,
+                    points,
+                }
             }
         })
     }
@@ -105,20 +124,33 @@ impl Simulation {
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = Contact> {
         self.touches().map(|touch| {
             let Touch { sides, normal, impulse, .. } = touch;
-            let across = |vector: Vector| vector.cross(&normal).norm();
-            let limit = self.model.contact_law(&self.state, sides).friction * impulse.dot(&normal);
-            let slips = || {
-                across(impulse) >= 0.999 * limit
-                    && across(self.contact_velocity(&touch, 0) - self.contact_velocity(&touch, 1)) > SLIP_SPEED
-            };
+            let (friction, pressure) = (self.model.contact_law(&self.state, sides).friction, impulse.dot(&normal));
+            let relative = self.contact_velocity(&touch, 0) - self.contact_velocity(&touch, 1);
+            let slip = relative - normal * normal.dot(&relative);
+            let is_at_limit = impulse.cross(&normal).norm() >= 0.999 * friction * pressure;
             let mode = match impulse != Vector::zeros() {
                 false => ContactMode::Open,
-                true if slips() => ContactMode::Slip,
+                true if is_at_limit && slip.norm() > SLIP_SPEED => ContactMode::Slip,
                 true => ContactMode::Stick,
             };
-            let position = self.contact_point(&touch, usize::from(!sides[0].moves), &Vector::zeros());
-            let [force, torque] = [impulse, touch.couple].map(|impulse| impulse / self.model.step);
-            Contact { bodies: sides.map(|side| side.body), position, normal, force, torque, mode }
+            let parts = sides.map(|side| match self.state.paces[side.mount.mechanism].past {
+                Past::Parts(parts) if side.yields => parts,
+                _ => 1,
+            });
+            let opening = normal.dot(&relative) * self.model.step / f64::from(parts[0].max(parts[1]));
+            Contact {
+                bodies: sides.map(|side| side.body),
+                shapes: sides.map(|side| side.place as usize),
+                // What bore a load is closed, whatever came of its velocities after that.
+                gap: if mode == ContactMode::Open { touch.gap + opening } else { (touch.gap + opening).min(0.0) },
+                slip,
+                friction,
+                position: self.contact_point(&touch, usize::from(!sides[0].moves), &Vector::zeros()),
+                normal,
+                force: impulse / self.model.step,
+                torque: touch.couple / self.model.step,
+                mode,
+            }
         })
     }
 

@@ -282,6 +282,13 @@ impl Model {
         &self.bodies[body.0].name
     }
 
+    /// The name of a body's shape, by its place among them, if it has one.
+    pub fn shape_name(&self, body: BodyId, shape: usize) -> Option<&str> {
+        let is_it = |&own: &usize| self.colliders[own].body == body && self.colliders[own].place as usize == shape;
+        let collider = self.mechanisms[self.bodies[body.0].mount.mechanism].colliders.clone().find(is_it)?;
+        self.shape_names.get(&collider).map(String::as_str)
+    }
+
     /// The name of the robot that a link belongs to; for any other body, its own.
     pub fn body_owner_name(&self, body: BodyId) -> &str {
         &self.bodies[body.0].owner

@@ -104,6 +104,26 @@ fn a_closed_shell_stays_solid_beside_an_open_one() {
     assert_near!(Shape::Mesh(Arc::new(mesh)).mass_properties().unwrap().volume, 1e-3 + 0.5e-4 * 1e-4, 1e-12);
 }
 
+#[test]
+fn an_open_floor_is_solid_below_unless_something_is_under_it() {
+    let corners = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]].map(Vector3::from);
+    let ball = |name: &str, z: f64| Body::new(name, Shape::Sphere { radius: 0.02 }, Mass::Total(1.0)).at([0.1, 0.3, z]);
+    let low_ball = |make: fn(&[Vector3<f64>], &[[u32; 3]]) -> Result<TriangleMesh, ShapeError>, builder: Builder| {
+        let floor =
+            Body::new("floor", Shape::Mesh(Arc::new(make(&corners, &[[0, 1, 2], [0, 2, 3]]).unwrap())), Mass::Fixed);
+        let mut run = Run::new(&builder.with_body(floor).with_body(ball("ball", -0.06)), Method::Auto);
+        (run.advance(2.0).position("ball").z, run.warns(&["terrain", "`sheet = true`"]))
+    };
+    let (height, is_told) = low_ball(TriangleMesh::new, Builder::default());
+    assert!((height - 0.02).abs() < 1e-6 && is_told, "{height}");
+    for (height, is_told) in [
+        low_ball(TriangleMesh::sheet, Builder::default()),
+        low_ball(TriangleMesh::new, Builder::default().with_body(ball("other", -0.5))),
+    ] {
+        assert!(height < -10.0 && !is_told, "{height}");
+    }
+}
+
 /// A body's table, for a file of the data's `parts`.
 fn part(name: &str, file: &str, scale: f64, keys: &str) -> String {
     let file = data_folder().join("parts").join(file);

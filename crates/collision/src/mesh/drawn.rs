@@ -7,6 +7,10 @@ use crate::{Hull, MassProperties, Shape, ShapeError, Surface, Vector};
 use nalgebra::Vector3;
 use std::sync::{Arc, OnceLock};
 
+/// Terrain is solid to this share of its diagonal, and at most to this depth (m).
+const TERRAIN_SHARE: f64 = 0.1;
+const TERRAIN_DEPTH: f64 = 1.0;
+
 /// A closed surface of triangles, concave or not, for exact collision.
 #[derive(Clone, Debug)]
 pub struct TriangleMesh {
@@ -22,6 +26,7 @@ pub struct TriangleMesh {
 #[derive(Debug)]
 struct Shared {
     closed: Closed,
+    holes: Holes,
     hull: OnceLock<Option<Shape>>,
     polyhedron: OnceLock<Polyhedron>,
 }
@@ -40,17 +45,47 @@ impl TriangleMesh {
 
     fn repaired(vertices: &[Vector], triangles: &[[u32; 3]], holes: Holes) -> Result<Self, ShapeError> {
         Shape::check_points(vertices)?;
-        let mut closed = repair::close(vertices, triangles, holes)?;
+        repair::close(vertices, triangles, holes).map(|closed| Self::about_its_middle(closed, holes))
+    }
+
+    /// For a sheet that is a landscape over a whole rectangle, with one of its axes `up`: the same with a solid under it, and that one's depth (m).
+    #[doc(hidden)]
+    pub fn solid_below(&self, up: &Vector3<f64>) -> Option<(Self, f64)> {
+        let (Closed { surface, repairs, fronts, .. }, axis) = (&self.shared.closed, up.iamax());
+        let is_one_sheet =
+            surface.triangles.len() == 2 * (fronts + repairs.open_edges) && self.shared.holes == Holes::Filled;
+        let shadows = surface.triangles[..*fronts].iter().map(|triangle| {
+            let [a, b, c] = triangle.map(|index| surface.vertices[index as usize]);
+            0.5 * (b - a).cross(&(c - a)).dot(up)
+        });
+        let front = &surface.vertices[..surface.vertices.len() / 2];
+        let size = 2.0 * Bounds::of_points(front).half();
+        let cover = shadows.clone().sum::<f64>() / (size[(axis + 1) % 3] * size[(axis + 2) % 3]);
+        if !(is_one_sheet
+            && up.amax() > 1.0 - 1e-6
+            && (cover - 1.0).abs() < 1e-3
+            && shadows.into_iter().all(|area| area > 0.0))
+        {
+            return None;
+        }
+        let (mut closed, depth) = (self.shared.closed.clone(), (TERRAIN_SHARE * size.norm()).min(TERRAIN_DEPTH));
+        let backs = front.iter().map(|vertex| vertex - up * depth);
+        closed.surface.vertices = front.iter().copied().chain(backs).map(|vertex| vertex + self.centre).collect();
+        closed.repairs.open_edges = 0;
+        Some((Self::about_its_middle(closed, Holes::Filled), depth))
+    }
+
+    fn about_its_middle(mut closed: Closed, holes: Holes) -> Self {
         let centre = Bounds::of_points(&closed.surface.vertices).center();
         closed.surface.vertices.iter_mut().for_each(|vertex| *vertex -= centre);
         let Surface { vertices, triangles } = &closed.surface;
-        Ok(Self {
+        Self {
             centre,
             bounds: Bounds::of_points(vertices),
             radius: vertices.iter().map(Vector::norm).fold(0.0, f64::max),
             mass: MassProperties::of_surface(vertices, triangles),
-            shared: Arc::new(Shared { closed, hull: OnceLock::new(), polyhedron: OnceLock::new() }),
-        })
+            shared: Arc::new(Shared { closed, holes, hull: OnceLock::new(), polyhedron: OnceLock::new() }),
+        }
     }
 
     /// With its middle as its frame's origin.

@@ -103,7 +103,7 @@ impl Polyhedron {
         repair::close(&surface.vertices, &surface.triangles, Holes::Kept).map(Self::new).ok()
     }
 
-    fn new(Closed { surface, twins, repairs }: Closed) -> Self {
+    fn new(Closed { surface, twins, repairs, .. }: Closed) -> Self {
         let mut mesh = Self {
             facets: Vec::new(),
             nodes: Vec::with_capacity(2 * surface.triangles.len()),

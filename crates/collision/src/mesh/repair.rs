@@ -60,7 +60,7 @@ impl Repairs {
 }
 
 /// What becomes of narrow holes.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Holes {
     Filled,
     Kept,
@@ -72,6 +72,8 @@ pub(super) struct Closed {
     /// Each half-edge's.
     pub twins: Vec<u32>,
     pub repairs: Repairs,
+    /// The number of triangles that it had before any sheet got its back. The backs' vertices are the second half.
+    pub fronts: usize,
 }
 
 /// The two ends of half-edge 3 · triangle + corner, which leaves that corner.
@@ -170,6 +172,7 @@ pub(super) fn close(vertices: &[Vector], triangles: &[[u32; 3]], holes: Holes) -
         (repairs.filled_holes, repairs.widest_hole) = holes::fill(&mut surface, &twins);
         twins = match_edges(&surface.triangles);
     }
+    let fronts = surface.triangles.len();
     if twins.contains(&NONE) {
         repairs.open_edges = thicken(&mut surface, &twins);
         twins = match_edges(&surface.triangles);
@@ -178,5 +181,5 @@ pub(super) fn close(vertices: &[Vector], triangles: &[[u32; 3]], holes: Holes) -
     if twins.contains(&NONE) || volume.is_nan() || volume <= 0.0 {
         return Err(ShapeError(format!("its {} triangles enclose no volume, and make no sheet", triangles.len())));
     }
-    Ok(Closed { surface, twins, repairs })
+    Ok(Closed { surface, twins, repairs, fronts })
 }

@@ -258,7 +258,9 @@ impl Search<'_> {
             true => contacts[first..].iter().any(|old| old.is_at_start && old.is_loaded() && old.separation < MARGIN),
             false => self.remembered.iter().any(Contact::is_loaded),
         };
-        if pair.path == Path::Straight && self.curves() && touches() {
+        if self.movements.iter().any(|movement| movement.is_rough) && self.is_convex() {
+            pair.path = if pair.path == Path::Straight { Path::Straight } else { Path::Left };
+        } else if pair.path == Path::Straight && self.curves() && touches() {
             pair.path = Path::Followed(0);
         }
         let is_off = self.solved && matches!(pair.path, Path::Followed(_)) && {

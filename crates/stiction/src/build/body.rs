@@ -220,7 +220,14 @@ impl Body {
         pieces.collect()
     }
 
-    pub(super) fn add_to(&self, model: &mut Model, solids: &mut Solids, surfaces: &mut Surfaces) -> Result<(), Error> {
+    /// `terrain` is what it collides as, if not its one shape, with a warning.
+    pub(super) fn add_to(
+        &self,
+        terrain: Option<(Shape, String)>,
+        model: &mut Model,
+        solids: &mut Solids,
+        surfaces: &mut Surfaces,
+    ) -> Result<(), Error> {
         finite_pose(&self.pose)?;
         finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
         finite("force", &self.force).and(finite("torque", &self.torque))?;
@@ -275,7 +282,12 @@ impl Body {
             self.visuals.iter().try_for_each(|(_, pose)| finite_pose(pose)).map_err(|error| error.within("visual"))?;
             model.visuals.extend(self.visuals.iter().cloned().map(visual));
         }
-        model.push_colliders(self.pieces(body)?, &mut solids.centred, surfaces);
+        let mut pieces = self.pieces(body)?;
+        if let Some((shape, warning)) = terrain {
+            pieces[0].shape = shape;
+            model.warnings.push(warning);
+        }
+        model.push_colliders(pieces, &mut solids.centred, surfaces);
         Ok(())
     }
 }

@@ -23,6 +23,7 @@ mod self_collision;
 mod sensor;
 mod sets;
 mod shapes;
+mod terrain;
 mod twins;
 mod waypoints;
 
@@ -170,7 +171,7 @@ impl Builder {
         model.accuracy = self.accuracy;
         let (mut solids, mut surfaces) = (shapes::Solids::default(), Surfaces::default());
         for body in &self.bodies {
-            body.add_to(&mut model, &mut solids, &mut surfaces)
+            body.add_to(self.as_terrain(body), &mut model, &mut solids, &mut surfaces)
                 .map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
         }
         let mut shapes = link_shapes::ShapeCache::default();

@@ -183,7 +183,7 @@ impl Frames {
                 if let Some(end) = &movement.end {
                     movement.start = *end;
                 }
-                (movement.leeway, movement.is_absent) = (0.0, false);
+                (movement.leeway, movement.is_rough, movement.is_absent) = (0.0, false, false);
                 *offset = movement.start.translation.vector - now[index].origin();
             }
             own.set_velocities(model, &now[index], (&state.velocities, interval.length), |_, movement, _| {

@@ -11,6 +11,7 @@ use stiction_collision::{Contact, Movement};
 
 /// Gives each collider of a large heap of round things that missed its tolerance the deepest overlap that the solve
 /// added. `findings` is by mechanism. A smaller island gets none: its passes are cheap, and can converge.
+/// A large heap of flat things is only marked as rough, so that its pairs are not followed round their curves.
 pub(super) fn update(
     model: &Model,
     interval: &Interval<'_>,
@@ -28,13 +29,17 @@ pub(super) fn update(
         let own = islands.contacts(island);
         // Round things touch at one point. Flat ones find few new contacts, and gain accuracy from each pass.
         let is_round = || own.len() < 2 * islands.pairs(island, contacts);
-        if mechanisms.len() > MANY_BODIES && !report.converged() && is_round() {
+        let is_left = mechanisms.len() > MANY_BODIES && !report.converged();
+        let is_rough = is_left && !is_round();
+        if is_left && !is_rough {
             let added = own.iter().map(|&index| contacts[index].added_overlap(movements));
             // A compliant contact sinks by right, which the residual knows.
             leeway = added.fold(0.0, f64::max).min(report.residual * interval.length);
         }
         for &mechanism in mechanisms {
-            movements[model.mechanisms[mechanism].colliders.clone()].iter_mut().for_each(|own| own.leeway = leeway);
+            movements[model.mechanisms[mechanism].colliders.clone()]
+                .iter_mut()
+                .for_each(|own| (own.leeway, own.is_rough) = (leeway, is_rough));
         }
     }
 }
