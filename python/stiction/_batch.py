@@ -1,6 +1,6 @@
 """Many states of one model, stepped on threads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._errors import Diverged
+from ._errors import Diverged, InvalidValue
 from ._members import Members
 from ._model import Model
 from ._names import Names
@@ -33,6 +33,8 @@ class Trajectories:
     """`(members, ticks, bodies, 7)`."""
     readings: dict[str, Array]
     """For each sensor, `(members, ticks, channels)`."""
+    forces: Array = field(default_factory=lambda: np.zeros(0))
+    """`(members, ticks, bodies, 3)`: the contact forces that were asked for, as means over each tick."""
     unconverged_steps: NDArray[np.int64]
     """`(members,)`: the steps that missed the solver's tolerance."""
     unresolved_steps: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
@@ -41,6 +43,14 @@ class Trajectories:
     """`(members,)`: the most sub-steps of any step."""
     failed: NDArray[np.bool_]
     """`(members,)`: which have diverged."""
+
+
+def stacked(targets: Mapping[str, ArrayLike]) -> Array:
+    """Several controllers' poses, with an axis for those before the last."""
+    try:
+        return np.stack(np.broadcast_arrays(*(np.asarray(own, dtype=float) for own in targets.values())), axis=-2)
+    except ValueError as cause:
+        raise InvalidValue(f"`cartesian` must have poses of one shape: {cause}") from None
 
 
 class Batch(Members):
@@ -106,18 +116,37 @@ class Batch(Members):
         joints: Names,
         commands: ArrayLike,
         *,
-        mode: Literal["target", "velocity", "torque"] = "target",
+        mode: Literal["target", "velocity", "torque", "cartesian"] = "target",
         steps_per_tick: int = 1,
         bodies: Names = (),
+        cartesian: Mapping[str, ArrayLike] | None = None,
+        forces: Names = (),
+        against: Names | None = None,
     ) -> Trajectories:
         """Goes on from the present states. Each tick gives `joints` their commands, and takes `steps_per_tick` steps.
 
         `commands` is `(members, ticks, joints)`, or `(ticks, joints)` for all alike. The poses of `bodies` are kept.
-        After Ctrl-C the members may be at different times.
+        So is the mean contact force on each body in `forces`: all of it, or what the bodies in `against` exert.
+
+        With `mode="cartesian"`, `joints` names Cartesian controllers, and each command is a pose. To command both
+        kinds, give `cartesian` each controller's poses by its name. After Ctrl-C the members may be at different times.
         """
-        driven, watched = self._joints(joints), self._bodies(bodies)
-        positions, velocities, poses, readings, unconverged, unresolved, substeps = self._worlds.rollout(
-            driven.indices, driven.shape, commands, mode, steps_per_tick, watched.indices
+        select, is_cartesian = self._model._cartesians.select, mode == "cartesian"
+        if is_cartesian and cartesian:
+            raise InvalidValue('give `mode="cartesian"` or `cartesian`, not both')
+        driven, hands = (
+            (self._joints(()), select(joints))
+            if is_cartesian
+            else (self._joints(joints), select(list(cartesian or ())))
+        )
+        targets = commands if is_cartesian else stacked(cartesian) if cartesian else None
+        watched, loaded = self._bodies(bodies), self._bodies(forces)
+        others = None if against is None else self._model._wholes.select(against).indices
+        positions, velocities, poses, readings, means, unconverged, unresolved, substeps = self._worlds.rollout(
+            (driven.indices, driven.shape, None if is_cartesian else commands, "target" if is_cartesian else mode),
+            (hands.indices, hands.shape, targets),
+            steps_per_tick,
+            (watched.indices, loaded.indices, others),
         )
         places = self._model._places[driven._places]
         ends = np.cumsum([len(channels) for _, channels in self._model._native.sensors], dtype=int)
@@ -128,6 +157,7 @@ class Batch(Members):
             joint_velocity=velocities[..., places[..., 1]],
             poses=poses if watched.shape else poses[:, :, 0],
             readings=dict(zip(self._model.sensor_names, np.split(readings, ends, axis=-1))),
+            forces=means if loaded.shape else means[:, :, 0],
             unconverged_steps=np.array(unconverged),
             unresolved_steps=np.array(unresolved),
             substeps=np.array(substeps),

@@ -1,17 +1,25 @@
 """Reading and changing one simulation, or many at once."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._dynamics import Dynamics
 from ._model import Model
 from ._names import Names, Selection
+from ._queries import Queries
 from ._types import Array
 
+JointParameter: TypeAlias = Literal[
+    "armature", "damping", "friction", "effort_limit", "velocity_limit", "stall_effort", "delay"
+]
 
-class Members:
+
+class Members(Dynamics, Queries):
     """What a `Simulation`, a `Batch`, and the chosen members `batch[...]` have in common.
 
     Arrays have the axes `(members, names, numbers)`. A `Simulation` or `batch[3]` has no axis of members, and a single
@@ -21,19 +29,6 @@ class Members:
     Its constructor is private: make a `Simulation` or a `Batch`, or index a batch.
     """
 
-    def __init__(self, model: Model, worlds: _native.Worlds, chosen: int | Sequence[int] | None) -> None:
-        self._model, self._worlds, self._chosen = model, worlds, chosen
-        self._bodies, self._joints = model._bodies.select, model._joints.select
-
-    def _read(self, quantity: str, items: Selection) -> Array:
-        return self._worlds.read(self._chosen, quantity, items.indices, items.shape)
-
-    def _write(self, setting: str, items: Selection, *values: ArrayLike) -> None:
-        self._worlds.write(self._chosen, setting, items.indices, items.shape, values)
-
-    def _whole(self, quantity: str) -> Array:
-        return self._worlds.read(self._chosen, quantity, (0,), ())
-
     @property
     def model(self) -> Model:
         """What is being simulated."""
@@ -41,9 +36,16 @@ class Members:
 
     # The whole state
 
-    def reset(self) -> None:
-        """Returns to the model's initial state, with its masses and frictions."""
-        self._worlds.restore(self._chosen, None)
+    def reset(self, *, keep_parameters: bool = False) -> None:
+        """Returns to the model's initial state.
+
+        With `keep_parameters`, masses, centres of mass, frictions, joint parameters, the places of fixtures and what is
+        disabled stay as they are.
+        """
+        if keep_parameters:
+            self._worlds.reset_keeping_parameters(self._chosen)
+        else:
+            self._worlds.restore(self._chosen, None)
 
     def restore(self, state: _native.State) -> None:
         """Returns to a snapshot, which must be of the same model."""
@@ -60,6 +62,10 @@ class Members:
     def state_velocities(self) -> Array:
         """All velocities, laid out as `State.velocities`."""
         return self._whole("velocities")
+
+    def set_state(self, positions: ArrayLike, velocities: ArrayLike = 0.0) -> None:
+        """The inverse of those two. The time, the drives and the parameters stay."""
+        self._worlds.set_state(self._chosen, positions, velocities)
 
     def kinetic_energy(self) -> Array:
         """Of all bodies, links and rotors, in joules."""
@@ -87,6 +93,11 @@ class Members:
         """The net contact force during the last step, and its torque about the body's origin, in world axes."""
         return self._read("contact_wrench", self._bodies(bodies))
 
+    def contact_force(self, on: Names, against: Names) -> Array:
+        """The net force that `against` put on `on` during the last step. A robot's name stands for all its links."""
+        first, second = map(self._model._wholes.select, (on, against))
+        return self._worlds.contact_force(self._chosen, first.indices, second.indices)
+
     def mass(self, bodies: Names) -> Array:
         """In kilograms."""
         return self._read("mass", self._bodies(bodies))
@@ -96,20 +107,71 @@ class Members:
         return self._read("friction", self._bodies(bodies))
 
     def place(self, bodies: Names, pose: ArrayLike, velocity: ArrayLike = 0.0) -> None:
-        """Moves free bodies, or floating robots by their root links. `stiction.pose` makes a pose from angles."""
+        """Moves bodies, or robots by their root links. `stiction.pose` makes a pose from angles.
+
+        What is fixed can have no velocity. A prescribed body leaves its trajectory, and keeps that velocity. What is
+        attached comes along. Their contacts and their sensors' readings are forgotten until the next step.
+        """
         self._write("place", self._bodies(bodies), pose, velocity)
 
-    def set_load(self, bodies: Names, force: ArrayLike = 0.0, torque: ArrayLike = 0.0) -> None:
-        """Replaces the constant force at a free body's centre of mass, and the torque, both in world axes."""
-        self._write("load", self._bodies(bodies), force, torque)
+    def steer(self, bodies: Names, velocity: ArrayLike) -> None:
+        """Takes prescribed bodies off their trajectories, and has them keep these velocities."""
+        self._write("steer", self._bodies(bodies), velocity)
+
+    def enabled(self, bodies: Names | None = None) -> NDArray[np.bool_]:
+        """Whether they are in the world."""
+        return self._read("enabled", self._bodies(bodies)) > 0
+
+    def set_enabled(self, bodies: Names, enabled: ArrayLike) -> None:
+        """A disabled body or robot stops where it is, and nothing touches or sees it."""
+        self._write("enabled", self._bodies(bodies), enabled)
+
+    def attach(self, body: Names, to: str) -> None:
+        """Welds a body to another as they now stand, as a suction cup does. The two no longer collide."""
+        self._write("attach", self._bodies(body), self._model._bodies.index(to))
+
+    def detach(self, body: Names) -> None:
+        """Undoes `attach`. It does nothing to a body that is not attached."""
+        self._write("detach", self._bodies(body))
+
+    def attachment(self, bodies: Names | None = None) -> NDArray[np.int64]:
+        """What they are attached to, as places in `Model.body_names`, or −1."""
+        return self._read("attachment", self._bodies(bodies)).astype(np.int64)
+
+    def set_load(
+        self, bodies: Names, force: ArrayLike = 0.0, torque: ArrayLike = 0.0, *, point: ArrayLike | None = None
+    ) -> None:
+        """Replaces the constant force and torque on free bodies or links, both in world axes.
+
+        The force acts at `point` in the body's frame, or else at its centre of mass.
+        """
+        if point is None:
+            self._write("load", self._bodies(bodies), force, torque)
+        else:
+            self._write("load_at", self._bodies(bodies), force, torque, point)
 
     def set_mass(self, bodies: Names, mass: ArrayLike) -> None:
-        """Changes masses, and inertias in proportion. They are part of the state."""
-        self._write("mass", self._bodies(bodies), mass)
+        """Changes masses, and inertias in proportion. A pattern passes over the links that have none."""
+        self._write("mass_if_any" if isinstance(bodies, str) and "*" in bodies else "mass", self._bodies(bodies), mass)
+
+    def local_center_of_mass(self, bodies: Names) -> Array:
+        """A body's or a link's own, in its own frame."""
+        return self._read("local_center_of_mass", self._bodies(bodies))
+
+    def set_center_of_mass(self, bodies: Names, point: ArrayLike) -> None:
+        """Moves that, and leaves the body where it is. Its inertia about that centre stays."""
+        self._write("center_of_mass", self._bodies(bodies), point)
 
     def set_friction(self, bodies: Names, friction: ArrayLike) -> None:
-        """Changes coefficients of friction. They are part of the state."""
-        self._write("friction", self._bodies(bodies), friction)
+        """Changes coefficients of friction. A robot's name reaches only its root link, and `"ROBOT.*"` all of them."""
+        names = list(bodies) if isinstance(bodies, Iterator) else bodies
+        self._write("friction", self._bodies(names), friction)
+        has_shapes = self._model._has_shapes
+        for name in [names] if isinstance(names, str) else [] if isinstance(names, Selection) else names:
+            if any(has_shapes[link] for link in self._model._links.get(name, [])[1:]):
+                warnings.warn(f'"{name}" sets the friction of its root link alone; "{name}.*" sets all', stacklevel=2)
+            elif not any(has_shapes[body] for body in self._bodies(name).indices):
+                warnings.warn(f'"{name}" has no shape, so its friction has no effect', stacklevel=2)
 
     # Joints
 
@@ -132,6 +194,14 @@ class Members:
     def gains(self, joints: Names | None = None) -> Array:
         """Each joint's stiffness and damping."""
         return self._read("gains", self._joints(joints))
+
+    def joint_parameter(self, joints: Names | None, name: JointParameter) -> Array:
+        """A value of `[robot.dynamics]`, or the controller's `delay`. A limit that is off is `inf`."""
+        return self._read(f"parameter {name}", self._joints(joints))
+
+    def set_joint_parameter(self, joints: Names, name: JointParameter, value: ArrayLike) -> None:
+        """Changes that. Like masses and frictions, it is part of the state."""
+        self._write(f"parameter {name}", self._joints(joints), value)
 
     def set_joint(self, joints: Names, position: ArrayLike, velocity: ArrayLike = 0.0) -> None:
         """Moves joints at once, and those that mimic them. Their targets stay."""
@@ -183,7 +253,7 @@ class Members:
         """Sets the feed-forward force and torque at the controlled point, in world axes."""
         self._write("cartesian_wrench", self._model._cartesians.select(robots), wrench)
 
-    # Sensors and dynamics
+    # Sensors
 
     def reading(self, sensor: str) -> Array:
         """One number for each of the sensor's `Model.channels`."""
@@ -192,40 +262,3 @@ class Members:
     def nodes(self, body: str) -> Array:
         """`(nodes, 3)`: where a flexible body's nodes are, in the world."""
         return self._worlds.nodes(self._chosen, self._model._bodies.index(body))
-
-    def mass_matrix(self, joints: Names | None = None) -> Array:
-        """M(q), with armatures. All other joints, mimic joints too, and a floating base are as if held."""
-        return self._worlds.mass_matrix(self._chosen, self._joints(joints).indices)
-
-    def bias_forces(self, joints: Names | None = None) -> Array:
-        """c(q, v) + g(q): the efforts that cancel gravity and the Coriolis and centrifugal forces."""
-        return self._worlds.bias_forces(self._chosen, self._joints(joints).indices, True)
-
-    def gravity_forces(self, joints: Names | None = None) -> Array:
-        """g(q): the efforts that cancel gravity."""
-        return self._worlds.bias_forces(self._chosen, self._joints(joints).indices, False)
-
-    def jacobian(self, link: str, joints: Names | None = None, *, offset: ArrayLike = 0.0) -> Array:
-        """`(6, joints)`: how they move the point at `offset` in a link's frame, then turn the link, in world axes."""
-        return self._worlds.jacobian(
-            self._chosen, self._model._bodies.index(link), offset, self._joints(joints).indices
-        )
-
-    def inverse_kinematics(
-        self,
-        link: str,
-        goal: ArrayLike,
-        joints: Names | None = None,
-        *,
-        offset: ArrayLike = 0.0,
-    ) -> Array:
-        """The positions of `joints` that put the point at `offset` in a link's frame at `goal`.
-
-        `goal` is a pose, or a position alone, which leaves the rotation free. `joints` are `Model.joints_to(link)` by
-        default. The search is local and starts from the present state, which it does not change. If the goal is out of
-        reach, `InvalidValue` says by how much.
-        """
-        free = self._model.joints_to(link) if joints is None else self._joints(joints)
-        return self._worlds.inverse_kinematics(
-            self._chosen, self._model._bodies.index(link), offset, goal, free.indices
-        )

@@ -22,20 +22,40 @@ class Model:
     def __init__(self, native: _native.Model) -> None:
         self._native = native
         roots: dict[str, int] = {}
-        driven = defaultdict(list)
-        for index, (_, owner) in enumerate(native.bodies):
+        driven, links, hands = defaultdict(list), defaultdict(list), defaultdict(list)
+        for index, (name, owner) in enumerate(native.bodies):
             roots.setdefault(owner, index)
+            if owner != name:
+                links[owner].append(index)
+        for index, (_, owner, _) in enumerate(native.cartesians):
+            hands[owner].append(index)
         for index, (_, owner, follows) in enumerate(native.joints):
             if not follows:
                 driven[owner].append(index)
         bodies = [name for name, _ in native.bodies]
         aliases = {owner: index for owner, index in roots.items() if owner != bodies[index]}
         self._bodies = Directory("body", bodies, aliases, {})
-        self._joints = Directory("joint", [name for name, _, _ in native.joints], {}, driven)
+        self._wholes, self._links, self._has_shapes = (
+            Directory("body", bodies, {}, links),
+            dict(links),
+            native.has_shapes,
+        )
+        followers = {index for index, (_, _, follows) in enumerate(native.joints) if follows}
+        self._joints = Directory("joint", [name for name, _, _ in native.joints], {}, driven, followers)
+        self._joint_roots = [native.root_of(roots[owner]) for _, owner, _ in native.joints]
         self._sensors = Directory("sensor", [name for name, _ in native.sensors], {}, {})
-        self._cartesians = Directory("robot under Cartesian impedance", native.cartesians, {}, {})
+        self._cartesians = Directory(
+            "robot under Cartesian impedance",
+            [name for name, _, _ in native.cartesians],
+            {link: index for index, (name, _, link) in enumerate(native.cartesians) if link != name},
+            {owner: own for owner, own in hands.items() if len(own) > 1},
+        )
         self._limits = np.array([[*bounds, effort] for bounds, effort in native.limits]).reshape(-1, 3)
         self._places = np.array(native.joint_places, dtype=int).reshape(-1, 2)
+
+    def _roots(self, joints: Sequence[int]) -> set[int]:
+        """The floating bases that carry these joints."""
+        return set(filter(self._native.is_floating, {self._joint_roots[joint] for joint in joints}))
 
     def __reduce__(self) -> tuple[type[Self], tuple[_native.Model]]:
         return type(self), (self._native,)
@@ -105,7 +125,7 @@ class Model:
         return self._sensors.known
 
     def bodies(self, names: Names | None = None) -> Selection:
-        """Looks bodies up; by default all. A robot's name stands for its root link."""
+        """Looks bodies up; by default all. A robot's name stands for its root link, and `"ROBOT.*"` for all."""
         return self._bodies.select(names)
 
     def joints(self, names: Names | None = None) -> Selection:
@@ -124,6 +144,10 @@ class Model:
         """The most force or torque that each motor has; infinite where there is no limit."""
         limits: Array = self._limits[self.joints(joints)._places, 2]
         return limits
+
+    def shape_name(self, body: str, shape: int) -> str | None:
+        """The name of a body's shape, by its place among them as in `Contacts.shapes`, if it has one."""
+        return self._native.shape_name(self._bodies.index(body), shape)
 
     def channels(self, sensor: str) -> tuple[str, ...]:
         """The names of the numbers in a sensor's reading."""

@@ -1,7 +1,7 @@
 """From names to the indices of a model's bodies, joints, sensors and controllers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -42,12 +42,20 @@ Names: TypeAlias = str | Iterable[str] | Selection
 
 
 class Directory:
-    """The names of one kind of thing. The part after the first dot is a name too, if only one thing has it."""
+    """The names of one kind of thing. The part after the first dot is a name too, if only one thing has it.
+
+    A `*` stands for any text, and picks all that fit, apart from those in `unmatched`.
+    """
 
     def __init__(
-        self, kind: str, known: Sequence[str], aliases: Mapping[str, int], groups: Mapping[str, Sequence[int]]
+        self,
+        kind: str,
+        known: Sequence[str],
+        aliases: Mapping[str, int],
+        groups: Mapping[str, Sequence[int]],
+        unmatched: Container[int] = (),
     ) -> None:
-        self.kind, self.known = kind, tuple(known)
+        self.kind, self.known, self._unmatched = kind, tuple(known), unmatched
         self.all = self.at(range(len(known)))
         short = defaultdict(list)
         for index, name in enumerate(known):
@@ -65,6 +73,12 @@ class Directory:
     def at(self, indices: Sequence[int]) -> Selection:
         return Selection(tuple(self.known[index] for index in indices), tuple(indices), (len(indices),), self.known)
 
+    def _matching(self, pattern: str) -> Selection:
+        full = _native.fitting(pattern, self.known)
+        short = _native.fitting(pattern, [name.partition(".")[2] or name for name in self.known])
+        fitting = (index for index in range(len(self.known)) if full[index] or short[index])
+        return self.at([index for index in fitting if index not in self._unmatched])
+
     def select(self, names: Names | None) -> Selection:
         if isinstance(names, Selection):
             if names._known is self.known:
@@ -73,6 +87,8 @@ class Directory:
         if isinstance(names, str):
             if found := self._found.get(names):
                 return found
+            if "*" in names and (found := self._matching(names)):
+                return self._found.setdefault(names, found)
             raise UnknownName(_native.unknown(self.kind, names, self._listed))
         if names is None:
             return self.all

@@ -1,6 +1,6 @@
 """What a simulation tells of its contacts and of a whole run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,16 @@ class Contacts:
     """`(n, 3)`: the mean force on the first body during the step, in newtons. The second feels its opposite."""
     mode: NDArray[np.str_]
     """`(n,)`: `"open"`, `"stick"` or `"slip"`."""
+    shapes: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+    """`(n, 2)`: on each side, the shape's place among its body's. `Model.shape_name` names it."""
+    gap: Array = field(default_factory=lambda: np.zeros(0))
+    """`(n,)`: the distance along the normal at the end of the step; negative in overlap."""
+    slip: Array = field(default_factory=lambda: np.zeros((0, 3)))
+    """`(n, 3)`: how fast the first side slides over the second."""
+    torque: Array = field(default_factory=lambda: np.zeros((0, 3)))
+    """`(n, 3)`: of rolling and torsional friction on the first body."""
+    friction: Array = field(default_factory=lambda: np.zeros(0))
+    """`(n,)`: the coefficient between the two."""
 
     def __len__(self) -> int:
         return len(self.bodies)

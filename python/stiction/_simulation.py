@@ -110,8 +110,17 @@ def checked(model: Model) -> Model:
 
 
 def contacts_of(worlds: _native.Worlds, member: int) -> Contacts:
-    rows = worlds.contacts(member).reshape(-1, 12)
+    rows = worlds.contacts(member).reshape(-1, 22)
     modes = np.array(["open", "stick", "slip"])[rows[:, 11].astype(int)]
     return Contacts(
-        bodies=rows[:, :2].astype(np.int64), position=rows[:, 2:5], normal=rows[:, 5:8], force=rows[:, 8:11], mode=modes
+        bodies=rows[:, :2].astype(np.int64),
+        position=rows[:, 2:5],
+        normal=rows[:, 5:8],
+        force=rows[:, 8:11],
+        mode=modes,
+        shapes=rows[:, 12:14].astype(np.int64),
+        gap=rows[:, 14],
+        slip=rows[:, 15:18],
+        torque=rows[:, 18:21],
+        friction=rows[:, 21],
     )

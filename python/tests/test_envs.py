@@ -121,6 +121,28 @@ def test_members_give_the_bits_of_single_environments_across_resets(name):
             np.testing.assert_equal(*(envs.reset(options={"reset_mask": mask})[0] for envs in (native, singles)))
 
 
+@pytest.mark.parametrize("mode", list(gymnasium.vector.AutoresetMode))
+def test_every_autoreset_mode_is_that_of_gymnasiums_own_vector(mode):
+    native = gymnasium.make_vec(PICK, 3, max_episode_steps=4, autoreset_mode=mode.value)
+    singles = gymnasium.make_vec(PICK, 3, "sync", vector_kwargs={"autoreset_mode": mode}, max_episode_steps=4)
+    assert native.metadata["autoreset_mode"] == mode
+    np.testing.assert_equal(native.reset(seed=1), singles.reset(seed=1))
+    for step in range(14):
+        actions = native.action_space.sample()
+        (*ours, info), (*theirs, their_info) = native.step(actions), singles.step(actions)
+        np.testing.assert_equal(ours, theirs)
+        np.testing.assert_equal({key: info[key] for key in their_info}, their_info)
+        mask = ours[3] if mode.value == "Disabled" else np.zeros(3, dtype=bool)
+        if (mask := mask | [step == 1, False, False]).any():
+            np.testing.assert_equal(*(envs.reset(options={"reset_mask": mask})[0] for envs in (native, singles)))
+
+
+def test_an_episode_without_a_limit_is_never_cut_short():
+    envs = gymnasium.make_vec(PICK, 2, max_episode_steps=-1)
+    envs.reset(seed=0)
+    assert not any(envs.step(np.zeros((2, 5)))[3].any() for _ in range(gymnasium.spec(PICK).max_episode_steps + 1))
+
+
 @pytest.mark.parametrize(("name", "heavy", "rough"), [(PICK, "cube", "cube"), (WALK, "trunk", "FR_foot")])
 def test_each_reset_draws_masses_and_frictions_about_the_scenes(name, heavy, rough):
     plain, envs = gymnasium.make_vec(name, 40), gymnasium.make_vec(name, 40, mass_spread=0.5, friction_spread=0.2)

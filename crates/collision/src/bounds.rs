@@ -79,7 +79,7 @@ impl Bounds {
 
     /// A distance that the two are at least apart.
     #[inline(always)]
-    pub(crate) fn gap(&self, other: &Self) -> f64 {
+    pub fn gap(&self, other: &Self) -> f64 {
         let gaps = (other.lower - self.upper).zip_map(&(self.lower - other.upper), f64::max);
         gaps.map(|gap| gap.max(0.0)).norm()
     }

@@ -78,6 +78,12 @@ impl Memory {
         }
     }
 
+    /// Forgets the contacts whose colliders are chosen. One on a skin has one collider, or none.
+    pub fn forget(&mut self, is_chosen: impl Fn(&[usize]) -> bool) {
+        self.contacts.retain(|contact| !is_chosen(&contact.colliders()));
+        self.skin_contacts.retain(|contact| !matches!(contact.other, Anchor::Collider(own, _) if is_chosen(&[own])));
+    }
+
     /// Forgets every contact.
     pub fn clear(&mut self) {
         self.contacts.clear();

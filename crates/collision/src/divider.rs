@@ -12,7 +12,7 @@ const MAX_ITERATIONS: usize = 64;
 /// A plane is good enough once its gap is this share of the distance.
 const GOOD_SHARE: f64 = 0.8;
 /// Parry's simplex has absolute tolerances, so it gets the smaller shape at this radius.
-const SIMPLEX_RADIUS: f64 = 1e3;
+pub(crate) const SIMPLEX_RADIUS: f64 = 1e3;
 
 /// Fixed in the larger shape.
 #[derive(Clone, Copy, Default)]

@@ -45,7 +45,9 @@ pub(crate) fn least_gap(points: &[Point]) -> f64 {
 /// The working memory of the narrow phase.
 #[derive(Default)]
 pub struct NarrowPhase {
-    clipper: Clipper,
+    pub(crate) clipper: Clipper,
+    /// For queries.
+    pub(crate) points: Vec<Point>,
     reducer: Reducer,
 }
 

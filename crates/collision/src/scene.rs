@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 /// Facets to a turn with which a bolt or a nut meets a mesh. With 64, a thread would stick.
-const THREAD_FACETS: usize = 192;
+pub(crate) const THREAD_FACETS: usize = 192;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
@@ -41,9 +41,9 @@ pub struct Scene {
     pub(crate) fall: f64,
     pub(crate) shapes: Vec<Shape>,
     /// Each shape as a mesh, made when it first meets one.
-    meshes: Vec<OnceLock<Option<Polyhedron>>>,
+    meshes: Vec<OnceLock<Option<Arc<Polyhedron>>>>,
     /// And as it meets a skin.
-    sheets: Vec<OnceLock<Option<Box<Sheet>>>>,
+    sheets: Vec<OnceLock<Option<Arc<Sheet>>>>,
     pub(crate) skins: Vec<Skin>,
     mobilities: Vec<Mobility>,
     pub(crate) has_terrain: bool,
@@ -54,6 +54,8 @@ pub struct Scene {
     classes: Vec<u32>,
     /// Sorted, each with its smaller class first.
     apart: Vec<[u32; 2]>,
+    /// The colliders of parts that are welded together, and so never meet.
+    joined: Vec<[Range<usize>; 2]>,
 }
 
 impl Scene {
@@ -74,6 +76,7 @@ impl Scene {
             groups: Vec::new(),
             classes: Vec::new(),
             apart: Vec::new(),
+            joined: Vec::new(),
         }
     }
 
@@ -115,7 +118,7 @@ impl Scene {
     }
 
     pub(crate) fn sheet(&self, collider: usize) -> Option<&Sheet> {
-        self.sheets[collider].get_or_init(|| Sheet::of_shape(&self.shapes[collider]).map(Box::new)).as_deref()
+        self.sheets[collider].get_or_init(|| Sheet::of_shape(&self.shapes[collider]).map(Arc::new)).as_deref()
     }
 
     pub(crate) fn class(&self, collider: usize) -> u32 {
@@ -161,6 +164,25 @@ impl Scene {
     pub fn can_meet(&self, first: usize, second: usize) -> bool {
         (self.mobilities[first] == Mobility::Free || self.mobilities[second] == Mobility::Free)
             && (self.apart.is_empty() || !self.keeps_apart([self.classes[first], self.classes[second]]))
+            && (self.joined.is_empty() || !self.are_joined(first, second))
+    }
+
+    /// Keeps the colliders of two parts from meeting.
+    pub fn join(&mut self, parts: [Range<usize>; 2]) {
+        self.joined.push(parts);
+    }
+
+    /// Whether that was done for these.
+    pub fn are_joined(&self, first: usize, second: usize) -> bool {
+        let holds = |[own, other]: &[Range<usize>; 2], a, b| own.contains(a) && other.contains(b);
+        self.joined.iter().any(|parts| holds(parts, &first, &second) || holds(parts, &second, &first))
+    }
+
+    /// Whether two colliders of one group, in ascending order, meet.
+    #[inline]
+    pub fn is_inner_pair(&self, pair: [usize; 2]) -> bool {
+        let group = &self.groups[self.groups.partition_point(|group| group.colliders.end <= pair[0])];
+        group.inner_pairs.binary_search(&pair.map(|collider| collider as u32)).is_ok()
     }
 
     /// A mesh meets another, and any shape with sharp corners, feature by feature.
@@ -170,8 +192,9 @@ impl Scene {
             Shape::Mesh(mesh) => Some(mesh.polyhedron()),
             Shape::Hull(hull) => hull.as_mesh(),
             shape @ (Shape::Box { .. } | Shape::Thread(_)) => {
-                let convert = || shape.surface(THREAD_FACETS).and_then(|surface| Polyhedron::of_surface(&surface));
-                self.meshes[collider].get_or_init(convert).as_ref()
+                let convert =
+                    || shape.surface(THREAD_FACETS).and_then(|surface| Polyhedron::of_surface(&surface)).map(Arc::new);
+                self.meshes[collider].get_or_init(convert).as_deref()
             }
             _ => None,
         };

@@ -106,6 +106,11 @@ impl Tree {
         self.fixed_root.iter_mut().for_each(|root| root.translation.vector += shift);
     }
 
+    /// Puts a fixed root at a pose.
+    pub fn place_root(&mut self, pose: Pose) {
+        self.fixed_root = self.fixed_root.map(|_| pose);
+    }
+
     /// A link's inertia in its own frame.
     pub fn inertia(&self, link: usize) -> Inertia {
         let local = &self.inertias[link];

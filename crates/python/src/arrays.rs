@@ -26,6 +26,14 @@ pub(crate) fn written(shape: &[usize]) -> String {
     format!("({}{})", lengths.join(", "), if shape.len() == 1 { "," } else { "" })
 }
 
+/// An empty list that can take `count` items. `name` says what they are.
+pub(crate) fn room_for<T>(name: &str, count: usize) -> PyResult<Vec<T>> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(count)
+        .map_err(|_| invalid(format!("there is not the memory for the {count} items of `{name}`")))?;
+    Ok(list)
+}
+
 impl Array {
     pub fn vector(values: Vec<f64>) -> Self {
         Self { shape: vec![values.len()], values }
@@ -46,17 +54,27 @@ impl Array {
         }
         // A field of a packed record is not aligned, but its copy is.
         let buffer = PyBuffer::<f64>::get(&array).or_else(|_| PyBuffer::get(&array.call_method0("copy")?))?;
-        Ok(Self { shape: buffer.shape().into(), values: buffer.to_vec(py)? })
+        // A broadcast array takes no memory of its own, however large it is.
+        let mut values = room_for(name, buffer.item_count())?;
+        values.resize(buffer.item_count(), 0.0);
+        buffer.copy_to_slice(py, &mut values)?;
+        Ok(Self { shape: buffer.shape().into(), values })
     }
 
     /// Fails unless it is finite and has `shape`, or the last axes of that, along the others of which it repeats.
     pub fn fitting(self, name: &str, shape: &[usize]) -> PyResult<Self> {
+        let array = self.shaped(name, shape)?;
+        array.require(name, "finite", f64::is_finite).map(|()| array)
+    }
+
+    /// The same for any numbers.
+    pub fn shaped(self, name: &str, shape: &[usize]) -> PyResult<Self> {
         if !shape.ends_with(&self.shape) {
             let (expected, found) = (written(shape), written(&self.shape));
             let repeated = if shape.len() > 1 { " or its last axes" } else { "" };
             return Err(invalid(format!("`{name}` must have the shape {expected}{repeated}, not {found}")));
         }
-        self.require(name, "finite", f64::is_finite).map(|()| self)
+        Ok(self)
     }
 
     /// Fails at the first number that is not `valid`; `need` completes "must be".

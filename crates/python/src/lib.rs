@@ -2,6 +2,7 @@
 //! and documentation, and `_native.pyi` there gives its types.
 
 mod arrays;
+mod dynamics;
 mod errors;
 mod goals;
 mod interrupt;
@@ -9,6 +10,7 @@ mod members;
 mod model;
 mod problem;
 mod quantities;
+mod queries;
 mod recipe;
 mod report;
 mod rollout;
@@ -37,6 +39,12 @@ fn unknown(kind: &str, name: &str, known: Vec<String>) -> String {
     stiction::Error::unknown(kind, name, known.iter().map(String::as_str)).to_string()
 }
 
+/// Whether each name fits a pattern.
+#[pyfunction]
+fn fitting(pattern: &str, names: Vec<String>) -> Vec<bool> {
+    names.iter().map(|name| stiction::fits(pattern, name)).collect()
+}
+
 #[pyfunction]
 fn command(py: Python<'_>, arguments: Vec<OsString>) -> PyResult<u8> {
     py.detach(|| errors::guard(|| Ok(stiction_cli::main(arguments))))
@@ -47,8 +55,11 @@ mod _native {
     #[pymodule_export]
     use crate::{
         command,
+        dynamics::dynamics,
+        fitting,
         model::Model,
         problem::{Problem, global_problem, local_problem},
+        queries::{collides, collisions, inverse_kinematics, raycast, separation},
         recipe::load,
         report::StepReport,
         robots, scenarios,

@@ -41,6 +41,25 @@ impl Members {
         Ok(())
     }
 
+    /// Calls `work` with each chosen member and its row. If that fails for one, all are as they were.
+    pub fn change(
+        &mut self,
+        chosen: &[usize],
+        mut work: impl FnMut(usize, &mut Simulation) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut former = Vec::with_capacity(chosen.len());
+        let outcome = chosen.iter().enumerate().try_for_each(|(row, &index)| {
+            former.push((index, self.get(index).state().clone()));
+            work(row, self.get_mut(index))
+        });
+        for (index, state) in former.iter().rev().filter(|_| outcome.is_err()) {
+            if self.get(*index).state() != state {
+                self.get_mut(*index).restore(state)?;
+            }
+        }
+        outcome
+    }
+
     /// Each member's, since it was reset or restored.
     pub fn unresolved(&mut self) -> &mut [UnresolvedSteps] {
         match self {

@@ -14,8 +14,7 @@ pub(crate) struct Model {
     pub body_ids: Vec<BodyId>,
     pub joint_ids: Vec<JointId>,
     pub sensor_ids: Vec<SensorId>,
-    /// Each with its robot's name.
-    pub controllers: Vec<(String, CartesianId)>,
+    pub cartesian_ids: Vec<CartesianId>,
 }
 
 /// The ids at some indices.
@@ -31,17 +30,11 @@ pub(crate) fn index_of<Id: Ord>(ids: &[Id], id: &Id) -> usize {
 impl Model {
     pub fn new(scenario: Scenario, recipe: Recipe) -> Self {
         let model = &scenario.model;
-        let mut robots: Vec<_> = model.joints().map(|joint| model.joint_owner_name(joint)).collect();
-        robots.sort_unstable();
-        robots.dedup();
         Self {
             body_ids: model.bodies().collect(),
             joint_ids: model.joints().collect(),
             sensor_ids: model.sensors().collect(),
-            controllers: robots
-                .iter()
-                .filter_map(|&robot| Some((robot.into(), model.cartesian(robot).ok()?)))
-                .collect(),
+            cartesian_ids: model.cartesians().collect(),
             recipe,
             scenario,
         }
@@ -113,9 +106,32 @@ impl Model {
         model.sensors().map(|sensor| (model.sensor_name(sensor), model.sensor_kind(sensor).channels())).collect()
     }
 
+    /// Each one's name, its robot's and its link's.
     #[getter]
-    fn cartesians(&self) -> Vec<&str> {
-        self.controllers.iter().map(|(robot, _)| robot.as_str()).collect()
+    fn cartesians(&self) -> Vec<(&str, &str, &str)> {
+        let model = &self.scenario.model;
+        let describe = |own| {
+            (model.cartesian_name(own), model.cartesian_parts(own).0, model.body_name(model.cartesian_parts(own).1))
+        };
+        model.cartesians().map(describe).collect()
+    }
+
+    /// For each body.
+    #[getter]
+    fn has_shapes(&self) -> Vec<bool> {
+        self.body_ids.iter().map(|&body| self.scenario.model.has_shapes(body)).collect()
+    }
+
+    fn root_of(&self, body: usize) -> usize {
+        self.scenario.model.root_of(self.body_ids[body]).index()
+    }
+
+    fn is_floating(&self, body: usize) -> bool {
+        self.scenario.model.body_kind(self.body_ids[body]) == stiction::BodyKind::FloatingBase
+    }
+
+    fn shape_name(&self, body: usize, shape: usize) -> Option<&str> {
+        self.scenario.model.shape_name(self.body_ids[body], shape)
     }
 
     /// Each joint's lowest and highest position, and its effort limit.

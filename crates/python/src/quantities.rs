@@ -1,7 +1,7 @@
 //! What can be read of a simulation, by the names that Python's methods pass.
 
-use crate::errors::invalid;
 use crate::model::{Model, index_of};
+use crate::settings::joint_parameter;
 use pyo3::PyResult;
 use stiction::{ContactMode, Simulation};
 
@@ -13,7 +13,8 @@ pub(crate) fn shape(model: &Model, quantity: &str) -> Vec<usize> {
         "velocities" => vec![state.velocities().len()],
         "pose" | "cartesian_pose" => vec![7],
         "rotation" => vec![3, 3],
-        "velocity" | "contact_wrench" => vec![6],
+        "velocity" | "contact_wrench" | "momentum" => vec![6],
+        "center_of_mass" | "local_center_of_mass" => vec![3],
         "gains" => vec![2],
         _ => Vec::new(),
     }
@@ -42,6 +43,13 @@ pub(crate) fn read(
         "contact_wrench" => numbers.extend(bodies.flat_map(|body| simulation.contact_wrench(body).to_array())),
         "mass" => numbers.extend(bodies.map(|body| simulation.mass(body))),
         "friction" => numbers.extend(bodies.map(|body| simulation.friction(body))),
+        "enabled" => numbers.extend(bodies.map(|body| f64::from(simulation.is_enabled(body)))),
+        "attachment" => {
+            numbers.extend(bodies.map(|body| simulation.attachment(body).map_or(-1.0, |to| to.index() as f64)))
+        }
+        "center_of_mass" => bodies.for_each(|body| numbers.extend(&simulation.center_of_mass(body))),
+        "local_center_of_mass" => bodies.for_each(|body| numbers.extend(&simulation.local_center_of_mass(body))),
+        "momentum" => numbers.extend(bodies.flat_map(|body| simulation.momentum(body).to_array())),
         "joint_position" => numbers.extend(joints.map(|joint| simulation.joint_position(joint))),
         "joint_velocity" => numbers.extend(joints.map(|joint| simulation.joint_velocity(joint))),
         "joint_effort" => numbers.extend(joints.map(|joint| simulation.joint_effort(joint))),
@@ -50,14 +58,18 @@ pub(crate) fn read(
         "cartesian_pose" => numbers.extend(
             items
                 .iter()
-                .flat_map(|&item| stiction::pose_to_array(&simulation.cartesian_pose(model.controllers[item].1))),
+                .flat_map(|&item| stiction::pose_to_array(&simulation.cartesian_pose(model.cartesian_ids[item]))),
         ),
-        _ => return Err(invalid(format!("unknown quantity \"{quantity}\""))),
+        _ => {
+            let (_, parameter) = joint_parameter(quantity)?;
+            numbers.extend(joints.map(|joint| simulation.joint_parameter(joint, parameter)));
+        }
     }
     Ok(())
 }
 
-/// Appends for each contact its two bodies, position, normal and force, and 0, 1 or 2 for open, stick or slip.
+/// Appends for each contact its two bodies, position, normal and force, and 0, 1 or 2 for open, stick or slip;
+/// then its two shapes, gap, slip, torque and friction.
 pub(crate) fn contacts(model: &Model, simulation: &Simulation, numbers: &mut Vec<f64>) {
     for contact in simulation.contacts() {
         numbers.extend(contact.bodies.map(|body| index_of(&model.body_ids, &body) as f64));
@@ -67,5 +79,7 @@ pub(crate) fn contacts(model: &Model, simulation: &Simulation, numbers: &mut Vec
             ContactMode::Stick => 1.0,
             _ => 2.0,
         });
+        numbers.extend([contact.shapes[0] as f64, contact.shapes[1] as f64, contact.gap]);
+        numbers.extend(contact.slip.iter().chain(&contact.torque).chain([&contact.friction]));
     }
 }

@@ -5,7 +5,8 @@ use crate::errors::invalid;
 use crate::members::Members;
 use crate::model::Model;
 use pyo3::prelude::*;
-use stiction::{BodyId, CartesianDrive, Drive, Error, Force, JointId, Motion, Simulation};
+use stiction::nalgebra::Vector3;
+use stiction::{BodyId, CartesianDrive, Drive, Error, Force, JointId, JointParameter, Motion, Simulation};
 
 /// What an argument's numbers must be.
 #[derive(Clone, Copy)]
@@ -13,6 +14,8 @@ enum Need {
     Finite,
     NotNegative,
     Positive,
+    /// Infinity too.
+    Limit,
     Pose,
 }
 
@@ -25,13 +28,16 @@ type Setter<Id> = fn(&mut Simulation, Id, &[f64]) -> Result<(), Error>;
 enum Action {
     /// With a test of whether the body has such a setting.
     Body(fn(&Simulation, BodyId) -> Result<(), Error>, Setter<BodyId>),
+    /// It may be refused for a member's state or values, and is then undone.
+    Change(Setter<BodyId>),
+    Parameter(JointParameter),
     Joint(Setter<JointId>),
     /// It may be refused for the drive that it would make, and is then undone.
     Drive(Setter<JointId>),
     Cartesian(fn(&mut CartesianDrive, &[f64])),
 }
 
-fn is_free(simulation: &Simulation, body: BodyId) -> Result<(), Error> {
+fn takes_loads(simulation: &Simulation, body: BodyId) -> Result<(), Error> {
     simulation.load(body).map(drop)
 }
 
@@ -46,16 +52,72 @@ fn amend(simulation: &mut Simulation, joint: JointId, change: impl FnOnce(&mut D
     simulation.set_drive(joint, drive)
 }
 
+/// From `parameter NAME`.
+pub(crate) fn joint_parameter(key: &str) -> PyResult<(&'static str, JointParameter)> {
+    use JointParameter::*;
+    let known = [
+        ("armature", Armature),
+        ("damping", Damping),
+        ("friction", Friction),
+        ("effort_limit", EffortLimit),
+        ("velocity_limit", VelocityLimit),
+        ("stall_effort", StallEffort),
+        ("delay", Delay),
+    ];
+    let name = key.strip_prefix("parameter ").unwrap_or(key);
+    known
+        .into_iter()
+        .find(|own| own.0 == name)
+        .ok_or_else(|| invalid(Error::unknown("joint parameter", name, known.map(|own| own.0))))
+}
+
 fn lookup(setting: &str) -> Option<(&'static [Argument], Action)> {
     use Need::{Finite, NotNegative, Pose, Positive};
     Some(match setting {
         "place" => (
             &[("pose", &[7], Pose), ("velocity", &[6], Finite)],
-            Action::Body(is_free, |world, body, x| world.place(body, &pose_from(x), &Motion::from_slice(&x[7..]))),
+            Action::Change(|world, body, x| world.place(body, &pose_from(x), &Motion::from_slice(&x[7..]))),
         ),
         "load" => (
             &[("force", &[3], Finite), ("torque", &[3], Finite)],
-            Action::Body(is_free, |world, body, x| world.set_load(body, Force::from_slice(x))),
+            Action::Body(takes_loads, |world, body, x| world.set_load(body, Force::from_slice(x))),
+        ),
+        "load_at" => (
+            &[("force", &[3], Finite), ("torque", &[3], Finite), ("point", &[3], Finite)],
+            Action::Body(takes_loads, |world, body, x| {
+                world.set_load_at(body, Force::from_slice(x), &Vector3::from_column_slice(&x[6..]))
+            }),
+        ),
+        "steer" => {
+            (&[("velocity", &[6], Finite)], Action::Change(|world, body, x| world.steer(body, &Motion::from_slice(x))))
+        }
+        "enabled" => {
+            (&[("enabled", &[], Finite)], Action::Change(|world, body, x| world.set_enabled(body, x[0] != 0.0)))
+        }
+        "attach" => (
+            &[("to", &[], NotNegative)],
+            Action::Change(|world, body, x| {
+                world.attach(body, world.model().bodies().nth(x[0] as usize).unwrap_or(body))
+            }),
+        ),
+        "detach" => (
+            &[],
+            Action::Body(
+                |_, _| Ok(()),
+                |world, body, _| {
+                    world.detach(body);
+                    Ok(())
+                },
+            ),
+        ),
+        "center_of_mass" => (
+            &[("point", &[3], Finite)],
+            Action::Change(|world, body, x| world.set_center_of_mass(body, &Vector3::from_column_slice(x))),
+        ),
+        // For a pattern, which also fits the links that have no mass.
+        "mass_if_any" => (
+            &[("mass", &[], NotNegative)],
+            Action::Change(|world, body, x| if world.mass(body) > 0.0 { world.set_mass(body, x[0]) } else { Ok(()) }),
         ),
         "mass" => (&[("mass", &[], Positive)], Action::Body(has_mass, |world, body, x| world.set_mass(body, x[0]))),
         "friction" => (
@@ -122,12 +184,17 @@ pub(crate) struct Change {
 impl Change {
     /// `axes` are those of the members and the items.
     pub fn new(setting: &str, axes: &[usize], values: &[Bound<'_, PyAny>]) -> PyResult<Self> {
-        let (arguments, action) = lookup(setting).ok_or_else(|| invalid(format!("unknown setting \"{setting}\"")))?;
+        let (arguments, action) = match lookup(setting) {
+            Some((arguments, action)) => (arguments.to_vec(), action),
+            None => joint_parameter(setting)
+                .map(|(name, own)| (vec![(name, &[][..], Need::Limit)], Action::Parameter(own)))?,
+        };
         let check = |(&(name, shape, need), value): (&Argument, _)| {
-            let array = Array::new(name, value)?.fitting(name, &[axes, shape].concat())?;
+            let array = Array::new(name, value)?.shaped(name, &[axes, shape].concat())?;
+            array.require(name, "finite", |value| value.is_finite() || (matches!(need, Need::Limit) && value > 0.0))?;
             match need {
                 Need::Finite => {}
-                Need::NotNegative => array.require(name, "zero or more", |value| value >= 0.0)?,
+                Need::NotNegative | Need::Limit => array.require(name, "zero or more", |value| value >= 0.0)?,
                 Need::Positive => array.require(name, "positive", |value| value > 0.0)?,
                 Need::Pose => array.require_poses(name)?,
             }
@@ -141,27 +208,33 @@ impl Change {
             items.iter().try_for_each(|&item| allows(members.get(0), model.body_ids[item]))?;
         }
         let (mut numbers, mut former) = (Vec::new(), Vec::new());
-        let pairs = chosen.iter().flat_map(|&member| items.iter().map(move |&item| (member, item)));
-        let outcome = pairs.enumerate().try_for_each(|(row, (member, item))| {
-            numbers.clear();
-            numbers.extend(self.arguments.iter().flat_map(|(array, width)| array.row(row, *width)));
-            let simulation = members.get_mut(member);
-            match self.action {
-                Action::Body(_, set) => set(simulation, model.body_ids[item], &numbers),
-                Action::Joint(set) => set(simulation, model.joint_ids[item], &numbers),
-                Action::Drive(set) => {
-                    let joint = model.joint_ids[item];
-                    former.push((member, joint, simulation.drive(joint)));
-                    set(simulation, joint, &numbers)
+        let mut set = |row: usize, simulation: &mut Simulation| {
+            items.iter().enumerate().try_for_each(|(column, &item)| {
+                numbers.clear();
+                numbers.extend(
+                    self.arguments.iter().flat_map(|(array, width)| array.row(row * items.len() + column, *width)),
+                );
+                match self.action {
+                    Action::Body(_, set) | Action::Change(set) => set(simulation, model.body_ids[item], &numbers),
+                    Action::Parameter(own) => simulation.set_joint_parameter(model.joint_ids[item], own, numbers[0]),
+                    Action::Joint(set) => set(simulation, model.joint_ids[item], &numbers),
+                    Action::Drive(set) => {
+                        let joint = model.joint_ids[item];
+                        former.push((chosen[row], joint, simulation.drive(joint)));
+                        set(simulation, joint, &numbers)
+                    }
+                    Action::Cartesian(change) => {
+                        let mut drive = simulation.cartesian_drive(model.cartesian_ids[item]);
+                        change(&mut drive, &numbers);
+                        simulation.set_cartesian_drive(model.cartesian_ids[item], drive)
+                    }
                 }
-                Action::Cartesian(change) => {
-                    let controller = model.controllers[item].1;
-                    let mut drive = simulation.cartesian_drive(controller);
-                    change(&mut drive, &numbers);
-                    simulation.set_cartesian_drive(controller, drive)
-                }
-            }
-        });
+            })
+        };
+        if matches!(self.action, Action::Change(_) | Action::Parameter(_)) {
+            return members.change(chosen, set);
+        }
+        let outcome = chosen.iter().enumerate().try_for_each(|(row, &member)| set(row, members.get_mut(member)));
         if outcome.is_err() {
             former
                 .iter()

@@ -2,14 +2,13 @@
 //!
 //! Its lock is never waited for with the GIL held, and no Python code runs under it, so threads cannot deadlock.
 
-use crate::arrays::Array;
+use crate::arrays::{Array, room_for};
 use crate::errors::{count, diverged, guard, invalid, warn_unresolved};
-use crate::goals::{Goals, offset_from};
 use crate::interrupt::{INTERVAL, interruptible};
 use crate::members::{Chosen, Members};
 use crate::model::{Model, pick};
 use crate::report::StepReport;
-use crate::rollout::{Plan, Tracks, commands_from, mode_named};
+use crate::rollout::{Plan, Tracks, Watched};
 use crate::settings::Change;
 use crate::single::{Single, Verdict};
 use crate::{quantities, state::State};
@@ -20,7 +19,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use stiction::{Batch, Simulation, UnresolvedSteps};
+use stiction::{Batch, Error, Simulation, UnresolvedSteps};
 use stiction_record::Destination;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -31,7 +30,7 @@ const FEW_STEPS: u64 = 100;
 #[pyclass(frozen, module = "stiction._native")]
 pub(crate) struct Worlds {
     model: Py<Model>,
-    size: usize,
+    pub size: usize,
     members: Mutex<Members>,
     /// Nanoseconds that a batch's step took lately.
     pace: AtomicU64,
@@ -53,7 +52,7 @@ impl Worlds {
     }
 
     /// The numbers that `append` gives for each chosen member. They have the shape `each`.
-    fn gather(
+    pub fn gather(
         &self,
         chosen: &Object<'_>,
         each: &[usize],
@@ -61,8 +60,53 @@ impl Worlds {
     ) -> PyResult<Array> {
         let (py, chosen) = (chosen.py(), Chosen::new(chosen, self.size)?);
         let shape = chosen.shape(each);
-        let mut values = Vec::with_capacity(shape.iter().product());
+        let mut values = room_for("the result", shape.iter().product())?;
         self.with(py, |members| chosen.indices.iter().try_for_each(|&index| append(members.get(index), &mut values)))?;
+        Ok(Array { shape, values })
+    }
+
+    pub fn model(&self) -> &Model {
+        self.model.get()
+    }
+
+    /// What `work` gives for each chosen member and its row, without the GIL. A whole batch works on its threads.
+    pub fn each<T: Send>(
+        &self,
+        py: Python<'_>,
+        chosen: &Chosen,
+        work: impl Fn(usize, &Simulation) -> Result<T, Error> + Sync,
+    ) -> PyResult<Vec<T>> {
+        let all = |members: &mut Members| {
+            let blame = |index: usize, error| invalid(format!("member {index}: {error}"));
+            match members {
+                Members::One(single) => Ok(vec![work(0, &single.simulation).map_err(invalid)?]),
+                Members::Many(batch, _) if chosen.indices.iter().copied().eq(0..self.size) => {
+                    let outcomes = batch.map(|index, member| work(index, member)).into_iter().enumerate();
+                    outcomes.map(|(index, outcome)| outcome.map_err(|error| blame(index, error))).collect()
+                }
+                Members::Many(batch, _) => (chosen.indices.iter().enumerate())
+                    .map(|(row, &index)| work(row, &batch.members()[index]).map_err(|error| blame(index, error)))
+                    .collect(),
+            }
+        };
+        py.detach(|| self.locked(all))
+    }
+
+    /// The same for numbers, which have the shape `each`.
+    pub fn map(
+        &self,
+        py: Python<'_>,
+        chosen: &Chosen,
+        each: &[usize],
+        append: impl Fn(usize, &Simulation, &mut Vec<f64>) -> Result<(), Error> + Sync,
+    ) -> PyResult<Array> {
+        let shape = chosen.shape(each);
+        let mut values = room_for("the result", shape.iter().product())?;
+        let own = |row, member: &Simulation| {
+            let mut numbers = Vec::new();
+            append(row, member, &mut numbers).map(|()| numbers)
+        };
+        values.extend(self.each(py, chosen, own)?.into_iter().flatten());
         Ok(Array { shape, values })
     }
 
@@ -177,48 +221,27 @@ impl Worlds {
         })
     }
 
-    fn mass_matrix(&self, chosen: &Object<'_>, joints: Vec<usize>) -> PyResult<Array> {
-        let joints = pick(&self.model.get().joint_ids, &joints);
-        self.gather(chosen, &[joints.len(); 2], |member, numbers| {
-            numbers.extend(&member.mass_matrix(&joints));
+    fn contact_force(&self, chosen: &Object<'_>, on: Vec<usize>, against: Vec<usize>) -> PyResult<Array> {
+        let [on, from] = [on, against].map(|bodies| pick(&self.model().body_ids, &bodies));
+        self.gather(chosen, &[3], |member, numbers| {
+            numbers.extend(&member.contact_force(&on, &from));
             Ok(())
         })
     }
 
-    fn bias_forces(&self, chosen: &Object<'_>, joints: Vec<usize>, moving: bool) -> PyResult<Array> {
-        let joints = pick(&self.model.get().joint_ids, &joints);
-        self.gather(chosen, &[joints.len()], |member, numbers| {
-            numbers.extend(&if moving { member.bias_forces(&joints) } else { member.gravity_forces(&joints) });
-            Ok(())
-        })
-    }
-
-    fn jacobian(&self, chosen: &Object<'_>, link: usize, offset: &Object<'_>, joints: Vec<usize>) -> PyResult<Array> {
-        let (model, offset) = (self.model.get(), offset_from(offset)?);
-        let joints = pick(&model.joint_ids, &joints);
-        self.gather(chosen, &[6, joints.len()], |member, numbers| {
-            numbers.extend(&member.jacobian(model.body_ids[link], &offset, &joints).transpose());
-            Ok(())
-        })
-    }
-
-    fn inverse_kinematics(
-        &self,
-        chosen: &Object<'_>,
-        link: usize,
-        offset: &Object<'_>,
-        goal: &Object<'_>,
-        joints: Vec<usize>,
-    ) -> PyResult<Array> {
-        let (model, offset, mut row) = (self.model.get(), offset_from(offset)?, 0);
-        let (goals, joints) =
-            (Goals::new(goal, &Chosen::new(chosen, self.size)?.shape(&[]))?, pick(&model.joint_ids, &joints));
-        self.gather(chosen, &[joints.len()], |member, numbers| {
-            let (goal, seed) = (goals.get(row, model.body_ids[link], offset), member.state().positions());
-            numbers.extend(member.model().inverse_kinematics(&[goal], &joints, seed).map_err(invalid)?);
-            row += 1;
-            Ok(())
-        })
+    fn set_state(&self, chosen: &Object<'_>, positions: &Object<'_>, velocities: &Object<'_>) -> PyResult<()> {
+        let (py, chosen, state) =
+            (chosen.py(), Chosen::new(chosen, self.size)?, self.model().scenario.model.initial_state());
+        let sizes = [state.positions().len(), state.velocities().len()];
+        let positions = Array::new("positions", positions)?.fitting("positions", &chosen.shape(&sizes[..1]))?;
+        let velocities = Array::new("velocities", velocities)?.fitting("velocities", &chosen.shape(&sizes[1..]))?;
+        let set = |row, member: &mut Simulation| {
+            member.set_state(
+                &Vec::from_iter(positions.row(row, sizes[0])),
+                &Vec::from_iter(velocities.row(row, sizes[1])),
+            )
+        };
+        self.with(py, |members| members.change(&chosen.indices, set).map_err(invalid))
     }
 
     fn contacts(&self, py: Python<'_>, member: usize) -> PyResult<Array> {
@@ -240,6 +263,18 @@ impl Worlds {
                 self.has_warned.store(false, Ordering::Relaxed);
             }
             indices.iter().try_for_each(|&index| members.restore(index, state)).map_err(invalid)
+        })
+    }
+
+    fn reset_keeping_parameters(&self, chosen: &Object<'_>) -> PyResult<()> {
+        let indices = Chosen::new(chosen, self.size)?.indices;
+        self.with(chosen.py(), |members| {
+            self.has_warned.fetch_and(indices.len() != self.size, Ordering::Relaxed);
+            for index in indices {
+                members.get_mut(index).reset_keeping_parameters();
+                members.unresolved()[index] = UnresolvedSteps::default();
+            }
+            Ok(())
         })
     }
 
@@ -296,18 +331,16 @@ impl Worlds {
 
     fn rollout(
         &self,
-        joints: Vec<usize>,
-        axis: Vec<usize>,
-        commands: &Object<'_>,
-        mode: &str,
+        py: Python<'_>,
+        joints: (Vec<usize>, Vec<usize>, Option<Object<'_>>, String),
+        cartesians: (Vec<usize>, Vec<usize>, Option<Object<'_>>),
         steps_per_tick: i64,
-        bodies: Vec<usize>,
+        watched: Watched,
     ) -> PyResult<Tracks> {
-        let (py, model) = (commands.py(), self.model.get());
-        let (mode, steps_per_tick) = (mode_named(mode)?, count("steps_per_tick", steps_per_tick, 1)?);
-        let (ticks, commands) = commands_from(commands, self.size, &axis)?;
-        let (joints, bodies) = (pick(&model.joint_ids, &joints), pick(&model.body_ids, &bodies));
-        self.run(py, &Plan { ticks, steps_per_tick, mode, commands, joints, bodies })
+        let mut plan = Plan::idle(count("steps_per_tick", steps_per_tick, 1)?);
+        plan.command(self.model(), self.size, joints, cartesians)?;
+        plan.watch(self.model(), watched);
+        self.run(py, &plan)
     }
 
     fn report(&self, py: Python<'_>, member: usize) -> PyResult<StepReport> {

@@ -5,7 +5,7 @@ use crate::document::Node;
 use std::path::Path;
 use std::sync::Arc;
 use stiction::urdf::Description;
-use stiction::{BodyKind, Model, Simulation};
+use stiction::{BodyKind, JointParameter, Model, Simulation};
 
 const DURATION: f64 = 5.0;
 /// The gap (m) under the robot at the start.
@@ -88,7 +88,7 @@ pub(crate) fn choices(model: &Arc<Model>) -> Vec<String> {
     };
     let mut notes: Vec<String> = bases.map(place).collect();
     let driven: Vec<_> = model.joints().filter(|&joint| simulation.drive(joint).is_active()).collect();
-    if !driven.is_empty() {
+    if let Some(&first) = driven.first() {
         let name = |joint| &model.joint_name(joint)[model.joint_owner_name(joint).len() + 1..];
         let width = driven.iter().map(|&joint| name(joint).chars().count()).fold(5, usize::max);
         let mut table = format!(
@@ -106,6 +106,14 @@ pub(crate) fn choices(model: &Arc<Model>) -> Vec<String> {
             );
         }
         notes.push(table);
+        let robot = model.joint_owner_name(first);
+        let is_off = |parameter, off| simulation.joint_parameter(first, parameter) == off;
+        if is_off(JointParameter::VelocityLimit, f64::INFINITY) && is_off(JointParameter::Delay, 0.0) {
+            notes.push(format!(
+                "its motors have no speed limit and no delay; the overrides robot.{robot}.dynamics.velocity_limit=file, \
+                 robot.{robot}.dynamics.stall_effort=EFFORT and robot.{robot}.controller.delay=SECONDS turn them on"
+            ));
+        }
     }
     notes
 }

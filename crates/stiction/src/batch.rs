@@ -1,81 +1,21 @@
 //! Many simulations of one model, stepped on a pool of threads.
 
-use crate::step::{Workshop, pool};
-use crate::{BodyId, Diverged, Error, JointId, Model, Simulation, State, StepReport, UnresolvedSteps, pose_to_array};
+use crate::pool::Pool;
+use crate::rollout::{Tally, advance};
+use crate::step::Workshop;
+use crate::{Diverged, Error, Model, Simulation, State, StepReport};
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// What a [`Rollout`]'s numbers are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CommandMode {
-    /// As for [`Simulation::set_target`].
-    #[default]
-    Target,
-    /// As for [`Simulation::set_target_velocity`].
-    Velocity,
-    /// As for [`Simulation::set_torque`].
-    Torque,
-}
+/// About how many numbers a member holds before its first step, for each position, collider and mechanism of its model.
+const NUMBERS_PER_ITEM: usize = 64;
 
-/// What every member of a [`Batch`] is to do. A *tick* sets the commands, takes some steps, and notes the state.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Rollout<'a> {
-    /// How many there are.
-    pub ticks: usize,
-    /// 1 by default.
-    pub steps_per_tick: usize,
-    /// The joints that are commanded. The others keep their drives and waypoints.
-    pub joints: &'a [JointId],
-    /// What is commanded.
-    pub mode: CommandMode,
-    /// By member, then by tick, then by joint.
-    pub commands: &'a [f64],
-    /// The bodies whose poses are noted.
-    pub bodies: &'a [BodyId],
-    /// Once another thread sets this, no member takes a further step. Members may then be at different times.
-    #[doc(hidden)]
-    pub stop: Option<&'a AtomicBool>,
-}
-
-impl Rollout<'_> {
-    /// Of this many single steps, with no command.
-    pub fn new(ticks: usize) -> Self {
-        Self {
-            ticks,
-            steps_per_tick: 1,
-            joints: &[],
-            mode: CommandMode::Target,
-            commands: &[],
-            bodies: &[],
-            stop: None,
-        }
-    }
-}
-
-/// What a rollout noted after each tick: by member, then by tick. Ticks that a member did not complete hold NaN.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Trajectories {
-    /// [`State::positions`].
-    pub positions: Vec<f64>,
-    /// [`State::velocities`].
-    pub velocities: Vec<f64>,
-    /// `x y z qx qy qz qw` of each body that was asked for, with `qw` not negative.
-    pub poses: Vec<f64>,
-    /// Every sensor's channels, in the order of [`Model::sensors`].
-    pub readings: Vec<f64>,
-    /// One for each member: its steps that missed the solver's tolerance.
-    pub unconverged_steps: Vec<usize>,
-    /// One for each member: its steps that were not [resolved](StepReport::resolved).
-    pub unresolved_steps: Vec<usize>,
-    /// One for each member: the most [sub-steps](StepReport::substeps) of any of its steps; 1 if none was divided.
-    pub substeps: Vec<usize>,
-    /// One for each member: when its unresolved steps began, and the bodies that they named.
-    #[doc(hidden)]
-    pub unresolved: Vec<UnresolvedSteps>,
+/// Whether the system grants so many numbers at once. It grants small pieces without end, and then kills the process.
+pub(crate) fn has_memory_for(numbers: usize) -> bool {
+    let mut probe = Vec::<f64>::new();
+    let outcome = probe.try_reserve_exact(numbers);
+    std::hint::black_box(&mut probe);
+    outcome.is_ok()
 }
 
 /// Simulations that share a model, and differ in their states. Each gives the same bits as it would alone.
@@ -99,9 +39,9 @@ pub struct Trajectories {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Batch {
-    model: Arc<Model>,
-    members: Vec<Simulation>,
-    pool: Option<Arc<rayon::ThreadPool>>,
+    pub(crate) model: Arc<Model>,
+    pub(crate) members: Vec<Simulation>,
+    pool: Option<Pool>,
     workshops: Workshops,
 }
 
@@ -135,101 +75,27 @@ impl Workshops {
     }
 }
 
-/// One member's share of the positions, velocities, poses and readings of [`Trajectories`].
-type Track<'a> = [&'a mut [f64]; 4];
-
-/// What one member's reports add up to.
-#[derive(Default)]
-struct Tally {
-    unconverged: usize,
-    unresolved: UnresolvedSteps,
-    substeps: usize,
-}
-
-impl Tally {
-    fn add(&mut self, report: &StepReport, time: f64) {
-        self.unconverged += usize::from(!report.converged());
-        self.unresolved.add(report, time);
-        self.substeps = self.substeps.max(report.substeps);
-    }
-}
-
-impl Trajectories {
-    fn set_tallies(&mut self, tallies: Vec<Tally>) {
-        self.unconverged_steps.splice(.., tallies.iter().map(|tally| tally.unconverged));
-        self.unresolved_steps.splice(.., tallies.iter().map(|tally| tally.unresolved.count as usize));
-        self.substeps.splice(.., tallies.iter().map(|tally| tally.substeps.max(1)));
-        self.unresolved.splice(.., tallies.into_iter().map(|tally| tally.unresolved));
-    }
-}
-
-/// Returns whether all steps were taken.
-fn advance(member: &mut Simulation, steps: usize, stop: Option<&AtomicBool>, tally: &mut Tally) -> bool {
-    for _ in 0..steps {
-        if member.failure.is_some() || stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
-            return false;
-        }
-        if let Ok(report) = member.step() {
-            tally.add(&report, member.time());
-        }
-    }
-    member.failure.is_none()
-}
-
-/// Writes `values` at the front of `list`, and moves on past them.
-fn append<'a>(list: &mut &mut [f64], values: impl IntoIterator<Item = &'a f64>) {
-    values.into_iter().for_each(|&value| list.split_off_first_mut().into_iter().for_each(|place| *place = value));
-}
-
-impl Rollout<'_> {
-    fn apply(&self, member: &mut Simulation, values: &[f64]) -> Result<(), Error> {
-        self.joints.iter().zip(values).try_for_each(|(&joint, &value)| match self.mode {
-            CommandMode::Target => member.set_target(joint, value),
-            CommandMode::Velocity => member.set_target_velocity(joint, value),
-            CommandMode::Torque => member.set_torque(joint, value),
-        })
-    }
-
-    fn run(&self, index: usize, member: &mut Simulation, mut track: Track<'_>) -> (Tally, Result<(), Error>) {
-        let mut tally = Tally::default();
-        let mut outcome = Ok(());
-        for tick in index * self.ticks..(index + 1) * self.ticks {
-            if member.failure.is_none() {
-                outcome = self.apply(member, &self.commands[tick * self.joints.len()..]);
-            }
-            if outcome.is_err() || !advance(member, self.steps_per_tick, self.stop, &mut tally) {
-                break;
-            }
-            let [positions, velocities, poses, readings] = &mut track;
-            append(positions, member.state().positions());
-            append(velocities, member.state().velocities());
-            self.bodies.iter().for_each(|&body| append(poses, &pose_to_array(&member.pose(body))));
-            member.model().sensors().for_each(|sensor| append(readings, &*member.reading(sensor)));
-        }
-        track.iter_mut().for_each(|unwritten| unwritten.fill(f64::NAN));
-        (tally, outcome.map_err(|error| error.within(format!("member {index}"))))
-    }
-}
-
 impl Batch {
     /// `size` simulations at time zero, on one thread.
     pub fn new(model: impl Into<Arc<Model>>, size: usize) -> Result<Self, Error> {
         if size == 0 {
             return Err(Error::new("a batch needs at least one member"));
         }
-        let (model, mut members) = (model.into(), Vec::new());
-        members
-            .try_reserve_exact(size)
-            .map_err(|_| Error::new(format!("there is not the memory for {size} members")))?;
-        members.resize_with(size, || Simulation::new(model.clone()));
+        let model: Arc<Model> = model.into();
+        let numbers = size_of::<Simulation>() / 8
+            + NUMBERS_PER_ITEM * (model.initial.positions.len() + model.colliders.len() + model.mechanisms.len());
+        if !has_memory_for(numbers.saturating_mul(size)) {
+            return Err(Error::new(format!("there is not the memory for {size} members")));
+        }
+        let members = (0..size).map(|_| Simulation::new(model.clone())).collect();
         Ok(Self { model, members, pool: None, workshops: Workshops::default() })
     }
 
     /// Spreads the members over this many threads. No result depends on it.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
-        self.pool = pool(threads)?.map(Arc::new);
+        self.pool = Pool::new(threads)?;
         // Each thread allocates some, so that two members' busy memory seldom shares a cache line.
-        if let Some(pool) = &self.pool {
+        if let Some(pool) = Pool::threads(&mut self.pool) {
             pool.install(|| self.members.par_iter_mut().for_each(Simulation::reallocate));
         }
         Ok(())
@@ -269,7 +135,7 @@ impl Batch {
         &self.members[index].report
     }
 
-    /// Returns a member to time zero, with the model's masses and friction.
+    /// Returns a member to time zero, with the model's parameters.
     ///
     /// # Panics
     /// If there is no such member.
@@ -298,64 +164,14 @@ impl Batch {
         self.for_each(vec![(); self.members.len()], |index, member, ()| work(index, member))
     }
 
-    /// Goes on from the members' present states, and fills `trajectories`, whose memory is reused. Commands of the wrong
-    /// number, or that are not finite, are refused before anything moves.
-    pub fn rollout(&mut self, rollout: &Rollout<'_>, trajectories: &mut Trajectories) -> Result<(), Error> {
-        let (members, ticks, joints) = (self.members.len(), rollout.ticks, rollout.joints.len());
-        if members.checked_mul(ticks).and_then(|count| count.checked_mul(joints)) != Some(rollout.commands.len()) {
-            let found = rollout.commands.len();
-            return Err(Error::new(format!(
-                "expected commands for {members} members × {ticks} ticks × {joints} joints, not {found}"
-            )));
-        }
-        if let Some(place) = rollout.commands.iter().position(|value| !value.is_finite()) {
-            let (member, tick, joint) =
-                (place / joints / ticks, place / joints % ticks, self.model.joint_name(rollout.joints[place % joints]));
-            return Err(Error::new(format!(
-                "member {member}, tick {tick}, joint \"{joint}\": a command must be finite, not {}",
-                rollout.commands[place]
-            )));
-        }
-        // A joint can refuse a kind of command, and then none of the others may have changed.
-        if rollout.mode == CommandMode::Velocity && ticks > 0 {
-            for (index, member) in self.members.iter_mut().enumerate() {
-                let drives = member.state.drives.clone();
-                let outcome = rollout.apply(member, rollout.commands);
-                member.state.drives = drives;
-                outcome.map_err(|error| error.within(format!("member {index}")))?;
-            }
-        }
-        let (state, model) = (self.model.initial_state(), &self.model);
-        let channels = model.sensors().map(|sensor| model.sensor_kind(sensor).channels().len()).sum();
-        let widths = [state.positions().len(), state.velocities().len(), 7 * rollout.bodies.len(), channels];
-        let Trajectories { positions, velocities, poses, readings, .. } = trajectories;
-        let mut lists = [positions, velocities, poses, readings];
-        for (list, width) in lists.iter_mut().zip(widths) {
-            let length = members.saturating_mul(ticks).saturating_mul(width);
-            if list.len() != length {
-                let too_large =
-                    |_| Error::new(format!("there is not the memory to note {ticks} ticks of {members} members"));
-                Vec::<f64>::new().try_reserve_exact(length).map_err(too_large)?;
-                // Zeroed pages are first touched by the thread that fills them.
-                **list = vec![0.0; length];
-            }
-        }
-        let mut lists = lists.map(|list| &mut list[..]);
-        let tracks = (0..members)
-            .map(|_| std::array::from_fn(|list| lists[list].split_off_mut(..ticks * widths[list]).unwrap_or_default()));
-        let ends = self.for_each(tracks.collect(), |index, member, track| rollout.run(index, member, track));
-        let (tallies, outcomes): (Vec<_>, Vec<_>) = ends.into_iter().unzip();
-        trajectories.set_tallies(tallies);
-        outcomes.into_iter().collect()
-    }
-
-    fn for_each<Input: Send, Output: Send>(
+    pub(crate) fn for_each<Input: Send, Output: Send>(
         &mut self,
         inputs: Vec<Input>,
         work: impl Fn(usize, &mut Simulation, Input) -> Output + Sync,
     ) -> Vec<Output> {
         let Self { members, pool, workshops, .. } = self;
-        workshops.0.resize_with(pool.as_ref().map_or(1, |pool| pool.current_num_threads()), Mutex::default);
+        let pool = Pool::threads(pool);
+        workshops.0.resize_with(pool.map_or(1, |pool| pool.current_num_threads()), Mutex::default);
         let work = |(index, (member, input))| workshops.lend(member, |member| work(index, member, input));
         match pool {
             // One member at a time, since their steps can differ widely in cost.

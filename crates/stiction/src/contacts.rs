@@ -167,6 +167,15 @@ impl Simulation {
         wrench
     }
 
+    /// The net force that the bodies in `from` put on those in `on` by contact during the last step.
+    pub fn contact_force(&self, on: &[BodyId], from: &[BodyId]) -> Vector3<f64> {
+        let between = |touch: Touch<'_>| {
+            let acts = |own: usize| on.contains(&touch.sides[own].body) && from.contains(&touch.sides[1 - own].body);
+            touch.impulse * (f64::from(acts(0)) - f64::from(acts(1)))
+        };
+        self.touches().filter(|touch| touch.impulse != Vector::zeros()).map(between).sum::<Vector>() / self.model.step
+    }
+
     /// The net contact force on every body during the last step, in the order of
     /// [`Model::bodies`](crate::Model::bodies).
     pub fn contact_forces(&self) -> Vec<Vector3<f64>> {

@@ -124,8 +124,11 @@ fn description(description: &Description) -> Item {
 
 fn robot(robot: &Robot, shared: &Item) -> Item {
     let controlled = match &robot.controller {
-        Some(Controller::Cartesian(controller)) => controller.link.as_str(),
-        _ => "",
+        Some(Controller::Cartesian(controller)) => {
+            let frame = controller.in_base_frame.then(|| "in its base".to_owned());
+            Vec::from_iter(controller.links().map(|own| own.link).chain(frame)).join("|")
+        }
+        _ => String::new(),
     };
     let (mount, without) = (robot.mount.as_deref().unwrap_or_default(), robot.without.join(" "));
     let words = format!("{} {}|{mount}|{without}|{controlled}", shared.structure, robot.floating);

@@ -28,6 +28,7 @@
 mod batch;
 mod build;
 mod camera;
+mod changes;
 mod connection;
 mod contact_law;
 mod contacts;
@@ -36,15 +37,14 @@ mod error;
 mod flexible;
 mod forest;
 mod identity;
-mod inverse_kinematics;
-mod joint_space;
 mod means;
-mod measures;
 mod model;
-mod overrides;
 mod pace;
+mod pool;
+mod queries;
 mod report;
 mod robot_tree;
+mod rollout;
 mod sensor;
 mod simulation;
 mod snapshot;
@@ -52,24 +52,27 @@ mod state;
 mod step;
 mod unresolved;
 
-pub use batch::{Batch, CommandMode, Rollout, Trajectories};
+pub use batch::Batch;
 pub use build::{
-    Body, Builder, CartesianImpedance, Connection, Controller, Flexible, Ground, JointControl, JointDynamics, LinkPose,
-    Load, Mass, Material, MotionWaypoint, PairRule, Part, PerJoint, PrescribedMotion, Region, Robot, Sensor, Waypoint,
+    Body, Builder, CartesianImpedance, Connection, ControlledLink, Controller, Flexible, Ground, JointControl,
+    JointDynamics, LinkPose, Load, Mass, Material, MotionWaypoint, PairRule, Part, PerJoint, PrescribedMotion, Region,
+    Robot, Sensor, Waypoint,
 };
 #[doc(hidden)]
-pub use build::{weighed, weightless_links};
+pub use build::{fits, prepared, weighed, weightless_links};
 pub use camera::Camera;
+pub use changes::JointParameter;
 pub use connection::{ConnectionId, ConnectionKind};
 pub use contacts::{Contact, ContactMode};
 pub use control::{CartesianDrive, CartesianId, Drive, DriveMode};
 pub use error::{Diverged, Error};
 pub use flexible::Tetrahedra;
-pub use inverse_kinematics::Goal;
 pub use model::{BodyId, BodyKind, JointId, Model, Visual};
+pub use queries::{CollisionChecker, Dynamics, Goal, InverseKinematics, RayHit, Separation};
 pub use report::{StageTimes, StepReport};
 #[doc(hidden)]
 pub use robot_tree::RobotTree;
+pub use rollout::{CommandMode, Rollout, Trajectories};
 pub use sensor::{Reading, SensorId, SensorKind};
 pub use simulation::Simulation;
 pub use state::State;

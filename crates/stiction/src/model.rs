@@ -2,7 +2,7 @@
 
 use crate::connection::ConnectionData;
 use crate::contact_law::{PairLaws, Surface};
-use crate::control::{Plan, Prescribed, Task};
+use crate::control::{Crew, Plan, Prescribed, Task};
 use crate::flexible::FlexibleData;
 use crate::sensor::SensorData;
 use crate::{Error, Force, Pose, SolverSettings, State, Vector};
@@ -84,6 +84,8 @@ pub(crate) struct Mechanism {
     pub leads: Range<usize>,
     /// Itself, or a robot's root link.
     pub body: BodyId,
+    /// One that is not stands still, and meets nothing.
+    pub is_enabled: bool,
     /// Whether forces can move any of it.
     pub yields: bool,
     /// A flexible body's index. Its `dofs` are its nodes', and its tree stands still at the origin.
@@ -93,7 +95,7 @@ pub(crate) struct Mechanism {
 impl Mechanism {
     #[inline]
     pub fn is_moving_tree(&self) -> bool {
-        !self.dofs.is_empty() && self.flexible.is_none()
+        !self.dofs.is_empty() && self.flexible.is_none() && self.is_enabled
     }
     /// One rigid body in free flight. Its tree's origin is its centre of mass.
     #[inline]
@@ -166,6 +168,11 @@ pub(crate) struct JointData {
     /// Infinite where there is no limit.
     pub range: [f64; 2],
     pub effort: f64,
+    /// Its motor's curve falls from the second of these at rest to nothing at the first. Each may be infinite.
+    pub velocity_limit: f64,
+    pub stall_effort: f64,
+    /// The steps that a command takes to reach it.
+    pub delay: usize,
     pub damping: f64,
     pub friction: f64,
     /// A passive spring, and where it is relaxed.
@@ -194,7 +201,7 @@ pub struct Model {
     pub(crate) accuracy: Option<f64>,
     pub(crate) solver: SolverSettings,
     pub(crate) mechanisms: Vec<Mechanism>,
-    /// Those that have joints.
+    /// Those that have joints, and are enabled.
     pub(crate) robots: Vec<usize>,
     /// Whether any pair has restitution.
     pub(crate) bounces: bool,
@@ -203,6 +210,7 @@ pub struct Model {
     pub(crate) bodies: Vec<BodyData>,
     pub(crate) joints: Vec<JointData>,
     pub(crate) tasks: Vec<Task>,
+    pub(crate) crews: Vec<Crew>,
     /// For each velocity, the inertia that no link has: a rotor's.
     pub(crate) armatures: Vec<f64>,
     pub(crate) prescribed: Vec<Prescribed>,
@@ -289,6 +297,18 @@ impl Model {
         self.shape_names.get(&collider).map(String::as_str)
     }
 
+    /// Whether a body has anything to collide with.
+    pub fn has_shapes(&self, body: BodyId) -> bool {
+        let colliders = self.mechanisms[self.bodies[body.0].mount.mechanism].colliders.clone();
+        self.flexible(body).is_some() || self.colliders[colliders].iter().any(|collider| collider.body == body)
+    }
+
+    /// The root of a body's tree: itself, or the root link of the robot that carries it.
+    #[doc(hidden)]
+    pub fn root_of(&self, body: BodyId) -> BodyId {
+        self.mechanisms[self.bodies[body.0].mount.mechanism].body
+    }
+
     /// The name of the robot that a link belongs to; for any other body, its own.
     pub fn body_owner_name(&self, body: BodyId) -> &str {
         &self.bodies[body.0].owner
@@ -309,6 +329,19 @@ impl Model {
     /// Whether forces can move it.
     pub(crate) fn body_yields(&self, body: BodyId) -> bool {
         self.body_moves(body) && self.mechanisms[self.bodies[body.0].mount.mechanism].yields
+    }
+
+    /// A body and all that hangs on it, in order.
+    pub(crate) fn beyond(&self, body: BodyId) -> Vec<BodyId> {
+        let (mechanism, mut beyond) = (self.bodies[body.0].mount.mechanism, vec![body]);
+        // Parents come before their children.
+        let later = self.bodies.iter().enumerate().skip(body.0 + 1);
+        for (index, other) in later.take_while(|(_, other)| other.mount.mechanism == mechanism) {
+            if other.parent.is_some_and(|parent| beyond.binary_search(&parent).is_ok()) {
+                beyond.push(BodyId(index));
+            }
+        }
+        beyond
     }
 
     /// Finds a moving joint as `ROBOT.JOINT`.
@@ -387,6 +420,7 @@ impl Model {
             bodies: Vec::new(),
             joints: Vec::new(),
             tasks: Vec::new(),
+            crews: Vec::new(),
             armatures: Vec::new(),
             prescribed: Vec::new(),
             flexibles: Vec::new(),
@@ -427,6 +461,7 @@ impl Model {
             is_link_of_rope: false,
             leads,
             body: BodyId(self.bodies.len()),
+            is_enabled: true,
             yields: !dofs.is_empty(),
             flexible: None,
             tree,

@@ -117,7 +117,8 @@ impl Simulation {
             SensorKind::Ray { direction, range } => {
                 let colliders = self.model.colliders.iter().zip(self.model.scene.shapes());
                 let others = colliders
-                    .filter(|(other, _)| (other.mount.mechanism, other.mount.link) != (frame.mechanism, frame.link));
+                    .filter(|(other, _)| (other.mount.mechanism, other.mount.link) != (frame.mechanism, frame.link))
+                    .filter(|(other, _)| self.is_enabled(other.body));
                 let (origin, direction) = (pose.translation.vector, pose.rotation * direction);
                 Reading::of([&others.fold(range, |nearest, (collider, shape)| {
                     shape.cast_ray(&self.mount_pose(&collider.mount), &origin, &direction, nearest).unwrap_or(nearest)

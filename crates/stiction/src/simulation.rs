@@ -1,9 +1,9 @@
 //! A model in motion: stepping, reading and changing its state.
 
-use crate::error::{finite, finite_pose};
 use crate::model::Mount;
+use crate::pool::Pool;
 use crate::step::{self, Inspection, Scratch, StepProblem, Threads};
-use crate::{BodyId, Diverged, Error, Force, JointId, Model, Motion, Pose, State, StepReport};
+use crate::{BodyId, Diverged, Error, JointId, Model, Motion, Pose, State, StepReport};
 use std::fmt;
 use std::sync::Arc;
 use stiction_dynamics::Kinematics;
@@ -27,6 +27,8 @@ use stiction_dynamics::Kinematics;
 /// # Ok::<(), stiction::Error>(())
 /// ```
 pub struct Simulation {
+    /// As it was built, and with the state's amendments.
+    pub(crate) base: Arc<Model>,
     pub(crate) model: Arc<Model>,
     pub(crate) state: State,
     pub(crate) scratch: Scratch,
@@ -39,8 +41,8 @@ pub struct Simulation {
 /// The copy goes on bit for bit, and is on one thread.
 impl Clone for Simulation {
     fn clone(&self) -> Self {
-        let mut copy = Self::new(self.model.clone());
-        copy.assume(&self.state);
+        let mut copy = Self::new(self.base.clone());
+        copy.assume(&self.state, self.model.clone());
         Self { report: self.report, failure: self.failure.clone(), ..copy }
     }
 }
@@ -61,6 +63,7 @@ impl Simulation {
             threads: Threads::default(),
             report: StepReport::default(),
             failure: None,
+            base: model.clone(),
             model,
         }
     }
@@ -73,7 +76,7 @@ impl Simulation {
     /// Runs `work`, which may take many steps, on one of this simulation's threads. That saves handing each
     /// large step to them and waking them for it, which costs tens of microseconds.
     pub fn on_its_threads<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
-        match self.threads.pool.clone() {
+        match Pool::threads(&mut self.threads.pool).cloned() {
             Some(pool) => pool.install(|| work(self)),
             None => work(self),
         }
@@ -112,9 +115,10 @@ impl Simulation {
         &self.scratch.inspector().residuals
     }
 
-    /// What is being simulated.
+    /// What is being simulated, as it was built.
+    #[expect(clippy::misnamed_getters, reason = "the amended copy is the step's own")]
     pub fn model(&self) -> &Arc<Model> {
-        &self.model
+        &self.base
     }
 
     /// The present state; clone it for a snapshot.
@@ -127,21 +131,33 @@ impl Simulation {
     /// The step's length, gravity and the solver may differ. A snapshot counts steps, so with another length its
     /// [`time`](Self::time) is another, and so is its place among the waypoints.
     pub fn restore(&mut self, state: &State) -> Result<(), Error> {
-        let state = state.upgraded(&self.model);
-        state.check(&self.model).map(|()| self.assume(&state))
+        state.check_identity(&self.base)?;
+        let state = state.upgraded(&self.base);
+        let model = if state.amendments == self.state.amendments {
+            self.model.clone()
+        } else {
+            state.amendments.apply(&self.base)?
+        };
+        state.check(&model).map(|()| self.assume(&state, model))
     }
 
-    /// Returns to time zero, with the model's drives, masses and friction.
+    /// Returns to time zero, with the model's drives and parameters.
     pub fn reset(&mut self) {
-        self.assume(self.model.clone().initial_state());
+        self.assume(self.base.clone().initial_state(), self.base.clone());
     }
 
-    fn assume(&mut self, state: &State) {
-        (self.report, self.failure) = Default::default();
-        if self.state.masses != state.masses {
+    /// `model` has the amendments of `state`.
+    pub(crate) fn assume(&mut self, state: &State, model: Arc<Model>) {
+        (self.report, self.failure, self.model) = (StepReport::default(), None, model);
+        let is_amended = self.state.amendments != state.amendments;
+        if is_amended || self.state.masses != state.masses {
             self.scratch.trial.frames.reweighed.rebuild(&self.model, &state.masses);
         }
+        if is_amended {
+            self.scratch.forget_pairs();
+        }
         self.state.assign(state);
+        self.state.fit_queues(&self.model);
         self.scratch.rewind();
         (0..self.model.mechanisms.len()).for_each(|mechanism| self.refresh(mechanism));
     }
@@ -172,29 +188,6 @@ impl Simulation {
         }
     }
 
-    /// Moves a free body, or a floating robot by its root link, and gives it a velocity.
-    pub fn place(&mut self, body: BodyId, pose: &Pose, velocity: &Motion) -> Result<(), Error> {
-        let mechanism = self.model.free_mechanism(body)?;
-        finite_pose(pose).and(finite("velocity", &velocity.to_array()))?;
-        self.state.place(&self.model.mechanisms[mechanism], &self.model.bodies[body.0].mount.offset, pose, velocity);
-        self.refresh(mechanism);
-        self.state.disturb(&self.model, mechanism);
-        Ok(())
-    }
-
-    /// Applies a constant force at the centre of mass, and a torque, both in world axes, to a free body
-    /// or a floating robot's root link. They replace any earlier ones.
-    pub fn set_load(&mut self, body: BodyId, wrench: Force) -> Result<(), Error> {
-        finite("force", &wrench.linear).and(finite("torque", &wrench.angular))?;
-        self.state.loads[self.model.free_mechanism(body)?] = wrench;
-        Ok(())
-    }
-
-    /// The force and the torque that [`set_load`](Self::set_load) or the builder gave a free body or a floating robot.
-    pub fn load(&self, body: BodyId) -> Result<Force, Error> {
-        Ok(self.state.loads[self.model.free_mechanism(body)?])
-    }
-
     /// In rad or m.
     pub fn joint_position(&self, joint: JointId) -> f64 {
         self.state.positions[self.model.joints[joint.0].position]
@@ -203,26 +196,6 @@ impl Simulation {
     /// In rad/s or m/s.
     pub fn joint_velocity(&self, joint: JointId) -> f64 {
         self.state.velocities[self.model.joints[joint.0].dof]
-    }
-
-    /// Sets a joint's position and velocity, and those of the joints that mimic it.
-    pub fn set_joint(&mut self, joint: JointId, position: f64, velocity: f64) -> Result<(), Error> {
-        finite("position", [&position]).and(finite("velocity", [&velocity]))?;
-        let mechanism = self.model.joints[joint.0].mechanism;
-        for index in self.model.mechanisms[mechanism].joints.clone() {
-            let other = &self.model.joints[index];
-            let follows = other
-                .coupling
-                .filter(|coupling| coupling.leader == joint.0)
-                .map(|coupling| (coupling.multiplier, coupling.offset));
-            if let Some((multiplier, offset)) = (index == joint.0).then_some((1.0, 0.0)).or(follows) {
-                self.state.positions[other.position] = multiplier * position + offset;
-                self.state.velocities[other.dof] = multiplier * velocity;
-            }
-        }
-        self.refresh(mechanism);
-        self.state.disturb(&self.model, mechanism);
-        Ok(())
     }
 
     pub(crate) fn mount_pose(&self, mount: &Mount) -> Pose {

@@ -1,17 +1,18 @@
 //! The changing part of a simulation.
 
+use crate::changes::{Amendments, Override, Push};
 use crate::connection::ConnectionState;
+use crate::control::Queues;
 use crate::identity::Identity;
 use crate::means::Means;
 use crate::model::Mechanism;
-use crate::overrides::Override;
 use crate::pace::{Pace, Past};
 use crate::{CartesianDrive, Drive, Error, Force, Model, Motion, Pose};
 use nalgebra::UnitQuaternion;
 use stiction_collision::Memory;
 
 /// No run gets this far (m or rad), gives such an impulse, or takes so many steps; arithmetic on more could overflow.
-const MAX_POSITION: f64 = 1e18;
+pub(crate) const MAX_POSITION: f64 = 1e18;
 const MAX_IMPULSE: f64 = 1e100;
 const MAX_STEPS: u64 = 1 << 62;
 
@@ -42,6 +43,10 @@ pub struct State {
     pub(crate) paces: Vec<Pace>,
     /// For each mechanism, the force at its root link's centre of mass, and the torque.
     pub(crate) loads: Vec<Force>,
+    /// All other loads, in the bodies' order.
+    pub(crate) pushes: Vec<Push>,
+    pub(crate) amendments: Amendments,
+    pub(crate) queues: Queues,
     pub(crate) drives: Vec<Drive>,
     pub(crate) cartesian_drives: Vec<CartesianDrive>,
     /// Those that differ from the model's, in the bodies' order.
@@ -73,6 +78,9 @@ impl State {
             leads: Vec::new(),
             paces: Vec::new(),
             loads: Vec::new(),
+            pushes: Vec::new(),
+            amendments: Amendments::default(),
+            queues: Queues::default(),
             drives: Vec::new(),
             cartesian_drives: Vec::new(),
             masses: Vec::new(),
@@ -93,14 +101,18 @@ impl State {
     pub(crate) fn assign(&mut self, other: &Self) {
         macro_rules! copy {
             ($($field:ident),*) => {
-                let Self { $($field,)* memory, means } = other;
+                let Self { $($field,)* memory, means, queues, amendments } = other;
                 $(self.$field.clone_from($field);)*
                 self.memory.assign(memory);
                 self.means.assign(means);
+                self.queues.assign(queues);
+                if self.amendments != *amendments {
+                    self.amendments = amendments.clone();
+                }
             };
         }
         copy! {
-            identity, steps, positions, velocities, leads, paces, loads, drives, cartesian_drives, masses, frictions,
+            identity, steps, positions, velocities, leads, paces, loads, pushes, drives, cartesian_drives, masses, frictions,
             joint_impulses, cartesian_impulses, settled, connections, on_trajectory, readings, is_format_1
         }
     }
@@ -159,11 +171,15 @@ impl State {
         &self.velocities
     }
 
-    /// Fails unless it is a state of `model`. One that was read from bytes could hold anything.
+    pub(crate) fn check_identity(&self, model: &Model) -> Result<(), Error> {
+        let difference = self.identity.difference(&model.initial.identity);
+        difference
+            .map_or(Ok(()), |difference| Err(Error::new(format!("the state belongs to another model: {difference}"))))
+    }
+
+    /// Fails unless it is a state of `model`, which has its amendments. One that was read from bytes could hold anything.
     pub(crate) fn check(&self, model: &Model) -> Result<(), Error> {
-        if let Some(difference) = self.identity.difference(&model.initial.identity) {
-            return Err(Error::new(format!("the state belongs to another model: {difference}")));
-        }
+        self.check_identity(model)?;
         let sizes = |state: &Self| {
             [
                 state.positions.len(),
@@ -211,13 +227,20 @@ impl State {
             "sub-steps",
         )?;
         require(names_bodies(&self.masses) && names_bodies(&self.frictions), "masses or friction")?;
+        let is_exact = |&joint: &usize| {
+            self.queues.drives.get(joint).into_iter().flatten().chain([&self.drives[joint]]).any(Drive::is_exact)
+        };
+        require(!model.tasks.iter().flat_map(|task| &task.joints).any(is_exact), "drives")?;
         require(
-            !model.tasks.iter().flat_map(|task| &task.joints).any(|&joint| self.drives[joint].is_exact()),
-            "drives",
+            self.pushes.iter().all(|push| push.body.0 < model.bodies.len() && model.check_load(push.body).is_ok()),
+            "loads",
         )?;
         self.masses.iter().try_for_each(|&mass| model.check_mass(mass))?;
-        self.drives.iter().try_for_each(Drive::validate)?;
-        self.cartesian_drives.iter().try_for_each(CartesianDrive::validate)
+        self.drives.iter().chain(self.queues.drives.iter().flatten()).try_for_each(Drive::validate)?;
+        self.cartesian_drives
+            .iter()
+            .chain(self.queues.cartesian_drives.iter().flatten())
+            .try_for_each(CartesianDrive::validate)
     }
 
     /// Puts a floating mechanism where the frame at `offset` on its root has `pose` and `velocity`.

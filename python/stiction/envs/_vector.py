@@ -20,8 +20,9 @@ from ._task import Flags, Floats, refuse_rendering
 class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
     """What `gymnasium.make_vec` makes: `num_envs` members, stepped on `threads`. The rest is as in `Environment`.
 
-    After `reset(seed=s)`, member i gives the same bits as an `Environment` after `reset(seed=s + i)`. A member whose
-    episode has ended ignores its next action, and starts anew in that step.
+    After `reset(seed=s)`, member i gives the same bits as an `Environment` after `reset(seed=s + i)`. `autoreset_mode` says
+    when a member whose episode has ended starts anew: by default in its next step, whose action it ignores. With
+    `max_episode_steps=-1`, no episode is cut short.
     """
 
     batch: Batch
@@ -40,14 +41,21 @@ class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
         friction_spread: float = 0.0,
         overrides: Mapping[str, object] | None = None,
         render_mode: None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
         refuse_rendering(render_mode)
         self._task = find(task)(mass_spread, friction_spread, overrides)
         self._limit = self._task.episode_steps if max_episode_steps is None else max_episode_steps
-        for name, count in ("num_envs", num_envs), ("max_episode_steps", self._limit):
-            if count < 1:
-                raise InvalidValue(f"`{name}` must be at least 1, not {count}")
-        self.metadata, self.num_envs = {"autoreset_mode": AutoresetMode.NEXT_STEP}, num_envs
+        if num_envs < 1:
+            raise InvalidValue(f"`num_envs` must be at least 1, not {num_envs}")
+        if self._limit < 1 and self._limit != -1:
+            raise InvalidValue(f"`max_episode_steps` must be at least 1, or -1 for no limit, not {self._limit}")
+        try:
+            self.autoreset_mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            known = ", ".join(repr(mode.value) for mode in AutoresetMode)
+            raise InvalidValue(f"`autoreset_mode` must be one of {known}, not {autoreset_mode!r}") from None
+        self.metadata, self.num_envs = {"autoreset_mode": self.autoreset_mode}, num_envs
         self.batch, self.fields = Batch(self._task.model, num_envs, threads=threads), self._task.slices()
         self.single_action_space = self._task.action_space()
         self.single_observation_space = self._task.observation_space()
@@ -85,6 +93,9 @@ class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
         """Holds each action for one period. A member that diverges ends its episode, with `info["diverged"]`."""
         if self._commands is None:
             raise gymnasium.error.ResetNeeded("call `reset` before `step`")
+        if self.autoreset_mode == AutoresetMode.DISABLED and self._ended.any():
+            ended = np.flatnonzero(self._ended).tolist()
+            raise gymnasium.error.ResetNeeded(f"the episodes of members {ended} have ended; reset them by `reset_mask`")
         self._commands = self._task.act(self.batch, self._commands, self._task.checked(actions, (self.num_envs,)))
         self.batch.step(self._task.steps_per_action)
         self._ages += 1
@@ -94,11 +105,25 @@ class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
         observations, (rewards, lost, flags) = self._task.observe(self.batch, self._commands)
         diverged = self.batch.failed
         sound = running & ~diverged
-        terminated, truncated = running & (lost | diverged), self._ages >= self._limit
+        terminated, truncated = running & (lost | diverged), (self._ages >= self._limit) & (self._limit > 0)
         self._ended = terminated | truncated
         info = {name: flag & sound for name, flag in flags.items()} | {"diverged": diverged}
         info |= {f"_{name}": running.copy() for name in info}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and self._ended.any():
+            observations, info = self._start_at_once(self._commands, observations, info)
         return observations, np.where(sound, rewards, 0.0), terminated, truncated, info
+
+    def _start_at_once(
+        self, commands: Array, observations: Floats, info: dict[str, Any]
+    ) -> tuple[Floats, dict[str, Any]]:
+        """Restarts the members that have just ended, and moves their last observation and info to the final ones."""
+        ended, last = self._ended.copy(), np.full(self.num_envs, None, dtype=object)
+        for member in np.flatnonzero(ended):
+            last[member] = observations[member]
+        final = {"final_info": {name: flags & ended for name, flags in info.items()}, "_final_info": ended.copy()}
+        self._restart(commands, ended)
+        going = {name: flags & ~ended for name, flags in info.items()}
+        return self._task.observe(self.batch, commands)[0], going | final | {"final_obs": last, "_final_obs": ended}
 
     def _start(self, member: int) -> Array:
         self._ages[member], self._ended[member] = 0, False

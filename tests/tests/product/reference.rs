@@ -3,7 +3,7 @@
 use serde_json::Value;
 use stiction::nalgebra::{DMatrix, DVector, Matrix3, Quaternion, UnitQuaternion, Vector3};
 use stiction::urdf::Description;
-use stiction::{Pose, RobotTree};
+use stiction::{Builder, Pose, Robot, RobotTree, Simulation};
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 use stiction_tests::*;
 
@@ -97,8 +97,36 @@ fn check_case(name: &str, description: &Description, order: &[Value], case: &Val
             result.as_mut_slice(),
         )
         .unwrap();
-        let expected = &turn * vector("forward_dynamics") + drift;
+        let expected = &turn * vector("forward_dynamics") + &drift;
         assert_close(&format!("{name}: ABA"), result.as_slice(), expected.as_slice(), 1e-9_f64.max(1e-15 * condition));
+    }
+
+    // The same through a simulation. That would give a singular robot's joints some inertia.
+    if floating && !case["forward_dynamics"].is_null() {
+        let mut robot = Robot::new("it", description.clone());
+        (robot.floating, robot.convex) = (true, Some(true));
+        let mut simulation = Simulation::new(Builder::default().with_robot(robot).build().unwrap());
+        simulation.set_state(&positions, velocities.as_slice()).unwrap();
+        let (base, joints) = (simulation.model().body("it").unwrap(), Vec::from_iter(simulation.model().joints()));
+        let terms = simulation.dynamics(&joints).with_base(base).unwrap();
+        let close = |what: &str, actual: &[f64], expected: &[f64]| {
+            assert_close(&format!("{name}: {what}"), actual, expected, 1e-9)
+        };
+        close("M", (turn.transpose() * terms.mass_matrix() * &turn).as_slice(), expected.as_slice());
+        close("g", terms.gravity_forces().as_slice(), (&turn * vector("gravity_forces")).as_slice());
+        close(
+            "c + g",
+            (terms.bias_forces() + terms.mass_matrix() * &drift).as_slice(),
+            (&turn * vector("bias_forces")).as_slice(),
+        );
+        close(
+            "τ",
+            terms.inverse(accelerations.as_slice()).unwrap().as_slice(),
+            (&turn * vector("inverse_dynamics")).as_slice(),
+        );
+        let forward = terms.forward((&turn * vector("tau")).as_slice()).unwrap();
+        close("a", forward.as_slice(), (&turn * vector("forward_dynamics") + &drift).as_slice());
+        close("the centre of mass", simulation.center_of_mass(base).as_slice(), &numbers(&case["center_of_mass"]));
     }
 }
 
@@ -114,7 +142,7 @@ fn check_robot(reference: &Value, description: &Description) {
     }
 }
 
-fn reference(name: &str) -> Value {
+pub fn reference(name: &str) -> Value {
     serde_json::from_str(&std::fs::read_to_string(data_folder().join(format!("dynamics/{name}.json"))).unwrap())
         .unwrap()
 }

@@ -108,7 +108,8 @@ fn a_closed_shell_stays_solid_beside_an_open_one() {
 fn an_open_floor_is_solid_below_unless_something_is_under_it() {
     let corners = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]].map(Vector3::from);
     let ball = |name: &str, z: f64| Body::new(name, Shape::Sphere { radius: 0.02 }, Mass::Total(1.0)).at([0.1, 0.3, z]);
-    let low_ball = |make: fn(&[Vector3<f64>], &[[u32; 3]]) -> Result<TriangleMesh, ShapeError>, builder: Builder| {
+    type Make = fn(&[Vector3<f64>], &[[u32; 3]]) -> Result<TriangleMesh, ShapeError>;
+    let low_ball = |make: Make, builder: Builder| {
         let floor =
             Body::new("floor", Shape::Mesh(Arc::new(make(&corners, &[[0, 1, 2], [0, 2, 3]]).unwrap())), Mass::Fixed);
         let mut run = Run::new(&builder.with_body(floor).with_body(ball("ball", -0.06)), Method::Auto);

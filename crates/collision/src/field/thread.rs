@@ -8,7 +8,7 @@ use super::Sample;
 use crate::shape::positive;
 use crate::{Hull, Shape, ShapeError, Surface, Vector};
 use std::f64::consts::{FRAC_PI_3, FRAC_PI_6, TAU};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 const ROOT_3: f64 = 1.732_050_807_568_877_2;
 const COS_30: f64 = 0.5 * ROOT_3;
@@ -35,6 +35,7 @@ pub struct Thread {
     span: [f64; 2],
     /// A nut's hull, or a bolt's head.
     pub(crate) prism: Shape,
+    mesh: OnceLock<Option<Shape>>,
 }
 
 impl Thread {
@@ -75,7 +76,16 @@ impl Thread {
             Vector::new(apothem / COS_30 * cos, apothem / COS_30 * sin, span[index % 2])
         };
         let prism = Shape::Hull(Arc::new(Hull::new(&(0..12).map(corner).collect::<Vec<_>>())?));
-        Ok(Self { pitch, length, sign, major, crest, root, apothem, span, prism })
+        Ok(Self { pitch, length, sign, major, crest, root, apothem, span, prism, mesh: OnceLock::new() })
+    }
+
+    /// Its field is a distance only near its surface, so queries measure this in its place. It is made when first needed.
+    pub(crate) fn as_mesh(self: &Arc<Self>) -> Option<&Shape> {
+        let make = || {
+            let surface = Shape::Thread(self.clone()).surface(crate::scene::THREAD_FACETS)?;
+            Some(Shape::Mesh(Arc::new(crate::TriangleMesh::new(&surface.vertices, &surface.triangles).ok()?)))
+        };
+        self.mesh.get_or_init(make).as_ref()
     }
 
     /// Its length over its pitch.

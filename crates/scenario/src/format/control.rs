@@ -7,7 +7,9 @@ use schemars::r#gen::SchemaGenerator;
 use schemars::schema::Schema;
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use stiction::{CartesianImpedance, Controller, DriveMode, Force, JointControl, LinkPose, PerJoint, Waypoint};
+use stiction::{
+    CartesianImpedance, ControlledLink, Controller, DriveMode, Force, JointControl, LinkPose, PerJoint, Waypoint,
+};
 
 pub(super) type ControllerTable = Either<JointTable, CartesianTable>;
 
@@ -99,6 +101,9 @@ pub(super) struct JointTable {
     /// In radians; 0 by default.
     #[serde(default)]
     phase: Entries,
+    /// The seconds before a command takes effect, rounded to whole steps; 0 by default.
+    #[serde(default)]
+    delay: f64,
 }
 
 /// Springs and dampers at a point of a link, towards its start pose until waypoints move it.
@@ -110,7 +115,13 @@ pub(super) struct CartesianTable {
     #[schemars(schema_with = "kinds::<true>")]
     _kind: Later<Kind>,
     /// One of the robot's links, or `ROBOT.LINK` of a robot mounted on it.
-    link: String,
+    link: Option<String>,
+    /// Several links, in place of `link` or besides it: each a name, or a table with values of its own.
+    #[serde(default, rename = "links")]
+    _links: Later<Vec<Either<String, ControlledTable>>>,
+    /// What poses, waypoints and wrenches are given in; the world by default.
+    #[serde(default)]
+    frame: Frame,
     /// The controlled point, in the link's frame, in metres.
     #[serde(default)]
     offset: [f64; 3],
@@ -141,6 +152,37 @@ pub(super) struct CartesianTable {
     /// A constant force or torque at each joint, in N or N·m; 0 by default.
     #[serde(default)]
     feedforward: Entries,
+    /// The seconds before a command takes effect, rounded to whole steps; 0 by default.
+    #[serde(default)]
+    delay: f64,
+}
+
+/// One of several controlled links. What it leaves out is as in its controller.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ControlledTable {
+    /// One of the robot's links, or `ROBOT.LINK` of a robot mounted on it.
+    link: String,
+    /// The controlled point, in the link's frame, in metres.
+    offset: Option<[f64; 3]>,
+    /// One number, or six.
+    #[serde(default, rename = "stiffness")]
+    _stiffness: Later<Either<f64, [f64; 6]>>,
+    /// One number, or six.
+    #[serde(default, rename = "damping")]
+    _damping: Later<Either<f64, [f64; 6]>>,
+    /// A constant force and torque at that point.
+    wrench: Option<[f64; 6]>,
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Frame {
+    /// Targets stay put while the robot's base moves.
+    #[default]
+    World,
+    /// Targets move with the robot's root link.
+    Base,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -154,6 +196,8 @@ pub(super) struct LinkPoseTable {
     position: Option<[f64; 3]>,
     /// Roll, pitch and yaw about fixed axes, in radians. By default those which `joints` gives.
     rpy: Option<[f64; 3]>,
+    /// How far inverse kinematics may miss the pose, in metres and in radians; 1e-4 m and 1e-3 rad by default.
+    tolerance: Option<f64>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -173,6 +217,8 @@ pub(super) struct WaypointTable {
     position: Option<[f64; 3]>,
     /// Roll, pitch and yaw about fixed axes, in radians. By default it keeps its earlier ones.
     rpy: Option<[f64; 3]>,
+    /// How far inverse kinematics may miss the pose, in metres and in radians; 1e-4 m and 1e-3 rad by default.
+    tolerance: Option<f64>,
 }
 
 impl From<Entries> for PerJoint {
@@ -190,14 +236,15 @@ impl From<LinkPoseTable> for LinkPose {
         (pose.link, pose.offset, pose.position) =
             (table.link, table.offset.map(Into::into), table.position.map(Into::into));
         pose.rotation = table.rpy.map(|rpy| stiction::pose([0.0; 3], rpy).rotation);
+        pose.tolerance = table.tolerance;
         pose
     }
 }
 
 impl From<WaypointTable> for Waypoint {
-    fn from(WaypointTable { time, joints, link, offset, position, rpy }: WaypointTable) -> Self {
+    fn from(WaypointTable { time, joints, link, offset, position, rpy, tolerance }: WaypointTable) -> Self {
         let mut waypoint = Self::new(time, joints);
-        waypoint.pose = LinkPoseTable { link, offset, position, rpy }.into();
+        waypoint.pose = LinkPoseTable { link, offset, position, rpy, tolerance }.into();
         waypoint
     }
 }
@@ -208,6 +255,27 @@ fn per_axis(scope: &Scope, table: &Node, key: &str) -> Result<[f64; 6], Problem>
         Some(Value::List(_) | Value::Table(_)) => scope.read_key(table, key)?.unwrap_or_default(),
         _ => [scope.read_key(table, key)?.unwrap_or_default(); 6],
     })
+}
+
+/// Those of a controller's `links`.
+fn links(scope: &Scope, controller: &Node, usual: &ControlledLink) -> Result<Vec<ControlledLink>, Problem> {
+    let Some(list) = controller.get("links") else { return Ok(Vec::new()) };
+    let Value::List(entries) = &list.value else { return Err(Problem::new("expected a list").at(list)) };
+    let read = |node: &Node| {
+        let mut own = usual.clone();
+        if !matches!(node.value, Value::Table(_)) {
+            own.link = scope.read(node)?;
+            return Ok(own);
+        }
+        let table: ControlledTable = scope.read(node)?;
+        (own.link, own.offset) = (table.link, table.offset.map_or(usual.offset, Into::into));
+        own.wrench = table.wrench.map_or(usual.wrench, |wrench| Force::from_slice(&wrench));
+        for (key, gains) in [("stiffness", &mut own.stiffness), ("damping", &mut own.damping)] {
+            *gains = if node.get(key).is_some() { per_axis(scope, node, key)? } else { *gains };
+        }
+        Ok(own)
+    };
+    entries.iter().map(read).collect()
 }
 
 pub(super) fn read(scope: &Scope, node: &Node) -> Result<Controller, Problem> {
@@ -224,15 +292,21 @@ pub(super) fn read(scope: &Scope, node: &Node) -> Result<Controller, Problem> {
             (controller.modes, controller.bandwidth) = (modes(table.modes), table.bandwidth);
             (controller.rate, controller.amplitude) = (table.rate.into(), table.amplitude.into());
             (controller.frequency, controller.phase) = (table.frequency.into(), table.phase.into());
-            controller.gravity_compensation = table.gravity_compensation;
+            (controller.gravity_compensation, controller.delay) = (table.gravity_compensation, table.delay);
             (controller.target, controller.feedforward) = (table.target.into(), table.feedforward.into());
             Ok(controller.into())
         }
         Kind::CartesianImpedance => {
             let table: CartesianTable = scope.read(node)?;
             let (stiffness, damping) = (per_axis(scope, node, "stiffness")?, per_axis(scope, node, "damping")?);
-            let mut controller = CartesianImpedance::new(table.link, stiffness, damping);
-            (controller.offset, controller.wrench) = (table.offset.into(), Force::from_slice(&table.wrench));
+            let mut usual = ControlledLink::new(table.link.clone().unwrap_or_default(), stiffness, damping);
+            (usual.offset, usual.wrench) = (table.offset.into(), Force::from_slice(&table.wrench));
+            let others = links(scope, node, &usual).map_err(|problem| problem.under("links"))?;
+            let mut links = table.link.map(|_| usual).into_iter().chain(others);
+            let first = links.next().ok_or_else(|| Problem::new("`link` is missing").at(node))?;
+            let mut controller = CartesianImpedance::new(first.link, first.stiffness, first.damping);
+            (controller.offset, controller.wrench, controller.others) = (first.offset, first.wrench, links.collect());
+            (controller.in_base_frame, controller.posture.delay) = (table.frame == Frame::Base, table.delay);
             let posture = &mut controller.posture;
             (posture.stiffness, posture.damping) = (table.posture_stiffness.into(), table.posture_damping.into());
             (posture.target, posture.feedforward) = (table.target.into(), table.feedforward.into());

@@ -114,6 +114,12 @@ struct DynamicsTable {
     /// The most that the motor gives, in N·m or N; the file's by default.
     #[serde(default)]
     effort_limit: Entries,
+    /// The motor gives no effort that drives its joint faster: rad/s or m/s, or "file" for the file's. None by default.
+    #[serde(default, rename = "velocity_limit")]
+    _velocity_limit: Later<Entries>,
+    /// The motor's effort falls in a straight line from this at rest, in N·m or N, to nothing at its velocity limit.
+    #[serde(default)]
+    stall_effort: Entries,
 }
 
 #[derive(Default, PartialEq, Deserialize, JsonSchema)]
@@ -194,6 +200,14 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
     (own.armature, own.damping, own.friction) = (given.armature.into(), given.damping.into(), given.friction.into());
     (own.stiffness, own.rest, own.effort_limit) =
         (given.stiffness.into(), given.rest.into(), given.effort_limit.into());
+    own.stall_effort = given.stall_effort.into();
+    if let Some(limit) = instance.node.get("dynamics").and_then(|dynamics| dynamics.get("velocity_limit")) {
+        own.velocity_limits_from_file = matches!(&limit.value, Value::Text(word) if word == "file");
+        if !own.velocity_limits_from_file {
+            let entries = instance.scope.read::<Entries>(limit);
+            own.velocity_limit = entries.map_err(|problem| problem.under("velocity_limit").under("dynamics"))?.into();
+        }
+    }
     robot.joints = table.joints.into();
     (robot.without, robot.mount, robot.start) = (table.without, table.mount, table.start.map(Into::into));
     let controller = instance.node.get("controller").map(|node| control::read(&instance.scope, node));

@@ -190,15 +190,20 @@ fn mesh(
     files: &mut Files<'_>,
 ) -> Result<Shape, Problem> {
     let (mesh, path) = read_mesh(file, scale, node, files)?;
-    let in_file = |cause: String| format!("{}: {cause}", path.display());
+    let (mesh, in_file) = (Arc::new(mesh), |cause: String| format!("{}: {cause}", path.display()));
     let drawn = |mesh: Result<TriangleMesh, _>| mesh.map(|mesh| Shape::Mesh(Arc::new(mesh))).map_err(Problem::new);
-    let shape = match (convex, sheet) {
-        (true, true) => return Err(Problem::new("it has both `convex` and `sheet`; give one")),
-        (true, false) => hull(&mesh.vertices),
-        (false, true) => drawn(TriangleMesh::sheet(&mesh.vertices, &mesh.triangles)),
-        (false, false) => drawn(TriangleMesh::new(&mesh.vertices, &mesh.triangles)),
-    };
-    let shape = shape.map_err(|cause| Problem::new(in_file(cause.to_string())))?;
+    if convex && sheet {
+        return Err(Problem::new(in_file("it has both `convex` and `sheet`; give one".into())));
+    }
+    let (shape, causes) = stiction::prepared(&mesh, &format!("body {convex} {sheet}"), || {
+        let shape = match (convex, sheet) {
+            (true, _) => hull(&mesh.vertices),
+            (_, true) => drawn(TriangleMesh::sheet(&mesh.vertices, &mesh.triangles)),
+            _ => drawn(TriangleMesh::new(&mesh.vertices, &mesh.triangles)),
+        };
+        shape.map_or_else(|cause| (None, vec![cause.to_string()]), |shape| (Some(shape), Vec::new()))
+    });
+    let shape = shape.ok_or_else(|| Problem::new(in_file(causes.concat())))?;
     if let Shape::Mesh(mesh) = &shape {
         files.warnings.extend(mesh.repairs().describe().map(in_file));
     }

@@ -293,7 +293,7 @@ impl Body {
 }
 
 /// A free body's tree, whose origin is the centre of mass, and the body's own frame on it.
-pub(super) fn centred_tree(inertia: &Inertia) -> (Tree, Pose) {
+pub(crate) fn centred_tree(inertia: &Inertia) -> (Tree, Pose) {
     let tree = Tree::floating(Inertia::new(inertia.mass(), Vector::zeros(), inertia.about_center()));
     (tree, Pose::from(-inertia.center()))
 }

@@ -13,6 +13,8 @@ use std::f64::consts::PI;
 const CLOSURE_STIFFNESS: f64 = 1e9;
 /// Its stiffness in turning is that of two such pins this far (m) from its point.
 const CLOSURE_LEVER: f64 = 0.1;
+/// Along the axes, and about them.
+pub(crate) const CLOSURE_STIFFNESSES: [f64; 2] = [CLOSURE_STIFFNESS, CLOSURE_STIFFNESS * CLOSURE_LEVER * CLOSURE_LEVER];
 /// A closure that starts further open than this (m) gets a warning.
 const START_GAP: f64 = 1e-3;
 

@@ -2,13 +2,14 @@
 
 use super::assembly::Member;
 use super::gains::joint_inertias;
-use super::limits::{finite, near, not_negative, positive};
-use super::per_joint::has_motor;
-use crate::control::{Plan, Task, Wave};
+use super::limits::{not_negative, positive};
+use super::per_joint::{has_motor, names_joint};
+use crate::control::{Plan, Wave};
 use crate::error::require;
-use crate::model::Mount;
-use crate::{CartesianDrive, DriveMode, Error, Force, Model, PerJoint, Pose};
-use nalgebra::Vector3;
+use crate::{CartesianImpedance, DriveMode, Error, Model, PerJoint};
+
+/// Rounding a delay by more than this share of it is worth a warning.
+const DELAY_ROUNDING: f64 = 0.01;
 
 /// A [`Drive`](crate::Drive) at each joint. Its command is `target`, or the waypoints from there, plus
 /// `rate` · t + `amplitude` (sin(2π `frequency` t + `phase`) − sin `phase`).
@@ -41,6 +42,8 @@ pub struct JointControl {
     pub frequency: PerJoint,
     /// In radians.
     pub phase: PerJoint,
+    /// The seconds before a command takes effect, rounded to whole steps; at most 1,000 of those.
+    pub delay: f64,
 }
 
 impl JointControl {
@@ -62,7 +65,13 @@ impl JointControl {
     }
 
     /// Sets a robot's drives. `gains` are the keys that name its stiffness and its damping in errors.
-    fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool, gains: [&str; 2]) -> Result<(), Error> {
+    pub(super) fn apply(
+        &self,
+        member: &Member<'_>,
+        model: &mut Model,
+        fixed: bool,
+        gains: [&str; 2],
+    ) -> Result<(), Error> {
         let keys = [gains[0], gains[1], "target", "feedforward", "rate", "amplitude", "frequency", "phase"];
         let values = [
             &self.stiffness,
@@ -85,13 +94,22 @@ impl JointControl {
         let idle =
             |key| format!("robot \"{}\": no joint is in a mode that uses the controller's `{key}`", member.robot.name);
         model.warnings.extend(self.idle_gains().map(idle));
+        let delay = model.delay_steps(self.delay)?;
+        let rounded = delay as f64 * model.step;
+        if (rounded - self.delay).abs() > DELAY_ROUNDING * self.delay {
+            model.warnings.push(format!(
+                "robot \"{}\": a `delay` lasts whole steps, so it is {rounded:.6} s and not {}",
+                member.robot.name, self.delay
+            ));
+        }
+        model.joints[member.joints.clone()].iter_mut().for_each(|joint| joint.delay = delay);
         let mechanism = model.bodies[member.bodies.start].mount.mechanism;
         let inertias = self.bandwidth.map(|bandwidth| (bandwidth, joint_inertias(model, mechanism, !fixed)));
 
         for (index, (joint, described)) in member.joints.clone().zip(member.description.moving_joints()).enumerate() {
             let [mut stiffness, mut damping, target, feedforward, rate, amplitude, frequency, phase] =
                 std::array::from_fn(|column| columns[column][index]);
-            let named = self.modes.iter().rfind(|entry| entry.0 == described.name).map(|entry| entry.1);
+            let named = self.modes.iter().rfind(|entry| names_joint(&entry.0, described)).map(|entry| entry.1);
             let mode = named.unwrap_or(if has_motor(described) { self.mode } else { DriveMode::Impedance });
             if let Some((bandwidth, inertias)) =
                 inertias.as_ref().filter(|_| has_motor(described) && mode == DriveMode::Impedance)
@@ -135,74 +153,10 @@ impl JointControl {
     }
 }
 
-/// Springs and dampers at a point of a link, as described at [`CartesianDrive`]. The target is that
-/// point's start pose, until waypoints move it.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CartesianImpedance {
-    /// One of the robot's own links by its plain name, or as `ROBOT.LINK` one of a robot mounted on
-    /// it. Only the robot's own joints supply the wrench.
-    pub link: String,
-    /// The controlled point, in the link's frame.
-    pub offset: Vector3<f64>,
-    /// Along the target's x, y and z, then about them.
-    pub stiffness: [f64; 6],
-    /// Along the target's x, y and z, then about them.
-    pub damping: [f64; 6],
-    /// Feed-forward, at the controlled point, in world axes.
-    pub wrench: Force,
-    /// On the way to the link, its springs and dampers act only where they do not disturb the task.
-    /// For the robot's other joints it is plain joint impedance.
-    pub posture: JointControl,
-}
-
-impl CartesianImpedance {
-    /// At a link's origin, with no wrench and no posture gains.
-    pub fn new(link: impl Into<String>, stiffness: [f64; 6], damping: [f64; 6]) -> Self {
-        let (offset, posture) = (Vector3::zeros(), JointControl::default());
-        Self { link: link.into(), offset, stiffness, damping, wrench: Force::ZERO, posture }
-    }
-
-    fn apply(&self, member: &Member<'_>, model: &mut Model, fixed: bool) -> Result<(), Error> {
-        self.posture.apply(member, model, fixed, ["posture_stiffness", "posture_damping"])?;
-        near("offset", &self.offset)?;
-        let (link, offset) = (member.link(model, &self.link)?, Pose::from(self.offset));
-        let joints: Vec<usize> = model.chain(link).filter(|joint| member.joints.contains(joint)).collect();
-        if let Some(&follower) = joints.iter().find(|&&joint| model.joints[joint].coupling.is_some()) {
-            let name = &model.joints[follower].name;
-            return Err(Error::new(format!(
-                "`link` hangs on joint \"{name}\", which mimics another; name a link above it"
-            )));
-        }
-        if let Some(&joint) = joints.iter().find(|&&joint| model.initial.drives[joint].mode != DriveMode::Impedance) {
-            return Err(Error::new(format!(
-                "joint \"{}\" moves `link`, so it can have no mode of its own",
-                model.joints[joint].name
-            )));
-        }
-        let Some(&last) = joints.last() else {
-            return Err(Error::new(format!("no joint of this robot moves link \"{}\"", model.body_name(link))));
-        };
-        let (stiffness, damping, wrench) = (self.stiffness, self.damping, self.wrench);
-        let target = model.pose_at(link, &model.initial.positions) * offset;
-        let drive = CartesianDrive { stiffness, damping, wrench, target, ..CartesianDrive::default() };
-        drive.validate()?;
-        finite("stiffness", &stiffness).and(finite("damping", &damping)).and(finite("wrench", &wrench.to_array()))?;
-        let mount = model.bodies[link.0].mount;
-        let mechanism = &mut model.mechanisms[mount.mechanism];
-        let links = [last - mechanism.joints.start + 1, model.bodies[member.bodies.start].mount.link];
-        let frame = Mount { offset: mount.offset * offset, ..mount };
-        model.tasks.push(Task { robot: member.robot.name.clone(), frame, offset, joints, links, path: None });
-        mechanism.tasks.end = model.tasks.len();
-        model.initial.cartesian_drives.push(drive);
-        model.initial.cartesian_impulses.push([0.0; 6]);
-        Ok(())
-    }
-}
-
 /// What drives a robot's joints.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "a robot has one, and only while it is described")]
 pub enum Controller {
     /// A drive at each joint.
     Joint(JointControl),

@@ -1,7 +1,8 @@
 //! A robot's joints, and what they have beyond their file.
 
 use super::assembly::Member;
-use super::limits::{near, not_negative};
+use super::limits::{near, not_negative, positive};
+use super::per_joint::has_motor;
 use crate::model::{Coupling, JointData};
 use crate::{Drive, Error, Model, PerJoint};
 use stiction_urdf::{Description, JointKind};
@@ -25,6 +26,13 @@ pub struct JointDynamics {
     pub rest: PerJoint,
     /// The motor's limit, in N·m or N.
     pub effort_limit: PerJoint,
+    /// The motor gives no effort that drives its joint faster than this, in rad/s or m/s. There is none by default.
+    pub velocity_limit: PerJoint,
+    /// Whether the joints that `velocity_limit` leaves out have their file's.
+    pub velocity_limits_from_file: bool,
+    /// The motor's effort falls in a straight line from this at rest to nothing at its velocity limit, in N·m or N.
+    /// The effort limit holds too. By default it has its whole effort up to that speed.
+    pub stall_effort: PerJoint,
 }
 
 /// Each joint's range, with a leader's narrowed until its followers stay in theirs.
@@ -59,24 +67,43 @@ impl Member<'_> {
     fn amend_joints(&self, model: &mut Model, first: usize) -> Result<(), Error> {
         type Field = for<'a> fn(&'a mut JointData, &'a mut f64) -> &'a mut f64;
         let given = &self.robot.dynamics;
-        let keys: [(&str, &PerJoint, Field); 6] = [
+        let keys: [(&str, &PerJoint, Field); 8] = [
             ("armature", &given.armature, |_, armature| armature),
             ("damping", &given.damping, |joint, _| &mut joint.damping),
             ("friction", &given.friction, |joint, _| &mut joint.friction),
             ("stiffness", &given.stiffness, |joint, _| &mut joint.stiffness),
             ("rest", &given.rest, |joint, _| &mut joint.rest),
             ("effort_limit", &given.effort_limit, |joint, _| &mut joint.effort),
+            ("velocity_limit", &given.velocity_limit, |joint, _| &mut joint.velocity_limit),
+            ("stall_effort", &given.stall_effort, |joint, _| &mut joint.stall_effort),
         ];
         for (key, values, field) in keys {
             for (joint, value) in model.joints[first..].iter_mut().zip(values.resolve(key, &self.description)?) {
                 if let Some(value) = value {
-                    not_negative(key, if key == "rest" { 0.0 } else { value })
+                    let check = if matches!(key, "velocity_limit" | "stall_effort") { positive } else { not_negative };
+                    check(key, if key == "rest" { 0.0 } else { value })
                         .map_err(|error| error.within(format!("joint \"{}\"", joint.name)))?;
                     let armature = &mut model.armatures[joint.dof];
                     *field(joint, armature) = value;
                 }
             }
         }
+        let own = &model.joints[first..];
+        if let Some(joint) =
+            own.iter().find(|joint| joint.stall_effort.is_finite() && joint.velocity_limit.is_infinite())
+        {
+            return Err(Error::new(format!(
+                "joint \"{}\" has a `stall_effort`, so it needs a `velocity_limit`",
+                joint.name
+            )));
+        }
+        let unlimited = own.iter().zip(self.description.moving_joints()).filter(|(joint, described)| {
+            given.velocity_limits_from_file && has_motor(described) && joint.velocity_limit.is_infinite()
+        });
+        let names = Vec::from_iter(unlimited.map(|(joint, _)| format!("\"{}\"", joint.name))).join(", ");
+        model
+            .warnings
+            .extend((!names.is_empty()).then(|| format!("the file gives these joints no velocity limit: {names}")));
         Ok(())
     }
 
@@ -125,6 +152,11 @@ impl Member<'_> {
                 ball_axis: (joint.kind == JointKind::Spherical).then(|| joint.axis.iamax()),
                 range,
                 effort: joint.effort_limit.unwrap_or(f64::INFINITY),
+                velocity_limit: (joint.velocity_limit)
+                    .filter(|&limit| self.robot.dynamics.velocity_limits_from_file && limit > 0.0)
+                    .unwrap_or(f64::INFINITY),
+                stall_effort: f64::INFINITY,
+                delay: 0,
                 damping: joint.damping,
                 friction: joint.friction,
                 coupling: joint.mimic.map(|mimic| Coupling {

@@ -2,6 +2,7 @@
 
 use super::Robot;
 use super::limits::MAX_DRAWN_TRIANGLES;
+use super::prepared::{Prepared as Choice, prepared};
 use super::shapes::Centred;
 use crate::{Hull, Pose, Shape, TriangleMesh};
 use std::collections::hash_map::Entry;
@@ -16,9 +17,6 @@ const CONVEX: [f64; 2] = [1e-4, 1e-3];
 const NOTICEABLE: [f64; 2] = [5e-4, 5e-3];
 /// Vendors decimate hulls, which leaves faint creases. Such a mesh still fills this share of its hull.
 const FULL: f64 = 0.999;
-
-/// A mesh's shape, and what the user should know about it.
-type Choice = (Option<Shape>, Vec<String>);
 
 /// The shape of each mesh, for each value of `convex`, which links and robots share.
 #[derive(Default)]
@@ -118,7 +116,11 @@ fn left_out(cause: crate::ShapeError) -> Choice {
 }
 
 /// Left to itself, a mesh collides as drawn unless its hull is as good, or the model no longer `has_room` for it.
-fn choose(mesh: &Mesh, convex: Option<bool>, has_room: bool) -> Choice {
+fn choose(mesh: &Arc<Mesh>, convex: Option<bool>, has_room: bool) -> Choice {
+    prepared(mesh, &format!("link {convex:?} {has_room}"), || choose_anew(mesh, convex, has_room))
+}
+
+fn choose_anew(mesh: &Mesh, convex: Option<bool>, has_room: bool) -> Choice {
     let Mesh { vertices, triangles, .. } = mesh;
     let as_drawn = |mesh: TriangleMesh| {
         let warnings = if convex.is_some() {

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod body;
+mod cartesian;
 mod connection;
 mod controller;
 mod density;
@@ -17,6 +18,7 @@ mod motion;
 mod pairs;
 mod parts;
 mod per_joint;
+mod prepared;
 mod robot;
 mod ropes;
 mod self_collision;
@@ -27,9 +29,12 @@ mod terrain;
 mod twins;
 mod waypoints;
 
+pub(crate) use body::centred_tree;
 pub use body::{Body, Ground, Mass, Part};
+pub use cartesian::{CartesianImpedance, ControlledLink};
+pub(crate) use connection::CLOSURE_STIFFNESSES;
 pub use connection::Connection;
-pub use controller::{CartesianImpedance, Controller, JointControl};
+pub use controller::{Controller, JointControl};
 pub use density::{weighed, weightless_links};
 pub use flexible::{Flexible, Load, Region};
 pub use joints::JointDynamics;
@@ -38,8 +43,10 @@ pub use material::Material;
 pub use motion::{MotionWaypoint, PrescribedMotion};
 pub use pairs::PairRule;
 pub use per_joint::PerJoint;
+pub use prepared::prepared;
 pub use robot::Robot;
 pub use sensor::Sensor;
+pub use sets::fits;
 pub use waypoints::{LinkPose, Waypoint};
 
 use crate::error::require;
@@ -205,7 +212,10 @@ impl Builder {
         model.scene.prepare();
         material::mark_laws(&mut model);
 
-        model.initial.identity = Identity::of(self);
+        let mut initial = std::mem::replace(&mut model.initial, crate::State::empty());
+        initial.identity = Identity::of(self);
+        initial.fit_queues(&model);
+        model.initial = initial;
         Ok(model)
     }
 

@@ -99,7 +99,7 @@ impl Model {
         })
     }
 
-    pub(super) fn kinematics_at(&self, mechanism: usize, positions: &[f64]) -> Kinematics {
+    pub(crate) fn kinematics_at(&self, mechanism: usize, positions: &[f64]) -> Kinematics {
         let (mechanism, mut kinematics) = (&self.mechanisms[mechanism], Kinematics::default());
         stiction_dynamics::forward_kinematics(
             &mechanism.tree,

@@ -1,6 +1,7 @@
 //! Values for a robot's joints, by name or all alike.
 
 use super::limits::finite;
+use super::sets::fits;
 use crate::Error;
 use stiction_urdf::{Description, Joint};
 
@@ -9,13 +10,18 @@ pub(super) fn has_motor(joint: &Joint) -> bool {
     joint.mimic.is_none() && !joint.floating
 }
 
+/// Whether `pattern` is a joint's name; or has a `*` and fits that of one with a motor.
+pub(super) fn names_joint(pattern: &str, joint: &Joint) -> bool {
+    pattern == joint.name || (has_motor(joint) && fits(pattern, &joint.name))
+}
+
 /// A number for each joint of a robot.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum PerJoint {
     /// The same for all, except floating joints and those that mimic another.
     All(f64),
-    /// By joint name; the others keep their default.
+    /// By joint name, in which a `*` stands for any text. The later wins, and the others keep their default.
     Named(Vec<(String, f64)>),
 }
 
@@ -49,9 +55,12 @@ impl PerJoint {
             Self::Named(entries) => {
                 let mut values = vec![None; names().count()];
                 for (name, value) in entries {
-                    let unknown = || Error::unknown("moving joint", name, names()).within(key);
                     finite(&format!("{key}.{name}"), [value])?;
-                    values[names().position(|known| known == name).ok_or_else(unknown)?] = Some(*value);
+                    let named =
+                        values.iter_mut().zip(description.moving_joints()).filter(|own| names_joint(name, own.1));
+                    if named.map(|(own, _)| *own = Some(*value)).count() == 0 {
+                        return Err(Error::unknown("moving joint", name, names()).within(key));
+                    }
                 }
                 Ok(values)
             }

@@ -136,7 +136,7 @@ impl Robot {
         }
         check_tree(&self.description)?;
         let links = || self.description.links.iter().map(|link| link.name.as_str());
-        if let Some((name, _)) = self.convex_links.iter().find(|(name, _)| !links().any(|known| known == name)) {
+        if let Some((name, _)) = self.convex_links.iter().find(|(name, _)| !links().any(|known| fits(name, known))) {
             return Err(Error::unknown("link", name, links()).within("convex"));
         }
         near("clearance", &self.clearance)?;
@@ -182,7 +182,7 @@ impl Robot {
 
     /// The user's choice for a link's meshes, if there is one.
     pub(super) fn convex_choice(&self, link: &str) -> Option<bool> {
-        self.convex_links.iter().rfind(|choice| choice.0 == link).map(|choice| choice.1).or(self.convex)
+        self.convex_links.iter().rfind(|choice| fits(&choice.0, link)).map(|choice| choice.1).or(self.convex)
     }
 }
 

@@ -44,17 +44,7 @@ impl Sensor {
                     self.body
                 )));
             }
-            SensorKind::Wrench => {
-                beyond.push(body);
-                // Parents come before their children.
-                let mechanism = |body: &BodyId| model.bodies[body.0].mount.mechanism;
-                let later = (body.0 + 1..model.bodies.len()).map(BodyId);
-                for other in later.take_while(|other| mechanism(other) == mechanism(&body)) {
-                    if model.bodies[other.0].parent.is_some_and(|parent| beyond.binary_search(&parent).is_ok()) {
-                        beyond.push(other);
-                    }
-                }
-            }
+            SensorKind::Wrench => beyond = model.beyond(body),
             SensorKind::Imu => {}
         }
         let mount = model.bodies[body.0].mount;

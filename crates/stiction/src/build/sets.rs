@@ -5,7 +5,7 @@ use crate::{BodyId, Error, Model};
 use std::collections::BTreeMap;
 
 /// Whether `name` is `pattern`, in which a `*` stands for any text.
-pub(crate) fn fits(pattern: &str, name: &str) -> bool {
+pub fn fits(pattern: &str, name: &str) -> bool {
     let Some((head, pattern)) = pattern.split_once('*') else { return pattern == name };
     let (middle, tail) = pattern.rsplit_once('*').unwrap_or(("", pattern));
     let inside = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));

@@ -1,9 +1,9 @@
 //! Targets over time, for joints and for links.
 
 use super::assembly::Member;
-use super::limits::{finite, near, not_negative};
+use super::limits::{finite, near, not_negative, positive};
 use crate::control::{Plan, PosePath, Spline};
-use crate::{BodyId, Controller, DriveMode, Error, Goal, JointId, Model, PerJoint, Pose, Robot};
+use crate::{BodyId, Controller, DriveMode, Error, Goal, InverseKinematics, JointId, Model, PerJoint, Pose, Robot};
 use nalgebra::{Rotation3, Vector3};
 use std::collections::HashMap;
 
@@ -24,19 +24,22 @@ pub struct LinkPose {
     pub position: Option<Vector3<f64>>,
     /// Of the link's axes.
     pub rotation: Option<Rotation3<f64>>,
+    /// How far inverse kinematics may miss it, in m and in rad. By default as [`InverseKinematics::tolerance`].
+    pub tolerance: Option<f64>,
 }
 
 impl LinkPose {
     /// A link's own frame at a pose.
     pub fn new(link: impl Into<String>, pose: &Pose) -> Self {
         let (position, rotation) = (Some(pose.translation.vector), Some(pose.rotation));
-        Self { link: Some(link.into()), offset: None, position, rotation }
+        Self { link: Some(link.into()), position, rotation, ..Self::default() }
     }
 
     /// The pose, with what is left out taken from `earlier`.
     pub(super) fn or(&self, earlier: &Pose) -> Result<Pose, Error> {
         near("offset", self.offset.iter().flatten()).and(near("position", self.position.iter().flatten()))?;
         finite("rpy", self.rotation.iter().flat_map(Rotation3::matrix))?;
+        positive("tolerance", self.tolerance.unwrap_or(1.0))?;
         let position = self.position.unwrap_or(earlier.translation.vector);
         Ok(Pose::from_parts(position.into(), self.rotation.unwrap_or(earlier.rotation)))
     }
@@ -91,10 +94,10 @@ struct Resolved<'a> {
 }
 
 impl Member<'_> {
-    /// The link of its Cartesian controller, and the controlled point there.
-    fn controlled(&self, model: &Model) -> Result<Option<(BodyId, Vector3<f64>)>, Error> {
-        let Some(Controller::Cartesian(controller)) = &self.robot.controller else { return Ok(None) };
-        Ok(Some((self.link(model, &controller.link)?, controller.offset)))
+    /// The links of its Cartesian controller, and the controlled point of each.
+    fn controlled(&self, model: &Model) -> Result<Vec<(BodyId, Vector3<f64>)>, Error> {
+        let Some(Controller::Cartesian(controller)) = &self.robot.controller else { return Ok(Vec::new()) };
+        controller.links().map(|own| Ok((self.link(model, &own.link)?, own.offset))).collect()
     }
 
     /// Sets its start joints by inverse kinematics.
@@ -104,13 +107,14 @@ impl Member<'_> {
         let controlled = self.controlled(model);
         let link = match &start.link {
             Some(name) => self.link(model, name)?,
-            None => controlled.clone()?.ok_or_else(|| Error::new("`link` is missing"))?.0,
+            None => controlled.clone()?.first().ok_or_else(|| Error::new("`link` is missing"))?.0,
         };
-        let inherited = controlled.ok().flatten().filter(|controlled| controlled.0 == link);
+        let inherited = controlled.into_iter().flatten().find(|controlled| controlled.0 == link);
         let offset = start.offset.or(inherited.map(|controlled| controlled.1)).unwrap_or_default();
         let pose = start.or(&(model.pose_at(link, &model.initial.positions) * Pose::from(offset)))?;
         let (joints, mut positions) = (self.joints_to(model, link)?, std::mem::take(&mut model.initial.positions));
-        let reached = model.reach(&[Goal { offset, ..Goal::new(link, &pose) }], &joints, &mut positions);
+        let (goal, search) = (Goal { offset, ..Goal::new(link, &pose) }, InverseKinematics::within(start.tolerance));
+        let reached = model.search(&[goal], &joints, &search, &mut positions, |_| None);
         for joint in self.joints.clone() {
             model.initial.drives[joint].target = positions[model.joints[joint].position];
         }
@@ -120,8 +124,8 @@ impl Member<'_> {
 
     /// Its waypoints, in the order of time.
     fn waypoints(&self, model: &Model) -> Result<Vec<Resolved<'_>>, Error> {
-        let controlled = self.controlled(model)?.map(|controlled| controlled.0);
-        let (mut list, mut latest) = (Vec::<Resolved<'_>>::new(), controlled);
+        let controlled = Vec::from_iter(self.controlled(model)?.into_iter().map(|controlled| controlled.0));
+        let (mut list, mut latest) = (Vec::<Resolved<'_>>::new(), controlled.first().copied());
         // The latest time so far of each link, and of the waypoints that have none.
         let mut times = HashMap::<Option<BodyId>, f64>::new();
         for (number, Waypoint { time, joints, pose }) in (1..).zip(&self.robot.waypoints) {
@@ -129,8 +133,9 @@ impl Member<'_> {
                 not_negative("time", *time)?;
                 if let Some(name) = &pose.link {
                     latest = Some(self.link(model, name)?);
-                    if let Some(controlled) = controlled.filter(|&controlled| Some(controlled) != latest) {
-                        let controlled = model.body_name(controlled);
+                    if !controlled.is_empty() && controlled.iter().all(|&own| Some(own) != latest) {
+                        let controlled =
+                            Vec::from_iter(controlled.iter().map(|&own| model.body_name(own))).join("\" or \"");
                         return Err(Error::new(format!(
                             "`link` must be the controller's, \"{controlled}\", not \"{name}\""
                         )));
@@ -196,10 +201,13 @@ pub(super) fn add_link_paths(member: &Member<'_>, model: &mut Model) -> Result<(
         return Ok(());
     }
     let mechanism = model.bodies[member.bodies.start].mount.mechanism;
-    if let Some((link, offset)) = controlled {
-        let path = link_path(&waypoints, link, model.pose_at(link, &model.initial.positions), offset)?;
-        if let Some(task) = model.tasks.iter().rposition(|task| task.robot == member.robot.name) {
-            (model.tasks[task].path, model.initial.cartesian_drives[task].follows_waypoints) = (Some(path), true);
+    if !controlled.is_empty() {
+        for index in model.mechanisms[mechanism].tasks.clone() {
+            let task = &model.tasks[index];
+            if task.robot == member.robot.name && links.contains(&task.link) {
+                let path = link_path(&waypoints, task.link, task.start(model), task.offset.translation.vector)?;
+                (model.tasks[index].path, model.initial.cartesian_drives[index].follows_waypoints) = (Some(path), true);
+            }
         }
         return Ok(());
     }
@@ -267,6 +275,9 @@ fn sample(
     }
     times.dedup();
     let mut samples = vec![Vec::new(); free.len()];
+    // A restart would make the joints jump.
+    let tolerance = waypoints.iter().filter_map(|waypoint| waypoint.pose.tolerance).reduce(f64::max);
+    let search = InverseKinematics { restarts: 0, ..InverseKinematics::within(tolerance) };
     for time in times {
         for joint in
             model.mechanisms[mechanism].joints.clone().filter(|&joint| model.initial.drives[joint].mode.is_positional())
@@ -275,7 +286,7 @@ fn sample(
             joint.plan.iter().for_each(|plan| positions[joint.position] = plan.waypoints.value(time));
         }
         let goals: Vec<Goal> = paths.iter().map(|(link, path)| Goal::new(*link, &path.pose(time))).collect();
-        model.reach(&goals, free, positions).map_err(|error| {
+        model.search(&goals, free, &search, positions, |_| None).map_err(|error| {
             let next = waypoints.iter().find(|waypoint| waypoint.time >= time).map_or(0, |waypoint| waypoint.number);
             error.within(format!("on the way to waypoint {next}, at {time:.3} s"))
         })?;

@@ -1,13 +1,15 @@
 //! Drives, prescribed motion, and their targets over time.
 
 mod cartesian;
+mod delay;
 mod drive;
 mod plan;
 mod pose_path;
 mod prescribed;
 
-pub(crate) use cartesian::Task;
 pub use cartesian::{CartesianDrive, CartesianId};
+pub(crate) use cartesian::{Crew, Task};
+pub(crate) use delay::Queues;
 pub use drive::{Drive, DriveMode};
 pub(crate) use plan::{Plan, Spline, Wave};
 pub(crate) use pose_path::{PosePath, displacement, turn_between};
@@ -48,19 +50,20 @@ impl Simulation {
 /// Sets the targets for the end of an interval, and the velocities that lead there.
 pub(crate) fn follow_plans(model: &Model, state: &mut State, interval: &Interval<'_>, now: &[Kinematics]) {
     let (time, length) = (interval.start, interval.length);
+    let delayed = |share: f64, steps: usize| (time + share * length - steps as f64 * model.step).max(0.0);
     for (joint, drive) in model.joints.iter().zip(&mut state.drives) {
         if let Some(plan) = joint.plan.as_ref().filter(|_| drive.follows_waypoints && interval.has(joint.mechanism)) {
-            let (start, end) = (plan.value(time), plan.value(time + length));
+            let (start, end) = (plan.value(delayed(0.0, joint.delay)), plan.value(delayed(1.0, joint.delay)));
             *drive.command_mut() = end;
             if drive.mode.is_positional() {
                 drive.target_velocity = (end - start) / length;
             }
         }
     }
-    for (task, drive) in model.tasks.iter().zip(&mut state.cartesian_drives) {
+    for (index, (task, drive)) in model.tasks.iter().zip(&mut state.cartesian_drives).enumerate() {
         if let Some(path) = task.path.as_ref().filter(|_| drive.follows_waypoints && interval.has(task.frame.mechanism))
         {
-            let after = |share: f64| path.pose(time + share * length) * task.offset;
+            let after = |share: f64| path.pose(delayed(share, model.task_delay(index))) * task.offset;
             drive.target = after(1.0);
             drive.target_velocity = displacement(&after(0.0), &after(1.0)) * (1.0 / length);
         }

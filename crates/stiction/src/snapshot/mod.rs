@@ -43,8 +43,26 @@ macro_rules! fields {
     };
 }
 
+/// A section of one field, which has no words while that has its default.
+macro_rules! optional {
+    ($tag:literal: $field:ident) => {
+        Section {
+            put: |state, words| {
+                if !is_default(&state.$field) {
+                    state.$field.put(words);
+                }
+            },
+            ..fields!($tag: $field)
+        }
+    };
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 /// In the order in which they are read.
-const SECTIONS: [Section; 11] = [
+const SECTIONS: [Section; 14] = [
     fields!(b"IDENTITY": identity),
     fields!(b"PHYSICS ": steps, positions, velocities, leads, paces, masses, frictions, is_format_1),
     fields!(b"CONTROLS": loads, drives, cartesian_drives, on_trajectory),
@@ -80,6 +98,9 @@ const SECTIONS: [Section; 11] = [
         put: |state, words| words.extend(state.means.contacts.couples_to_words()),
         take: |state, words| state.means.contacts.restore_couples(std::mem::take(words)),
     },
+    optional!(b"PUSHES  ": pushes),
+    optional!(b"AMENDED ": amendments),
+    optional!(b"DELAYED ": queues),
 ];
 
 const FORMAT_1: Section = fields!(b"        ":

@@ -1,13 +1,19 @@
 //! The parts of a state as 64-bit words. A list is its length and then its items.
 
+use crate::changes::{Amendments, Attachment, Center, JointSetting, Override, Placement, Push};
 use crate::connection::ConnectionState;
+use crate::control::Queues;
 use crate::identity::{Identity, Item};
-use crate::overrides::Override;
 use crate::pace::{Pace, Past};
-use crate::{BodyId, CartesianDrive, Drive, DriveMode, Force, Motion, Pose};
+use crate::{BodyId, CartesianDrive, Drive, DriveMode, Force, JointParameter, Motion, Pose, Vector};
 use nalgebra::{Matrix3, Rotation3};
 
 const MODES: [DriveMode; 4] = [DriveMode::Impedance, DriveMode::Velocity, DriveMode::Torque, DriveMode::Prescribed];
+
+const PARAMETERS: [JointParameter; 7] = {
+    use JointParameter::*;
+    [Armature, Damping, Friction, EffortLimit, VelocityLimit, StallEffort, Delay]
+};
 
 pub(super) trait Stored: Sized {
     fn put(&self, words: &mut Vec<u64>);
@@ -106,6 +112,11 @@ stored_as! {
     Identity => Vec<Item>: |identity| identity.items.to_vec(), |items| Some(Identity { items: items.into() });
     u32 => u64: |&count| count.into(), |word| word.try_into().ok();
     Option<f64> => Vec<f64>: |value| value.iter().copied().collect(), |list| (list.len() < 2).then(|| list.first().copied());
+    usize => u64: |&index| index as u64, |word| word.try_into().ok();
+    JointParameter => usize: |own| PARAMETERS.iter().take_while(|other| *other != own).count(), |place| PARAMETERS.get(place).copied();
+    Option<Vector> => Vec<[f64; 3]>:
+        |point| point.iter().map(|&point| point.into()).collect(),
+        |list| (list.len() < 2).then(|| list.first().map(|&point| point.into()));
     Past => u32:
         |past| match *past { Past::Nothing => 0, Past::Set => u32::MAX, Past::Parts(count) => count },
         |word| Some(match word { 0 => Past::Nothing, u32::MAX => Past::Set, count => Past::Parts(count) });
@@ -116,6 +127,13 @@ stored_fields! {
     CartesianDrive { stiffness, damping, target, target_velocity, wrench, follows_waypoints }
     ConnectionState { impulses, bends }
     Override { body, value }
+    Push { body, point, wrench }
+    Amendments { joints, centers, placements, disabled, attachments }
+    JointSetting { joint, parameter, value }
+    Center { body, point }
+    Placement { body, pose }
+    Attachment { body, to, pose }
+    Queues { drives, cartesian_drives }
     Item { label, structure, mass, size }
     Pace { past, floor, age, pose_energy }
 }

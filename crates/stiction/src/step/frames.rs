@@ -3,8 +3,8 @@
 use super::free_motion::FreeMotion;
 use super::interval::Interval;
 use super::solve::Solve;
+use crate::changes::Reweighed;
 use crate::model::Mechanism;
-use crate::overrides::Reweighed;
 use crate::{Model, Motion, Pose, State, Vector};
 use std::ops::Range;
 use stiction_collision::Movement;
@@ -158,6 +158,11 @@ impl Frames {
         for collider in mechanism.colliders.clone() {
             let mount = &model.colliders[collider].mount;
             self.movements[collider] = Movement::still(self.now[index].poses()[mount.link] * mount.offset);
+            self.movements[collider].is_absent = !mechanism.is_enabled;
+        }
+        // No step moves it, and each one swaps the two.
+        if !mechanism.is_moving_tree() {
+            self.next[index].clone_from(&self.now[index]);
         }
     }
 
@@ -248,7 +253,7 @@ impl Frames {
             } else if mechanism.is_single() && mechanism.yields {
                 state.velocities[dofs][..6].copy_from_slice(&self.twists[positions.end - 1].to_array());
                 state.positions[positions.clone()][..7].copy_from_slice(&self.positions[positions][..7]);
-            } else if !dofs.is_empty() {
+            } else if mechanism.is_moving_tree() {
                 state.velocities[dofs.clone()].copy_from_slice(&solve.velocities[dofs]);
                 state.positions[positions.clone()].copy_from_slice(&self.positions[positions]);
             }

@@ -58,6 +58,16 @@ impl FreeMotion {
                 self.update_springs(model, state, interval, index, now);
             }
         }
+        for push in &state.pushes {
+            let mount = &model.bodies[push.body.0].mount;
+            let (mechanism, kinematics) = (&model.mechanisms[mount.mechanism], &now[mount.mechanism]);
+            if mechanism.yields && interval.has(mount.mechanism) {
+                let impulse = push.about_origin(model, kinematics) * self.kicks[mount.mechanism];
+                for &dof in mechanism.tree.topology().chain(mount.link) {
+                    self.impulses[mechanism.dofs.start + dof] += kinematics.axes()[dof].dot(&impulse);
+                }
+            }
+        }
     }
 
     /// The gyroscopic term is implicit, and stays out of A, which must be symmetric.

@@ -51,6 +51,8 @@ pub(super) struct Pass<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum RowOwner {
     Joint(usize, JointRow),
+    /// The speed limit of a joint that serves a Cartesian controller.
+    Limiter(usize),
     /// A Cartesian controller, and one of its six axes.
     Task(usize, usize),
     /// A closure or a spring, and one of its rows.
@@ -420,8 +422,7 @@ impl Island {
             }
         };
         for joint in mechanism.joints.clone() {
-            let add = |kind, row| add(row, RowOwner::Joint(joint, kind), joints.impulses[joint][kind as usize]);
-            correction = correction.max(joints.rows(pass, joint, handle, add));
+            correction = correction.max(joints.rows(pass, joint, handle, &mut add));
         }
         for task in mechanism.tasks.clone() {
             tasks.rows(model, task, handle, |axis, row| {

@@ -29,7 +29,7 @@ mod turning;
 
 pub use inspection::{Inspection, StepProblem};
 pub(crate) use interval::Interval;
-pub(crate) use threads::{Threads, pool};
+pub(crate) use threads::Threads;
 
 use crate::{Diverged, Model, State, StepReport};
 use division::Division;
@@ -68,6 +68,11 @@ impl Scratch {
         self.trial.solve.bench.shelf.rewind();
     }
 
+    /// Call this when a fixed shape has moved, or other pairs can meet.
+    pub fn forget_pairs(&mut self) {
+        self.trial.collisions = Default::default();
+    }
+
     pub fn inspector(&self) -> &inspection::Inspector {
         &self.trial.solve.inspector
     }
@@ -94,12 +99,28 @@ impl Diverged {
     }
 }
 
+/// With the commands that are due.
 pub(crate) fn step(
     model: &Model,
     state: &mut State,
     scratch: &mut Scratch,
     threads: usize,
 ) -> Result<StepReport, Diverged> {
+    if state.queues.drives.is_empty() {
+        return advance(model, state, scratch, threads);
+    }
+    let step = state.steps;
+    state.exchange_commands(step);
+    let outcome = advance(model, state, scratch, threads);
+    if outcome.is_ok() {
+        state.recall_commands(step)
+    } else {
+        state.exchange_commands(step)
+    }
+    outcome
+}
+
+fn advance(model: &Model, state: &mut State, scratch: &mut Scratch, threads: usize) -> Result<StepReport, Diverged> {
     let Scratch { trial, division, watch } = scratch;
     watch.start();
     let mut account = Account { report: StepReport::default(), watch, threads };

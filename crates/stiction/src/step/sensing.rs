@@ -36,7 +36,9 @@ impl Sensing {
         connections: &Connections,
     ) {
         let feels = |sensor: &SensorData| {
-            !matches!(sensor.kind, SensorKind::Ray { .. }) && interval.has(sensor.frame.mechanism)
+            !matches!(sensor.kind, SensorKind::Ray { .. })
+                && interval.has(sensor.frame.mechanism)
+                && model.mechanisms[sensor.frame.mechanism].is_enabled
         };
         for (index, sensor) in model.sensors.iter().enumerate().filter(|(_, sensor)| feels(sensor)) {
             let (mechanism, kick) = (&model.mechanisms[sensor.frame.mechanism], free.kicks[sensor.frame.mechanism]);
@@ -104,6 +106,9 @@ impl Sensing {
             (accelerations[link].at(&arm) + twists[link].angular.cross(&twists[link].at(&arm)), Vector::zeros())
         } else {
             let mut wrench = outside() * (1.0 / model.step);
+            for push in state.pushes.iter().filter(|push| sensor.beyond.contains(&push.body)) {
+                wrench += push.about_origin(model, kinematics);
+            }
             for (&id, body) in sensor.beyond.iter().map(|id| (id, &model.bodies[id.0])) {
                 let (link, mut place) = (body.mount.link, kinematics.poses()[body.mount.link] * body.mount.offset);
                 place.translation.vector -= origin;

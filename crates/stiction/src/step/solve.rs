@@ -103,7 +103,7 @@ impl Solve {
         elasticity.check(model, state, interval, velocities, rework);
         connections.check(model, interval, frames, [velocities, shoves], solved, rework);
         tasks.check((model, interval), &frames.now, free, velocities, joints, rework);
-        joints.check(model, interval, &frames.positions, velocities, rework);
+        joints.check(model, interval, &frames.positions, (velocities, &free.kicks), rework);
     }
 
     /// Hands the impulses on to the next step.
@@ -240,6 +240,7 @@ impl Solve {
             fill(&mut self.velocities[dofs()], &mut velocities);
             self.shoves.get_mut(dofs()).into_iter().for_each(|own| fill(own, &mut shove));
             self.joints.impulses[mechanism.joints.clone()].fill(JointImpulses::default());
+            self.joints.limiters[mechanism.joints.clone()].fill(0.0);
         }
         if !model.robots.is_empty() {
             island.handles.iter().for_each(|&(index, handle)| self.blocks[index] = (mechanisms[0], handle));
@@ -267,7 +268,8 @@ impl Solve {
             island.rows.iter().copied().zip(island.solution.impulses[3 * island.impulses.len()..].iter().copied());
         for (owner, impulse) in solved.chain(island.idle_rows.iter().copied()) {
             match owner {
-                RowOwner::Joint(joint, kind) => self.joints.impulses[joint][kind as usize] = impulse,
+                RowOwner::Joint(joint, kind) => self.joints.impulses[joint][kind as usize] += impulse,
+                RowOwner::Limiter(joint) => self.joints.limiters[joint] += impulse,
                 RowOwner::Task(task, axis) => self.tasks.impulses[task][axis] = impulse,
                 RowOwner::Connection(connection, row) => self.connections.states[connection].impulses[row] = impulse,
             }

@@ -1,10 +1,9 @@
 //! When a step is worth spreading over threads. No result depends on that, so here the clock may decide.
 
+use crate::pool::Pool;
 use crate::{Error, StageTimes};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-const MAX_THREADS: usize = 1024;
 const MAX_WATCHERS: usize = 7;
 const SPINS: u32 = 256;
 /// Entering the pool costs some 20 µs. Steps go there once they take the first of these times, in
@@ -16,7 +15,7 @@ const SMOOTHING: f64 = 0.1;
 
 #[derive(Default)]
 pub(crate) struct Threads {
-    pub pool: Option<Arc<rayon::ThreadPool>>,
+    pub pool: Option<Pool>,
     mean_time: f64,
     are_used: bool,
 }
@@ -49,24 +48,15 @@ fn with_watchers<T: Send>(count: usize, done: &AtomicBool, work: impl FnOnce() -
     rayon::join(|| with_watchers(count - 1, done, work), watch).0
 }
 
-/// `None` for one thread, which is the caller's.
-pub(crate) fn pool(count: usize) -> Result<Option<rayon::ThreadPool>, Error> {
-    if !(1..=MAX_THREADS).contains(&count) {
-        return Err(Error::new(format!("the number of threads must be from 1 to {MAX_THREADS}, not {count}")));
-    }
-    let pool = (count > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build()).transpose();
-    pool.map_err(|cause| Error::new(format!("cannot start {count} threads: {cause}")))
-}
-
 impl Threads {
     pub fn new(count: usize) -> Result<Self, Error> {
-        Ok(Self { pool: pool(count)?.map(Arc::new), ..Self::default() })
+        Ok(Self { pool: Pool::new(count)?, ..Self::default() })
     }
 
     /// Runs a step, and tells it how many threads it has.
     #[inline]
-    pub fn run<T: Send>(&self, step: impl FnOnce(usize) -> T + Send) -> T {
-        match self.pool.as_ref().filter(|_| self.are_used) {
+    pub fn run<T: Send>(&mut self, step: impl FnOnce(usize) -> T + Send) -> T {
+        match self.are_used.then(|| Pool::threads(&mut self.pool)).flatten() {
             Some(pool) => {
                 let (count, done) = (pool.current_num_threads(), &AtomicBool::new(false));
                 let step = || {

@@ -4,12 +4,12 @@
 //! solve, and brought into play if it was crossed. A drive within its effort limit is linear in the
 //! velocity, and until then is simply part of A and b.
 
-use super::{NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN};
+use super::{NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN, motor};
 use crate::model::JointData;
 use crate::state::{JointImpulses, JointRow};
 use crate::step::free_motion::FreeMotion;
 use crate::step::interval::Interval;
-use crate::step::island::Pass;
+use crate::step::island::{Pass, RowOwner};
 use crate::step::rework::Rework;
 use crate::{Drive, DriveMode, Model, State};
 use stiction_dynamics::Kinematics;
@@ -20,6 +20,8 @@ const LIMIT_ANGLE: f64 = 0.01;
 const LIMIT_DISTANCE: f64 = 0.001;
 /// An effort limit is in play if the last effort was over this share of it, or the drive's law exceeds it at the present velocity.
 const EFFORT_SHARE: f64 = 0.7;
+/// A speed limit is in play above this share of it.
+const SPEED_SHARE: f64 = 0.95;
 
 /// A drive's impulse at the solved velocity v is `impulse` − `resistance` · v.
 #[derive(Clone, Copy, Default)]
@@ -47,6 +49,7 @@ pub(in crate::step) struct InPlay {
     /// The lower and the upper limit.
     pub limits: [bool; 2],
     pub effort: bool,
+    pub speed: bool,
     /// Whether Cartesian rows load the joint too. Their controller then watches its effort limit.
     pub shared: bool,
     /// The largest impulse of its motor.
@@ -60,6 +63,8 @@ pub(in crate::step) struct Joints {
     pub in_play: Vec<InPlay>,
     /// Those of this kick.
     pub impulses: Vec<JointImpulses>,
+    /// What the speed limit takes off the effort of a shared joint.
+    pub limiters: Vec<f64>,
 }
 
 /// The distances to a joint's lower and upper limit.
@@ -87,7 +92,8 @@ fn exact_law(
 
 /// The joints of the robots that take part.
 fn members<'a>(model: &'a Model, interval: &'a Interval<'_>) -> impl Iterator<Item = (usize, &'a JointData)> {
-    model.joints.iter().enumerate().filter(|(_, joint)| interval.has(joint.mechanism))
+    let robots = model.robots.iter().filter(|&&robot| interval.has(robot));
+    robots.flat_map(|&robot| model.mechanisms[robot].joints.clone()).map(|index| (index, &model.joints[index]))
 }
 
 impl Joints {
@@ -102,6 +108,7 @@ impl Joints {
         self.impulses.clone_from(&state.joint_impulses);
         self.drives.resize(model.joints.len(), DriveLaw::default());
         self.in_play.resize(model.joints.len(), InPlay::default());
+        self.limiters.resize(model.joints.len(), 0.0);
         for (index, joint) in members(model, interval) {
             let (drive, kick) = (&state.drives[index], free.kicks[joint.mechanism]);
             let (position, velocity, bound) =
@@ -128,28 +135,38 @@ impl Joints {
             let ([below, above], yields) = (clearances(joint, position), !law.is_irresistible());
             let is_strained = self.impulses[index][JointRow::Drive as usize].abs() > EFFORT_SHARE * bound
                 || law.at(velocity).abs() > bound;
+            let speed = joint.velocity_limit.is_finite()
+                && drive.mode != DriveMode::Prescribed
+                && (law.exact.is_some()
+                    || velocity.abs() > SPEED_SHARE * joint.velocity_limit
+                    || joint.is_too_fast(law.at(velocity), velocity, kick));
             self.drives[index] = law;
             self.in_play[index] = InPlay {
                 limits: [yields && below + travel.min(0.0) < margin, yields && above - travel.max(0.0) < margin],
-                effort: law.exact.is_some() || (law.resistance > 0.0 && is_strained),
+                effort: law.exact.is_some() || speed || (law.resistance > 0.0 && is_strained),
+                speed,
                 shared: false,
                 bound,
             };
         }
     }
 
-    /// Calls `add` with each row of a joint. Returns how far they bring it back into its range, or to its leader.
+    /// Calls `add` with each row of a joint, its owner and its guess. Returns how far they bring it back into its range, or to its leader.
     #[inline]
-    pub fn rows(&self, pass: &Pass<'_>, index: usize, handle: Handle, mut add: impl FnMut(JointRow, Row)) -> f64 {
+    pub fn rows(&self, pass: &Pass<'_>, index: usize, handle: Handle, mut push: impl FnMut(Row, RowOwner, f64)) -> f64 {
         let (Pass { model, state, .. }, in_play, drive) = (pass, &self.in_play[index], &self.drives[index]);
         let (joint, length) = (&model.joints[index], pass.interval.length);
         let dof = |joint: &JointData| handle.dof(joint.dof - model.mechanisms[joint.mechanism].dofs.start);
         let alone = |sign: f64| [Side::Joint(dof(joint), sign), Side::Ground];
         let (position, mut correction) = (state.positions[joint.position], 0.0_f64);
 
-        if let Some([velocity, bound]) = drive.exact {
+        if in_play.speed {
+            self.speed_rows(pass, index, alone(1.0), &mut push);
+        }
+        let mut add = |kind, row| push(row, RowOwner::Joint(index, kind), self.impulses[index][kind as usize]);
+        if let Some([velocity, bound]) = drive.exact.filter(|_| !in_play.speed) {
             add(JointRow::Drive, Row::new(alone(1.0), -velocity).between(-bound, bound));
-        } else if in_play.effort {
+        } else if in_play.effort && !in_play.speed {
             let row = Row::new(alone(1.0), -drive.impulse / drive.resistance).compliant(1.0 / drive.resistance);
             add(JointRow::Drive, row.between(-in_play.bound, in_play.bound));
         }
@@ -177,6 +194,28 @@ impl Joints {
         if correction > NOISE { correction } else { 0.0 }
     }
 
+    /// A drive with its speed limit. A shared joint's drive is elsewhere, so its rows only take effort off.
+    fn speed_rows(&self, pass: &Pass<'_>, index: usize, sides: [Side; 2], add: &mut impl FnMut(Row, RowOwner, f64)) {
+        let (joint, in_play) = (&pass.model.joints[index], &self.in_play[index]);
+        let (kick, last) = (pass.free.kicks[joint.mechanism], self.impulses[index][JointRow::Drive as usize]);
+        for sign in [1.0, -1.0] {
+            let towards = |row: Row, width: f64| row.between((sign * width).min(0.0), (sign * width).max(0.0));
+            if in_play.shared {
+                add(
+                    towards(Row::new(sides, sign * joint.velocity_limit), f64::INFINITY),
+                    RowOwner::Limiter(index),
+                    0.0,
+                );
+                continue;
+            }
+            for piece in motor::pieces(joint, &self.drives[index], [kick, in_play.bound], sign) {
+                let row = towards(Row::new(sides, -sign * piece.start).compliant(piece.compliance), piece.width);
+                let guess = sign * (sign * last - piece.from).clamp(0.0, piece.width);
+                add(row, RowOwner::Joint(index, JointRow::Drive), guess);
+            }
+        }
+    }
+
     /// Whether a motor gave it any effort: its own, its leader's, or that of a Cartesian controller.
     pub fn is_driven(&self, model: &Model, joint: usize) -> bool {
         let leader = model.joints[joint].coupling.map_or(joint, |coupling| coupling.leader);
@@ -191,7 +230,7 @@ impl Joints {
         model: &Model,
         interval: &Interval<'_>,
         positions: &[f64],
-        velocities: &[f64],
+        (velocities, kicks): (&[f64], &[f64]),
         rework: &mut Rework,
     ) {
         for (index, joint) in members(model, interval) {
@@ -206,9 +245,15 @@ impl Joints {
             }
             if !in_play.effort {
                 let impulse = drive.at(velocities[joint.dof]);
-                self.impulses[index][JointRow::Drive as usize] = impulse;
+                let limiter = if in_play.shared && in_play.speed { self.limiters[index] } else { 0.0 };
+                self.impulses[index][JointRow::Drive as usize] = impulse + limiter;
                 let bounded = drive.resistance > 0.0 && !in_play.shared;
                 bring(&mut in_play.effort, bounded && impulse.abs() > in_play.bound);
+            }
+            if joint.velocity_limit.is_finite() && !in_play.shared && drive.exact.is_none() {
+                let impulse = self.impulses[index][JointRow::Drive as usize];
+                bring(&mut in_play.speed, joint.is_too_fast(impulse, velocities[joint.dof], kicks[joint.mechanism]));
+                in_play.effort |= in_play.speed;
             }
         }
     }

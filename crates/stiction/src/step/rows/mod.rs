@@ -4,7 +4,10 @@
 mod connections;
 mod contacts;
 mod joints;
+mod motor;
 mod null_space;
+mod pull;
+mod singularity;
 mod tasks;
 
 pub(super) use connections::Connections;

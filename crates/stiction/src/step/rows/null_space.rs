@@ -1,11 +1,18 @@
 //! Takes out of a posture's torques whatever would move the controlled frame (Khatib, 1987).
 //!
-//! The posture's impulse p at the old velocity becomes Nᵀ p, with J A⁻¹ Nᵀ = 0. Its implicit part
-//! stays in A, and since N is taken in A's own metric, the result is stable at any gains.
+//! With J A⁻¹ Nᵀ = 0, the posture's spring k and damper D act as
+//!
+//! ```text
+//! Nᵀ S k − Nᵀ S D N v − (1 − S) (D + c) v
+//! ```
+//!
+//! S is each joint's [regularity](super::singularity), and c its damping at a singularity. The dampers' terms are
+//! symmetric, so they only ever take energy. Their implicit part stays in A, and since N is taken in A's own metric,
+//! the result is stable at any gains.
 
 use super::joints::Joints;
 use super::tasks::{Axis, on_joint};
-use crate::control::Task;
+use crate::control::Crew;
 use crate::step::free_motion::FreeMotion;
 use crate::{Model, State};
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
@@ -16,11 +23,15 @@ const DEPENDENT: f64 = 1e-9;
 #[derive(Default)]
 pub(super) struct NullSpace {
     workspace: Workspace,
-    /// Of A; empty if that is singular.
+    /// Of A.
     factor: Vec<f64>,
     /// Pairs of a row u of J and A⁻¹ u, end to end, made orthonormal: uᵢ · A⁻¹ uⱼ = δᵢⱼ.
     basis: Vec<f64>,
+    /// These are by degree of freedom: S, and τ (1 − S) c.
+    regularities: Vec<f64>,
+    added: Vec<f64>,
     posture: Vec<f64>,
+    motion: Vec<f64>,
 }
 
 fn dot(first: &[f64], second: &[f64]) -> f64 {
@@ -35,63 +46,99 @@ fn reject(vector: &mut [f64], basis: &[f64]) {
     }
 }
 
+/// A joint's place among its mechanism's velocities.
+fn place(model: &Model, joint: usize) -> usize {
+    model.joints[joint].dof - model.mechanisms[model.joints[joint].mechanism].dofs.start
+}
+
 impl NullSpace {
-    pub fn factorize(&mut self, model: &Model, task: &Task, now: &[Kinematics], free: &FreeMotion, joints: &Joints) {
-        let mechanism = &model.mechanisms[task.frame.mechanism];
-        let topology = mechanism.tree.topology();
-        dynamics::mass_matrix(&mechanism.tree, &now[task.frame.mechanism], &mut self.workspace, &mut self.factor);
-        for joint in mechanism.joints.clone() {
-            let dof = model.joints[joint].dof;
-            self.factor[topology.row(dof - mechanism.dofs.start).end - 1] +=
-                free.diagonal[dof] + joints.drives[joint].resistance;
-        }
-        if dynamics::factorize(topology, &mut self.factor).is_err() {
-            self.factor.clear();
+    pub fn begin(&mut self, model: &Model, crew: &Crew) {
+        for (list, value) in [(&mut self.regularities, 1.0), (&mut self.added, 0.0), (&mut self.posture, 0.0)] {
+            list.clear();
+            list.resize(model.mechanisms[crew.mechanism].dofs.len(), value);
         }
     }
 
-    pub fn project_posture(
+    /// Notes that a joint serves a task near a singularity. Returns how much of the resistance τ c it gets.
+    pub fn fade(&mut self, model: &Model, joint: usize, regularity: f64, resistance: f64) -> f64 {
+        let (own, added) = (place(model, joint), (1.0 - regularity) * resistance);
+        self.regularities[own] = self.regularities[own].min(regularity);
+        self.added[own] += added;
+        added
+    }
+
+    /// Returns whether A is regular.
+    fn factorize(
         &mut self,
         model: &Model,
-        state: &State,
-        task: &Task,
-        axes: &[Axis; 6],
+        crew: &Crew,
+        (now, free): (&[Kinematics], &FreeMotion),
+        joints: &Joints,
+    ) -> bool {
+        let mechanism = &model.mechanisms[crew.mechanism];
+        let topology = mechanism.tree.topology();
+        dynamics::mass_matrix(&mechanism.tree, &now[crew.mechanism], &mut self.workspace, &mut self.factor);
+        for joint in mechanism.joints.clone() {
+            self.factor[topology.row(place(model, joint)).end - 1] +=
+                free.diagonal[model.joints[joint].dof] + joints.drives[joint].resistance;
+        }
+        dynamics::factorize(topology, &mut self.factor).is_ok()
+    }
+
+    fn span(&mut self, model: &Model, crew: &Crew, axes: &[[Axis; 6]], now: &[Kinematics]) {
+        let mechanism = &model.mechanisms[crew.mechanism];
+        let dofs = mechanism.dofs.len();
+        self.basis.clear();
+        for &task in &crew.tasks {
+            for axis in axes[task].iter().filter(|axis| axis.is_active) {
+                let known = self.basis.len();
+                self.basis.resize(known + 2 * dofs, 0.0);
+                let (basis, pair) = self.basis.split_at_mut(known);
+                let (row, response) = pair.split_at_mut(dofs);
+                for &joint in &model.tasks[task].joints {
+                    row[place(model, joint)] = on_joint(model, now, joint, &axis.wrench);
+                }
+                let shared: f64 = basis.chunks(2 * dofs).map(|pair| dot(&pair[dofs..], row).powi(2)).sum();
+                reject(row, basis);
+                response.copy_from_slice(row);
+                dynamics::solve(mechanism.tree.topology(), &self.factor, response);
+                let mobility = dot(row, response);
+                if mobility > DEPENDENT * (shared + mobility) + f64::EPSILON {
+                    pair.iter_mut().for_each(|entry| *entry /= mobility.sqrt());
+                } else {
+                    self.basis.truncate(known);
+                }
+            }
+        }
+    }
+
+    /// `axes` are those of all tasks.
+    pub fn project_posture(
+        &mut self,
+        (model, state): (&Model, &State),
+        crew: &Crew,
+        axes: &[[Axis; 6]],
         (now, free): (&[Kinematics], &FreeMotion),
         joints: &mut Joints,
     ) {
-        if self.factor.is_empty() {
+        if !self.factorize(model, crew, (now, free), joints) {
             return;
         }
-        let mechanism = &model.mechanisms[task.frame.mechanism];
-        let (dofs, place) = (mechanism.dofs.len(), |joint: usize| model.joints[joint].dof - mechanism.dofs.start);
-        self.basis.clear();
-        // An axis with neither gains nor a force is no part of the task, so the posture may use it.
-        for axis in axes.iter().filter(|axis| axis.is_row() || axis.law.impulse.abs() > f64::EPSILON) {
-            let known = self.basis.len();
-            self.basis.resize(known + 2 * dofs, 0.0);
-            let (basis, pair) = self.basis.split_at_mut(known);
-            let (row, response) = pair.split_at_mut(dofs);
-            task.joints.iter().for_each(|&joint| row[place(joint)] = on_joint(model, now, joint, &axis.wrench));
-            let shared: f64 = basis.chunks(2 * dofs).map(|pair| dot(&pair[dofs..], row).powi(2)).sum();
-            reject(row, basis);
-            response.copy_from_slice(row);
-            dynamics::solve(mechanism.tree.topology(), &self.factor, response);
-            let mobility = dot(row, response);
-            if mobility > DEPENDENT * (shared + mobility) + f64::EPSILON {
-                pair.iter_mut().for_each(|entry| *entry /= mobility.sqrt());
-            } else {
-                self.basis.truncate(known);
-            }
+        self.span(model, crew, axes, now);
+        let Self { basis, regularities, added, posture, motion, .. } = self;
+        free.velocities[model.mechanisms[crew.mechanism].dofs.clone()].clone_into(motion);
+        for (row, response) in basis.chunks(2 * posture.len()).map(|pair| pair.split_at(pair.len() / 2)) {
+            let rate = dot(row, motion);
+            motion.iter_mut().zip(response).for_each(|(velocity, along)| *velocity -= rate * along);
         }
-        self.posture.clear();
-        self.posture.resize(dofs, 0.0);
-        for &index in task.joints.iter().filter(|&&joint| state.drives[joint].is_active()) {
-            let (dof, law) = (model.joints[index].dof, &mut joints.drives[index]);
-            self.posture[place(index)] =
-                law.at(free.velocities[dof]) - free.kicks[task.frame.mechanism] * free.feedforward[dof];
-            law.impulse -= self.posture[place(index)];
+        for &joint in crew.joints.iter().filter(|&&joint| state.drives[joint].is_active()) {
+            let (dof, own, law) = (model.joints[joint].dof, place(model, joint), &mut joints.drives[joint]);
+            let (spring, damper) =
+                (law.impulse - free.kicks[crew.mechanism] * free.feedforward[dof], law.resistance - added[own]);
+            posture[own] = regularities[own] * (spring - damper * motion[own]);
+            law.impulse += regularities[own] * damper * free.velocities[dof] - spring;
         }
-        reject(&mut self.posture, &self.basis);
-        task.joints.iter().for_each(|&joint| joints.drives[joint].impulse += self.posture[place(joint)]);
+        reject(posture, basis);
+        crew.joints.iter().for_each(|&joint| joints.drives[joint].impulse += posture[place(model, joint)]);
     }
 }

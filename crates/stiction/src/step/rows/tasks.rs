@@ -7,21 +7,27 @@
 
 use super::joints::{DriveLaw, Joints};
 use super::null_space::NullSpace;
-use crate::control::{Task, displacement};
+use super::pull::pull;
+use super::singularity;
+use crate::control::{Crew, Task};
 use crate::state::JointRow;
 use crate::step::free_motion::FreeMotion;
 use crate::step::interval::Interval;
 use crate::step::rework::Rework;
-use crate::{CartesianDrive, Force, Model, Motion, Pose, State, Vector};
-use nalgebra::Rotation3;
+use crate::{CartesianDrive, Force, Model, Motion, State, Vector};
 use stiction_dynamics::Kinematics;
 use stiction_solver::{Handle, Row, Side};
+
+/// A feed-forward wrench has no part along an axis if that is below this share of it.
+const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Axis {
     /// A unit force or torque at the controlled point, about the tree's reference point.
     pub wrench: Force,
     pub law: DriveLaw,
+    /// With neither gains nor a force it is no part of the task, so the posture may use it.
+    pub is_active: bool,
 }
 
 impl Axis {
@@ -42,47 +48,33 @@ pub(in crate::step) struct Tasks {
     null_space: NullSpace,
 }
 
-/// The shift and the turn to the target. If one axis alone has no torsion spring, the turn is the
-/// least that lines that axis up, so that the link can spin about it without end.
-fn pose_error(pose: &Pose, drive: &CartesianDrive) -> Motion {
-    let mut error = displacement(pose, &drive.target);
-    let mut loose = (0..3).filter(|axis| drive.stiffness[3 + axis] == 0.0);
-    if let (Some(axis), None) = (loose.next(), loose.next()) {
-        let [from, to] =
-            [pose.rotation, drive.target.rotation].map(|rotation: Rotation3<f64>| rotation * Vector::ith(axis, 1.0));
-        let normal = from.cross(&to);
-        error.angular = normal.try_normalize(0.0).unwrap_or_default() * normal.norm().atan2(from.dot(&to));
-    }
-    error
-}
-
+/// `drive` is in the world, and `pull` is that of its springs.
 fn axes(
-    model: &Model,
+    (model, now): (&Model, &[Kinematics]),
     task: &Task,
-    drive: &CartesianDrive,
+    (drive, pull): (&CartesianDrive, &Force),
     interval: &Interval<'_>,
-    now: &[Kinematics],
     free: &mut FreeMotion,
 ) -> [Axis; 6] {
     let (kinematics, kick) = (&now[task.frame.mechanism], free.kicks[task.frame.mechanism]);
-    let pose = kinematics.poses()[task.frame.link] * task.frame.offset;
-    let error = pose_error(&pose, drive) - drive.target_velocity * interval.lead(drive.follows_waypoints);
-    let arm = pose.translation.vector - kinematics.origin();
+    let arm = (kinematics.poses()[task.frame.link] * task.frame.offset).translation.vector - kinematics.origin();
+    let least = ROUNDING * (drive.wrench.linear.norm() + drive.wrench.angular.norm());
     std::array::from_fn(|index| {
         let direction = drive.target.rotation * Vector::ith(index % 3, 1.0);
         let (unit, wrench) = if index < 3 {
-            (Force::new(direction, Vector::zeros()), Force::at(direction, &arm))
+            (Motion::new(direction, Vector::zeros()), Force::at(direction, &arm))
         } else {
-            (Force::new(Vector::zeros(), direction), Force::new(Vector::zeros(), direction))
+            (Motion::new(Vector::zeros(), direction), Force::new(Vector::zeros(), direction))
         };
         let mass = || 1.0 / free.apparent.mobility_along(model, now, [task.frame.mechanism, task.frame.link], &wrench);
-        let stiffness = drive.stiffness[index];
+        let (stiffness, feedforward) = (drive.stiffness[index], unit.dot(&drive.wrench));
         let damping = interval.resistance([stiffness, drive.damping[index]], kick, mass);
-        // λ/τ = f + k e + D (v* − u).
-        let force = Motion::new(unit.linear, unit.angular).dot(&drive.wrench)
-            + stiffness * error.dot(&unit)
-            + damping * drive.target_velocity.dot(&unit);
-        Axis { wrench, law: DriveLaw { impulse: kick * force, resistance: kick * damping, exact: None } }
+        // λ/τ = f + k e + D (v* − u), with the target taken back to the start of the sub-step.
+        let speed = drive.target_velocity.dot(&Force::new(unit.linear, unit.angular));
+        let force =
+            feedforward + unit.dot(pull) + (damping - stiffness * interval.lead(drive.follows_waypoints)) * speed;
+        let law = DriveLaw { impulse: kick * force, resistance: kick * damping, exact: None };
+        Axis { wrench, law, is_active: damping > 0.0 || feedforward.abs() > least }
     })
 }
 
@@ -92,9 +84,9 @@ pub(super) fn on_joint(model: &Model, now: &[Kinematics], joint: usize, wrench: 
     now[joint.mechanism].axes()[joint.dof - model.mechanisms[joint.mechanism].dofs.start].dot(wrench)
 }
 
-/// The controllers of the robots that take part.
-fn members<'a>(model: &'a Model, interval: &'a Interval<'_>) -> impl Iterator<Item = (usize, &'a Task)> {
-    model.tasks.iter().enumerate().filter(|(_, task)| interval.has(task.frame.mechanism))
+/// The crews of the robots that take part.
+fn members<'a>(model: &'a Model, interval: &'a Interval<'_>) -> impl Iterator<Item = &'a Crew> {
+    model.crews.iter().filter(|crew| interval.has(crew.mechanism) && model.mechanisms[crew.mechanism].yields)
 }
 
 impl Tasks {
@@ -112,19 +104,32 @@ impl Tasks {
         self.saturated.clear();
         self.saturated.resize(model.tasks.len(), false);
         self.axes.resize(model.tasks.len(), Default::default());
-        for (index, task) in members(model, interval) {
-            self.impulses[index]
-                .iter_mut()
-                .for_each(|impulse| *impulse *= free.kicks[task.frame.mechanism] / model.step);
-            self.axes[index] = axes(model, task, &state.cartesian_drives[index], interval, now, free);
-            if task.joints.iter().any(|&joint| state.drives[joint].is_active()) {
-                self.null_space.factorize(model, task, now, free, joints);
-                self.null_space.project_posture(model, state, task, &self.axes[index], (now, free), joints);
+        for crew in members(model, interval) {
+            let kick = free.kicks[crew.mechanism];
+            self.null_space.begin(model, crew);
+            for (index, task) in crew.tasks.iter().map(|&index| (index, &model.tasks[index])) {
+                self.impulses[index].iter_mut().for_each(|impulse| *impulse *= kick / model.step);
+                let pose = |mount: &crate::model::Mount| now[mount.mechanism].poses()[mount.link] * mount.offset;
+                let given = state.cartesian_drives[index];
+                let drive = task.base.map_or(given, |base| given.seen_from(&pose(&model.bodies[base.0].mount)));
+                let pull = pull(&pose(&task.frame), &drive);
+                self.axes[index] = axes((model, now), task, (&drive, &pull), interval, free);
+                let regularity = singularity::regularity(model, task, &self.axes[index], now, &state.positions);
+                for &joint in task.joints.iter().filter(|_| regularity < 1.0) {
+                    let own = (task, &drive, &self.axes[index]);
+                    let damping = singularity::damping((model, now), own, joint, (&pull, interval.length));
+                    joints.drives[joint].resistance += self.null_space.fade(model, joint, regularity, kick * damping);
+                }
             }
-            let constant = self.constant_impulse(index);
-            for &joint in &task.joints {
-                joints.drives[joint].impulse += on_joint(model, now, joint, &constant);
-                (joints.in_play[joint].effort, joints.in_play[joint].shared) = (false, true);
+            if crew.joints.iter().any(|&joint| state.drives[joint].is_active()) {
+                self.null_space.project_posture((model, state), crew, &self.axes, (now, free), joints);
+            }
+            for &index in &crew.tasks {
+                let constant = self.constant_impulse(index);
+                for &joint in &model.tasks[index].joints {
+                    joints.drives[joint].impulse += on_joint(model, now, joint, &constant);
+                    (joints.in_play[joint].effort, joints.in_play[joint].shared) = (false, true);
+                }
             }
         }
     }
@@ -158,7 +163,16 @@ impl Tasks {
         }
     }
 
-    /// Scales down each wrench that takes a joint past its effort limit at the solved `velocities`.
+    /// What a joint bears of a crew's constant and of its solved impulses.
+    fn borne(&self, (model, now): (&Model, &[Kinematics]), crew: &Crew, joint: usize) -> [f64; 2] {
+        let own = crew.tasks.iter().filter(|&&task| model.tasks[task].joints.contains(&joint));
+        own.fold([0.0; 2], |[constant, solved], &task| {
+            let share = |impulse: Force| on_joint(model, now, joint, &impulse);
+            [constant + share(self.constant_impulse(task)), solved + share(self.solved_impulse(task))]
+        })
+    }
+
+    /// Scales down the wrenches of each crew that ask more of a motor than it has at the solved `velocities`.
     pub fn check(
         &mut self,
         (model, interval): (&Model, &Interval<'_>),
@@ -168,32 +182,48 @@ impl Tasks {
         joints: &mut Joints,
         rework: &mut Rework,
     ) {
-        for (index, task) in members(model, interval) {
-            if self.saturated[index] {
+        for crew in members(model, interval) {
+            if self.saturated[crew.tasks[0]] {
                 continue;
             }
-            let (constant, solved) = (self.constant_impulse(index), self.solved_impulse(index));
-            // A joint's impulse is close to linear in the scale, from `idle` at 0 to `total` at 1.
-            let allowed = |&joint: &usize| {
-                let (drive, dof) = (&joints.drives[joint], model.joints[joint].dof);
-                let limit = joints.in_play[joint].bound;
-                let idle = drive.at(free.velocities[dof]) - on_joint(model, now, joint, &constant);
-                let total = drive.at(velocities[dof]) + on_joint(model, now, joint, &solved);
-                let room = limit - idle * total.signum();
-                (total.abs() > limit).then(|| if room > 0.0 { room / (room + total.abs() - limit) } else { 0.0 })
-            };
-            let Some(scale) = task.joints.iter().filter_map(allowed).reduce(f64::min) else { continue };
-            let change = (constant + solved) * scale - constant;
-            for &joint in &task.joints {
-                let (drive, limit) = (&mut joints.drives[joint], joints.in_play[joint].bound);
-                drive.impulse += on_joint(model, now, joint, &change);
-                if drive.resistance == 0.0 {
-                    drive.impulse = drive.impulse.clamp(-limit, limit);
+            let (kick, mut scale, mut is_limited) = (free.kicks[crew.mechanism], None::<f64>, false);
+            for &index in &crew.joints {
+                let (joint, drive, in_play) = (&model.joints[index], &joints.drives[index], &mut joints.in_play[index]);
+                let ([constant, solved], velocity) = (self.borne((model, now), crew, index), velocities[joint.dof]);
+                let limiter = if in_play.speed { joints.limiters[index] } else { 0.0 };
+                // A joint's impulse is close to linear in the scale, from `idle` at 0 to `total` at 1.
+                let (idle, total) =
+                    (drive.at(free.velocities[joint.dof]) - constant, drive.at(velocity) + solved + limiter);
+                let mut limit = in_play.bound;
+                if joint.stall_effort.is_finite() {
+                    limit = limit.min(kick * joint.effort_at(free.velocities[joint.dof] * total.signum()));
                 }
-                joints.in_play[joint].shared = false;
+                let is_too_fast = joint.is_too_fast(total, velocity, kick);
+                if is_too_fast && joint.stall_effort.is_infinite() {
+                    is_limited |= !std::mem::replace(&mut in_play.speed, true);
+                }
+                let room = limit - idle * total.signum();
+                let allowed = match total.abs() > limit {
+                    true => Some(if room > 0.0 { room / (room + total.abs() - limit) } else { 0.0 }),
+                    // A limiter that brakes, or a curve that is crossed: the joint's own rows know better.
+                    false => (limiter * total > 0.0 || (is_too_fast && joint.stall_effort.is_finite())).then_some(1.0),
+                };
+                scale = scale.into_iter().chain(allowed).reduce(f64::min);
             }
-            self.saturated[index] = true;
-            rework.ask(task.frame.mechanism);
+            if is_limited || scale.is_some() {
+                rework.ask(crew.mechanism);
+            }
+            let Some(scale) = scale.filter(|_| !is_limited) else { continue };
+            for &joint in &crew.joints {
+                let [constant, solved] = self.borne((model, now), crew, joint);
+                let (drive, in_play) = (&mut joints.drives[joint], &mut joints.in_play[joint]);
+                drive.impulse += (constant + solved) * scale - constant;
+                if drive.resistance == 0.0 {
+                    drive.impulse = drive.impulse.clamp(-in_play.bound, in_play.bound);
+                }
+                (in_play.shared, in_play.effort) = (false, in_play.speed);
+            }
+            crew.tasks.iter().for_each(|&task| self.saturated[task] = true);
         }
     }
 
@@ -206,7 +236,8 @@ impl Tasks {
         now: &[Kinematics],
         free: &FreeMotion,
     ) {
-        for (index, task) in members(model, interval) {
+        for &index in members(model, interval).flat_map(|crew| &crew.tasks) {
+            let task = &model.tasks[index];
             let scale = model.step / free.kicks[task.frame.mechanism];
             state.cartesian_impulses[index] = self.impulses[index].map(|impulse| impulse * scale);
             let solved = self.solved_impulse(index) * scale;

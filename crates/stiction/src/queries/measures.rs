@@ -58,7 +58,9 @@ impl Simulation {
         for spring in self.model.connections.iter().filter(|connection| connection.is_spring()) {
             energy += 0.5 * spring.stiffness[0] * spring.strain(self.kinematics()).sizes()[0].powi(2);
         }
-        for (mechanism, kinematics) in self.model.mechanisms.iter().zip(self.kinematics()) {
+        for (mechanism, kinematics) in
+            self.model.mechanisms.iter().zip(self.kinematics()).filter(|own| own.0.is_enabled)
+        {
             for inertia in &kinematics.inertias()[usize::from(mechanism.tree.topology().base_dofs() == 0)..] {
                 energy -= inertia.mass() * self.model.gravity.dot(&(kinematics.origin() + inertia.center()));
             }
@@ -75,7 +77,7 @@ impl Simulation {
     /// The lowest and the highest corner of a box around every body's origin and shapes, apart from
     /// the ground. `None` if there is no body.
     pub fn bounds(&self) -> Option<[Vector3<f64>; 2]> {
-        let solid = |body: BodyId| self.model.body_kind(body) != BodyKind::Ground;
+        let solid = |body: BodyId| self.model.body_kind(body) != BodyKind::Ground && self.is_enabled(body);
         let shapes =
             self.model.colliders.iter().zip(self.model.scene.shapes()).filter(|(collider, _)| solid(collider.body));
         let origins =

@@ -1,7 +1,8 @@
 //! Masses and friction coefficients that differ from the model's, as for domain randomisation.
 //!
-//! They are part of the state, and the model stays shared. A simulation keeps a tree of its own for each mechanism that it has reweighed.
+//! They are part of the state, and need no copy of the model. A simulation keeps a tree of its own for each mechanism that it has reweighed.
 
+use super::put;
 use crate::contact_law::Surface;
 use crate::error::{not_negative, positive};
 use crate::{BodyId, BodyKind, Error, Model, Simulation, State};
@@ -11,14 +12,6 @@ use stiction_dynamics::{Inertia, Tree};
 pub(crate) struct Override {
     pub body: BodyId,
     pub value: f64,
-}
-
-/// Keeps the list in the bodies' order, so that the order of the calls changes no bit.
-fn put(overrides: &mut Vec<Override>, body: BodyId, value: f64) {
-    match overrides.binary_search_by_key(&body, |known| known.body) {
-        Ok(index) => overrides[index].value = value,
-        Err(index) => overrides.insert(index, Override { body, value }),
-    }
 }
 
 fn find(overrides: &[Override], body: BodyId) -> Option<f64> {
@@ -122,7 +115,7 @@ impl Simulation {
     /// Changes a body's or a link's mass, and its inertia in proportion. Gravity compensation knows of the change.
     pub fn set_mass(&mut self, body: BodyId, mass: f64) -> Result<(), Error> {
         self.model.check_mass(Override { body, value: mass })?;
-        put(&mut self.state.masses, body, mass);
+        put(&mut self.state.masses, Override { body, value: mass }, |own| own.body);
         let mechanism = self.model.bodies[body.0].mount.mechanism;
         self.scratch.trial.frames.reweighed.update(&self.model, mechanism, &self.state.masses);
         self.refresh(mechanism);
@@ -147,7 +140,7 @@ impl Simulation {
     pub fn set_friction(&mut self, body: BodyId, friction: f64) -> Result<(), Error> {
         not_negative("friction", friction)
             .map_err(|error| error.within(format!("\"{}\"", self.model.body_name(body))))?;
-        put(&mut self.state.frictions, body, friction);
+        put(&mut self.state.frictions, Override { body, value: friction }, |own| own.body);
         Ok(())
     }
 }
