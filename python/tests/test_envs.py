@@ -131,6 +131,7 @@ def test_every_autoreset_mode_is_that_of_gymnasiums_own_vector(mode):
         actions = native.action_space.sample()
         (*ours, info), (*theirs, their_info) = native.step(actions), singles.step(actions)
         np.testing.assert_equal(ours, theirs)
+        np.testing.assert_equal(list(info.pop("final_obs", [])), list(their_info.pop("final_obs", [])))
         np.testing.assert_equal({key: info[key] for key in their_info}, their_info)
         mask = ours[3] if mode.value == "Disabled" else np.zeros(3, dtype=bool)
         if (mask := mask | [step == 1, False, False]).any():

@@ -24,7 +24,7 @@ UPRIGHT = stiction.pose()
         (lambda world: world.set_target_velocity(["panda_finger_joint1", "panda_joint1"], 1), "Cartesian"),
         (lambda world: world.place("cube", [0, 0, 1]), r"\(7,\), not \(3,\)"),
         (lambda world: world.place("cube", np.zeros(7)), "quaternion"),
-        (lambda world: world.place(["cube", "arm"], UPRIGHT), "neither a free body"),
+        (lambda world: world.place(["cube", "panda_hand"], UPRIGHT), "cannot be placed"),
         (lambda world: world.set_mass(["cube", "ground"], 3), '"ground" has no mass'),
         (lambda world: world.set_mass("cube", 0), "positive"),
         (lambda world: world.set_friction("cube", -1), "zero or more"),

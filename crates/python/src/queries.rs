@@ -84,7 +84,7 @@ pub(crate) fn collides(
         let (mut checker, mut own) = (member.collision_checker(&joints, margin)?, Vec::new());
         for index in row * tries..(row + 1) * tries {
             own.splice(.., positions.row(index, joints.len()));
-            numbers.push(f64::from(!checker.collisions(&own)?.is_empty()));
+            numbers.push(f64::from(checker.collides(&own)?));
         }
         Ok(())
     })

@@ -224,3 +224,32 @@ fn set_state_undoes_reading_it() {
         other.simulation.set_state(&vec![0.0; state.positions().len()], state.velocities()).unwrap_err().to_string();
     assert!(message.contains("quaternion of \"cube\""), "{message}");
 }
+
+/// No trace of an earlier world may stay in the working memory.
+#[test]
+fn after_any_changes_a_restored_copy_goes_on_bit_for_bit() {
+    let ((mut run, bodies), mut random) = (scene(), fastrand::Rng::with_seed(4));
+    for _ in 0..400 {
+        let ([body, other], simulation) = ([0; 2].map(|_| bodies[random.usize(..5)]), &mut run.simulation);
+        let before = simulation.state().clone();
+        let outcome = match random.u32(..12) {
+            0..3 => simulation.place(body, &pose([0; 3].map(|_| 0.2 + random.f64()), [0.0; 3]), &Motion::ZERO),
+            3..7 => simulation.set_enabled(body, random.bool()),
+            7 => simulation.attach(body, other),
+            8 => simulation.set_center_of_mass(body, &(Vector3::x() * 0.01 * random.f64())),
+            9 => {
+                simulation.reset_keeping_parameters();
+                Ok(())
+            }
+            _ => {
+                simulation.detach(body);
+                Ok(())
+            }
+        };
+        assert!(outcome.is_ok() || *simulation.state() == before);
+        let mut copy = Simulation::new(simulation.model().clone());
+        copy.restore(simulation.state()).unwrap();
+        (0..3).for_each(|_| _ = (copy.step().unwrap(), simulation.step().unwrap()));
+        assert!(copy.state() == simulation.state());
+    }
+}

@@ -32,6 +32,7 @@ fn every_key_keeps_its_meaning() {
         assert_eq!(failed, []);
         assert_eq!(run.simulation.state().steps(), 200);
     }
+    assert_eq!(run_scenario(fixture(2, "more-keys.toml").to_str().unwrap(), &[]).1, []);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The format as a JSON Schema, derived from the tables that read it. Their doc comments are its descriptions.
 
 use super::body::{ALTERNATIVES, BodyTable};
+use super::control::CartesianTable;
 use super::world::World;
 use crate::document::{Entries, Outline};
 use schemars::JsonSchema;
@@ -86,6 +87,8 @@ pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let mut schema = json!(settings.into_generator().into_root_schema_for::<World>());
     schema["definitions"][BodyTable::schema_name()]["allOf"] =
         ALTERNATIVES.iter().map(|keys| json!({ "not": { "required": keys } })).collect();
+    schema["definitions"][CartesianTable::schema_name()]["anyOf"] =
+        json!([{ "required": ["link"] }, { "required": ["links"] }]);
     amend(&mut schema);
     schema
 });

@@ -67,7 +67,7 @@ impl Simulation {
             let carrier = load
                 .iter()
                 .rfold(solid.body, |body, own| if mechanism(own.body) == mechanism(body) { own.to } else { body });
-            self.model.chain(carrier).filter(is_driven).last()
+            self.model.chain(carrier).rfind(is_driven)
         };
         Ok(CollisionChecker {
             drivers: movers.iter().map(driver).collect(),
@@ -91,6 +91,15 @@ impl Simulation {
 impl CollisionChecker<'_> {
     /// As [`Simulation::collisions`].
     pub fn collisions(&mut self, positions: &[f64]) -> Result<&[[BodyId; 2]], Error> {
+        self.find(positions, usize::MAX)
+    }
+
+    /// Whether there is any such pair. It stops at the first.
+    pub fn collides(&mut self, positions: &[f64]) -> Result<bool, Error> {
+        self.find(positions, 1).map(|found| !found.is_empty())
+    }
+
+    fn find(&mut self, positions: &[f64], most: usize) -> Result<&[[BodyId; 2]], Error> {
         if positions.len() != self.joints.len() {
             return Err(Error::new(format!(
                 "`positions` must be {} numbers, not {}",
@@ -114,7 +123,7 @@ impl CollisionChecker<'_> {
                 }),
             };
             let bodies = [sides[0].body.min(sides[1].body), sides[0].body.max(sides[1].body)];
-            let is_new = found.last() != Some(&bodies);
+            let is_new = found.len() < most && found.last() != Some(&bodies);
             if meets
                 && is_new
                 && narrow.are_within(sides.map(|side| &*side.shape), sides.map(|side| &side.pose), *margin)

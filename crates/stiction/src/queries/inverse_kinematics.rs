@@ -149,7 +149,7 @@ impl Model {
     }
 
     /// The joints between a link and its tree's root, from the root down.
-    pub(crate) fn chain(&self, link: BodyId) -> impl Iterator<Item = usize> {
+    pub(crate) fn chain(&self, link: BodyId) -> impl DoubleEndedIterator<Item = usize> {
         let mount = &self.bodies[link.0].mount;
         let mechanism = &self.mechanisms[mount.mechanism];
         let topology = mechanism.tree.topology();

@@ -65,8 +65,10 @@ impl Sensing {
 
     /// After a divided step: a wrench sensor that no force moves has felt the contacts of every round.
     pub fn read_unmoved(&mut self, model: &Model, state: &mut State, now: &[Kinematics]) {
-        let is_unmoved =
-            |sensor: &SensorData| sensor.kind == SensorKind::Wrench && !model.mechanisms[sensor.frame.mechanism].yields;
+        let is_unmoved = |sensor: &SensorData| {
+            let mechanism = &model.mechanisms[sensor.frame.mechanism];
+            sensor.kind == SensorKind::Wrench && mechanism.is_enabled && !mechanism.yields
+        };
         for (index, sensor) in model.sensors.iter().enumerate().filter(|(_, sensor)| is_unmoved(sensor)) {
             for values in [&mut self.rates, &mut self.accelerations] {
                 values.clear();

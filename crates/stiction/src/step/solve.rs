@@ -115,7 +115,8 @@ impl Solve {
         frames: &Frames,
         free: &FreeMotion,
     ) {
-        for index in (0..model.mechanisms.len()).filter(|&index| interval.has(index)) {
+        for index in (0..model.mechanisms.len()).filter(|&index| interval.has(index) && model.mechanisms[index].yields)
+        {
             state.settled[index] = self.findings[index].is_settled;
         }
         self.joints.accept(model, state, interval, free);
