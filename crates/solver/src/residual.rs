@@ -2,7 +2,7 @@
 
 use crate::maps::strict;
 use crate::operators::{PortBuffers, contact_rates};
-use crate::{CONTACTS_PER_TASK, Contact, Problem, add_scaled, larger};
+use crate::{CONTACTS_PER_TASK, Contact, Couple, Problem, Row, add_scaled, larger};
 use nalgebra::Vector3;
 use rayon::prelude::*;
 
@@ -29,16 +29,29 @@ fn of_contacts(contacts: &[Contact], mobilities: &[[f64; 2]], impulses: &[[f64; 
     (largest, sum)
 }
 
+/// A couple's squared violation, and a number that is NaN if any of its terms is. `impulses` are those of all constraints.
+#[inline(always)]
+fn of_couple(problem: &Problem, couple: &Couple, impulses: &[f64], impulse: [f64; 3], rate: [f64; 3]) -> (f64, f64) {
+    let scaled = Vector3::from(impulse) * couple.mobility();
+    let trial = scaled - Vector3::from(rate) - couple.bias;
+    let load = couple.load(problem.split(impulses).0) * couple.mobility();
+    ((scaled - couple.clip(&trial, load)).norm_squared(), trial.x)
+}
+
 fn of_couples(problem: &Problem, (mut largest, mut sum): Worst, impulses: &[f64], rates: &[f64]) -> Worst {
     let own = problem.of_couples(impulses).iter().zip(problem.of_couples(rates));
     for (couple, (&impulse, &rate)) in problem.couples.iter().zip(own) {
-        let scaled = Vector3::from(impulse) * couple.mobility();
-        let trial = scaled - Vector3::from(rate) - couple.bias;
-        let load = couple.load(problem.split(impulses).0) * couple.mobility();
-        let squared = (scaled - couple.clip(&trial, load)).norm_squared();
-        (largest, sum) = (larger(largest, squared), sum + squared + trial.x);
+        let (squared, witness) = of_couple(problem, couple, impulses, impulse, rate);
+        (largest, sum) = (larger(largest, squared), sum + squared + witness);
     }
     (largest, sum)
+}
+
+/// A row's squared violation.
+#[inline(always)]
+fn of_row(row: &Row, [first, second]: &[f64; 2], impulse: f64, rate: f64) -> f64 {
+    let (mobility, gap) = (first + second, rate + row.bias + row.compliance * impulse);
+    (mobility * (impulse - row.clamp(impulse - gap / (mobility + row.compliance)))).powi(2)
 }
 
 /// Takes in the rows and the couples, and gives the residual. `impulses` and `rates` are those of all constraints.
@@ -47,11 +60,10 @@ fn with_rows(problem: &Problem, worst: Worst, impulses: &[f64], rates: &[f64]) -
     let (mut largest, mut sum) =
         if problem.couples.is_empty() { worst } else { of_couples(problem, worst, impulses, rates) };
     let (impulses, rates) = (problem.split(impulses).1, problem.split(rates).1);
-    for ((row, [first, second]), (impulse, rate)) in
+    for ((row, mobilities), (&impulse, &rate)) in
         problem.rows.iter().zip(&problem.row_mobilities).zip(impulses.iter().zip(rates))
     {
-        let (mobility, gap) = (first + second, rate + row.bias + row.compliance * impulse);
-        let squared = (mobility * (impulse - row.clamp(impulse - gap / (mobility + row.compliance)))).powi(2);
+        let squared = of_row(row, mobilities, impulse, rate);
         (largest, sum) = (larger(largest, squared), sum + squared);
     }
     if sum.is_finite() { largest.sqrt() } else { f64::INFINITY }
@@ -62,6 +74,31 @@ pub(crate) fn residual(problem: &Problem, impulses: &[f64], rates: &[f64]) -> f6
     let (contact_impulses, contact_rates) = (problem.split(impulses).0, problem.split(rates).0);
     let worst = of_contacts(&problem.contacts, &problem.contact_mobilities, contact_impulses, contact_rates);
     with_rows(problem, worst, impulses, rates)
+}
+
+impl Problem {
+    /// The constraint that has the [residual](Self::residual), if any is violated: a contact's index, or the number of
+    /// contacts plus a row's. A couple stands for its first contact.
+    pub fn worst_constraint(&self, impulses: &[f64]) -> Option<usize> {
+        let mut evaluation = Evaluation::default();
+        evaluation.of(self, impulses);
+        let ((contact_impulses, row_impulses), (contact_rates, row_rates)) =
+            (self.split(impulses), self.split(&evaluation.rates));
+        let contacts = (0..self.contacts.len()).map(|index| {
+            let (contact, mobilities) = (&self.contacts[index..=index], &self.contact_mobilities[index..]);
+            (index, of_contacts(contact, mobilities, &contact_impulses[index..], &contact_rates[index..]).0)
+        });
+        let rows = self.rows.iter().enumerate().map(|(index, row)| {
+            let squared = of_row(row, &self.row_mobilities[index], row_impulses[index], row_rates[index]);
+            (self.contacts.len() + index, squared)
+        });
+        let own = self.of_couples(impulses).iter().zip(self.of_couples(&evaluation.rates));
+        let couples = self.couples.iter().zip(own).map(|(couple, (&impulse, &rate))| {
+            (couple.contacts.start, of_couple(self, couple, impulses, impulse, rate).0)
+        });
+        let violated = contacts.chain(rows).chain(couples).filter(|&(_, squared)| squared > 0.0);
+        violated.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+    }
 }
 
 /// The motion that a set of impulses causes.

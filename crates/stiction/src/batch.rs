@@ -171,6 +171,7 @@ fn advance(member: &mut Simulation, steps: usize, stop: Option<&AtomicBool>, tal
         }
         if let Ok(report) = member.step() {
             tally.add(&report, member.time());
+            member.tell_watcher(&report);
         }
     }
     member.failure.is_none()

@@ -25,6 +25,7 @@
 //! whose version changes only with a breaking release. Hidden items, and the crates from which types are re-exported
 //! here, are internal.
 
+mod audience;
 mod batch;
 mod build;
 mod camera;
@@ -34,6 +35,7 @@ mod contacts;
 mod control;
 mod error;
 mod flexible;
+mod focus;
 mod forest;
 mod identity;
 mod inverse_kinematics;
@@ -52,6 +54,8 @@ mod state;
 mod step;
 mod unresolved;
 
+#[doc(hidden)]
+pub use audience::Watcher;
 pub use batch::{Batch, CommandMode, Rollout, Trajectories};
 pub use build::{
     Body, Builder, CartesianImpedance, Connection, Controller, Flexible, Ground, JointControl, JointDynamics, LinkPose,
@@ -65,6 +69,7 @@ pub use contacts::{Contact, ContactMode};
 pub use control::{CartesianDrive, CartesianId, Drive, DriveMode};
 pub use error::{Diverged, Error};
 pub use flexible::Tetrahedra;
+pub use focus::{Focus, Tab};
 pub use inverse_kinematics::Goal;
 pub use model::{BodyId, BodyKind, JointId, Model, Visual};
 pub use report::{StageTimes, StepReport};
@@ -74,7 +79,7 @@ pub use sensor::{Reading, SensorId, SensorKind};
 pub use simulation::Simulation;
 pub use state::State;
 #[doc(hidden)]
-pub use step::{Inspection, StepProblem};
+pub use step::{Inspection, StepProblem, WorstConstraint};
 #[doc(hidden)]
 pub use unresolved::UnresolvedSteps;
 

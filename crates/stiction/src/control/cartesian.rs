@@ -7,7 +7,7 @@ use crate::{Error, Force, Model, Motion, Pose, Simulation};
 
 /// A robot's Cartesian impedance controller, in one [`Model`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct CartesianId(usize);
+pub struct CartesianId(pub(crate) usize);
 
 /// A spring and a damper along and about each axis of a target frame, plus a constant wrench. The
 /// robot's joints supply their sum F as τ = Jᵀ F, scaled down if that would exceed an effort limit.

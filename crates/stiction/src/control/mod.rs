@@ -5,6 +5,7 @@ mod drive;
 mod plan;
 mod pose_path;
 mod prescribed;
+mod readout;
 
 pub(crate) use cartesian::Task;
 pub use cartesian::{CartesianDrive, CartesianId};

@@ -26,10 +26,12 @@ mod stopwatch;
 mod threads;
 mod trial;
 mod turning;
+mod worst;
 
 pub use inspection::{Inspection, StepProblem};
 pub(crate) use interval::Interval;
 pub(crate) use threads::{Threads, pool};
+pub use worst::WorstConstraint;
 
 use crate::{Diverged, Model, State, StepReport};
 use division::Division;
@@ -44,6 +46,7 @@ pub(crate) struct Scratch {
     /// Made when a step is first divided.
     division: Option<Box<Division>>,
     watch: Stopwatch,
+    pub audience: crate::audience::Audience,
 }
 
 /// The part of a [`Scratch`] that is mere capacity, which simulations of one model can take turns with.
@@ -60,12 +63,13 @@ impl Scratch {
     }
 
     pub fn new(model: &Model) -> Self {
-        Self { trial: Trial::new(model), division: None, watch: Stopwatch::new() }
+        Self { trial: Trial::new(model), division: None, watch: Stopwatch::new(), audience: Default::default() }
     }
 
     /// Readies it for another run.
     pub fn rewind(&mut self) {
         self.trial.solve.bench.shelf.rewind();
+        self.audience.restarts += 1;
     }
 
     pub fn inspector(&self) -> &inspection::Inspector {
@@ -100,7 +104,7 @@ pub(crate) fn step(
     scratch: &mut Scratch,
     threads: usize,
 ) -> Result<StepReport, Diverged> {
-    let Scratch { trial, division, watch } = scratch;
+    let Scratch { trial, division, watch, .. } = scratch;
     watch.start();
     let mut account = Account { report: StepReport::default(), watch, threads };
     account.report.tolerance = model.solver.tolerance;
