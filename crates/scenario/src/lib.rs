@@ -24,6 +24,8 @@ mod limits;
 mod quantity;
 mod robot_file;
 
+#[doc(hidden)]
+pub use checks::Failures;
 pub use checks::{CheckResult, Checks};
 
 use document::Node;
@@ -31,7 +33,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use stiction::solver::UnknownSolver;
-use stiction::{Camera, Method, Model, SolverSettings};
+use stiction::{Camera, Focus, Method, Model, SolverSettings};
 use stiction_urdf::{Description, Disk, ReadOptions};
 
 /// Bad input: the file, the place in it, and the cause.
@@ -73,6 +75,8 @@ pub struct Scenario {
     pub checks: Checks,
     /// The camera, if the scenario places it.
     pub camera: Option<Camera>,
+    /// What its recording plots, and shows first.
+    pub focus: Focus,
     /// What was ignored, approximated or repaired.
     pub warnings: Vec<String>,
     /// For a robot file: where it was put, and its gains.

@@ -1,6 +1,9 @@
 //! `[[check]]` tables: a scenario's success in measurable terms.
 
+mod failures;
 mod progress;
+
+pub use failures::Failures;
 
 use crate::document::Scope;
 use crate::expression::{Expression, Names, check_terms};

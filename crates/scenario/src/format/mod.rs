@@ -13,6 +13,7 @@ mod layout;
 mod material;
 mod pair;
 mod parameters;
+mod recording;
 mod robot;
 pub(crate) mod schema;
 mod sensor;
@@ -71,6 +72,7 @@ pub(crate) fn read(
         checks.add(scope.read::<CheckTable>(node)?, &scope, &directory, steps as u64).map_err(Problem::new)
     })?;
     drop(directory);
+    let focus = world.recording.map(|table| table.focus(document, &model)).transpose()?.unwrap_or_default();
     files.warnings.extend_from_slice(model.warnings());
     let Files { inputs, warnings, .. } = files;
     Ok(Scenario {
@@ -79,6 +81,7 @@ pub(crate) fn read(
         steps: steps as u64,
         checks,
         camera: world.camera.map(Into::into),
+        focus,
         warnings,
         choices: Vec::new(),
         inputs,

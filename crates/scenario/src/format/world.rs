@@ -4,6 +4,7 @@ use super::body::BodyTable;
 use super::connection::{ClosureTable, SpringTable};
 use super::flexible::FlexibleTable;
 use super::pair::PairTable;
+use super::recording::RecordingTable;
 use super::robot::RobotTable;
 use super::schema::Later;
 use super::sensor::SensorTable;
@@ -55,6 +56,8 @@ pub(super) struct World {
     ground: Option<GroundTable>,
     /// The recording's first view. By default it takes in all bodies.
     pub camera: Option<CameraTable>,
+    /// What the recording plots, and shows first.
+    pub recording: Option<RecordingTable>,
     /// Rigid bodies.
     #[serde(default, rename = "body")]
     _body: Vec<Later<BodyTable>>,
