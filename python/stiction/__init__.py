@@ -17,8 +17,10 @@ from ._model import Model, load, loads
 from ._names import Names, Selection
 from ._native import State, StepReport, __version__, robots, scenarios
 from ._pose import pose
+from ._recording import Recording
 from ._results import CheckResult, Contacts, Run
 from ._scene import Scene
+from ._side_by_side import record
 from ._simulation import Simulation
 from ._solve import Solution, solve_global, solve_local
 from ._sweep import Trial, sweep
@@ -38,6 +40,7 @@ __all__ = [
     "Model",
     "Names",
     "OutputError",
+    "Recording",
     "Run",
     "Scene",
     "Selection",
@@ -53,6 +56,7 @@ __all__ = [
     "load",
     "loads",
     "pose",
+    "record",
     "robots",
     "scenarios",
     "solve_global",

@@ -13,6 +13,7 @@ from ._members import Members
 from ._model import Model
 from ._names import Names
 from ._results import Contacts
+from ._side_by_side import RecordedBatch
 from ._simulation import checked, contacts_of
 from ._types import Array
 
@@ -43,7 +44,7 @@ class Trajectories:
     """`(members,)`: which have diverged."""
 
 
-class Batch(Members):
+class Batch(RecordedBatch):
     """`size` simulations of one model, stepped on `threads` threads; by default one for each core.
 
     Each member gives the same bits as a `Simulation`. One that diverges is left as it was before that step, until it is
@@ -100,6 +101,8 @@ class Batch(Members):
     def step(self, steps: int = 1) -> None:
         """Advances every member that has not failed. Other Python threads run meanwhile, and Ctrl-C stops it."""
         self._worlds.step_batch(steps)
+        if self._recordings:
+            self._follow()
 
     def rollout(
         self,
@@ -119,6 +122,7 @@ class Batch(Members):
         positions, velocities, poses, readings, unconverged, unresolved, substeps = self._worlds.rollout(
             driven.indices, driven.shape, commands, mode, steps_per_tick, watched.indices
         )
+        self._follow()
         places = self._model._places[driven._places]
         ends = np.cumsum([len(channels) for _, channels in self._model._native.sensors], dtype=int)
         return Trajectories(

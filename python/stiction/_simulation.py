@@ -8,14 +8,14 @@ from typing import Self
 import numpy as np
 
 from . import _native
-from ._errors import InvalidValue
-from ._members import Members
 from ._model import Model
+from ._names import Names
+from ._recording import Pairs, Recorded, Recording, Tab, recording, request
 from ._results import CheckResult, Contacts, Run
 from ._types import FilePath
 
 
-class Simulation(Members):
+class Simulation(Recorded):
     """A model and its present state, at first at time zero. Large steps are spread over `threads`.
 
     No result depends on the number of threads. Calls from several Python threads take turns. A copy or a pickle goes on
@@ -47,7 +47,10 @@ class Simulation(Members):
         If any of them is not resolved, it issues an `UnresolvedWarning`, once until the next `reset`, and
         `unresolved_steps` counts them. Other Python threads run meanwhile, and Ctrl-C stops it between two steps.
         """
-        return self._worlds.step(steps)
+        report = self._worlds.step(steps)
+        if self._recordings:
+            self._follow()
+        return report
 
     def run(self, controller: Callable[[Self], object] | None = None) -> Run:
         """Runs the scenario from time zero to its end, with its checks. `controller` is called before each step.
@@ -82,16 +85,24 @@ class Simulation(Members):
 
     @contextmanager
     def record(
-        self, file: FilePath | None = None, *, view: bool = False, connect: str | None = None, frame_rate: float = 60.0
-    ) -> Iterator[None]:
-        """Records the steps within a `with` block for Rerun: to an `.rrd` file, a new viewer, or one at a URL."""
-        if (file is not None) + view + (connect is not None) != 1:
-            raise InvalidValue("give exactly one of `file`, `view` and `connect`")
-        self._worlds.start_recording(file, connect, frame_rate)
-        try:
-            yield
-        finally:
-            self._worlds.finish_recording()
+        self,
+        file: FilePath | None = None,
+        *,
+        view: bool = False,
+        connect: str | None = None,
+        frame_rate: float = 60.0,
+        bodies: Names | None = None,
+        pairs: Pairs | None = None,
+        tab: Tab | None = None,
+    ) -> Iterator[Recording]:
+        """Records the steps within a `with` block for Rerun: to an `.rrd` file, a new viewer, or one at a URL.
+
+        `bodies`, `pairs` and `tab` replace those of the scenario's `[recording]`. A `reset` or `restore` in the block
+        starts a new episode, which follows the last on the timeline.
+        """
+        wanted = request(self._model, file, view, connect, frame_rate, bodies, pairs, tab)
+        with recording([("", self, 0)], wanted) as own:
+            yield own
 
     @contextmanager
     def record_csv(self, file: FilePath) -> Iterator[None]:

@@ -8,7 +8,7 @@ use stiction::{Simulation, StepReport};
 use stiction_record::{CsvWriter, check_outputs};
 #[cfg(feature = "rerun")]
 use stiction_record::{Destination, Recorder, RecorderOptions};
-use stiction_scenario::Scenario;
+use stiction_scenario::{Checks, Scenario};
 
 #[derive(clap::Args)]
 pub(crate) struct OutputArguments {
@@ -31,6 +31,8 @@ pub(crate) struct Outputs {
     csv: Option<CsvWriter>,
     #[cfg(feature = "rerun")]
     recorder: Option<(Recorder, Destination)>,
+    #[cfg(feature = "rerun")]
+    failures: stiction_scenario::Failures,
 }
 
 /// `path`, or if that is taken, the first free one of `NAME-from-STEP.EXTENSION`, `NAME-from-STEP-2.EXTENSION` and so on.
@@ -60,8 +62,10 @@ impl OutputArguments {
         let Some(destination) = destination else { return Ok(None) };
         let mut options = RecorderOptions::new(&scenario.name);
         (options.frame_rate, options.camera) = (self.frame_rate, scenario.camera);
-        options.iterations = self.record_iterations;
-        Ok(Some((Recorder::new(&destination, simulation, &options)?, destination)))
+        (options.iterations, options.focus) = (self.record_iterations, scenario.focus.clone());
+        let mut recorder = Recorder::new(&destination, simulation, &options)?;
+        scenario.warnings.iter().for_each(|warning| recorder.log_warning(warning));
+        Ok(Some((recorder, destination)))
     }
 }
 
@@ -85,6 +89,8 @@ impl Outputs {
             // This goes first, since it can still refuse a frame rate or miss its viewer.
             #[cfg(feature = "rerun")]
             recorder: arguments.recorder(scenario, simulation, recording)?,
+            #[cfg(feature = "rerun")]
+            failures: Default::default(),
             csv: csv.map(|path| CsvWriter::create(&path, &scenario.model)).transpose()?,
         })
     }
@@ -100,6 +106,22 @@ impl Outputs {
             });
         }
         losses.attempt(&mut self.csv, |csv| csv.record(simulation));
+    }
+
+    /// Adds a warning to the recording's events.
+    #[cfg_attr(not(feature = "rerun"), expect(unused_variables))]
+    pub fn log_warning(&mut self, text: &str) {
+        #[cfg(feature = "rerun")]
+        self.recorder.iter_mut().for_each(|(recorder, _)| recorder.log_warning(text));
+    }
+
+    /// Does so for each check that has just failed.
+    #[cfg_attr(not(feature = "rerun"), expect(unused_variables))]
+    pub fn log_failures(&mut self, checks: &Checks, step: u64) {
+        #[cfg(feature = "rerun")]
+        if let Some((recorder, _)) = &mut self.recorder {
+            self.failures.news(checks, step).iter().for_each(|failure| recorder.log_warning(failure));
+        }
     }
 
     /// Writes all that has been recorded so far.

@@ -89,6 +89,7 @@ impl Run {
             Summary::default()
         });
         outputs.record(&simulation, None, &mut losses);
+        outputs.log_failures(&scenario.checks, simulation.state().steps());
         losses.note(checkpoints.write(&scenario, &simulation, &summary));
 
         // It draws itself only on a terminal.
@@ -106,11 +107,12 @@ impl Run {
                 summary.add(&report, start.elapsed(), scenario.model.solver().tolerance);
                 summary.resolution.add(&report, simulation.time());
                 summary.measurements.add(simulation);
-                if number == 1 || number == scenario.steps {
-                    warn_of_overlap(simulation, &report, if number == 1 { "start" } else { "end" });
-                }
                 scenario.checks.observe(simulation, &report);
                 outputs.record(simulation, Some(&report), &mut losses);
+                outputs.log_failures(&scenario.checks, number);
+                if number == 1 || number == scenario.steps {
+                    warn_of_overlap(simulation, &report, if number == 1 { "start" } else { "end" }, &mut outputs);
+                }
                 losses.note(saver.offer(simulation, &report));
                 if checkpoints.is_due() {
                     // The outputs go first, so that they never end before the checkpoint.
@@ -123,6 +125,7 @@ impl Run {
         };
         summary.diverged = simulation.on_its_threads(run).err();
         progress.finish_and_clear();
+        summary.diverged.iter().for_each(|diverged| outputs.log_warning(&diverged.to_string()));
         outputs.finish(&simulation, &mut losses);
         losses.note(checkpoints.write(&scenario, &simulation, &summary));
         summary.saved = saver.finish(&outputs.files, &mut losses);
@@ -153,12 +156,11 @@ impl Run {
 }
 
 /// Names two bodies that are deep in each other. Those that start so are pushed apart, unless they are tangled or crushed.
-fn warn_of_overlap(simulation: &Simulation, report: &StepReport, when: &str) {
+fn warn_of_overlap(simulation: &Simulation, report: &StepReport, when: &str, outputs: &mut Outputs) {
     if let Some(bodies) = report.deepest.filter(|_| report.penetration > DEEP_OVERLAP) {
         let [first, second] = bodies.map(|body| simulation.model().body_name(body));
-        tell(
-            "warning",
-            &format!("\"{first}\" and \"{second}\" {when} {:.1} mm deep in each other", 1e3 * report.penetration),
-        );
+        let text = format!("\"{first}\" and \"{second}\" {when} {:.1} mm deep in each other", 1e3 * report.penetration);
+        tell("warning", &text);
+        outputs.log_warning(&text);
     }
 }

@@ -173,6 +173,22 @@ fn a_calm_run_records_next_to_nothing_of_its_sub_steps() {
 }
 
 #[test]
+fn warnings_and_checks_that_fail_are_events_at_their_time() {
+    let events = |arguments: &str| {
+        let recording = Recording::of(arguments, 1);
+        let rows = recording.chunks("log/events").flat_map(|chunk| chunk.iter_slices::<String>("TextLog:text".into()));
+        rows.flatten().map(|text| text.to_string()).collect::<Vec<_>>()
+    };
+    // A peg that is too wide stays on top, 0.04 m up, where the check wants it at 0.01 m from 0.3 s on.
+    let stuck = events("run peg-in-hole --set width=0.021");
+    assert_eq!(stuck, ["0.300 s: the check \"the peg reaches the bottom\" fails: 0.03 is above 1e-5"]);
+    let sunk = events("run heavy-stack --duration 0.05 --set body.weight.position=[0,0,0.4]");
+    assert!(sunk.iter().any(|text| text.starts_with("0.004 s") && text.contains("mm deep in each other")), "{sunk:?}");
+    let diverged = events("run incline --set body.ball.force=[0,0,1.9e7]");
+    assert!(diverged.last().unwrap().contains("the speed of ball"), "{diverged:?}");
+}
+
+#[test]
 fn a_race_is_recorded_with_its_curves() {
     let recording = Recording::of("compare incline --states 1 --wrenches 2 --solver canal,pgs", 0);
     for chart in ["residual-time", "residual-iteration", "profile"] {

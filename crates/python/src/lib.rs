@@ -10,6 +10,7 @@ mod model;
 mod problem;
 mod quantities;
 mod recipe;
+mod recording;
 mod report;
 mod rollout;
 mod settings;
@@ -50,6 +51,7 @@ mod _native {
         model::Model,
         problem::{Problem, global_problem, local_problem},
         recipe::load,
+        recording::{Recording, replay},
         report::StepReport,
         robots, scenarios,
         state::State,

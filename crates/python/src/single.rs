@@ -1,12 +1,13 @@
 //! One simulation, and all that watches its steps.
 
 use crate::errors::{diverged, invalid, unwritten};
+use crate::recording::Seat;
 use pyo3::{IntoPyObject, PyResult};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use stiction::{Simulation, StepReport, UnresolvedSteps};
-use stiction_record::{CsvWriter, Destination, Recorder, RecorderOptions, check_outputs};
-use stiction_scenario::{Checks, Scenario};
+use stiction_record::{CsvWriter, check_outputs};
+use stiction_scenario::{Checks, Failures, Scenario};
 
 /// Each check's name, whether it passed and its value; the checks whose time never came; and the figures.
 pub(crate) type Verdict = (Vec<(String, bool, f64)>, Vec<String>, Figures);
@@ -35,6 +36,7 @@ impl Figures {
 struct Judge {
     checks: Checks,
     figures: Figures,
+    failures: Failures,
 }
 
 #[derive(Default)]
@@ -42,7 +44,7 @@ struct Watchers {
     /// Since the simulation was reset or restored.
     unresolved: UnresolvedSteps,
     judge: Option<Judge>,
-    recorder: Option<Recorder>,
+    seat: Option<Seat>,
     csv: Option<CsvWriter>,
     /// Where those two write.
     recording_file: Option<PathBuf>,
@@ -58,13 +60,19 @@ impl Watchers {
     }
 
     fn step(&mut self, simulation: &mut Simulation) -> PyResult<StepReport> {
-        let report = simulation.step().map_err(|cause| diverged(&cause))?;
+        let report = simulation.step().map_err(|cause| {
+            self.seat.iter().for_each(|seat| seat.warn(&cause.to_string()));
+            diverged(&cause)
+        })?;
         self.unresolved.add(&report, simulation.time());
-        if let Some(judge) = &mut self.judge {
-            judge.checks.observe(simulation, &report);
-            judge.figures.add(&report);
+        let recorded = self.seat.iter().try_for_each(|seat| seat.record(simulation, &report));
+        if let Some(Judge { checks, figures, failures }) = &mut self.judge {
+            checks.observe(simulation, &report);
+            figures.add(&report);
+            if let Some(seat) = &self.seat {
+                failures.news(checks, simulation.state().steps()).iter().for_each(|failure| seat.warn(failure));
+            }
         }
-        let recorded = self.recorder.iter_mut().try_for_each(|recorder| recorder.record(simulation, &report));
         recorded.and(self.csv.iter_mut().try_for_each(|csv| csv.record(simulation))).map_err(unwritten)?;
         Ok(report)
     }
@@ -115,36 +123,28 @@ impl Single {
         }
         let mut checks = scenario.checks.clone();
         checks.observe(&self.simulation, &StepReport::default());
-        self.watchers.judge = Some(Judge { checks, figures: Figures { substeps: 1, ..Figures::default() } });
+        self.watchers.judge =
+            Some(Judge { checks, figures: Figures { substeps: 1, ..Figures::default() }, ..Judge::default() });
         Ok(())
     }
 
     pub fn finish_judging(&mut self) -> Verdict {
-        let Judge { checks, figures } = self.watchers.judge.take().unwrap_or_default();
+        let Judge { checks, figures, .. } = self.watchers.judge.take().unwrap_or_default();
         let results = checks.results().map(|check| (check.name, check.passed, check.value)).collect();
         (results, checks.unreached().map(Into::into).collect(), figures)
     }
 
-    pub fn start_recording(&mut self, scenario: &Scenario, destination: &Destination, frame_rate: f64) -> PyResult<()> {
-        if self.watchers.recorder.is_some() {
+    /// Fails if it is being recorded, or if `file` is one that it reads or writes.
+    pub fn check_recording(&self, scenario: &Scenario, file: Option<&Path>) -> PyResult<()> {
+        if self.watchers.seat.is_some() {
             return Err(invalid("this simulation is being recorded already"));
-        } else if frame_rate <= 0.0 || frame_rate.is_nan() {
-            return Err(invalid(format!("`frame_rate` must be positive, not {frame_rate}")));
         }
-        let file = match destination {
-            Destination::File(file) => Some(self.watchers.check(scenario, file)?),
-            _ => None,
-        };
-        let mut options = RecorderOptions::new(&scenario.name);
-        (options.frame_rate, options.camera) = (frame_rate, scenario.camera);
-        self.watchers.recorder = Some(Recorder::new(destination, &self.simulation, &options).map_err(unwritten)?);
-        self.watchers.recording_file = file;
-        Ok(())
+        file.map_or(Ok(()), |file| self.watchers.check(scenario, file).map(drop))
     }
 
-    pub fn finish_recording(&mut self) -> PyResult<()> {
-        self.watchers.recording_file = None;
-        self.watchers.recorder.take().map_or(Ok(()), |recorder| recorder.finish(&self.simulation)).map_err(unwritten)
+    /// Starts its part in a recording, or ends it.
+    pub fn set_seat(&mut self, seat: Option<Seat>, file: Option<PathBuf>) {
+        (self.watchers.seat, self.watchers.recording_file) = (seat, file);
     }
 
     pub fn start_csv(&mut self, scenario: &Scenario, file: &Path) -> PyResult<()> {

@@ -21,7 +21,6 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use stiction::{Batch, Simulation, UnresolvedSteps};
-use stiction_record::Destination;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -30,7 +29,7 @@ const FEW_STEPS: u64 = 100;
 
 #[pyclass(frozen, module = "stiction._native")]
 pub(crate) struct Worlds {
-    model: Py<Model>,
+    pub model: Py<Model>,
     size: usize,
     members: Mutex<Members>,
     /// Nanoseconds that a batch's step took lately.
@@ -47,7 +46,7 @@ impl Worlds {
     }
 
     /// For a thread that does not hold the GIL.
-    fn locked<T>(&self, work: impl FnOnce(&mut Members) -> PyResult<T>) -> PyResult<T> {
+    pub fn locked<T>(&self, work: impl FnOnce(&mut Members) -> PyResult<T>) -> PyResult<T> {
         let mut members = self.members.lock().unwrap_or_else(PoisonError::into_inner);
         guard(|| work(&mut members))
     }
@@ -263,23 +262,6 @@ impl Worlds {
 
     fn finish_judging(&self, py: Python<'_>) -> PyResult<Verdict> {
         self.warn_after(py, self.with(py, |members| Ok(members.single()?.finish_judging())))
-    }
-
-    /// With neither a file nor a URL, starts a viewer.
-    fn start_recording(
-        &self,
-        py: Python<'_>,
-        file: Option<PathBuf>,
-        url: Option<String>,
-        frame_rate: f64,
-    ) -> PyResult<()> {
-        let destination = file.map(Destination::File).or(url.map(Destination::Connect)).unwrap_or(Destination::Viewer);
-        let scenario = &self.model.get().scenario;
-        py.detach(|| self.locked(|members| members.single()?.start_recording(scenario, &destination, frame_rate)))
-    }
-
-    fn finish_recording(&self, py: Python<'_>) -> PyResult<()> {
-        py.detach(|| self.locked(|members| members.single()?.finish_recording()))
     }
 
     fn start_csv(&self, py: Python<'_>, file: PathBuf) -> PyResult<()> {

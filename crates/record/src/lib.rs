@@ -13,10 +13,10 @@ pub use csv::CsvWriter;
 #[doc(hidden)]
 pub use paths::check_outputs;
 #[cfg(feature = "rerun")]
-#[doc(hidden)]
-pub use rerun::record_charts;
+pub use rerun::{Destination, Recorder, RecorderOptions, record_rollout};
 #[cfg(feature = "rerun")]
-pub use rerun::{Destination, Recorder, RecorderOptions};
+#[doc(hidden)]
+pub use rerun::{MAX_STEPS_PER_TICK, record_charts, replay};
 
 /// Smaller residuals are plotted as this, since log10(0) cannot be drawn.
 const LEAST_RESIDUAL: f64 = 1e-16;

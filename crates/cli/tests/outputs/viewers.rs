@@ -56,3 +56,13 @@ fn an_absent_viewer_is_named_before_any_file_is_replaced() {
     expect(&output, 2, &format!("{address}: cannot write the recording: the viewer is absent"));
     assert!(folder.read("out.csv") == "earlier" && folder.names(".") == ["ball.toml", "out.csv"]);
 }
+
+#[test]
+fn the_address_that_newer_viewers_print_is_taken() {
+    let (folder, listener) = (Folder::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let address = format!("rerun+http://{}/relay", listener.local_addr().unwrap());
+    let _running = folder.start(&format!("run ball.toml --connect {address}"));
+    let mut preface = [0; 14];
+    listener.accept().unwrap().0.read_exact(&mut preface).unwrap();
+    assert_eq!(&preface, b"PRI * HTTP/2.0");
+}

@@ -1,52 +1,38 @@
-//! The viewer's layout. The SDK's builder cannot place a camera, so this logs the archetypes itself.
+//! The parts of a viewer's layout, and the layout of charts. The SDK's builder cannot place a camera, so this logs the
+//! archetypes itself.
 
 use super::charts::POINT_TIMELINE;
 use super::drawing::{Bounds, CHART_BOUNDS};
-use super::{APPLICATION, RecorderOptions, Sent, TIMELINE, iterations, resolution, sensors, single};
+use super::pen::Pen;
+use super::{APPLICATION, Sent};
 use crate::Chart;
-use re_log_types::{BlueprintActivationCommand, RecordingId};
-use re_sdk::sink::MemorySinkStorage;
-use re_sdk::{EntityPath, RecordingStream, RecordingStreamBuilder, RecordingStreamResult};
+use re_log_types::{BlueprintActivationCommand, SetStoreInfo, StoreId, StoreInfo, StoreKind, StoreSource};
+use re_sdk::external::re_tuid::Tuid;
+use re_sdk::{AsComponents, EntityPath, RecordingStream, Timeline};
 use re_sdk_types::blueprint::archetypes::{
-    Background, ContainerBlueprint, EyeControls3D, LineGrid3D, PanelBlueprint, PlotLegend, TimeAxis,
-    TimePanelBlueprint, ViewBlueprint, ViewContents, ViewportBlueprint, VisualBounds2D,
+    Background, ContainerBlueprint, PanelBlueprint, TimePanelBlueprint, ViewBlueprint, ViewContents, ViewportBlueprint,
+    VisualBounds2D,
 };
-use re_sdk_types::blueprint::components::{BackgroundKind, ContainerKind, Eye3DKind, PanelState, RootContainer};
-use re_sdk_types::datatypes::{Range2D, Rgba32, TimeInt, TimeRange, TimeRangeBoundary, Uuid};
-use stiction::Model;
-use stiction::nalgebra::Vector3;
+use re_sdk_types::blueprint::components::{BackgroundKind, ContainerKind, PanelState, RootContainer};
+use re_sdk_types::datatypes::{Range2D, Rgba32, Uuid};
 
-const PENETRATION: &str = "/plots/penetration";
-/// Each plot's title and origin.
-const PLOTS: [(&str, &str); 7] = [
-    ("log10 residual (m/s)", "/plots/residual"),
-    ("iterations", "/plots/iterations"),
-    ("step time (µs)", "/plots/step_time"),
-    ("contacts", "/plots/contacts"),
-    ("penetration, correction (µm)", PENETRATION),
-    ("energy (J)", "/plots/energy"),
-    ("sub-steps", resolution::SUBSTEPS),
-];
-/// The plot of iterations shows this many steps on each side of the time cursor.
-const CLOSE_UP_STEPS: f64 = 5.0;
 /// In pixels.
 const WINDOW_WIDTH: f32 = 1600.0;
 
-struct Layout {
-    stream: RecordingStream,
-    storage: MemorySinkStorage,
+/// The path of a view or a container.
+pub(super) type Placed = Result<String, Box<dyn std::error::Error>>;
+
+pub(super) struct Layout {
+    pen: Pen,
     items: u32,
 }
 
 impl Layout {
-    fn new() -> RecordingStreamResult<Self> {
-        let (stream, storage) = RecordingStreamBuilder::new(APPLICATION)
-            .recording_id(RecordingId::random())
-            .enabled(true)
-            .blueprint()
-            .memory()?;
-        stream.set_time_sequence("blueprint", 0);
-        Ok(Self { stream, storage, items: 0 })
+    pub fn new(recording: &RecordingStream) -> Self {
+        let store = StoreId::random(StoreKind::Blueprint, APPLICATION);
+        let info = StoreInfo::new(store.clone(), StoreSource::Other(APPLICATION.into()));
+        recording.record_msg(SetStoreInfo { row_id: Tuid::new(), info }.into());
+        Self { pen: Pen::new(recording, store, Timeline::new_sequence("blueprint")), items: 0 }
     }
 
     /// The path of a new view or container, whose id is its number.
@@ -55,123 +41,48 @@ impl Layout {
         format!("{kind}/00000000-0000-0000-0000-{:012x}", self.items)
     }
 
-    fn view(&mut self, class: &str, title: &str, origin: &str) -> RecordingStreamResult<String> {
-        let path = self.path("view");
-        self.stream
-            .log(path.as_str(), &ViewBlueprint::new(class).with_display_name(title).with_space_origin(origin))?;
-        let contents = ["$origin/**"].into_iter().chain((origin == PENETRATION).then_some(resolution::CORRECTION));
-        self.stream.log(format!("{path}/ViewContents"), &ViewContents::new(contents))?;
+    pub fn set(&self, view: &str, property: &str, value: &dyn AsComponents) -> Sent {
+        self.pen.row(format!("{view}/{property}"), 0, value)
+    }
+
+    /// With no `rules`, it holds all that is below its origin.
+    pub fn view(&mut self, class: &str, title: &str, origin: &EntityPath, rules: impl AsRef<[String]>) -> Placed {
+        let (path, view) = (self.path("view"), ViewBlueprint::new(class).with_display_name(title));
+        self.pen.row(path.as_str(), 0, &view.with_space_origin(origin.to_string()))?;
+        let rules = rules.as_ref().iter().map(String::as_str).chain(rules.as_ref().is_empty().then_some("$origin/**"));
+        self.set(&path, "ViewContents", &ViewContents::new(rules))?;
         Ok(path)
     }
 
-    fn plot(&mut self, title: &str, origin: &str) -> RecordingStreamResult<String> {
-        let path = self.view("TimeSeries", title, origin)?;
-        self.stream.log(format!("{path}/PlotLegend"), &PlotLegend::new().with_visible(origin.ends_with("energy")))?;
-        Ok(path)
-    }
-
-    /// A plot of the `reach` seconds on each side of the time cursor.
-    fn close_up(&mut self, title: &str, origin: &str, reach: f64) -> RecordingStreamResult<String> {
-        let path = self.plot(title, origin)?;
-        let [start, end] =
-            [-reach, reach].map(|seconds| TimeRangeBoundary::CursorRelative(TimeInt((seconds * 1e9) as i64)));
-        self.stream.log(format!("{path}/TimeAxis"), &TimeAxis::new().with_view_range(TimeRange { start, end }))?;
-        Ok(path)
-    }
-
-    fn drawing(&mut self, title: &str, origin: &EntityPath, [x, y]: Bounds) -> RecordingStreamResult<String> {
-        let path = self.view("2D", title, &origin.to_string())?;
-        let range = Range2D { x_range: x.into(), y_range: y.into() };
-        self.stream.log(format!("{path}/VisualBounds2D"), &VisualBounds2D::new(range))?;
+    fn drawing(&mut self, title: &str, origin: &EntityPath, [x, y]: Bounds) -> Placed {
+        let path = self.view("2D", title, origin, [])?;
+        self.set(&path, "VisualBounds2D", &VisualBounds2D::new(Range2D { x_range: x.into(), y_range: y.into() }))?;
         // Labels have a dark backing, which shows least on black.
         let background = Background::new(BackgroundKind::SolidColor).with_color(Rgba32::from_rgb(0, 0, 0));
-        self.stream.log(format!("{path}/Background"), &background)?;
+        self.set(&path, "Background", &background)?;
         Ok(path)
     }
 
-    fn container(&mut self, container: ContainerBlueprint, contents: &[String]) -> RecordingStreamResult<String> {
+    pub fn container(&mut self, container: ContainerBlueprint, contents: &[String]) -> Placed {
         let path = self.path("container");
-        self.stream.log(path.as_str(), &container.with_contents(contents.iter().map(String::as_str)))?;
+        self.pen.row(path.as_str(), 0, &container.with_contents(contents.iter().map(String::as_str)))?;
         Ok(path)
     }
 
     /// Makes this the recording's layout. The container added last is its root.
-    fn send(self, recording: &RecordingStream, timeline: &str) -> Sent {
-        let Self { stream, storage, items } = self;
+    pub fn send(self, timeline: &str) -> Sent {
+        let Self { pen, items } = self;
         let root = RootContainer(Uuid { bytes: u128::from(items).to_be_bytes() });
-        stream.log(
-            "viewport",
-            &ViewportBlueprint::new().with_root_container(root).with_auto_layout(false).with_auto_views(false),
-        )?;
-        stream
-            .log("time_panel", &TimePanelBlueprint::new().with_state(PanelState::Collapsed).with_timeline(timeline))?;
+        let viewport = ViewportBlueprint::new().with_root_container(root);
+        pen.row("viewport", 0, &viewport.with_auto_layout(false).with_auto_views(false))?;
+        pen.row("time_panel", 0, &TimePanelBlueprint::new().with_state(PanelState::Collapsed).with_timeline(timeline))?;
         for panel in ["blueprint_panel", "selection_panel"] {
-            stream.log(panel, &PanelBlueprint::new().with_state(PanelState::Collapsed))?;
+            pen.row(panel, 0, &PanelBlueprint::new().with_state(PanelState::Collapsed))?;
         }
-        let blueprint_id = stream.store_info().ok_or("the layout has no store")?.store_id;
-        recording.send_blueprint(
-            storage.take(),
-            BlueprintActivationCommand { blueprint_id, make_active: true, make_default: true },
-        );
+        let blueprint_id = pen.store.clone();
+        pen.forward(BlueprintActivationCommand { blueprint_id, make_active: true, make_default: true }.into());
         Ok(())
     }
-}
-
-pub(super) fn send(
-    recording: &RecordingStream,
-    options: &RecorderOptions,
-    model: &Model,
-    [eye, target]: [Vector3<f64>; 2],
-    has_joints: bool,
-) -> Sent {
-    let mut layout = Layout::new()?;
-    let stream = layout.stream.clone();
-
-    let scene = layout.view("3D", &options.name, "/world")?;
-    let camera = EyeControls3D::new()
-        .with_kind(Eye3DKind::Orbital)
-        .with_position(single(&eye))
-        .with_look_target(single(&target));
-    stream.log(format!("{scene}/EyeControls3D"), &camera.with_eye_up([0.0, 0.0, 1.0]))?;
-    stream.log(format!("{scene}/LineGrid3D"), &LineGrid3D::new().with_visible(false))?;
-    stream.log(
-        format!("{scene}/Background"),
-        &Background::new(BackgroundKind::SolidColor).with_color(Rgba32::from_rgb(28, 31, 38)),
-    )?;
-
-    let mut plots =
-        PLOTS.into_iter().map(|(title, origin)| layout.plot(title, origin)).collect::<Result<Vec<_>, _>>()?;
-    let unresolved =
-        [layout.plot("unresolved steps", resolution::UNRESOLVED)?, layout.view("TextLog", "bodies", resolution::LOG)?];
-    let tabs = ContainerBlueprint::new(ContainerKind::Tabs).with_active_tab(unresolved[0].as_str());
-    plots.push(layout.container(tabs, &unresolved)?);
-    let mut side =
-        vec![layout.container(ContainerBlueprint::new(ContainerKind::Grid).with_grid_columns(2_u32), &plots)?];
-    if options.iterations {
-        let origin = format!("/{}", iterations::PATH);
-        side.push(layout.close_up("log10 residual (m/s) within each step", &origin, CLOSE_UP_STEPS * model.step())?);
-    }
-    if has_joints {
-        let plots = [
-            layout.plot("joint position (bright) and target (dim)", "/joints/first")?,
-            layout.plot("joint effort (N·m, N)", "/efforts/first")?,
-        ];
-        side.push(layout.container(ContainerBlueprint::new(ContainerKind::Horizontal), &plots)?);
-    }
-    let sensor_plots = sensors::plots(model);
-    if !sensor_plots.is_empty() {
-        let plots =
-            sensor_plots.iter().map(|(title, origin)| layout.plot(title, origin)).collect::<Result<Vec<_>, _>>()?;
-        side.push(layout.container(ContainerBlueprint::new(ContainerKind::Horizontal), &plots)?);
-    }
-    let side = layout.container(
-        ContainerBlueprint::new(ContainerKind::Vertical)
-            .with_row_shares([4.0, 1.2, 1.2, 1.2].into_iter().take(side.len())),
-        &side,
-    )?;
-    layout.container(ContainerBlueprint::new(ContainerKind::Horizontal).with_col_shares([3.0, 2.0]), &[scene, side])?;
-
-    layout.send(recording, TIMELINE)
 }
 
 /// What the layout needs to know of a chart that has been drawn.
@@ -190,7 +101,7 @@ pub(super) struct LegendView {
 
 /// A tab with all charts beside their legends, and a tab with each chart's numbers.
 pub(super) fn send_charts(recording: &RecordingStream, charts: &[ChartView], legends: &[LegendView]) -> Sent {
-    let mut layout = Layout::new()?;
+    let mut layout = Layout::new(recording);
     let drawings = charts.iter().map(|view| layout.drawing(&view.chart.title, &view.origin, CHART_BOUNDS));
     let drawings = drawings.collect::<Result<Vec<_>, _>>()?;
     let columns = (charts.len() as f64).sqrt().ceil().max(1.0) as u32;
@@ -216,8 +127,8 @@ pub(super) fn send_charts(recording: &RecordingStream, charts: &[ChartView], leg
     let overview = layout.container(overview.with_col_shares(shares), &row)?;
     let mut tabs = vec![overview.clone()];
     for view in charts {
-        tabs.push(layout.view("Dataframe", &format!("{} values", view.chart.name), &view.values.to_string())?);
+        tabs.push(layout.view("Dataframe", &format!("{} values", view.chart.name), &view.values, [])?);
     }
     layout.container(ContainerBlueprint::new(ContainerKind::Tabs).with_active_tab(overview.as_str()), &tabs)?;
-    layout.send(recording, POINT_TIMELINE)
+    layout.send(POINT_TIMELINE)
 }

@@ -1,13 +1,13 @@
-//! The ground and the bodies, under `world/`.
+//! The bodies, under `world/`.
 
 use super::instances::Instances;
-use super::shapes::{self, rgba, rotation};
-use super::{Sent, part, single, times};
-use re_sdk::{EntityPath, RecordingStream};
-use re_sdk_types::archetypes::{Mesh3D, Transform3D, ViewCoordinates};
-use re_sdk_types::datatypes::{Quaternion, Rgba32};
-use stiction::nalgebra::Vector3;
-use stiction::{BodyId, BodyKind, Model, Simulation, Visual};
+use super::pen::Pen;
+use super::shapes::{self, rgba};
+use super::track::Track;
+use super::{Sent, path_of};
+use re_sdk::EntityPath;
+use re_sdk_types::datatypes::Rgba32;
+use stiction::{BodyId, BodyKind, Model, Pose, Simulation, Visual};
 
 /// For bodies with no colour of their own.
 pub(super) const PALETTE: [[f64; 4]; 6] = [
@@ -18,19 +18,17 @@ pub(super) const PALETTE: [[f64; 4]; 6] = [
     [0.6, 0.45, 0.8, 1.0],
     [0.9, 0.75, 0.2, 1.0],
 ];
-const FIXED_COLOR: [f64; 4] = [0.6, 0.62, 0.66, 1.0];
-/// Squares along each side of the ground.
-const SQUARES: i32 = 40;
+const FIXED_COLOR: [f64; 4] = [0.78, 0.76, 0.7, 1.0];
 
-struct Track {
-    body: BodyId,
-    path: EntityPath,
-    positions: Vec<[f32; 3]>,
-    rotations: Vec<Quaternion>,
+struct Body {
+    id: BodyId,
+    track: Track,
+    /// Where a fixed body was last recorded. It is recorded again only if it has been put elsewhere.
+    resting: Option<Pose>,
 }
 
 pub(super) struct Bodies {
-    tracks: Vec<Track>,
+    bodies: Vec<Body>,
     instances: Instances,
 }
 
@@ -42,7 +40,7 @@ pub(super) fn path(model: &Model, body: BodyId) -> EntityPath {
     } else {
         vec!["world", "robots", owner, &name[owner.len() + 1..]]
     };
-    parts.into_iter().map(part).collect()
+    path_of(&parts)
 }
 
 fn color(model: &Model, index: usize, visual: &Visual) -> Rgba32 {
@@ -61,77 +59,41 @@ fn by_body(model: &Model) -> impl Iterator<Item = (usize, &[Visual])> {
 impl Bodies {
     pub fn new(model: &Model) -> Self {
         let instances = Instances::new(model, by_body(model));
-        let tracked =
-            by_body(model).filter(|(index, visuals)| model.body_moves(visuals[0].body) && !instances.holds(*index));
-        let track =
-            |body: BodyId| Track { body, path: path(model, body), positions: Vec::new(), rotations: Vec::new() };
-        Self { tracks: tracked.map(|(_, visuals)| track(visuals[0].body)).collect(), instances }
+        let ids = by_body(model).filter(|(index, _)| !instances.holds(*index)).map(|(_, visuals)| visuals[0].body);
+        Self {
+            bodies: ids.map(|id| Body { id, track: Track::new(path(model, id)), resting: None }).collect(),
+            instances,
+        }
     }
 
-    /// Logs all that never changes. The ground is drawn `width` wide about `middle`.
-    pub fn describe(
-        &self,
-        stream: &RecordingStream,
-        simulation: &Simulation,
-        middle: Vector3<f64>,
-        width: f64,
-    ) -> Sent {
-        let model = simulation.model();
-        stream.log_static("world", &ViewCoordinates::RIGHT_HAND_Z_UP())?;
-        if model.bodies().any(|body| model.body_kind(body) == BodyKind::Ground) {
-            stream.log_static("world/ground", &ground(middle, width))?;
-        }
+    /// Logs all that never changes.
+    pub fn describe(&self, pen: &Pen, model: &Model) -> Sent {
         for (index, visuals) in by_body(model).filter(|(index, _)| !self.instances.holds(*index)) {
-            let (body, path) = (visuals[0].body, path(model, visuals[0].body));
-            if !model.body_moves(body) {
-                let pose = simulation.pose(body);
-                stream.log_static(
-                    path.clone(),
-                    &Transform3D::from_translation(single(&pose.translation.vector)).with_quaternion(rotation(&pose)),
+            let path = path(model, visuals[0].body);
+            for (number, visual) in visuals.iter().enumerate() {
+                shapes::log(
+                    pen,
+                    path.join(&path_of(&[&format!("shape{number}")])),
+                    visual,
+                    color(model, index, visual),
                 )?;
             }
-            for (number, visual) in visuals.iter().enumerate() {
-                shapes::log(stream, path.join(&format!("shape{number}").into()), visual, color(model, index, visual))?;
-            }
         }
-        self.instances.describe(stream, |index| color(model, index, &model.visuals()[index]))
+        self.instances.describe(pen, |index| color(model, index, &model.visuals()[index]))
     }
 
-    pub fn add(&mut self, simulation: &Simulation) {
-        for track in &mut self.tracks {
-            let pose = simulation.pose(track.body);
-            track.positions.push(single(&pose.translation.vector));
-            track.rotations.push(rotation(&pose));
+    pub fn add(&mut self, time: i64, simulation: &Simulation) {
+        for Body { id, track, resting } in &mut self.bodies {
+            let pose = simulation.pose(*id);
+            if simulation.model().body_moves(*id) || resting.replace(pose) != Some(pose) {
+                track.add(time, &pose);
+            }
         }
         self.instances.add(simulation);
     }
 
-    pub fn send(&mut self, stream: &RecordingStream, frames: &[f64]) -> Sent {
-        for track in &mut self.tracks {
-            let poses = Transform3D::update_fields()
-                .with_many_translation(track.positions.drain(..))
-                .with_many_quaternion(track.rotations.drain(..));
-            stream.send_columns(track.path.clone(), times(frames), poses.columns_of_unit_batches()?)?;
-        }
-        self.instances.send(stream, frames)
+    pub fn send(&mut self, pen: &Pen, frames: &[i64]) -> Sent {
+        self.bodies.iter_mut().try_for_each(|body| body.track.send(pen))?;
+        self.instances.send(pen, frames)
     }
-}
-
-/// A chessboard whose squares have a round size, so that it gives the scale.
-fn ground(middle: Vector3<f64>, width: f64) -> Mesh3D {
-    let wanted = width / f64::from(SQUARES);
-    let decade = 10.0_f64.powf(wanted.log10().floor());
-    let side = decade * [1.0, 2.0, 5.0].into_iter().find(|factor| decade * factor >= wanted).unwrap_or(10.0);
-    let (mut positions, mut colors) = (Vec::new(), Vec::new());
-    for (column, row) in
-        (0..SQUARES * SQUARES).map(|square| (square % SQUARES - SQUARES / 2, square / SQUARES - SQUARES / 2))
-    {
-        let shade = if (column + row) % 2 == 0 { [0.33, 0.36, 0.41, 1.0] } else { [0.29, 0.32, 0.37, 1.0] };
-        for (right, up) in [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)] {
-            let along = |centre: f64, squares: i32| (((centre / side).round() + f64::from(squares)) * side) as f32;
-            positions.push([along(middle.x, column + right), along(middle.y, row + up), 0.0]);
-            colors.push(rgba(shade));
-        }
-    }
-    Mesh3D::new(positions).with_vertex_colors(colors)
 }

@@ -3,7 +3,7 @@
 //! The viewer hangs a label centred under its point, in a font of about 12 pixels whatever the zoom.
 
 use super::Sent;
-use super::plots::color;
+use super::series::color;
 use crate::Chart;
 use crate::chart::figure::{Figure, HEIGHT, Point, SAMPLE, WIDTH, dashes, text_width};
 use re_sdk::{EntityPath, RecordingStream};

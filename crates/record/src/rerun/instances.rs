@@ -1,18 +1,19 @@
 //! Many plain spheres or boxes as one entity, which costs a hundredth as much as one each.
 
+use super::columns::vectors;
+use super::pen::{Pen, column};
 use super::shapes::rotation;
-use super::{Sent, single, times};
-use re_sdk::RecordingStream;
+use super::{Sent, single};
 use re_sdk_types::archetypes::{Boxes3D, Points3D};
-use re_sdk_types::components::FillMode;
-use re_sdk_types::datatypes::{Quaternion, Rgba32};
+use re_sdk_types::datatypes::Rgba32;
+use std::mem::take;
 use stiction::nalgebra::Vector3;
 use stiction::urdf::Geometry;
 use stiction::{BodyKind, Model, Simulation, Visual};
 
 /// Up to this many of a kind keep their own entities.
 const FEW: usize = 64;
-const SPHERES: &str = "world/spheres";
+pub(super) const SPHERES: &str = "world/spheres";
 const BOXES: &str = "world/boxes";
 
 #[derive(Default)]
@@ -23,7 +24,7 @@ pub(super) struct Instances {
     /// These three hold several frames, end to end.
     sphere_centers: Vec<[f32; 3]>,
     box_centers: Vec<[f32; 3]>,
-    box_rotations: Vec<Quaternion>,
+    box_rotations: Vec<[f32; 4]>,
 }
 
 impl Instances {
@@ -52,18 +53,17 @@ impl Instances {
     }
 
     /// `color` gives that of the visual with an index.
-    pub fn describe(&self, stream: &RecordingStream, color: impl Fn(usize) -> Rgba32) -> Sent {
+    pub fn describe(&self, pen: &Pen, color: impl Fn(usize) -> Rgba32) -> Sent {
         if !self.spheres.is_empty() {
             let look = Points3D::update_fields()
                 .with_radii(self.spheres.iter().map(|entry| entry.1 as f32))
                 .with_colors(self.spheres.iter().map(|entry| color(entry.0)));
-            stream.log_static(SPHERES, &look)?;
+            pen.constant(SPHERES, &look)?;
         }
         if !self.boxes.is_empty() {
             let look = Boxes3D::from_sizes(self.boxes.iter().map(|entry| single(&entry.1)))
-                .with_colors(self.boxes.iter().map(|entry| color(entry.0)))
-                .with_fill_mode(FillMode::Solid);
-            stream.log_static(BOXES, &look)?;
+                .with_colors(self.boxes.iter().map(|entry| color(entry.0)));
+            pen.constant(BOXES, &look)?;
         }
         Ok(())
     }
@@ -74,20 +74,20 @@ impl Instances {
         self.sphere_centers.extend(self.spheres.iter().map(|entry| single(&pose(entry.0).translation.vector)));
         for pose in self.boxes.iter().map(|entry| pose(entry.0)) {
             self.box_centers.push(single(&pose.translation.vector));
-            self.box_rotations.push(rotation(&pose));
+            self.box_rotations.push(rotation(&pose).0);
         }
     }
 
-    pub fn send(&mut self, stream: &RecordingStream, frames: &[f64]) -> Sent {
+    pub fn send(&mut self, pen: &Pen, frames: &[i64]) -> Sent {
+        let [spheres, boxes] = [self.spheres.len(), self.boxes.len()].map(|count| vec![count; frames.len()]);
         if !self.spheres.is_empty() {
-            let points = Points3D::new(self.sphere_centers.drain(..));
-            stream.send_columns(SPHERES, times(frames), points.columns(vec![self.spheres.len(); frames.len()])?)?;
+            let centers = vectors(take(&mut self.sphere_centers));
+            pen.rows(SPHERES, frames, [column(Points3D::descriptor_positions(), centers, spheres)])?;
         }
         if !self.boxes.is_empty() {
-            let poses = Boxes3D::update_fields()
-                .with_centers(self.box_centers.drain(..))
-                .with_quaternions(self.box_rotations.drain(..));
-            stream.send_columns(BOXES, times(frames), poses.columns(vec![self.boxes.len(); frames.len()])?)?;
+            let centers = column(Boxes3D::descriptor_centers(), vectors(take(&mut self.box_centers)), boxes.clone());
+            let turns = column(Boxes3D::descriptor_quaternions(), vectors(take(&mut self.box_rotations)), boxes);
+            pen.rows(BOXES, frames, [centers, turns])?;
         }
         Ok(())
     }

@@ -39,6 +39,8 @@ impl Target {
     }
 
     fn viewer(url: &str) -> Result<Self, Cause> {
+        // Newer viewers print the same service under another name.
+        let url = url.trim_end_matches('/').strip_suffix("/relay").map_or(url.into(), |host| format!("{host}/proxy"));
         let (address, (messages, inbox), (outbox, answers)) = (url.parse()?, channel(), channel());
         std::thread::Builder::new().name("viewer".into()).spawn(move || {
             let sink = GrpcSink::new(address);
@@ -148,6 +150,13 @@ impl Outlet {
         let sinks: Vec<Box<dyn LogSink>> = vec![Box::new(sink.clone())];
         let stream = RecordingStreamBuilder::new(APPLICATION).recording_name(name).enabled(true).set_sinks(sinks);
         Ok(Self { stream: stream.map_err(|cause| blame(cause.into()))?, sink, label })
+    }
+
+    /// Leaves a file without an index, whose making costs more than the rest of a short recording with many entities.
+    pub fn forgo_index(&self) {
+        if let Ok(Some(Target::File { encoder, .. })) = &mut *self.sink.lock() {
+            encoder.do_not_emit_footer();
+        }
     }
 
     pub fn explain(&self, sent: Sent) -> Result<(), Error> {

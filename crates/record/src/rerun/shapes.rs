@@ -1,9 +1,10 @@
 //! The static look of one shape.
 
+use super::columns::{colors, indices, vectors};
+use super::pen::Pen;
 use super::{Sent, single};
-use re_sdk::{EntityPath, RecordingStream};
+use re_sdk::{EntityPath, SerializedComponentBatch};
 use re_sdk_types::archetypes::{Boxes3D, Capsules3D, Cylinders3D, Ellipsoids3D, Mesh3D};
-use re_sdk_types::components::FillMode;
 use re_sdk_types::datatypes::{Quaternion, Rgba32};
 use stiction::nalgebra::{Point3, UnitQuaternion, Vector3};
 use stiction::urdf::{Geometry, Mesh};
@@ -21,37 +22,45 @@ pub(super) fn rgba(color: [f64; 4]) -> Rgba32 {
     Rgba32::from_unmultiplied_rgba(red, green, blue, opacity)
 }
 
-pub(super) fn log(stream: &RecordingStream, path: EntityPath, visual: &Visual, color: Rgba32) -> Sent {
-    let (centers, turns, colors, fill) =
-        ([single(&visual.pose.translation.vector)], [rotation(&visual.pose)], [color], FillMode::Solid);
+/// Colours a mesh of so many vertices. An opaque one leaves its albedo to the view, which so can make it see-through.
+pub(super) fn painted(mut mesh: Mesh3D, vertices: usize, color: Rgba32) -> Mesh3D {
+    if color.to_array()[3] < u8::MAX {
+        return mesh.with_albedo_factor(color);
+    }
+    let paint = colors(vec![color; vertices]);
+    mesh.vertex_colors = Some(SerializedComponentBatch::new(paint, Mesh3D::descriptor_vertex_colors()));
+    mesh
+}
+
+/// Whether it is solid or see-through is left to the view.
+pub(super) fn log(pen: &Pen, path: EntityPath, visual: &Visual, color: Rgba32) -> Sent {
+    let (centers, turns, colors) = ([single(&visual.pose.translation.vector)], [rotation(&visual.pose)], [color]);
     match visual.geometry {
-        Geometry::Sphere { radius } => stream.log_static(
-            path,
-            &Ellipsoids3D::from_centers_and_radii(centers, [radius as f32]).with_colors(colors).with_fill_mode(fill),
-        ),
+        Geometry::Sphere { radius } => {
+            pen.constant(path, &Ellipsoids3D::from_centers_and_radii(centers, [radius as f32]).with_colors(colors))
+        }
         Geometry::Box { size } => {
             let boxes = Boxes3D::from_centers_and_sizes(centers, [single(&size)]);
-            stream.log_static(path, &boxes.with_quaternions(turns).with_colors(colors).with_fill_mode(fill))
+            pen.constant(path, &boxes.with_quaternions(turns).with_colors(colors))
         }
         Geometry::Cylinder { radius, length } => {
             let cylinders = Cylinders3D::from_lengths_and_radii([length as f32], [radius as f32]).with_centers(centers);
-            stream.log_static(path, &cylinders.with_quaternions(turns).with_colors(colors).with_fill_mode(fill))
+            pen.constant(path, &cylinders.with_quaternions(turns).with_colors(colors))
         }
         Geometry::Capsule { radius, length } => {
             // Rerun's capsules start at one end.
             let start = single(&(visual.pose * Point3::new(0.0, 0.0, -0.5 * length)).coords);
             let capsules =
                 Capsules3D::from_lengths_and_radii([length as f32], [radius as f32]).with_translations([start]);
-            stream.log_static(path, &capsules.with_quaternions(turns).with_colors(colors).with_fill_mode(fill))
+            pen.constant(path, &capsules.with_quaternions(turns).with_colors(colors))
         }
-        Geometry::Mesh(ref mesh) => stream.log_static(path, &shaded(mesh, &visual.pose).with_albedo_factor(color)),
+        Geometry::Mesh(ref mesh) => pen.constant(path, &shaded(mesh, &visual.pose, color)),
         _ => Ok(()),
     }
-    .map_err(Into::into)
 }
 
 /// A vertex is repeated for each side of a crease, so that creases stay sharp and the rest is smooth.
-fn shaded(mesh: &Mesh, pose: &Pose) -> Mesh3D {
+fn shaded(mesh: &Mesh, pose: &Pose, color: Rgba32) -> Mesh3D {
     /// One side of the creases at a vertex.
     struct Side {
         vertex: usize,
@@ -79,7 +88,13 @@ fn shaded(mesh: &Mesh, pose: &Pose) -> Mesh3D {
             side as u32
         }));
     }
-    Mesh3D::new(sides.iter().map(|side| single(&(pose * Point3::from(mesh.vertices[side.vertex])).coords)))
-        .with_vertex_normals(sides.iter().map(|side| single(&(pose.rotation * side.normal.normalize()))))
-        .with_triangle_indices(triangles)
+    let positions = sides.iter().map(|side| single(&(pose * Point3::from(mesh.vertices[side.vertex])).coords));
+    let normals = sides.iter().map(|side| single(&(pose.rotation * side.normal.normalize())));
+    let mut shaded = Mesh3D::update_fields();
+    shaded.triangle_indices =
+        Some(SerializedComponentBatch::new(indices(triangles), Mesh3D::descriptor_triangle_indices()));
+    let batch = |values: Vec<[f32; 3]>, descriptor| Some(SerializedComponentBatch::new(vectors(values), descriptor));
+    shaded.vertex_positions = batch(positions.collect(), Mesh3D::descriptor_vertex_positions());
+    shaded.vertex_normals = batch(normals.collect(), Mesh3D::descriptor_vertex_normals());
+    painted(shaded, sides.len(), color)
 }

@@ -1,9 +1,11 @@
 //! Flexible bodies, as meshes whose vertices move.
 
 use super::bodies::{PALETTE, path};
-use super::shapes::rgba;
-use super::{Sent, single, times};
-use re_sdk::{EntityPath, RecordingStream};
+use super::columns::vectors;
+use super::pen::{Pen, column};
+use super::shapes::{painted, rgba};
+use super::{Sent, single};
+use re_sdk::EntityPath;
 use re_sdk_types::archetypes::Mesh3D;
 use stiction::{BodyId, Model, Simulation};
 
@@ -32,10 +34,10 @@ impl Skins {
         Self(model.bodies().filter_map(skin).collect())
     }
 
-    pub fn describe(&self, stream: &RecordingStream, model: &Model) -> Sent {
+    pub fn describe(&self, pen: &Pen, model: &Model) -> Sent {
         for (index, skin) in self.0.iter().enumerate() {
             let color = model.flexible_color(skin.body).unwrap_or(PALETTE[index % PALETTE.len()]);
-            stream.log_static(skin.path.clone(), &Mesh3D::update_fields().with_albedo_factor(rgba(color)))?;
+            pen.constant(skin.path.clone(), &painted(Mesh3D::update_fields(), 3 * skin.triangles.len(), rgba(color)))?;
         }
         Ok(())
     }
@@ -50,14 +52,14 @@ impl Skins {
         }
     }
 
-    pub fn send(&mut self, stream: &RecordingStream, frames: &[f64]) -> Sent {
+    pub fn send(&mut self, pen: &Pen, frames: &[i64]) -> Sent {
         for skin in &mut self.0 {
-            let meshes = Mesh3D::new(skin.positions.drain(..)).with_vertex_normals(skin.normals.drain(..));
-            stream.send_columns(
-                skin.path.clone(),
-                times(frames),
-                meshes.columns(vec![3 * skin.triangles.len(); frames.len()])?,
-            )?;
+            let parts = [
+                (Mesh3D::descriptor_vertex_positions(), std::mem::take(&mut skin.positions)),
+                (Mesh3D::descriptor_vertex_normals(), std::mem::take(&mut skin.normals)),
+            ];
+            let lengths = || vec![3 * skin.triangles.len(); frames.len()];
+            pen.rows(skin.path.clone(), frames, parts.map(|(name, values)| column(name, vectors(values), lengths())))?;
         }
         Ok(())
     }

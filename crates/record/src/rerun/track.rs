@@ -1,0 +1,42 @@
+//! The poses of one entity.
+
+use super::columns::vectors;
+use super::pen::{Pen, column};
+use super::shapes::rotation;
+use super::{Sent, single};
+use re_sdk::EntityPath;
+use re_sdk_types::archetypes::Transform3D;
+use std::mem::take;
+use stiction::Pose;
+
+pub(super) struct Track {
+    pub path: EntityPath,
+    times: Vec<i64>,
+    positions: Vec<[f32; 3]>,
+    rotations: Vec<[f32; 4]>,
+}
+
+impl Track {
+    pub fn new(path: EntityPath) -> Self {
+        Self { path, times: Vec::new(), positions: Vec::new(), rotations: Vec::new() }
+    }
+
+    pub fn add(&mut self, time: i64, pose: &Pose) {
+        self.times.push(time);
+        self.positions.push(single(&pose.translation.vector));
+        self.rotations.push(rotation(pose).0);
+    }
+
+    pub fn send(&mut self, pen: &Pen) -> Sent {
+        let times = take(&mut self.times);
+        if times.is_empty() {
+            return Ok(());
+        }
+        let ones = || std::iter::repeat_n(1, times.len());
+        let columns = [
+            column(Transform3D::descriptor_translation(), vectors(take(&mut self.positions)), ones()),
+            column(Transform3D::descriptor_quaternion(), vectors(take(&mut self.rotations)), ones()),
+        ];
+        pen.rows(self.path.clone(), &times, columns)
+    }
+}
