@@ -12,6 +12,7 @@ mod problem;
 mod quantities;
 mod queries;
 mod recipe;
+mod recording;
 mod report;
 mod rollout;
 mod settings;
@@ -61,6 +62,7 @@ mod _native {
         problem::{Problem, global_problem, local_problem},
         queries::{collides, collisions, inverse_kinematics, raycast, separation},
         recipe::load,
+        recording::{Recording, replay},
         report::StepReport,
         robots, scenarios,
         state::State,

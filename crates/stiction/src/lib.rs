@@ -25,6 +25,7 @@
 //! whose version changes only with a breaking release. Hidden items, and the crates from which types are re-exported
 //! here, are internal.
 
+mod audience;
 mod batch;
 mod build;
 mod camera;
@@ -35,6 +36,7 @@ mod contacts;
 mod control;
 mod error;
 mod flexible;
+mod focus;
 mod forest;
 mod identity;
 mod means;
@@ -52,6 +54,8 @@ mod state;
 mod step;
 mod unresolved;
 
+#[doc(hidden)]
+pub use audience::Watcher;
 pub use batch::Batch;
 pub use build::{
     Body, Builder, CartesianImpedance, Connection, ControlledLink, Controller, Flexible, Ground, JointControl,
@@ -67,6 +71,7 @@ pub use contacts::{Contact, ContactMode};
 pub use control::{CartesianDrive, CartesianId, Drive, DriveMode};
 pub use error::{Diverged, Error};
 pub use flexible::Tetrahedra;
+pub use focus::{Focus, Tab};
 pub use model::{BodyId, BodyKind, JointId, Model, Visual};
 pub use queries::{CollisionChecker, Dynamics, Goal, InverseKinematics, RayHit, Separation};
 pub use report::{StageTimes, StepReport};
@@ -77,7 +82,7 @@ pub use sensor::{Reading, SensorId, SensorKind};
 pub use simulation::Simulation;
 pub use state::State;
 #[doc(hidden)]
-pub use step::{Inspection, StepProblem};
+pub use step::{Inspection, StepProblem, WorstConstraint};
 #[doc(hidden)]
 pub use unresolved::UnresolvedSteps;
 

@@ -127,6 +127,7 @@ pub(crate) fn advance(member: &mut Simulation, steps: usize, stop: Option<&Atomi
         }
         if let Ok(report) = member.step() {
             tally.add(&report, member.time());
+            member.tell_watcher(&report);
         }
     }
     member.failure.is_none()

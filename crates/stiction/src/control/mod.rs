@@ -6,6 +6,7 @@ mod drive;
 mod plan;
 mod pose_path;
 mod prescribed;
+mod readout;
 
 pub use cartesian::{CartesianDrive, CartesianId};
 pub(crate) use cartesian::{Crew, Task};
