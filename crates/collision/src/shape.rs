@@ -9,8 +9,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Shape {
-    /// Everything below z = 0.
-    #[doc(hidden)]
+    /// Everything below z = 0, without end. It is the only shape of a fixed body.
     Plane,
     /// Centred.
     Sphere {

@@ -1,11 +1,75 @@
 //! What can go wrong, in words that name the cause.
 
+use std::fmt::Display;
+
 /// A bad value, an unknown name, a bad file, or a step that [diverged](Self::diverged).
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+///
+/// The message is for people. A program that fills a [`Builder`](crate::Builder) from its own files reads the
+/// [`kind`](Self::kind), and follows the [`path`](Self::path) to its line.
+///
+/// ```
+/// use stiction::{Body, Builder, ErrorKind, Mass, Place, Shape};
+///
+/// let ball = Body::new("ball", Shape::Sphere { radius: 0.1 }, Mass::Total(-1.0));
+/// let error = Builder::default().with_body(ball).build().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Invalid);
+/// assert_eq!(error.path(), [Place::Named("body", "ball".into()), Place::Key("mass".into())]);
+/// ```
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     message: String,
     diverged: Option<Diverged>,
+    kind: ErrorKind,
+    path: Vec<Place>,
+}
+
+/// Errors that say the same are equal, so one made by [`Error::new`] can stand for any.
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        self.message == other.message && self.diverged == other.diverged
+    }
+}
+
+impl Eq for Error {}
+
+/// What sort of fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A value out of its range, values that contradict each other, or anything that has no other kind.
+    Invalid,
+    /// A name that nothing has.
+    Unknown,
+    /// A name or an item that is given twice.
+    Duplicate,
+    /// More of something than a model may have.
+    Limit,
+    /// A step [diverged](Error::diverged).
+    Diverged,
+}
+
+/// One step of an error's [path](Error::path). Its words are the keys of a scenario file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Place {
+    /// A value or a table, such as `"mass"` or `"controller"`.
+    Key(String),
+    /// A thing with a name, such as `("robot", "arm")` or `("joint", "elbow")`.
+    Named(&'static str, String),
+    /// An item of a list, counted from 0, such as `("pair", 2)`.
+    Item(&'static str, usize),
+}
+
+impl Place {
+    pub(crate) fn key(key: &str) -> Self {
+        Self::Key(key.into())
+    }
+
+    /// Messages count waypoints from 1.
+    pub(crate) fn waypoint(number: usize) -> Self {
+        Self::Item("waypoint", number.saturating_sub(1))
+    }
 }
 
 /// At most this many valid names are listed.
@@ -16,8 +80,18 @@ const COMPARED_LETTERS: usize = 80;
 
 impl Error {
     /// With any message, for a [control law](crate::Simulation::step_with) that must give up.
-    pub fn new(message: impl std::fmt::Display) -> Self {
-        Self { message: message.to_string(), diverged: None }
+    pub fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), diverged: None, kind: ErrorKind::Invalid, path: Vec::new() }
+    }
+
+    /// What sort of fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Where the fault is, from the outermost place inwards, as far as that is known.
+    pub fn path(&self) -> &[Place] {
+        &self.path
     }
 
     /// The step and the bodies, if this is a step that diverged.
@@ -41,18 +115,54 @@ impl Error {
             |other: &str| strsim::jaro_winkler(&own, other) + strsim::normalized_damerau_levenshtein(&own, other);
         let scores = candidates.into_iter().map(|other| (likeness(&start(other)), other));
         let Some((_, nearest)) = scores.max_by(|a, b| a.0.total_cmp(&b.0)) else {
-            return Self::new(format!("unknown {kind} \"{name}\"; there is none"));
+            return Self::new(format!("unknown {kind} \"{name}\"; there is none")).of(ErrorKind::Unknown);
         };
         let more = if known.len() > LISTED_NAMES { ", …" } else { "" };
         let list = known[..known.len().min(LISTED_NAMES)].join(", ");
         let guess =
             if is_near(&own, &start(nearest)) { format!("; did you mean \"{nearest}\"?") } else { String::new() };
-        Self::new(format!("unknown {kind} \"{name}\"{guess} (known: {list}{more})"))
+        Self::new(format!("unknown {kind} \"{name}\"{guess} (known: {list}{more})")).of(ErrorKind::Unknown)
     }
 
-    /// Says where it happened.
-    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
-        Self { message: format!("{place}: {}", self.message), ..self }
+    pub(crate) fn of(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// Sets the path of an error whose message has the place already.
+    pub(crate) fn at(self, path: impl Into<Vec<Place>>) -> Self {
+        Self { path: path.into(), ..self }
+    }
+
+    /// [`Self::at`] one key.
+    pub(crate) fn about(self, key: &str) -> Self {
+        self.at([Place::key(key)])
+    }
+
+    /// Puts a place around it: `words` before the message, and `place` before the path.
+    pub(crate) fn within_as(mut self, words: impl Display, place: Place) -> Self {
+        self.path.insert(0, place);
+        Self { message: format!("{words}: {}", self.message), ..self }
+    }
+
+    pub(crate) fn within(self, key: &str) -> Self {
+        self.within_as(key, Place::key(key))
+    }
+
+    pub(crate) fn within_named(self, kind: &'static str, name: &str) -> Self {
+        self.within_as(format!("{kind} \"{name}\""), Place::Named(kind, name.into()))
+    }
+
+    /// For a body or a link, which the message does not tell apart.
+    pub(crate) fn within_body(self, name: &str) -> Self {
+        self.within_as(format!("\"{name}\""), Place::Named("body", name.into()))
+    }
+
+    pub(crate) fn within_item(self, list: &'static str, index: usize) -> Self {
+        self.within_as(format!("{list} {index}"), Place::Item(list, index))
+    }
+
+    pub(crate) fn within_waypoint(self, number: usize) -> Self {
+        self.within_as(format!("waypoint {number}"), Place::waypoint(number))
     }
 }
 
@@ -65,7 +175,11 @@ fn is_near(name: &str, other: &str) -> bool {
 
 /// Fails unless `value` is finite and `valid`; `need` completes "must be".
 pub(crate) fn require(name: &str, value: f64, valid: bool, need: &str) -> Result<(), Error> {
-    if valid && value.is_finite() { Ok(()) } else { Err(Error::new(format!("`{name}` must be {need}, not {value}"))) }
+    if valid && value.is_finite() {
+        Ok(())
+    } else {
+        Err(Error::new(format!("`{name}` must be {need}, not {value}")).about(name))
+    }
 }
 
 pub(crate) fn finite<'a>(name: &str, values: impl IntoIterator<Item = &'a f64>) -> Result<(), Error> {
@@ -100,7 +214,8 @@ pub struct Diverged {
 
 impl From<Diverged> for Error {
     fn from(diverged: Diverged) -> Self {
-        Self { message: diverged.to_string(), diverged: Some(diverged) }
+        let error = Self::new(&diverged).of(ErrorKind::Diverged);
+        Self { diverged: Some(diverged), ..error }
     }
 }
 

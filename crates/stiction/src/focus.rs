@@ -1,6 +1,6 @@
 //! What a scenario suggests that its recording dwell on.
 
-use crate::{BodyId, Error};
+use crate::{BodyId, Error, ErrorKind};
 
 /// What a recording plots and shows first, beyond what it chooses itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,11 +38,15 @@ impl Focus {
     pub fn validate(&self) -> Result<(), Error> {
         for (key, count) in [("bodies", self.bodies.len()), ("pairs", self.pairs.len())] {
             if count > Self::MAX_ITEMS {
-                return Err(Error::new(format!("`{key}` has {count} items, but the limit is {}", Self::MAX_ITEMS)));
+                return Err(Error::new(format!("`{key}` has {count} items, but the limit is {}", Self::MAX_ITEMS))
+                    .of(ErrorKind::Limit)
+                    .about(key));
             }
         }
         match self.pairs.iter().position(|[first, second]| first == second) {
-            Some(index) => Err(Error::new(format!("`pairs` names the same body twice in its item {index}"))),
+            Some(index) => Err(Error::new(format!("`pairs` names the same body twice in its item {index}"))
+                .of(ErrorKind::Duplicate)
+                .about("pairs")),
             None => Ok(()),
         }
     }

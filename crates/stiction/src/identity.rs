@@ -70,6 +70,7 @@ fn body(body: &Body) -> Item {
         Mass::Fixed => (if body.motion.is_some() { "prescribed" } else { "fixed" }, 0.0),
     };
     let word = |part: &Part| match part.shape {
+        Shape::Plane => " plane",
         Shape::Sphere { .. } => " sphere",
         Shape::Box { .. } => " box",
         Shape::Capsule { .. } => " capsule",
@@ -82,8 +83,8 @@ fn body(body: &Body) -> Item {
         _ => " field",
     };
     let lengths = body.parts.iter().flat_map(|Part { shape, pose, .. }| {
-        // The thickness of an open mesh is not the user's.
-        let is_sheet = matches!(shape, Shape::Mesh(mesh) if mesh.repairs().is_sheet());
+        // A plane has no size, and the thickness of an open mesh is not the user's.
+        let is_sheet = matches!(shape, Shape::Plane) || matches!(shape, Shape::Mesh(mesh) if mesh.repairs().is_sheet());
         let [lower, upper] = shape.corners(&Pose::identity());
         [if is_sheet { Vector::zeros() } else { upper - lower }, pose.translation.vector]
     });

@@ -69,7 +69,7 @@ pub use changes::JointParameter;
 pub use connection::{ConnectionId, ConnectionKind};
 pub use contacts::{Contact, ContactMode};
 pub use control::{CartesianDrive, CartesianId, Drive, DriveMode};
-pub use error::{Diverged, Error};
+pub use error::{Diverged, Error, ErrorKind, Place};
 pub use flexible::Tetrahedra;
 pub use focus::{Focus, Tab};
 pub use model::{BodyId, BodyKind, JointId, Model, Visual};

@@ -190,7 +190,7 @@ impl Rollout<'_> {
             member.model().sensors().for_each(|sensor| append(readings, &*member.reading(sensor)));
         }
         track.iter_mut().for_each(|unwritten| unwritten.fill(f64::NAN));
-        (tally, outcome.map_err(|error| error.within(format!("member {index}"))))
+        (tally, outcome.map_err(|error| error.within_item("member", index)))
     }
 }
 
@@ -227,7 +227,7 @@ impl Batch {
                 let drives = member.state.drives.clone();
                 let outcome = rollout.apply(member, rollout.commands);
                 member.state.drives = drives;
-                outcome.map_err(|error| error.within(format!("member {index}")))?;
+                outcome.map_err(|error| error.within_item("member", index))?;
             }
         }
         let (state, model) = (self.model.initial_state(), &self.model);

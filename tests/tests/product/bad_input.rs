@@ -2,7 +2,9 @@
 //! they were saved.
 
 use stiction::urdf::{Description, Geometry};
-use stiction::{Body, Builder, Flexible, Robot, Simulation, Tetrahedra};
+use stiction::{
+    Body, Builder, ErrorKind, Flexible, Mass, Place, Robot, Sensor, SensorKind, Shape, Simulation, Tetrahedra,
+};
 use stiction_scenario::{LoadOptions, Scenario, builtin};
 use stiction_tests::*;
 
@@ -215,4 +217,51 @@ fn a_link_is_not_a_copy_to_sum_over() {
         &Scenario::from_text(&text, "bad.toml", &LoadOptions::default()).unwrap_err().to_string(),
         &["not a copy"],
     );
+}
+
+#[test]
+fn an_error_of_the_builder_has_a_kind_and_a_path() {
+    let ball = |name: &str| Body::new(name, Shape::Sphere { radius: 0.1 }, Mass::Total(1.0));
+    let (key, named) = (|key: &str| Place::Key(key.into()), |kind, name: &str| Place::Named(kind, name.into()));
+    let world = || Builder::default().with_body(ball("a: \"`b`\""));
+    let mut capped = world();
+    capped.contact_cap = usize::MAX;
+    for (builder, kind, path) in [
+        (
+            world().with_body(ball("c").with_friction(-1.0)),
+            ErrorKind::Invalid,
+            vec![named("body", "c"), key("friction")],
+        ),
+        (world().with_body(ball("a: \"`b`\"")), ErrorKind::Duplicate, vec![named("body", "a: \"`b`\""), key("name")]),
+        (
+            world().with_sensor(Sensor::new("imu", SensorKind::Imu, "nobody")),
+            ErrorKind::Unknown,
+            vec![named("sensor", "imu")],
+        ),
+        (capped, ErrorKind::Limit, vec![key("contact_cap")]),
+    ] {
+        let error = builder.build().unwrap_err();
+        assert_eq!((error.kind(), error.path()), (kind, &path[..]), "{error}");
+        assert_eq!(error, stiction::Error::new(&error));
+    }
+}
+
+#[test]
+fn an_error_of_the_builder_is_traced_to_its_own_line_whatever_the_names_hold() {
+    let ball = "shape = { type = 'sphere', radius = 1 }\nmass = 1";
+    let part = "[[body.shapes]]\ntype = 'sphere'\nradius = 1";
+    for text in [
+        format!("[[body]]\nname = 'a'\n{ball}\n[[body]]\nname = 'a: \"`mass`\"'\n{ball}\nfriction = -1 # here"),
+        format!("[[body]]\nname = 'a'\nmass = 1\n{part}\nfriction = 1\n{part}\nfriction = -1 # here"),
+        format!("[[body]]\nname = 'a'\ncount = 3\n{ball}\nfriction = '1 - i' # here"),
+        format!("[[body]]\nname = 'a'\n{ball}\n[groups]\ngood = ['a']\nbad = ['b'] # here"),
+        format!("{}controller = {{}}\n[[robot.waypoint]]\ntime = 2\n[[robot.waypoint]]\ntime = 1 # here", &ARM[13..]),
+        format!("{}[robot.joints]\npanda_joint1 = 0\npanda_joint9 = 0 # here", &ARM[13..]),
+        format!("{}[robot.materials.panda_hand]\nrestitution = 0\nfriction = -1 # here", &ARM[13..]),
+    ] {
+        let text = format!("duration = 1\n{text}");
+        let line = 1 + text.lines().position(|line| line.ends_with("# here")).unwrap();
+        let message = Scenario::from_text(&text, "bad.toml", &LoadOptions::default()).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("bad.toml:{line}:")), "{message}\n{text}");
+    }
 }

@@ -24,6 +24,7 @@ mod modes;
 mod motors;
 mod mounting;
 mod pairs;
+mod planes;
 mod properties;
 mod queries;
 mod reference;

@@ -22,7 +22,7 @@ fn rough(seed: u64) -> Body {
     field(3.0, 50, |_, _| 0.02 * dice.f64())
 }
 
-fn shapes() -> [(&'static str, Shape); 9] {
+pub fn shapes() -> [(&'static str, Shape); 9] {
     [
         ("sphere", Shape::Sphere { radius: 0.03 }),
         ("box", cuboid([0.16, 0.1, 0.05])),

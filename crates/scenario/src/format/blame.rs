@@ -1,26 +1,26 @@
 //! Tracing an error of the builder back to its line.
 
-use crate::document::{Node, Problem, Value};
+use crate::document::{Node, Value};
+use stiction::{Error, Place};
 
-/// Finds the place of an error from the builder, which starts with the item's kind and name, and quotes its key.
-pub(super) fn locate(document: &Node, cause: &str) -> Problem {
-    let (kind, rest) = cause.split_once([' ', ':']).unwrap_or_default();
-    let item = match document.get(kind) {
-        Some(Node { value: Value::List(items), .. }) => {
-            let (name, _) = rest.trim_start_matches('"').split_once(['"', ':']).unwrap_or_default();
+/// Follows the error's path from `table`. A place that the file leaves out, such as a default or a robot file's link, is passed over.
+pub(super) fn node_of<'a>(table: &'a Node, error: &Error) -> &'a Node {
+    error.path().iter().fold(table, |node, place| enter(node, place).unwrap_or(node))
+}
+
+fn enter<'a>(table: &'a Node, place: &Place) -> Option<&'a Node> {
+    let list = |key: &str| if let Value::List(items) = &table.get(key)?.value { Some(items) } else { None };
+    match place {
+        Place::Key(key) => table.get(key),
+        Place::Item(key, index) => list(key)?.get(*index),
+        Place::Named(key, name) => {
+            // A table with a `count` makes copies, whose names end in their numbers.
             let is_copy = |item: &&Node| {
                 item.name().and_then(|stem| name.strip_prefix(stem)).is_some_and(|index| index.parse::<usize>().is_ok())
             };
-            let numbered = || items.get(name.parse::<usize>().ok()?);
-            items
-                .iter()
-                .rfind(|item| item.name() == Some(name))
-                .or_else(|| items.iter().find(is_copy))
-                .or_else(numbered)
+            let items = list(key)?;
+            items.iter().rfind(|item| item.name() == Some(name)).or_else(|| items.iter().find(is_copy))
         }
-        table => table,
-    };
-    let (item, key) = (item.unwrap_or(document), cause.split('`').nth(1).unwrap_or_default());
-    let part = cause.split(": ").nth(1).and_then(|part| item.get(part)).unwrap_or(item);
-    Problem::new(cause).at(part.get(key).unwrap_or(part))
+        _ => None,
+    }
 }

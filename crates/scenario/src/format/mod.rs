@@ -57,7 +57,7 @@ pub(crate) fn read(
     builder.sensors = instances(document, "sensor", &scope, sensor::read)?;
     (builder.pairs, builder.groups) =
         (instances(document, "pair", &scope, pair::read)?, pair::groups(document, &scope)?);
-    let model = builder.build().map_err(|cause| blame::locate(document, &cause.to_string()))?;
+    let model = builder.build().map_err(|cause| Problem::new(&cause).at(blame::node_of(document, &cause)))?;
 
     let steps = (world.duration / model.step()).round();
     if world.duration < 0.0 || steps > MAX_STEPS {

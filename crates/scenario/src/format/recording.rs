@@ -1,5 +1,6 @@
 //! The `[recording]` table.
 
+use super::blame::node_of;
 use crate::document::{Node, Problem};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -48,8 +49,7 @@ impl RecordingTable {
             Some(TabName::Controllers) => Tab::Controllers,
             Some(TabName::Solver) => Tab::Solver,
         };
-        let key = if focus.bodies.len() > Focus::MAX_ITEMS { "bodies" } else { "pairs" };
-        focus.validate().map_err(|cause| blame(key, cause))?;
+        focus.validate().map_err(|cause| Problem::new(format!("recording: {cause}")).at(node_of(table, &cause)))?;
         Ok(focus)
     }
 }

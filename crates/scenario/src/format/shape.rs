@@ -136,6 +136,8 @@ shape_tables! {
         /// Its holes stay open, however narrow; `false` by default.
         sheet: Option<bool>,
     }
+    /// Everything below z = 0, without end: a wall, a ramp or a floor. It is the only shape of a fixed body.
+    Plane {}
     /// Terrain: heights over a rectangle, centred, with everything below them solid. Its body must be fixed.
     Heightfield {
         /// Along x and y, in metres.
@@ -216,6 +218,7 @@ impl ShapeTable {
         Ok(match *self {
             Self::Sphere { radius, .. } => Shape::Sphere { radius },
             Self::Box { size, .. } => Shape::Box { size: size.into() },
+            Self::Plane { .. } => Shape::Plane,
             Self::Capsule { radius, length, .. } => Shape::Capsule { radius, length },
             Self::Cylinder { radius, length, .. } => Shape::Cylinder { radius, length },
             Self::Hull { ref points, .. } => hull(&points.iter().copied().map(Into::into).collect::<Vec<_>>())?,

@@ -3,7 +3,7 @@
 use super::limits::{MAX_TREE_DOFS, Tally};
 use super::link_shapes::ShapeCache;
 use super::{Robot, Surfaces, density, inertia, waypoints};
-use crate::{BodyId, Error, JointId, Model, Pose, RobotTree};
+use crate::{BodyId, Error, ErrorKind, JointId, Model, Pose, RobotTree};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ pub(super) struct Member<'a> {
 
 impl Member<'_> {
     pub fn blame(&self, error: Error) -> Error {
-        error.within(format!("robot \"{}\"", self.robot.name))
+        error.within_named("robot", &self.robot.name)
     }
 
     /// One of its own links by its plain name, or any link of its tree as `ROBOT.LINK`.
@@ -124,7 +124,7 @@ pub(super) fn add_robots(
     let mut assemblies: Vec<Vec<Member<'_>>> = Vec::new();
     let mut places = Places::new();
     for robot in robots {
-        let blame = |error: Error| error.within(format!("robot \"{}\"", robot.name));
+        let blame = |error: Error| error.within_named("robot", &robot.name);
         robot.validate().map_err(blame)?;
         let mut description =
             pruned(&robot.description, &robot.without).map_err(|error| blame(error.within("without")))?;
@@ -155,7 +155,7 @@ pub(super) fn add_robots(
     for joint in &model.joints {
         if let Some(other) = owners.insert(&joint.name, &joint.owner) {
             let cause = format!("the joint name \"{}\" is used twice, by robot \"{other}\" too", joint.name);
-            return Err(Error::new(cause).within(format!("robot \"{}\"", joint.owner)));
+            return Err(Error::new(cause).of(ErrorKind::Duplicate).within_named("robot", &joint.owner));
         }
     }
     Ok(())

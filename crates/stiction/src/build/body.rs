@@ -5,7 +5,7 @@ use super::parts::Piece;
 use super::shapes::Solids;
 use super::{DEFAULT_FRICTION, Surfaces};
 use crate::model::Mount;
-use crate::{BodyKind, Error, Force, Material, Model, Motion, Pose, PrescribedMotion, Shape, Vector, Visual};
+use crate::{BodyKind, Error, Force, Material, Model, Motion, Place, Pose, PrescribedMotion, Shape, Vector, Visual};
 use nalgebra::{Matrix3, Vector3};
 use stiction_dynamics::{Inertia, Tree};
 use stiction_urdf::Geometry;
@@ -172,14 +172,27 @@ impl Body {
         Self { friction, ..self }
     }
 
+    fn place_of_part(&self, index: usize) -> Place {
+        if self.parts.len() == 1 { Place::key("shape") } else { Place::Item("shapes", index) }
+    }
+
     /// The inertia at unit density, in the body's frame.
     fn unit_inertia(&self, solids: &mut Solids) -> Result<Inertia, Error> {
         let mut sum = Inertia::ZERO;
-        for Part { shape, pose, .. } in &self.parts {
-            shape.validate().map_err(Error::new).and(finite_pose(pose)).map_err(|error| error.within("shape"))?;
-            let (part, _) =
-                solids.get(shape).ok_or_else(|| Error::new("a body cannot be a plane; use the ground or a box"))?;
-            sum += Inertia::new(part.volume, part.center, part.inertia).transformed(pose);
+        for (place, Part { shape, pose, .. }) in self.parts.iter().enumerate() {
+            shape
+                .validate()
+                .map_err(Error::new)
+                .and(finite_pose(pose))
+                .map_err(|error| error.within_as("shape", self.place_of_part(place)))?;
+            match solids.get(shape) {
+                Some((Some(part), _)) => sum += Inertia::new(part.volume, part.center, part.inertia).transformed(pose),
+                _ if self.parts.len() == 1 && self.mass == Mass::Fixed && self.motion.is_none() => {}
+                _ => {
+                    let cause = "a plane must be the only shape of a fixed body with no `motion`; use a box otherwise";
+                    return Err(Error::new(cause).at([self.place_of_part(place)]));
+                }
+            }
         }
         if self.parts.is_empty() { Err(Error::new("it has no shape")) } else { Ok(sum) }
     }
@@ -194,10 +207,11 @@ impl Body {
             finite("inertia", &inertia)?;
             let moments = inertia.symmetric_eigenvalues();
             if (inertia - inertia.transpose()).amax() > 1e-9 * inertia.amax() {
-                return Err(Error::new("`inertia` must be symmetric"));
+                return Err(Error::new("`inertia` must be symmetric").about("inertia"));
             } else if moments.min() <= 1e-12 * moments.max() {
                 let least = moments.min();
-                return Err(Error::new(format!("`inertia` must have positive principal moments, not {least:e}")));
+                return Err(Error::new(format!("`inertia` must have positive principal moments, not {least:e}"))
+                    .about("inertia"));
             } else if (2.0 - ROUNDING) * moments.max() > moments.sum() {
                 warnings.push(format!(
                     "body \"{}\": its principal moments break the triangle inequality, as no real body's do; they are used as given",
@@ -213,8 +227,11 @@ impl Body {
         let own = Material::of(self.friction, self.restitution, self.rolling_friction, self.torsional_friction)
             .validate("shape")?;
         let pieces = self.parts.iter().enumerate().map(|(place, Part { shape, pose, name, material })| {
-            let key = if self.parts.len() == 1 { "shape".into() } else { format!("shapes: {place}") };
-            let material = material.validate("shape").map_err(|error| error.within(key))?.or(own);
+            let words = || if self.parts.len() == 1 { "shape".into() } else { format!("shapes: {place}") };
+            let material = material
+                .validate("shape")
+                .map_err(|error| error.within_as(words(), self.place_of_part(place)))?
+                .or(own);
             Ok(Piece { body, place, name: name.as_deref(), shape: shape.clone(), pose: *pose, material })
         });
         pieces.collect()
@@ -234,7 +251,7 @@ impl Body {
         let unit = self.unit_inertia(solids)?;
         let inertia = match self.mass {
             Mass::Total(_) | Mass::Density(_) if self.motion.is_some() => {
-                return Err(Error::new("a body with a prescribed `motion` must be fixed"));
+                return Err(Error::new("a body with a prescribed `motion` must be fixed").about("motion"));
             }
             Mass::Total(_) | Mass::Density(_)
                 if self.parts.iter().any(|part| matches!(part.shape, Shape::Heightfield(_))) =>
@@ -248,12 +265,13 @@ impl Body {
                     .iter()
                     .any(|part| matches!(&part.shape, Shape::Mesh(mesh) if mesh.repairs().is_sheet())) =>
             {
-                return Err(Error::new("its mesh is open, so it has no volume for a `density`; give its `mass`"));
+                return Err(Error::new("its mesh is open, so it has no volume for a `density`; give its `mass`")
+                    .about("density"));
             }
             Mass::Density(density) => positive("density", density).map(|()| Some(unit * density))?,
             Mass::Fixed if self.velocity != Motion::ZERO => {
                 let cause = "a fixed or prescribed body has a `velocity` or an `angular_velocity` only in its `motion`";
-                return Err(Error::new(cause));
+                return Err(Error::new(cause).about("velocity"));
             }
             Mass::Fixed => None,
         };

@@ -4,7 +4,7 @@ use super::assembly::Member;
 use super::limits::{finite, near};
 use crate::control::{Crew, Task};
 use crate::model::Mount;
-use crate::{CartesianDrive, DriveMode, Error, Force, JointControl, Model, Pose};
+use crate::{CartesianDrive, DriveMode, Error, ErrorKind, Force, JointControl, Model, Pose};
 use nalgebra::{Matrix6, Vector3, Vector6};
 
 /// An arm can move its link in as many ways as its Jacobian has singular values above this, in any of so many random poses.
@@ -94,19 +94,23 @@ impl ControlledLink {
             let name = &model.joints[follower].name;
             return Err(Error::new(format!(
                 "`link` hangs on joint \"{name}\", which mimics another; name a link above it"
-            )));
+            ))
+            .about("link"));
         }
         if let Some(&joint) = joints.iter().find(|&&joint| model.initial.drives[joint].mode != DriveMode::Impedance) {
             return Err(Error::new(format!(
                 "joint \"{}\" moves `link`, so it can have no mode of its own",
                 model.joints[joint].name
-            )));
+            ))
+            .about("link"));
         }
         let Some(&last) = joints.last() else {
             return Err(Error::new(format!("no joint of this robot moves link \"{}\"", model.body_name(link))));
         };
         if model.tasks.iter().any(|task| task.link == link && task.robot == member.robot.name) {
-            return Err(Error::new(format!("link \"{}\" is given twice", model.body_name(link))));
+            return Err(Error::new(format!("link \"{}\" is given twice", model.body_name(link)))
+                .of(ErrorKind::Duplicate)
+                .about("link"));
         }
         let (mount, root) = (model.bodies[link.0].mount, crate::BodyId(member.bodies.start));
         let frame = Mount { offset: mount.offset * offset, ..mount };

@@ -3,7 +3,7 @@
 use super::limits::{near, not_negative, positive};
 use crate::connection::ConnectionData;
 use crate::model::Mount;
-use crate::{BodyId, ConnectionKind, Error, Model, Pose, Vector};
+use crate::{BodyId, ConnectionKind, Error, ErrorKind, Model, Pose, Vector};
 use nalgebra::{Point3, Rotation3, Vector3};
 use std::collections::HashSet;
 use std::f64::consts::PI;
@@ -66,7 +66,11 @@ impl Connection {
     }
 
     pub(crate) fn label(&self) -> String {
-        format!("{} \"{}\"", if self.is_spring() { "spring" } else { "closure" }, self.name)
+        format!("{} \"{}\"", self.key(), self.name)
+    }
+
+    pub(crate) fn key(&self) -> &'static str {
+        if self.is_spring() { "spring" } else { "closure" }
     }
 
     /// Its stiffness along and about the axes, and its frame on the first body.
@@ -85,7 +89,7 @@ impl Connection {
                     positive("stiffness", stiffness)?
                 }
             }
-            _ if self.damping != 0.0 => return Err(Error::new("only a spring has `damping`")),
+            _ if self.damping != 0.0 => return Err(Error::new("only a spring has `damping`").about("damping")),
             _ => positive("stiffness", stiffness)?,
         }
         if let ConnectionKind::Hinge { axis } = self.kind {
@@ -100,7 +104,7 @@ impl Connection {
     pub(super) fn add_to<'a>(&'a self, model: &mut Model, names: &mut HashSet<&'a str>) -> Result<(), Error> {
         let (stiffness, own) = self.validate()?;
         if !names.insert(&self.name) {
-            return Err(Error::new("the name is used twice"));
+            return Err(Error::new("the name is used twice").of(ErrorKind::Duplicate).about("name"));
         }
         let bodies =
             [Some(model.rigid_body(&self.body)?), self.to.as_ref().map(|name| model.rigid_body(name)).transpose()?];

@@ -138,7 +138,7 @@ impl JointControl {
                     frequency > 0.0 || amplitude == 0.0,
                     "positive, since there is an amplitude",
                 ))
-                .map_err(|error| error.within(format!("joint \"{}\"", described.name)))?;
+                .map_err(|error| error.within_named("joint", &described.name))?;
             if rate != 0.0 || amplitude != 0.0 {
                 model.joints[joint].plan = Some(Plan {
                     rate,

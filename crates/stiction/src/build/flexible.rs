@@ -5,7 +5,7 @@ use super::{DEFAULT_FRICTION, Surfaces};
 use crate::error::require;
 use crate::flexible::{Element, FlexibleData, Material, Solid};
 use crate::model::{Collider, Mount};
-use crate::{BodyKind, Error, Method, Model, Motion, Pose, Tetrahedra, Vector};
+use crate::{BodyKind, Error, ErrorKind, Method, Model, Motion, Pose, Tetrahedra, Vector};
 use nalgebra::{Point3, Vector3};
 use std::sync::{Arc, OnceLock};
 use stiction_collision::Skin;
@@ -127,14 +127,15 @@ impl Flexible {
         finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
         let regions = self.pins.len() + self.loads.len();
         if regions > MAX_REGIONS {
-            return Err(Error::new(format!("it may have {MAX_REGIONS} of `pin` and `load` together, not {regions}")));
+            return Err(Error::new(format!("it may have {MAX_REGIONS} of `pin` and `load` together, not {regions}"))
+                .of(ErrorKind::Limit));
         }
         let (method, nodes) = (model.solver.method, self.mesh.nodes.len());
         if matches!(method, Method::Pgs | Method::Sor | Method::SymmetricSor) && nodes > MAX_SWEPT_NODES {
             let name = method.name();
             return Err(Error::new(format!(
                 "{name} cannot solve a body of more than {MAX_SWEPT_NODES} nodes, and it has {nodes}; canal, subadmm and admm can"
-            )));
+            )).of(ErrorKind::Limit));
         }
         Ok(())
     }
@@ -157,7 +158,7 @@ impl Flexible {
         });
         let size = self.element_size(&elements);
         for (index, pin) in self.pins.iter().enumerate() {
-            let chosen = pin.chooses(nodes, size).map_err(|error| error.within(format!("pin {index}")))?;
+            let chosen = pin.chooses(nodes, size).map_err(|error| error.within_item("pin", index))?;
             pinned.iter_mut().zip(chosen).for_each(|(pinned, chosen)| *pinned |= chosen);
         }
         let couplings = elements.iter().flat_map(|element| {
@@ -186,7 +187,7 @@ impl Flexible {
         for (index, Load { region, force }) in self.loads.iter().enumerate() {
             let chosen = finite("force", force)
                 .and(region.chooses(nodes, size))
-                .map_err(|error| error.within(format!("load {index}")))?;
+                .map_err(|error| error.within_item("load", index))?;
             let mut shares = vec![0.0; nodes.len()];
             for face in self.mesh.triangles().filter(|face| face.iter().all(|&node| chosen[node as usize])) {
                 face.iter().for_each(|&node| shares[node as usize] += area(nodes, face));

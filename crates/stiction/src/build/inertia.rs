@@ -1,7 +1,7 @@
 //! Repairs to inertias with which a robot could not be simulated. Each comes with a warning.
 
 use super::limits::MAX_REPAIRED_ENTRIES;
-use crate::{Error, Model, Shape};
+use crate::{Error, ErrorKind, Model, Shape};
 use std::sync::Arc;
 use stiction_dynamics::{self as dynamics, Workspace};
 use stiction_urdf::Description;
@@ -95,7 +95,7 @@ pub(super) fn add_missing_armatures(model: &mut Model, index: usize) -> Result<(
             return Err(Error::new(format!(
                 "over {} of its joints move no inertia, too many to repair; give its links an <inertial>, or its joints an `armature`",
                 repaired.len()
-            )));
+            )).of(ErrorKind::Limit));
         }
         if let Some(number) = failure.dof.checked_sub(topology.base_dofs()) {
             let (joint, [mass, moment]) =

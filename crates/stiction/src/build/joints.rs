@@ -4,7 +4,7 @@ use super::assembly::Member;
 use super::limits::{near, not_negative, positive};
 use super::per_joint::has_motor;
 use crate::model::{Coupling, JointData};
-use crate::{Drive, Error, Model, PerJoint};
+use crate::{Drive, Error, Model, PerJoint, Place};
 use stiction_urdf::{Description, JointKind};
 
 /// Ranges are written to a few digits, so a follower's and its leader's agree if they differ by less than this share.
@@ -82,7 +82,7 @@ impl Member<'_> {
                 if let Some(value) = value {
                     let check = if matches!(key, "velocity_limit" | "stall_effort") { positive } else { not_negative };
                     check(key, if key == "rest" { 0.0 } else { value })
-                        .map_err(|error| error.within(format!("joint \"{}\"", joint.name)))?;
+                        .map_err(|error| error.within_named("joint", &joint.name))?;
                     let armature = &mut model.armatures[joint.dof];
                     *field(joint, armature) = value;
                 }
@@ -95,7 +95,8 @@ impl Member<'_> {
             return Err(Error::new(format!(
                 "joint \"{}\" has a `stall_effort`, so it needs a `velocity_limit`",
                 joint.name
-            )));
+            ))
+            .about("stall_effort"));
         }
         let unlimited = own.iter().zip(self.description.moving_joints()).filter(|(joint, described)| {
             given.velocity_limits_from_file && has_motor(described) && joint.velocity_limit.is_infinite()
@@ -128,9 +129,11 @@ impl Member<'_> {
                 return Err(Error::new(format!(
                     "`joints.{}` is {stated}, but the joint that it mimics puts it at {position}",
                     joint.name
-                )));
+                ))
+                .at([Place::key("joints"), Place::key(&joint.name)]));
             }
-            near(&format!("joints.{}", joint.name), [&position])?;
+            near(&format!("joints.{}", joint.name), [&position])
+                .map_err(|error| error.at([Place::key("joints"), Place::key(&joint.name)]))?;
             let range = ranges[own].unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
             let name = format!("{}.{}", self.robot.name, joint.name);
             if position < range[0] || position > range[1] {

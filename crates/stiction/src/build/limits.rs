@@ -5,7 +5,7 @@ use super::shapes::Generated;
 use super::waypoints::path_points;
 use super::{Builder, Robot};
 use crate::error::{self, require};
-use crate::{Error, Pose};
+use crate::{Error, ErrorKind, Pose};
 
 /// A fuzzer gets smaller limits, so that whatever it still finds slow is something that they miss.
 pub(crate) const SCALE: usize = if cfg!(fuzzing) { 1000 } else { 1 };
@@ -58,7 +58,7 @@ impl Tally {
         self.total = self.total.saturating_add(amount);
         let Self { total, limit, what } = *self;
         if total > limit {
-            Err(Error::new(format!("that makes {total} {what}, and the limit is {limit}")))
+            Err(Error::new(format!("that makes {total} {what}, and the limit is {limit}")).of(ErrorKind::Limit))
         } else {
             Ok(())
         }
@@ -69,7 +69,7 @@ fn between(name: &str, value: f64, [least, most]: [f64; 2]) -> Result<(), Error>
     if (least..=most).contains(&value) {
         Ok(())
     } else {
-        Err(Error::new(format!("`{name}` must be from {least:e} to {most:e}, not {value:e}")))
+        Err(Error::new(format!("`{name}` must be from {least:e} to {most:e}, not {value:e}")).about(name))
     }
 }
 
@@ -98,7 +98,8 @@ pub(super) fn positive(name: &str, value: f64) -> Result<(), Error> {
 }
 
 fn count(name: &str, value: usize, most: usize) -> Result<(), Error> {
-    error::positive(name, value as f64).and(require(name, value as f64, value <= most, &format!("at most {most}")))
+    error::positive(name, value as f64)?;
+    require(name, value as f64, value <= most, &format!("at most {most}")).map_err(|error| error.of(ErrorKind::Limit))
 }
 
 impl Builder {
@@ -122,18 +123,18 @@ impl Builder {
         for body in &self.bodies {
             (bodies.add(1).and(shapes.add(body.parts.len())))
                 .and_then(|()| body.parts.iter().try_for_each(|part| generated.add(&part.shape)))
-                .map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
+                .map_err(|error| error.within_named("body", &body.name))?;
         }
         let mut points = Tally::new(MAX_PATH_POINTS, "points on the joints' paths");
         for robot @ Robot { name, description, .. } in &self.robots {
             let parts = description.links.iter().map(|link| link.collisions.len().max(link.visuals.len())).sum();
             (bodies.add(description.links.len()).and(shapes.add(parts)).and(points.add(path_points(robot))))
-                .map_err(|error| error.within(format!("robot \"{name}\"")))?;
+                .map_err(|error| error.within_named("robot", name))?;
         }
         let mut tetrahedra = Tally::new(Self::MAX_TETRAHEDRA, "tetrahedra");
         self.flexibles.iter().try_for_each(|flexible| {
             (bodies.add(1).and(tetrahedra.add(flexible.mesh.elements.len())))
-                .map_err(|error| error.within(format!("flexible \"{}\"", flexible.name)))
+                .map_err(|error| error.within_named("flexible", &flexible.name))
         })
     }
 }

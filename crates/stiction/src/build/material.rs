@@ -71,11 +71,12 @@ impl Material {
         positive("stiffness", self.stiffness.unwrap_or(1.0))
             .and(not_negative("damping", self.damping.unwrap_or(0.0)))?;
         if self.damping.is_some() && self.stiffness.is_none() {
-            Err(Error::new("`damping` needs a `stiffness`"))
+            Err(Error::new("`damping` needs a `stiffness`").about("damping"))
         } else if self.restitution.is_some() && self.stiffness.is_some() {
             Err(Error::new(format!(
                 "a compliant {owner} bounces by its `stiffness` and `damping`, so it has no `restitution`"
-            )))
+            ))
+            .about("restitution"))
         } else {
             Ok(self)
         }

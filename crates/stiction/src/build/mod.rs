@@ -179,7 +179,7 @@ impl Builder {
         let (mut solids, mut surfaces) = (shapes::Solids::default(), Surfaces::default());
         for body in &self.bodies {
             body.add_to(self.as_terrain(body), &mut model, &mut solids, &mut surfaces)
-                .map_err(|error| error.within(format!("body \"{}\"", body.name)))?;
+                .map_err(|error| error.within_named("body", &body.name))?;
         }
         let mut shapes = link_shapes::ShapeCache::default();
         assembly::add_robots(&self.robots, &mut model, &mut shapes, &mut surfaces)?;
@@ -192,18 +192,18 @@ impl Builder {
             let previous = self.flexibles[..index].last();
             flexible
                 .add_to(&mut model, previous, &mut surfaces)
-                .map_err(|error| error.within(format!("flexible \"{}\"", flexible.name)))?;
+                .map_err(|error| error.within_named("flexible", &flexible.name))?;
         }
         let mut names = HashSet::new();
         for connection in &self.connections {
-            connection.add_to(&mut model, &mut names).map_err(|error| error.within(connection.label()))?;
+            connection
+                .add_to(&mut model, &mut names)
+                .map_err(|error| error.within_named(connection.key(), &connection.name))?;
         }
         ropes::mark_links(&mut model);
         names.clear();
         for sensor in &self.sensors {
-            sensor
-                .add_to(&mut model, &mut names)
-                .map_err(|error| error.within(format!("sensor \"{}\"", sensor.name)))?;
+            sensor.add_to(&mut model, &mut names).map_err(|error| error.within_named("sensor", &sensor.name))?;
         }
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
         self_collision::add_pairs(&self.robots, &mut model)?;

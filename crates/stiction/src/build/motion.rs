@@ -62,7 +62,7 @@ impl PrescribedMotion {
                 (Pose::identity(), LinkPose { position: *position, rotation: *rotation, ..LinkPose::default() });
             let to = require("time", *time, *time > latest, &format!("later than {latest}"))
                 .and_then(|()| pose.or(&(path.end() * offset)));
-            path.push(*time, offset, to.map_err(|error| error.within(format!("waypoint {number}")))?);
+            path.push(*time, offset, to.map_err(|error| error.within_waypoint(number))?);
             latest = *time;
         }
         let wave_end = self.cycles.filter(|_| frequency > 0.0).map_or(f64::INFINITY, |cycles| cycles / frequency);

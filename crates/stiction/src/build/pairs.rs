@@ -95,14 +95,14 @@ pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], mod
     let mut laws: Vec<_> = joined.map(|bodies| (bodies.map(|body| vec![Element::Body(body)]), apart)).collect();
     for (index, rule) in rules.iter().enumerate() {
         let mut read = || Ok(([sets.members(&rule.between[0])?, sets.members(&rule.between[1])?], rule.law()?));
-        laws.push(read().map_err(|error: Error| error.within(format!("pair {index}")))?);
+        laws.push(read().map_err(|error: Error| error.within_item("pair", index))?);
     }
 
     let classes = classify(model, laws.iter().flat_map(|(sides, _)| sides));
     let (closures, mut count) = (laws.len() - rules.len(), Tally::new(MAX_PAIR_LAWS, "pairs with a law of their own"));
     for (index, ((_, law), [first, second])) in laws.into_iter().zip(classes.as_chunks().0).enumerate() {
         if let Some(index) = index.checked_sub(closures) {
-            count.add(first.len() * second.len()).map_err(|error| error.within(format!("pair {index}")))?;
+            count.add(first.len() * second.len()).map_err(|error| error.within_item("pair", index))?;
         }
         for key in first.iter().flat_map(|&own| second.iter().map(move |&other| [own.min(other), own.max(other)])) {
             let known = model.pair_laws.entry(key).or_default();

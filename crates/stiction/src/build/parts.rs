@@ -3,7 +3,7 @@
 use super::material::Surfaces;
 use super::shapes::Centred;
 use crate::model::{BodyData, Collider, Mount};
-use crate::{BodyId, BodyKind, Error, Material, Model, Pose, Shape};
+use crate::{BodyId, BodyKind, Error, ErrorKind, Material, Model, Pose, Shape};
 use stiction_collision::Mobility;
 use stiction_dynamics::{Inertia, Kinematics};
 
@@ -34,10 +34,12 @@ impl Model {
 
     pub(super) fn name_body(&mut self, name: &str, body: BodyId) -> Result<(), Error> {
         if name.is_empty() {
-            return Err(Error::new("`name` is empty"));
+            return Err(Error::new("`name` is empty").about("name"));
         }
         match self.body_names.insert(name.into(), body) {
-            Some(_) => Err(Error::new(format!("the name \"{name}\" is used twice"))),
+            Some(_) => {
+                Err(Error::new(format!("the name \"{name}\" is used twice")).of(ErrorKind::Duplicate).about("name"))
+            }
             None => Ok(()),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::limits::finite;
 use super::sets::fits;
-use crate::Error;
+use crate::{Error, Place};
 use stiction_urdf::{Description, Joint};
 
 /// Whether a value for all joints is for this one too.
@@ -55,11 +55,12 @@ impl PerJoint {
             Self::Named(entries) => {
                 let mut values = vec![None; names().count()];
                 for (name, value) in entries {
-                    finite(&format!("{key}.{name}"), [value])?;
+                    finite(&format!("{key}.{name}"), [value])
+                        .map_err(|error| error.at([Place::key(key), Place::key(name)]))?;
                     let named =
                         values.iter_mut().zip(description.moving_joints()).filter(|own| names_joint(name, own.1));
                     if named.map(|(own, _)| *own = Some(*value)).count() == 0 {
-                        return Err(Error::unknown("moving joint", name, names()).within(key));
+                        return Err(Error::unknown("moving joint", name, names()).about(name).within(key));
                     }
                 }
                 Ok(values)

@@ -8,8 +8,8 @@ use super::sets::{fits, fits_shape};
 use super::{DEFAULT_FRICTION, lowest_point};
 use crate::model::Mount;
 use crate::{
-    BodyId, BodyKind, Controller, Error, JointDynamics, LinkPose, Material, Model, Motion, PerJoint, Pose, Vector,
-    Visual, Waypoint,
+    BodyId, BodyKind, Controller, Error, JointDynamics, LinkPose, Material, Model, Motion, PerJoint, Place, Pose,
+    Vector, Visual, Waypoint,
 };
 use std::sync::Arc;
 use stiction_urdf::{Description, Joint, JointKind, Link};
@@ -126,13 +126,13 @@ impl Robot {
     pub(super) fn validate(&self) -> Result<(), Error> {
         finite_pose(&self.pose).and(finite("velocity", &self.velocity.to_array()))?;
         if !self.floating && self.velocity != Motion::ZERO {
-            return Err(Error::new("a fixed base cannot have a `velocity` or an `angular_velocity`"));
+            return Err(Error::new("a fixed base cannot have a `velocity` or an `angular_velocity`").about("velocity"));
         } else if self.floating && self.mount.is_some() {
-            return Err(Error::new("a robot with a `mount` cannot have a floating `base`"));
+            return Err(Error::new("a robot with a `mount` cannot have a floating `base`").about("base"));
         } else if self.clearance.is_some() && self.mount.is_some() {
-            return Err(Error::new("a robot with a `mount` cannot have a `clearance`"));
+            return Err(Error::new("a robot with a `mount` cannot have a `clearance`").about("clearance"));
         } else if self.controller.is_none() && !self.waypoints.is_empty() {
-            return Err(Error::new("waypoints need a `controller`"));
+            return Err(Error::new("waypoints need a `controller`").about("waypoint"));
         }
         check_tree(&self.description)?;
         let links = || self.description.links.iter().map(|link| link.name.as_str());
@@ -145,13 +145,13 @@ impl Robot {
             (finite("mass", [&link.inertial.mass]).and(finite("inertia", &link.inertial.inertia)))
                 .and(near("origin", &link.inertial.center))
                 .and(parts.try_for_each(|part| near("origin", &part.pose.translation.vector)))
-                .map_err(|error| error.within(format!("link \"{}\"", link.name)))?;
+                .map_err(|error| error.within_named("link", &link.name))?;
         }
         for joint in &self.description.joints {
             (near("origin", &joint.origin.translation.vector)
                 .and(finite("dynamics", [&joint.damping, &joint.friction])))
             .and(finite("mimic", joint.mimic.iter().flat_map(|mimic| [&mimic.multiplier, &mimic.offset])))
-            .map_err(|error| error.within(format!("joint \"{}\"", joint.name)))?;
+            .map_err(|error| error.within_named("joint", &joint.name))?;
         }
         positive("density", self.density.unwrap_or(1.0))?;
         self.own_material().validate("shape")?;
@@ -162,10 +162,13 @@ impl Robot {
             if !self.description.links.iter().any(is_named) {
                 return Err(Error::unknown("link or shape", pattern, links()).within("materials"));
             }
-            material
-                .validate("shape")
-                .map(drop)
-                .map_err(|error| if pattern == "*" { error } else { error.within(format!("materials: \"{pattern}\"")) })
+            material.validate("shape").map(drop).map_err(|error| {
+                if pattern == "*" {
+                    error
+                } else {
+                    error.within_as(format!("\"{pattern}\""), Place::key(pattern)).within("materials")
+                }
+            })
         })
     }
 
@@ -211,18 +214,18 @@ fn check_tree(Description { links, joints, .. }: &Description) -> Result<(), Err
         })
     };
     for (index, joint) in joints.iter().enumerate() {
-        let cause = if joint.parent > index {
-            "its `parent` must come before its own link"
+        let (key, cause) = if joint.parent > index {
+            ("parent", "its `parent` must come before its own link")
         } else if joint.mimic.is_some_and(|mimic| !joints.get(mimic.leader).is_some_and(can_lead)) {
-            "its `leader` must be a moving joint that mimics none"
+            ("mimic", "its `leader` must be a moving joint that mimics none")
         } else if !joint.range.is_none_or(|[lower, upper]| lower <= upper) {
-            "its `range` must go from the least position to the greatest"
+            ("range", "its `range` must go from the least position to the greatest")
         } else if joint.kind == JointKind::Spherical && !index.checked_sub(joint.axis.iamax()).is_some_and(is_ball) {
-            "a spherical joint must be one of three in a row, about x, y and z"
+            ("axis", "a spherical joint must be one of three in a row, about x, y and z")
         } else {
             continue;
         };
-        return Err(Error::new(cause).within(format!("joint \"{}\"", joint.name)));
+        return Err(Error::new(cause).about(key).within_named("joint", &joint.name));
     }
     Ok(())
 }
@@ -264,8 +267,7 @@ impl Member<'_> {
             }));
             for (place, part) in described.collisions.iter().enumerate() {
                 let link = &model.bodies[body.0].name;
-                let material =
-                    robot.material(described, place).map_err(|error| error.within(format!("link \"{link}\"")))?;
+                let material = robot.material(described, place).map_err(|error| error.within_named("link", link))?;
                 let shape =
                     shapes.shape(link, &part.geometry, robot.convex_choice(&described.name), &mut model.warnings);
                 let (name, pose) = (part.name.as_deref(), part.pose);

@@ -3,7 +3,7 @@
 use super::limits::{finite_pose, positive};
 use crate::model::Mount;
 use crate::sensor::SensorData;
-use crate::{BodyId, BodyKind, Error, Model, Pose, SensorKind};
+use crate::{BodyId, BodyKind, Error, ErrorKind, Model, Pose, SensorKind};
 use std::collections::HashSet;
 
 /// A sensor on a body or a link.
@@ -30,7 +30,8 @@ impl Sensor {
     pub(super) fn add_to<'a>(&'a self, model: &mut Model, names: &mut HashSet<&'a str>) -> Result<(), Error> {
         finite_pose(&self.pose)?;
         if self.name.is_empty() || model.body_names.contains_key(&self.name) || !names.insert(&self.name) {
-            return Err(Error::new("its `name` is empty, or used twice"));
+            let kind = if self.name.is_empty() { ErrorKind::Invalid } else { ErrorKind::Duplicate };
+            return Err(Error::new("its `name` is empty, or used twice").of(kind).about("name"));
         }
         let (body, mut kind, mut beyond) = (model.rigid_body(&self.body)?, self.kind, Vec::<BodyId>::new());
         match &mut kind {

@@ -1,7 +1,7 @@
 //! What the names in groups and pairs stand for.
 
 use super::limits::{MAX_MATCHES, Tally};
-use crate::{BodyId, Error, Model};
+use crate::{BodyId, Error, ErrorKind, Model};
 use std::collections::BTreeMap;
 
 /// Whether `name` is `pattern`, in which a `*` stands for any text.
@@ -39,9 +39,9 @@ impl<'a> Sets<'a> {
         let matches = Tally::new(MAX_MATCHES, "bodies named by groups and pairs");
         let mut sets = Self { model, groups: BTreeMap::new(), matches };
         for (name, names) in named {
-            let blame = |error: Error| error.within(format!("groups: {name}"));
+            let blame = |error: Error| error.within(name).within("groups");
             if model.body_names.contains_key(name) {
-                return Err(blame(Error::new("a body or a robot has this name")));
+                return Err(blame(Error::new("a body or a robot has this name").of(ErrorKind::Duplicate)));
             }
             let lists: Result<Vec<_>, _> = names.iter().map(|member| sets.members(member)).collect();
             let mut members = lists.map_err(blame)?.concat();
@@ -62,7 +62,7 @@ impl<'a> Sets<'a> {
         for (owner, shape) in name.match_indices(':').map(|(colon, _)| (&name[..colon], &name[colon + 1..])) {
             let owners = self.named(owner)?;
             if !owners.is_empty() {
-                return self.shapes(&owners, shape).map_err(|error| error.within(format!("\"{owner}\"")));
+                return self.shapes(&owners, shape).map_err(|error| error.within_body(owner));
             }
         }
         let known = self.groups.keys().copied().chain(self.model.bodies().map(|body| self.model.body_name(body)));

@@ -10,6 +10,8 @@ use stiction_urdf::{Geometry, Mesh};
 
 /// Facets to a turn with which a curved shape is drawn. It collides exactly.
 const DRAWN_FACETS: usize = 72;
+/// The side (m) of the square that stands for a plane.
+const DRAWN_PLANE: f64 = 2.0;
 
 /// What copies of a shape have in common. An address holds while the builder is borrowed.
 #[derive(PartialEq, Eq, Hash)]
@@ -59,8 +61,8 @@ impl Generated {
     }
 }
 
-/// A shape's mass properties at unit density, and how it is drawn.
-type Solid = (MassProperties, Geometry);
+/// A shape's mass properties at unit density, of which a plane has none, and how it is drawn.
+type Solid = (Option<MassProperties>, Geometry);
 
 #[derive(Default)]
 pub(super) struct Solids {
@@ -85,6 +87,11 @@ impl Centred {
 
 fn solid(shape: &Shape) -> Option<Solid> {
     let geometry = match *shape {
+        Shape::Plane => {
+            let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+            let corners = corners.map(|[x, y]| 0.5 * DRAWN_PLANE * Vector::new(x, y, 0.0));
+            Geometry::Mesh(Arc::new(Mesh::new(corners.into(), vec![[0, 1, 2], [0, 2, 3]])))
+        }
         Shape::Sphere { radius } => Geometry::Sphere { radius },
         Shape::Box { size } => Geometry::Box { size },
         Shape::Capsule { radius, length } => Geometry::Capsule { radius, length },
@@ -93,11 +100,10 @@ fn solid(shape: &Shape) -> Option<Solid> {
             .surface(DRAWN_FACETS)
             .map(|surface| Geometry::Mesh(Arc::new(Mesh::new(surface.vertices, surface.triangles))))?,
     };
-    Some((shape.mass_properties()?, geometry))
+    Some((shape.mass_properties(), geometry))
 }
 
 impl Solids {
-    /// `None` for a plane.
     pub fn get(&mut self, shape: &Shape) -> Option<Solid> {
         key(shape).map_or_else(|| solid(shape), |key| self.known.entry(key).or_insert_with(|| solid(shape)).clone())
     }

@@ -1,7 +1,7 @@
 //! Telling terrain from a thin sheet. Feet that were put a little low would be trapped under a sheet.
 
 use super::{Body, Builder, Part};
-use crate::{Mass, Shape, Vector};
+use crate::{Mass, Pose, Shape, Vector};
 use std::sync::Arc;
 
 impl Builder {
@@ -17,7 +17,7 @@ impl Builder {
         let tops = self
             .bodies
             .iter()
-            .flat_map(|other| other.parts.iter().map(|part| part.shape.corners(&(other.pose * part.pose))[1].z));
+            .flat_map(|other| other.parts.iter().map(|part| top(&part.shape, &(other.pose * part.pose))));
         let roots = self.robots.iter().filter(|robot| robot.mount.is_none());
         let roots = roots.map(|robot| robot.clearance.unwrap_or(robot.pose.translation.z));
         let is_lowest =
@@ -30,4 +30,9 @@ impl Builder {
             (Shape::Mesh(Arc::new(solid)), warning)
         })
     }
+}
+
+/// The height of a shape's highest point. Some of a plane is under everything, so it counts as the ground does.
+fn top(shape: &Shape, pose: &Pose) -> f64 {
+    if matches!(shape, Shape::Plane) { f64::NEG_INFINITY } else { shape.corners(pose)[1].z }
 }

@@ -3,7 +3,9 @@
 use super::assembly::Member;
 use super::limits::{finite, near, not_negative, positive};
 use crate::control::{Plan, PosePath, Spline};
-use crate::{BodyId, Controller, DriveMode, Error, Goal, InverseKinematics, JointId, Model, PerJoint, Pose, Robot};
+use crate::{
+    BodyId, Controller, DriveMode, Error, Goal, InverseKinematics, JointId, Model, PerJoint, Place, Pose, Robot,
+};
 use nalgebra::{Rotation3, Vector3};
 use std::collections::HashMap;
 
@@ -107,7 +109,7 @@ impl Member<'_> {
         let controlled = self.controlled(model);
         let link = match &start.link {
             Some(name) => self.link(model, name)?,
-            None => controlled.clone()?.first().ok_or_else(|| Error::new("`link` is missing"))?.0,
+            None => controlled.clone()?.first().ok_or_else(|| Error::new("`link` is missing").about("link"))?.0,
         };
         let inherited = controlled.into_iter().flatten().find(|controlled| controlled.0 == link);
         let offset = start.offset.or(inherited.map(|controlled| controlled.1)).unwrap_or_default();
@@ -138,23 +140,26 @@ impl Member<'_> {
                             Vec::from_iter(controlled.iter().map(|&own| model.body_name(own))).join("\" or \"");
                         return Err(Error::new(format!(
                             "`link` must be the controller's, \"{controlled}\", not \"{name}\""
-                        )));
+                        ))
+                        .about("link"));
                     }
                 }
                 let has_pose = *pose != LinkPose::default();
-                let link = has_pose.then(|| latest.ok_or_else(|| Error::new("`link` is missing"))).transpose()?;
+                let link = has_pose
+                    .then(|| latest.ok_or_else(|| Error::new("`link` is missing").about("link")))
+                    .transpose()?;
                 let clashes = |&(&other, &before): &(&Option<BodyId>, &f64)| match (other, link) {
                     _ if other == link => before >= *time,
                     (Some(_), Some(_)) => false,
                     _ => before > *time,
                 };
                 if let Some(before) = times.iter().filter(clashes).map(|entry| *entry.1).reduce(f64::max) {
-                    return Err(Error::new(format!("`time` must be later than {before}, not {time}")));
+                    return Err(Error::new(format!("`time` must be later than {before}, not {time}")).about("time"));
                 }
                 times.insert(link, *time);
                 Ok(Resolved { number, time: *time, joints: joints.resolve("joints", &self.description)?, link, pose })
             };
-            let resolved = resolve().map_err(|error| error.within(format!("waypoint {number}")))?;
+            let resolved = resolve().map_err(|error| error.within_waypoint(number))?;
             list.push(resolved);
         }
         list.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -245,9 +250,7 @@ fn link_path(
     for instant in waypoints.chunk_by(|a, b| a.time == b.time) {
         if let Some(Resolved { number, time, pose, .. }) = instant.iter().find(|waypoint| waypoint.link == Some(link)) {
             offset = pose.offset.unwrap_or(offset);
-            let to = pose
-                .or(&(path.end() * Pose::from(offset)))
-                .map_err(|error| error.within(format!("waypoint {number}")))?;
+            let to = pose.or(&(path.end() * Pose::from(offset))).map_err(|error| error.within_waypoint(*number))?;
             path.push(*time, offset.into(), to);
         } else if instant.iter().all(|waypoint| waypoint.link.is_none()) {
             path.hold(instant[0].time);
@@ -288,7 +291,7 @@ fn sample(
         let goals: Vec<Goal> = paths.iter().map(|(link, path)| Goal::new(*link, &path.pose(time))).collect();
         model.search(&goals, free, &search, positions, |_| None).map_err(|error| {
             let next = waypoints.iter().find(|waypoint| waypoint.time >= time).map_or(0, |waypoint| waypoint.number);
-            error.within(format!("on the way to waypoint {next}, at {time:.3} s"))
+            error.within_as(format!("on the way to waypoint {next}, at {time:.3} s"), Place::waypoint(next))
         })?;
         for (joint, points) in free.iter().zip(&mut samples) {
             points.push((time, positions[model.joints[joint.0].position]));

@@ -36,9 +36,7 @@ impl Model {
             true => Ok(()),
             false => Err(Error::new("it has no mass to scale")),
         };
-        positive("mass", value)
-            .and_then(|()| scalable())
-            .map_err(|error| error.within(format!("\"{}\"", self.body_name(body))))
+        positive("mass", value).and_then(|()| scalable()).map_err(|error| error.within_body(self.body_name(body)))
     }
 
     /// A body's inertia in its own frame, with its mass in `state`.
@@ -138,8 +136,7 @@ impl Simulation {
 
     /// Changes the friction coefficient of all shapes of a body, a link or the ground. A pair rule's own value still wins.
     pub fn set_friction(&mut self, body: BodyId, friction: f64) -> Result<(), Error> {
-        not_negative("friction", friction)
-            .map_err(|error| error.within(format!("\"{}\"", self.model.body_name(body))))?;
+        not_negative("friction", friction).map_err(|error| error.within_body(self.model.body_name(body)))?;
         put(&mut self.state.frictions, Override { body, value: friction }, |own| own.body);
         Ok(())
     }

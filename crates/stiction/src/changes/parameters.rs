@@ -42,8 +42,7 @@ impl JointSetting {
     }
 
     pub fn apply(&self, model: &mut Model) -> Result<(), Error> {
-        let name = format!("joint \"{}\"", model.joints[self.joint].name);
-        self.assign(model).map_err(|error| error.within(name))
+        self.assign(model).map_err(|error| error.within_named("joint", &model.joints[self.joint].name))
     }
 
     fn assign(&self, model: &mut Model) -> Result<(), Error> {

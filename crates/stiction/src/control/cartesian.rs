@@ -125,9 +125,7 @@ impl Simulation {
 
     /// Replaces a Cartesian controller's gains, target and wrench.
     pub fn set_cartesian_drive(&mut self, controller: CartesianId, drive: CartesianDrive) -> Result<(), Error> {
-        drive
-            .validate()
-            .map_err(|error| error.within(format!("robot \"{}\"", self.model.tasks[controller.0].robot)))?;
+        drive.validate().map_err(|error| error.within_named("robot", &self.model.tasks[controller.0].robot))?;
         self.state.cartesian_drives[controller.0] = drive;
         Ok(())
     }

@@ -110,7 +110,7 @@ impl Simulation {
             true => Err(Error::new("it serves a Cartesian controller, so its motion cannot be set too")),
             false => drive.validate(),
         };
-        checked.map_err(|error| error.within(format!("joint \"{}\"", self.model.joint_name(joint))))?;
+        checked.map_err(|error| error.within_named("joint", self.model.joint_name(joint)))?;
         self.state.drives[joint.0] = drive;
         Ok(())
     }

@@ -83,7 +83,8 @@ impl Tetrahedra {
         Shape::Box { size: size.into() }.validate().map_err(Error::new)?;
         let count = cells.iter().fold(1_usize, |count, &along| count.saturating_mul(along));
         if count == 0 || count > MAX_ELEMENTS / 5 {
-            return Err(Error::new(format!("`cells` must make from 1 to {} cells, not {cells:?}", MAX_ELEMENTS / 5)));
+            return Err(Error::new(format!("`cells` must make from 1 to {} cells, not {cells:?}", MAX_ELEMENTS / 5))
+                .about("cells"));
         }
         let grid = |[x, y, z]: [usize; 3]| (0..x * y * z).map(move |index| [index % x, index / x % y, index / x / y]);
         let node = |[x, y, z]: [usize; 3]| ((z * (cells[1] + 1) + y) * (cells[0] + 1) + x) as u32;

@@ -75,7 +75,7 @@ impl Simulation {
     }
 
     /// The lowest and the highest corner of a box around every body's origin and shapes, apart from
-    /// the ground. `None` if there is no body.
+    /// the ground and the shapes of other planes. `None` if there is no body.
     pub fn bounds(&self) -> Option<[Vector3<f64>; 2]> {
         let solid = |body: BodyId| self.model.body_kind(body) != BodyKind::Ground && self.is_enabled(body);
         let shapes =
@@ -83,6 +83,7 @@ impl Simulation {
         let origins =
             self.model.bodies().filter(|&body| solid(body)).map(|body| [self.pose(body).translation.vector; 2]);
         let corners = shapes
+            .filter(|(_, shape)| !matches!(shape, crate::Shape::Plane))
             .map(|(collider, shape)| shape.corners(&self.mount_pose(&collider.mount)))
             .chain(origins)
             .chain(self.model.bodies().flat_map(|body| self.nodes(body)).map(|node| [node; 2]));

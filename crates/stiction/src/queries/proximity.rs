@@ -44,6 +44,10 @@ impl Solid<'_> {
     pub fn bounds(&self) -> Bounds {
         self.shape.extent(&self.pose)
     }
+
+    fn is_plane(&self) -> bool {
+        matches!(*self.shape, Shape::Plane)
+    }
 }
 
 impl Simulation {
@@ -75,7 +79,7 @@ impl Simulation {
 
     /// The signed distance between two sets of bodies, whether or not they collide in a step.
     /// [`Model::bodies_matching`](crate::Model::bodies_matching) gives a whole robot's. `None` if no two different
-    /// bodies among them are enabled and have shapes.
+    /// bodies among them are enabled and have shapes. Two planes have no distance.
     pub fn distance(&self, first: &[BodyId], second: &[BodyId]) -> Option<Separation> {
         let [own, other] =
             [first, second].map(|bodies| self.marks(bodies)).map(|marks| self.solids(|body| marks[body.0]));
@@ -83,7 +87,8 @@ impl Simulation {
         let mut pairs = Vec::new();
         for first in &own {
             let (around, others) = (first.bounds(), other.iter().zip(&bounds));
-            let others = others.filter(|(second, _)| second.body != first.body);
+            let others =
+                others.filter(|(second, _)| second.body != first.body && !(first.is_plane() && second.is_plane()));
             pairs.extend(others.map(|(second, bounds)| (around.gap(bounds), [first, second])));
         }
         // Those whose boxes are nearest come first, and soon rule the others out.
