@@ -4,7 +4,7 @@ use crate::{Outcome, export};
 use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Instant;
-use stiction::{Shape, Thread, TriangleMesh};
+use stiction::{Body, Builder, Mass, Shape, Thread, TriangleMesh};
 
 /// Gives the bolt about 20,000 triangles.
 const FACETS: usize = 72;
@@ -24,7 +24,11 @@ pub fn run() -> Outcome {
     let triangles: Vec<[u32; 3]> = (0..vertices.len() as u32).step_by(3).map(|a| [a, a + 1, a + 2]).collect();
     let milliseconds = || {
         let start = Instant::now();
-        black_box(TriangleMesh::new(&vertices, &triangles)).map(|_| start.elapsed().as_secs_f64() * 1e3)
+        // A mesh gets its trees only in a model in which something can meet it.
+        let shape = Shape::Mesh(Arc::new(TriangleMesh::new(&vertices, &triangles)?));
+        let other = Body::new("other", shape.clone(), Mass::Total(1.0)).at([1.0, 0.0, 0.0]);
+        let builder = Builder::default().with_body(Body::new("bolt", shape, Mass::Fixed)).with_body(other);
+        black_box(builder.build()).map(|_| start.elapsed().as_secs_f64() * 1e3)
     };
 
     let before = megabytes("VmRSS:");
