@@ -75,6 +75,24 @@ class Members(Dynamics, Queries):
         """Of springs and gravity, in joules, with zero at the world's origin."""
         return self._whole("potential_energy")
 
+    # Actuators and tendons
+
+    def set_control(self, values: ArrayLike) -> None:
+        """A number for each of `actuator_names`. One beyond its `control_range` acts as that range's end."""
+        self._worlds.set_control(self._chosen, values)
+
+    def control(self) -> Array:
+        """Each actuator's, as it was set."""
+        return self._whole("control")
+
+    def actuator_forces(self) -> Array:
+        """Each actuator's in the last sub-step, before its gear."""
+        return self._whole("actuator_forces")
+
+    def tendon_lengths(self) -> Array:
+        """One for each of `tendon_names`."""
+        return self._whole("tendon_lengths")
+
     # Bodies
 
     def pose(self, bodies: Names | None = None) -> Array:

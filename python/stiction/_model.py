@@ -120,6 +120,16 @@ class Model:
         return self._joints.known
 
     @property
+    def actuator_names(self) -> tuple[str, ...]:
+        """All actuators, in the order of the control."""
+        return tuple(self._native.actuators)
+
+    @property
+    def tendon_names(self) -> tuple[str, ...]:
+        """All tendons."""
+        return tuple(self._native.tendons)
+
+    @property
     def sensor_names(self) -> tuple[str, ...]:
         """All sensors."""
         return self._sensors.known

@@ -101,6 +101,16 @@ impl Model {
 
     /// Each one's name and channels.
     #[getter]
+    fn actuators(&self) -> Vec<&str> {
+        self.scenario.model.actuator_names().collect()
+    }
+
+    #[getter]
+    fn tendons(&self) -> Vec<&str> {
+        self.scenario.model.tendon_names().collect()
+    }
+
+    #[getter]
     fn sensors(&self) -> Vec<(&str, &[&str])> {
         let model = &self.scenario.model;
         model.sensors().map(|sensor| (model.sensor_name(sensor), model.sensor_kind(sensor).channels())).collect()

@@ -16,6 +16,8 @@ pub(crate) fn shape(model: &Model, quantity: &str) -> Vec<usize> {
         "velocity" | "contact_wrench" | "momentum" => vec![6],
         "center_of_mass" | "local_center_of_mass" => vec![3],
         "gains" => vec![2],
+        "control" | "actuator_forces" => vec![model.scenario.model.actuator_names().len()],
+        "tendon_lengths" => vec![model.scenario.model.tendon_names().len()],
         _ => Vec::new(),
     }
 }
@@ -35,6 +37,9 @@ pub(crate) fn read(
         "time" => numbers.push(simulation.time()),
         "positions" => numbers.extend(simulation.state().positions()),
         "velocities" => numbers.extend(simulation.state().velocities()),
+        "control" => numbers.extend(simulation.control()),
+        "actuator_forces" => numbers.extend(simulation.actuator_forces()),
+        "tendon_lengths" => numbers.extend(simulation.tendon_lengths()),
         "kinetic_energy" => numbers.push(simulation.kinetic_energy()),
         "potential_energy" => numbers.push(simulation.potential_energy()),
         "pose" => numbers.extend(bodies.flat_map(|body| stiction::pose_to_array(&simulation.pose(body)))),

@@ -243,6 +243,14 @@ impl Worlds {
         self.with(py, |members| members.change(&chosen.indices, set).map_err(invalid))
     }
 
+    fn set_control(&self, chosen: &Object<'_>, values: &Object<'_>) -> PyResult<()> {
+        let (py, count) = (chosen.py(), self.model().scenario.model.actuator_names().len());
+        let chosen = Chosen::new(chosen, self.size)?;
+        let values = Array::new("values", values)?.fitting("values", &chosen.shape(&[count]))?;
+        let set = |row, member: &mut Simulation| member.set_control(&Vec::from_iter(values.row(row, count)));
+        self.with(py, |members| members.change(&chosen.indices, set).map_err(invalid))
+    }
+
     fn contacts(&self, py: Python<'_>, member: usize) -> PyResult<Array> {
         self.with(py, |members| {
             let mut numbers = Vec::new();

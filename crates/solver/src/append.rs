@@ -1,5 +1,6 @@
 //! Two problems as one.
 
+use crate::constraint::Term;
 use crate::problem::{Kind, Subsystem};
 use crate::{Contact, Couple, Port, Problem, Row, Side};
 use std::ops::Range;
@@ -23,10 +24,13 @@ impl Problem {
             entries: shift(&subsystem.entries, entries),
         }));
         let port = |port: Port| if port == Port::GROUND { port } else { Port(port.0 + ports) };
+        let terms = self.terms.len();
+        self.terms.extend(other.terms.iter().map(|term| Term { dof: term.dof + dofs, ..*term }));
         let side = |side: Side| match side {
             Side::Ground => side,
             Side::Joint(dof, coefficient) => Side::Joint(dof + dofs, coefficient),
             Side::Wrench(own, wrench) => Side::Wrench(port(own), wrench),
+            Side::Sum(start, end) => Side::Sum(start + terms, end + terms),
         };
         let contacts = self.contacts.len();
         self.couples.extend(other.couples.iter().map(|couple| Couple {

@@ -61,6 +61,17 @@ pub enum Side {
     Joint(usize, f64),
     /// The power of a wrench, taken about the subsystem's reference point, on a port's twist.
     Wrench(Port, Force),
+    /// The sum of the problem's terms from the first of these places up to the second. [`Problem::add_sum`](crate::Problem::add_sum) makes it.
+    Sum(usize, usize),
+}
+
+/// One degree of freedom of a [sum](Side::Sum).
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Term {
+    pub dof: usize,
+    pub coefficient: f64,
+    /// c² times its entry of A⁻¹.
+    pub mobility: f64,
 }
 
 /// A constraint with one component: a limit, a coupling, a drive, a spring or dry friction.

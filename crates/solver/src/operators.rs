@@ -1,6 +1,7 @@
 //! Products with A, A⁻¹, J and Jᵀ. No Jacobian is formed: J v passes through the links' twists, and
 //! Jᵀλ through their wrenches (the body split of Lee et al., section VI).
 
+use crate::constraint::Term;
 use crate::problem::{Kind, Subsystem};
 use crate::{Contact, Port, Problem, Side};
 use nalgebra::Vector3;
@@ -69,6 +70,7 @@ impl Problem {
             Side::Ground => {}
             Side::Joint(dof, coefficient) => visit(dof, coefficient),
             Side::Wrench(port, wrench) => self.for_each_axis(port, |dof, axis| visit(dof, axis.dot(&wrench))),
+            Side::Sum(start, end) => self.terms[start..end].iter().for_each(|term| visit(term.dof, term.coefficient)),
         }
     }
 
@@ -147,7 +149,8 @@ impl Problem {
     #[inline(always)]
     pub(crate) fn row_rates(&self, velocities: &[f64], twists: &[Motion], rates: &mut [f64]) {
         for (rate, row) in rates.iter_mut().zip(&self.rows) {
-            *rate = row.sides[0].rate(velocities, twists) + row.sides[1].rate(velocities, twists);
+            *rate =
+                row.sides[0].rate(&self.terms, velocities, twists) + row.sides[1].rate(&self.terms, velocities, twists);
         }
         for (couple, rate) in self.couples.iter().zip(rates[self.rows.len()..].as_chunks_mut().0) {
             *rate = couple.rate(twists).into();
@@ -175,6 +178,9 @@ impl Problem {
                     Side::Ground => {}
                     Side::Joint(dof, coefficient) => forces[dof] += coefficient * impulse,
                     Side::Wrench(port, wrench) => wrenches[port.0] += wrench * impulse,
+                    Side::Sum(start, end) => {
+                        self.terms[start..end].iter().for_each(|term| forces[term.dof] += term.coefficient * impulse);
+                    }
                 }
             }
         }
@@ -214,11 +220,14 @@ pub(crate) fn contact_rates(contacts: &[Contact], twists: &[Motion], rates: &mut
 impl Side {
     /// This side's term of J v.
     #[inline(always)]
-    pub(crate) fn rate(&self, velocities: &[f64], twists: &[Motion]) -> f64 {
+    pub(crate) fn rate(&self, terms: &[Term], velocities: &[f64], twists: &[Motion]) -> f64 {
         match self {
             Self::Ground => 0.0,
             Self::Joint(dof, coefficient) => coefficient * velocities[*dof],
             Self::Wrench(port, wrench) => twists[port.0].dot(wrench),
+            Self::Sum(start, end) => {
+                terms[*start..*end].iter().map(|term| term.coefficient * velocities[term.dof]).sum()
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The contact problem as plain data, and how to fill it.
 
 use crate::body::{self, Body};
+use crate::constraint::Term;
 use crate::residual::Evaluation;
 use crate::sparse::SparseBlock;
 use crate::{Contact, Couple, NodalMass, NodalPort, NotPositiveDefinite, Port, Row, Side, assign};
@@ -100,6 +101,7 @@ pub struct Problem {
     pub(crate) bodies: Vec<Body>,
     pub(crate) contacts: Vec<Contact>,
     pub(crate) rows: Vec<Row>,
+    pub(crate) terms: Vec<Term>,
     pub(crate) couples: Vec<Couple>,
     /// The inverse mass of each side of each contact: trace(J A⁻¹ Jᵀ) / 3.
     pub(crate) contact_mobilities: Vec<[f64; 2]>,
@@ -144,6 +146,7 @@ impl Problem {
     pub fn clear_constraints(&mut self) {
         self.contacts.clear();
         self.rows.clear();
+        self.terms.clear();
         self.couples.clear();
         self.contact_mobilities.clear();
         self.row_mobilities.clear();
@@ -425,6 +428,22 @@ impl Problem {
         self.bodies.len() == self.subsystems.len()
     }
 
+    /// The side Σ c v over any number of one subsystem's degrees of freedom, each with a coefficient that is not zero. It
+    /// serves one row.
+    pub fn add_sum(&mut self, terms: impl ExactSizeIterator<Item = (usize, f64)>) -> Side {
+        let mut terms = terms.peekable();
+        if let (1, Some(&(dof, coefficient))) = (terms.len(), terms.peek()) {
+            return Side::Joint(dof, coefficient);
+        }
+        let (start, mut columns) = (self.terms.len(), std::mem::take(&mut self.row_columns));
+        for (dof, coefficient) in terms {
+            let mobility = coefficient * coefficient * self.dof_mobility(dof, &mut columns);
+            self.terms.push(Term { dof, coefficient, mobility });
+        }
+        self.row_columns = columns;
+        Side::Sum(start, self.terms.len())
+    }
+
     /// Adds a row and returns its index; or drops it, if neither side can move.
     pub fn add_row(&mut self, row: Row) -> Option<usize> {
         let mut columns = std::mem::take(&mut self.row_columns);
@@ -432,6 +451,7 @@ impl Problem {
             Side::Ground => 0.0,
             Side::Joint(dof, coefficient) => coefficient * coefficient * self.dof_mobility(dof, &mut columns),
             Side::Wrench(port, wrench) => self.port_mobility(port, &mut columns, |axis| [axis.dot(&wrench)].into()).x,
+            Side::Sum(start, end) => self.terms[start..end].iter().map(|term| term.mobility).sum(),
         });
         self.row_columns = columns;
         (mobilities[0] + mobilities[1] > 0.0).then(|| {

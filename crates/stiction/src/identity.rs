@@ -4,7 +4,9 @@
 //! and sums are part of their format. Numbers are compared with a tolerance, since rounding differs between processors.
 
 use crate::urdf::{Description, Geometry, JointKind};
-use crate::{Body, Builder, ConnectionKind, Controller, Flexible, Mass, Part, Pose, Robot, SensorKind, Shape, Vector};
+use crate::{
+    Actuated, Body, Builder, ConnectionKind, Controller, Flexible, Mass, Part, Pose, Robot, SensorKind, Shape, Vector,
+};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use stiction_input::stable_hash;
@@ -159,6 +161,14 @@ impl Identity {
             };
             let to = connection.to.as_deref().unwrap_or_default();
             Item::new(connection.label(), &format!("{kind}|{}|{to}", connection.body))
+        }));
+        items.extend(builder.tendons.iter().map(|tendon| {
+            let joints: String = tendon.joints.iter().map(|joint| format!("|{}", joint.0)).collect();
+            Item::new(format!("tendon \"{}\"", tendon.name), &joints)
+        }));
+        items.extend(builder.actuators.iter().map(|actuator| {
+            let (Actuated::Joint(on) | Actuated::Tendon(on)) = &actuator.on;
+            Item::new(format!("actuator \"{}\"", actuator.name), on)
         }));
         items.extend(builder.sensors.iter().map(|sensor| {
             let kind = match sensor.kind {

@@ -52,15 +52,16 @@ mod simulation;
 mod snapshot;
 mod state;
 mod step;
+mod transmission;
 mod unresolved;
 
 #[doc(hidden)]
 pub use audience::Watcher;
 pub use batch::Batch;
 pub use build::{
-    Body, Builder, CartesianImpedance, Connection, ControlledLink, Controller, Flexible, Ground, JointControl,
-    JointDynamics, LinkPose, Load, Mass, Material, MotionWaypoint, PairRule, Part, PerJoint, PrescribedMotion, Region,
-    Robot, Sensor, Waypoint,
+    Actuated, Actuator, Body, Builder, CartesianImpedance, Connection, ControlledLink, Controller, Flexible, Ground,
+    JointControl, JointDynamics, LinkPose, Load, Mass, Material, MotionWaypoint, PairRule, Part, PerJoint,
+    PrescribedMotion, Region, Robot, Sensor, Tendon, Waypoint,
 };
 #[doc(hidden)]
 pub use build::{fits, prepared, weighed, weightless_links};

@@ -5,6 +5,7 @@ use crate::contact_law::{PairLaws, Surface};
 use crate::control::{Crew, Plan, Prescribed, Task};
 use crate::flexible::FlexibleData;
 use crate::sensor::SensorData;
+use crate::transmission::Transmission;
 use crate::{Error, Force, Pose, SolverSettings, State, Vector};
 use nalgebra::{UnitQuaternion, Vector3};
 use std::collections::HashMap;
@@ -74,6 +75,7 @@ pub(crate) struct Mechanism {
     pub joints: Range<usize>,
     pub colliders: Range<usize>,
     pub tasks: Range<usize>,
+    pub transmissions: Vec<usize>,
     /// The connections whose rows are added with its own.
     pub connections: Vec<usize>,
     /// Every connection that holds it, and by which side.
@@ -211,6 +213,9 @@ pub struct Model {
     pub(crate) joints: Vec<JointData>,
     pub(crate) tasks: Vec<Task>,
     pub(crate) crews: Vec<Crew>,
+    /// So many `actuators`, and then the tendons.
+    pub(crate) transmissions: Vec<Transmission>,
+    pub(crate) actuators: usize,
     /// For each velocity, the inertia that no link has: a rotor's.
     pub(crate) armatures: Vec<f64>,
     pub(crate) prescribed: Vec<Prescribed>,
@@ -421,6 +426,8 @@ impl Model {
             joints: Vec::new(),
             tasks: Vec::new(),
             crews: Vec::new(),
+            transmissions: Vec::new(),
+            actuators: 0,
             armatures: Vec::new(),
             prescribed: Vec::new(),
             flexibles: Vec::new(),
@@ -456,6 +463,7 @@ impl Model {
         let (joints, colliders) = (joints..joints + tree.topology().links() - 1, colliders..colliders);
         self.mechanisms.push(Mechanism {
             name: name.into(),
+            transmissions: Vec::new(),
             connections: Vec::new(),
             anchors: Vec::new(),
             is_link_of_rope: false,

@@ -7,6 +7,7 @@ use crate::identity::Identity;
 use crate::means::Means;
 use crate::model::Mechanism;
 use crate::pace::{Pace, Past};
+use crate::transmission::TransmissionState;
 use crate::{CartesianDrive, Drive, Error, Force, Model, Motion, Pose};
 use nalgebra::UnitQuaternion;
 use stiction_collision::Memory;
@@ -58,6 +59,7 @@ pub struct State {
     /// For each mechanism, whether its island's impulses needed no correction.
     pub(crate) settled: Vec<bool>,
     pub(crate) connections: Vec<ConnectionState>,
+    pub(crate) transmissions: Vec<TransmissionState>,
     /// For each prescribed body, whether it still follows its trajectory.
     pub(crate) on_trajectory: Vec<bool>,
     /// For each sensor, what it measured during the last step.
@@ -89,6 +91,7 @@ impl State {
             cartesian_impulses: Vec::new(),
             settled: Vec::new(),
             connections: Vec::new(),
+            transmissions: Vec::new(),
             on_trajectory: Vec::new(),
             readings: Vec::new(),
             memory: Memory::default(),
@@ -113,7 +116,7 @@ impl State {
         }
         copy! {
             identity, steps, positions, velocities, leads, paces, loads, pushes, drives, cartesian_drives, masses, frictions,
-            joint_impulses, cartesian_impulses, settled, connections, on_trajectory, readings, is_format_1
+            joint_impulses, cartesian_impulses, settled, connections, transmissions, on_trajectory, readings, is_format_1
         }
     }
 
@@ -131,6 +134,9 @@ impl State {
             copy!(index..=index => paces, settled);
             copy!(mechanism.joints => drives, joint_impulses, means.efforts);
             copy!(mechanism.tasks => cartesian_drives, cartesian_impulses);
+            for &own in &mechanism.transmissions {
+                self.transmissions[own] = other.transmissions[own];
+            }
             for &connection in &mechanism.connections {
                 copy!(connection..=connection => connections, means.wrenches);
             }
@@ -193,6 +199,7 @@ impl State {
                 state.cartesian_impulses.len(),
                 state.settled.len(),
                 state.connections.len(),
+                state.transmissions.len(),
                 state.on_trajectory.len(),
                 state.readings.len(),
             ]
@@ -221,6 +228,7 @@ impl State {
         let mut impulses =
             self.joint_impulses.iter().flatten().chain(self.cartesian_impulses.iter().flatten()).chain(connections);
         require(impulses.all(|impulse| impulse.abs() <= MAX_IMPULSE), "impulses")?;
+        require(self.transmissions.iter().all(TransmissionState::is_sound), "tendons or actuators")?;
         require(self.memory.fits(&model.scene) && self.means.fit(model), "contacts")?;
         require(
             self.paces.iter().all(Pace::is_sound) && self.leads.iter().all(|lead| lead.abs() <= MAX_POSITION),

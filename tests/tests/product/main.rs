@@ -37,6 +37,7 @@ mod seams;
 mod self_contact;
 mod sensors;
 mod snapshots;
+mod tendons;
 mod terrain;
 mod vendors;
 mod whole_body;

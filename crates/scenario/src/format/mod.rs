@@ -20,6 +20,7 @@ mod sensor;
 mod shape;
 mod size;
 mod solver;
+mod transmission;
 mod visual;
 mod world;
 
@@ -54,6 +55,8 @@ pub(crate) fn read(
     builder.robots = instances(document, "robot", &scope, |instance| robot::read(instance, &mut files))?;
     builder.connections = instances(document, "closure", &scope, connection::closure)?;
     builder.connections.extend(instances(document, "spring", &scope, connection::spring)?);
+    builder.tendons = instances(document, "tendon", &scope, transmission::tendon)?;
+    builder.actuators = instances(document, "actuator", &scope, transmission::actuator)?;
     builder.sensors = instances(document, "sensor", &scope, sensor::read)?;
     (builder.pairs, builder.groups) =
         (instances(document, "pair", &scope, pair::read)?, pair::groups(document, &scope)?);

@@ -9,6 +9,7 @@ use super::robot::RobotTable;
 use super::schema::Later;
 use super::sensor::SensorTable;
 use super::solver::SolverTable;
+use super::transmission::{ActuatorTable, TendonTable};
 use crate::checks::CheckTable;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -73,6 +74,12 @@ pub(super) struct World {
     /// Springs and dampers.
     #[serde(default, rename = "spring")]
     _spring: Vec<Later<SpringTable>>,
+    /// Lengths that couple joints.
+    #[serde(default, rename = "tendon")]
+    _tendon: Vec<Later<TendonTable>>,
+    /// Forces on joints and tendons, in the order of the control.
+    #[serde(default, rename = "actuator")]
+    _actuator: Vec<Later<ActuatorTable>>,
     /// Rules for how particular bodies meet. Where two disagree, the later wins.
     #[serde(default, rename = "pair")]
     _pair: Vec<Later<PairTable>>,

@@ -61,12 +61,15 @@ struct RowState {
 pub(crate) struct Constraints {
     contacts: Vec<ContactLanes>,
     rows: Vec<RowState>,
+    /// Each term of a sum has a slack of its own, so that its tree's matrix gains only a diagonal. The sum's side has
+    /// the totals of their slacks and of their softnesses.
+    terms: Vec<RowSide>,
     couples: Vec<CoupleState>,
     /// By port.
     contact_sides: SideLists,
     wrench_sides: SideLists,
     couple_sides: SideLists,
-    /// By subsystem.
+    /// By subsystem. The terms of sums are counted on from the rows' sides.
     joint_sides: SideLists,
     /// The number of sides on each degree of freedom.
     joint_crowding: Vec<f64>,
@@ -83,9 +86,18 @@ impl Constraints {
         }
         self.rows.clear();
         self.rows.extend(problem.rows.iter().zip(row_impulses).map(|(row, &impulse)| {
-            let sides = row.sides.map(|side| RowSide { slack: side.rate(velocities, twists), ..RowSide::default() });
+            let sides = row
+                .sides
+                .map(|side| RowSide { slack: side.rate(&problem.terms, velocities, twists), ..RowSide::default() });
             RowState { sides, impulse, step: 0.0 }
         }));
+        self.terms.clear();
+        self.terms.extend(
+            problem
+                .terms
+                .iter()
+                .map(|term| RowSide { slack: term.coefficient * velocities[term.dof], ..RowSide::default() }),
+        );
 
         let ports = problem.contacts.iter().flat_map(|contact| contact.ports).enumerate();
         self.contact_sides
@@ -104,6 +116,7 @@ impl Constraints {
         self.wrench_sides.fill(twists.len(), wrenches);
         let joints =
             sides.filter_map(|(index, side)| if let Side::Joint(dof, _) = side { Some((*dof, index)) } else { None });
+        let joints = joints.chain(problem.terms.iter().map(|term| term.dof).zip(2 * problem.rows.len()..));
         self.joint_sides
             .fill(problem.subsystems.len(), joints.clone().map(|(dof, side)| (problem.dof_owners[dof], side)));
         self.port_crowding.clear();
@@ -135,21 +148,28 @@ impl Constraints {
         }
         for ((state, row), mobilities) in self.rows.iter_mut().zip(&problem.rows).zip(&problem.row_mobilities) {
             let gap = state.sides[0].slack + state.sides[1].slack + row.bias + row.compliance * state.impulse;
-            for ((side, place), &mobility) in state.sides.iter_mut().zip(&row.sides).zip(mobilities) {
-                let crowding = match *place {
-                    Side::Joint(dof, _) if mobility > 0.0 => self.joint_crowding[dof],
-                    Side::Wrench(port, _) if mobility > 0.0 => crowding(port.0),
-                    _ => continue,
-                };
-                let (load, speed, shared_mobility) = (state.impulse.abs(), gap.abs(), crowding * mobility);
+            let weigh = |side: &mut RowSide, shared_mobility: f64| {
                 side.weight = rule(Loading {
-                    load,
-                    speed,
+                    load: state.impulse.abs(),
+                    speed: gap.abs(),
                     shared_mobility,
                     previous: side.weight,
                     stiffness: 1.0 / row.compliance,
                 });
                 (side.softness, side.push) = (1.0 / side.weight, side.weight * side.slack + state.impulse);
+            };
+            for ((side, place), &mobility) in state.sides.iter_mut().zip(&row.sides).zip(mobilities) {
+                match *place {
+                    Side::Joint(dof, _) if mobility > 0.0 => weigh(side, self.joint_crowding[dof] * mobility),
+                    Side::Wrench(port, _) if mobility > 0.0 => weigh(side, crowding(port.0) * mobility),
+                    Side::Sum(start, end) => {
+                        for (own, term) in self.terms[start..end].iter_mut().zip(&problem.terms[start..end]) {
+                            weigh(own, self.joint_crowding[term.dof] * term.mobility);
+                        }
+                        side.softness = self.terms[start..end].iter().map(|own| own.softness).sum();
+                    }
+                    _ => {}
+                }
             }
             state.step = 1.0 / (state.sides[0].softness + state.sides[1].softness + row.compliance);
         }
@@ -176,13 +196,22 @@ impl Constraints {
         for (state, row) in self.rows.iter_mut().zip(&problem.rows) {
             let mut y = -row.bias;
             for (side, place) in state.sides.iter_mut().zip(&row.sides) {
-                side.slack += relaxation * (place.rate(velocities, twists) - side.slack);
+                side.slack += relaxation * (place.rate(&problem.terms, velocities, twists) - side.slack);
                 y += side.softness * state.impulse - side.slack;
             }
             let impulse = row.clamp(y * state.step);
-            for side in &mut state.sides {
+            let shift = |side: &mut RowSide| {
                 side.slack += (impulse - state.impulse) * side.softness;
                 side.push = side.weight * side.slack + impulse;
+            };
+            for (side, place) in state.sides.iter_mut().zip(&row.sides) {
+                shift(side);
+                if let Side::Sum(start, end) = *place {
+                    for (own, term) in self.terms[start..end].iter_mut().zip(&problem.terms[start..end]) {
+                        own.slack += relaxation * (term.coefficient * velocities[term.dof] - own.slack);
+                        shift(own);
+                    }
+                }
             }
             state.impulse = impulse;
         }
@@ -232,7 +261,9 @@ impl Constraints {
         mut visit: impl FnMut(usize, f64, &RowSide),
     ) {
         for &side in self.joint_sides.of(subsystem) {
-            if let Side::Joint(dof, coefficient) = problem.rows[side / 2].sides[side % 2] {
+            if let Some(term) = side.checked_sub(2 * problem.rows.len()) {
+                visit(problem.terms[term].dof, problem.terms[term].coefficient, &self.terms[term]);
+            } else if let Side::Joint(dof, coefficient) = problem.rows[side / 2].sides[side % 2] {
                 visit(dof, coefficient, &self.rows[side / 2].sides[side % 2]);
             }
         }

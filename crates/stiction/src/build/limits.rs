@@ -30,6 +30,8 @@ pub(super) const MAX_REPAIRED_ENTRIES: usize = 20_000_000;
 pub(super) const MAX_SELF_COLLIDING_SHAPES: usize = 5000;
 /// Of one flexible body. Each looks at all its nodes.
 pub(super) const MAX_REGIONS: usize = 1000;
+/// Of all tendons and actuators together. Each is a term of up to four rows in every step.
+pub(super) const MAX_TERMS: usize = 100_000 / SCALE;
 /// One joint's target at one time, of which each takes some 30 bytes.
 const MAX_PATH_POINTS: usize = 50_000_000 / SCALE;
 /// The bodies that groups and pairs name, or try a pattern on.

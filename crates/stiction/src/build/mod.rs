@@ -26,6 +26,7 @@ mod sensor;
 mod sets;
 mod shapes;
 mod terrain;
+mod transmission;
 mod twins;
 mod waypoints;
 
@@ -47,6 +48,7 @@ pub use prepared::prepared;
 pub use robot::Robot;
 pub use sensor::Sensor;
 pub use sets::fits;
+pub use transmission::{Actuated, Actuator, Tendon};
 pub use waypoints::{LinkPose, Waypoint};
 
 use crate::error::require;
@@ -99,6 +101,10 @@ pub struct Builder {
     pub robots: Vec<Robot>,
     /// Loop closures and springs.
     pub connections: Vec<Connection>,
+    /// Lengths that couple joints.
+    pub tendons: Vec<Tendon>,
+    /// In the order of the [control](crate::Simulation::set_control).
+    pub actuators: Vec<Actuator>,
     /// Sensors.
     pub sensors: Vec<Sensor>,
     /// Names for sets of bodies and shapes, each with its members, for use in `pairs`.
@@ -121,6 +127,8 @@ impl Default for Builder {
             flexibles: Vec::new(),
             robots: Vec::new(),
             connections: Vec::new(),
+            tendons: Vec::new(),
+            actuators: Vec::new(),
             sensors: Vec::new(),
             groups: Vec::new(),
             pairs: Vec::new(),
@@ -156,6 +164,18 @@ impl Builder {
     /// Adds a loop closure or a spring.
     pub fn with_connection(mut self, connection: Connection) -> Self {
         self.connections.push(connection);
+        self
+    }
+
+    /// Adds a tendon.
+    pub fn with_tendon(mut self, tendon: Tendon) -> Self {
+        self.tendons.push(tendon);
+        self
+    }
+
+    /// Adds an actuator.
+    pub fn with_actuator(mut self, actuator: Actuator) -> Self {
+        self.actuators.push(actuator);
         self
     }
 
@@ -201,6 +221,7 @@ impl Builder {
                 .map_err(|error| error.within_named(connection.key(), &connection.name))?;
         }
         ropes::mark_links(&mut model);
+        transmission::add(&self.tendons, &self.actuators, &mut model)?;
         names.clear();
         for sensor in &self.sensors {
             sensor.add_to(&mut model, &mut names).map_err(|error| error.within_named("sensor", &sensor.name))?;

@@ -177,6 +177,9 @@ impl Simulation {
             put(&mut self.state.amendments.disabled, body, |&body| body);
             self.state.halt(&self.model, index);
             self.state.joint_impulses[self.model.mechanisms[index].joints.clone()].fill(Default::default());
+            for &own in &self.model.mechanisms[index].transmissions {
+                (self.state.transmissions[own].force, self.state.transmissions[own].impulses) = Default::default();
+            }
         }
         self.scratch.forget_pairs();
         self.unsettle(index);

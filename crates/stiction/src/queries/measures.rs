@@ -55,6 +55,9 @@ impl Simulation {
         for (index, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.stiffness > 0.0) {
             energy += 0.5 * joint.stiffness * joint.error(index, &self.state.positions, |own| joints[own].rest).powi(2);
         }
+        for tendon in self.model.tendons() {
+            energy += tendon.energy(tendon.length(&self.model, &self.state.positions));
+        }
         for spring in self.model.connections.iter().filter(|connection| connection.is_spring()) {
             energy += 0.5 * spring.stiffness[0] * spring.strain(self.kinematics()).sizes()[0].powi(2);
         }

@@ -62,7 +62,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// In the order in which they are read.
-const SECTIONS: [Section; 14] = [
+const SECTIONS: [Section; 15] = [
     fields!(b"IDENTITY": identity),
     fields!(b"PHYSICS ": steps, positions, velocities, leads, paces, masses, frictions, is_format_1),
     fields!(b"CONTROLS": loads, drives, cartesian_drives, on_trajectory),
@@ -101,6 +101,7 @@ const SECTIONS: [Section; 14] = [
     optional!(b"PUSHES  ": pushes),
     optional!(b"AMENDED ": amendments),
     optional!(b"DELAYED ": queues),
+    optional!(b"TENDONS ": transmissions),
 ];
 
 const FORMAT_1: Section = fields!(b"        ":

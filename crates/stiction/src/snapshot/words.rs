@@ -5,6 +5,7 @@ use crate::connection::ConnectionState;
 use crate::control::Queues;
 use crate::identity::{Identity, Item};
 use crate::pace::{Pace, Past};
+use crate::transmission::TransmissionState;
 use crate::{BodyId, CartesianDrive, Drive, DriveMode, Force, JointParameter, Motion, Pose, Vector};
 use nalgebra::{Matrix3, Rotation3};
 
@@ -123,6 +124,7 @@ stored_as! {
 }
 
 stored_fields! {
+    TransmissionState { control, activation, force, impulses }
     Drive { mode, stiffness, damping, target, target_velocity, feedforward, gravity_compensation, follows_waypoints }
     CartesianDrive { stiffness, damping, target, target_velocity, wrench, follows_waypoints }
     ConnectionState { impulses, bends }

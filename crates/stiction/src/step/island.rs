@@ -6,10 +6,11 @@ use super::free_motion::FreeMotion;
 use super::inspection::Inspection;
 use super::interval::Interval;
 use super::islands::{Extent, Islands};
-use super::rows::{Connections, Joints, Tasks, contact_row};
+use super::rows::{Connections, Joints, Tasks, Transmissions, contact_row};
 use super::separate::Separation;
 use super::skins::{self, skin_row};
 use crate::state::JointRow;
+use crate::transmission::TransmissionRow;
 use crate::{Model, Motion, SolverSettings, State, Vector};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
@@ -39,6 +40,7 @@ pub(super) struct Pass<'a> {
     pub velocities: &'a [f64],
     pub joints: &'a Joints,
     pub tasks: &'a Tasks,
+    pub transmissions: &'a Transmissions,
     pub connections: &'a Connections,
     pub settings: SolverSettings,
     pub deadline: Option<Instant>,
@@ -55,6 +57,8 @@ pub(super) enum RowOwner {
     Limiter(usize),
     /// A Cartesian controller, and one of its six axes.
     Task(usize, usize),
+    /// A tendon or an actuator.
+    Transmission(usize, TransmissionRow),
     /// A closure or a spring, and one of its rows.
     Connection(usize, usize),
 }
@@ -433,7 +437,26 @@ impl Island {
             let add = |axis, row| add(row, RowOwner::Connection(own, axis), connections.states[own].impulses[axis]);
             correction = correction.max(connections.rows(pass, own, handles, add));
         }
+        for &own in &mechanism.transmissions {
+            correction = correction.max(self.add_transmission(pass, own, handle));
+        }
         self.finding.correction = correction;
+    }
+
+    #[inline(never)]
+    fn add_transmission(&mut self, pass: &Pass<'_>, index: usize, handle: Handle) -> f64 {
+        let (model, own) = (pass.model, &pass.model.transmissions[index]);
+        let dof = |joint: usize| handle.dof(model.joints[joint].dof - model.mechanisms[own.mechanism].dofs.start);
+        pass.transmissions.rows(pass, index, |kind, mut row| {
+            row.sides[0] =
+                self.problem.add_sum(own.terms.iter().map(|&(joint, coefficient)| (dof(joint), coefficient)));
+            if self.problem.add_row(row).is_some() {
+                self.solution
+                    .impulses
+                    .push(pass.transmissions.impulses[index][kind as usize].clamp(row.lower, row.upper));
+                self.rows.push(RowOwner::Transmission(index, kind));
+            }
+        })
     }
 }
 

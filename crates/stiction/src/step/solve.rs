@@ -8,7 +8,7 @@ use super::interval::Interval;
 use super::island::{Finding, Island, Pass, RowOwner, Worker};
 use super::islands::{Extent, Islands};
 use super::rework::Rework;
-use super::rows::{Connections, Joints, Tasks};
+use super::rows::{Connections, Joints, Tasks, Transmissions};
 use super::shelf::Shelf;
 use crate::state::JointImpulses;
 use crate::{Method, Model, State, StepReport, Vector};
@@ -38,6 +38,7 @@ pub(super) struct Solve {
     elasticity: Elasticity,
     pub joints: Joints,
     tasks: Tasks,
+    transmissions: Transmissions,
     pub connections: Connections,
     pub rework: Rework,
     /// For each mechanism: whether the latest pass solved it, and how its island's latest solve went.
@@ -75,6 +76,7 @@ impl Solve {
         self.bench.trials += 1;
         self.joints.begin(model, state, interval, &frames.now, free);
         self.tasks.begin(model, state, interval, &frames.now, free, &mut self.joints);
+        self.transmissions.begin(model, state, interval, &frames.now, free);
         self.connections.begin(model, state, interval, &frames.now, free);
         self.rework.begin(model.mechanisms.len());
         self.solved.resize(model.mechanisms.len(), false);
@@ -121,6 +123,7 @@ impl Solve {
         }
         self.joints.accept(model, state, interval, free);
         self.tasks.accept(model, state, interval, &frames.now, free);
+        self.transmissions.accept(model, state, interval, free);
         self.connections.accept(model, state, interval, free);
     }
 
@@ -147,8 +150,16 @@ impl Solve {
             }
         }
 
-        let Self { bench: Bench { workers, trials, .. }, velocities, elasticity, joints, tasks, connections, .. } =
-            self;
+        let Self {
+            bench: Bench { workers, trials, .. },
+            velocities,
+            elasticity,
+            joints,
+            tasks,
+            transmissions,
+            connections,
+            ..
+        } = self;
         let mut settings = model.solver;
         settings.parallel = workers.len() > 1;
         let pass = Pass {
@@ -164,6 +175,7 @@ impl Solve {
             velocities,
             joints,
             tasks,
+            transmissions,
             connections,
             settings,
             deadline: self.deadline,
@@ -242,6 +254,7 @@ impl Solve {
             self.shoves.get_mut(dofs()).into_iter().for_each(|own| fill(own, &mut shove));
             self.joints.impulses[mechanism.joints.clone()].fill(JointImpulses::default());
             self.joints.limiters[mechanism.joints.clone()].fill(0.0);
+            mechanism.transmissions.iter().for_each(|&own| self.transmissions.impulses[own] = [0.0; 4]);
         }
         if !model.robots.is_empty() {
             island.handles.iter().for_each(|&(index, handle)| self.blocks[index] = (mechanisms[0], handle));
@@ -272,6 +285,7 @@ impl Solve {
                 RowOwner::Joint(joint, kind) => self.joints.impulses[joint][kind as usize] += impulse,
                 RowOwner::Limiter(joint) => self.joints.limiters[joint] += impulse,
                 RowOwner::Task(task, axis) => self.tasks.impulses[task][axis] = impulse,
+                RowOwner::Transmission(own, row) => self.transmissions.impulses[own][row as usize] = impulse,
                 RowOwner::Connection(connection, row) => self.connections.states[connection].impulses[row] = impulse,
             }
         }

@@ -68,6 +68,12 @@ impl Simulation {
         candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, contact)| contact)
     }
 
+    fn place_of_joint(&self, index: usize) -> Vector {
+        let mechanism = self.model.joints[index].mechanism;
+        let link = 1 + index - self.model.mechanisms[mechanism].joints.start;
+        self.kinematics()[mechanism].poses()[link].translation.vector
+    }
+
     fn describe_row(&self, owner: RowOwner) -> (String, Vector) {
         match owner {
             RowOwner::Limiter(index) => self.describe_row(RowOwner::Joint(index, JointRow::Drive)),
@@ -79,10 +85,12 @@ impl Simulation {
                     JointRow::Friction => "friction",
                     JointRow::Drive => "motor",
                 };
-                let joint = &self.model.joints[index];
-                let link = 1 + index - self.model.mechanisms[joint.mechanism].joints.start;
-                let pose = self.kinematics()[joint.mechanism].poses()[link];
-                (format!("the {kind} of \"{}\"", joint.name), pose.translation.vector)
+                (format!("the {kind} of \"{}\"", self.model.joints[index].name), self.place_of_joint(index))
+            }
+            RowOwner::Transmission(index, _) => {
+                let own = &self.model.transmissions[index];
+                let kind = if index < self.model.actuators { "actuator" } else { "tendon" };
+                (format!("the {kind} \"{}\"", own.name), self.place_of_joint(own.terms[0].0))
             }
             RowOwner::Task(index, _) => {
                 let task = &self.model.tasks[index];

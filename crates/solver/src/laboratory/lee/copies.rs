@@ -59,6 +59,7 @@ fn cut(problem: &Problem, by_subsystem: bool) -> (Problem, Vec<usize>) {
         Side::Ground => None,
         Side::Joint(dof, _) => Some(problem.dof_owners[dof]),
         Side::Wrench(port, _) => port_owner(port),
+        Side::Sum(start, _) => Some(problem.dof_owners[problem.terms[start].dof]),
     };
     for (index, row) in (3 * first..).zip(&problem.rows) {
         for &omitted in omissions(row.sides.map(side_owner)) {

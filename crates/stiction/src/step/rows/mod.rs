@@ -1,4 +1,4 @@
-//! Contacts, limits, couplings, friction, drives and connections in the solver's one form: a set of allowed
+//! Contacts, limits, couplings, friction, drives, tendons and connections in the solver's one form: a set of allowed
 //! impulses, a bias e and a compliance R, with w = J u + e + R λ.
 
 mod connections;
@@ -9,11 +9,13 @@ mod null_space;
 mod pull;
 mod singularity;
 mod tasks;
+mod transmissions;
 
 pub(super) use connections::Connections;
 pub(super) use contacts::contact_row;
 pub(super) use joints::Joints;
 pub(super) use tasks::Tasks;
+pub(super) use transmissions::Transmissions;
 
 /// The share of an error in position that one sub-step undoes through a bias.
 pub(super) const RECOVERY: f64 = 0.2;
