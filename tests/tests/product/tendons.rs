@@ -82,6 +82,21 @@ fn a_tendon_stops_at_either_end_of_its_range() {
 }
 
 #[test]
+fn a_ball_bounces_off_a_plate_that_either_end_of_a_range_holds_as_off_a_wall() {
+    let limit = "<limit lower='-100' upper='100' effort='1e9' velocity='1e9'/>";
+    let plate = link("a", 0.1, "0 0 0", 0.01, &collision_box("1 1 0.1", "0 0 0"))
+        + &joint("prismatic", "base", "a", "0 0 1", limit);
+    for (coefficient, range) in [(1.0, [0.0, 1.0]), (-1.0, [-1.0, 0.0])] {
+        let mut ball = Body::new("ball", Shape::Sphere { radius: 0.05 }, Mass::Total(1.0)).at([0.0, 0.0, 0.2]);
+        (ball.restitution, ball.velocity.linear.z) = (0.5, -1.0);
+        let mut stop = Tendon::new("t", [("r.a", coefficient)]);
+        stop.range = Some(range);
+        let builder = weightless().with_robot(Robot::new("r", urdf(&plate))).with_body(ball).with_tendon(stop);
+        assert_near!(Run::new(&builder, Method::Auto).advance(0.3).velocity("ball").linear.z, 0.5, 1e-4);
+    }
+}
+
+#[test]
 fn one_that_starts_outside_its_range_comes_in_gently_and_says_so() {
     let mut run = Run::new(&sliders().with_tendon(tendon(|own| own.range = Some([0.05; 2]))), Method::Auto);
     assert!(run.step().correction > 0.0);

@@ -447,9 +447,9 @@ impl Island {
     fn add_transmission(&mut self, pass: &Pass<'_>, index: usize, handle: Handle) -> f64 {
         let (model, own) = (pass.model, &pass.model.transmissions[index]);
         let dof = |joint: usize| handle.dof(model.joints[joint].dof - model.mechanisms[own.mechanism].dofs.start);
-        pass.transmissions.rows(pass, index, |kind, mut row| {
+        pass.transmissions.rows(pass, index, |kind, sign, mut row| {
             row.sides[0] =
-                self.problem.add_sum(own.terms.iter().map(|&(joint, coefficient)| (dof(joint), coefficient)));
+                self.problem.add_sum(own.terms.iter().map(|&(joint, coefficient)| (dof(joint), sign * coefficient)));
             if self.problem.add_row(row).is_some() {
                 self.solution
                     .impulses

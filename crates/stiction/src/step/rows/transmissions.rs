@@ -72,18 +72,18 @@ impl Transmissions {
         }
     }
 
-    /// Calls `add` with each of its rows, which have no sides yet. Returns how far they bring its joints back into its range.
-    pub fn rows(&self, pass: &Pass<'_>, index: usize, mut add: impl FnMut(TransmissionRow, Row)) -> f64 {
+    /// Calls `add` with each of its rows, which have no sides yet, and the sign of its J. Returns how far they bring its joints back into its range.
+    pub fn rows(&self, pass: &Pass<'_>, index: usize, mut add: impl FnMut(TransmissionRow, f64, Row)) -> f64 {
         let (model, own, law) = (pass.model, &pass.model.transmissions[index], &self.laws[index]);
         let (kick, step) = (pass.free.kicks[own.mechanism], pass.interval.length);
         let row = |bias: f64| Row::new([Side::Ground; 2], bias);
         if law.resistance > 0.0 {
             let [lower, upper] = own.force_range.map(|force| kick * force - law.known);
             let pull = row(-law.impulse / law.resistance).compliant(1.0 / law.resistance);
-            add(TransmissionRow::Force, pull.between(lower, upper));
+            add(TransmissionRow::Force, 1.0, pull.between(lower, upper));
         }
         if own.friction > 0.0 {
-            add(TransmissionRow::Friction, row(0.0).between(-kick * own.friction, kick * own.friction));
+            add(TransmissionRow::Friction, 1.0, row(0.0).between(-kick * own.friction, kick * own.friction));
         }
         if own.range[0].is_infinite() {
             return 0.0;
@@ -101,10 +101,11 @@ impl Transmissions {
         let recovery = (RECOVERY * excess).clamp(-speed * step, speed * step);
         let [below, above] = own.range.map(|end| (length - excess - end + recovery) / step);
         if own.range[0] == own.range[1] {
-            add(TransmissionRow::Lower, row(below));
+            add(TransmissionRow::Lower, 1.0, row(below));
         } else {
-            add(TransmissionRow::Lower, row(below).between(0.0, f64::INFINITY));
-            add(TransmissionRow::Upper, row(above).between(f64::NEG_INFINITY, 0.0));
+            // The solver takes a row with an upper bound for one that gives way in an impact.
+            add(TransmissionRow::Lower, 1.0, row(below).between(0.0, f64::INFINITY));
+            add(TransmissionRow::Upper, -1.0, row(-above).between(0.0, f64::INFINITY));
         }
         Some(recovery.abs() / leverage).filter(|&correction| correction > NOISE).unwrap_or(0.0)
     }
