@@ -128,7 +128,8 @@ impl Flexible {
         let regions = self.pins.len() + self.loads.len();
         if regions > MAX_REGIONS {
             return Err(Error::new(format!("it may have {MAX_REGIONS} of `pin` and `load` together, not {regions}"))
-                .of(ErrorKind::Limit));
+                .of(ErrorKind::Limit)
+                .about("pin"));
         }
         let (method, nodes) = (model.solver.method, self.mesh.nodes.len());
         if matches!(method, Method::Pgs | Method::Sor | Method::SymmetricSor) && nodes > MAX_SWEPT_NODES {

@@ -87,7 +87,7 @@ pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) -> Result<(), Error
         }
         Tally::new(MAX_SELF_COLLIDING_SHAPES, "shapes in a robot with `self_collision`")
             .add(colliders.len())
-            .map_err(|error| error.within_named("robot", name))?;
+            .map_err(|error| error.about("self_collision").within_named("robot", name))?;
         model.scene.prepare_meshes(colliders.clone());
         let (colliders, parents) = (colliders.clone(), solid_parents(model, mechanism));
         let meet = |first: &Collider, second: &Collider| {
