@@ -1,35 +1,18 @@
 //! Recordings of charts and of iterations, read back.
 
-use re_chunk::{Chunk, EntityPath};
-use re_log_encoding::DecoderApp;
-use re_log_types::{EntityPathPart, LogMsg, StoreKind};
-use stiction::{Body, Builder, Mass, Shape, Simulation};
-use stiction_record::{Axis, Chart, Destination, Error, Recorder, RecorderOptions, Series, record_charts};
+mod read_back;
 
-#[derive(Default)]
-struct Recording {
-    data: Vec<Chunk>,
-    blueprint: Vec<Chunk>,
-}
+use re_chunk::{Chunk, EntityPath};
+use re_log_types::EntityPathPart;
+use read_back::Recording;
+use stiction::{Body, Builder, Mass, Shape, Simulation};
+use stiction_record::{Axis, Chart, Destination, Recorder, RecorderOptions, Series, record_charts};
 
 fn path(parts: &[&str]) -> EntityPath {
     parts.iter().copied().map(EntityPathPart::new).collect()
 }
 
 impl Recording {
-    fn of(record: impl FnOnce(&Destination) -> Result<(), Error>) -> Self {
-        let (file, mut recording) = (tempfile::NamedTempFile::new().unwrap(), Self::default());
-        record(&Destination::File(file.path().into())).unwrap();
-        for message in DecoderApp::decode_lazy(std::io::BufReader::new(file.reopen().unwrap())) {
-            if let LogMsg::ArrowMsg(store, message) = message.unwrap() {
-                let chunks =
-                    if store.kind() == StoreKind::Blueprint { &mut recording.blueprint } else { &mut recording.data };
-                chunks.push(Chunk::from_arrow_msg(&message).unwrap());
-            }
-        }
-        recording
-    }
-
     fn chunks(&self, parts: &[&str]) -> impl Iterator<Item = &Chunk> {
         self.data.iter().filter(move |chunk| chunk.entity_path() == &path(parts))
     }

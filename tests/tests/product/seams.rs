@@ -185,6 +185,6 @@ fn a_vendors_nut_runs_down_its_bolt_by_a_pitch_a_turn() {
             "{scale}: {angle} rad, {unloaded} steps, {} m",
             run.penetration
         );
-        assert_near!(run.position("nut").z - start, 0.002 * scale * angle / TAU, 5e-5 * scale);
+        assert_near!(run.position("nut").z - start, 0.002 * scale * angle / TAU, 5e-5 * scale.min(1.0));
     }
 }

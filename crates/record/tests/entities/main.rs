@@ -2,21 +2,16 @@
 
 mod contacts;
 mod controllers;
+#[path = "../read_back/mod.rs"]
+mod read_back;
 mod solver;
 mod timeline;
 
 use re_chunk::{Chunk, EntityPath};
-use re_log_encoding::DecoderApp;
-use re_log_types::{LogMsg, StoreKind};
+use read_back::Recording;
 use stiction::{Simulation, StepReport};
-use stiction_record::{Destination, Error, Recorder, RecorderOptions};
+use stiction_record::{Recorder, RecorderOptions};
 use stiction_scenario::{LoadOptions, Scenario};
-
-#[derive(Default)]
-struct Recording {
-    data: Vec<Chunk>,
-    blueprint: Vec<Chunk>,
-}
 
 fn built_in(name: &str, overrides: &[&str]) -> Scenario {
     let options = overrides.iter().fold(LoadOptions::default(), |options, assignment| options.set(*assignment));
@@ -58,19 +53,6 @@ fn assert_near(found: impl IntoIterator<Item = impl Into<f64>>, expected: &[f64]
 }
 
 impl Recording {
-    fn of(record: impl FnOnce(&Destination) -> Result<(), Error>) -> Self {
-        let (file, mut recording) = (tempfile::NamedTempFile::new().unwrap(), Self::default());
-        record(&Destination::File(file.path().into())).unwrap();
-        for message in DecoderApp::decode_lazy(std::io::BufReader::new(file.reopen().unwrap())) {
-            if let LogMsg::ArrowMsg(store, message) = message.unwrap() {
-                let chunks =
-                    if store.kind() == StoreKind::Blueprint { &mut recording.blueprint } else { &mut recording.data };
-                chunks.push(Chunk::from_arrow_msg(&message).unwrap());
-            }
-        }
-        recording
-    }
-
     /// Of what `act` does, and the simulation after that.
     fn with(scenario: &Scenario, act: impl FnOnce(&mut Recorder, &mut Simulation)) -> (Self, Simulation) {
         let mut simulation = Simulation::new(scenario.model.clone());
