@@ -18,7 +18,7 @@ from ._names import Names, Selection
 from ._native import State, StepReport, __version__, robots, scenarios
 from ._pose import pose
 from ._recording import Recording
-from ._results import CheckResult, Contacts, Run
+from ._results import CheckResult, Contacts, Run, ShapePairs
 from ._scene import Scene
 from ._side_by_side import record
 from ._simulation import Simulation
@@ -44,6 +44,7 @@ __all__ = [
     "Run",
     "Scene",
     "Selection",
+    "ShapePairs",
     "Simulation",
     "Solution",
     "State",

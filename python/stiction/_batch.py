@@ -116,10 +116,10 @@ class Batch(RecordedBatch):
 
     def rollout(
         self,
-        joints: Names,
+        joints: Names | None,
         commands: ArrayLike,
         *,
-        mode: Literal["target", "velocity", "torque", "cartesian"] = "target",
+        mode: Literal["target", "velocity", "torque", "control", "cartesian"] = "target",
         steps_per_tick: int = 1,
         bodies: Names = (),
         cartesian: Mapping[str, ArrayLike] | None = None,
@@ -130,6 +130,9 @@ class Batch(RecordedBatch):
 
         `commands` is `(members, ticks, joints)`, or `(ticks, joints)` for all alike. The poses of `bodies` are kept.
         So is the mean contact force on each body in `forces`: all of it, or what the bodies in `against` exert.
+
+        With `mode="control"`, each tick has a number for each actuator, and `joints` only chooses those whose positions
+        and velocities are returned; `None` chooses all.
 
         With `mode="cartesian"`, `joints` names Cartesian controllers, and each command is a pose. To command both
         kinds, give `cartesian` each controller's poses by its name. After Ctrl-C the members may be at different times.
@@ -142,11 +145,12 @@ class Batch(RecordedBatch):
             if is_cartesian
             else (self._joints(joints), select(list(cartesian or ())))
         )
+        axis = (len(self._model.actuator_names),) if mode == "control" else driven.shape
         targets = commands if is_cartesian else stacked(cartesian) if cartesian else None
         watched, loaded = self._bodies(bodies), self._bodies(forces)
         others = None if against is None else self._model._wholes.select(against).indices
         positions, velocities, poses, readings, means, unconverged, unresolved, substeps = self._worlds.rollout(
-            (driven.indices, driven.shape, None if is_cartesian else commands, "target" if is_cartesian else mode),
+            (driven.indices, axis, None if is_cartesian else commands, "target" if is_cartesian else mode),
             (hands.indices, hands.shape, targets),
             steps_per_tick,
             (watched.indices, loaded.indices, others),

@@ -47,6 +47,10 @@ class Members(Dynamics, Queries):
         else:
             self._worlds.restore(self._chosen, None)
 
+    def reset_to_keyframe(self, name: str) -> None:
+        """Resets, and takes on one of `Model.keyframe_names`."""
+        self._worlds.reset_to_keyframe(self._chosen, self._model._keyframes.select(name).names[0])
+
     def restore(self, state: _native.State) -> None:
         """Returns to a snapshot, which must be of the same model."""
         self._worlds.restore(self._chosen, state)
@@ -65,7 +69,22 @@ class Members(Dynamics, Queries):
 
     def set_state(self, positions: ArrayLike, velocities: ArrayLike = 0.0) -> None:
         """The inverse of those two. The time, the drives and the parameters stay."""
-        self._worlds.set_state(self._chosen, positions, velocities)
+        self._worlds.set_state(self._chosen, positions, velocities, False)
+
+    def mujoco_state(self) -> tuple[Array, Array]:
+        """`qpos` and `qvel`, in MuJoCo's order and conventions."""
+        both, count = self._whole("mujoco_state"), self._model._native.mujoco_sizes[0]
+        return both[..., :count], both[..., count:]
+
+    def set_mujoco_state(self, qpos: ArrayLike, qvel: ArrayLike = 0.0) -> None:
+        """The inverse of that. The time, the control and the parameters stay."""
+        self._worlds.set_state(self._chosen, qpos, qvel, True)
+
+    def mujoco_dynamics(self) -> dict[str, Array]:
+        """The mass matrix `M`, `qfrc_bias`, `qfrc_passive` and `qfrc_actuator` at the present state and control."""
+        rows = self._whole("mujoco_dynamics")
+        forces = {f"qfrc_{name}": rows[..., row, :] for row, name in enumerate(["bias", "passive", "actuator"], -3)}
+        return {"M": rows[..., :-3, :], **forces}
 
     def kinetic_energy(self) -> Array:
         """Of all bodies, links and rotors, in joules."""
@@ -147,6 +166,10 @@ class Members(Dynamics, Queries):
     def attach(self, body: Names, to: str) -> None:
         """Welds a body to another as they now stand, as a suction cup does. The two no longer collide."""
         self._write("attach", self._bodies(body), self._model._bodies.index(to))
+
+    def set_connection_pose(self, closure: str, pose: ArrayLike) -> None:
+        """Has a closure hold its first body at a pose in the frame of its second, or in the world."""
+        self._worlds.set_connection_pose(self._chosen, self._model._connections.select(closure).names[0], pose)
 
     def detach(self, body: Names) -> None:
         """Undoes `attach`. It does nothing to a body that is not attached."""

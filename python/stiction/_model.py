@@ -44,6 +44,8 @@ class Model:
         self._joints = Directory("joint", [name for name, _, _ in native.joints], {}, driven, followers)
         self._joint_roots = [native.root_of(roots[owner]) for _, owner, _ in native.joints]
         self._sensors = Directory("sensor", [name for name, _ in native.sensors], {}, {})
+        self._keyframes = Directory("keyframe", native.keyframes, {}, {})
+        self._connections = Directory("closure or spring", native.connections, {}, {})
         self._cartesians = Directory(
             "robot under Cartesian impedance",
             [name for name, _, _ in native.cartesians],
@@ -111,7 +113,7 @@ class Model:
 
     @property
     def body_names(self) -> tuple[str, ...]:
-        """The ground, the bodies, and all links as `ROBOT.LINK`."""
+        """The ground, the bodies, all links as `ROBOT.LINK`, and the sites."""
         return self._bodies.known
 
     @property
@@ -123,6 +125,26 @@ class Model:
     def actuator_names(self) -> tuple[str, ...]:
         """All actuators, in the order of the control."""
         return tuple(self._native.actuators)
+
+    @property
+    def control_range(self) -> Array:
+        """Each actuator's least and greatest control, `(actuators, 2)`; infinite where there is no limit."""
+        return np.array(self._native.control_ranges).reshape(-1, 2)
+
+    @property
+    def site_names(self) -> tuple[str, ...]:
+        """Those of `body_names` that are sites."""
+        return tuple(self._native.sites)
+
+    @property
+    def keyframe_names(self) -> tuple[str, ...]:
+        """All keyframes."""
+        return self._keyframes.known
+
+    @property
+    def connection_names(self) -> tuple[str, ...]:
+        """All closures and springs."""
+        return self._connections.known
 
     @property
     def tendon_names(self) -> tuple[str, ...]:
@@ -171,13 +193,22 @@ def load(
     floating: bool = False,
     package_paths: Sequence[FilePath] = (),
     arguments: Mapping[str, object] | None = None,
+    keyframe: str | None = None,
+    as_drawn: bool = False,
+    drop_unsupported: bool = False,
 ) -> Model:
-    """Loads a built-in scenario, a `.toml` file, or a robot: a built-in one, or a URDF or xacro file.
+    """Loads a built-in scenario, a `.toml` file, an MJCF file, or a robot: a built-in one, URDF or xacro.
 
     `overrides` change any scenario value, as in `{"body.cube.friction": 0.1, "step": 0.001}`. A robot is stood on the
     ground and holds its pose with joint impedance; `floating` frees its base, and `arguments` are a xacro file's.
     `package_paths` are searched for `package://` addresses.
+
+    An MJCF file starts from `keyframe`. With `as_drawn` its meshes collide as they are drawn, and not as their hulls.
+    With `drop_unsupported`, what cannot be simulated is left out with a warning.
     """
+    chosen = {"keyframe": keyframe, "convex": False if as_drawn else None, "drop_unsupported": drop_unsupported or None}
+    if isinstance(overrides, Mapping | None):
+        overrides = {f"robot.0.{key}": value for key, value in chosen.items() if value is not None} | {**(overrides or {})}
     return read(source, None, overrides, package_paths, floating=floating, arguments=arguments)
 
 

@@ -37,6 +37,18 @@ class Contacts:
         return len(self.bodies)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ShapePairs:
+    """The pairs of rigid shapes that collide if they meet, one in each row."""
+
+    bodies: NDArray[np.int64]
+    """`(n, 2)`: as in `Contacts`."""
+    shapes: NDArray[np.int64]
+    """`(n, 2)`: as in `Contacts`."""
+    friction: Array
+    """`(n, 3)`: the coefficient between the two, and the lengths of their torsional and rolling friction."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class CheckResult:
     """How one of a scenario's checks came out."""

@@ -45,6 +45,10 @@ class Scene:
         """Adds a `[[robot]]`. Its `controller` is a dict, and its `waypoint` a list of dicts."""
         return self.add("robot", name=name, urdf=urdf, **keys)
 
+    def mjcf(self, name: str, file: FilePath, **keys: object) -> Self:
+        """Adds a `[[robot]]` that is an MJCF file, with all that it holds."""
+        return self.add("robot", name=name, mjcf=file, **keys)
+
     def sensor(self, name: str, **keys: object) -> Self:
         """Adds a `[[sensor]]`."""
         return self.add("sensor", name=name, **keys)

@@ -11,7 +11,7 @@ from . import _native
 from ._model import Model
 from ._names import Names
 from ._recording import Pairs, Recorded, Recording, Tab, recording, request
-from ._results import CheckResult, Contacts, Run
+from ._results import CheckResult, Contacts, Run, ShapePairs
 from ._types import FilePath
 
 
@@ -82,6 +82,12 @@ class Simulation(Recorded):
     def contacts(self) -> Contacts:
         """The contacts of the last step."""
         return contacts_of(self._worlds, 0)
+
+    def shape_pairs(self) -> ShapePairs:
+        """Which shapes can collide, and with what friction."""
+        rows = np.array(self._worlds.shape_pairs()).reshape(-1, 7)
+        places = rows[:, :4].astype(np.int64)
+        return ShapePairs(bodies=places[:, :2], shapes=places[:, 2:], friction=rows[:, 4:])
 
     @contextmanager
     def record(

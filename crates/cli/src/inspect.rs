@@ -5,12 +5,13 @@ use crate::{Failure, print};
 use serde_json::json;
 use std::path::PathBuf;
 use stiction::urdf::{Description, Joint, JointKind, Link};
-use stiction::{Builder, Pose, Robot, RobotTree};
+use stiction::{BodyKind, Builder, Model, Pose, Robot, RobotTree};
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
+use stiction_scenario::{LoadOptions, Scenario};
 
 #[derive(clap::Args)]
 pub(crate) struct Inspect {
-    /// A .urdf or .xacro file, or the name of a built-in robot
+    /// A .urdf, .xacro or MJCF file, or the name of a built-in robot
     robot: PathBuf,
     /// A joint's position for the mass matrix and the gravity torques; the others are at 0
     #[arg(long, value_name = "NAME=VALUE", num_args = 1.., value_parser = joint_position)]
@@ -120,8 +121,24 @@ fn link_json(link: &Link) -> serde_json::Value {
     json!({ "name": link.name, "mass": link.inertial.mass, "center": center, "inertia": inertia })
 }
 
+/// What an MJCF file has beyond its bodies.
+fn scene_lists(model: &Model) -> Vec<(&'static str, Vec<&str>)> {
+    let sites = model.bodies().filter(|&body| model.body_kind(body) == BodyKind::Site);
+    vec![
+        ("actuators", model.actuator_names().collect()),
+        ("tendons", model.tendon_names().collect()),
+        ("closures", model.connections().map(|own| model.connection_name(own)).collect()),
+        ("sites", sites.map(|site| model.body_name(site)).collect()),
+        ("sensors", model.sensors().map(|own| model.sensor_name(own)).collect()),
+        ("keyframes", model.keyframe_names().collect()),
+    ]
+}
+
 impl Inspect {
     pub fn execute(&self) -> Result<(), Failure> {
+        let scene = stiction_scenario::is_mjcf(&self.robot)
+            .then(|| Scenario::load(&self.robot, &LoadOptions::default().set("robot.0.drop_unsupported=true")));
+        let scene = scene.transpose()?;
         let robot = stiction_scenario::load_robot(&self.robot, &self.reading.options())?;
         let robot = stiction::weighed(&Robot::new("robot", robot));
         let names: Vec<&str> = robot.moving_joints().map(|joint| joint.name.as_str()).collect();
@@ -137,7 +154,8 @@ impl Inspect {
             positions[names.iter().position(|known| known == name).ok_or_else(unknown)?] = *position;
         }
 
-        let (tree, builder) = (RobotTree::fixed(&robot, Pose::identity()).tree, Builder::default());
+        let (tree, mut builder) = (RobotTree::fixed(&robot, Pose::identity()).tree, Builder::default());
+        builder.gravity = scene.as_ref().map_or(builder.gravity, |scene| scene.model.gravity());
         let (mut kinematics, mut workspace, mut matrix, mut torques) =
             (Kinematics::default(), Workspace::default(), Vec::new(), positions.clone());
         dynamics::forward_kinematics(&tree, &positions, &mut kinematics);
@@ -145,13 +163,19 @@ impl Inspect {
         dynamics::gravity_forces(&tree, &kinematics, &builder.gravity, &mut workspace, &mut torques);
 
         let mut warnings = robot.warnings.clone();
-        match builder
-            .with_robot(Robot::new(if robot.name.is_empty() { "robot" } else { &robot.name }, robot.clone()))
-            .build()
-        {
-            Ok(model) => warnings.extend_from_slice(model.warnings()),
-            Err(cause) => warnings.push(format!("it cannot be simulated: {cause}")),
+        let alone = || {
+            builder
+                .with_robot(Robot::new(if robot.name.is_empty() { "robot" } else { &robot.name }, robot.clone()))
+                .build()
+        };
+        match &scene {
+            Some(scene) => warnings.clone_from(&scene.warnings),
+            None => match alone() {
+                Ok(model) => warnings.extend_from_slice(model.warnings()),
+                Err(cause) => warnings.push(format!("it cannot be simulated: {cause}")),
+            },
         }
+        let lists = scene.as_ref().map(|scene| scene_lists(&scene.model)).unwrap_or_default();
         let shapes: usize = robot.links.iter().map(|link| link.collisions.len()).sum();
         if self.json {
             let refusal = |excess| format!("{}: --json: the robot {excess}", self.robot.display());
@@ -160,14 +184,12 @@ impl Inspect {
                 .row_iter()
                 .map(|row| row.iter().copied().collect())
                 .collect();
-            return print(
-                &json!({
-                    "name": robot.name, "total_mass": robot.mass(), "joints": names, "mass_matrix": rows,
-                    "gravity_torques": torques, "collision_shapes": shapes, "warnings": warnings,
-                    "links": written(&robot).map(link_json).collect::<Vec<_>>(),
-                })
-                .to_string(),
-            );
+            let mut summary = json!({
+                "name": robot.name, "total_mass": robot.mass(), "joints": names, "mass_matrix": rows, "gravity_torques": torques,
+                "collision_shapes": shapes, "warnings": warnings, "links": written(&robot).map(link_json).collect::<Vec<_>>(),
+            });
+            lists.into_iter().for_each(|(key, names)| summary[key] = json!(names));
+            return print(&summary.to_string());
         }
 
         let mut text = format!(
@@ -178,6 +200,12 @@ impl Inspect {
             robot.mass()
         );
         text.extend([tree_text(&robot, &torques), inertia_text(&robot)]);
+        text.extend(
+            lists
+                .iter()
+                .filter(|list| !list.1.is_empty())
+                .map(|(key, names)| format!("\n{key}: {}\n", names.join(", "))),
+        );
         text.extend(warnings.first().map(|_| '\n'));
         text.extend(warnings.iter().map(|warning| format!("warning: {warning}\n")));
         print(&text)

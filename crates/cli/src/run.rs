@@ -20,7 +20,7 @@ const DEEP_OVERLAP: f64 = 1e-3;
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true, args_override_self = true)]
 pub(crate) struct Run {
-    /// A .toml file, the name of a built-in scenario, or a .urdf or .xacro file
+    /// A .toml file, the name of a built-in scenario, a .urdf or .xacro file, or an MJCF .xml file
     scenario: PathBuf,
     /// The solver; `stiction list` names them [default: the scenario's, or auto]
     #[arg(long, value_name = "NAME")]
@@ -40,6 +40,15 @@ pub(crate) struct Run {
     /// Free the base of a robot file
     #[arg(long)]
     floating: bool,
+    /// The keyframe of an MJCF file to start from
+    #[arg(long, value_name = "NAME")]
+    keyframe: Option<String>,
+    /// Let an MJCF file's meshes collide as they are drawn, and not as their hulls
+    #[arg(long)]
+    as_drawn: bool,
+    /// Leave out what an MJCF file has that cannot be simulated
+    #[arg(long)]
+    drop_unsupported: bool,
     #[command(flatten)]
     reading: ReadArguments,
     #[command(flatten)]
@@ -62,6 +71,11 @@ impl Run {
         let mut options = LoadOptions::default();
         (options.floating, options.reading, options.overrides) =
             (self.floating, self.reading.options(), self.set.clone());
+        options
+            .overrides
+            .extend(self.keyframe.iter().map(|name| format!("robot.0.keyframe={}", serde_json::json!(name))));
+        options.overrides.extend(self.as_drawn.then(|| "robot.0.convex=false".into()));
+        options.overrides.extend(self.drop_unsupported.then(|| "robot.0.drop_unsupported=true".into()));
         options.overrides.extend(self.solver.iter().map(|name| format!("solver.name={name}")));
         options.overrides.extend(self.duration.map(|duration| format!("duration={duration:?}")));
         // In quotes, it is not taken for a parameter of that name.

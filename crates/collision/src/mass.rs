@@ -60,6 +60,10 @@ impl Shape {
                 size.product(),
                 size.map(|x| size.norm_squared() - x * x) * (size.product() / 12.0),
             ),
+            Self::Ellipsoid { size } => {
+                let volume = PI / 6.0 * size.product();
+                MassProperties::centred(volume, size.map(|x| size.norm_squared() - x * x) * (volume / 20.0))
+            }
             Self::Cylinder { radius, length } => {
                 let (volume, moments) = rod(radius, length);
                 MassProperties::centred(volume, moments)

@@ -87,7 +87,10 @@ impl NarrowPhase {
         let shapes = shapes.map(measured);
         let least = match self.of_envelopes(shapes, poses, reach.min(f64::MAX.sqrt())) {
             Some(point) if shapes.iter().all(|shape| shape.is_convex()) => {
-                let (point, has_rim) = (point?, shapes.iter().any(|shape| matches!(shape, Shape::Cylinder { .. })));
+                let (point, has_rim) = (
+                    point?,
+                    shapes.iter().any(|shape| matches!(shape, Shape::Cylinder { .. } | Shape::Ellipsoid { .. })),
+                );
                 let better = (has_rim && point.gap > 0.0).then(|| polished(shapes, poses, point.normal)).flatten();
                 return Some(better.filter(|better| better.gap < point.gap + MOST_POLISH).unwrap_or(point))
                     .filter(|point| point.gap < reach);

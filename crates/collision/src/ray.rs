@@ -127,6 +127,9 @@ impl Ray {
             Shape::Plane => entry(between(self.origin.z, self.direction.z, f64::NEG_INFINITY, 0.0)),
             Shape::Sphere { radius } => entry(self.through_ball(0.0, radius)),
             Shape::Box { size } => entry(self.through_box(&Bounds::around(Vector::zeros(), size * 0.5))),
+            Shape::Ellipsoid { size } => {
+                entry(within(self.origin.component_div(&size), self.direction.component_div(&size), 0.5))
+            }
             Shape::Cylinder { radius, length } => entry(self.through_rod(radius, length)),
             Shape::Capsule { radius, length } => {
                 let [lower, upper] = [-0.5, 0.5].map(|end| self.through_ball(end * length, radius));

@@ -125,8 +125,9 @@ impl Scene {
         self.classes[collider]
     }
 
+    /// Whether two classes pass through each other.
     #[inline(always)]
-    pub(crate) fn keeps_apart(&self, [first, second]: [u32; 2]) -> bool {
+    pub fn keeps_apart(&self, [first, second]: [u32; 2]) -> bool {
         self.apart.binary_search(&[first.min(second), first.max(second)]).is_ok()
     }
 

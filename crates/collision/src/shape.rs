@@ -47,6 +47,11 @@ pub enum Shape {
     Field(Arc<FieldShape>),
     /// Terrain, for a fixed or prescribed body.
     Heightfield(Arc<Heightfield>),
+    /// Centred.
+    Ellipsoid {
+        /// Its full extents.
+        size: Vector3<f64>,
+    },
 }
 
 /// Why some numbers make no solid.
@@ -100,7 +105,9 @@ impl Shape {
             | Self::Field(_)
             | Self::Heightfield(_) => Ok(()),
             Self::Sphere { radius } | Self::Capsule { radius, length: 0.0 } => positive("radius", radius),
-            Self::Box { size } => size.iter().try_for_each(|&extent| positive("size", extent)),
+            Self::Box { size } | Self::Ellipsoid { size } => {
+                size.iter().try_for_each(|&extent| positive("size", extent))
+            }
             Self::Capsule { radius, length } | Self::Cylinder { radius, length } => {
                 positive("radius", radius).and(positive("length", length))
             }
@@ -126,6 +133,10 @@ impl Shape {
                 let reach = |cos: f64| 0.5 * length * cos + radius * (1.0 - cos * cos).max(0.0).sqrt();
                 Bounds::around(center, Vector::new(reach(axis().x), reach(axis().y), reach(axis().z)))
             }
+            Self::Ellipsoid { size } => Bounds::around(
+                center,
+                Vector::from_fn(|row, _| 0.5 * rotation.row(row).transpose().component_mul(size).norm()),
+            ),
             Self::Hull(hull) => hull.bounds.transformed(pose),
             Self::Dish(dish) => dish.bounds(pose),
             Self::Mesh(mesh) => mesh.bounds.transformed(pose),
@@ -154,6 +165,7 @@ impl Shape {
                 | Self::Capsule { .. }
                 | Self::Cylinder { .. }
                 | Self::Hull(_)
+                | Self::Ellipsoid { .. }
         )
     }
 
@@ -190,7 +202,7 @@ impl Shape {
         match self {
             Self::Plane => f64::INFINITY,
             Self::Sphere { .. } | Self::Capsule { .. } | Self::Dish(_) => self.padding(),
-            Self::Box { size } => 0.5 * size.min(),
+            Self::Box { size } | Self::Ellipsoid { size } => 0.5 * size.min(),
             Self::Cylinder { radius, length } => radius.min(0.5 * length),
             Self::Hull(hull) => hull.mass.volume / (8.0 * hull.bounds.half().norm_squared()),
             Self::Thread(thread) => 0.125 * thread.pitch,
@@ -207,6 +219,7 @@ impl Shape {
             Self::Plane => f64::INFINITY,
             Self::Sphere { radius } => *radius,
             Self::Box { size } => 0.5 * size.norm(),
+            Self::Ellipsoid { size } => 0.5 * size.max(),
             Self::Capsule { radius, length } => radius + 0.5 * length,
             Self::Cylinder { radius, length } => (radius * radius + 0.25 * length * length).sqrt(),
             Self::Hull(hull) => hull.radius,

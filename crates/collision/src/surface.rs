@@ -76,6 +76,10 @@ impl Shape {
         Some(match *self {
             Self::Plane => return None,
             Self::Sphere { radius } => rounded(radius, 0.0),
+            Self::Ellipsoid { size } => {
+                let ball = rounded(0.5, 0.0);
+                Surface { vertices: ball.vertices.iter().map(|vertex| vertex.component_mul(&size)).collect(), ..ball }
+            }
             Self::Capsule { radius, length } => rounded(radius, length),
             Self::Cylinder { radius, length } => Surface::revolved(
                 &[[0.0, -0.5], [radius, -0.5], [radius, 0.5], [0.0, 0.5]].map(|[r, z]| Vector2::new(r, z * length)),

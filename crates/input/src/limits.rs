@@ -49,6 +49,10 @@ pub const ROBOT_BYTES: Limit = Limit::new(1 << 25, "bytes of robot text");
 pub const NAME_BYTES: Limit = Limit::new(4096, "bytes in one name");
 /// A humanoid has about 100.
 pub const LINKS: Limit = Limit::new(10_000, "links");
+/// Of an MJCF file, with every replica counted. Each may become a robot of its own.
+pub const MJCF_BODIES: Limit = Limit::new(if cfg!(fuzzing) { 200 } else { 50_000 }, "bodies");
+/// The elements of an MJCF file, each as often as an include, a class, a replica or a keyframe repeats it. One takes about a microsecond.
+pub const MJCF_WORK: Limit = Limit::new(if cfg!(fuzzing) { 5000 } else { 500_000 }, "elements, with their copies");
 /// A tree has one less than it has links.
 pub const JOINTS: Limit = Limit::new(LINKS.most, "joints");
 /// The mass matrix of a chain is dense, and factoring it takes the cube of its length.

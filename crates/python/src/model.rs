@@ -99,7 +99,33 @@ impl Model {
         model.joints().map(describe).collect()
     }
 
-    /// Each one's name and channels.
+    #[getter]
+    fn sites(&self) -> Vec<&str> {
+        let model = &self.scenario.model;
+        let sites = model.bodies().filter(|&body| model.body_kind(body) == stiction::BodyKind::Site);
+        sites.map(|site| model.body_name(site)).collect()
+    }
+
+    #[getter]
+    fn keyframes(&self) -> Vec<&str> {
+        self.scenario.model.keyframe_names().collect()
+    }
+
+    #[getter]
+    fn connections(&self) -> Vec<&str> {
+        self.scenario.model.connections().map(|own| self.scenario.model.connection_name(own)).collect()
+    }
+
+    #[getter]
+    fn control_ranges(&self) -> Vec<[f64; 2]> {
+        self.scenario.model.control_ranges().collect()
+    }
+
+    #[getter]
+    fn mujoco_sizes(&self) -> [usize; 2] {
+        self.scenario.model.mujoco_sizes()
+    }
+
     #[getter]
     fn actuators(&self) -> Vec<&str> {
         self.scenario.model.actuator_names().collect()
@@ -110,6 +136,7 @@ impl Model {
         self.scenario.model.tendon_names().collect()
     }
 
+    /// Each one's name and channels.
     #[getter]
     fn sensors(&self) -> Vec<(&str, &[&str])> {
         let model = &self.scenario.model;

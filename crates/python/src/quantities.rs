@@ -16,6 +16,8 @@ pub(crate) fn shape(model: &Model, quantity: &str) -> Vec<usize> {
         "velocity" | "contact_wrench" | "momentum" => vec![6],
         "center_of_mass" | "local_center_of_mass" => vec![3],
         "gains" => vec![2],
+        "mujoco_state" => vec![model.scenario.model.mujoco_sizes().iter().sum()],
+        "mujoco_dynamics" => vec![model.scenario.model.mujoco_sizes()[1] + 3, model.scenario.model.mujoco_sizes()[1]],
         "control" | "actuator_forces" => vec![model.scenario.model.actuator_names().len()],
         "tendon_lengths" => vec![model.scenario.model.tendon_names().len()],
         _ => Vec::new(),
@@ -37,6 +39,12 @@ pub(crate) fn read(
         "time" => numbers.push(simulation.time()),
         "positions" => numbers.extend(simulation.state().positions()),
         "velocities" => numbers.extend(simulation.state().velocities()),
+        "mujoco_state" => numbers.extend(<[_; 2]>::from(simulation.mujoco_state()).concat()),
+        "mujoco_dynamics" => {
+            let terms = simulation.mujoco_dynamics();
+            numbers
+                .extend(terms.mass_matrix.iter().chain([terms.bias, terms.passive, terms.actuator].iter().flatten()));
+        }
         "control" => numbers.extend(simulation.control()),
         "actuator_forces" => numbers.extend(simulation.actuator_forces()),
         "tendon_lengths" => numbers.extend(simulation.tendon_lengths()),

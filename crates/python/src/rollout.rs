@@ -33,8 +33,9 @@ fn mode_named(mode: &str) -> PyResult<CommandMode> {
         "target" => Ok(CommandMode::Target),
         "velocity" => Ok(CommandMode::Velocity),
         "torque" => Ok(CommandMode::Torque),
+        "control" => Ok(CommandMode::Control),
         _ => Err(invalid(format!(
-            "`mode` must be \"target\", \"velocity\", \"torque\" or \"cartesian\", not \"{mode}\""
+            "`mode` must be \"target\", \"velocity\", \"torque\", \"control\" or \"cartesian\", not \"{mode}\""
         ))),
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Its lock is never waited for with the GIL held, and no Python code runs under it, so threads cannot deadlock.
 
-use crate::arrays::{Array, room_for};
+use crate::arrays::{Array, pose_from, room_for};
 use crate::errors::{count, diverged, guard, invalid, warn_unresolved};
 use crate::interrupt::{INTERVAL, interruptible};
 use crate::members::{Chosen, Members};
@@ -228,19 +228,53 @@ impl Worlds {
         })
     }
 
-    fn set_state(&self, chosen: &Object<'_>, positions: &Object<'_>, velocities: &Object<'_>) -> PyResult<()> {
-        let (py, chosen, state) =
-            (chosen.py(), Chosen::new(chosen, self.size)?, self.model().scenario.model.initial_state());
-        let sizes = [state.positions().len(), state.velocities().len()];
-        let positions = Array::new("positions", positions)?.fitting("positions", &chosen.shape(&sizes[..1]))?;
-        let velocities = Array::new("velocities", velocities)?.fitting("velocities", &chosen.shape(&sizes[1..]))?;
+    /// The two lists are in MuJoCo's order if `is_mujoco`.
+    fn set_state(
+        &self,
+        chosen: &Object<'_>,
+        positions: &Object<'_>,
+        velocities: &Object<'_>,
+        is_mujoco: bool,
+    ) -> PyResult<()> {
+        let (py, chosen, model) = (chosen.py(), Chosen::new(chosen, self.size)?, &self.model().scenario.model);
+        let (names, sizes) = match (is_mujoco, model.initial_state()) {
+            (true, _) => (["qpos", "qvel"], model.mujoco_sizes()),
+            (false, state) => (["positions", "velocities"], [state.positions().len(), state.velocities().len()]),
+        };
+        let positions = Array::new(names[0], positions)?.fitting(names[0], &chosen.shape(&sizes[..1]))?;
+        let velocities = Array::new(names[1], velocities)?.fitting(names[1], &chosen.shape(&sizes[1..]))?;
+        let set = if is_mujoco { Simulation::set_mujoco_state } else { Simulation::set_state };
         let set = |row, member: &mut Simulation| {
-            member.set_state(
-                &Vec::from_iter(positions.row(row, sizes[0])),
-                &Vec::from_iter(velocities.row(row, sizes[1])),
-            )
+            set(member, &Vec::from_iter(positions.row(row, sizes[0])), &Vec::from_iter(velocities.row(row, sizes[1])))
         };
         self.with(py, |members| members.change(&chosen.indices, set).map_err(invalid))
+    }
+
+    fn set_connection_pose(&self, chosen: &Object<'_>, name: &str, pose: &Object<'_>) -> PyResult<()> {
+        let (py, chosen) = (chosen.py(), Chosen::new(chosen, self.size)?);
+        let connection = self.model().scenario.model.connection(name).map_err(invalid)?;
+        let poses = Array::new("pose", pose)?.shaped("pose", &chosen.shape(&[7]))?;
+        poses.require("pose", "finite", f64::is_finite).and_then(|()| poses.require_poses("pose"))?;
+        let set = |row, member: &mut Simulation| {
+            member.set_connection_pose(connection, &pose_from(&Vec::from_iter(poses.row(row, 7))))
+        };
+        self.with(py, |members| members.change(&chosen.indices, set).map_err(invalid))
+    }
+
+    fn reset_to_keyframe(&self, chosen: &Object<'_>, name: &str) -> PyResult<()> {
+        let mut start = Simulation::new(self.model().scenario.model.clone());
+        start.reset_to_keyframe(name).map_err(invalid)?;
+        self.restore(chosen, None).and_then(|()| self.restore(chosen, Some(&State(start.state().clone()))))
+    }
+
+    /// For each pair: its two bodies, its two shapes, and its three frictions.
+    fn shape_pairs(&self, py: Python<'_>) -> PyResult<Vec<[f64; 7]>> {
+        let row = |pair: stiction::ShapePair| {
+            let ([first, second], [own, other]) =
+                (pair.bodies.map(|body| body.index() as f64), pair.shapes.map(|place| place as f64));
+            [first, second, own, other, pair.friction, pair.torsional_friction, pair.rolling_friction]
+        };
+        self.with(py, |members| Ok(members.get(0).shape_pairs().map(row).collect()))
     }
 
     fn set_control(&self, chosen: &Object<'_>, values: &Object<'_>) -> PyResult<()> {

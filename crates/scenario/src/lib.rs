@@ -91,7 +91,7 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// Loads a `.toml` file, a built-in scenario, or a robot (a URDF file or a built-in one), which
+    /// Loads a `.toml` file, a built-in scenario, an MJCF file, or a robot (a URDF file or a built-in one), which
     /// is stood on the ground to hold its pose.
     pub fn load(source: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let (path, disk) = (source.as_ref(), &options.reading.disk);
@@ -100,7 +100,10 @@ impl Scenario {
             path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default();
         let is_robot = ["urdf", "xacro", "xml"].contains(&extension.as_str())
             || (!disk.is_file(path) && builtin::robot(&name).is_some());
-        if is_robot {
+        if extension == "mjcf" || (extension == "xml" && format::mjcf::is_mjcf(path, disk)) {
+            let document = robot_file::mjcf_document(path, options.floating)?;
+            return Self::from_document(document, path, Some(Path::new("")), options, None);
+        } else if is_robot {
             return Self::from_robot(path, options);
         }
         if let Some((argument, _)) = options.reading.arguments.first() {
@@ -191,6 +194,12 @@ impl Scenario {
     }
 }
 
+/// Whether a file is MJCF.
+#[doc(hidden)]
+pub fn is_mjcf(path: &Path) -> bool {
+    format::mjcf::is_mjcf(path, &Disk::default())
+}
+
 /// The JSON Schema (draft 7) of scenario files, for editors and validators.
 pub fn schema() -> String {
     format!("{:#}\n", *format::schema::SCHEMA)
@@ -212,7 +221,8 @@ pub fn solver_named(text: &str) -> Result<SolverSettings, Error> {
     })
 }
 
-/// Reads a URDF file, or the built-in robot of that name if there is no such file.
+/// Reads a URDF file, or the built-in robot of that name if there is no such file. Of an MJCF file it reads the bodies,
+/// with the world as their root.
 pub fn load_robot(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Description, Error> {
     let (path, disk) = (source.as_ref(), &options.disk);
     let name = path.to_string_lossy();
@@ -226,6 +236,11 @@ pub fn load_robot(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Des
         }
         None if !disk.exists(path) && path.extension().is_none() => {
             return Err(Error(stiction::Error::unknown("robot or file", &name, builtin::robots()).to_string()));
+        }
+        _ if format::mjcf::is_mjcf(path, disk) => {
+            let mut reading = stiction_mjcf::ReadOptions::default();
+            (reading.drop_unsupported, reading.disk) = (true, disk.clone());
+            stiction_mjcf::Mjcf::from_file(path, &reading).map(|file| file.description())
         }
         _ => Description::from_file(path, options),
     }

@@ -117,3 +117,14 @@ pub(crate) fn choices(model: &Arc<Model>) -> Vec<String> {
     }
     notes
 }
+
+/// The scenario for an MJCF file alone, which has its own floor, actuators and names.
+pub(crate) fn mjcf_document(path: &Path, floating: bool) -> Result<Node, Error> {
+    let text = format!(
+        "duration = {DURATION}\n[[robot]]\nname = {}\nmjcf = {}\nprefix = \"\"\n{}",
+        quoted(&path.file_stem().unwrap_or_default().to_string_lossy()),
+        quoted(&path.to_string_lossy()),
+        if floating { "base = \"floating\"" } else { "" },
+    );
+    Ok(Node::parse(&text).map_err(|problem| problem.in_file(path))?.without_lines())
+}

@@ -7,7 +7,7 @@ use stiction_dynamics::Kinematics;
 
 /// A loop closure or a spring, in one [`Model`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ConnectionId(usize);
+pub struct ConnectionId(pub(crate) usize);
 
 /// What a [`Connection`](crate::Connection) holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +39,9 @@ pub(crate) struct ConnectionData {
     pub frames: [Mount; 2],
     /// Along the axes, and about them.
     pub stiffness: [f64; 2],
-    pub damping: f64,
+    pub damping: [f64; 2],
+    /// Whether its two bodies still collide.
+    pub collides: bool,
     /// The mechanism that its rows are added with.
     pub owner: usize,
 }
@@ -90,6 +92,11 @@ impl Strain {
 impl ConnectionData {
     pub fn is_spring(&self) -> bool {
         matches!(self.kind, ConnectionKind::Spring { .. })
+    }
+
+    /// Whether it acts by its spring and damper, and is not held shut.
+    pub fn is_soft(&self) -> bool {
+        self.is_spring() || self.damping != [0.0; 2]
     }
 
     /// How much of the rotation vector `turn`, of a side whose frame is at `pose`, turns the directions that it holds.

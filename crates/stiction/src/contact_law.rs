@@ -3,6 +3,7 @@
 use crate::model::Collider;
 use crate::{Material, Model, State};
 use std::collections::HashMap;
+use stiction_urdf::GeomRules;
 
 /// A shape's material, in the form in which two combine.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +16,28 @@ pub(crate) struct Surface {
     /// 1/k and c/k², which add up in series. Both are zero if it is rigid.
     pub give: f64,
     pub lag: f64,
+    pub rules: Option<GeomRules>,
+}
+
+impl Surface {
+    /// Its `condim`, or the least that holds all its friction.
+    pub fn dimensions(&self) -> u8 {
+        self.rules.map_or(if self.lengths == [0.0; 2] { 3 } else { 6 }, |rules| rules.dimensions)
+    }
+
+    pub fn masks(&self) -> [u32; 2] {
+        self.rules.map_or([1, 1], |rules| rules.masks)
+    }
+}
+
+/// MuJoCo's friction, and its two lengths. `roots` are those of the sides' own friction.
+fn by_geom_rules(surfaces: [&Surface; 2], roots: [f64; 2]) -> (f64, [f64; 2]) {
+    let priorities = surfaces.map(|surface| surface.rules.map_or(0, |rules| rules.priority));
+    let [first, second] = [0, 1].map(|side| if priorities[side] < priorities[1 - side] { 1 - side } else { side });
+    let dimensions = surfaces[first].dimensions().max(surfaces[second].dimensions());
+    let from = |least: u8, value: f64| if dimensions >= least { value } else { 0.0 };
+    let length = |kind: usize| surfaces[first].lengths[kind].max(surfaces[second].lengths[kind]);
+    (from(3, roots[first].max(roots[second]).powi(2)), [from(4, length(0)), from(6, length(1))])
 }
 
 /// What the pair rules say of two classes of colliders. What they leave out comes from the two surfaces.
@@ -55,12 +78,16 @@ impl Model {
     pub(crate) fn contact_law(&self, state: &State, [first, second]: [&Collider; 2]) -> ContactLaw {
         let (own, other) = (self.surface(first), self.surface(second));
         let give = own.give + other.give;
-        let law = ContactLaw {
-            friction: state.friction_root(first.body, own) * state.friction_root(second.body, other),
+        let roots = [state.friction_root(first.body, own), state.friction_root(second.body, other)];
+        let mut law = ContactLaw {
+            friction: roots[0] * roots[1],
             restitution: own.restitution.max(other.restitution),
             lengths: [0, 1].map(|kind| own.lengths[kind].max(other.lengths[kind])),
             spring: (give > 0.0).then(|| [1.0 / give, (own.lag + other.lag) / (give * give)]),
         };
+        if self.has_geom_rules && (own.rules.is_some() || other.rules.is_some()) {
+            (law.friction, law.lengths) = by_geom_rules([own, other], roots);
+        }
         let Some(PairLaw { material: rule, .. }) = self.pair_law([first, second]) else { return law };
         ContactLaw {
             friction: rule.friction.unwrap_or(law.friction),

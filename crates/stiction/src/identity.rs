@@ -77,6 +77,7 @@ fn body(body: &Body) -> Item {
         Shape::Box { .. } => " box",
         Shape::Capsule { .. } => " capsule",
         Shape::Cylinder { .. } => " cylinder",
+        Shape::Ellipsoid { .. } => " ellipsoid",
         Shape::Hull(_) => " hull",
         Shape::Dish(_) => " dish",
         Shape::Thread(_) => " thread",
@@ -105,7 +106,7 @@ fn description(description: &Description) -> Item {
         words += &format!("|{} {}", link.name, link.collisions.len());
         lengths.extend(link.collisions.iter().map(|part| match &part.geometry {
             Geometry::Sphere { radius } => Vector::repeat(*radius),
-            Geometry::Box { size } => *size,
+            Geometry::Box { size } | Geometry::Ellipsoid { size } => *size,
             Geometry::Capsule { radius, length } | Geometry::Cylinder { radius, length } => {
                 Vector::new(*radius, *radius, *length)
             }
@@ -167,7 +168,13 @@ impl Identity {
             Item::new(format!("tendon \"{}\"", tendon.name), &joints)
         }));
         items.extend(builder.actuators.iter().map(|actuator| {
-            let (Actuated::Joint(on) | Actuated::Tendon(on)) = &actuator.on;
+            let on = match &actuator.on {
+                Actuated::Joint(on)
+                | Actuated::Tendon(on)
+                | Actuated::Site { site: on, .. }
+                | Actuated::Ball { joint: on, .. } => on,
+                Actuated::Nothing => "",
+            };
             Item::new(format!("actuator \"{}\"", actuator.name), on)
         }));
         items.extend(builder.sensors.iter().map(|sensor| {
@@ -175,9 +182,12 @@ impl Identity {
                 SensorKind::Wrench => "wrench",
                 SensorKind::Imu => "imu",
                 SensorKind::Ray { .. } => "ray",
+                SensorKind::Measurement(_) => "measurement",
             };
             Item::new(format!("sensor \"{}\"", sensor.name), &format!("{kind}|{}", sensor.body))
         }));
+        // They count among the bodies, which a state names by their places.
+        items.extend(builder.sites.iter().map(|site| Item::new(format!("site \"{}\"", site.name), &site.body)));
         Self { items: items.into() }
     }
 

@@ -30,6 +30,7 @@ mod batch;
 mod build;
 mod camera;
 mod changes;
+mod closing;
 mod connection;
 mod contact_law;
 mod contacts;
@@ -39,7 +40,9 @@ mod flexible;
 mod focus;
 mod forest;
 mod identity;
+mod keyframe;
 mod means;
+mod measurement;
 mod model;
 mod pace;
 mod pool;
@@ -60,11 +63,11 @@ pub use audience::Watcher;
 pub use batch::Batch;
 pub use build::{
     Actuated, Actuator, Body, Builder, CartesianImpedance, Connection, ControlledLink, Controller, Flexible, Ground,
-    JointControl, JointDynamics, LinkPose, Load, Mass, Material, MotionWaypoint, PairRule, Part, PerJoint,
-    PrescribedMotion, Region, Robot, Sensor, Tendon, Waypoint,
+    JointControl, JointDynamics, Keyframe, LinkPose, Load, Mass, Material, MotionWaypoint, PairRule, Part, PerJoint,
+    PrescribedMotion, Region, Robot, Sensor, Site, Tendon, Waypoint,
 };
 #[doc(hidden)]
-pub use build::{fits, prepared, weighed, weightless_links};
+pub use build::{MjcfTraits, SensorDetails, fits, prepared, weighed, weightless_links};
 pub use camera::Camera;
 pub use changes::JointParameter;
 pub use connection::{ConnectionId, ConnectionKind};
@@ -73,8 +76,10 @@ pub use control::{CartesianDrive, CartesianId, Drive, DriveMode};
 pub use error::{Diverged, Error, ErrorKind, Place};
 pub use flexible::Tetrahedra;
 pub use focus::{Focus, Tab};
+#[doc(hidden)]
+pub use measurement::Measurement;
 pub use model::{BodyId, BodyKind, JointId, Model, Visual};
-pub use queries::{CollisionChecker, Dynamics, Goal, InverseKinematics, RayHit, Separation};
+pub use queries::{CollisionChecker, Dynamics, Goal, InverseKinematics, MujocoDynamics, RayHit, Separation, ShapePair};
 pub use report::{StageTimes, StepReport};
 #[doc(hidden)]
 pub use robot_tree::RobotTree;

@@ -4,6 +4,7 @@ use crate::connection::ConnectionData;
 use crate::contact_law::{PairLaws, Surface};
 use crate::control::{Crew, Plan, Prescribed, Task};
 use crate::flexible::FlexibleData;
+use crate::keyframe::KeyframeData;
 use crate::sensor::SensorData;
 use crate::transmission::Transmission;
 use crate::{Error, Force, Pose, SolverSettings, State, Vector};
@@ -49,6 +50,8 @@ pub enum BodyKind {
     FloatingBase,
     /// Any other link, named `ROBOT.LINK`. A mounted robot's root link goes by the robot's name too.
     Link,
+    /// A [`Site`](crate::Site).
+    Site,
 }
 
 /// Something to draw.
@@ -130,6 +133,8 @@ pub(crate) struct BodyData {
     /// For a link: the one that it hangs on, and its own inertia in its own frame.
     pub parent: Option<BodyId>,
     pub inertia: Inertia,
+    /// Whether it is a link that only stands between two axes.
+    pub is_implied: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -182,6 +187,10 @@ pub(crate) struct JointData {
     pub rest: f64,
     pub coupling: Option<Coupling>,
     pub plan: Option<Plan>,
+    /// The actuators that act on it, each with its factor.
+    pub actuators: Vec<(usize, f64)>,
+    /// Whether it is an axis of a floating joint.
+    pub is_floating: bool,
 }
 
 impl JointData {
@@ -216,6 +225,15 @@ pub struct Model {
     /// So many `actuators`, and then the tendons.
     pub(crate) transmissions: Vec<Transmission>,
     pub(crate) actuators: usize,
+    /// The joints on which several actuators act, or one that acts on others too.
+    pub(crate) shared_joints: Vec<usize>,
+    /// Links, each with the share of its weight that is carried from outside.
+    pub(crate) lifted: Vec<(BodyId, f64)>,
+    pub(crate) keyframes: Vec<KeyframeData>,
+    /// Whether loops are closed before the first step.
+    pub(crate) starts_closed: bool,
+    /// Whether any surface follows MuJoCo's rules.
+    pub(crate) has_geom_rules: bool,
     /// For each velocity, the inertia that no link has: a rotor's.
     pub(crate) armatures: Vec<f64>,
     pub(crate) prescribed: Vec<Prescribed>,
@@ -395,6 +413,11 @@ impl Model {
         self.joints[joint.0].effort
     }
 
+    /// The body that a site is on; any other body itself.
+    pub(crate) fn carrier(&self, body: BodyId) -> BodyId {
+        self.bodies[body.0].parent.filter(|_| self.body_kind(body) == BodyKind::Site).unwrap_or(body)
+    }
+
     /// Finds a body or a link that something can be fixed to.
     pub(crate) fn rigid_body(&self, name: &str) -> Result<BodyId, Error> {
         Some(self.body(name)?)
@@ -428,6 +451,11 @@ impl Model {
             crews: Vec::new(),
             transmissions: Vec::new(),
             actuators: 0,
+            shared_joints: Vec::new(),
+            lifted: Vec::new(),
+            keyframes: Vec::new(),
+            starts_closed: false,
+            has_geom_rules: false,
             armatures: Vec::new(),
             prescribed: Vec::new(),
             flexibles: Vec::new(),

@@ -1,7 +1,9 @@
 //! Many ticks of every member of a batch, with commands and with what is noted of each.
 
 use crate::batch::has_memory_for;
-use crate::{Batch, BodyId, CartesianId, Error, JointId, Pose, Simulation, StepReport, UnresolvedSteps, pose_to_array};
+use crate::{
+    Batch, BodyId, CartesianId, Error, JointId, Model, Pose, Simulation, StepReport, UnresolvedSteps, pose_to_array,
+};
 use nalgebra::Vector3;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -16,6 +18,8 @@ pub enum CommandMode {
     Velocity,
     /// As for [`Simulation::set_torque`].
     Torque,
+    /// As for [`Simulation::set_control`]: a number for each actuator, whatever the `joints` are.
+    Control,
 }
 
 /// What every member of a [`Batch`] is to do. A *tick* sets the commands, takes some steps, and notes the state.
@@ -139,17 +143,25 @@ fn append<'a>(list: &mut &mut [f64], values: impl IntoIterator<Item = &'a f64>) 
 }
 
 impl Rollout<'_> {
+    /// The commands in one tick.
+    fn width(&self, model: &Model) -> usize {
+        if self.mode == CommandMode::Control { model.actuators } else { self.joints.len() }
+    }
+
     fn apply(&self, member: &mut Simulation, values: &[f64]) -> Result<(), Error> {
+        if self.mode == CommandMode::Control {
+            return member.set_control(&values[..self.width(member.model())]);
+        }
         self.joints.iter().zip(values).try_for_each(|(&joint, &value)| match self.mode {
             CommandMode::Target => member.set_target(joint, value),
             CommandMode::Velocity => member.set_target_velocity(joint, value),
-            CommandMode::Torque => member.set_torque(joint, value),
+            _ => member.set_torque(joint, value),
         })
     }
 
     /// Sets the commands of a tick, counted over all members.
     fn command(&self, member: &mut Simulation, tick: usize) -> Result<(), Error> {
-        self.apply(member, &self.commands[tick * self.joints.len()..])?;
+        self.apply(member, &self.commands[tick * self.width(member.model())..])?;
         let mut targets = self.cartesians.iter().zip(&self.targets[tick * self.cartesians.len()..]);
         targets.try_for_each(|(&controller, target)| member.set_cartesian_target(controller, target))
     }
@@ -198,18 +210,22 @@ impl Batch {
     /// Goes on from the members' present states, and fills `trajectories`, whose memory is reused. Commands of the wrong
     /// number, or that are not finite, are refused before anything moves.
     pub fn rollout(&mut self, rollout: &Rollout<'_>, trajectories: &mut Trajectories) -> Result<(), Error> {
-        let (members, ticks, joints) = (self.members.len(), rollout.ticks, rollout.joints.len());
+        let (members, ticks, joints) = (self.members.len(), rollout.ticks, rollout.width(&self.model));
+        let kind = if rollout.mode == CommandMode::Control { "actuator" } else { "joint" };
         if members.checked_mul(ticks).and_then(|count| count.checked_mul(joints)) != Some(rollout.commands.len()) {
             let found = rollout.commands.len();
             return Err(Error::new(format!(
-                "expected commands for {members} members × {ticks} ticks × {joints} joints, not {found}"
+                "expected commands for {members} members × {ticks} ticks × {joints} {kind}s, not {found}"
             )));
         }
         if let Some(place) = rollout.commands.iter().position(|value| !value.is_finite()) {
-            let (member, tick, joint) =
-                (place / joints / ticks, place / joints % ticks, self.model.joint_name(rollout.joints[place % joints]));
+            let (member, tick) = (place / joints / ticks, place / joints % ticks);
+            let joint = match rollout.mode {
+                CommandMode::Control => &self.model.transmissions[place % joints].name,
+                _ => self.model.joint_name(rollout.joints[place % joints]),
+            };
             return Err(Error::new(format!(
-                "member {member}, tick {tick}, joint \"{joint}\": a command must be finite, not {}",
+                "member {member}, tick {tick}, {kind} \"{joint}\": a command must be finite, not {}",
                 rollout.commands[place]
             )));
         }

@@ -1,7 +1,7 @@
 //! Sensors, and how to read them.
 
 use crate::model::Mount;
-use crate::{BodyId, Error, Model, Simulation};
+use crate::{BodyId, Error, Measurement, Model, Pose, Shape, Simulation, Vector};
 use nalgebra::Vector3;
 use std::ops::Deref;
 
@@ -27,6 +27,9 @@ pub enum SensorKind {
         /// What it reads when nothing is nearer, in metres.
         range: f64,
     },
+    /// One of an MJCF file.
+    #[doc(hidden)]
+    Measurement(Measurement),
 }
 
 impl SensorKind {
@@ -36,7 +39,23 @@ impl SensorKind {
             Self::Wrench => &["fx", "fy", "fz", "tx", "ty", "tz"],
             Self::Imu => &["ax", "ay", "az", "wx", "wy", "wz", "qx", "qy", "qz", "qw"],
             Self::Ray { .. } => &["distance"],
+            Self::Measurement(what) => what.channels(),
         }
+    }
+
+    /// Whether it measures a load.
+    pub(crate) fn feels_loads(&self) -> bool {
+        matches!(self, Self::Wrench | Self::Measurement(Measurement::Force | Measurement::Torque))
+    }
+
+    /// Whether a step has to measure for it.
+    pub(crate) fn feels_steps(&self) -> bool {
+        use Measurement::{Acceleration, FrameAcceleration, FrameAngularAcceleration};
+        self.feels_loads()
+            || matches!(
+                self,
+                Self::Imu | Self::Measurement(Acceleration | FrameAcceleration | FrameAngularAcceleration)
+            )
     }
 }
 
@@ -48,7 +67,7 @@ pub struct Reading {
 }
 
 impl Reading {
-    fn of<'a>(values: impl IntoIterator<Item = &'a f64>) -> Self {
+    pub(crate) fn of<'a>(values: impl IntoIterator<Item = &'a f64>) -> Self {
         let mut reading = Self::default();
         for value in values {
             reading.values[reading.length] = *value;
@@ -73,6 +92,13 @@ pub(crate) struct SensorData {
     pub frame: Mount,
     /// For a wrench sensor, its link and all that hangs on it, in order.
     pub beyond: Vec<BodyId>,
+    pub body: BodyId,
+    /// Its [details](crate::SensorDetails). The subject is a joint or a transmission.
+    pub subject: usize,
+    pub reference: Option<(BodyId, Pose)>,
+    pub shapes: [Option<usize>; 2],
+    pub zone: Option<Shape>,
+    pub cutoff: f64,
 }
 
 impl Model {
@@ -115,15 +141,26 @@ impl Simulation {
                 Reading::of(measured[..3].iter().chain(&spin).chain(&crate::pose_to_array(&pose)[3..]))
             }
             SensorKind::Ray { direction, range } => {
-                let colliders = self.model.colliders.iter().zip(self.model.scene.shapes());
-                let others = colliders
-                    .filter(|(other, _)| (other.mount.mechanism, other.mount.link) != (frame.mechanism, frame.link))
-                    .filter(|(other, _)| self.is_enabled(other.body));
-                let (origin, direction) = (pose.translation.vector, pose.rotation * direction);
-                Reading::of([&others.fold(range, |nearest, (collider, shape)| {
-                    shape.cast_ray(&self.mount_pose(&collider.mount), &origin, &direction, nearest).unwrap_or(nearest)
-                })])
+                Reading::of([&self.cast_from(frame, &direction, range).unwrap_or(range)])
+            }
+            SensorKind::Measurement(what) => {
+                let own = &self.model.sensors[sensor.0];
+                let reading = self.take_measurement(what, own, measured);
+                Reading { values: reading.values.map(|value| value.clamp(-own.cutoff, own.cutoff)), ..reading }
             }
         }
+    }
+
+    /// The distance from a frame to the first shape along `direction`, in its axes, apart from those of its own link.
+    pub(crate) fn cast_from(&self, frame: &Mount, direction: &Vector, range: f64) -> Option<f64> {
+        let colliders = self.model.colliders.iter().zip(self.model.scene.shapes());
+        let others = colliders
+            .filter(|(other, _)| (other.mount.mechanism, other.mount.link) != (frame.mechanism, frame.link))
+            .filter(|(other, _)| self.is_enabled(other.body));
+        let pose = self.mount_pose(frame);
+        let (origin, direction) = (pose.translation.vector, pose.rotation * direction);
+        others.fold(None, |nearest: Option<f64>, (collider, shape)| {
+            shape.cast_ray(&self.mount_pose(&collider.mount), &origin, &direction, nearest.unwrap_or(range)).or(nearest)
+        })
     }
 }

@@ -84,6 +84,20 @@ pub struct Surface {
     pub rolling_friction: Option<f64>,
     /// The largest torque about the normal over the normal force, in m.
     pub torsional_friction: Option<f64>,
+    /// For a shape of an MJCF file.
+    #[doc(hidden)]
+    pub rules: Option<GeomRules>,
+}
+
+/// What decides in MuJoCo whether two shapes meet, and with what friction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GeomRules {
+    /// `contype` and `conaffinity`. Two shapes meet if the first of either shares a bit with the second of the other.
+    pub masks: [u32; 2],
+    /// The shape with the higher one gives the pair its friction. Equals give the larger of each value.
+    pub priority: i32,
+    /// `condim`: 1 has no friction, 3 that of sliding, 4 that of torsion too, and 6 all.
+    pub dimensions: u8,
 }
 
 /// A form. All but meshes are centred, and round ones lie along z.
@@ -116,6 +130,11 @@ pub enum Geometry {
     },
     /// Triangles, already scaled.
     Mesh(Arc<Mesh>),
+    /// A stretched ball.
+    Ellipsoid {
+        /// Its full extents.
+        size: Vector3<f64>,
+    },
 }
 
 /// How a joint moves.
@@ -177,7 +196,61 @@ pub struct Joint {
     pub floating: bool,
 }
 
+impl Mimic {
+    /// From its three values.
+    pub fn new(leader: usize, multiplier: f64, offset: f64) -> Self {
+        Self { leader, multiplier, offset }
+    }
+}
+
+impl Link {
+    /// With no mass and no shapes.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            inertial: Inertial { mass: 0.0, center: Vector3::zeros(), inertia: Matrix3::zeros() },
+            has_inertial: false,
+            density: None,
+            collisions: Vec::new(),
+            visuals: Vec::new(),
+            implied: false,
+        }
+    }
+}
+
+impl Part {
+    /// With no name, no colour, and its robot's surface.
+    pub fn new(geometry: Geometry, pose: Pose) -> Self {
+        Self { name: None, pose, geometry, color: None, surface: Surface::default() }
+    }
+}
+
+impl Joint {
+    /// At its parent's origin, along z, and with no limits.
+    pub fn new(name: impl Into<String>, kind: JointKind, parent: usize) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            parent,
+            origin: Pose::identity(),
+            axis: Vector3::z_axis(),
+            range: None,
+            effort_limit: None,
+            velocity_limit: None,
+            damping: 0.0,
+            friction: 0.0,
+            mimic: None,
+            floating: false,
+        }
+    }
+}
+
 impl Description {
+    /// Of a root link alone.
+    pub fn new(name: impl Into<String>, root: Link) -> Self {
+        Self { name: name.into(), links: vec![root], joints: Vec::new(), warnings: Vec::new(), files: Vec::new() }
+    }
+
     /// The mass of all links, in kg.
     pub fn mass(&self) -> f64 {
         self.links.iter().map(|link| link.inertial.mass).sum()

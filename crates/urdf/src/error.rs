@@ -15,7 +15,8 @@ const QUOTED: usize = 500;
 pub struct Error(String);
 
 impl Error {
-    pub(crate) fn new(path: &Path, line: Option<usize>, cause: impl AsRef<str>) -> Self {
+    #[doc(hidden)]
+    pub fn new(path: &Path, line: Option<usize>, cause: impl AsRef<str>) -> Self {
         Place::new(path, line).error(cause)
     }
 }
@@ -49,7 +50,7 @@ impl fmt::Display for Place {
 }
 
 /// A question to append to a message, if one of the known names is a slip of the hand away.
-pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
     let is_comparable = |other: &&str| name.len().max(other.len()) <= LONGEST_SUGGESTED;
     let nearest =
@@ -60,7 +61,7 @@ pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str
 }
 
 /// A text for a message, without its middle if it is long.
-pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
+pub fn excerpt(text: &str) -> Cow<'_, str> {
     if text.len() <= 2 * QUOTED {
         return text.into();
     }

@@ -4,8 +4,8 @@ use crate::error::suggestion;
 use crate::tree::{Step, Tree, pose};
 use crate::values::is_usable;
 use crate::warnings::{Subject, Warnings};
-use crate::{Error, Inertial, Joint, JointKind, Link, Mimic, Pose};
-use nalgebra::{Matrix3, Unit, Vector3};
+use crate::{Error, Joint, JointKind, Link, Mimic, Pose};
+use nalgebra::{Unit, Vector3};
 use std::collections::{HashMap, HashSet};
 use stiction_input::limits::{LARGEST_NUMBER, MIMIC_JOINTS};
 use urdf_rs::JointType;
@@ -45,16 +45,7 @@ pub(crate) fn join(written: Vec<Link>, steps: Vec<Vec<Joint>>) -> (Vec<Link>, Ve
                 while !names.insert(name.clone()) {
                     name.push('_');
                 }
-                let inertial = Inertial { mass: 0.0, center: Vector3::zeros(), inertia: Matrix3::zeros() };
-                links.push(Link {
-                    name,
-                    inertial,
-                    has_inertial: false,
-                    density: None,
-                    collisions: Vec::new(),
-                    visuals: Vec::new(),
-                    implied: true,
-                });
+                links.push(Link { implied: true, ..Link::new(name) });
             }
             joints.push(joint);
         }

@@ -17,6 +17,8 @@ mod markup;
 mod mesh;
 mod resolve;
 mod schema;
+#[doc(hidden)]
+pub mod shared;
 mod surfaces;
 mod text;
 mod tidy;
@@ -26,6 +28,8 @@ mod version;
 mod warnings;
 mod xacro;
 
+#[doc(hidden)]
+pub use description::GeomRules;
 pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mimic, Part, Surface};
 pub use disk::{Disk, Record};
 pub use error::Error;

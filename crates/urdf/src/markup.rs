@@ -29,20 +29,22 @@ fn line_at(text: &str, offset: usize) -> usize {
 }
 
 /// Turns offsets in a text into line numbers.
-pub(crate) struct Lines(Vec<usize>);
+pub struct Lines(Vec<usize>);
 
 impl Lines {
+    /// For a whole file.
     pub fn new(text: &str) -> Self {
         Self(text.match_indices('\n').map(|(index, _)| index).collect())
     }
 
+    /// That of an element's start, from 1.
     pub fn of(&self, node: Node<'_, '_>) -> usize {
         1 + self.0.partition_point(|&end| end < node.range().start)
     }
 }
 
 /// Parses mended text.
-pub(crate) fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<'a>, Error> {
+pub fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<'a>, Error> {
     guarded("XML", || Document::parse(text)).map_err(|cause| Error::new(path, None, cause))?.map_err(|cause| {
         use roxmltree::Error::{NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
         match cause {

@@ -93,6 +93,7 @@ impl Reader<'_> {
         let spinning = bullet("spinning_friction", LARGEST_FRICTION);
         let number = |given: Given<'_, '_>| given.map(|given| given.0);
         Surface {
+            rules: None,
             friction: number(self.prefer(sliding, of_gazebo, "a link has one friction")),
             restitution: number(restitution),
             rolling_friction: number(rolling),

@@ -70,7 +70,7 @@ pub(crate) fn check_format(document: &Document<'_>, path: &Path) -> Result<(), E
     let root = document.root_element();
     let format = match root.tag_name().name() {
         "robot" => return Ok(()),
-        "mujoco" | "mujocoinclude" => "this is an MJCF file; ",
+        "mujoco" | "mujocoinclude" => "this is an MJCF file, which loads as a scenario or with `stiction-mjcf`; here ",
         "sdf" | "gazebo" | "model" => "this is an SDF file; ",
         "COLLADA" => "this is a mesh; ",
         _ => "",

@@ -28,6 +28,7 @@ pub(crate) enum Core<'a> {
     Box(Vector),
     Cylinder { radius: f64, height: f64 },
     Hull(&'a Hull),
+    Ellipsoid(Vector),
 }
 
 impl<'a> Core<'a> {
@@ -39,6 +40,7 @@ impl<'a> Core<'a> {
             Shape::Box { size } => Self::Box(size * 0.5),
             Shape::Cylinder { radius, length } => Self::Cylinder { radius, height: 0.5 * length },
             Shape::Hull(ref hull) => Self::Hull(hull),
+            Shape::Ellipsoid { size } => Self::Ellipsoid(size * 0.5),
             _ => return None,
         })
     }
@@ -55,6 +57,9 @@ impl<'a> Core<'a> {
                 Vector::new(rim.x, rim.y, height.copysign(direction.z))
             }
             Self::Hull(hull) => hull.vertices()[hull.support(direction)],
+            Self::Ellipsoid(half) => {
+                half.component_mul(&half.component_mul(direction).try_normalize(0.0).unwrap_or_default())
+            }
         }
     }
 
@@ -67,6 +72,7 @@ impl<'a> Core<'a> {
             Self::Box(half) => half.dot(&direction.abs()),
             Self::Cylinder { radius, height } => height * direction.z.abs() + radius * direction.xy().norm(),
             Self::Hull(hull) => hull.vertices()[hull.support(direction)].dot(direction),
+            Self::Ellipsoid(half) => half.component_mul(direction).norm(),
         }
     }
 }
@@ -107,7 +113,7 @@ impl<'a> Convex<'a> {
             + match self.core {
                 Core::Point => 0.0,
                 Core::Segment(height) => height,
-                Core::Box(half) => half.max(),
+                Core::Box(half) | Core::Ellipsoid(half) => half.max(),
                 Core::Cylinder { radius, height } => radius.max(height),
                 Core::Hull(hull) => hull.bounds.half().max(),
             }
@@ -119,7 +125,7 @@ impl<'a> Convex<'a> {
         match self.core {
             Core::Box(_) => 0..3,
             Core::Segment(_) | Core::Cylinder { .. } => 2..3,
-            Core::Point | Core::Hull(_) => 0..0,
+            Core::Point | Core::Hull(_) | Core::Ellipsoid(_) => 0..0,
         }
     }
 
@@ -139,7 +145,7 @@ impl<'a> Convex<'a> {
     pub fn face_normal(&self, direction: &Vector) -> Option<Vector> {
         let local = self.rotation.tr_mul(direction);
         match self.core {
-            Core::Point | Core::Segment(_) => None,
+            Core::Point | Core::Segment(_) | Core::Ellipsoid(_) => None,
             Core::Box(_) => Some(self.axis(local.iamax()) * local[local.iamax()].signum()),
             Core::Cylinder { .. } => Some(self.axis(2) * local.z.signum()),
             Core::Hull(hull) => Some(self.rotation * hull.faces[hull.facing(&local)].normal),
@@ -157,6 +163,7 @@ impl<'a> Convex<'a> {
         };
         match self.core {
             Core::Point => push(Vector::zeros(), 0),
+            Core::Ellipsoid(_) => push(self.core.support(&local), 0),
             Core::Segment(height) => {
                 [-height, height].into_iter().enumerate().for_each(|(end, z)| push(Vector::z() * z, end))
             }

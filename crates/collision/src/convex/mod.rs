@@ -2,6 +2,7 @@
 
 mod clip;
 mod core;
+mod ellipsoid;
 mod patch;
 mod rim;
 mod separation;
@@ -31,7 +32,11 @@ pub(crate) fn collide(
     // The second shape of each routine is the plane, or else the sphere.
     let swapped = matches!(
         shapes,
-        [Shape::Plane, _] | [Shape::Sphere { .. }, Shape::Box { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. }]
+        [Shape::Plane, _]
+            | [
+                Shape::Sphere { .. },
+                Shape::Box { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. } | Shape::Ellipsoid { .. }
+            ]
     );
     let (own, other, start) = (usize::from(swapped), usize::from(!swapped), points.len());
     let offset = poses[other].translation.vector - poses[own].translation.vector;
@@ -126,6 +131,7 @@ fn nearest_point(shape: &Convex<'_>, target: &Vector) -> Option<(Vector, Vector,
                 },
             )
         }
+        Core::Ellipsoid(half) => ellipsoid::nearest(&half, &local),
         Core::Point | Core::Hull(_) => return None,
     };
     let normal = shape.rotation * normal;

@@ -44,7 +44,7 @@ fn against_edge(
     let facing = |normal: &Vector| match other.core {
         Core::Box(half) => (other.support(&-normal), half[edge]),
         Core::Cylinder { height, .. } | Core::Segment(height) => (other.origin, height),
-        Core::Point | Core::Hull(_) => (other.origin, 0.0),
+        Core::Point | Core::Hull(_) | Core::Ellipsoid(_) => (other.origin, 0.0),
     };
     let (start, half) = facing(guess);
     let center = round.origin + axis * height.copysign(axis.dot(guess));

@@ -70,7 +70,7 @@ impl Separation {
                 let towards = match shape.core {
                     Core::Box(_) => continue,
                     Core::Segment(_) | Core::Cylinder { .. } => offset - shape.axis(2) * shape.axis(2).dot(&offset),
-                    Core::Point | Core::Hull(_) => offset,
+                    Core::Point | Core::Hull(_) | Core::Ellipsoid(_) => offset,
                 };
                 let fallback = || shape.axis(0);
                 is_beyond(towards.try_normalize(1e-12).unwrap_or_else(fallback), FACE_PREFERENCE);

@@ -6,10 +6,17 @@ use super::engaged::corner_key;
 use super::probe::Probe;
 use super::thread::{Thread, nearest_whole};
 use super::{FieldShape, Part};
+use crate::convex::Core;
 use crate::mesh::Node;
 use crate::surface::{box_corner, box_triangles};
 use crate::{Bounds, Heightfield, Polyhedron, Shape, Vector};
 use std::f64::consts::TAU;
+
+/// An ellipsoid's search ends after so many tries, or when its normal turns by less than this angle (rad). Two that end
+/// within the last angle have found one place.
+const MAX_CLIMBS: usize = 40;
+const CLIMB_ANGLE: f64 = 1e-6;
+const SAME_PLACE: f64 = 0.01;
 
 impl Probe<'_> {
     /// Tests all of a shape's curves.
@@ -35,6 +42,7 @@ impl Probe<'_> {
                 self.paddings[0] = radius;
                 self.segment(&(Vector::z() * (-0.5 * length)), &(Vector::z() * (0.5 * length)), 2);
             }
+            Shape::Ellipsoid { size } => self.ellipsoid(size * 0.5),
             Shape::Hull(ref hull) => self.outline(hull.vertices(), hull.edges.iter().copied(), 1 << 32),
             Shape::Dish(ref dish) => self.dish(dish),
             Shape::Thread(ref thread) => self.thread(thread),
@@ -131,6 +139,30 @@ impl Probe<'_> {
         for (index, [from, to]) in edges.enumerate().take(if matches!(self.part, Part::Plane) { 0 } else { usize::MAX })
         {
             self.segment(&vertices[from as usize], &vertices[to as usize], first_key + 2 * index as u64 + 1);
+        }
+    }
+
+    /// It has no curves. From each of its six poles, a point climbs to where its normal is against the field's.
+    fn ellipsoid(&mut self, half: Vector) {
+        let (core, mut found) = (Core::Ellipsoid(half), [Vector::repeat(f64::INFINITY); 6]);
+        for pole in 0..6 {
+            let mut normal = Vector::ith(pole / 2, [-1.0, 1.0][pole % 2]);
+            let (mut sample, mut stride) = (self.part.sample(&self.place(&core.support(&normal))), 1.0);
+            for _ in 0..MAX_CLIMBS {
+                let wanted = self.relative.rotation.inverse_transform_vector(&-sample.normal);
+                let next = normal.lerp(&wanted, stride).try_normalize(0.0).unwrap_or(wanted);
+                if (next - normal).norm() < CLIMB_ANGLE {
+                    break;
+                }
+                match self.part.sample(&self.place(&core.support(&next))) {
+                    nearer if nearer.distance < sample.distance => (normal, sample) = (next, nearer),
+                    _ => stride *= 0.5,
+                }
+            }
+            if found.iter().all(|other| (other - normal).norm() > SAME_PLACE) {
+                found[pole] = normal;
+                self.point(&core.support(&normal), pole as u64);
+            }
         }
     }
 

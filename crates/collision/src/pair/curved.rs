@@ -162,7 +162,9 @@ impl Search<'_> {
     fn has_facets(&self) -> bool {
         let has_rims = || {
             !self.is_convex()
-                && !self.shapes.iter().any(|shape| matches!(shape, Shape::Sphere { .. } | Shape::Capsule { .. }))
+                && !self.shapes.iter().any(|shape| {
+                    matches!(shape, Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Ellipsoid { .. })
+                })
         };
         self.can_roll
             && (self.shapes.iter().any(|shape| matches!(shape, Shape::Hull(_) | Shape::Mesh(_))) || has_rims())

@@ -38,7 +38,7 @@ pub(super) fn path(model: &Model, body: BodyId) -> EntityPath {
     let parts = if name == owner {
         vec!["world", "bodies", name]
     } else {
-        vec!["world", "robots", owner, &name[owner.len() + 1..]]
+        vec!["world", "robots", owner, super::short_name(name, owner)]
     };
     path_of(&parts)
 }

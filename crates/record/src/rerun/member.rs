@@ -1,5 +1,6 @@
 //! All that is recorded of one simulation.
 
+use super::actuators::Actuators;
 use super::bodies::Bodies;
 use super::clock::Clock;
 use super::contacts::Contacts;
@@ -60,6 +61,7 @@ pub(super) struct Physics {
     resolution: Resolution,
     worst: Worst,
     controllers: Controllers,
+    actuators: Actuators,
     pub sensors: Sensors,
     pub iterations: Option<Iterations>,
 }
@@ -79,6 +81,7 @@ impl Physics {
             resolution: Resolution::new(),
             worst: Worst::default(),
             controllers: Controllers::new(model),
+            actuators: Actuators::new(model),
             sensors: Sensors::new(model),
             iterations: options.iterations.then(Iterations::new),
         }
@@ -107,6 +110,7 @@ impl Physics {
         self.resolution.add(time, simulation, report, events);
         self.worst.add_step(time, simulation, report, events);
         self.controllers.add_step(time, simulation);
+        self.actuators.add_step(time, simulation);
         self.sensors.add_step(time, simulation);
     }
 
@@ -129,6 +133,7 @@ impl Physics {
             self.iterations.as_mut().map_or(Ok(()), |iterations| iterations.send(pen)),
             self.pairs.send(pen),
             self.controllers.send(pen),
+            self.actuators.send(pen),
             self.sensors.send(pen, &frames),
             self.contacts.send(pen, model, &frames),
             self.labels.send(pen, &frames),

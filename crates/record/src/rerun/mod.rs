@@ -1,6 +1,7 @@
 //! A simulation as a Rerun recording. Rows are gathered and sent as columns, which is many times
 //! cheaper than logging each.
 
+mod actuators;
 mod blueprint;
 mod bodies;
 mod charts;
@@ -103,4 +104,9 @@ fn part(name: &str) -> EntityPathPart {
 
 fn path_of(names: &[&str]) -> EntityPath {
     names.iter().copied().map(part).collect()
+}
+
+/// A link's or a joint's name without its robot's. Those of an MJCF file may have none.
+fn short_name<'a>(name: &'a str, robot: &str) -> &'a str {
+    name.strip_prefix(robot).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name)
 }

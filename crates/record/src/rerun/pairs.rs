@@ -94,7 +94,7 @@ impl Pairs {
 
     fn title(&self, model: &Model, bodies: [BodyId; 2], are_whole: [bool; 2]) -> String {
         let sides = names(model, bodies, are_whole).into_iter().zip(bodies).map(|(name, body)| {
-            name.get(model.body_owner_name(body).len() + 1..).filter(|_| !self.has_several_robots).unwrap_or(name)
+            if self.has_several_robots { name } else { super::short_name(name, model.body_owner_name(body)) }
         });
         sides.collect::<Vec<_>>().join(" – ")
     }

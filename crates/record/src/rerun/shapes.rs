@@ -39,6 +39,10 @@ pub(super) fn log(pen: &Pen, path: EntityPath, visual: &Visual, color: Rgba32) -
         Geometry::Sphere { radius } => {
             pen.constant(path, &Ellipsoids3D::from_centers_and_radii(centers, [radius as f32]).with_colors(colors))
         }
+        Geometry::Ellipsoid { size } => {
+            let balls = Ellipsoids3D::from_centers_and_half_sizes(centers, [single(&(size * 0.5))]);
+            pen.constant(path, &balls.with_quaternions(turns).with_colors(colors))
+        }
         Geometry::Box { size } => {
             let boxes = Boxes3D::from_centers_and_sizes(centers, [single(&size)]);
             pen.constant(path, &boxes.with_quaternions(turns).with_colors(colors))

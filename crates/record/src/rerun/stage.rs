@@ -49,7 +49,7 @@ fn join([lower, upper]: Bounds, [low, high]: Bounds) -> Bounds {
 fn extent(visual: &Visual) -> Option<Bounds> {
     let half = match &visual.geometry {
         Geometry::Sphere { radius } => Vector3::repeat(*radius),
-        Geometry::Box { size } => size * 0.5,
+        Geometry::Box { size } | Geometry::Ellipsoid { size } => size * 0.5,
         Geometry::Capsule { radius, length } => Vector3::new(*radius, *radius, 0.5 * length + radius),
         Geometry::Cylinder { radius, length } => Vector3::new(*radius, *radius, 0.5 * length),
         Geometry::Mesh(mesh) => {

@@ -199,6 +199,11 @@ impl Tabs<'_> {
             let plots = plots.collect::<Result<Vec<_>, _>>()?;
             pages.push(self.grid("Cartesian", 2, &plots)?);
         }
+        if first.model.actuator_names().len() > 0 && first.physics.is_some() {
+            let plots = super::actuators::PLOTS.into_iter().map(|(path, title)| self.plot(title, &[path]));
+            let plots = plots.collect::<Result<Vec<_>, _>>()?;
+            pages.push(self.grid("actuators", 1, &plots)?);
+        }
         for groups in first.motors.0.chunk_by(|a, b| a.robot == b.robot) {
             let mut plots = Vec::new();
             for group in groups {

@@ -46,11 +46,18 @@ pub(crate) struct Problem {
     /// The keys that lead to the value, innermost first.
     keys: Vec<String>,
     cause: String,
+    /// Whether the cause names its own file and place.
+    is_located: bool,
 }
 
 impl Problem {
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self { origin: Origin::Nowhere, keys: Vec::new(), cause: cause.to_string() }
+        Self { origin: Origin::Nowhere, keys: Vec::new(), cause: cause.to_string(), is_located: false }
+    }
+
+    /// For an error in another file.
+    pub fn located(cause: impl fmt::Display) -> Self {
+        Self { is_located: true, ..Self::new(cause) }
     }
 
     /// Blames `node`, unless something inside it has the blame already.
@@ -67,6 +74,9 @@ impl Problem {
     }
 
     pub fn in_file(mut self, path: &Path) -> Error {
+        if self.is_located && self.origin == Origin::Nowhere {
+            return Error(self.cause);
+        }
         let origin = match self.origin {
             Origin::Line(line) => format!(":{line}"),
             Origin::Override(assignment) => format!(": override {assignment}"),

@@ -4,8 +4,16 @@ use crate::document::{Node, Value};
 use stiction::{Error, Place};
 
 /// Follows the error's path from `table`. A place that the file leaves out, such as a default or a robot file's link, is passed over.
-pub(super) fn node_of<'a>(table: &'a Node, error: &Error) -> &'a Node {
-    error.path().iter().fold(table, |node, place| enter(node, place).unwrap_or(node))
+/// So many `foreign_pairs` come from MJCF files, before the scenario's own.
+pub(super) fn node_of<'a>(table: &'a Node, error: &Error, foreign_pairs: usize) -> &'a Node {
+    error.path().iter().fold(table, |node, place| {
+        let own = if let Place::Item("pair", index) = *place {
+            Place::Item("pair", index.wrapping_sub(foreign_pairs))
+        } else {
+            place.clone()
+        };
+        enter(node, &own).unwrap_or(node)
+    })
 }
 
 fn enter<'a>(table: &'a Node, place: &Place) -> Option<&'a Node> {

@@ -17,7 +17,7 @@ enum ClosureKind {
     Weld,
 }
 
-/// A loop closure. Its two bodies do not collide with each other.
+/// A loop closure.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ClosureTable {
@@ -37,8 +37,20 @@ pub(super) struct ClosureTable {
     to: Option<String>,
     /// The point in that one's frame, in metres. By default, where the first point starts.
     to_position: Option<[f64; 3]>,
-    /// In N/m; 1e9 by default. In turning it is this times (0.1 m)².
+    /// In N/m; 1e9 by default. In turning it is this times (0.1 m)², by default.
     stiffness: Option<f64>,
+    /// In N·s/m. With any, it is soft: it acts by its spring and its damper, however far it stands open.
+    #[serde(default)]
+    damping: f64,
+    /// In N·m/rad.
+    angular_stiffness: Option<f64>,
+    /// In N·m·s/rad. By default, `damping` times (0.1 m)².
+    angular_damping: Option<f64>,
+    /// The first body's roll, pitch and yaw in the second's frame, when it is shut. By default, as they start.
+    to_rpy: Option<[f64; 3]>,
+    /// Whether its two bodies still collide with each other.
+    #[serde(default)]
+    collide: bool,
 }
 
 /// A spring and a damper along the line between two points.
@@ -78,6 +90,9 @@ pub(super) fn closure(instance: &Instance<'_>) -> Result<Connection, Problem> {
     let mut closure = Connection::new(table.name, kind, table.body, table.position);
     (closure.to, closure.to_position, closure.stiffness) =
         (table.to, table.to_position.map(Into::into), table.stiffness);
+    (closure.damping, closure.collide) = (table.damping, table.collide);
+    (closure.angular_stiffness, closure.angular_damping) = (table.angular_stiffness, table.angular_damping);
+    closure.to_rotation = table.to_rpy.map(|rpy| stiction::pose([0.0; 3], rpy).rotation);
     Ok(closure)
 }
 

@@ -19,6 +19,7 @@ pub(super) struct Files<'a> {
     pub reading: &'a ReadOptions,
     /// Also by whether missing meshes are skipped.
     pub robots: HashMap<(PathBuf, Arguments, bool), Arc<Description>>,
+    pub mjcf: super::mjcf::Library,
     pub shapes: HashMap<String, Shape>,
     pub visuals: HashMap<String, Arc<Mesh>>,
     pub solids: HashMap<String, Arc<Tetrahedra>>,
@@ -46,6 +47,7 @@ impl<'a> Files<'a> {
                 })
                 .into_iter()
                 .collect(),
+            mjcf: Default::default(),
             shapes: HashMap::new(),
             visuals: HashMap::new(),
             solids: HashMap::new(),

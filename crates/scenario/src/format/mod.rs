@@ -11,6 +11,7 @@ mod heights;
 mod instance;
 mod layout;
 mod material;
+pub(crate) mod mjcf;
 mod pair;
 mod parameters;
 mod recording;
@@ -18,6 +19,7 @@ mod robot;
 pub(crate) mod schema;
 mod sensor;
 mod shape;
+mod site;
 mod size;
 mod solver;
 mod transmission;
@@ -52,16 +54,24 @@ pub(crate) fn read(
     let (mut builder, mut rows) = (world.builder(), layout::Rows::default());
     builder.bodies = instances(document, "body", &scope, |instance| body::read(instance, &mut files, &mut rows))?;
     builder.flexibles = instances(document, "flexible", &scope, |instance| flexible::read(instance, &mut files))?;
-    builder.robots = instances(document, "robot", &scope, |instance| robot::read(instance, &mut files))?;
-    builder.connections = instances(document, "closure", &scope, connection::closure)?;
+    // An MJCF file adds to all these lists, and the scenario's own items come after its.
+    instances(document, "robot", &scope, |instance| robot::add(instance, &mut builder, &mut files))?;
+    files.mjcf.lend_settings(document, &mut builder);
+    builder.sites.extend(instances(document, "site", &scope, site::site)?);
+    builder.connections.extend(instances(document, "closure", &scope, connection::closure)?);
     builder.connections.extend(instances(document, "spring", &scope, connection::spring)?);
-    builder.tendons = instances(document, "tendon", &scope, transmission::tendon)?;
-    builder.actuators = instances(document, "actuator", &scope, transmission::actuator)?;
-    builder.sensors = instances(document, "sensor", &scope, sensor::read)?;
-    (builder.pairs, builder.groups) =
-        (instances(document, "pair", &scope, pair::read)?, pair::groups(document, &scope)?);
-    let model = builder.build().map_err(|cause| Problem::new(&cause).at(blame::node_of(document, &cause)))?;
-
+    builder.tendons.extend(instances(document, "tendon", &scope, transmission::tendon)?);
+    builder.actuators.extend(instances(document, "actuator", &scope, transmission::actuator)?);
+    builder.sensors.extend(instances(document, "sensor", &scope, sensor::read)?);
+    builder.keyframes.extend(instances(document, "keyframe", &scope, site::keyframe)?);
+    let foreign_pairs = builder.pairs.len();
+    builder.pairs.extend(instances(document, "pair", &scope, pair::read)?);
+    builder.groups = pair::groups(document, &scope)?;
+    let model = builder.build().map_err(|cause| {
+        let node = blame::node_of(document, &cause, foreign_pairs);
+        let foreign = files.mjcf.locate(&cause).filter(|_| std::ptr::eq(node, document) || node.get("mjcf").is_some());
+        foreign.unwrap_or_else(|| Problem::new(&cause)).at(node)
+    })?;
     let steps = (world.duration / model.step()).round();
     if world.duration < 0.0 || steps > MAX_STEPS {
         let problem = Problem::new(format!(

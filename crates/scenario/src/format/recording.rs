@@ -49,7 +49,7 @@ impl RecordingTable {
             Some(TabName::Controllers) => Tab::Controllers,
             Some(TabName::Solver) => Tab::Solver,
         };
-        focus.validate().map_err(|cause| Problem::new(format!("recording: {cause}")).at(node_of(table, &cause)))?;
+        focus.validate().map_err(|cause| Problem::new(format!("recording: {cause}")).at(node_of(table, &cause, 0)))?;
         Ok(focus)
     }
 }

@@ -4,7 +4,7 @@ use super::control::{self, ControllerTable, LinkPoseTable, WaypointTable};
 use super::layout::Array;
 use super::material::MaterialTable;
 use super::schema::{Either, Later, literal};
-use super::{Files, Instance};
+use super::{Files, Instance, mjcf};
 use crate::document::{Entries, Node, Problem, Value};
 use schemars::JsonSchema;
 use schemars::r#gen::SchemaGenerator;
@@ -12,9 +12,10 @@ use schemars::schema::Schema;
 use serde::Deserialize;
 use serde_json::json;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use stiction::urdf::Description;
-use stiction::{Motion, Robot};
+use stiction::{Builder, Motion, PerJoint, Pose, Robot};
 
 /// A robot.
 #[derive(Deserialize, JsonSchema)]
@@ -28,7 +29,17 @@ pub(super) struct RobotTable {
     /// Lays the copies out on a lattice.
     array: Option<Array>,
     /// A URDF or xacro file, or the name of a built-in robot.
-    urdf: String,
+    urdf: Option<String>,
+    /// In place of `urdf`: an MJCF file, with all that it holds. The other keys are for its tree with the most joints. A `controller`
+    /// takes the place of that tree's actuators.
+    mjcf: Option<String>,
+    /// The MJCF file's keyframe to start from.
+    keyframe: Option<String>,
+    /// Leaves out what an MJCF file has that cannot be simulated, with a warning.
+    #[serde(default)]
+    drop_unsupported: bool,
+    /// What goes before an MJCF file's names; `NAME.` by default.
+    prefix: Option<String>,
     /// A xacro file's arguments, by name.
     #[serde(default, rename = "arguments")]
     #[schemars(schema_with = "any_values")]
@@ -38,9 +49,8 @@ pub(super) struct RobotTable {
     without: Vec<String>,
     /// A link of an earlier robot, as `ROBOT.LINK`, that carries this one. `position` and `rpy` are then in its frame.
     mount: Option<String>,
-    /// `fixed` by default.
-    #[serde(default)]
-    base: Base,
+    /// `fixed` by default, or as an MJCF file has it.
+    base: Option<Base>,
     /// Of its root link in the world, in metres.
     #[serde(default)]
     position: [f64; 3],
@@ -71,10 +81,10 @@ pub(super) struct RobotTable {
     /// Leaves out each collision mesh whose file is not found, with a warning.
     #[serde(default)]
     skip_missing_meshes: bool,
-    /// Links that share no joint collide.
-    #[serde(default)]
-    self_collision: bool,
-    /// Whether its collision meshes act as their hulls: for all, or by link. By default each collides as drawn, unless it is as good as convex.
+    /// Links that share no joint collide. They do not by default, except in an MJCF file.
+    self_collision: Option<bool>,
+    /// Whether its collision meshes act as their hulls: for all, or by link. By default each collides as drawn, unless it is as good as convex;
+    /// an MJCF file's collide as their hulls.
     #[serde(default, rename = "convex")]
     _convex: Later<Either<bool, BTreeMap<String, bool>>>,
     /// What its joints have in place of the file's values.
@@ -122,11 +132,10 @@ struct DynamicsTable {
     stall_effort: Entries,
 }
 
-#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Base {
     /// Its root link stays where it is put.
-    #[default]
     Fixed,
     /// Its root link is free.
     Floating,
@@ -153,12 +162,17 @@ fn arguments(robot: &Node) -> Result<Vec<(String, String)>, Problem> {
 }
 
 /// Reads the robot's file, unless that has been done with the same arguments.
-fn description(robot: &Node, table: &RobotTable, files: &mut Files<'_>) -> Result<Arc<Description>, Problem> {
+fn description(
+    robot: &Node,
+    table: &RobotTable,
+    path: PathBuf,
+    files: &mut Files<'_>,
+) -> Result<Arc<Description>, Problem> {
     let source = robot.get("urdf");
     let mut reading = files.reading.clone();
     reading.arguments.extend(arguments(robot)?);
     reading.skip_missing_meshes |= table.skip_missing_meshes;
-    let key = (files.locate(&table.urdf, source), reading.arguments.clone(), reading.skip_missing_meshes);
+    let key = (path, reading.arguments.clone(), reading.skip_missing_meshes);
     if !files.robots.contains_key(&key) {
         let blame = |cause| Problem::new(cause).at(source.unwrap_or(robot)).under("urdf");
         let description = crate::load_robot(&key.0, &reading).map_err(blame)?;
@@ -170,19 +184,68 @@ fn description(robot: &Node, table: &RobotTable, files: &mut Files<'_>) -> Resul
     Ok(description)
 }
 
-pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Robot, Problem> {
-    let table: RobotTable = instance.scope.read(instance.node)?;
-    let mut robot = Robot::new(instance.name(&table.name), description(instance.node, &table, files)?);
+/// Adds what a robot's file holds, and returns the robot's place.
+fn add_file(
+    instance: &Instance<'_>,
+    table: &RobotTable,
+    pose: Pose,
+    builder: &mut Builder,
+    files: &mut Files<'_>,
+) -> Result<usize, Problem> {
+    let (node, name) = (instance.node, instance.name(&table.name));
+    let (key, file) = match (&table.urdf, &table.mjcf) {
+        (Some(file), None) => ("urdf", file),
+        (None, Some(file)) => ("mjcf", file),
+        _ => return Err(Problem::new("it needs either `urdf` or `mjcf`")),
+    };
+    let path = files.locate(file, node.get(key));
+    if key == "mjcf" || mjcf::is_mjcf(&path, &files.reading.disk) {
+        let mut options = stiction_mjcf::Options::default();
+        options.prefix = table.prefix.clone().unwrap_or(format!("{name}."));
+        options.as_drawn = matches!(node.get("convex"), Some(Node { value: Value::Flag(false), .. }));
+        options.is_controlled = node.get("controller").is_some();
+        (options.name, options.keyframe, options.pose) = (Some(name), table.keyframe.clone(), pose);
+        return mjcf::fill(path, table.drop_unsupported, &options, builder, files);
+    }
+    if let Some((key, node)) =
+        ["keyframe", "drop_unsupported", "prefix"].into_iter().find_map(|key| Some((key, node.get(key)?)))
+    {
+        return Err(Problem::new(format!("`{key}` is for MJCF files")).at(node));
+    }
+    let mut robot = Robot::new(name, description(node, table, path, files)?);
     if instance.index == 0 {
         files.totals.add_bodies(instance.count.unwrap_or(1), robot.description.links.len() - 1)?;
     }
-    robot.floating = table.base == Base::Floating;
-    robot.pose = stiction::pose(table.position, table.rpy);
-    if let Some(array) = &table.array {
-        robot.pose.translation.vector += array.offset(instance)?;
+    robot.pose = pose;
+    builder.robots.push(robot);
+    Ok(builder.robots.len() - 1)
+}
+
+/// Puts a table's values after those that a robot has from its file.
+fn amend(values: &mut PerJoint, given: Entries) {
+    match (values, given.into()) {
+        (PerJoint::Named(known), PerJoint::Named(more)) => known.extend(more),
+        (values, given) => *values = given,
     }
-    robot.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());
-    (robot.density, robot.self_collision, robot.clearance) = (table.density, table.self_collision, table.clearance);
+}
+
+pub(super) fn add(instance: &Instance<'_>, builder: &mut Builder, files: &mut Files<'_>) -> Result<(), Problem> {
+    let table: RobotTable = instance.scope.read(instance.node)?;
+    let mut pose = stiction::pose(table.position, table.rpy);
+    if let Some(array) = &table.array {
+        pose.translation.vector += array.offset(instance)?;
+    }
+    let place = add_file(instance, &table, pose, builder, files)?;
+    let robot = &mut builder.robots[place];
+    let floats = table.base.map_or(robot.floating && table.mount.is_none(), |base| base == Base::Floating);
+    if let (true, false, Some(traits)) = (std::mem::replace(&mut robot.floating, floats), floats, &robot.mjcf) {
+        let root = format!("{}{}", traits.prefix, robot.description.links[0].name);
+        builder.keyframes.iter_mut().for_each(|keyframe| keyframe.bodies.retain(|body| body.0 != root));
+        robot.velocity = Motion::ZERO;
+    }
+    robot.velocity += Motion::new(table.velocity.into(), table.angular_velocity.into());
+    (robot.density, robot.clearance) = (table.density, table.clearance);
+    robot.self_collision = table.self_collision.unwrap_or(robot.self_collision);
     let RobotTable { friction, restitution, rolling_friction, torsional_friction, .. } = table;
     let all = MaterialTable { friction, restitution, rolling_friction, torsional_friction, ..MaterialTable::default() };
     robot.materials.push(("*".into(), all.into()));
@@ -194,13 +257,18 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
             .convex_links
             .extend(instance.scope.read_key::<BTreeMap<String, bool>>(instance.node, "convex")?.unwrap_or_default());
     } else {
-        robot.convex = instance.scope.read_key(instance.node, "convex")?;
+        // The meshes of an MJCF file that are as good as convex stay hulls.
+        let given = instance.scope.read_key(instance.node, "convex")?;
+        robot.convex = given.filter(|&convex| convex || robot.mjcf.is_none()).or(robot.convex);
     }
     let (given, own) = (table.dynamics, &mut robot.dynamics);
-    (own.armature, own.damping, own.friction) = (given.armature.into(), given.damping.into(), given.friction.into());
-    (own.stiffness, own.rest, own.effort_limit) =
-        (given.stiffness.into(), given.rest.into(), given.effort_limit.into());
-    own.stall_effort = given.stall_effort.into();
+    amend(&mut own.armature, given.armature);
+    amend(&mut own.damping, given.damping);
+    amend(&mut own.friction, given.friction);
+    amend(&mut own.stiffness, given.stiffness);
+    amend(&mut own.rest, given.rest);
+    amend(&mut own.effort_limit, given.effort_limit);
+    amend(&mut own.stall_effort, given.stall_effort);
     if let Some(limit) = instance.node.get("dynamics").and_then(|dynamics| dynamics.get("velocity_limit")) {
         own.velocity_limits_from_file = matches!(&limit.value, Value::Text(word) if word == "file");
         if !own.velocity_limits_from_file {
@@ -208,10 +276,10 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Rob
             own.velocity_limit = entries.map_err(|problem| problem.under("velocity_limit").under("dynamics"))?.into();
         }
     }
-    robot.joints = table.joints.into();
+    amend(&mut robot.joints, table.joints);
     (robot.without, robot.mount, robot.start) = (table.without, table.mount, table.start.map(Into::into));
     let controller = instance.node.get("controller").map(|node| control::read(&instance.scope, node));
     robot.controller = controller.transpose().map_err(|problem| problem.under("controller"))?;
     robot.waypoints = table.waypoint.into_iter().map(Into::into).collect();
-    Ok(robot)
+    Ok(())
 }

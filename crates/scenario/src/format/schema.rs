@@ -2,6 +2,7 @@
 
 use super::body::{ALTERNATIVES, BodyTable};
 use super::control::CartesianTable;
+use super::robot::RobotTable;
 use super::world::World;
 use crate::document::{Entries, Outline};
 use schemars::JsonSchema;
@@ -89,6 +90,8 @@ pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
         ALTERNATIVES.iter().map(|keys| json!({ "not": { "required": keys } })).collect();
     schema["definitions"][CartesianTable::schema_name()]["anyOf"] =
         json!([{ "required": ["link"] }, { "required": ["links"] }]);
+    schema["definitions"][RobotTable::schema_name()]["oneOf"] =
+        json!([{ "required": ["urdf"] }, { "required": ["mjcf"] }]);
     amend(&mut schema);
     schema
 });

@@ -77,6 +77,11 @@ shape_tables! {
         /// Its full extents, in metres.
         size: [f64; 3],
     }
+    /// An ellipsoid, centred.
+    Ellipsoid {
+        /// Its full extents, in metres.
+        size: [f64; 3],
+    }
     /// A capsule, centred, along z.
     Capsule {
         /// In metres.
@@ -218,6 +223,7 @@ impl ShapeTable {
         Ok(match *self {
             Self::Sphere { radius, .. } => Shape::Sphere { radius },
             Self::Box { size, .. } => Shape::Box { size: size.into() },
+            Self::Ellipsoid { size, .. } => Shape::Ellipsoid { size: size.into() },
             Self::Plane { .. } => Shape::Plane,
             Self::Capsule { radius, length, .. } => Shape::Capsule { radius, length },
             Self::Cylinder { radius, length, .. } => Shape::Cylinder { radius, length },

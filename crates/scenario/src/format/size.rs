@@ -27,7 +27,10 @@ impl Totals {
     /// What can be told from the document alone. A robot counts as one body.
     pub fn of_items(document: &Node, scope: &Scope) -> Result<Self, Problem> {
         let mut totals = Self::default();
-        for key in ["body", "flexible", "robot", "closure", "spring", "tendon", "actuator", "pair", "sensor"] {
+        for key in [
+            "body", "flexible", "robot", "closure", "spring", "tendon", "actuator", "pair", "sensor", "site",
+            "keyframe",
+        ] {
             for_each_item(document, key, |node| {
                 let copies = scope.clone().read_key(node, "count")?.unwrap_or(1);
                 totals.add_bodies(copies, usize::from(matches!(key, "body" | "flexible" | "robot")))?;

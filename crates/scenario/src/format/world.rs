@@ -8,6 +8,7 @@ use super::recording::RecordingTable;
 use super::robot::RobotTable;
 use super::schema::Later;
 use super::sensor::SensorTable;
+use super::site::{KeyframeTable, SiteTable};
 use super::solver::SolverTable;
 use super::transmission::{ActuatorTable, TendonTable};
 use crate::checks::CheckTable;
@@ -34,7 +35,7 @@ pub(super) struct World {
     _parameters: Later<BTreeMap<String, f64>>,
     /// Seconds to run.
     pub duration: f64,
-    /// The length of a step, in seconds.
+    /// The length of a step, in seconds. An MJCF file's takes the place of the default, as does its gravity.
     #[serde(default = "default_step")]
     step: f64,
     /// In m/s².
@@ -65,9 +66,15 @@ pub(super) struct World {
     /// Elastic bodies.
     #[serde(default, rename = "flexible")]
     _flexible: Vec<Later<FlexibleTable>>,
-    /// Robots, from URDF or xacro files.
+    /// Robots, from URDF, xacro or MJCF files.
     #[serde(default, rename = "robot")]
     _robot: Vec<Later<RobotTable>>,
+    /// Named frames on bodies and links.
+    #[serde(default, rename = "site")]
+    _site: Vec<Later<SiteTable>>,
+    /// Named states to start from.
+    #[serde(default, rename = "keyframe")]
+    _keyframe: Vec<Later<KeyframeTable>>,
     /// Loop closures.
     #[serde(default, rename = "closure")]
     _closure: Vec<Later<ClosureTable>>,

@@ -2,6 +2,7 @@
 
 use super::limits::{MAX_TREE_DOFS, Tally};
 use super::link_shapes::ShapeCache;
+use super::site::Sites;
 use super::{Robot, Surfaces, density, inertia, waypoints};
 use crate::{BodyId, Error, ErrorKind, JointId, Model, Pose, RobotTree};
 use std::collections::HashMap;
@@ -16,6 +17,8 @@ pub(super) struct Member<'a> {
     pub description: Arc<Description>,
     /// The member that it is mounted on, and the link there.
     carrier: Option<(usize, usize)>,
+    /// Its root link in that link's frame.
+    seat: Pose,
     /// Its share of the model's lists.
     pub bodies: Range<usize>,
     pub joints: Range<usize>,
@@ -33,7 +36,8 @@ impl Member<'_> {
         }
         let mechanism = |body: usize| model.bodies[body].mount.mechanism;
         let in_tree = |body: &BodyId| mechanism(body.0) == mechanism(self.bodies.start);
-        model.body_names.get(name).copied().filter(in_tree).ok_or_else(|| {
+        let found = model.body_names.get(name).or_else(|| model.body_names.get(&self.robot.full_name(name)));
+        found.copied().filter(in_tree).ok_or_else(|| {
             let others = model.bodies().filter(|body| in_tree(body) && !self.bodies.contains(&body.0));
             let own = self.description.links.iter().map(|link| link.name.as_str());
             Error::unknown("link", name, own.chain(others.map(|body| model.body_name(body))))
@@ -120,6 +124,7 @@ pub(super) fn add_robots(
     model: &mut Model,
     shapes: &mut ShapeCache,
     surfaces: &mut Surfaces,
+    sites: &mut Sites<'_>,
 ) -> Result<(), Error> {
     let mut assemblies: Vec<Vec<Member<'_>>> = Vec::new();
     let mut places = Places::new();
@@ -130,10 +135,14 @@ pub(super) fn add_robots(
             pruned(&robot.description, &robot.without).map_err(|error| blame(error.within("without")))?;
         shapes.prepare(robot, &description);
         density::weigh(robot, &mut description, shapes, &mut model.warnings);
-        inertia::make_definite(&mut description, &robot.name, &mut model.warnings);
-        let mount = robot.mount.as_ref().map(|name| find_mount(&assemblies, &places, name)).transpose();
+        inertia::make_definite(&mut description, robot, &mut model.warnings);
+        let site = robot.mount.as_ref().and_then(|name| sites.all.iter().find(|site| site.name == *name));
+        let seat = site.map_or(robot.pose, |site| site.pose * robot.pose);
+        let mount = site.map(|site| &site.body).or(robot.mount.as_ref());
+        let mount = mount.map(|name| find_mount(&assemblies, &places, name)).transpose();
         let mount = mount.map_err(|error| blame(error.within("mount")))?;
-        let member = Member { robot, description, carrier: mount.map(|mount| mount.1), bodies: 0..0, joints: 0..0 };
+        let member =
+            Member { robot, description, carrier: mount.map(|mount| mount.1), seat, bodies: 0..0, joints: 0..0 };
         let assembly = mount.map_or(assemblies.len(), |mount| mount.0);
         assemblies.resize_with(assemblies.len().max(assembly + 1), Vec::new);
         places.insert(&robot.name, (assembly, assemblies[assembly].len()));
@@ -148,6 +157,7 @@ pub(super) fn add_robots(
     }
     for members in &mut assemblies {
         add_mechanism(members, model, shapes, surfaces)?;
+        sites.add(model)?;
         add_control(members, model)?;
     }
     // Either half of `ROBOT.JOINT` may hold dots.
@@ -174,7 +184,7 @@ fn add_mechanism(
     for member in members.iter() {
         if let Some((carrier, link)) = member.carrier {
             let (link, offset) = links[carrier][link];
-            links.push(RobotTree::weld(&mut tree, &member.description, link, offset * member.robot.pose));
+            links.push(RobotTree::weld(&mut tree, &member.description, link, offset * member.seat));
         }
     }
     let mut root = Pose::identity();

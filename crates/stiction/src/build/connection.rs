@@ -1,6 +1,6 @@
 //! Loop closures and springs.
 
-use super::limits::{near, not_negative, positive};
+use super::limits::{finite, near, not_negative, positive};
 use crate::connection::ConnectionData;
 use crate::model::Mount;
 use crate::{BodyId, ConnectionKind, Error, ErrorKind, Model, Pose, Vector};
@@ -24,7 +24,7 @@ const START_GAP: f64 = 1e-3;
 pub struct Connection {
     /// Unique among connections.
     pub name: String,
-    /// What it holds. A closure may be redundant, and its two bodies do not collide.
+    /// What it holds. A closure may be redundant.
     pub kind: ConnectionKind,
     /// A body, or a link as `ROBOT.LINK`.
     pub body: String,
@@ -37,8 +37,16 @@ pub struct Connection {
     pub to_position: Option<Vector3<f64>>,
     /// In N/m. A closure's is 1e9 by default, and a spring's zero.
     pub stiffness: Option<f64>,
-    /// A spring's, in N·s/m.
+    /// In N·s/m. A closure that has any is soft: it acts by its spring and damper, however far it stands open.
     pub damping: f64,
+    /// A closure's first body's axes in its second's, when it is shut. By default, as they start.
+    pub to_rotation: Option<Rotation3<f64>>,
+    /// A closure's, in N·m/rad. By default it is `stiffness` times (0.1 m)².
+    pub angular_stiffness: Option<f64>,
+    /// A closure's, in N·m·s/rad. By default it is `damping` times (0.1 m)².
+    pub angular_damping: Option<f64>,
+    /// Whether a closure's two bodies still collide; not by default.
+    pub collide: bool,
 }
 
 impl Connection {
@@ -53,6 +61,10 @@ impl Connection {
             to_position: None,
             stiffness: None,
             damping: 0.0,
+            to_rotation: None,
+            angular_stiffness: None,
+            angular_damping: None,
+            collide: false,
         }
     }
 
@@ -89,15 +101,17 @@ impl Connection {
                     positive("stiffness", stiffness)?
                 }
             }
-            _ if self.damping != 0.0 => return Err(Error::new("only a spring has `damping`").about("damping")),
-            _ => positive("stiffness", stiffness)?,
+            _ => positive("stiffness", stiffness).and(not_negative("damping", self.damping))?,
         }
+        positive("angular_stiffness", self.angular_stiffness.unwrap_or(1.0))?;
+        not_negative("angular_damping", self.angular_damping.unwrap_or(0.0))?;
+        finite("to_rpy", self.to_rotation.iter().flat_map(|rotation| rotation.matrix()))?;
         if let ConnectionKind::Hinge { axis } = self.kind {
             positive("axis", axis.norm())?;
             frame.rotation =
                 Rotation3::rotation_between(&Vector::z(), &axis).unwrap_or_else(|| Rotation3::new(Vector::x() * PI));
         }
-        Ok(([stiffness, stiffness * CLOSURE_LEVER * CLOSURE_LEVER], frame))
+        Ok(([stiffness, self.angular_stiffness.unwrap_or(stiffness * CLOSURE_LEVER * CLOSURE_LEVER)], frame))
     }
 
     /// `names` are those of the connections before it.
@@ -114,6 +128,8 @@ impl Connection {
         if let Some(position) = self.to_position.or(self.is_spring().then(Vector::zeros)) {
             other.translation = position.into();
         }
+        other.rotation = self.to_rotation.map_or(other.rotation, |rotation| rotation * own.rotation);
+        let damping = [self.damping, self.angular_damping.unwrap_or(self.damping * CLOSURE_LEVER * CLOSURE_LEVER)];
         let mount = |body: Option<BodyId>, frame: Pose| {
             let mount = body
                 .map_or(Mount { mechanism: 0, link: 0, offset: Pose::identity() }, |body| model.bodies[body.0].mount);
@@ -128,7 +144,7 @@ impl Connection {
         }
 
         let distance = (first * Point3::from(self.position) - second * Point3::from(other.translation.vector)).norm();
-        if !self.is_spring() && distance > START_GAP {
+        if !self.is_spring() && damping == [0.0; 2] && !model.starts_closed && distance > START_GAP {
             model.warnings.push(format!("{} starts {distance:.4} m open, and will be pulled shut", self.label()));
         }
         let kind = match self.kind {
@@ -147,10 +163,28 @@ impl Connection {
             bodies,
             frames,
             stiffness,
-            damping: self.damping,
+            damping,
+            collides: self.collide || self.is_spring(),
             owner: frames[side].mechanism,
         });
         model.initial.connections.push(Default::default());
         Ok(())
+    }
+}
+
+/// Closes the loops, if the model asks for that.
+pub(super) fn close_at_start(model: &mut Model) {
+    if model.starts_closed {
+        let mut positions = model.initial.positions.clone();
+        let [before, after] = model.close_loops(&mut positions);
+        model.initial.positions = positions;
+        model.warnings.extend((before > START_GAP).then(|| {
+            let fate = if after > START_GAP {
+                "they are pulled shut as far as they can be"
+            } else {
+                "the start is moved to close them"
+            };
+            format!("equalities start open by up to {before:.4} m or rad, so {fate}")
+        }));
     }
 }

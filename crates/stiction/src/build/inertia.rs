@@ -16,7 +16,7 @@ const LEAST_MASS: f64 = 1e-3;
 const LEAST_MOMENT: f64 = 1e-6;
 
 /// Raises each negative principal moment to the least that a real body could have beside the other two.
-pub(super) fn make_definite(description: &mut Arc<Description>, robot: &str, warnings: &mut Vec<String>) {
+pub(super) fn make_definite(description: &mut Arc<Description>, robot: &super::Robot, warnings: &mut Vec<String>) {
     for index in 0..description.links.len() {
         let mut principal = description.links[index].inertial.inertia.symmetric_eigen();
         let written = principal.eigenvalues;
@@ -29,8 +29,8 @@ pub(super) fn make_definite(description: &mut Arc<Description>, robot: &str, war
             };
             let link = &mut Arc::make_mut(description).links[index];
             warnings.push(format!(
-                "link \"{robot}.{}\": its inertia is indefinite, so its principal moments {} are run as {}",
-                link.name,
+                "link \"{}\": its inertia is indefinite, so its principal moments {} are run as {}",
+                robot.full_name(&link.name),
                 list(&written),
                 list(&principal.eigenvalues)
             ));

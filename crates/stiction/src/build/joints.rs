@@ -111,6 +111,7 @@ impl Member<'_> {
     pub(super) fn add_joints(&self, model: &mut Model, mechanism: usize) -> Result<(), Error> {
         let (description, first) = (&self.description, model.joints.len());
         let given = self.robot.joints.resolve("joints", description)?;
+        let rates = self.robot.joint_velocities.resolve("joint_velocities", description)?;
         let whole = &model.mechanisms[mechanism];
         let remaining = whole.joints.end - first;
         let (positions, dofs) = (whole.positions.end - remaining, whole.dofs.end - remaining);
@@ -135,7 +136,7 @@ impl Member<'_> {
             near(&format!("joints.{}", joint.name), [&position])
                 .map_err(|error| error.at([Place::key("joints"), Place::key(&joint.name)]))?;
             let range = ranges[own].unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
-            let name = format!("{}.{}", self.robot.name, joint.name);
+            let name = self.robot.full_name(&joint.name);
             if position < range[0] || position > range[1] {
                 model.warnings.push(format!(
                     "joint \"{name}\" starts at {position}, outside its range of {} to {}",
@@ -143,6 +144,9 @@ impl Member<'_> {
                 ));
             }
             model.initial.positions[positions + index] = position;
+            let rate = |joint: usize| rates[moving_index(joint)].unwrap_or(0.0);
+            model.initial.velocities[dofs + index] =
+                joint.mimic.map_or_else(|| rate(own), |mimic| mimic.multiplier * rate(mimic.leader));
             model.initial.drives.push(Drive { target: position, ..Drive::default() });
             model.initial.joint_impulses.push(Default::default());
             model.joints.push(JointData {
@@ -170,6 +174,8 @@ impl Member<'_> {
                 stiffness: 0.0,
                 rest: 0.0,
                 plan: None,
+                actuators: Vec::new(),
+                is_floating: joint.floating,
             });
         }
         self.amend_joints(model, first).map_err(|error| error.within("dynamics"))

@@ -32,6 +32,8 @@ pub(super) const MAX_SELF_COLLIDING_SHAPES: usize = 5000;
 pub(super) const MAX_REGIONS: usize = 1000;
 /// Of all tendons and actuators together. Each is a term of up to four rows in every step.
 pub(super) const MAX_TERMS: usize = 100_000 / SCALE;
+/// Each takes some 100 bytes.
+pub(super) const MAX_KEYFRAME_VALUES: usize = 10_000_000 / SCALE;
 /// One joint's target at one time, of which each takes some 30 bytes.
 const MAX_PATH_POINTS: usize = 50_000_000 / SCALE;
 /// The bodies that groups and pairs name, or try a pattern on.
@@ -133,6 +135,7 @@ impl Builder {
             (bodies.add(description.links.len()).and(shapes.add(parts)).and(points.add(path_points(robot))))
                 .map_err(|error| error.within_named("robot", name))?;
         }
+        bodies.add(self.sites.len()).map_err(|error| error.within("site"))?;
         let mut tetrahedra = Tally::new(Self::MAX_TETRAHEDRA, "tetrahedra");
         self.flexibles.iter().try_for_each(|flexible| {
             (bodies.add(1).and(tetrahedra.add(flexible.mesh.elements.len())))

@@ -86,6 +86,7 @@ impl ShapeCache {
         let shape = match *geometry {
             Geometry::Sphere { radius } => Shape::Sphere { radius },
             Geometry::Box { size } => Shape::Box { size },
+            Geometry::Ellipsoid { size } => Shape::Ellipsoid { size },
             Geometry::Capsule { radius, length } => Shape::Capsule { radius, length },
             Geometry::Cylinder { radius, length } => Shape::Cylinder { radius, length },
             Geometry::Mesh(ref mesh) => {

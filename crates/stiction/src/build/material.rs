@@ -5,6 +5,7 @@ use crate::contact_law::Surface;
 use crate::error::require;
 use crate::{Error, Model};
 use std::collections::HashMap;
+use stiction_urdf::GeomRules;
 
 pub(super) const DEFAULT_FRICTION: f64 = 0.8;
 
@@ -31,6 +32,9 @@ pub struct Material {
     pub stiffness: Option<f64>,
     /// In N·s/m, beside the stiffness.
     pub damping: Option<f64>,
+    /// For a shape of an MJCF file.
+    #[doc(hidden)]
+    pub rules: Option<GeomRules>,
 }
 
 impl Material {
@@ -55,6 +59,7 @@ impl Material {
             torsional_friction: self.torsional_friction.or(other.torsional_friction),
             stiffness: self.stiffness.or(other.stiffness),
             damping: self.damping.or(other.damping),
+            rules: self.rules.or(other.rules),
         }
     }
 
@@ -85,14 +90,14 @@ impl Material {
 
 impl From<stiction_urdf::Surface> for Material {
     fn from(file: stiction_urdf::Surface) -> Self {
-        let stiction_urdf::Surface { friction, restitution, rolling_friction, torsional_friction, .. } = file;
-        Self { friction, restitution, rolling_friction, torsional_friction, ..Self::default() }
+        let stiction_urdf::Surface { friction, restitution, rolling_friction, torsional_friction, rules, .. } = file;
+        Self { friction, restitution, rolling_friction, torsional_friction, rules, ..Self::default() }
     }
 }
 
 /// The places of a model's surfaces, by their bits.
 #[derive(Default)]
-pub(super) struct Surfaces(HashMap<[u64; 6], u32>);
+pub(super) struct Surfaces(HashMap<([u64; 6], Option<GeomRules>), u32>);
 
 impl Surfaces {
     /// A material's place in the model's table, which has each one once.
@@ -104,12 +109,16 @@ impl Surfaces {
             lengths: [material.torsional_friction, material.rolling_friction].map(|length| length.unwrap_or(0.0)),
             give,
             lag: material.damping.unwrap_or(0.0) * give * give,
+            rules: material.rules,
         };
         let Surface { friction_root, restitution, lengths: [spin, roll], lag, .. } = surface;
-        *self.0.entry([friction_root, restitution, spin, roll, give, lag].map(f64::to_bits)).or_insert_with(|| {
-            model.surfaces.push(surface);
-            model.surfaces.len() as u32 - 1
-        })
+        *self
+            .0
+            .entry(([friction_root, restitution, spin, roll, give, lag].map(f64::to_bits), material.rules))
+            .or_insert_with(|| {
+                model.surfaces.push(surface);
+                model.surfaces.len() as u32 - 1
+            })
     }
 }
 
@@ -119,8 +128,11 @@ pub(super) fn mark_laws(model: &mut Model) {
     let rules = || model.pair_laws.values().map(|law| &law.material);
     model.bounces =
         model.surfaces.iter().any(|surface| surface.restitution > 0.0) || rules().any(|rule| is_set(rule.restitution));
-    model.has_couples = model.surfaces.iter().any(|surface| surface.lengths != [0.0; 2])
+    model.has_geom_rules = model.surfaces.iter().any(|surface| surface.rules.is_some());
+    model.has_couples = model.surfaces.iter().any(|surface| surface.dimensions() > 3)
         || rules().any(|rule| is_set(rule.rolling_friction) || is_set(rule.torsional_friction));
+    // The scene knows by now what collides, and a step need not look that up.
+    model.pair_laws.retain(|_, law| law.material != Material::default());
     let method = model.solver.method;
     if model.has_couples && !crate::Method::PRODUCTION.contains(&method) {
         model.warnings.push(format!(

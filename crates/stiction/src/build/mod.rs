@@ -10,6 +10,7 @@ mod flexible;
 mod gains;
 mod inertia;
 mod joints;
+mod keyframe;
 mod limbs;
 mod limits;
 mod link_shapes;
@@ -25,6 +26,7 @@ mod self_collision;
 mod sensor;
 mod sets;
 mod shapes;
+mod site;
 mod terrain;
 mod transmission;
 mod twins;
@@ -39,15 +41,17 @@ pub use controller::{Controller, JointControl};
 pub use density::{weighed, weightless_links};
 pub use flexible::{Flexible, Load, Region};
 pub use joints::JointDynamics;
+pub use keyframe::Keyframe;
 pub(crate) use limits::SCALE;
 pub use material::Material;
 pub use motion::{MotionWaypoint, PrescribedMotion};
 pub use pairs::PairRule;
 pub use per_joint::PerJoint;
 pub use prepared::prepared;
-pub use robot::Robot;
-pub use sensor::Sensor;
+pub use robot::{MjcfTraits, Robot};
+pub use sensor::{Sensor, SensorDetails};
 pub use sets::fits;
+pub use site::Site;
 pub use transmission::{Actuated, Actuator, Tendon};
 pub use waypoints::{LinkPose, Waypoint};
 
@@ -111,6 +115,13 @@ pub struct Builder {
     pub groups: Vec<(String, Vec<String>)>,
     /// How particular bodies meet. Where two rules disagree, the later wins.
     pub pairs: Vec<PairRule>,
+    /// Named frames on bodies and links.
+    pub sites: Vec<Site>,
+    /// Named states to start from.
+    pub keyframes: Vec<Keyframe>,
+    /// Whether closures and rigid tendons that start open are closed before the first step, and not gently in the first ones.
+    #[doc(hidden)]
+    pub starts_closed: bool,
 }
 
 impl Default for Builder {
@@ -132,6 +143,9 @@ impl Default for Builder {
             sensors: Vec::new(),
             groups: Vec::new(),
             pairs: Vec::new(),
+            sites: Vec::new(),
+            keyframes: Vec::new(),
+            starts_closed: false,
         }
     }
 }
@@ -196,17 +210,21 @@ impl Builder {
         self.validate()?;
         let mut model = Model::empty(self.step, self.gravity, self.theta, self.solver, self.contact_cap);
         model.accuracy = self.accuracy;
+        model.starts_closed = self.starts_closed;
+        let mut sites = site::Sites::new(&self.sites);
         let (mut solids, mut surfaces) = (shapes::Solids::default(), Surfaces::default());
         for body in &self.bodies {
             body.add_to(self.as_terrain(body), &mut model, &mut solids, &mut surfaces)
                 .map_err(|error| error.within_named("body", &body.name))?;
+            sites.add(&mut model)?;
         }
         let mut shapes = link_shapes::ShapeCache::default();
-        assembly::add_robots(&self.robots, &mut model, &mut shapes, &mut surfaces)?;
+        assembly::add_robots(&self.robots, &mut model, &mut shapes, &mut surfaces, &mut sites)?;
         shapes.warn_of_repairs(&mut model.warnings);
         // Last, so that it is the second side of each of its contacts.
         if let Some(ground) = &self.ground {
             ground.add_to(&mut model, &mut surfaces).map_err(|error| error.within("ground"))?;
+            sites.add(&mut model)?;
         }
         for (index, flexible) in self.flexibles.iter().enumerate() {
             let previous = self.flexibles[..index].last();
@@ -214,6 +232,7 @@ impl Builder {
                 .add_to(&mut model, previous, &mut surfaces)
                 .map_err(|error| error.within_named("flexible", &flexible.name))?;
         }
+        sites.finish(&model)?;
         let mut names = HashSet::new();
         for connection in &self.connections {
             connection
@@ -222,6 +241,8 @@ impl Builder {
         }
         ropes::mark_links(&mut model);
         transmission::add(&self.tendons, &self.actuators, &mut model)?;
+        connection::close_at_start(&mut model);
+        keyframe::add(&self.keyframes, &mut model)?;
         names.clear();
         for sensor in &self.sensors {
             sensor.add_to(&mut model, &mut names).map_err(|error| error.within_named("sensor", &sensor.name))?;

@@ -4,7 +4,7 @@ use super::limits::{MAX_PAIR_LAWS, Tally};
 use super::sets::{Element, Sets};
 use crate::contact_law::PairLaw;
 use crate::{Error, Material, Model};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// How the bodies of one set meet those of another. What it leaves out stays as it was.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,7 +47,8 @@ impl PairRule {
             stiffness,
             damping,
         } = *self;
-        let material = Material { friction, restitution, rolling_friction, torsional_friction, stiffness, damping };
+        let material =
+            Material { friction, restitution, rolling_friction, torsional_friction, stiffness, damping, rules: None };
         Ok(PairLaw { collide, material: material.validate("pair")? })
     }
 }
@@ -86,11 +87,28 @@ fn classify<'a>(model: &mut Model, sides: impl Iterator<Item = &'a Vec<Element>>
     classes
 }
 
+fn keys<'a>(first: &'a [u32], second: &'a [u32]) -> impl Iterator<Item = [u32; 2]> + 'a {
+    first.iter().flat_map(|&own| second.iter().map(move |&other| [own.min(other), own.max(other)]))
+}
+
+/// The shapes that have each pair of masks; none if no shape has its own.
+fn by_masks(model: &Model) -> BTreeMap<[u32; 2], Vec<Element>> {
+    let mut masked = BTreeMap::<_, Vec<_>>::new();
+    if model.surfaces.iter().any(|surface| surface.masks() != [1, 1]) {
+        let skins = model.flexibles.iter().map(|flexible| &flexible.surface);
+        for (index, collider) in model.colliders.iter().chain(skins).enumerate() {
+            masked.entry(model.surface(collider).masks()).or_default().push(Element::Collider(index));
+        }
+    }
+    masked
+}
+
 /// Sorts the colliders into classes by the rules that name them, and works out each two classes' law.
 pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], model: &mut Model) -> Result<(), Error> {
     let mut sets = Sets::new(model, named)?;
-    let closures = model.connections.iter().filter(|connection| !connection.is_spring());
-    let joined = closures.filter_map(|closure| Some([closure.bodies[0]?, closure.bodies[1]?]));
+    let closures = model.connections.iter().filter(|connection| !connection.collides);
+    let joined =
+        closures.filter_map(|closure| Some([closure.bodies[0]?, closure.bodies[1]?].map(|body| model.carrier(body))));
     let apart = PairLaw { collide: Some(false), ..PairLaw::default() };
     let mut laws: Vec<_> = joined.map(|bodies| (bodies.map(|body| vec![Element::Body(body)]), apart)).collect();
     for (index, rule) in rules.iter().enumerate() {
@@ -98,13 +116,23 @@ pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], mod
         laws.push(read().map_err(|error: Error| error.within_item("pair", index))?);
     }
 
-    let classes = classify(model, laws.iter().flat_map(|(sides, _)| sides));
+    let masked = by_masks(model);
+    let mut classes = classify(model, laws.iter().flat_map(|(sides, _)| sides).chain(masked.values()));
+    let masks = Vec::from_iter(masked.keys().zip(classes.split_off(2 * laws.len())));
     let (closures, mut count) = (laws.len() - rules.len(), Tally::new(MAX_PAIR_LAWS, "pairs with a law of their own"));
+    for (place, (own, first)) in masks.iter().enumerate() {
+        for (other, second) in &masks[place..] {
+            count.add(first.len() * second.len())?;
+            if own[0] & other[1] == 0 && own[1] & other[0] == 0 {
+                model.pair_laws.extend(keys(first, second).map(|key| (key, apart)));
+            }
+        }
+    }
     for (index, ((_, law), [first, second])) in laws.into_iter().zip(classes.as_chunks().0).enumerate() {
         if let Some(index) = index.checked_sub(closures) {
             count.add(first.len() * second.len()).map_err(|error| error.within_item("pair", index))?;
         }
-        for key in first.iter().flat_map(|&own| second.iter().map(move |&other| [own.min(other), own.max(other)])) {
+        for key in keys(first, second) {
             let known = model.pair_laws.entry(key).or_default();
             *known = PairLaw { collide: law.collide.or(known.collide), material: law.material.or(known.material) };
         }

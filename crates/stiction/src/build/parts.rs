@@ -53,6 +53,7 @@ impl Model {
             mount,
             parent: None,
             inertia: Inertia::ZERO,
+            is_implied: false,
         });
         self.name_body(name, body).map(|()| body)
     }

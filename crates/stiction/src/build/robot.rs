@@ -87,6 +87,23 @@ pub struct Robot {
     pub controller: Option<Controller>,
     /// The controller's targets over time.
     pub waypoints: Vec<Waypoint>,
+    /// The joints' velocities at time zero; zero by default.
+    pub joint_velocities: PerJoint,
+    /// For a tree of an MJCF file.
+    #[doc(hidden)]
+    pub mjcf: Option<MjcfTraits>,
+}
+
+/// How a tree of an MJCF file differs from other robots. Its links are drawn by their visuals alone.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct MjcfTraits {
+    /// What goes before the names of its links and joints, in place of `ROBOT.`.
+    pub prefix: String,
+    /// Whether a link collides with its parent too. It does anyway if that cannot move.
+    pub parents_collide: bool,
+    /// Links, each with the share of its weight that is carried from outside.
+    pub lifted: Vec<(String, f64)>,
 }
 
 impl Robot {
@@ -115,7 +132,14 @@ impl Robot {
             start: None,
             controller: None,
             waypoints: Vec::new(),
+            joint_velocities: PerJoint::default(),
+            mjcf: None,
         }
+    }
+
+    /// That of one of its links or joints in a model.
+    pub(super) fn full_name(&self, own: &str) -> String {
+        self.mjcf.as_ref().map_or_else(|| format!("{}.{own}", self.name), |traits| format!("{}{own}", traits.prefix))
     }
 
     /// Sets the controller.
@@ -241,24 +265,29 @@ impl Member<'_> {
     ) -> Result<Vec<Piece<'_>>, Error> {
         let (robot, mut parts) = (self.robot, Vec::new());
         for (index, (described, mount)) in self.description.links.iter().zip(mounts).enumerate() {
+            let name = robot.full_name(&described.name);
             let kind = if index > 0 || robot.mount.is_some() {
                 BodyKind::Link
+            } else if name == robot.name {
+                if robot.floating { BodyKind::Free } else { BodyKind::Fixed }
             } else if robot.floating {
                 BodyKind::FloatingBase
             } else {
                 BodyKind::FixedBase
             };
-            let body = model.push_body(&format!("{}.{}", robot.name, described.name), kind, mount)?;
+            let body = model.push_body(&name, kind, mount)?;
             let data = &mut model.bodies[body.0];
             (data.owner, data.inertia) = (robot.name.clone(), crate::robot_tree::inertia(described));
             data.parent = index
                 .checked_sub(1)
                 .map(|joint| BodyId(body.0 - index + self.description.joints[joint].parent))
                 .or(carrier);
-            if index == 0 {
+            data.is_implied = described.implied;
+            if index == 0 && name != robot.name {
                 model.name_body(&robot.name, body)?;
             }
-            let drawn = if described.visuals.is_empty() { &described.collisions } else { &described.visuals };
+            let is_plain = described.visuals.is_empty() && robot.mjcf.is_none();
+            let drawn = if is_plain { &described.collisions } else { &described.visuals };
             model.visuals.extend(drawn.iter().map(|part| Visual {
                 body,
                 pose: part.pose,
@@ -273,6 +302,9 @@ impl Member<'_> {
                 let (name, pose) = (part.name.as_deref(), part.pose);
                 parts.extend(shape.map(|shape| Piece { body, place, name, shape, pose, material }));
             }
+        }
+        for (link, share) in robot.mjcf.iter().flat_map(|traits| &traits.lifted) {
+            model.lifted.extend(model.body_names.get(&robot.full_name(link)).map(|&body| (body, *share)));
         }
         Ok(parts)
     }

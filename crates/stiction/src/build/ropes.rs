@@ -6,7 +6,7 @@ use crate::{ConnectionKind, Model};
 /// Marks each body that two closures hold, where the closures leave the whole at least two ways to move. A linkage with
 /// fewer cannot wag, whatever its load.
 pub(super) fn mark_links(model: &mut Model) {
-    let closures = || model.connections.iter().filter(|connection| !connection.is_spring());
+    let closures = || model.connections.iter().filter(|connection| !connection.is_soft());
     let mut forest = Forest::default();
     forest.reset(model.mechanisms.len());
     for closure in closures().filter(|closure| closure.bodies[1].is_some()) {

@@ -2,8 +2,8 @@
 
 use super::limits::{MAX_SELF_COLLIDING_SHAPES, Tally};
 use crate::model::{Collider, Mechanism};
-use crate::{Error, Model, Robot, Shape};
-use std::collections::{BTreeMap, HashSet};
+use crate::{Error, MjcfTraits, Model, Robot, Shape};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::f64::consts::PI;
 use stiction_collision::NarrowPhase;
 use stiction_dynamics::Kinematics;
@@ -14,11 +14,20 @@ const TOUCH: f64 = 1e-5;
 const POSES: usize = 40;
 const POSES_APART: usize = 4;
 
-/// For each link of a tree, the nearest one above it that has shapes.
-fn solid_parents(model: &Model, mechanism: usize) -> Vec<Option<usize>> {
+/// For each link of a tree, the one above it with which it does not collide: the nearest that has shapes. In MuJoCo it is the
+/// nearest that the file has, if that can move.
+fn exempt_parents(model: &Model, mechanism: usize, mjcf: Option<&MjcfTraits>) -> Vec<Option<usize>> {
     let (topology, colliders) =
         (model.mechanisms[mechanism].tree.topology(), model.mechanisms[mechanism].colliders.clone());
-    let solid: HashSet<usize> = model.colliders[colliders].iter().map(|collider| collider.mount.link).collect();
+    let bodies =
+        model.bodies[model.mechanisms[mechanism].body.0..].iter().take_while(|body| body.mount.mechanism == mechanism);
+    let solid: HashSet<usize> = match mjcf {
+        None => model.colliders[colliders].iter().map(|collider| collider.mount.link).collect(),
+        Some(traits) if traits.parents_collide => HashSet::new(),
+        Some(_) => (bodies.filter(|body| !body.is_implied).map(|body| body.mount.link))
+            .filter(|&link| !topology.chain(link).is_empty())
+            .collect(),
+    };
     let mut parents = vec![None];
     for parent in (1..topology.links()).map(|link| topology.parent(link)) {
         parents.push(if solid.contains(&parent) { Some(parent) } else { parents[parent] });
@@ -75,6 +84,8 @@ fn touch(model: &Model, kinematics: &Kinematics, pairs: &[[usize; 2]]) -> Option
 pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) -> Result<(), Error> {
     let asking: HashSet<&str> =
         robots.iter().filter(|robot| robot.self_collision).map(|robot| robot.name.as_str()).collect();
+    let traits: HashMap<_, _> =
+        robots.iter().filter_map(|robot| Some((robot.name.as_str(), robot.mjcf.as_ref()?))).collect();
     let rules = model.pair_laws.iter().filter(|(_, law)| law.collide == Some(true));
     let ruled: HashSet<u32> = rules.flat_map(|(classes, _)| *classes).collect();
     for mechanism in 0..model.mechanisms.len() {
@@ -89,7 +100,8 @@ pub(super) fn add_pairs(robots: &[Robot], model: &mut Model) -> Result<(), Error
             .add(colliders.len())
             .map_err(|error| error.about("self_collision").within_named("robot", name))?;
         model.scene.prepare_meshes(colliders.clone());
-        let (colliders, parents) = (colliders.clone(), solid_parents(model, mechanism));
+        let (colliders, parents) =
+            (colliders.clone(), exempt_parents(model, mechanism, traits.get(name.as_str()).copied()));
         let meet = |first: &Collider, second: &Collider| {
             let (own, other) = (first.mount.link, second.mount.link);
             let asked = || [first, second].iter().any(|collider| asking.contains(model.body_owner_name(collider.body)));

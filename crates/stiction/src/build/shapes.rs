@@ -94,6 +94,7 @@ fn solid(shape: &Shape) -> Option<Solid> {
         }
         Shape::Sphere { radius } => Geometry::Sphere { radius },
         Shape::Box { size } => Geometry::Box { size },
+        Shape::Ellipsoid { size } => Geometry::Ellipsoid { size },
         Shape::Capsule { radius, length } => Geometry::Capsule { radius, length },
         Shape::Cylinder { radius, length } => Geometry::Cylinder { radius, length },
         _ => shape

@@ -2,8 +2,8 @@
 
 use super::limits::{MAX_TERMS, Tally, finite, near, not_negative};
 use crate::error::require;
-use crate::transmission::{Transmission, TransmissionState, check_control};
-use crate::{Error, ErrorKind, Model, Place};
+use crate::transmission::{MAX_CONTROL, Response, Route, Transmission, TransmissionState, check_control};
+use crate::{Error, ErrorKind, Force, Model, Place};
 use std::collections::{HashMap, HashSet};
 
 const UNLIMITED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
@@ -28,24 +28,59 @@ pub struct Tendon {
     pub damping: f64,
     /// The force of its dry friction.
     pub friction: f64,
+    /// The spring stays relaxed from `length` to this much more.
+    pub slack: f64,
+    /// Whether `joints` is the first axis of a ball joint, whose angle is the length.
+    #[doc(hidden)]
+    pub is_angle: bool,
 }
 
 impl Tendon {
     /// One that does nothing yet.
     pub fn new(name: impl Into<String>, joints: impl IntoIterator<Item = (impl Into<String>, f64)>) -> Self {
         let joints = joints.into_iter().map(|(joint, coefficient)| (joint.into(), coefficient)).collect();
-        Self { name: name.into(), joints, range: None, stiffness: 0.0, length: None, damping: 0.0, friction: 0.0 }
+        Self {
+            name: name.into(),
+            joints,
+            range: None,
+            stiffness: 0.0,
+            length: None,
+            damping: 0.0,
+            friction: 0.0,
+            slack: 0.0,
+            is_angle: false,
+        }
     }
 }
 
 /// What an actuator acts on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Actuated {
     /// As `ROBOT.JOINT`.
     Joint(String),
     /// By its name.
     Tendon(String),
+    /// A site or any other body, as a propeller or a jet does.
+    Site {
+        /// By its name.
+        site: String,
+        /// The force and the torque for an actuator's force of 1, in the axes of the reference, or else in the site's.
+        wrench: Force,
+        /// A body of the same robot, or a fixed one. The length is then `wrench` times the site's position and rotation
+        /// vector in that one's frame; otherwise it is zero.
+        reference: Option<String>,
+    },
+    /// A ball joint, whose length is `axis` times its rotation vector.
+    Ball {
+        /// Its first axis, as `ROBOT.JOINT.rx`.
+        joint: String,
+        /// In the child's axes.
+        axis: [f64; 3],
+    },
+    /// It only keeps a place in the control.
+    #[doc(hidden)]
+    Nothing,
 }
 
 /// Turns one number of the [control](crate::Simulation::set_control) into a force on a joint or a tendon.
@@ -73,6 +108,8 @@ pub struct Actuator {
     pub force_range: Option<[f64; 2]>,
     /// In seconds: a follows the control with this lag, from zero. At 0, the default, a is the control.
     pub time_constant: f64,
+    /// Instead, a is the integral of the control, from zero. It stays within this range, whose ends may be infinite.
+    pub integral_range: Option<[f64; 2]>,
 }
 
 impl Actuator {
@@ -88,6 +125,7 @@ impl Actuator {
             control_range: None,
             force_range: None,
             time_constant: 0.0,
+            integral_range: None,
         }
     }
 }
@@ -114,81 +152,140 @@ struct Joints<'a> {
 }
 
 impl Joints<'_> {
-    fn find(&self, name: &str) -> Result<usize, Error> {
+    /// `is_ball` says whether the first axis of a ball joint is wanted, or a joint of one axis.
+    fn find(&self, name: &str, is_ball: bool) -> Result<usize, Error> {
         let joint =
             self.places.get(name).map_or_else(|| self.model.joint(name).map(|joint| joint.0), |&own| Ok(own))?;
-        match self.model.joints[joint].ball_axis {
-            Some(_) => Err(Error::new(format!(
+        match (self.model.joints[joint].ball_axis, is_ball) {
+            (None, false) | (Some(0), true) => Ok(joint),
+            (_, true) => Err(Error::new(format!("\"{name}\" is not the first axis of a ball joint"))),
+            (_, false) => Err(Error::new(format!(
                 "\"{name}\" is an axis of a ball joint, whose angles do not add up to a length"
             ))),
-            None => Ok(joint),
+        }
+    }
+
+    fn mechanism(&self, route: &Route) -> Result<usize, Error> {
+        let model = self.model;
+        match *route {
+            Route::Angle(joint) => Ok(model.joints[joint].mechanism),
+            Route::Joints(ref terms) => {
+                let mut mechanisms = terms.iter().map(|term| model.joints[term.0].mechanism);
+                let first = mechanisms.next().unwrap_or(0);
+                let apart = || Error::new("its `joints` must be of one robot, or of robots that are mounted on it");
+                mechanisms.all(|other| other == first).then_some(first).ok_or_else(|| apart().about("joints"))
+            }
+            Route::Site { site, .. } if !model.body_yields(site) => {
+                Err(Error::new("no force can move its `site`").about("site"))
+            }
+            Route::Site { site, reference, .. } => {
+                let is_apart = |other| model.body_moves(other) && model.root_of(other) != model.root_of(site);
+                if reference.is_some_and(is_apart) {
+                    return Err(Error::new("its `reference` must be fixed, or of the same robot as its `site`")
+                        .about("reference"));
+                }
+                Ok(model.bodies[site.0].mount.mechanism)
+            }
         }
     }
 
     /// One with no force and no limit.
-    fn idle(&self, name: &str, terms: Vec<(usize, f64)>) -> Result<Transmission, Error> {
-        let mut mechanisms = terms.iter().map(|term| self.model.joints[term.0].mechanism);
-        let mechanism = mechanisms.next().ok_or_else(|| Error::new("`joints` is empty").about("joints"))?;
-        if mechanisms.any(|other| other != mechanism) {
-            return Err(
-                Error::new("its `joints` must be of one robot, or of robots that are mounted on it").about("joints")
-            );
-        }
+    fn idle(&self, name: &str, route: Route) -> Result<Transmission, Error> {
         Ok(Transmission {
             name: name.into(),
-            mechanism,
-            terms,
+            mechanism: self.mechanism(&route)?,
+            route,
             gain: [0.0; 3],
             bias: [0.0; 3],
-            time_constant: 0.0,
+            response: Response::Direct,
             control_range: UNLIMITED,
             force_range: UNLIMITED,
             range: UNLIMITED,
             friction: 0.0,
+            slack: 0.0,
         })
     }
 
     fn tendon(&self, tendon: &Tendon) -> Result<Transmission, Error> {
-        let Tendon { name, stiffness, damping, friction, .. } = tendon;
-        not_negative("stiffness", *stiffness)
-            .and(not_negative("damping", *damping))
-            .and(not_negative("friction", *friction))?;
-        near("length", &tendon.length)?;
+        let &Tendon { stiffness, damping, friction, slack, .. } = tendon;
+        not_negative("stiffness", stiffness).and(not_negative("damping", damping))?;
+        not_negative("friction", friction).and(not_negative("slack", slack)).and(near("length", &tendon.length))?;
         let (mut terms, mut seen) = (Vec::new(), HashSet::new());
         for (name, coefficient) in &tendon.joints {
             let blame = |error: Error| error.at([Place::key(name)]).within("joints");
-            let joint = ratio(name, *coefficient).and(self.find(name)).map_err(blame)?;
+            let joint = ratio(name, *coefficient).and(self.find(name, tendon.is_angle)).map_err(blame)?;
             if !seen.insert(joint) {
                 return Err(blame(Error::new(format!("\"{name}\" is given twice")).of(ErrorKind::Duplicate)));
             }
             terms.push((joint, *coefficient));
         }
-        let idle = self.idle(name, terms)?;
-        let rest = tendon.length.unwrap_or_else(|| idle.length(self.model, &self.model.initial.positions));
+        if terms.is_empty() {
+            return Err(Error::new("`joints` is empty").about("joints"));
+        }
+        let (route, range) = match (&terms[..], range("range", tendon.range)?) {
+            (&[(joint, _)], [_, most]) if tendon.is_angle => (Route::Angle(joint), [f64::NEG_INFINITY, most]),
+            (_, range) => (Route::Joints(terms), range),
+        };
+        let rest = tendon
+            .length
+            .unwrap_or_else(|| route.measure(self.model, &self.model.initial.positions, &[], &mut Vec::new()));
         let bias = [stiffness * rest, -stiffness, -damping];
-        Ok(Transmission { bias, range: range("range", tendon.range)?, friction: *friction, ..idle })
+        Ok(Transmission { bias, range, friction, slack, ..self.idle(&tendon.name, route)? })
+    }
+
+    fn route(&self, on: &Actuated, gear: f64, tendons: &[Transmission]) -> Result<Route, Error> {
+        let joint = |name: &str, is_ball: bool| self.find(name, is_ball).map_err(|error| error.about("joint"));
+        Ok(match on {
+            Actuated::Nothing => Route::Joints(Vec::new()),
+            Actuated::Joint(name) => Route::Joints(vec![(joint(name, false)?, gear)]),
+            Actuated::Ball { joint: name, axis } => {
+                finite("axis", axis)?;
+                Route::Joints(
+                    (joint(name, true)?..).zip(axis.map(|part| gear * part)).filter(|term| term.1 != 0.0).collect(),
+                )
+            }
+            Actuated::Tendon(name) => match tendons.iter().find(|own| own.name == *name).map(|own| &own.route) {
+                Some(Route::Joints(terms)) => Route::Joints(terms.iter().map(|term| (term.0, gear * term.1)).collect()),
+                _ => {
+                    return Err(
+                        Error::unknown("tendon", name, tendons.iter().map(|own| own.name.as_str())).about("tendon")
+                    );
+                }
+            },
+            Actuated::Site { site, wrench, reference } => {
+                finite("wrench", &wrench.to_array())?;
+                let reference = reference.as_ref().map(|name| self.model.rigid_body(name)).transpose();
+                Route::Site {
+                    site: self.model.rigid_body(site).map_err(|error| error.about("site"))?,
+                    reference: reference.map_err(|error| error.about("reference"))?,
+                    gear: *wrench * gear,
+                }
+            }
+        })
     }
 
     fn actuator(&self, actuator: &Actuator, tendons: &[Transmission]) -> Result<Transmission, Error> {
         let &Actuator { gear, gain, bias, time_constant, .. } = actuator;
         ratio("gear", gear).and(finite("gain", &gain)).and(finite("bias", &bias))?;
         check_control(actuator.control).and(not_negative("time_constant", time_constant))?;
-        let terms = match &actuator.on {
-            Actuated::Joint(name) => vec![(self.find(name).map_err(|error| error.about("joint"))?, gear)],
-            Actuated::Tendon(name) => {
-                let unknown =
-                    || Error::unknown("tendon", name, tendons.iter().map(|own| own.name.as_str())).about("tendon");
-                let tendon = tendons.iter().find(|own| own.name == *name).ok_or_else(unknown)?;
-                tendon.terms.iter().map(|&(joint, coefficient)| (joint, gear * coefficient)).collect()
+        let response = match actuator.integral_range {
+            Some(_) if time_constant > 0.0 => {
+                return Err(Error::new("it has both a `time_constant` and an `integral_range`").about("integral_range"));
             }
+            Some(ends) => Response::Integrator(range(
+                "integral_range",
+                Some(ends.map(|end| end.clamp(-MAX_CONTROL, MAX_CONTROL))),
+            )?),
+            None if time_constant > 0.0 => Response::Filter(time_constant),
+            None => Response::Direct,
         };
         Ok(Transmission {
             gain,
             bias,
-            time_constant,
+            response,
             control_range: range("control_range", actuator.control_range)?,
             force_range: range("force_range", actuator.force_range)?,
-            ..self.idle(&actuator.name, terms)?
+            ..self.idle(&actuator.name, self.route(&actuator.on, gear, tendons)?)?
         })
     }
 }
@@ -208,7 +305,8 @@ fn collect<'a>(
             }
             false => own,
         };
-        named.and_then(|own| terms.add(own.terms.len()).map(|()| own)).map_err(|error| error.within_named(kind, name))
+        let count = |own: &Transmission| if let Route::Joints(joints) = &own.route { joints.len() } else { 6 };
+        named.and_then(|own| terms.add(count(&own)).map(|()| own)).map_err(|error| error.within_named(kind, name))
     };
     made.map(check).collect()
 }
@@ -224,9 +322,21 @@ pub(super) fn add(tendons: &[Tendon], actuators: &[Actuator], model: &mut Model)
     model.transmissions = [collect("actuator", made, &mut terms)?, passive].concat();
     model.actuators = actuators.len();
     for (index, own) in model.transmissions.iter().enumerate() {
-        model.mechanisms[own.mechanism].transmissions.push(index);
+        if !matches!(&own.route, Route::Joints(terms) if terms.is_empty()) {
+            model.mechanisms[own.mechanism].transmissions.push(index);
+        }
         let control = actuators.get(index).map_or(0.0, |actuator| actuator.control);
         model.initial.transmissions.push(TransmissionState { control, ..TransmissionState::default() });
+        if let (Route::Joints(terms), true) = (&own.route, index < actuators.len()) {
+            for &(joint, coefficient) in terms {
+                model.joints[joint].actuators.push((index, coefficient));
+                model
+                    .shared_joints
+                    .extend((terms.len() > 1 || model.joints[joint].actuators.len() > 1).then_some(joint));
+            }
+        }
     }
+    model.shared_joints.sort_unstable();
+    model.shared_joints.dedup();
     Ok(())
 }

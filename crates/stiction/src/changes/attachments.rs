@@ -40,7 +40,16 @@ impl Attachment {
         model.mechanisms[owner].connections.push(number);
         (0..2).for_each(|side| model.mechanisms[frames[side].mechanism].anchors.push((number, side)));
         let (kind, bodies, stiffness) = (ConnectionKind::Weld, bodies.map(Some), CLOSURE_STIFFNESSES);
-        model.connections.push(ConnectionData { name, kind, bodies, frames, stiffness, damping: 0.0, owner });
+        model.connections.push(ConnectionData {
+            name,
+            kind,
+            bodies,
+            frames,
+            stiffness,
+            damping: [0.0; 2],
+            collides: false,
+            owner,
+        });
         model.initial.connections.push(Default::default());
         let parts = frames.map(|frame| model.colliders_on(&frame));
         model.scene.join(parts);

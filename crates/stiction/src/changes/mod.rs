@@ -3,12 +3,14 @@
 //! They are part of the state. A simulation that has any steps a copy of its model with those changes made, so the step
 //! knows nothing of them, and one that has none shares the model.
 
+mod aims;
 mod attachments;
 mod loads;
 mod overrides;
 mod parameters;
 mod placing;
 
+pub(crate) use aims::Aim;
 pub(crate) use attachments::Attachment;
 pub(crate) use loads::Push;
 pub(crate) use overrides::{Override, Reweighed};
@@ -28,6 +30,7 @@ pub(crate) struct Amendments {
     /// Bodies, and robots by their root links.
     pub disabled: Vec<BodyId>,
     pub attachments: Vec<Attachment>,
+    pub aims: Vec<Aim>,
 }
 
 /// Puts an item into a sorted list, in place of any with its key, and returns its place.
@@ -50,12 +53,14 @@ impl Amendments {
         if *self == Self::default() {
             return Ok(base.clone());
         }
-        let Self { joints, centers, placements, disabled, attachments } = self;
+        let Self { joints, centers, placements, disabled, attachments, aims } = self;
         let mut bodies = (centers.iter().map(|own| own.body).chain(placements.iter().map(|own| own.body)))
             .chain(disabled.iter().copied())
             .chain(attachments.iter().flat_map(|own| [own.body, own.to]));
         let is_sound = bodies.all(|body| body.0 < base.bodies.len())
             && joints.iter().all(|own| own.joint < base.joints.len())
+            && aims.iter().all(|own| own.connection < base.connections.len())
+            && is_strictly_sorted(aims, |own| own.connection)
             && is_strictly_sorted(joints, JointSetting::key)
             && is_strictly_sorted(centers, |own| own.body)
             && is_strictly_sorted(placements, |own| own.body)
@@ -68,6 +73,7 @@ impl Amendments {
         joints.iter().try_for_each(|setting| setting.apply(&mut model))?;
         centers.iter().try_for_each(|center| center.apply(&mut model))?;
         placements.iter().try_for_each(|placement| placement.apply(&mut model))?;
+        aims.iter().for_each(|aim| aim.apply(&mut model));
         disabled.iter().try_for_each(|&body| model.enable(base, body, false))?;
         attachments.iter().try_for_each(|attachment| attachment.apply(&mut model))?;
         Ok(Arc::new(model))
@@ -85,7 +91,7 @@ impl Simulation {
     }
 
     /// Returns to time zero, but keeps what makes this world differ from the model's: masses, centres of mass, friction,
-    /// the joints' parameters, the places of fixtures, and what is disabled. Attachments and loads end.
+    /// the joints' parameters, the places of fixtures, the poses of closures, and what is disabled. Attachments and loads end.
     pub fn reset_keeping_parameters(&mut self) {
         if !self.state.amendments.attachments.is_empty() {
             self.amend(|amendments| amendments.attachments.clear()).expect("the rest was accepted before");

@@ -17,13 +17,15 @@ pub(crate) struct Placement {
     pub pose: Pose,
 }
 
+fn unplaceable(name: &str) -> Error {
+    Error::new(format!("\"{name}\" is neither a rigid body nor a robot's root link, so it cannot be placed"))
+}
+
 impl Placement {
     pub fn apply(&self, model: &mut Model) -> Result<(), Error> {
         let BodyData { name, kind, mount, .. } = &model.bodies[self.body.0];
         if !matches!(kind, BodyKind::Fixed | BodyKind::FixedBase) {
-            return Err(Error::new(format!(
-                "\"{name}\" is neither a rigid body nor a robot's root link, so it cannot be placed"
-            )));
+            return Err(unplaceable(name));
         }
         model.mechanisms[mount.mechanism].tree.place_root(self.pose * mount.offset.inverse());
         Ok(())
@@ -31,6 +33,29 @@ impl Placement {
 }
 
 impl Model {
+    /// The first axis of the floating joint that alone moves a link.
+    fn floating_joint(&self, body: BodyId) -> Option<usize> {
+        let mount = &self.bodies[body.0].mount;
+        let mechanism = &self.mechanisms[mount.mechanism];
+        let last = (mechanism.joints.start + mount.link).checked_sub(1).filter(|_| mount.link > 0)?;
+        let is_free = self.joints[last].is_floating && mechanism.tree.topology().chain(mount.link).len() == 6;
+        is_free.then(|| last - 5).filter(|_| self.joints[last].ball_axis == Some(2))
+    }
+
+    /// Fails unless a body can be placed with this velocity.
+    pub(crate) fn check_placing(&self, body: BodyId, velocity: &Motion) -> Result<(), Error> {
+        let name = self.body_name(body);
+        match self.body_kind(body) {
+            BodyKind::Free | BodyKind::FloatingBase | BodyKind::Prescribed => Ok(()),
+            BodyKind::Link if self.floating_joint(body).is_some() => Ok(()),
+            BodyKind::Fixed | BodyKind::FixedBase if *velocity == Motion::ZERO => Ok(()),
+            BodyKind::Fixed | BodyKind::FixedBase => {
+                Err(Error::new(format!("\"{name}\" is fixed, so it can have no `velocity`")))
+            }
+            _ => Err(unplaceable(name)),
+        }
+    }
+
     /// `base` is the model that this one is a copy of.
     pub(super) fn enable(&mut self, base: &Self, body: BodyId, is_enabled: bool) -> Result<(), Error> {
         let index = self.bodies[body.0].mount.mechanism;
@@ -53,6 +78,19 @@ impl Model {
 }
 
 impl State {
+    /// Sets a joint, and those that mimic it.
+    pub(crate) fn put_joint(&mut self, model: &Model, joint: usize, position: f64, velocity: f64) {
+        for index in model.mechanisms[model.joints[joint].mechanism].joints.clone() {
+            let other = &model.joints[index];
+            let follows = other.coupling.filter(|coupling| coupling.leader == joint);
+            let follows = follows.map(|coupling| (coupling.multiplier, coupling.offset));
+            if let Some((multiplier, offset)) = (index == joint).then_some((1.0, 0.0)).or(follows) {
+                self.positions[other.position] = multiplier * position + offset;
+                self.velocities[other.dof] = multiplier * velocity;
+            }
+        }
+    }
+
     /// Stops a mechanism, and takes it off any trajectory.
     pub(super) fn halt(&mut self, model: &Model, index: usize) {
         self.velocities[model.mechanisms[index].dofs.clone()].fill(0.0);
@@ -67,23 +105,20 @@ impl State {
 
 impl Simulation {
     /// Moves a body, or a robot by its root link, and gives it a velocity. What is fixed can have none. A prescribed body
-    /// leaves its trajectory, and keeps that velocity. What is attached to it comes along.
+    /// leaves its trajectory, and keeps that velocity. What is attached to it comes along. A link that hangs on a fixed
+    /// base by a floating joint can be placed too.
     ///
     /// Its contacts and its sensors' readings are forgotten until the next step.
     pub fn place(&mut self, body: BodyId, pose: &Pose, velocity: &Motion) -> Result<(), Error> {
         finite_pose(pose).and(finite("velocity", &velocity.to_array()))?;
+        self.model.check_placing(body, velocity)?;
         let (index, offset) = (self.model.bodies[body.0].mount.mechanism, self.model.bodies[body.0].mount.offset);
         match self.model.body_kind(body) {
             BodyKind::Free | BodyKind::FloatingBase | BodyKind::Prescribed => {
                 self.state.place(&self.model.mechanisms[index], &offset, pose, velocity);
                 self.state.leave_trajectory(&self.model, index);
             }
-            BodyKind::Fixed | BodyKind::FixedBase if *velocity != Motion::ZERO => {
-                return Err(Error::new(format!(
-                    "\"{}\" is fixed, so it can have no `velocity`",
-                    self.model.body_name(body)
-                )));
-            }
+            BodyKind::Link => self.place_by_joint(body, pose, velocity),
             _ => {
                 let placement = Placement { body, pose: *pose };
                 placement.apply(Arc::make_mut(&mut self.model))?;
@@ -97,22 +132,27 @@ impl Simulation {
         Ok(())
     }
 
+    /// For a link on a floating joint, whose positions are a shift and a rotation vector.
+    fn place_by_joint(&mut self, body: BodyId, pose: &Pose, velocity: &Motion) {
+        let Some(first) = self.model.floating_joint(body).map(|joint| &self.model.joints[joint]) else { return };
+        let (inverse, now) = (self.model.bodies[body.0].mount.offset.inverse(), self.pose(body));
+        let (link, own) = (pose * inverse, &mut self.state.positions[first.position..][..6]);
+        let Motion { linear: shift, angular: turn } = Motion::from_slice(own);
+        let seat = now * inverse * Pose::new(shift, turn).inverse();
+        let wanted = seat.inv_mul(&link);
+        let turn = nalgebra::UnitQuaternion::from_rotation_matrix(&wanted.rotation).scaled_axis();
+        own.copy_from_slice(&Motion::new(wanted.translation.vector, turn).to_array());
+        let linear = seat.inverse_transform_vector(&velocity.at(&(link.translation.vector - pose.translation.vector)));
+        let rates = Motion::new(linear, link.inverse_transform_vector(&velocity.angular));
+        self.state.velocities[first.dof..][..6].copy_from_slice(&rates.to_array());
+    }
+
     /// Sets a joint's position and velocity, and those of the joints that mimic it. As with [`place`](Self::place), what
     /// is attached comes along, and the robot's contacts are forgotten.
     pub fn set_joint(&mut self, joint: JointId, position: f64, velocity: f64) -> Result<(), Error> {
         finite("position", [&position]).and(finite("velocity", [&velocity]))?;
         let mechanism = self.model.joints[joint.0].mechanism;
-        for index in self.model.mechanisms[mechanism].joints.clone() {
-            let other = &self.model.joints[index];
-            let follows = other
-                .coupling
-                .filter(|coupling| coupling.leader == joint.0)
-                .map(|coupling| (coupling.multiplier, coupling.offset));
-            if let Some((multiplier, offset)) = (index == joint.0).then_some((1.0, 0.0)).or(follows) {
-                self.state.positions[other.position] = multiplier * position + offset;
-                self.state.velocities[other.dof] = multiplier * velocity;
-            }
-        }
+        self.state.put_joint(&self.model, joint.0, position, velocity);
         self.unsettle(mechanism);
         self.carry(mechanism);
         Ok(())

@@ -93,9 +93,9 @@ impl Drive {
 }
 
 impl Simulation {
-    /// The force or torque that a joint's motor gave in the last step, under any controller.
+    /// The force or torque that a joint's motor gave in the last step, under any controller. That of actuators is included.
     pub fn joint_effort(&self, joint: JointId) -> f64 {
-        self.state.mean_effort(joint.0) / self.model.step
+        self.state.mean_effort(joint.0) / self.model.step + self.state.actuator_effort(&self.model, joint.0)
     }
 
     /// A joint's mode, gains and target.

@@ -118,9 +118,8 @@ impl CollisionChecker<'_> {
         let mut test = |sides: [&Solid<'_>; 2]| {
             let meets = match sides.map(|side| side.collider) {
                 [Some(first), Some(second)] => model.scene.can_meet(first, second),
-                _ => (class(sides[0]).zip(class(sides[1]))).is_some_and(|(first, second)| {
-                    model.pair_law([first, second]).is_none_or(|law| law.collide != Some(false))
-                }),
+                _ => (class(sides[0]).zip(class(sides[1])))
+                    .is_some_and(|(first, second)| !model.scene.keeps_apart([first.class, second.class])),
             };
             let bodies = [sides[0].body.min(sides[1].body), sides[0].body.max(sides[1].body)];
             let is_new = found.len() < most && found.last() != Some(&bodies);

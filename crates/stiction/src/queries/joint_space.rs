@@ -69,7 +69,7 @@ impl Simulation {
     }
 
     /// From the origin of a mechanism's first body to that of its tree, which for a single body is its centre of mass.
-    fn lever(&self, index: usize) -> Vector {
+    pub(super) fn lever(&self, index: usize) -> Vector {
         let mount = &self.model.bodies[self.model.mechanisms[index].body.0].mount;
         -(self.kinematics()[index].poses()[0].rotation * mount.offset.translation.vector)
     }

@@ -55,11 +55,18 @@ impl Simulation {
         for (index, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.stiffness > 0.0) {
             energy += 0.5 * joint.stiffness * joint.error(index, &self.state.positions, |own| joints[own].rest).powi(2);
         }
-        for tendon in self.model.tendons() {
-            energy += tendon.energy(tendon.length(&self.model, &self.state.positions));
+        for (tendon, length) in self.model.tendons().iter().zip(self.tendon_lengths()) {
+            energy += tendon.energy(length);
         }
-        for spring in self.model.connections.iter().filter(|connection| connection.is_spring()) {
-            energy += 0.5 * spring.stiffness[0] * spring.strain(self.kinematics()).sizes()[0].powi(2);
+        for spring in self.model.connections.iter().filter(|connection| connection.is_soft()) {
+            let stretches = spring.strain(self.kinematics()).sizes();
+            energy += 0.5 * (0..2).map(|kind| spring.stiffness[kind] * stretches[kind].powi(2)).sum::<f64>();
+        }
+        for lift in self.model.lifts(&self.state) {
+            energy -= lift
+                .wrench
+                .linear
+                .dot(&(self.pose(lift.body) * nalgebra::Point3::from(self.local_center_of_mass(lift.body))).coords);
         }
         for (mechanism, kinematics) in
             self.model.mechanisms.iter().zip(self.kinematics()).filter(|own| own.0.is_enabled)

@@ -47,7 +47,7 @@ impl Simulation {
     }
 
     /// The mass, and that momentum for a unit rate of each velocity of its tree.
-    pub(super) fn momentum_columns(&self, robot: BodyId) -> (f64, Matrix6xX<f64>) {
+    pub(crate) fn momentum_columns(&self, robot: BodyId) -> (f64, Matrix6xX<f64>) {
         let (index, inertias) = (self.model.bodies[robot.0].mount.mechanism, self.inertias_from(robot));
         let (tree, axes, whole) = (&self.model.mechanisms[index].tree, self.kinematics()[index].axes(), sum(&inertias));
         let mut columns = Matrix6xX::zeros(tree.dofs());

@@ -45,14 +45,14 @@ macro_rules! fields {
 
 /// A section of one field, which has no words while that has its default.
 macro_rules! optional {
-    ($tag:literal: $field:ident) => {
+    ($tag:literal: $($field:ident).+) => {
         Section {
             put: |state, words| {
-                if !is_default(&state.$field) {
-                    state.$field.put(words);
+                if !is_default(&state.$($field).+) {
+                    state.$($field).+.put(words);
                 }
             },
-            ..fields!($tag: $field)
+            ..fields!($tag: $($field).+)
         }
     };
 }
@@ -62,7 +62,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// In the order in which they are read.
-const SECTIONS: [Section; 15] = [
+const SECTIONS: [Section; 16] = [
     fields!(b"IDENTITY": identity),
     fields!(b"PHYSICS ": steps, positions, velocities, leads, paces, masses, frictions, is_format_1),
     fields!(b"CONTROLS": loads, drives, cartesian_drives, on_trajectory),
@@ -102,6 +102,7 @@ const SECTIONS: [Section; 15] = [
     optional!(b"AMENDED ": amendments),
     optional!(b"DELAYED ": queues),
     optional!(b"TENDONS ": transmissions),
+    optional!(b"AIMED   ": amendments.aims),
 ];
 
 const FORMAT_1: Section = fields!(b"        ":

@@ -1,6 +1,6 @@
 //! The parts of a state as 64-bit words. A list is its length and then its items.
 
-use crate::changes::{Amendments, Attachment, Center, JointSetting, Override, Placement, Push};
+use crate::changes::{Aim, Amendments, Attachment, Center, JointSetting, Override, Placement, Push};
 use crate::connection::ConnectionState;
 use crate::control::Queues;
 use crate::identity::{Identity, Item};
@@ -130,7 +130,7 @@ stored_fields! {
     ConnectionState { impulses, bends }
     Override { body, value }
     Push { body, point, wrench }
-    Amendments { joints, centers, placements, disabled, attachments }
+    Aim { connection, pose }
     JointSetting { joint, parameter, value }
     Center { body, point }
     Placement { body, pose }
@@ -138,4 +138,26 @@ stored_fields! {
     Queues { drives, cartesian_drives }
     Item { label, structure, mass, size }
     Pace { past, floor, age, pose_energy }
+}
+
+/// Its aims have a section of their own.
+impl Stored for Amendments {
+    fn put(&self, words: &mut Vec<u64>) {
+        self.joints.put(words);
+        self.centers.put(words);
+        self.placements.put(words);
+        self.disabled.put(words);
+        self.attachments.put(words);
+    }
+
+    fn take(words: &mut &[u64]) -> Option<Self> {
+        Some(Self {
+            joints: Stored::take(words)?,
+            centers: Stored::take(words)?,
+            placements: Stored::take(words)?,
+            disabled: Stored::take(words)?,
+            attachments: Stored::take(words)?,
+            aims: Vec::new(),
+        })
+    }
 }

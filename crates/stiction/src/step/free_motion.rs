@@ -58,14 +58,10 @@ impl FreeMotion {
                 self.update_springs(model, state, interval, index, now);
             }
         }
-        for push in &state.pushes {
-            let mount = &model.bodies[push.body.0].mount;
-            let (mechanism, kinematics) = (&model.mechanisms[mount.mechanism], &now[mount.mechanism]);
-            if mechanism.yields && interval.has(mount.mechanism) {
-                let impulse = push.about_origin(model, kinematics) * self.kicks[mount.mechanism];
-                for &dof in mechanism.tree.topology().chain(mount.link) {
-                    self.impulses[mechanism.dofs.start + dof] += kinematics.axes()[dof].dot(&impulse);
-                }
+        for push in state.pushes.iter().copied().chain(model.lifts(state)) {
+            let mechanism = model.bodies[push.body.0].mount.mechanism;
+            if model.mechanisms[mechanism].yields && interval.has(mechanism) {
+                push.add_to(model, now, self.kicks[mechanism], &mut self.impulses);
             }
         }
     }

@@ -348,7 +348,7 @@ impl Island {
             return Ok(self.problem.add_nodal(mass, &elastic.free, &skins::ports(pass, skin)));
         }
         let six = |values: &[f64]| Motion::from_slice(&values[dofs()]).to_array();
-        if mechanism.is_single() && six(&free.diagonal) == [0.0; 6] {
+        if mechanism.is_single() && six(&free.diagonal) == [0.0; 6] && mechanism.transmissions.is_empty() {
             if let Some(handle) = known {
                 return Ok(handle);
             }
@@ -446,10 +446,11 @@ impl Island {
     #[inline(never)]
     fn add_transmission(&mut self, pass: &Pass<'_>, index: usize, handle: Handle) -> f64 {
         let (model, own) = (pass.model, &pass.model.transmissions[index]);
-        let dof = |joint: usize| handle.dof(model.joints[joint].dof - model.mechanisms[own.mechanism].dofs.start);
+        let dof = |dof: usize| handle.dof(dof - model.mechanisms[own.mechanism].dofs.start);
         pass.transmissions.rows(pass, index, |kind, sign, mut row| {
-            row.sides[0] =
-                self.problem.add_sum(own.terms.iter().map(|&(joint, coefficient)| (dof(joint), sign * coefficient)));
+            row.sides[0] = self.problem.add_sum(
+                pass.transmissions.terms(index).iter().map(|&(own, coefficient)| (dof(own), sign * coefficient)),
+            );
             if self.problem.add_row(row).is_some() {
                 self.solution
                     .impulses

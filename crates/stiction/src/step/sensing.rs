@@ -36,7 +36,7 @@ impl Sensing {
         connections: &Connections,
     ) {
         let feels = |sensor: &SensorData| {
-            !matches!(sensor.kind, SensorKind::Ray { .. })
+            sensor.kind.feels_steps()
                 && interval.has(sensor.frame.mechanism)
                 && model.mechanisms[sensor.frame.mechanism].is_enabled
         };
@@ -67,7 +67,7 @@ impl Sensing {
     pub fn read_unmoved(&mut self, model: &Model, state: &mut State, now: &[Kinematics]) {
         let is_unmoved = |sensor: &SensorData| {
             let mechanism = &model.mechanisms[sensor.frame.mechanism];
-            sensor.kind == SensorKind::Wrench && mechanism.is_enabled && !mechanism.yields
+            sensor.kind.feels_loads() && mechanism.is_enabled && !mechanism.yields
         };
         for (index, sensor) in model.sensors.iter().enumerate().filter(|(_, sensor)| is_unmoved(sensor)) {
             for values in [&mut self.rates, &mut self.accelerations] {
@@ -104,11 +104,14 @@ impl Sensing {
         let (origin, link) = (kinematics.origin(), sensor.frame.link);
         let pose = kinematics.poses()[link] * sensor.frame.offset;
         let arm = pose.translation.vector - origin;
-        let (linear, angular) = if sensor.kind == SensorKind::Imu {
-            (accelerations[link].at(&arm) + twists[link].angular.cross(&twists[link].at(&arm)), Vector::zeros())
+        let (linear, angular) = if !sensor.kind.feels_loads() {
+            let angular = if sensor.kind == SensorKind::Imu { Vector::zeros() } else { accelerations[link].angular };
+            (accelerations[link].at(&arm) + twists[link].angular.cross(&twists[link].at(&arm)), angular)
         } else {
             let mut wrench = outside() * (1.0 / model.step);
-            for push in state.pushes.iter().filter(|push| sensor.beyond.contains(&push.body)) {
+            for push in
+                state.pushes.iter().copied().chain(model.lifts(state)).filter(|push| sensor.beyond.contains(&push.body))
+            {
                 wrench += push.about_origin(model, kinematics);
             }
             for (&id, body) in sensor.beyond.iter().map(|id| (id, &model.bodies[id.0])) {

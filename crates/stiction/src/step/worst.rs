@@ -2,6 +2,7 @@
 
 use super::island::{Island, RowOwner};
 use crate::state::JointRow;
+use crate::transmission::Route;
 use crate::{BodyId, Contact, Simulation, Vector};
 use stiction_solver::Port;
 
@@ -90,7 +91,14 @@ impl Simulation {
             RowOwner::Transmission(index, _) => {
                 let own = &self.model.transmissions[index];
                 let kind = if index < self.model.actuators { "actuator" } else { "tendon" };
-                (format!("the {kind} \"{}\"", own.name), self.place_of_joint(own.terms[0].0))
+                (
+                    format!("the {kind} \"{}\"", own.name),
+                    match own.route {
+                        Route::Joints(ref joints) => self.place_of_joint(joints[0].0),
+                        Route::Angle(joint) => self.place_of_joint(joint),
+                        Route::Site { site, .. } => self.pose(site).translation.vector,
+                    },
+                )
             }
             RowOwner::Task(index, _) => {
                 let task = &self.model.tasks[index];

@@ -26,8 +26,8 @@ pub(in crate::step) struct Connections {
     /// With the impulses of this kick, and the bends of this length.
     pub states: Vec<ConnectionState>,
     pub strains: Vec<Strain>,
-    /// A spring's D.
-    resistances: Vec<f64>,
+    /// A soft one's D, along the axes and about them.
+    resistances: Vec<[f64; 2]>,
     /// The bends of the latest solved motion, and whether they were guessed badly and stay so.
     measured: Vec<([f64; 6], bool)>,
 }
@@ -52,12 +52,12 @@ impl Connections {
         let count = model.connections.len();
         self.states.resize(count, ConnectionState::default());
         self.strains.resize(count, Strain::default());
-        self.resistances.resize(count, 0.0);
+        self.resistances.resize(count, [0.0; 2]);
         self.measured.resize(count, Default::default());
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
             let (strain, kick) = (connection.strain(now), free.kicks[connection.owner]);
             self.states[index] = state.connections[index].scaled(kick / model.step, interval.share().powi(2));
-            if connection.is_spring() {
+            if connection.is_soft() {
                 let yielding = || sides(model, index).filter(|side| model.mechanisms[side.1.mechanism].yields);
                 let mut mobility = |row: usize| -> f64 {
                     let own = |(_, frame, _): (_, &Mount, _)| {
@@ -66,9 +66,12 @@ impl Connections {
                     };
                     yielding().map(own).sum()
                 };
-                let mass = || 1.0 / (0..strain.rows).map(&mut mobility).fold(0.0, f64::max);
-                self.resistances[index] =
-                    interval.resistance([connection.stiffness[0], connection.damping], kick, mass);
+                for kind in 0..strain.rows.div_ceil(3) {
+                    let mass =
+                        || 1.0 / (3 * kind..strain.rows.min(3 * kind + 3)).map(&mut mobility).fold(0.0, f64::max);
+                    let gains = [connection.stiffness[kind], connection.damping[kind]];
+                    self.resistances[index][kind] = interval.resistance(gains, kick, mass);
+                }
             }
             (self.strains[index], self.measured[index]) = (strain, (self.states[index].bends, false));
         }
@@ -92,10 +95,11 @@ impl Connections {
             }
             let (kind, error) = (row / 3, strain.errors[row]);
             let stiffness = connection.stiffness[kind];
-            let (pull, compliance) = if connection.is_spring() {
+            let (pull, compliance) = if connection.is_soft() {
                 // The spring's force is that of the start pose, and only what is implicit of it sees the bend.
-                let resistance = self.resistances[index];
-                let implicit = (length * stiffness / resistance).min(1.0) * f64::from(resistance > connection.damping);
+                let resistance = self.resistances[index][kind];
+                let implicit =
+                    (length * stiffness / resistance).min(1.0) * f64::from(resistance > connection.damping[kind]);
                 bias -= (1.0 - implicit) * self.states[index].bends[row] / length;
                 spring_terms(stiffness, resistance, kick, error)
             } else {
@@ -135,7 +139,7 @@ impl Connections {
                 }
             }
             let guessed = &mut self.states[index].bends;
-            let is_off = !connection.is_spring()
+            let is_off = !connection.is_soft()
                 && model.mechanisms[connection.owner].yields
                 && bends.iter().zip(&*guessed).any(|(real, guess)| (real - guess).abs() > tolerance);
             let is_refined = is_off && rework.refine(connection.owner);
@@ -149,7 +153,7 @@ impl Connections {
     /// A closure's terms W and U of the [unpaid energy](crate::step::defect), and λ·J u. It arrives at J v = b⁻/s⁻, and leaves at J u = −b/s.
     pub fn energies(&self, model: &Model, state: &State, interval: &Interval<'_>, index: usize) -> [f64; 3] {
         let (connection, ConnectionState { impulses, bends }) = (&model.connections[index], &self.states[index]);
-        if connection.is_spring() {
+        if connection.is_soft() {
             return [0.0; 3];
         }
         let work = |bends: &[f64; 6]| impulses.iter().zip(bends).map(|(impulse, bend)| impulse * bend).sum::<f64>();
@@ -169,7 +173,7 @@ impl Connections {
         let rise = |kind: usize| (size(now, kind) / kick - size(before, kind) / model.step).max(0.0);
         let energies =
             (0..self.strains[index].rows.div_ceil(3)).map(|kind| 2.0 * rise(kind).powi(2) / connection.stiffness[kind]);
-        if connection.is_spring() { 0.0 } else { energies.sum() }
+        if connection.is_soft() { 0.0 } else { energies.sum() }
     }
 
     pub fn accept(&self, model: &Model, state: &mut State, interval: &Interval<'_>, free: &FreeMotion) {

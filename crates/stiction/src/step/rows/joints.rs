@@ -216,12 +216,14 @@ impl Joints {
         }
     }
 
-    /// Whether a motor gave it any effort: its own, its leader's, or that of a Cartesian controller.
+    /// Whether a motor gave it any effort: its own, its leader's, an actuator, or a Cartesian controller.
     pub fn is_driven(&self, model: &Model, joint: usize) -> bool {
         let leader = model.joints[joint].coupling.map_or(joint, |coupling| coupling.leader);
-        [joint, leader]
-            .iter()
-            .any(|&own| self.impulses[own][JointRow::Drive as usize] != 0.0 || self.in_play[own].shared)
+        [joint, leader].iter().any(|&own| {
+            self.impulses[own][JointRow::Drive as usize] != 0.0
+                || self.in_play[own].shared
+                || !model.joints[own].actuators.is_empty()
+        })
     }
 
     /// Brings into play the bounds that a solved motion crosses.

@@ -7,30 +7,51 @@ use super::{NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN};
 use crate::step::free_motion::FreeMotion;
 use crate::step::interval::Interval;
 use crate::step::island::Pass;
-use crate::transmission::{Transmission, TransmissionRow};
+use crate::transmission::{Route, Term, Transmission, TransmissionRow, rate};
 use crate::{Model, State};
+use std::ops::Range;
 use stiction_dynamics::Kinematics;
 use stiction_solver::{Row, Side};
 
-/// Its impulse at the solved rate w is `known` + (`impulse` − `resistance` · w), within its bounds.
-#[derive(Clone, Copy, Default)]
+/// Its impulse at the solved rate w is `known` + (`impulse` − `resistance` · w), within `bounds`.
+#[derive(Clone, Default)]
 struct Law {
     known: f64,
     impulse: f64,
     resistance: f64,
+    bounds: [f64; 2],
+    length: f64,
+    terms: Range<usize>,
 }
 
-/// One entry for each transmission.
+/// One entry for each transmission, but for the pool of terms.
 #[derive(Default)]
 pub(in crate::step) struct Transmissions {
     laws: Vec<Law>,
+    terms: Vec<Term>,
     /// Its rows', for this kick.
     pub impulses: Vec<[f64; 4]>,
 }
 
+fn takes_part(model: &Model, interval: &Interval<'_>, mechanism: usize) -> bool {
+    interval.has(mechanism) && model.mechanisms[mechanism].is_enabled
+}
+
 fn members<'a>(model: &'a Model, interval: &'a Interval<'_>) -> impl Iterator<Item = (usize, &'a Transmission)> {
-    let takes_part = |mechanism: usize| interval.has(mechanism) && model.mechanisms[mechanism].is_enabled;
-    model.transmissions.iter().enumerate().filter(move |(_, own)| takes_part(own.mechanism))
+    model.transmissions.iter().enumerate().filter(move |(_, own)| takes_part(model, interval, own.mechanism))
+}
+
+/// The range of its force. One that has a joint to itself also keeps that joint's effort limit.
+fn force_range(model: &Model, index: usize) -> [f64; 2] {
+    let own = &model.transmissions[index];
+    let Route::Joints(joints) = &own.route else { return own.force_range };
+    match joints[..] {
+        [(joint, gear)] if index < model.actuators && model.joints[joint].actuators.len() == 1 => {
+            let most = model.joints[joint].effort / gear.abs();
+            own.force_range.map(|force| force.clamp(-most, most))
+        }
+        _ => own.force_range,
+    }
 }
 
 impl Transmissions {
@@ -42,34 +63,67 @@ impl Transmissions {
         now: &[Kinematics],
         free: &mut FreeMotion,
     ) {
+        if model.transmissions.is_empty() {
+            return;
+        }
         self.laws.resize(model.transmissions.len(), Law::default());
         self.impulses.resize(model.transmissions.len(), [0.0; 4]);
+        self.terms.clear();
         for (index, own) in members(model, interval) {
-            let (last, kick) = (&state.transmissions[index], free.kicks[own.mechanism]);
+            let (last, kick, first) = (&state.transmissions[index], free.kicks[own.mechanism], self.terms.len());
             self.impulses[index] = last.impulses.map(|impulse| impulse * kick / model.step);
-            let activation = if own.time_constant > 0.0 { last.activation } else { own.input(last) };
-            let [constant, by_length, by_rate] = [0, 1, 2].map(|term| own.gain[term] * activation + own.bias[term]);
-
+            let length = own.route.measure(model, &state.positions, now, &mut self.terms);
+            let [constant, by_length, by_rate] = own.law(last, length);
             // By Cauchy and Schwarz, no pose makes it lighter than 1/(Σ |c|/√μ)².
             let mass = || {
+                let Route::Joints(joints) = &own.route else { return 0.0 };
                 let root = |&(joint, coefficient): &(usize, f64)| {
                     coefficient.abs() / free.apparent.of_joint(model, now, joint).sqrt()
                 };
-                own.terms.iter().map(root).sum::<f64>().powi(-2)
+                joints.iter().map(root).sum::<f64>().powi(-2)
             };
             // What feeds the motion, instead of resisting it, is explicit.
             let damping = interval.resistance([(-by_length).max(0.0), (-by_rate).max(0.0)], kick, mass);
-            let force = constant
-                + by_length * own.length(model, &state.positions)
-                + by_rate.max(0.0) * own.rate(model, &state.velocities);
-
+            let force =
+                constant + by_length * length + by_rate.max(0.0) * rate(&self.terms[first..], &state.velocities);
+            let bounds = force_range(model, index).map(|force| kick * force);
             // A row's bounds hold zero between them.
-            let known = kick * if damping > 0.0 { 0.0 } else { force }.clamp(own.force_range[0], own.force_range[1]);
-            own.terms
-                .iter()
-                .for_each(|&(joint, coefficient)| free.impulses[model.joints[joint].dof] += coefficient * known);
-            self.laws[index] = Law { known, impulse: kick * force - known, resistance: kick * damping };
+            let known = if damping > 0.0 { 0.0 } else { kick * force }.clamp(bounds[0], bounds[1]);
+            let terms = first..self.terms.len();
+            self.laws[index] =
+                Law { known, impulse: kick * force - known, resistance: kick * damping, bounds, length, terms };
         }
+        self.share_efforts(model, state, interval, free);
+        for (index, _) in members(model, interval) {
+            self.terms(index)
+                .iter()
+                .for_each(|&(dof, coefficient)| free.impulses[dof] += coefficient * self.laws[index].known);
+        }
+    }
+
+    /// No row can bound a sum of forces. Where several would pass a joint's effort limit at the present velocities, they
+    /// become explicit, and the joint gets its limit.
+    fn share_efforts(&mut self, model: &Model, state: &State, interval: &Interval<'_>, free: &mut FreeMotion) {
+        let joints = model.shared_joints.iter().map(|&joint| &model.joints[joint]);
+        for joint in joints.filter(|joint| joint.effort.is_finite() && takes_part(model, interval, joint.mechanism)) {
+            let kick = free.kicks[joint.mechanism];
+            let present = |all: &Self, index: usize| {
+                let rate = rate(all.terms(index), &state.velocities);
+                kick * model.transmissions[index].force(&state.transmissions[index], all.laws[index].length, rate)
+            };
+            let total: f64 =
+                joint.actuators.iter().map(|&(index, coefficient)| coefficient * present(self, index)).sum();
+            if total.abs() > kick * joint.effort {
+                free.impulses[joint.dof] += (kick * joint.effort).copysign(total) - total;
+                for &(index, _) in &joint.actuators {
+                    (self.laws[index].known, self.laws[index].resistance) = (present(self, index), 0.0);
+                }
+            }
+        }
+    }
+
+    pub fn terms(&self, index: usize) -> &[Term] {
+        &self.terms[self.laws[index].terms.clone()]
     }
 
     /// Calls `add` with each of its rows, which have no sides yet, and the sign of its J. Returns how far they bring its joints back into its range.
@@ -78,33 +132,36 @@ impl Transmissions {
         let (kick, step) = (pass.free.kicks[own.mechanism], pass.interval.length);
         let row = |bias: f64| Row::new([Side::Ground; 2], bias);
         if law.resistance > 0.0 {
-            let [lower, upper] = own.force_range.map(|force| kick * force - law.known);
+            let [lower, upper] = law.bounds.map(|bound| bound - law.known);
             let pull = row(-law.impulse / law.resistance).compliant(1.0 / law.resistance);
             add(TransmissionRow::Force, 1.0, pull.between(lower, upper));
         }
         if own.friction > 0.0 {
             add(TransmissionRow::Friction, 1.0, row(0.0).between(-kick * own.friction, kick * own.friction));
         }
-        if own.range[0].is_infinite() {
+        if own.range[1].is_infinite() {
             return 0.0;
         }
-
         // As at a joint's limit, the room may close within the sub-step, and what is beyond comes back gently.
-        let (mut leverage, mut speed) = (0.0_f64, 0.0_f64);
-        for &(joint, coefficient) in &own.terms {
-            leverage = leverage.max(coefficient.abs());
-            speed =
-                speed.max(coefficient.abs() * if model.joints[joint].slides { RECOVERY_SPEED } else { RECOVERY_SPIN });
+        let (mut leverage, mut speed) = (1.0, RECOVERY_SPIN);
+        if let Route::Joints(joints) = &own.route {
+            (leverage, speed) = (0.0_f64, 0.0_f64);
+            for &(joint, coefficient) in joints {
+                leverage = leverage.max(coefficient.abs());
+                speed = speed
+                    .max(coefficient.abs() * if model.joints[joint].slides { RECOVERY_SPEED } else { RECOVERY_SPIN });
+            }
         }
-        let length = own.length(model, &pass.state.positions);
-        let excess = length - length.clamp(own.range[0], own.range[1]);
+        let excess = law.length - law.length.clamp(own.range[0], own.range[1]);
         let recovery = (RECOVERY * excess).clamp(-speed * step, speed * step);
-        let [below, above] = own.range.map(|end| (length - excess - end + recovery) / step);
+        let [below, above] = own.range.map(|end| (law.length - excess - end + recovery) / step);
         if own.range[0] == own.range[1] {
             add(TransmissionRow::Lower, 1.0, row(below));
         } else {
             // The solver takes a row with an upper bound for one that gives way in an impact.
-            add(TransmissionRow::Lower, 1.0, row(below).between(0.0, f64::INFINITY));
+            if below.is_finite() {
+                add(TransmissionRow::Lower, 1.0, row(below).between(0.0, f64::INFINITY));
+            }
             add(TransmissionRow::Upper, -1.0, row(-above).between(0.0, f64::INFINITY));
         }
         Some(recovery.abs() / leverage).filter(|&correction| correction > NOISE).unwrap_or(0.0)
@@ -115,10 +172,7 @@ impl Transmissions {
             let (state, kick) = (&mut state.transmissions[index], free.kicks[own.mechanism]);
             state.impulses = self.impulses[index].map(|impulse| impulse * model.step / kick);
             state.force = (self.laws[index].known + self.impulses[index][TransmissionRow::Force as usize]) / kick;
-            if own.time_constant > 0.0 {
-                state.activation -=
-                    (own.input(state) - state.activation) * (-interval.length / own.time_constant).exp_m1();
-            }
+            own.respond(state, interval.length);
         }
     }
 }

@@ -1,0 +1,28 @@
+//! What the reader of MJCF files has in common with this one.
+
+pub use crate::error::{excerpt, suggestion};
+pub use crate::markup::{Lines, parse};
+
+use crate::warnings::Warnings;
+use crate::{Disk, Error};
+use std::path::{Path, PathBuf};
+
+/// A text as strict XML with its lines where they were, and what was ignored of it.
+pub fn mend(text: &str, path: &Path) -> Result<(String, Vec<String>), Error> {
+    let mut warnings = Warnings::default();
+    crate::markup::mend(text, path, &mut warnings).map(|text| (text, warnings.lines()))
+}
+
+/// The file at `path`, or the one that Windows or macOS would open for it.
+pub fn locate(disk: &Disk, path: &Path) -> Option<PathBuf> {
+    if disk.is_file(path) {
+        Some(path.into())
+    } else {
+        disk.find("any case", path, || crate::resolve::in_any_case(path))
+    }
+}
+
+/// As [`Disk::read_text`] would give it.
+pub fn decode(bytes: &[u8]) -> String {
+    crate::text::decode(bytes)
+}
