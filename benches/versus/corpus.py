@@ -31,7 +31,7 @@ MENAGERIE = (
     "google_barkour_vb/scene.xml",
     "leap_hand/scene_right.xml",
     "robotiq_2f85/2f85.xml",
-    "robotiq_2f85_v4/scene.xml",
+    "robotiq_2f85_v4/mjx_2f85.xml",
     "robotis_op3/scene.xml",
     "unitree_g1/scene.xml",
     "unitree_go1/scene.xml",

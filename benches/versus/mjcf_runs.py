@@ -23,7 +23,8 @@ class Race:
 
     def __init__(self, file: Path) -> None:
         self.theirs = model = mujoco.MjModel.from_xml_path(str(file))
-        self.ours = stiction.load(file, keyframe="0" if model.nkey else None)
+        keyframes = stiction.load(file).keyframe_names
+        self.ours = stiction.load(file, keyframe=keyframes[0] if keyframes else None)
         self.batch, self.data = stiction.Batch(self.ours, EPISODES, threads=1), mujoco.MjData(model)
         self.steps_per_tick = max(round(PERIOD / model.opt.timestep), 1)
         ticks = round(SECONDS / model.opt.timestep / self.steps_per_tick)

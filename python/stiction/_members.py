@@ -167,9 +167,17 @@ class Members(Dynamics, Queries):
         """Welds a body to another as they now stand, as a suction cup does. The two no longer collide."""
         self._write("attach", self._bodies(body), self._model._bodies.index(to))
 
-    def set_connection_pose(self, closure: str, pose: ArrayLike) -> None:
+    def set_connection_pose(self, closures: Names, pose: ArrayLike) -> None:
         """Has a closure hold its first body at a pose in the frame of its second, or in the world."""
-        self._worlds.set_connection_pose(self._chosen, self._model._connections.select(closure).names[0], pose)
+        self._write("connection_pose", self._model._connections.select(closures), pose)
+
+    def connection_gains(self, closures: Names) -> Array:
+        """`(2, 3)`: a closure's or a spring's stiffness, damping and inertia, along the axes and about them."""
+        return self._read("connection_gains", self._model._connections.select(closures))
+
+    def set_connection_gains(self, closures: Names, gains: ArrayLike) -> None:
+        """Changes those, for a spring or a damped closure."""
+        self._write("connection_gains", self._model._connections.select(closures), gains)
 
     def detach(self, body: Names) -> None:
         """Undoes `attach`. It does nothing to a body that is not attached."""

@@ -4,7 +4,7 @@ use crate::recipe::{FORMAT, Recipe};
 use crate::state::State;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use stiction::{BodyId, CartesianId, JointId, SensorId};
+use stiction::{BodyId, CartesianId, ConnectionId, JointId, SensorId};
 use stiction_scenario::Scenario;
 
 #[pyclass(frozen, module = "stiction._native")]
@@ -14,6 +14,7 @@ pub(crate) struct Model {
     pub body_ids: Vec<BodyId>,
     pub joint_ids: Vec<JointId>,
     pub sensor_ids: Vec<SensorId>,
+    pub connection_ids: Vec<ConnectionId>,
     pub cartesian_ids: Vec<CartesianId>,
 }
 
@@ -33,6 +34,7 @@ impl Model {
         Self {
             body_ids: model.bodies().collect(),
             joint_ids: model.joints().collect(),
+            connection_ids: model.connections().collect(),
             sensor_ids: model.sensors().collect(),
             cartesian_ids: model.cartesians().collect(),
             recipe,

@@ -16,6 +16,7 @@ pub(crate) fn shape(model: &Model, quantity: &str) -> Vec<usize> {
         "velocity" | "contact_wrench" | "momentum" => vec![6],
         "center_of_mass" | "local_center_of_mass" => vec![3],
         "gains" => vec![2],
+        "connection_gains" => vec![2, 3],
         "mujoco_state" => vec![model.scenario.model.mujoco_sizes().iter().sum()],
         "mujoco_dynamics" => vec![model.scenario.model.mujoco_sizes()[1] + 3, model.scenario.model.mujoco_sizes()[1]],
         "control" | "actuator_forces" => vec![model.scenario.model.actuator_names().len()],
@@ -44,6 +45,9 @@ pub(crate) fn read(
             let terms = simulation.mujoco_dynamics();
             numbers
                 .extend(terms.mass_matrix.iter().chain([terms.bias, terms.passive, terms.actuator].iter().flatten()));
+        }
+        "connection_gains" => {
+            numbers.extend(items.iter().flat_map(|&item| simulation.connection_gains(model.connection_ids[item])))
         }
         "control" => numbers.extend(simulation.control()),
         "actuator_forces" => numbers.extend(simulation.actuator_forces()),

@@ -6,7 +6,9 @@ use crate::members::Members;
 use crate::model::Model;
 use pyo3::prelude::*;
 use stiction::nalgebra::Vector3;
-use stiction::{BodyId, CartesianDrive, Drive, Error, Force, JointId, JointParameter, Motion, Simulation};
+use stiction::{
+    BodyId, CartesianDrive, ConnectionId, Drive, Error, Force, JointId, JointParameter, Motion, Simulation,
+};
 
 /// What an argument's numbers must be.
 #[derive(Clone, Copy)]
@@ -30,6 +32,7 @@ enum Action {
     Body(fn(&Simulation, BodyId) -> Result<(), Error>, Setter<BodyId>),
     /// It may be refused for a member's state or values, and is then undone.
     Change(Setter<BodyId>),
+    Connection(Setter<ConnectionId>),
     Parameter(JointParameter),
     Joint(Setter<JointId>),
     /// It may be refused for the drive that it would make, and is then undone.
@@ -87,6 +90,13 @@ fn lookup(setting: &str) -> Option<(&'static [Argument], Action)> {
             Action::Body(takes_loads, |world, body, x| {
                 world.set_load_at(body, Force::from_slice(x), &Vector3::from_column_slice(&x[6..]))
             }),
+        ),
+        "connection_pose" => {
+            (&[("pose", &[7], Pose)], Action::Connection(|world, own, x| world.set_connection_pose(own, &pose_from(x))))
+        }
+        "connection_gains" => (
+            &[("gains", &[2, 3], NotNegative)],
+            Action::Connection(|world, own, x| world.set_connection_gains(own, std::array::from_fn(|place| x[place]))),
         ),
         "steer" => {
             (&[("velocity", &[6], Finite)], Action::Change(|world, body, x| world.steer(body, &Motion::from_slice(x))))
@@ -216,6 +226,7 @@ impl Change {
                 );
                 match self.action {
                     Action::Body(_, set) | Action::Change(set) => set(simulation, model.body_ids[item], &numbers),
+                    Action::Connection(set) => set(simulation, model.connection_ids[item], &numbers),
                     Action::Parameter(own) => simulation.set_joint_parameter(model.joint_ids[item], own, numbers[0]),
                     Action::Joint(set) => set(simulation, model.joint_ids[item], &numbers),
                     Action::Drive(set) => {
@@ -231,7 +242,7 @@ impl Change {
                 }
             })
         };
-        if matches!(self.action, Action::Change(_) | Action::Parameter(_)) {
+        if matches!(self.action, Action::Change(_) | Action::Connection(_) | Action::Parameter(_)) {
             return members.change(chosen, set);
         }
         let outcome = chosen.iter().enumerate().try_for_each(|(row, &member)| set(row, members.get_mut(member)));

@@ -2,7 +2,7 @@
 //!
 //! Its lock is never waited for with the GIL held, and no Python code runs under it, so threads cannot deadlock.
 
-use crate::arrays::{Array, pose_from, room_for};
+use crate::arrays::{Array, room_for};
 use crate::errors::{count, diverged, guard, invalid, warn_unresolved};
 use crate::interrupt::{INTERVAL, interruptible};
 use crate::members::{Chosen, Members};
@@ -246,17 +246,6 @@ impl Worlds {
         let set = if is_mujoco { Simulation::set_mujoco_state } else { Simulation::set_state };
         let set = |row, member: &mut Simulation| {
             set(member, &Vec::from_iter(positions.row(row, sizes[0])), &Vec::from_iter(velocities.row(row, sizes[1])))
-        };
-        self.with(py, |members| members.change(&chosen.indices, set).map_err(invalid))
-    }
-
-    fn set_connection_pose(&self, chosen: &Object<'_>, name: &str, pose: &Object<'_>) -> PyResult<()> {
-        let (py, chosen) = (chosen.py(), Chosen::new(chosen, self.size)?);
-        let connection = self.model().scenario.model.connection(name).map_err(invalid)?;
-        let poses = Array::new("pose", pose)?.shaped("pose", &chosen.shape(&[7]))?;
-        poses.require("pose", "finite", f64::is_finite).and_then(|()| poses.require_poses("pose"))?;
-        let set = |row, member: &mut Simulation| {
-            member.set_connection_pose(connection, &pose_from(&Vec::from_iter(poses.row(row, 7))))
         };
         self.with(py, |members| members.change(&chosen.indices, set).map_err(invalid))
     }

@@ -40,6 +40,7 @@ pub(crate) struct ConnectionData {
     /// Along the axes, and about them.
     pub stiffness: [f64; 2],
     pub damping: [f64; 2],
+    pub inertia: [f64; 2],
     /// Whether its two bodies still collide.
     pub collides: bool,
     /// The mechanism that its rows are added with.

@@ -22,12 +22,13 @@ fn rough(seed: u64) -> Body {
     field(3.0, 50, |_, _| 0.02 * dice.f64())
 }
 
-pub fn shapes() -> [(&'static str, Shape); 9] {
+pub fn shapes() -> [(&'static str, Shape); 10] {
     [
         ("sphere", Shape::Sphere { radius: 0.03 }),
         ("box", cuboid([0.16, 0.1, 0.05])),
         ("capsule", Shape::Capsule { radius: 0.02, length: 0.15 }),
         ("cylinder", Shape::Cylinder { radius: 0.05, length: 0.12 }),
+        ("ellipsoid", Shape::Ellipsoid { size: [0.14, 0.1, 0.06].into() }),
         ("hull", hull_wheel(0.06, 0.04, 12)),
         ("dish", bowl(0.002)),
         ("bolt", bolt(0.03, 0.0035)),

@@ -49,7 +49,8 @@ impl Filler<'_> {
                 own.gains.map(|[along, about]| [if along[0] > 0.0 { along } else { about }, about])
             {
                 (closure.stiffness, closure.damping) = (Some(along[0]), along[1]);
-                [closure.angular_stiffness, closure.angular_damping] = about.map(|gain| turns.then_some(gain));
+                [closure.angular_stiffness, closure.angular_damping, _] = about.map(|gain| turns.then_some(gain));
+                closure.inertia = [along[2], about[2]];
             }
             builder.connections.push(closure);
         }

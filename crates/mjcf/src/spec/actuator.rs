@@ -1,4 +1,4 @@
-//! Actuators. Each shortcut, in a default or in the element, amends one general actuator.
+//! Actuators. Each shortcut, in a default or in the element, stands for one general actuator.
 
 use super::{JointKind, Reader};
 use crate::Error;
@@ -29,6 +29,7 @@ pub(crate) struct Actuator {
     pub(super) scope: usize,
 }
 
+#[derive(Clone, Copy)]
 struct General {
     dynamics: &'static str,
     gain_type: &'static str,
@@ -44,12 +45,28 @@ fn first(value: f64) -> [f64; 10] {
 }
 
 impl General {
+    /// A shortcut goes on from the nearest default of its own kind or a general one. A general one goes on from any.
+    fn read(given: Attributes<'_>) -> Result<Self, Error> {
+        let (time, gain, bias) = (first(1.0), first(1.0), first(0.0));
+        let plain = Self { dynamics: "none", gain_type: "fixed", bias_type: "none", time, gain, bias, inherited: 0.0 };
+        let mut layers: Vec<(&str, Self)> = Vec::new();
+        for layer in given.layers() {
+            let earlier =
+                layers.iter().rfind(|(tag, _)| [*tag, layer.tag()].contains(&"general") || *tag == layer.tag());
+            let mut general = earlier.map_or(plain, |(_, general)| *general);
+            general.amend(layer)?;
+            layers.push((layer.tag(), general));
+        }
+        Ok(layers.last().map_or(plain, |(_, general)| *general))
+    }
+
     fn set_types(&mut self, types: [&'static str; 3]) {
         [self.dynamics, self.gain_type, self.bias_type] = types;
     }
 
     fn amend_servo(&mut self, own: Attributes<'_>) -> Result<(), Error> {
         self.gain[0] = own.not_negative("kp", self.gain[0])?;
+        self.bias[0] = 0.0;
         self.bias[1] = -self.gain[0];
         // A positive value there is a damping ratio.
         self.bias[2] =
@@ -84,7 +101,7 @@ impl General {
                 self.bias = own.up_to("biasprm", self.bias)?;
             }
             "motor" => {
-                self.gain[0] = 1.0;
+                (self.gain, self.bias) = (first(1.0), first(0.0));
                 self.set_types(["none", "fixed", "none"]);
             }
             "position" | "intvelocity" => self.amend_servo(own)?,
@@ -203,16 +220,7 @@ impl Reader<'_> {
 
     pub fn read_actuator(&mut self, document: &Document, element: &Element, scope: usize) -> Result<(), Error> {
         let given = document.attributes(element, "general", "main")?;
-        let mut general = General {
-            dynamics: "none",
-            gain_type: "fixed",
-            bias_type: "none",
-            time: first(1.0),
-            gain: first(1.0),
-            bias: first(0.0),
-            inherited: 0.0,
-        };
-        given.layers().try_for_each(|layer| general.amend(layer))?;
+        let general = General::read(given)?;
         let gear = given.up_to("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
         let obstacle = general.obstacle().map(|word| format!("an actuator of the kind \"{word}\""));
         let mut target = match (self.target(element, gear, scope)?, obstacle) {

@@ -14,14 +14,14 @@ pub(crate) struct Closure {
     pub ends: [(usize, Pose); 2],
     /// Zero for a connection, which holds no rotation.
     pub torque_scale: f64,
-    /// For a soft one: its stiffness and its damping for each unit of the mass that it moves.
-    pub(super) rates: Option<[f64; 2]>,
+    /// For a soft one: its stiffness, damping and inertia for each unit of the mass that it moves.
+    pub(super) rates: Option<[f64; 3]>,
     /// Those times that mass: along the axes, and about them.
-    pub gains: Option<[[f64; 2]; 2]>,
+    pub gains: Option<[[f64; 3]; 2]>,
 }
 
-/// At rest, MuJoCo's soft constraint pulls with (k r + b ṙ) d/(1 − d) times the mass, beyond the width of its `solimp`.
-fn rates(given: Attributes<'_>, step: f64) -> Result<[f64; 2], Error> {
+/// MuJoCo's soft constraint pulls with (k r + b ṙ + r̈) d/(1 − d) times the mass, beyond the width of its `solimp`.
+fn rates(given: Attributes<'_>, step: f64) -> Result<[f64; 3], Error> {
     let impedance = given.up_to("solimp", [0.9, 0.95, 0.001, 0.5, 2.0])?[1].clamp(0.0001, 0.9999);
     let rates = match given.up_to("solref", [0.02, 1.0])? {
         [time, ratio] if time > 0.0 && ratio > 0.0 => {
@@ -30,7 +30,7 @@ fn rates(given: Attributes<'_>, step: f64) -> Result<[f64; 2], Error> {
         [stiffness, damping] if stiffness < 0.0 && damping < 0.0 => [-stiffness, -damping],
         _ => return Err(given.error("solref", "must be two positive numbers, or two negative ones")),
     };
-    Ok(rates.map(|rate| rate / (1.0 - impedance)))
+    Ok([rates[0], rates[1], impedance].map(|rate| rate / (1.0 - impedance)))
 }
 
 impl Reader<'_> {

@@ -63,7 +63,8 @@ impl Reader<'_> {
                 return Err(body.place.error("its geoms are too heavy to compute with"));
             }
             let of_geoms = (sum.mass() > 0.0).then(|| (sum.mass(), sum.center(), sum.about_center()));
-            let written = of_geoms.or(pending.written).unwrap_or((0.0, Vector::zeros(), Matrix3::zeros()));
+            // With neither, MuJoCo takes the body's place in its parent for its centre.
+            let written = of_geoms.or(pending.written).unwrap_or((0.0, body.pose.translation.vector, Matrix3::zeros()));
             body.inertia = bounded(written, &pending.document.compiler);
         }
         let total: f64 = self.spec.bodies.iter().map(|body| body.inertia.mass()).sum();

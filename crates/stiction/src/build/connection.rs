@@ -45,6 +45,9 @@ pub struct Connection {
     pub angular_stiffness: Option<f64>,
     /// A closure's, in N·m·s/rad. By default it is `damping` times (0.1 m)².
     pub angular_damping: Option<f64>,
+    /// Of a soft closure: what resists the acceleration between its two ends, in kg and in kg·m². It has no weight.
+    #[doc(hidden)]
+    pub inertia: [f64; 2],
     /// Whether a closure's two bodies still collide; not by default.
     pub collide: bool,
 }
@@ -64,6 +67,7 @@ impl Connection {
             to_rotation: None,
             angular_stiffness: None,
             angular_damping: None,
+            inertia: [0.0; 2],
             collide: false,
         }
     }
@@ -105,6 +109,7 @@ impl Connection {
         }
         positive("angular_stiffness", self.angular_stiffness.unwrap_or(1.0))?;
         not_negative("angular_damping", self.angular_damping.unwrap_or(0.0))?;
+        self.inertia.iter().try_for_each(|&inertia| not_negative("inertia", inertia))?;
         finite("to_rpy", self.to_rotation.iter().flat_map(|rotation| rotation.matrix()))?;
         if let ConnectionKind::Hinge { axis } = self.kind {
             positive("axis", axis.norm())?;
@@ -164,6 +169,7 @@ impl Connection {
             frames,
             stiffness,
             damping,
+            inertia: self.inertia,
             collides: self.collide || self.is_spring(),
             owner: frames[side].mechanism,
         });
@@ -178,13 +184,21 @@ pub(super) fn close_at_start(model: &mut Model) {
         let mut positions = model.initial.positions.clone();
         let [before, after] = model.close_loops(&mut positions);
         model.initial.positions = positions;
-        model.warnings.extend((before > START_GAP).then(|| {
-            let fate = if after > START_GAP {
-                "they are pulled shut as far as they can be"
-            } else {
-                "the start is moved to close them"
-            };
-            format!("equalities start open by up to {before:.4} m or rad, so {fate}")
+        model.warnings.extend((before > START_GAP && after <= START_GAP).then(|| {
+            format!("equalities start open by up to {before:.4} m or rad, so the start is moved to close them")
         }));
+        if after > START_GAP {
+            model.warnings.push(format!(
+                "equalities cannot be closed within the joints' ranges, by {after:.4} m or rad; those of joints and tendons hold as near as they came"
+            ));
+            // Otherwise no step could meet both them and the limits.
+            for index in model.actuators..model.transmissions.len() {
+                let own = &model.transmissions[index];
+                if own.range[0] == own.range[1] {
+                    model.transmissions[index].range =
+                        [own.route.measure(model, &model.initial.positions, &[], &mut Vec::new()); 2];
+                }
+            }
+        }
     }
 }

@@ -47,6 +47,7 @@ impl Attachment {
             frames,
             stiffness,
             damping: [0.0; 2],
+            inertia: [0.0; 2],
             collides: false,
             owner,
         });

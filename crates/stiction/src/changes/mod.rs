@@ -73,7 +73,7 @@ impl Amendments {
         joints.iter().try_for_each(|setting| setting.apply(&mut model))?;
         centers.iter().try_for_each(|center| center.apply(&mut model))?;
         placements.iter().try_for_each(|placement| placement.apply(&mut model))?;
-        aims.iter().for_each(|aim| aim.apply(&mut model));
+        aims.iter().try_for_each(|aim| aim.apply(&mut model))?;
         disabled.iter().try_for_each(|&body| model.enable(base, body, false))?;
         attachments.iter().try_for_each(|attachment| attachment.apply(&mut model))?;
         Ok(Arc::new(model))
@@ -91,7 +91,7 @@ impl Simulation {
     }
 
     /// Returns to time zero, but keeps what makes this world differ from the model's: masses, centres of mass, friction,
-    /// the joints' parameters, the places of fixtures, the poses of closures, and what is disabled. Attachments and loads end.
+    /// the joints' parameters, the places of fixtures, the poses and gains of closures, and what is disabled. Attachments and loads end.
     pub fn reset_keeping_parameters(&mut self) {
         if !self.state.amendments.attachments.is_empty() {
             self.amend(|amendments| amendments.attachments.clear()).expect("the rest was accepted before");

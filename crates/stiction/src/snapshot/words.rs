@@ -130,7 +130,7 @@ stored_fields! {
     ConnectionState { impulses, bends }
     Override { body, value }
     Push { body, point, wrench }
-    Aim { connection, pose }
+    Aim { connection, pose, gains }
     JointSetting { joint, parameter, value }
     Center { body, point }
     Placement { body, pose }

@@ -99,12 +99,14 @@ impl Solve {
         state: &State,
         interval: &Interval<'_>,
         frames: &Frames,
-        free: &FreeMotion,
+        free: &mut FreeMotion,
     ) {
-        let Self { velocities, shoves, elasticity, joints, tasks, connections, rework, solved, .. } = self;
+        let Self { velocities, shoves, elasticity, joints, tasks, transmissions, connections, rework, solved, .. } =
+            self;
         elasticity.check(model, state, interval, velocities, rework);
         connections.check(model, interval, frames, [velocities, shoves], solved, rework);
         tasks.check((model, interval), &frames.now, free, velocities, joints, rework);
+        transmissions.check(model, interval, velocities, free, rework);
         joints.check(model, interval, &frames.positions, (velocities, &free.kicks), rework);
     }
 

@@ -101,7 +101,17 @@ impl Connections {
                 let implicit =
                     (length * stiffness / resistance).min(1.0) * f64::from(resistance > connection.damping[kind]);
                 bias -= (1.0 - implicit) * self.states[index].bends[row] / length;
-                spring_terms(stiffness, resistance, kick, error)
+                // An inertia m adds −m (J u − J v)/τ to the force.
+                let inertial = connection.inertia[kind] / kick;
+                let rate = |(_, frame, sign): (_, &Mount, f64)| {
+                    sign * model
+                        .link_twist(now, &state.velocities, frame)
+                        .dot(&strain.wrench(row, &now[frame.mechanism].origin()))
+                };
+                if inertial > 0.0 {
+                    bias -= sides(model, index).map(rate).sum::<f64>() * inertial / (resistance + inertial);
+                }
+                spring_terms(stiffness, resistance + inertial, kick, error)
             } else {
                 // One that starts open closes gently. What its load has stretched it by is no opening.
                 let load =

@@ -4,7 +4,7 @@
 //! solve, and brought into play if it was crossed. A drive within its effort limit is linear in the
 //! velocity, and until then is simply part of A and b.
 
-use super::{NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN, motor};
+use super::{EFFORT_SHARE, NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN, motor};
 use crate::model::JointData;
 use crate::state::{JointImpulses, JointRow};
 use crate::step::free_motion::FreeMotion;
@@ -18,8 +18,6 @@ use stiction_solver::{Handle, Row, Side};
 /// A limit is in play once the expected motion comes this close to it, in rad and in m.
 const LIMIT_ANGLE: f64 = 0.01;
 const LIMIT_DISTANCE: f64 = 0.001;
-/// An effort limit is in play if the last effort was over this share of it, or the drive's law exceeds it at the present velocity.
-const EFFORT_SHARE: f64 = 0.7;
 /// A speed limit is in play above this share of it.
 const SPEED_SHARE: f64 = 0.95;
 

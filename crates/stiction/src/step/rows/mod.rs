@@ -22,6 +22,8 @@ pub(super) const RECOVERY: f64 = 0.2;
 /// The highest speed of any recovery, in m/s and in rad/s, so that it launches nothing.
 pub(super) const RECOVERY_SPEED: f64 = 0.05;
 const RECOVERY_SPIN: f64 = 0.5;
+/// An effort limit is in play if the last effort was over this share of it, or the law exceeds it at the present velocity.
+const EFFORT_SHARE: f64 = 0.7;
 /// A smaller error in position (m or rad) is the solver's own, and undoing it is not reported.
 pub(super) const NOISE: f64 = 1e-7;
 

@@ -1,12 +1,14 @@
 //! Tendons and actuators within a sub-step.
 //!
 //! A force f − k l − c l̇ is as implicit as a drive's: one bounded row, with the drive's D for c. What is known beforehand
-//! needs no row, and joins the free impulses. That is all of a motor's force.
+//! needs no row, and joins the free impulses. That is all of a motor's force. Like a drive, a servo on one joint is part of
+//! A until it nears its bounds.
 
-use super::{NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN};
+use super::{EFFORT_SHARE, NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN};
 use crate::step::free_motion::FreeMotion;
 use crate::step::interval::Interval;
 use crate::step::island::Pass;
+use crate::step::rework::Rework;
 use crate::transmission::{Route, Term, Transmission, TransmissionRow, rate};
 use crate::{Model, State};
 use std::ops::Range;
@@ -22,6 +24,27 @@ struct Law {
     bounds: [f64; 2],
     length: f64,
     terms: Range<usize>,
+    /// Whether it is part of A, and has no row.
+    is_folded: bool,
+}
+
+impl Law {
+    fn at(&self, rate: f64) -> f64 {
+        self.impulse - self.resistance * rate
+    }
+
+    /// Whether an impulse beyond `known` is within a share of the bounds.
+    fn allows(&self, impulse: f64, share: f64) -> bool {
+        (share * (self.bounds[0] - self.known)..=share * (self.bounds[1] - self.known)).contains(&impulse)
+    }
+
+    /// Puts it into A, or takes it out again. `term` is its only one.
+    fn toggle(&mut self, (dof, coefficient): Term, free: &mut FreeMotion) {
+        self.is_folded = !self.is_folded;
+        let factor = if self.is_folded { coefficient } else { -coefficient };
+        free.diagonal[dof] += factor * coefficient * self.resistance;
+        free.impulses[dof] += factor * self.at(coefficient * free.velocities[dof]);
+    }
 }
 
 /// One entry for each transmission, but for the pool of terms.
@@ -90,14 +113,51 @@ impl Transmissions {
             // A row's bounds hold zero between them.
             let known = if damping > 0.0 { 0.0 } else { kick * force }.clamp(bounds[0], bounds[1]);
             let terms = first..self.terms.len();
-            self.laws[index] =
-                Law { known, impulse: kick * force - known, resistance: kick * damping, bounds, length, terms };
+            self.laws[index] = Law {
+                known,
+                impulse: kick * force - known,
+                resistance: kick * damping,
+                bounds,
+                length,
+                terms,
+                is_folded: false,
+            };
         }
         self.share_efforts(model, state, interval, free);
-        for (index, _) in members(model, interval) {
-            self.terms(index)
-                .iter()
-                .for_each(|&(dof, coefficient)| free.impulses[dof] += coefficient * self.laws[index].known);
+        for (index, own) in members(model, interval) {
+            let (law, last) = (&mut self.laws[index], self.impulses[index][TransmissionRow::Force as usize]);
+            let terms = &self.terms[law.terms.clone()];
+            terms.iter().for_each(|&(dof, coefficient)| free.impulses[dof] += coefficient * law.known);
+            if let (&[term], Route::Joints(_)) = (terms, &own.route)
+                && law.resistance > 0.0
+                && law.allows(last, EFFORT_SHARE)
+                && law.allows(law.at(rate(terms, &state.velocities)), 1.0)
+            {
+                law.toggle(term, free);
+            }
+        }
+    }
+
+    /// Gives a row to each servo that a solved motion takes beyond its bounds.
+    pub fn check(
+        &mut self,
+        model: &Model,
+        interval: &Interval<'_>,
+        velocities: &[f64],
+        free: &mut FreeMotion,
+        rework: &mut Rework,
+    ) {
+        for (index, own) in members(model, interval) {
+            let law = &mut self.laws[index];
+            if law.is_folded {
+                let term = self.terms[law.terms.start];
+                let impulse = law.at(term.1 * velocities[term.0]);
+                self.impulses[index][TransmissionRow::Force as usize] = impulse;
+                if !law.allows(impulse, 1.0) {
+                    law.toggle(term, free);
+                    rework.ask(own.mechanism);
+                }
+            }
         }
     }
 
@@ -131,7 +191,7 @@ impl Transmissions {
         let (model, own, law) = (pass.model, &pass.model.transmissions[index], &self.laws[index]);
         let (kick, step) = (pass.free.kicks[own.mechanism], pass.interval.length);
         let row = |bias: f64| Row::new([Side::Ground; 2], bias);
-        if law.resistance > 0.0 {
+        if law.resistance > 0.0 && !law.is_folded {
             let [lower, upper] = law.bounds.map(|bound| bound - law.known);
             let pull = row(-law.impulse / law.resistance).compliant(1.0 / law.resistance);
             add(TransmissionRow::Force, 1.0, pull.between(lower, upper));

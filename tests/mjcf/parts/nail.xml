@@ -1,0 +1,1 @@
+<mujocoinclude><geom type="mesh" mesh="trough"/></mujocoinclude>
