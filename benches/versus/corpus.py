@@ -67,4 +67,6 @@ def models(folder: Path, words: list[str]) -> Iterator[tuple[Path, mujoco.MjMode
 def robots(folder: Path) -> dict[str, Path]:
     """Menagerie's robots, and then Gymnasium's locomotion models."""
     menagerie = {name.partition("/")[0]: next(folder.resolve().rglob(f"*menagerie/{name}")) for name in MENAGERIE}
-    return menagerie | {Path(name).stem: folder.resolve() / "gymnasium/envs/mujoco/assets" / name for name in LOCOMOTION}
+    return menagerie | {
+        Path(name).stem: folder.resolve() / "gymnasium/envs/mujoco/assets" / name for name in LOCOMOTION
+    }

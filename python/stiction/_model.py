@@ -208,7 +208,9 @@ def load(
     """
     chosen = {"keyframe": keyframe, "convex": False if as_drawn else None, "drop_unsupported": drop_unsupported or None}
     if isinstance(overrides, Mapping | None):
-        overrides = {f"robot.0.{key}": value for key, value in chosen.items() if value is not None} | {**(overrides or {})}
+        overrides = {f"robot.0.{key}": value for key, value in chosen.items() if value is not None} | {
+            **(overrides or {})
+        }
     return read(source, None, overrides, package_paths, floating=floating, arguments=arguments)
 
 

@@ -61,7 +61,10 @@ def test_a_keyframe_is_mujocos_at_the_start_and_at_a_reset(name, key):
     data = mujoco.MjData(model)
     mujoco.mj_resetDataKeyframe(model, data, model.key(key).id)
     mujoco.mj_kinematics(model, data)
-    started, batch = stiction.Simulation(stiction.load(file(name), keyframe=key)), stiction.Batch(stiction.load(file(name)), 2)
+    started, batch = (
+        stiction.Simulation(stiction.load(file(name), keyframe=key)),
+        stiction.Batch(stiction.load(file(name)), 2),
+    )
     batch.step(5)
     batch[1].reset_to_keyframe(key)
     for members in started, batch[1]:

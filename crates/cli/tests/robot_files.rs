@@ -279,3 +279,21 @@ fn a_damaged_mesh_is_refused_for_collision_and_only_left_out_of_the_picture() {
         assert!(folder.inspect(&robot.replace("collision", "visual"))["warnings"][0].as_str().unwrap().contains(cause));
     }
 }
+
+#[test]
+fn an_mjcf_file_runs_from_a_keyframe_and_a_broken_one_is_refused() {
+    let folder = Folder::new();
+    let model = "<mujoco><worldbody><body name='ball'><freejoint/>\n<geom size='0.1' mass='2'/></body></worldbody>
+        <keyframe><key name='high' qpos='0 0 7 1 0 0 0'/></keyframe></mujoco>";
+    assert_eq!(json(&folder.write("scene.xml", model).run("inspect scene.xml --json"))["total_mass"], 2.0);
+    assert!(folder.run("run scene.xml --keyframe high --duration 0 --no-record --csv start.csv").status.success());
+    assert!(std::fs::read_to_string(folder.path().join("start.csv")).unwrap().contains("\n0,0,0,7,"));
+    for arguments in ["inspect scene.xml", "run scene.xml --no-record"] {
+        let output = folder.write("scene.xml", model.replace("0.1", "big")).run(arguments);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(2) && message.contains("scene.xml:2: ") && message.contains("geom"),
+            "{message}"
+        );
+    }
+}

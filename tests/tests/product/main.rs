@@ -20,6 +20,7 @@ mod library;
 mod link_meshes;
 mod materials;
 mod mechanisms;
+mod mjcf;
 mod modes;
 mod motors;
 mod mounting;
