@@ -13,7 +13,7 @@ import stiction
 
 ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT / "benches"))
-from versus.mjcf_terms import differences, names  # noqa: E402
+from versus.mjcf_terms import differences, names
 
 FILES = sorted((ROOT / "tests/mjcf").glob("*.xml"))
 assert FILES
@@ -94,7 +94,7 @@ def test_a_body_follows_its_mocap_as_in_mujoco_through_a_pickle():
 def test_bodies_rest_on_terrain_and_planes_at_the_sum_of_their_margins():
     simulation = stiction.Simulation(stiction.load(file("terrain")))
     simulation.step(500)
-    x, y, z = simulation.pose("crate")[:3]
+    y, z = simulation.pose("crate")[1:3]
     slope = 0.2 / 2
     assert (z - slope * (y + 1)) / np.hypot(1, slope) == pytest.approx(0.05 + 0.008, abs=1e-4)
     assert simulation.pose("egg")[2] == pytest.approx(-1 + 0.04 + 0.008, abs=1e-5)
