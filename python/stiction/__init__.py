@@ -11,7 +11,9 @@ True
 from importlib.util import find_spec as _find_spec
 
 from ._batch import Batch, Trajectories
+from ._cameras import Image
 from ._errors import Diverged, Error, InternalError, InvalidValue, OutputError, UnknownName, UnresolvedWarning
+from ._geometry import Geometry
 from ._members import Members
 from ._model import Model, load, loads
 from ._names import Names, Selection
@@ -34,6 +36,8 @@ __all__ = [
     "Contacts",
     "Diverged",
     "Error",
+    "Geometry",
+    "Image",
     "InternalError",
     "InvalidValue",
     "Members",

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._cameras import Cameras
 from ._dynamics import Dynamics
 from ._model import Model
 from ._names import Names, Selection
@@ -19,7 +20,7 @@ JointParameter: TypeAlias = Literal[
 ]
 
 
-class Members(Dynamics, Queries):
+class Members(Dynamics, Queries, Cameras):
     """What a `Simulation`, a `Batch`, and the chosen members `batch[...]` have in common.
 
     Arrays have the axes `(members, names, numbers)`. A `Simulation` or `batch[3]` has no axis of members, and a single
@@ -39,8 +40,8 @@ class Members(Dynamics, Queries):
     def reset(self, *, keep_parameters: bool = False) -> None:
         """Returns to the model's initial state.
 
-        With `keep_parameters`, masses, centres of mass, frictions, joint parameters, the places of fixtures and what is
-        disabled stay as they are.
+        With `keep_parameters`, masses, centres of mass, frictions, joint parameters, the places of fixtures, what is
+        disabled, colours, the light and cameras' mounts stay as they are.
         """
         if keep_parameters:
             self._worlds.reset_keeping_parameters(self._chosen)

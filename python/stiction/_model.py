@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from . import _native, _toml
+from ._geometry import Geometry, described
 from ._names import Directory, Names, Selection
 from ._types import Array, FilePath
 
@@ -44,6 +45,8 @@ class Model:
         self._joints = Directory("joint", [name for name, _, _ in native.joints], {}, driven, followers)
         self._joint_roots = [native.root_of(roots[owner]) for _, owner, _ in native.joints]
         self._sensors = Directory("sensor", [name for name, _ in native.sensors], {}, {})
+        self._lenses = _native.cameras(native)
+        self._cameras = Directory("camera", [name for name, _, _ in self._lenses], {}, {})
         self._keyframes = Directory("keyframe", native.keyframes, {}, {})
         self._connections = Directory("closure or spring", native.connections, {}, {})
         self._cartesians = Directory(
@@ -153,8 +156,38 @@ class Model:
 
     @property
     def sensor_names(self) -> tuple[str, ...]:
-        """All sensors."""
+        """All sensors that have a `reading`."""
         return self._sensors.known
+
+    @property
+    def camera_names(self) -> tuple[str, ...]:
+        """All cameras."""
+        return self._cameras.known
+
+    @property
+    def viewpoint(self) -> Array:
+        """`(2, 3)`: the eye and the target of the scenario's `[camera]`, or of a view of all bodies."""
+        return np.array(_native.viewpoint(self._native))
+
+    def resolution(self, camera: str) -> tuple[int, int]:
+        """A camera's width and height."""
+        width, height = self._lenses[self._cameras.index(camera)][1]
+        return width, height
+
+    def intrinsics(self, camera: str, resolution: tuple[int, int] | None = None) -> Array:
+        """`(3, 3)`: takes a point of its frame to (column, row, 1) times its depth. Pixels' centres are whole numbers."""
+        _, own, matrix = self._lenses[self._cameras.index(camera)]
+        width, height = own if resolution is None else resolution
+        focal = matrix[0][0] * (height / own[1])
+        return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
+
+    def visual_geometry(self) -> list[Geometry]:
+        """All that is drawn, apart from the ground."""
+        return [described(fields) for fields in _native.geometry(self._native, True)]
+
+    def collision_geometry(self) -> list[Geometry]:
+        """All that collides. A dish, a thread, a hull or a height field comes as a mesh."""
+        return [described(fields) for fields in _native.geometry(self._native, False)]
 
     def bodies(self, names: Names | None = None) -> Selection:
         """Looks bodies up; by default all. A robot's name stands for its root link, and `"ROBOT.*"` for all."""

@@ -16,21 +16,29 @@ __all__ = [
     "StepReport",
     "Worlds",
     "__version__",
+    "camera_poses",
+    "cameras",
     "collides",
     "collisions",
     "command",
     "dynamics",
     "fitting",
+    "geometry",
     "global_problem",
     "inverse_kinematics",
     "load",
     "local_problem",
     "raycast",
+    "render",
     "replay",
     "robots",
     "scenarios",
     "separation",
+    "set_camera_mount",
+    "set_color",
+    "set_light",
     "unknown",
+    "viewpoint",
 ]
 __version__: str
 
@@ -176,6 +184,21 @@ class Recording:
 def replay(
     subjects: Sequence[tuple[str, Worlds, int]], request: object, positions: ArrayLike, steps_per_tick: int
 ) -> None: ...
+
+def render(
+    worlds: Worlds,
+    chosen: _Chosen,
+    sensor: int | None,
+    view: Sequence[ArrayLike],
+    changes: tuple[Sequence[int] | None, float | None, int | None],
+) -> tuple[list[int], list[bytearray]]: ...
+def viewpoint(model: Model) -> list[list[float]]: ...
+def cameras(model: Model) -> list[tuple[str, list[int], list[list[float]]]]: ...
+def camera_poses(worlds: Worlds, chosen: _Chosen, sensor: int) -> Array: ...
+def set_camera_mount(worlds: Worlds, chosen: _Chosen, sensor: int, pose: ArrayLike) -> None: ...
+def set_color(worlds: Worlds, chosen: _Chosen, bodies: Sequence[_Indices], axis: _Indices, color: ArrayLike) -> None: ...
+def set_light(worlds: Worlds, chosen: _Chosen, values: Sequence[ArrayLike | None], shadows: bool | None) -> None: ...
+def geometry(model: Model, is_visual: bool) -> list[dict[str, object]]: ...
 
 @final
 class Worlds:

@@ -18,7 +18,7 @@ from ._names import Names
 from ._types import FilePath
 
 Pairs: TypeAlias = Iterable[Sequence[str]]
-Tab: TypeAlias = Literal["task", "contacts", "controllers", "solver"]
+Tab: TypeAlias = Literal["task", "contacts", "controllers", "solver", "cameras"]
 
 # What Rerun's SDK has gathered is taken over this often, in seconds, so that a live viewer keeps up.
 MERGE_INTERVAL = 0.25

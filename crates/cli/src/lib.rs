@@ -13,6 +13,7 @@ mod list;
 mod losses;
 mod measurements;
 mod outputs;
+mod pictures;
 mod presentation;
 mod reading;
 mod recording;
@@ -48,7 +49,7 @@ struct Arguments {
 enum Command {
     /// Simulate a scenario or a robot, record it, and print a summary
     #[command(after_help = examples::RUN)]
-    Run(run::Run),
+    Run(Box<run::Run>),
     /// Show the built-in scenarios, robots, solvers and experiments
     #[command(after_help = examples::LIST)]
     List(list::List),

@@ -1,6 +1,7 @@
-//! The recording and the CSV file of a run.
+//! The recording, the CSV file and the pictures of a run.
 
 use crate::losses::Losses;
+use crate::pictures::{PictureArguments, Pictures};
 use crate::recording::RecordingArguments;
 use crate::{Failure, tell};
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use stiction_scenario::{Checks, Scenario};
 pub(crate) struct OutputArguments {
     #[command(flatten)]
     recording: RecordingArguments,
-    /// Recorded poses and contacts per simulated second; plots have every step
+    /// Recorded poses and contacts, or --frames, per simulated second; plots have every step
     #[arg(long, value_name = "RATE", default_value_t = 60.0)]
     frame_rate: f64,
     /// Also record the residual after each of the solver's iterations
@@ -23,12 +24,15 @@ pub(crate) struct OutputArguments {
     /// Write the state at the start and after every step
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    #[command(flatten)]
+    pictures: PictureArguments,
 }
 
 pub(crate) struct Outputs {
     /// All that the run reads or writes.
     pub files: Vec<PathBuf>,
     csv: Option<CsvWriter>,
+    pictures: Option<Pictures>,
     #[cfg(feature = "rerun")]
     recorder: Option<(Recorder, Destination)>,
     #[cfg(feature = "rerun")]
@@ -82,9 +86,11 @@ impl Outputs {
         arguments.recording.check()?;
         let spare = |path: PathBuf| if is_resumed { unused(path, simulation.state().steps()) } else { path };
         let (recording, csv) = (arguments.recording.file(&scenario.name).map(spare), arguments.csv.clone().map(spare));
-        let outputs: Vec<_> = others.chain(recording.clone()).chain(csv.clone()).collect();
+        let outputs: Vec<_> =
+            others.chain(recording.clone()).chain(csv.clone()).chain(arguments.pictures.picture.clone()).collect();
         check_outputs(&inputs, &outputs)?;
         Ok(Self {
+            pictures: Pictures::new(&arguments.pictures, (scenario, simulation), arguments.frame_rate, is_resumed)?,
             files: [inputs, outputs].concat(),
             // This goes first, since it can still refuse a frame rate or miss its viewer.
             #[cfg(feature = "rerun")]
@@ -106,6 +112,7 @@ impl Outputs {
             });
         }
         losses.attempt(&mut self.csv, |csv| csv.record(simulation));
+        losses.attempt(&mut self.pictures, |pictures| pictures.record(simulation));
     }
 
     /// Adds a warning to the recording's events.
@@ -131,8 +138,8 @@ impl Outputs {
         losses.attempt(&mut self.recorder, |(recorder, _)| recorder.flush());
     }
 
-    #[cfg_attr(not(feature = "rerun"), expect(unused_variables))]
     pub fn finish(&mut self, simulation: &Simulation, losses: &mut Losses) {
+        losses.note(self.pictures.take().map_or(Ok(()), |pictures| pictures.finish(simulation)));
         losses.note(self.csv.take().map_or(Ok(()), CsvWriter::finish));
         #[cfg(feature = "rerun")]
         if let Some((recorder, destination)) = self.recorder.take() {

@@ -287,7 +287,9 @@ fn an_mjcf_file_runs_from_a_keyframe_and_a_broken_one_is_refused() {
         <keyframe><key name='high' qpos='0 0 7 1 0 0 0'/></keyframe></mujoco>";
     assert_eq!(json(&folder.write("scene.xml", model).run("inspect scene.xml --json"))["total_mass"], 2.0);
     assert!(folder.run("run scene.xml --keyframe high --duration 0 --no-record --csv start.csv").status.success());
-    assert!(std::fs::read_to_string(folder.path().join("start.csv")).unwrap().contains("\n0,0,0,7,"));
+    let table = std::fs::read_to_string(folder.path().join("start.csv")).unwrap();
+    let mut columns = table.lines().next().unwrap().split(',').zip(table.lines().nth(1).unwrap().split(','));
+    assert_eq!(columns.find(|column| column.0 == "ball.z").map(|column| column.1.parse()), Some(Ok(7.0)), "{table}");
     for arguments in ["inspect scene.xml", "run scene.xml --no-record"] {
         let output = folder.write("scene.xml", model.replace("0.1", "big")).run(arguments);
         let message = String::from_utf8_lossy(&output.stderr);

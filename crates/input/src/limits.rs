@@ -115,3 +115,10 @@ pub const FCLIB_COMPRESSION: u64 = 1100;
 pub const FCLIB_PASSES: Limit = Limit::new(16, "passes over the file");
 /// A longer title or description is left out.
 pub const FCLIB_TEXT_BYTES: u64 = 1 << 20;
+
+/// No graphics card takes more.
+pub const TEXTURE_SIDE: Limit = Limit::new(16_384, "pixels along a side");
+/// Of one texture. A pixel takes four bytes, with its smaller copies.
+pub const TEXTURE_PIXELS: Limit = Limit::new(if cfg!(fuzzing) { 1 << 16 } else { 1 << 26 }, "pixels");
+/// Of all the textures of a model.
+pub const ALL_TEXTURE_PIXELS: Limit = Limit::new(1 << 29, "pixels of textures");

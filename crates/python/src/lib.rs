@@ -18,6 +18,7 @@ mod rollout;
 mod settings;
 mod single;
 mod state;
+mod vision;
 mod worlds;
 
 use pyo3::prelude::*;
@@ -67,6 +68,7 @@ mod _native {
         robots, scenarios,
         state::State,
         unknown,
+        vision::{camera_poses, cameras, geometry, render, set_camera_mount, set_color, set_light, viewpoint},
         worlds::Worlds,
     };
     use pyo3::prelude::*;

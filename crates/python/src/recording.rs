@@ -80,8 +80,9 @@ impl Request {
             Some("contacts") => Tab::Contacts,
             Some("controllers") => Tab::Controllers,
             Some("solver") => Tab::Solver,
+            Some("cameras") => Tab::Cameras,
             Some(other) => {
-                let known = "\"task\", \"contacts\", \"controllers\" or \"solver\"";
+                let known = "\"task\", \"contacts\", \"controllers\", \"solver\" or \"cameras\"";
                 return Err(invalid(format!("`tab` must be {known}, not \"{other}\"")));
             }
         };

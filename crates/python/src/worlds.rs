@@ -50,6 +50,16 @@ impl Worlds {
         guard(|| work(&mut members))
     }
 
+    /// Changes each chosen member, which is given with its row, or none of them.
+    pub fn change(
+        &self,
+        py: Python<'_>,
+        chosen: &Chosen,
+        work: impl FnMut(usize, &mut Simulation) -> Result<(), Error>,
+    ) -> PyResult<()> {
+        self.with(py, |members| members.change(&chosen.indices, work).map_err(invalid))
+    }
+
     /// The numbers that `append` gives for each chosen member. They have the shape `each`.
     pub fn gather(
         &self,
@@ -247,7 +257,7 @@ impl Worlds {
         let set = |row, member: &mut Simulation| {
             set(member, &Vec::from_iter(positions.row(row, sizes[0])), &Vec::from_iter(velocities.row(row, sizes[1])))
         };
-        self.with(py, |members| members.change(&chosen.indices, set).map_err(invalid))
+        self.change(py, &chosen, set)
     }
 
     fn reset_to_keyframe(&self, chosen: &Object<'_>, name: &str) -> PyResult<()> {
@@ -271,7 +281,7 @@ impl Worlds {
         let chosen = Chosen::new(chosen, self.size)?;
         let values = Array::new("values", values)?.fitting("values", &chosen.shape(&[count]))?;
         let set = |row, member: &mut Simulation| member.set_control(&Vec::from_iter(values.row(row, count)));
-        self.with(py, |members| members.change(&chosen.indices, set).map_err(invalid))
+        self.change(py, &chosen, set)
     }
 
     fn contacts(&self, py: Python<'_>, member: usize) -> PyResult<Array> {

@@ -27,6 +27,8 @@ pub enum Tab {
     Controllers,
     /// Residuals and costs.
     Solver,
+    /// The cameras' pictures, if there are any.
+    Cameras,
 }
 
 impl Focus {

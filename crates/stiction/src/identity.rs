@@ -177,14 +177,16 @@ impl Identity {
             };
             Item::new(format!("actuator \"{}\"", actuator.name), on)
         }));
-        items.extend(builder.sensors.iter().map(|sensor| {
+        items.extend(builder.sensors.iter().filter_map(|sensor| {
             let kind = match sensor.kind {
                 SensorKind::Wrench => "wrench",
                 SensorKind::Imu => "imu",
                 SensorKind::Ray { .. } => "ray",
                 SensorKind::Measurement(_) => "measurement",
+                // A state fits a model with any cameras.
+                SensorKind::Camera(_) => return None,
             };
-            Item::new(format!("sensor \"{}\"", sensor.name), &format!("{kind}|{}", sensor.body))
+            Some(Item::new(format!("sensor \"{}\"", sensor.name), &format!("{kind}|{}", sensor.body)))
         }));
         // They count among the bodies, which a state names by their places.
         items.extend(builder.sites.iter().map(|site| Item::new(format!("site \"{}\"", site.name), &site.body)));

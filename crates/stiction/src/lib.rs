@@ -28,7 +28,6 @@
 mod audience;
 mod batch;
 mod build;
-mod camera;
 mod changes;
 mod closing;
 mod connection;
@@ -57,6 +56,7 @@ mod state;
 mod step;
 mod transmission;
 mod unresolved;
+mod vision;
 
 #[doc(hidden)]
 pub use audience::Watcher;
@@ -68,7 +68,6 @@ pub use build::{
 };
 #[doc(hidden)]
 pub use build::{MjcfTraits, SensorDetails, fits, prepared, weighed, weightless_links};
-pub use camera::Camera;
 pub use changes::JointParameter;
 pub use connection::{ConnectionId, ConnectionKind};
 pub use contacts::{Contact, ContactMode};
@@ -90,7 +89,13 @@ pub use state::State;
 #[doc(hidden)]
 pub use step::{Inspection, StepProblem, WorstConstraint};
 #[doc(hidden)]
+pub use stiction_render::Smooth;
+pub use stiction_render::{Image, Lens, Light};
+#[doc(hidden)]
 pub use unresolved::UnresolvedSteps;
+pub use vision::{Camera, CameraId};
+#[doc(hidden)]
+pub use vision::{Tracking, triangles_of};
 
 pub use nalgebra;
 #[doc(inline)]
@@ -127,8 +132,8 @@ pub mod solver {
 pub mod urdf {
     #[doc(inline)]
     pub use stiction_urdf::{
-        Description, Error, Geometry, Inertial, Joint, JointKind, Link, Mesh, Mimic, Part, ReadOptions, Surface,
-        VolumeMesh,
+        Description, Error, Geometry, Inertial, Joint, JointKind, Link, Mesh, Mimic, Part, Pixels, Projection,
+        ReadOptions, Surface, Texture, VolumeMesh, Wrap,
     };
 }
 

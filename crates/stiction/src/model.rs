@@ -66,6 +66,10 @@ pub struct Visual {
     pub geometry: Geometry,
     /// Red, green, blue and opacity, from 0 to 1, if one was given.
     pub color: Option<[f64; 4]>,
+    /// Its texture, whose colours multiply that one.
+    pub wrap: Option<stiction_urdf::Wrap>,
+    /// Whether it stands for the whole plane z = 0 of its frame.
+    pub(crate) is_endless: bool,
 }
 
 /// A body, the ground, or a robot with all that is mounted on it: one kinematic tree, and its share of the model's lists.
@@ -247,6 +251,8 @@ pub struct Model {
     pub(crate) colliders: Vec<Collider>,
     pub(crate) scene: Scene,
     pub(crate) visuals: Vec<Visual>,
+    pub(crate) cameras: Vec<crate::vision::CameraData>,
+    pub(crate) scenery: crate::vision::Scenery,
     pub(crate) body_names: HashMap<String, BodyId>,
     pub(crate) warnings: Vec<String>,
     pub(crate) initial: State,
@@ -467,6 +473,8 @@ impl Model {
             colliders: Vec::new(),
             scene: Scene::new(contact_cap, gravity.norm() * step * step),
             visuals: Vec::new(),
+            cameras: Vec::new(),
+            scenery: Default::default(),
             body_names: HashMap::new(),
             warnings: Vec::new(),
             initial: State::empty(),

@@ -24,6 +24,11 @@ impl Pool {
         Ok(threads.map(|threads| Self { threads: Some(Arc::new(threads)), count, process: std::process::id() }))
     }
 
+    /// Its threads, unless they were left behind by a fork.
+    pub fn present(&self) -> Option<&rayon::ThreadPool> {
+        self.threads.as_deref().filter(|_| self.process == std::process::id())
+    }
+
     /// The threads of `pool`, which start anew in a forked process. If they cannot, the caller's does the work.
     pub fn threads(pool: &mut Option<Self>) -> Option<&Arc<rayon::ThreadPool>> {
         if let Some(inherited) = pool.take_if(|pool| pool.process != std::process::id()) {

@@ -27,6 +27,8 @@ pub enum SensorKind {
         /// What it reads when nothing is nearer, in metres.
         range: f64,
     },
+    /// A picture, which [`Simulation::render`] takes on demand. It is among a model's [`cameras`](Model::cameras), and not its sensors.
+    Camera(crate::Lens),
     /// One of an MJCF file.
     #[doc(hidden)]
     Measurement(Measurement),
@@ -39,6 +41,7 @@ impl SensorKind {
             Self::Wrench => &["fx", "fy", "fz", "tx", "ty", "tz"],
             Self::Imu => &["ax", "ay", "az", "wx", "wy", "wz", "qx", "qy", "qz", "qw"],
             Self::Ray { .. } => &["distance"],
+            Self::Camera(_) => &[],
             Self::Measurement(what) => what.channels(),
         }
     }
@@ -143,6 +146,7 @@ impl Simulation {
             SensorKind::Ray { direction, range } => {
                 Reading::of([&self.cast_from(frame, &direction, range).unwrap_or(range)])
             }
+            SensorKind::Camera(_) => Reading::default(),
             SensorKind::Measurement(what) => {
                 let own = &self.model.sensors[sensor.0];
                 let reading = self.take_measurement(what, own, measured);

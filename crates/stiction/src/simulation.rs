@@ -32,7 +32,7 @@ pub struct Simulation {
     pub(crate) model: Arc<Model>,
     pub(crate) state: State,
     pub(crate) scratch: Scratch,
-    threads: Threads,
+    pub(crate) threads: Threads,
     /// Of the last step since the state was reset or restored. Here, so that a batch sees what is done to its members.
     pub(crate) report: StepReport,
     pub(crate) failure: Option<Diverged>,

@@ -8,6 +8,7 @@ use crate::means::Means;
 use crate::model::Mechanism;
 use crate::pace::{Pace, Past};
 use crate::transmission::TransmissionState;
+use crate::vision::Looks;
 use crate::{CartesianDrive, Drive, Error, Force, Model, Motion, Pose};
 use nalgebra::UnitQuaternion;
 use stiction_collision::Memory;
@@ -47,6 +48,7 @@ pub struct State {
     /// All other loads, in the bodies' order.
     pub(crate) pushes: Vec<Push>,
     pub(crate) amendments: Amendments,
+    pub(crate) looks: Looks,
     pub(crate) queues: Queues,
     pub(crate) drives: Vec<Drive>,
     pub(crate) cartesian_drives: Vec<CartesianDrive>,
@@ -82,6 +84,7 @@ impl State {
             loads: Vec::new(),
             pushes: Vec::new(),
             amendments: Amendments::default(),
+            looks: Looks::default(),
             queues: Queues::default(),
             drives: Vec::new(),
             cartesian_drives: Vec::new(),
@@ -104,11 +107,14 @@ impl State {
     pub(crate) fn assign(&mut self, other: &Self) {
         macro_rules! copy {
             ($($field:ident),*) => {
-                let Self { $($field,)* memory, means, queues, amendments } = other;
+                let Self { $($field,)* memory, means, queues, amendments, looks } = other;
                 $(self.$field.clone_from($field);)*
                 self.memory.assign(memory);
                 self.means.assign(means);
                 self.queues.assign(queues);
+                if self.looks != *looks {
+                    self.looks = looks.clone();
+                }
                 if self.amendments != *amendments {
                     self.amendments = amendments.clone();
                 }
@@ -234,6 +240,7 @@ impl State {
             self.paces.iter().all(Pace::is_sound) && self.leads.iter().all(|lead| lead.abs() <= MAX_POSITION),
             "sub-steps",
         )?;
+        require(self.looks.fit(model), "colours, lights or cameras")?;
         require(names_bodies(&self.masses) && names_bodies(&self.frictions), "masses or friction")?;
         let is_exact = |&joint: &usize| {
             self.queues.drives.get(joint).into_iter().flatten().chain([&self.drives[joint]]).any(Drive::is_exact)

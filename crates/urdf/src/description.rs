@@ -1,6 +1,6 @@
 //! A robot as its file describes it.
 
-use crate::Mesh;
+use crate::{Mesh, Wrap};
 use nalgebra::{IsometryMatrix3, Matrix3, Unit, Vector3};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -70,6 +70,11 @@ pub struct Part {
     pub color: Option<[f64; 4]>,
     /// How it rubs and bounces. A visual's is the default.
     pub surface: Surface,
+    /// A visual's texture.
+    pub wrap: Option<Wrap>,
+    /// Whether it stands for the whole plane z = 0 of its frame.
+    #[doc(hidden)]
+    pub is_endless: bool,
 }
 
 /// What the file says of a collision shape's contacts.
@@ -135,6 +140,34 @@ pub enum Geometry {
         /// Its full extents.
         size: Vector3<f64>,
     },
+}
+
+impl Geometry {
+    /// The lowest and the highest corner of the box around it.
+    pub fn bounds(&self) -> [Vector3<f64>; 2] {
+        let half = match self {
+            Self::Sphere { radius } => Vector3::repeat(*radius),
+            Self::Box { size } | Self::Ellipsoid { size } => size * 0.5,
+            Self::Capsule { radius, length } => Vector3::new(*radius, *radius, 0.5 * length + radius),
+            Self::Cylinder { radius, length } => Vector3::new(*radius, *radius, 0.5 * length),
+            Self::Mesh(mesh) => {
+                let first = [mesh.vertices.first().copied().unwrap_or_default(); 2];
+                return mesh.vertices.iter().fold(first, |[lower, upper], own| [lower.inf(own), upper.sup(own)]);
+            }
+        };
+        [-half, half]
+    }
+
+    /// How far it reaches from its origin, along each axis.
+    pub fn reach(&self) -> Vector3<f64> {
+        let [lower, upper] = self.bounds();
+        upper.sup(&-lower)
+    }
+
+    /// Whether it is a mesh with texture coordinates.
+    pub fn has_coordinates(&self) -> bool {
+        matches!(self, Self::Mesh(mesh) if !mesh.coordinates.is_empty())
+    }
 }
 
 /// How a joint moves.
@@ -221,7 +254,7 @@ impl Link {
 impl Part {
     /// With no name, no colour, and its robot's surface.
     pub fn new(geometry: Geometry, pose: Pose) -> Self {
-        Self { name: None, pose, geometry, color: None, surface: Surface::default() }
+        Self { name: None, pose, geometry, color: None, surface: Surface::default(), wrap: None, is_endless: false }
     }
 }
 

@@ -21,6 +21,7 @@ mod schema;
 pub mod shared;
 mod surfaces;
 mod text;
+mod texture;
 mod tidy;
 mod tree;
 mod values;
@@ -35,6 +36,7 @@ pub use disk::{Disk, Record};
 pub use error::Error;
 pub use gmsh::VolumeMesh;
 pub use mesh::Mesh;
+pub use texture::{Pixels, Projection, Texture, Wrap};
 
 use description::Pose;
 use error::Place;

@@ -3,9 +3,10 @@
 use crate::error::Place;
 use crate::mesh::{Color, Drawing};
 use crate::resolve::Resolver;
+use crate::texture::Textures;
 use crate::tree::{Tree, pose};
 use crate::warnings::{Subject, Warnings};
-use crate::{Error, Geometry, Inertial, Link, Part, Surface};
+use crate::{Error, Geometry, Inertial, Link, Part, Pose, Projection, Texture, Wrap};
 use indexmap::IndexSet;
 use nalgebra::Matrix3;
 use std::collections::HashMap;
@@ -16,8 +17,10 @@ use stiction_input::limits::{ROBOT_SHAPES, ROBOT_TRIANGLES};
 /// Moments are written to a few digits, so a thin plate's may break the triangle inequality by this share.
 const ROUNDING: f64 = 1e-3;
 
-/// A geometry, in as many pieces as it has colours.
-type Pieces = Vec<(Geometry, Option<Color>)>;
+/// A geometry, in as many pieces as it has colours and textures.
+type Pieces = Vec<Part>;
+/// A material's colour, and its texture's address.
+type Look<'a> = (Option<Color>, Option<&'a str>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Role {
@@ -40,6 +43,7 @@ struct Loader<'a> {
     warnings: &'a mut Warnings,
     drawings: HashMap<PathBuf, Result<Drawing, Error>>,
     scaled: HashMap<(PathBuf, [u64; 3], Role), Pieces>,
+    textures: Textures,
     /// The addresses of visuals that were not found.
     missing: Vec<(Place, String)>,
     shapes: usize,
@@ -62,6 +66,7 @@ pub(crate) fn read(
         warnings,
         drawings: HashMap::new(),
         scaled: HashMap::new(),
+        textures: Textures::default(),
         missing: Vec::new(),
         shapes: 0,
         triangles: 0,
@@ -72,18 +77,27 @@ pub(crate) fn read(
         link.visuals = loader.visuals(tree, index, &palette)?;
     }
     loader.warn_of_missing();
+    loader.files.extend(loader.textures.files());
     Ok(links)
 }
 
-fn color(material: &urdf_rs::Material) -> Option<Color> {
-    Some(material.color.as_ref()?.rgba.0)
+/// `None` if it is only a name.
+fn look(material: &urdf_rs::Material) -> Option<Look<'_>> {
+    let address = material.texture.as_ref().map(|own| own.filename.as_str()).filter(|address| !address.is_empty());
+    Some((material.color.as_ref().map(|own| own.rgba.0), address)).filter(|look| *look != (None, None))
 }
 
-/// The colour of each name: that of the first such material anywhere in the file.
-fn palette(robot: &urdf_rs::Robot) -> HashMap<&str, Color> {
+/// By the mesh's own coordinates, or else once on each side.
+fn wrap(texture: &Arc<Texture>, geometry: &Geometry) -> Wrap {
+    let around = Projection::around(geometry.reach().into());
+    Wrap::new(texture.clone(), if geometry.has_coordinates() { Projection::Own } else { around })
+}
+
+/// The look of each name: that of the first such material anywhere in the file.
+fn palette(robot: &urdf_rs::Robot) -> HashMap<&str, Look<'_>> {
     let inline = robot.links.iter().flat_map(|link| &link.visual).filter_map(|visual| visual.material.as_ref());
     let named = robot.materials.iter().chain(inline).filter(|material| !material.name.is_empty());
-    named.rev().filter_map(|material| Some((material.name.as_str(), color(material)?))).collect()
+    named.rev().filter_map(|material| Some((material.name.as_str(), look(material)?))).collect()
 }
 
 fn file_name(address: &str) -> Subject {
@@ -131,12 +145,11 @@ impl Loader<'_> {
             })?;
             let pose = pose(&collision.origin);
             let surface = element.surface;
-            collisions.extend(pieces.into_iter().map(|(geometry, _)| Part {
+            collisions.extend(pieces.into_iter().map(|piece| Part {
                 name: collision.name.clone().filter(|name| !name.is_empty()),
                 pose,
-                geometry,
-                color: None,
                 surface,
+                ..piece
             }));
         }
         Ok(Link {
@@ -150,20 +163,26 @@ impl Loader<'_> {
         })
     }
 
-    fn visuals(&mut self, tree: &Tree<'_>, index: usize, palette: &HashMap<&str, Color>) -> Result<Vec<Part>, Error> {
+    fn visuals(
+        &mut self,
+        tree: &Tree<'_>,
+        index: usize,
+        palette: &HashMap<&str, Look<'_>>,
+    ) -> Result<Vec<Part>, Error> {
         let (link, mut parts) = (&tree.robot.links[index], Vec::new());
         for (visual, element) in link.visual.iter().zip(tree.links[index].all("visual")) {
             let place = &element.part("geometry").part("mesh").place;
             let pose = pose(&visual.origin);
-            let material = visual.material.as_ref().and_then(|own| color(own).or(palette.get(&*own.name).copied()));
+            let material = visual.material.as_ref().and_then(|own| look(own).or(palette.get(&*own.name).copied()));
+            let (color, address) = material.unwrap_or_default();
+            let texture = address.and_then(|address| self.texture(address, &element.part("material").place));
             match self.pieces(&visual.geometry, Role::Visual, place) {
                 Ok(pieces) => {
-                    parts.extend(pieces.into_iter().map(|(geometry, own)| Part {
-                        name: None,
-                        pose,
-                        geometry,
-                        color: own.or(material),
-                        surface: Surface::default(),
+                    parts.extend(pieces.into_iter().map(|piece| match (&texture, &piece.wrap) {
+                        (Some(texture), None) => {
+                            Part { pose, color, wrap: Some(wrap(texture, &piece.geometry)), ..piece }
+                        }
+                        _ => Part { pose, color: piece.color.or(color), ..piece },
                     }));
                 }
                 Err(Failure::Excess(excess)) => return Err(place.error(format!("the robot {excess}"))),
@@ -174,6 +193,12 @@ impl Loader<'_> {
             }
         }
         Ok(parts)
+    }
+
+    fn texture(&mut self, address: &str, place: &Place) -> Option<Arc<Texture>> {
+        let found = self.resolver.find(address).map_err(|_| "drawn without a texture that is not found".to_owned());
+        let texture = found.and_then(|found| self.textures.get(&self.resolver.disk, &found.path));
+        texture.map_err(|warning| self.warnings.add(place, file_name(address), warning)).ok()
     }
 
     /// In one line, which gives the folder that they share only once.
@@ -203,7 +228,7 @@ impl Loader<'_> {
                 return self.mesh(&found.path, scale.map_or([1.0; 3], |scale| scale.0), role, place);
             }
         };
-        Ok(vec![(primitive, None)])
+        Ok(vec![Part::new(primitive, Pose::identity())])
     }
 
     fn mesh(&mut self, path: &Path, scale: [f64; 3], role: Role, place: &Place) -> Result<Pieces, Failure> {
@@ -222,12 +247,12 @@ impl Loader<'_> {
             self.triangles += drawing.count;
             ROBOT_TRIANGLES.check(self.triangles).map_err(Failure::Excess)?;
         }
+        let mut notes = Vec::new();
         let pieces = self.scaled.entry(key).or_insert_with(|| match role {
-            Role::Collision => vec![(Geometry::Mesh(Arc::new(drawing.whole(&scale))), None)],
-            Role::Visual => {
-                drawing.by_color(&scale).map(|(mesh, color)| (Geometry::Mesh(Arc::new(mesh)), color)).collect()
-            }
+            Role::Collision => vec![Part::new(Geometry::Mesh(Arc::new(drawing.whole(&scale))), Pose::identity())],
+            Role::Visual => drawing.parts(&scale, &mut self.textures, &mut notes),
         });
+        notes.into_iter().for_each(|note| self.warnings.add(place, file_name(&path.to_string_lossy()), note));
         self.shapes += pieces.len();
         ROBOT_SHAPES.check(self.shapes).map_err(Failure::Excess)?;
         Ok(pieces.clone())

@@ -61,7 +61,10 @@ pub(crate) const SHAPES: &[Element] = &[
     Element("mesh", Optional, &[Attribute("filename", Text, Refused), Attribute("scale", Scale, Means("1 1 1"))], &[]),
 ];
 const GEOMETRY: Element = Element("geometry", Required, &[], SHAPES);
-const COLOR: &[Element] = &[Element("color", Optional, &[Attribute("rgba", Color, Refused)], &[])];
+const LOOK: &[Element] = &[
+    Element("color", Optional, &[Attribute("rgba", Color, Refused)], &[]),
+    Element("texture", Optional, &[Attribute("filename", Text, Means(""))], &[]),
+];
 const MOMENTS: &[Attribute] = &[
     Attribute("ixx", Numbers(1), Guessed("0")),
     Attribute("ixy", Numbers(1), Means("0")),
@@ -80,7 +83,7 @@ const LINK: Element = Element(
     &[NAME],
     &[
         Element("inertial", Optional, &[], &[ORIGIN, MASS, Element("inertia", Expected, MOMENTS, &[])]),
-        Element("visual", Any, &[], &[ORIGIN, GEOMETRY, Element("material", Optional, LABEL, COLOR)]),
+        Element("visual", Any, &[], &[ORIGIN, GEOMETRY, Element("material", Optional, LABEL, LOOK)]),
         Element("collision", Any, LABEL, &[ORIGIN, GEOMETRY]),
     ],
 );
@@ -112,7 +115,7 @@ const JOINT: Element = Element(
     ],
 );
 pub(crate) const ROBOT: Element =
-    Element("robot", Required, LABEL, &[LINK, JOINT, Element("material", Any, LABEL, COLOR)]);
+    Element("robot", Required, LABEL, &[LINK, JOINT, Element("material", Any, LABEL, LOOK)]);
 
 /// URDF 1.2's further attributes of `<limit>`.
 pub(crate) const SMOOTHNESS: &[&str] = &["acceleration", "deceleration", "jerk"];

@@ -2,6 +2,7 @@
 
 pub use crate::error::{excerpt, suggestion};
 pub use crate::markup::{Lines, parse};
+pub use crate::texture::Textures;
 
 use crate::warnings::Warnings;
 use crate::{Disk, Error};

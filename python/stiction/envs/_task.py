@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
-from gymnasium.spaces import Box, Space
+from gymnasium.spaces import Box, Dict, Space
 from numpy.typing import ArrayLike, NDArray
 
 from .._batch import Batch
@@ -20,6 +20,9 @@ from .._types import Array
 World: TypeAlias = Simulation | Batch
 Floats: TypeAlias = NDArray[np.float32]
 Flags: TypeAlias = NDArray[np.bool_]
+Pixels: TypeAlias = NDArray[np.uint8]
+# `Floats`, or with a camera a dictionary of those as `state`, and of `pixels`.
+Observation: TypeAlias = Any
 Readings: TypeAlias = Mapping[str, Array]
 
 
@@ -48,12 +51,13 @@ class Task(ABC):
     varied_mass: ClassVar[tuple[str, ...]]
     varied_friction: ClassVar[tuple[str, ...]]
 
-    def __init__(self, mass_spread: float, friction_spread: float, overrides: Mapping[str, object] | None) -> None:
+    def __init__(self, mass_spread: float, friction_spread: float, overrides: Mapping[str, object] | None, camera: str | None = None) -> None:
         for name, spread in ("mass_spread", mass_spread), ("friction_spread", friction_spread):
             if not 0 <= spread < 1:
                 raise InvalidValue(f"`{name}` must be at least 0 and less than 1, not {spread}")
         self._spreads = np.array([mass_spread, friction_spread])
         self.model = load(Path(__file__).parent / "scenes" / self.scene, overrides)
+        self.camera, self._resolution = camera, None if camera is None else self.model.resolution(camera)
         self.period = self.model.step * self.steps_per_action
         self._bounds = np.concatenate([np.full(*field, dtype=np.float32) for field in self.fields.values()])
 
@@ -83,10 +87,15 @@ class Task(ABC):
             member.set_friction(self.varied_friction, friction * member.friction(self.varied_friction))
         return command
 
-    def observe(self, world: World, command: Array) -> tuple[Floats, Verdict]:
+    def observe(self, world: World, command: Array) -> tuple[Observation, Verdict]:
         readings = self.sense(world, command)
         observation = np.concatenate([readings[name] for name in self.fields], axis=-1, dtype=np.float32)
-        return observation.clip(-self._bounds, self._bounds), self.judge(readings)
+        state, verdict = observation.clip(-self._bounds, self._bounds), self.judge(readings)
+        return state if self.camera is None else {"state": state, "pixels": world.render(self.camera).rgb}, verdict
+
+    def picture(self, world: World) -> Pixels:
+        """What `render` shows."""
+        return world.picture().rgb
 
     def checked(self, action: ArrayLike, members: tuple[int, ...] = ()) -> Array:
         """Within the action space."""
@@ -101,7 +110,10 @@ class Task(ABC):
         return Box(-1, 1, (self.actions,))
 
     def observation_space(self) -> Space[Any]:
-        return Box(-self._bounds, self._bounds)
+        state = Box(-self._bounds, self._bounds)
+        if self._resolution is None:
+            return state
+        return Dict({"state": state, "pixels": Box(0, 255, (*self._resolution[::-1], 3), np.uint8)})
 
     @classmethod
     def slices(cls) -> dict[str, slice]:
@@ -109,9 +121,10 @@ class Task(ABC):
         return {name: slice(end - field.size, end) for (name, field), end in zip(cls.fields.items(), ends, strict=True)}
 
 
-def refuse_rendering(render_mode: str | None) -> None:
-    if render_mode is not None:
-        raise InvalidValue(f"there is no render mode {render_mode!r}: use `env.unwrapped.simulation.record`")
+def checked_mode(render_mode: str | None) -> str | None:
+    if render_mode not in (None, "rgb_array"):
+        raise InvalidValue(f'there is no render mode {render_mode!r}: use "rgb_array", or `env.unwrapped.simulation.record`')
+    return render_mode
 
 
 def length(vectors: Array) -> Array:

@@ -14,10 +14,10 @@ from .._batch import Batch
 from .._errors import InvalidValue
 from .._types import Array
 from ._catalogue import find
-from ._task import Flags, Floats, refuse_rendering
+from ._task import Flags, Floats, Observation, Pixels, checked_mode
 
 
-class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
+class VectorEnvironment(VectorEnv[Observation, Floats, NDArray[Any]]):
     """What `gymnasium.make_vec` makes: `num_envs` members, stepped on `threads`. The rest is as in `Environment`.
 
     After `reset(seed=s)`, member i gives the same bits as an `Environment` after `reset(seed=s + i)`. `autoreset_mode` says
@@ -40,11 +40,12 @@ class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
         mass_spread: float = 0.0,
         friction_spread: float = 0.0,
         overrides: Mapping[str, object] | None = None,
-        render_mode: None = None,
+        render_mode: str | None = None,
+        camera: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
-        refuse_rendering(render_mode)
-        self._task = find(task)(mass_spread, friction_spread, overrides)
+        self.render_mode = checked_mode(render_mode)
+        self._task = find(task)(mass_spread, friction_spread, overrides, camera)
         self._limit = self._task.episode_steps if max_episode_steps is None else max_episode_steps
         if num_envs < 1:
             raise InvalidValue(f"`num_envs` must be at least 1, not {num_envs}")
@@ -55,7 +56,8 @@ class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
         except ValueError:
             known = ", ".join(repr(mode.value) for mode in AutoresetMode)
             raise InvalidValue(f"`autoreset_mode` must be one of {known}, not {autoreset_mode!r}") from None
-        self.metadata, self.num_envs = {"autoreset_mode": self.autoreset_mode}, num_envs
+        rendering = {"render_modes": ["rgb_array"], "render_fps": round(1 / self._task.period)}
+        self.metadata, self.num_envs = {"autoreset_mode": self.autoreset_mode, **rendering}, num_envs
         self.batch, self.fields = Batch(self._task.model, num_envs, threads=threads), self._task.slices()
         self.single_action_space = self._task.action_space()
         self.single_observation_space = self._task.observation_space()
@@ -67,7 +69,7 @@ class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
+    ) -> tuple[Observation, dict[str, Any]]:
         """Draws new starts: for all members, or for those in `options["reset_mask"]`. `seed` may be one for each."""
         mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, dtype=bool)))
         if mask.shape != (self.num_envs,) or mask.dtype != bool:
@@ -89,7 +91,7 @@ class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
             raise gymnasium.error.ResetNeeded("the first `reset` must be of all members")
         return self._task.observe(self.batch, self._commands)[0], {}
 
-    def step(self, actions: ArrayLike) -> tuple[Floats, Array, Flags, Flags, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[Observation, Array, Flags, Flags, dict[str, Any]]:
         """Holds each action for one period. A member that diverges ends its episode, with `info["diverged"]`."""
         if self._commands is None:
             raise gymnasium.error.ResetNeeded("call `reset` before `step`")
@@ -113,13 +115,18 @@ class VectorEnvironment(VectorEnv[Floats, Floats, NDArray[Any]]):
             observations, info = self._start_at_once(self._commands, observations, info)
         return observations, np.where(sound, rewards, 0.0), terminated, truncated, info
 
+    def render(self) -> tuple[Pixels, ...] | None:  # type: ignore[override]
+        """A picture of each member, if the render mode is `"rgb_array"`."""
+        return tuple(self._task.picture(self.batch)) if self.render_mode else None
+
     def _start_at_once(
-        self, commands: Array, observations: Floats, info: dict[str, Any]
-    ) -> tuple[Floats, dict[str, Any]]:
+        self, commands: Array, observations: Observation, info: dict[str, Any]
+    ) -> tuple[Observation, dict[str, Any]]:
         """Restarts the members that have just ended, and moves their last observation and info to the final ones."""
         ended, last = self._ended.copy(), np.full(self.num_envs, None, dtype=object)
         for member in np.flatnonzero(ended):
-            last[member] = observations[member]
+            is_plain = self._task.camera is None
+            last[member] = observations[member] if is_plain else {key: own[member] for key, own in observations.items()}
         final = {"final_info": {name: flags & ended for name, flags in info.items()}, "_final_info": ended.copy()}
         self._restart(commands, ended)
         going = {name: flags & ~ended for name, flags in info.items()}

@@ -5,7 +5,7 @@ import numpy as np
 from .._members import Members
 from .._pose import pose
 from .._types import Array
-from ._task import Field, Readings, Task, Verdict, World, length, nearness
+from ._task import Field, Pixels, Readings, Task, Verdict, World, length, nearness
 
 LEGS = ("FR", "FL", "RR", "RL")
 JOINTS = tuple(f"{leg}_{part}_joint" for leg in LEGS for part in ("hip", "thigh", "calf"))
@@ -63,6 +63,11 @@ class LaikagoWalk(Task):
             "last_action": command,
             "clock": np.stack([np.cos(phase), np.sin(phase)], axis=-1),
         }
+
+    def picture(self, world: World) -> Pixels:
+        """The view goes along with the robot."""
+        below = world.pose("dog")[..., :3] * (1, 1, 0)
+        return world.picture(below + (0.6, -1.3, 0.7), below + (0, 0, 0.3)).rgb
 
     def judge(self, readings: Readings) -> Verdict:
         up, forward = readings["up"], readings["forward"]

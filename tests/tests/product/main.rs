@@ -3,6 +3,7 @@
 mod awkward;
 mod bad_input;
 mod batches;
+mod cameras;
 mod cartesian;
 mod changes;
 mod concave;

@@ -19,6 +19,7 @@ pub(crate) struct Compiler {
     /// Each turn's axis, and whether that moves with the frame.
     sequence: Vec<(usize, bool)>,
     pub mesh_folder: String,
+    pub texture_folder: String,
     pub strips_paths: bool,
     pub from_geoms: FromGeoms,
     pub inertia_groups: [f64; 2],
@@ -46,6 +47,7 @@ impl Compiler {
             sequence: (sequence.filter(|axes| axes.len() == 3))
                 .ok_or_else(|| given.error("eulerseq", "must be three of x, y, z, X, Y and Z"))?,
             mesh_folder: folder("meshdir").unwrap_or_default().into(),
+            texture_folder: folder("texturedir").unwrap_or_default().into(),
             strips_paths: given.flag("strippath", false)?,
             from_geoms: match given.word("inertiafromgeom", &["auto", "true", "false"])? {
                 "true" => FromGeoms::Always,

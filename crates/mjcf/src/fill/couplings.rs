@@ -2,7 +2,9 @@
 
 use super::{Filler, axis_names};
 use crate::spec::{JointKind, Keyframe, Subject, Target};
-use stiction::{Actuated, Builder, Connection, ConnectionKind, Measurement, Pose, Sensor, SensorKind, Tendon};
+use stiction::{
+    Actuated, Builder, Connection, ConnectionKind, Measurement, Pose, Sensor, SensorKind, Tendon, Tracking,
+};
 
 impl Filler<'_> {
     /// That of its first axis.
@@ -121,6 +123,16 @@ impl Filler<'_> {
                 _ => {}
             }
             builder.sensors.push(sensor);
+        }
+        for own in &self.spec.cameras {
+            let mut camera = Sensor::new(self.full(&own.name), SensorKind::Camera(own.lens), self.body_name(own.body));
+            (camera.pose, camera.details.tracking) = (own.pose, own.tracking);
+            if own.tracking == Tracking::Follows {
+                let turn = self.options.pose.rotation * self.spec.bodies[own.body].world_pose.rotation;
+                camera.pose = turn * own.pose;
+            }
+            camera.details.reference = own.target.map(|body| (self.body_name(body), Pose::identity()));
+            builder.sensors.push(camera);
         }
     }
 }

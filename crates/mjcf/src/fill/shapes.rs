@@ -45,6 +45,13 @@ fn square(half: [f64; 2]) -> Geometry {
     Geometry::Mesh(Arc::new(Mesh::new(corners.into(), vec![[0, 1, 2], [0, 2, 3]])))
 }
 
+fn painted(geom: &Geom, geometry: Geometry, pose: Pose) -> urdf::Part {
+    let mut part = urdf::Part::new(geometry, pose);
+    (part.color, part.wrap) = (geom.color.or(Some([0.0; 4])), geom.wrap.clone());
+    part.is_endless = matches!(geom.form, Form::Plane([x, y]) if x <= 0.0 && y <= 0.0);
+    part
+}
+
 fn surface(geom: &Geom) -> Surface {
     let mut surface = Surface::default();
     [surface.friction, surface.torsional_friction, surface.rolling_friction] = geom.friction.map(Some);
@@ -75,7 +82,7 @@ impl Filler<'_> {
     }
 
     /// A plane or a height field is a fixed body of its own.
-    fn add_fixture(&mut self, index: usize, shape: Shape, look: Option<Geometry>, builder: &mut Builder) {
+    fn add_fixture(&mut self, index: usize, shape: Shape, look: Geometry, builder: &mut Builder) {
         let geom = &self.spec.geoms[index];
         let mut part = Part::new(shape, Pose::from(Vector::z() * geom.margin));
         (part.name, part.material) = (Some(geom.name.clone()), surface(geom).into());
@@ -83,8 +90,7 @@ impl Filler<'_> {
         let name = self.taken.take(&geom.name, "_geom");
         let mut body = Body::compound(self.full(&name), [part], Mass::Fixed);
         body.pose = self.options.pose * self.spec.bodies[geom.body].world_pose * geom.pose;
-        body.color = geom.color.or(Some([0.0; 4]));
-        body.visuals.extend(look.map(|look| (look, Pose::identity())));
+        body.painted_visuals.push(painted(geom, look, Pose::identity()));
         self.shapes[index] = Some((body.name.clone(), 0));
         builder.bodies.push(body);
     }
@@ -94,9 +100,13 @@ impl Filler<'_> {
         let geometry = match &geom.form {
             _ if !self.has_shapes => return,
             Form::Nothing => return,
-            Form::Terrain(field) => return self.add_fixture(index, Shape::Heightfield(field.clone()), None, builder),
+            Form::Terrain(field) => {
+                let shape = Shape::Heightfield(field.clone());
+                let drawn = shape.surface(0).map(|own| Mesh::new(own.vertices, own.triangles)).unwrap_or_default();
+                return self.add_fixture(index, shape, Geometry::Mesh(drawn.into()), builder);
+            }
             Form::Plane(half) if geom.collides => {
-                return self.add_fixture(index, Shape::Plane, Some(square(*half)), builder);
+                return self.add_fixture(index, Shape::Plane, square(*half), builder);
             }
             Form::Plane(half) => square(*half),
             Form::Solid(geometry) => geometry.clone(),
@@ -108,9 +118,7 @@ impl Filler<'_> {
             link.collisions.push(part);
         }
         if geom.color.is_some() {
-            let mut part = urdf::Part::new(geometry, geom.pose);
-            part.color = geom.color;
-            link.visuals.push(part);
+            link.visuals.push(painted(geom, geometry, geom.pose));
         }
     }
 

@@ -133,7 +133,7 @@ impl Reader<'_> {
             }
             "geom" => self.read_geom(element, context),
             "site" => self.read_site(element, context),
-            "camera" => self.names.add("camera", &element.place, context.scope, None).map(drop),
+            "camera" => self.read_camera(element, context),
             "plugin" | "composite" | "flexcomp" => {
                 self.report.is_incomplete = true;
                 self.report.refuse(&element.place, &format!("a <{}>", element.tag()))

@@ -7,7 +7,7 @@ use crate::file::{Attributes, Document, Element, Place};
 use crate::{Error, Vector};
 use std::rc::Rc;
 use std::sync::Arc;
-use stiction::urdf::Geometry;
+use stiction::urdf::{Geometry, Wrap};
 use stiction::{Heightfield, Pose};
 use stiction_dynamics::Inertia;
 use stiction_urdf::GeomRules;
@@ -39,6 +39,7 @@ pub(crate) struct Geom {
     pub margin: f64,
     /// `None` if it is not shown.
     pub color: Option<[f64; 4]>,
+    pub wrap: Option<Wrap>,
     /// Whether it can meet anything: by its masks, or in a `<pair>`.
     pub collides: bool,
     /// In its body's frame. `None` if it does not count.
@@ -52,6 +53,7 @@ pub(super) struct Pending {
     half: [f64; 3],
     /// A mesh or a height field.
     asset: Option<Rc<Element>>,
+    material: Option<Rc<Element>>,
     fit_scale: f64,
     /// Its mass if that is given, and its density.
     weight: (Option<f64>, f64),
@@ -76,9 +78,7 @@ pub(super) fn friction<const N: usize>(given: Attributes<'_>, default: [f64; N])
 }
 
 /// Its own if that is not the default, and otherwise its material's.
-fn color(given: Attributes<'_>, document: &Document) -> Result<[f64; 4], Error> {
-    let material = given.text("material").filter(|name| !name.is_empty());
-    let material = material.map(|name| document.asset("material", name, given.place())).transpose()?;
+fn color(given: Attributes<'_>, material: Option<&Element>, document: &Document) -> Result<[f64; 4], Error> {
     let color = match (given.exactly("rgba", GREY)?, material) {
         (GREY, Some(material)) => document.attributes(material, "material", "main")?.exactly("rgba", [1.0; 4])?,
         (own, _) => own,
@@ -126,7 +126,9 @@ impl Reader<'_> {
             self.warn_of_softness(given);
             self.refuse_any(given, &["adhesion", "surfacevel"])?;
         }
-        let (group, color) = (given.integer("group", 0)?, color(given, document)?);
+        let material = given.text("material").filter(|name| !name.is_empty());
+        let material = material.map(|name| document.asset("material", name, given.place()).cloned()).transpose()?;
+        let (group, color) = (given.integer("group", 0)?, color(given, material.as_deref(), document)?);
         let geom = Geom {
             place: element.place.clone(),
             name: self.names.add("geom", &element.place, context.scope, Some(self.spec.geoms.len()))?,
@@ -137,6 +139,7 @@ impl Reader<'_> {
             friction: friction(given, [1.0, 0.005, 0.0001])?,
             margin: given.number("margin", 0.0)?.max(0.0),
             color: (group <= LAST_SHOWN_GROUP && color[3] > 0.0).then_some(color),
+            wrap: None,
             collides,
             inertia: None,
         };
@@ -148,6 +151,7 @@ impl Reader<'_> {
             kind,
             half,
             asset,
+            material,
             fit_scale: given.not_negative("fitscale", 1.0)?,
             weight: (mass, given.not_negative("density", 1000.0)?),
             is_shell: given.flag("shellinertia", false)?,
@@ -159,8 +163,9 @@ impl Reader<'_> {
     /// Gives each geom its form and its mass. A mesh is read only if it is shown, collides or weighs.
     pub fn load_forms(&mut self) -> Result<(), Error> {
         let (mut meshes, mut fields) = (Meshes::default(), heights::Fields::default());
+        let mut textures = super::texture::Library::default();
         for (index, pending) in std::mem::take(&mut self.forms).into_iter().enumerate() {
-            let Pending { document, kind, mut half, asset, weight: (mass, density), .. } = pending;
+            let Pending { document, kind, mut half, asset, material, weight: (mass, density), .. } = pending;
             let body = self.spec.geoms[index].body;
             let is_weighed =
                 pending.is_weighed && body > 0 && mass.unwrap_or(density) > 0.0 && self.weights[body].uses_geoms();
@@ -196,6 +201,9 @@ impl Reader<'_> {
             };
             let scaled = |unit: Inertia| unit.transformed(&geom.pose) * mass.map_or(density, |mass| mass / unit.mass());
             geom.inertia = unit.filter(|unit| is_weighed && unit.mass() > 0.0).map(scaled);
+            if let Some(material) = material.filter(|_| geom.color.is_some()) {
+                geom.wrap = textures.wrap(&material, &form, &document, self.report)?;
+            }
             geom.form = form;
         }
         Ok(())

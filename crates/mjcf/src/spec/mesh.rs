@@ -53,6 +53,17 @@ fn of_lists(coordinates: &[f64], corners: &[f64]) -> Result<Mesh, String> {
     Ok(Mesh::new(vertices, faces.iter().map(|face| face.map(|corner| corner as u32)).collect()))
 }
 
+/// Gives it a place in a texture for each vertex, if the flat list has those.
+fn with_places(mut mesh: Mesh, places: &[f64]) -> Mesh {
+    if let (places, []) = places.as_chunks::<2>()
+        && places.len() == mesh.vertices.len()
+    {
+        let place = |vertex: u32| places[vertex as usize].map(|own| if own.abs() < 1e9 { own as f32 } else { 0.0 });
+        mesh.coordinates = mesh.triangles.iter().map(|triangle| triangle.map(place)).collect();
+    }
+    mesh
+}
+
 /// MuJoCo's own format: the counts of vertices, normals, texture coordinates and faces, and then those.
 fn of_msh(bytes: &[u8]) -> Result<Mesh, String> {
     let (words, rest) = bytes.as_chunks::<4>();
@@ -61,12 +72,13 @@ fn of_msh(bytes: &[u8]) -> Result<Mesh, String> {
     if !rest.is_empty() || words.len() != 4 + 3 * (vertices + normals + faces) + 2 * places {
         return Err("its length does not fit its counts; it is not in MuJoCo's .msh format".into());
     }
-    let coordinates =
-        Vec::from_iter(words[4..][..3 * vertices].iter().map(|&word| f64::from(f32::from_le_bytes(word))));
-    of_lists(
-        &coordinates,
-        &Vec::from_iter(words[words.len() - 3 * faces..].iter().map(|&word| f64::from(i32::from_le_bytes(word)))),
-    )
+    let reals = |start: usize, count: usize| {
+        Vec::from_iter(words[4 + start..][..count].iter().map(|&word| f64::from(f32::from_le_bytes(word))))
+    };
+    let corners =
+        Vec::from_iter(words[words.len() - 3 * faces..].iter().map(|&word| f64::from(i32::from_le_bytes(word))));
+    let mesh = of_lists(&reals(0, 3 * vertices), &corners)?;
+    Ok(if faces > 0 { with_places(mesh, &reals(3 * (vertices + normals), 2 * places)) } else { mesh })
 }
 
 /// The text of an OBJ file up to its second object, if it has one.
@@ -136,7 +148,10 @@ impl Solid {
         let turn = asset.rotation("refquat", &given.exactly("refquat", [1.0, 0.0, 0.0, 0.0])?)?;
         let read = match asset.get("file") {
             Some(name) => of_file(&document.find(asset, &document.compiler.mesh_folder, name, report)?, report),
-            None => of_lists(&asset.list("vertex")?, &asset.list("face")?).map(|mesh| (mesh, None)),
+            None => {
+                let places = if asset.get("face").is_some() { asset.list("texcoord")? } else { Vec::new() };
+                of_lists(&asset.list("vertex")?, &asset.list("face")?).map(|mesh| (with_places(mesh, &places), None))
+            }
         };
         let (mut whole, mut first) = read.map_err(|cause| asset.place.error(cause))?;
         report.triangles += whole.triangles.len();
@@ -148,7 +163,10 @@ impl Solid {
                 (turn.inverse() * (vertex.map(|x| f64::from(x as f32)) - shift)).component_mul(&scale)
             };
             mesh.vertices = mesh.vertices.iter().map(moved).collect();
-            mesh.triangles.iter_mut().filter(|_| scale.product() < 0.0).for_each(|triangle| triangle.swap(1, 2));
+            if scale.product() < 0.0 {
+                mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+                mesh.coordinates.iter_mut().for_each(|places| places.swap(1, 2));
+            }
         }
         let rule = given.word("inertia", &["legacy", "convex", "exact", "shell"])?;
         Ok(Self { whole: whole.into(), first, rule, inertia: OnceCell::new() })

@@ -2,6 +2,7 @@
 
 mod actuator;
 mod body;
+mod camera;
 mod contact;
 mod equality;
 mod geom;
@@ -16,6 +17,7 @@ mod options;
 mod sensor;
 mod solid;
 mod tendon;
+mod texture;
 
 pub(crate) use actuator::{Actuator, Target};
 pub(crate) use body::{Body, Site};
@@ -55,6 +57,7 @@ pub(crate) struct Spec {
     pub pairs: Vec<Pair>,
     pub excludes: Vec<[usize; 2]>,
     pub sensors: Vec<Sensor>,
+    pub cameras: Vec<camera::Camera>,
     pub keyframes: Vec<Keyframe>,
 }
 
@@ -67,6 +70,7 @@ struct Reader<'a> {
     weights: Vec<mass::Pending>,
     forms: Vec<geom::Pending>,
     models: body::Models,
+    aims: Vec<camera::Aim>,
 }
 
 impl Spec {
@@ -86,17 +90,26 @@ impl Spec {
             pairs: Vec::new(),
             excludes: Vec::new(),
             sensors: Vec::new(),
+            cameras: Vec::new(),
             keyframes: Vec::new(),
         };
         let names = Names::new(document.clone());
-        let mut reader =
-            Reader { spec, names, report, weights: Vec::new(), forms: Vec::new(), models: Default::default() };
+        let mut reader = Reader {
+            spec,
+            names,
+            report,
+            weights: Vec::new(),
+            forms: Vec::new(),
+            models: Default::default(),
+            aims: Vec::new(),
+        };
         reader.read_world()?;
         reader.for_each_referrer("contact", Reader::read_contact)?;
         reader.for_each_referrer("tendon", Reader::read_tendon)?;
         reader.for_each_referrer("equality", Reader::read_equality)?;
         reader.for_each_referrer("actuator", Reader::read_actuator)?;
         reader.for_each_referrer("sensor", Reader::read_sensor)?;
+        reader.aim_cameras()?;
         reader.read_keyframes()?;
         reader.give_names();
         reader.load_forms()?;
@@ -129,7 +142,7 @@ impl Spec {
             "tendon" => among!(tendons),
             "closure" => among!(closures),
             "actuator" => among!(actuators),
-            "sensor" => among!(sensors),
+            "sensor" => among!(sensors).or(among!(cameras)),
             "keyframe" => among!(keyframes),
             _ => None,
         }

@@ -187,8 +187,10 @@ impl Reader<'_> {
                 number($kind, &mut spec.$list, 0..count, |own| &mut own.name);
             })*};
         }
-        in_order!("body" bodies, "tendon" tendons, "equality" closures, "actuator" actuators, "sensor" sensors, "key" keyframes);
+        in_order!("body" bodies, "tendon" tendons, "equality" closures, "actuator" actuators, "sensor" sensors, "camera" cameras, "key" keyframes);
         let mut taken = Unique::of(spec.bodies.iter().map(|body| &body.name));
         spec.sites.iter_mut().for_each(|site| site.name = taken.take(&site.name, "_site"));
+        let mut taken = Unique::of(spec.sensors.iter().map(|sensor| &sensor.name));
+        spec.cameras.iter_mut().for_each(|camera| camera.name = taken.take(&camera.name, "_camera"));
     }
 }

@@ -6,19 +6,12 @@ use super::shapes::{self, rgba};
 use super::track::Track;
 use super::{Sent, path_of};
 use re_sdk::EntityPath;
-use re_sdk_types::datatypes::Rgba32;
-use stiction::{BodyId, BodyKind, Model, Pose, Simulation, Visual};
+use std::collections::HashMap;
+use std::sync::Arc;
+use stiction::{BodyId, Model, Pose, Simulation, Visual};
 
-/// For bodies with no colour of their own.
-pub(super) const PALETTE: [[f64; 4]; 6] = [
-    [0.9, 0.45, 0.15, 1.0],
-    [0.2, 0.55, 0.85, 1.0],
-    [0.3, 0.7, 0.35, 1.0],
-    [0.85, 0.3, 0.35, 1.0],
-    [0.6, 0.45, 0.8, 1.0],
-    [0.9, 0.75, 0.2, 1.0],
-];
-const FIXED_COLOR: [f64; 4] = [0.78, 0.76, 0.7, 1.0];
+/// A texture is halved until it has at most so many pixels, since each shape that has it carries a copy.
+const TEXTURE_PIXELS: usize = 1 << 20;
 
 struct Body {
     id: BodyId,
@@ -43,11 +36,6 @@ pub(super) fn path(model: &Model, body: BodyId) -> EntityPath {
     path_of(&parts)
 }
 
-fn color(model: &Model, index: usize, visual: &Visual) -> Rgba32 {
-    let free = model.body_kind(visual.body) == BodyKind::Free;
-    rgba(visual.color.unwrap_or(if free { PALETTE[index % PALETTE.len()] } else { FIXED_COLOR }))
-}
-
 /// Each body's visuals, with the index of the first.
 fn by_body(model: &Model) -> impl Iterator<Item = (usize, &[Visual])> {
     model
@@ -66,20 +54,25 @@ impl Bodies {
         }
     }
 
-    /// Logs all that never changes.
-    pub fn describe(&self, pen: &Pen, model: &Model) -> Sent {
+    /// Logs all that never changes. A damaged texture is left out, and adds to `warnings`.
+    pub fn describe(&self, pen: &Pen, model: &Model, warnings: &mut Vec<String>) -> Sent {
+        let (colors, mut textures) = (model.visual_colors(), HashMap::new());
         for (index, visuals) in by_body(model).filter(|(index, _)| !self.instances.holds(*index)) {
             let path = path(model, visuals[0].body);
             for (number, visual) in visuals.iter().enumerate() {
-                shapes::log(
-                    pen,
-                    path.join(&path_of(&[&format!("shape{number}")])),
-                    visual,
-                    color(model, index, visual),
-                )?;
+                let texture = visual.wrap.as_ref().and_then(|wrap| {
+                    let decode = || {
+                        let whole = wrap.texture.pixels().map_err(|cause| warnings.push(cause)).ok();
+                        std::iter::successors(whole, |last| (last.colors.len() > TEXTURE_PIXELS).then(|| last.halved()))
+                            .last()
+                    };
+                    textures.entry(Arc::as_ptr(&wrap.texture)).or_insert_with(decode).as_ref()
+                });
+                let path = path.join(&path_of(&[&format!("shape{number}")]));
+                shapes::log(pen, path, visual, rgba(colors[index + number]), texture)?;
             }
         }
-        self.instances.describe(pen, |index| color(model, index, &model.visuals()[index]))
+        self.instances.describe(pen, |index| rgba(colors[index]))
     }
 
     pub fn add(&mut self, time: i64, simulation: &Simulation) {

@@ -33,8 +33,10 @@ impl Instances {
         let mut instances = Self::default();
         for (index, visuals) in bodies.filter(|(_, visuals)| model.body_kind(visuals[0].body) == BodyKind::Free) {
             match *visuals {
-                [Visual { geometry: Geometry::Sphere { radius }, .. }] => instances.spheres.push((index, radius)),
-                [Visual { geometry: Geometry::Box { size }, .. }] => instances.boxes.push((index, size)),
+                [Visual { geometry: Geometry::Sphere { radius }, wrap: None, .. }] => {
+                    instances.spheres.push((index, radius))
+                }
+                [Visual { geometry: Geometry::Box { size }, wrap: None, .. }] => instances.boxes.push((index, size)),
                 _ => {}
             }
         }

@@ -2,6 +2,7 @@
 
 use super::actuators::Actuators;
 use super::bodies::Bodies;
+use super::cameras::Cameras;
 use super::clock::Clock;
 use super::contacts::Contacts;
 use super::controllers::Controllers;
@@ -38,6 +39,7 @@ pub(super) struct Member {
     last_frame: Option<u64>,
     bodies: Bodies,
     skins: Skins,
+    cameras: Cameras,
     joints: Joints,
     pub motors: Motors,
     pub poses: Poses,
@@ -148,6 +150,7 @@ impl Member {
     pub fn new(pen: Pen, simulation: &Simulation, options: &RecorderOptions, is_replay: bool) -> Self {
         let model = simulation.model();
         Self {
+            cameras: Cameras::new(model, pen.place == 0),
             pen,
             model: model.clone(),
             clock: Clock::new(simulation),
@@ -165,8 +168,9 @@ impl Member {
     }
 
     /// Logs all that never changes.
-    pub fn describe(&self, stage: &Stage) -> Sent {
-        self.bodies.describe(&self.pen, &self.model)?;
+    pub fn describe(&self, stage: &Stage, warnings: &mut Vec<String>) -> Sent {
+        self.bodies.describe(&self.pen, &self.model, warnings)?;
+        self.cameras.describe(&self.pen, &self.model, stage.distance())?;
         self.skins.describe(&self.pen, &self.model)?;
         self.physics.as_ref().map_or(Ok(()), |physics| physics.describe(&self.pen, stage))
     }
@@ -238,6 +242,7 @@ impl Member {
         self.frames.push(time);
         self.bodies.add(time, simulation);
         self.skins.add(simulation);
+        self.cameras.add(&self.pen, time, simulation);
         self.physics.iter_mut().for_each(|physics| physics.add_frame(time, simulation, stage));
     }
 
@@ -256,6 +261,7 @@ impl Member {
             self.poses.send(pen),
             self.bodies.send(pen, &frames),
             self.skins.send(pen, &frames),
+            self.cameras.send(pen),
         ]
         .into_iter()
         .collect()

@@ -4,6 +4,7 @@
 mod actuators;
 mod blueprint;
 mod bodies;
+mod cameras;
 mod charts;
 mod clock;
 mod columns;

@@ -107,6 +107,10 @@ impl Recorder {
                 )));
             }
         }
+        if let Some(camera) = model.cameras().next() {
+            let trial = simulations[0].1.render_with(camera, &stiction::Camera::lens([1, 1]));
+            trial.map_err(|cause| Error(cause.to_string()))?;
+        }
         let focus = &options.focus;
         if focus.bodies.iter().chain(focus.pairs.as_flattened()).any(|body| body.index() >= model.bodies().len()) {
             return Err(Error("a body that is to be plotted belongs to another model".into()));
@@ -135,7 +139,7 @@ impl Recorder {
             Member::new(pen, simulation, options, is_replay)
         };
         let is_file = matches!(destination, Destination::File(_));
-        let recorder = Self {
+        let mut recorder = Self {
             members: simulations.iter().enumerate().map(member).collect(),
             user: User::default(),
             stage: Stage::new(simulations[0].1, options, simulations.len()),
@@ -146,7 +150,12 @@ impl Recorder {
             pen,
             outlet,
         };
-        recorder.outlet.explain(recorder.introduce(simulations))?;
+        let mut warnings = Vec::new();
+        recorder.outlet.explain(recorder.introduce(simulations, &mut warnings))?;
+        warnings
+            .iter()
+            .filter(|own| !simulations[0].1.model().warnings().contains(own))
+            .for_each(|own| recorder.log_warning(own));
         // A viewer that is not there is better known now. A full disk is told in the same way whenever it comes.
         if !is_file {
             recorder.outlet.flush()?;
@@ -155,7 +164,7 @@ impl Recorder {
     }
 
     /// Sends the layout, and all that never changes.
-    fn introduce(&self, simulations: &[(&str, &Simulation)]) -> Sent {
+    fn introduce(&self, simulations: &[(&str, &Simulation)], warnings: &mut Vec<String>) -> Sent {
         let (Self { pen, stage, members, .. }, [lower, upper]) = (self, self.stage.bounds);
         self.send_layout()?;
         for path in ["/", "world"] {
@@ -172,7 +181,7 @@ impl Recorder {
                 member.pen.constant("world/name", &label.with_radii([0.0]).with_colors([Rgba32::WHITE]))?;
                 member.pen.constant("/", &Transform3D::from_translation(single(&stage.offset(place))))?;
             }
-            member.describe(stage)?;
+            member.describe(stage, warnings)?;
         }
         Ok(())
     }

@@ -5,13 +5,10 @@ use super::pen::Pen;
 use super::{Sent, single};
 use re_sdk::{EntityPath, SerializedComponentBatch};
 use re_sdk_types::archetypes::{Boxes3D, Capsules3D, Cylinders3D, Ellipsoids3D, Mesh3D};
-use re_sdk_types::datatypes::{Quaternion, Rgba32};
-use stiction::nalgebra::{Point3, UnitQuaternion, Vector3};
-use stiction::urdf::{Geometry, Mesh};
-use stiction::{Pose, Visual};
-
-/// Faces that meet at a smaller angle than this cosine's are shaded as one curved surface.
-const SMOOTH: f64 = 0.85;
+use re_sdk_types::datatypes::{ImageFormat, Quaternion, Rgba32};
+use stiction::nalgebra::{Point3, UnitQuaternion};
+use stiction::urdf::{Geometry, Mesh, Pixels};
+use stiction::{Pose, Smooth, Visual};
 
 pub(super) fn rotation(pose: &Pose) -> Quaternion {
     Quaternion::from_xyzw(UnitQuaternion::from_rotation_matrix(&pose.rotation).coords.cast().into())
@@ -33,7 +30,10 @@ pub(super) fn painted(mut mesh: Mesh3D, vertices: usize, color: Rgba32) -> Mesh3
 }
 
 /// Whether it is solid or see-through is left to the view.
-pub(super) fn log(pen: &Pen, path: EntityPath, visual: &Visual, color: Rgba32) -> Sent {
+pub(super) fn log(pen: &Pen, path: EntityPath, visual: &Visual, color: Rgba32, texture: Option<&Pixels>) -> Sent {
+    if let Some(texture) = texture {
+        return pen.constant(path, &textured(&visual.mesh(), &visual.pose, color, texture));
+    }
     let (centers, turns, colors) = ([single(&visual.pose.translation.vector)], [rotation(&visual.pose)], [color]);
     match visual.geometry {
         Geometry::Sphere { radius } => {
@@ -63,42 +63,38 @@ pub(super) fn log(pen: &Pen, path: EntityPath, visual: &Visual, color: Rgba32) -
     }
 }
 
-/// A vertex is repeated for each side of a crease, so that creases stay sharp and the rest is smooth.
-fn shaded(mesh: &Mesh, pose: &Pose, color: Rgba32) -> Mesh3D {
-    /// One side of the creases at a vertex.
-    struct Side {
-        vertex: usize,
-        /// The direction of its first face.
-        facing: Vector3<f64>,
-        /// The sum of its faces' normals by area, so that a flat face is not bent by the bevel around it.
-        normal: Vector3<f64>,
-        /// The vertex's side before this one.
-        previous: Option<usize>,
-    }
-    let (mut sides, mut latest, mut triangles) = (Vec::<Side>::new(), vec![None; mesh.vertices.len()], Vec::new());
-    for triangle in &mesh.triangles {
-        let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize]);
-        let normal = (b - a).cross(&(c - a));
-        let Some(facing) = normal.try_normalize(0.0) else { continue };
-        triangles.push(triangle.map(|vertex| {
-            let vertex = vertex as usize;
-            let mut known = std::iter::successors(latest[vertex], |&side: &usize| sides[side].previous);
-            let side = known.find(|&side| sides[side].facing.dot(&facing) > SMOOTH).unwrap_or_else(|| {
-                let previous = latest[vertex].replace(sides.len());
-                sides.push(Side { vertex, facing, normal: Vector3::zeros(), previous });
-                sides.len() - 1
-            });
-            sides[side].normal += normal;
-            side as u32
-        }));
-    }
-    let positions = sides.iter().map(|side| single(&(pose * Point3::from(mesh.vertices[side.vertex])).coords));
-    let normals = sides.iter().map(|side| single(&(pose.rotation * side.normal.normalize())));
-    let mut shaded = Mesh3D::update_fields();
-    shaded.triangle_indices =
-        Some(SerializedComponentBatch::new(indices(triangles), Mesh3D::descriptor_triangle_indices()));
+/// Of these sides of a mesh.
+fn bare(mesh: &Mesh, smooth: &Smooth, pose: &Pose, sides: impl Iterator<Item = usize> + Clone) -> Mesh3D {
+    let positions =
+        sides.clone().map(|side| single(&(pose * Point3::from(mesh.vertices[smooth.vertices[side]])).coords));
+    let normals = sides.map(|side| single(&(pose.rotation * smooth.normals[side])));
     let batch = |values: Vec<[f32; 3]>, descriptor| Some(SerializedComponentBatch::new(vectors(values), descriptor));
-    shaded.vertex_positions = batch(positions.collect(), Mesh3D::descriptor_vertex_positions());
-    shaded.vertex_normals = batch(normals.collect(), Mesh3D::descriptor_vertex_normals());
-    painted(shaded, sides.len(), color)
+    let mut bare = Mesh3D::update_fields();
+    bare.vertex_positions = batch(positions.collect(), Mesh3D::descriptor_vertex_positions());
+    bare.vertex_normals = batch(normals.collect(), Mesh3D::descriptor_vertex_normals());
+    bare
+}
+
+fn shaded(mesh: &Mesh, pose: &Pose, color: Rgba32) -> Mesh3D {
+    let smooth = Smooth::new(mesh);
+    let mut shaded = bare(mesh, &smooth, pose, 0..smooth.vertices.len());
+    let triangles = indices(smooth.triangles.iter().map(|own| own.1).collect());
+    shaded.triangle_indices = Some(SerializedComponentBatch::new(triangles, Mesh3D::descriptor_triangle_indices()));
+    painted(shaded, smooth.vertices.len(), color)
+}
+
+/// Each triangle has its own three vertices.
+fn textured(mesh: &Mesh, pose: &Pose, color: Rgba32, texture: &Pixels) -> Mesh3D {
+    let smooth = Smooth::new(mesh);
+    let mut textured =
+        bare(mesh, &smooth, pose, smooth.triangles.iter().flat_map(|own| own.1).map(|side| side as usize));
+    let places = smooth.triangles.iter().flat_map(|own| mesh.coordinates.get(own.0).copied().unwrap_or_default());
+    textured.vertex_texcoords =
+        Some(SerializedComponentBatch::new(vectors(places.collect()), Mesh3D::descriptor_vertex_texcoords()));
+    let format = ImageFormat::rgb8(texture.size.map(|side| side as u32));
+    painted(
+        textured.with_albedo_texture(format, texture.colors.as_flattened().to_vec()),
+        3 * smooth.triangles.len(),
+        color,
+    )
 }

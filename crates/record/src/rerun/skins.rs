@@ -1,6 +1,6 @@
 //! Flexible bodies, as meshes whose vertices move.
 
-use super::bodies::{PALETTE, path};
+use super::bodies::path;
 use super::columns::vectors;
 use super::pen::{Pen, column};
 use super::shapes::{painted, rgba};
@@ -35,8 +35,7 @@ impl Skins {
     }
 
     pub fn describe(&self, pen: &Pen, model: &Model) -> Sent {
-        for (index, skin) in self.0.iter().enumerate() {
-            let color = model.flexible_color(skin.body).unwrap_or(PALETTE[index % PALETTE.len()]);
+        for (skin, (_, color)) in self.0.iter().zip(model.skin_colors()) {
             pen.constant(skin.path.clone(), &painted(Mesh3D::update_fields(), 3 * skin.triangles.len(), rgba(color)))?;
         }
         Ok(())

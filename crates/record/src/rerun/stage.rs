@@ -4,7 +4,7 @@ use super::RecorderOptions;
 use super::loads::Loads;
 use stiction::nalgebra::{Point3, Vector3};
 use stiction::urdf::Geometry;
-use stiction::{BodyId, BodyKind, Model, Simulation, Visual};
+use stiction::{BodyId, BodyKind, Camera, Model, Simulation, Visual};
 
 /// The close view stands so many radii from the body that it follows, and at most this share of the camera's distance.
 const CLOSE_RADII: f64 = 5.0;
@@ -47,28 +47,20 @@ fn join([lower, upper]: Bounds, [low, high]: Bounds) -> Bounds {
 
 /// In its body's frame.
 fn extent(visual: &Visual) -> Option<Bounds> {
-    let half = match &visual.geometry {
-        Geometry::Sphere { radius } => Vector3::repeat(*radius),
-        Geometry::Box { size } | Geometry::Ellipsoid { size } => size * 0.5,
-        Geometry::Capsule { radius, length } => Vector3::new(*radius, *radius, 0.5 * length + radius),
-        Geometry::Cylinder { radius, length } => Vector3::new(*radius, *radius, 0.5 * length),
-        Geometry::Mesh(mesh) => {
-            return mesh.vertices.iter().map(|vertex| [(visual.pose * Point3::from(*vertex)).coords; 2]).reduce(join);
-        }
-        _ => return None,
-    };
-    let (middle, half) = (visual.pose.translation.vector, visual.pose.rotation.matrix().abs() * half);
+    if let Geometry::Mesh(mesh) = &visual.geometry {
+        return mesh.vertices.iter().map(|vertex| [(visual.pose * Point3::from(*vertex)).coords; 2]).reduce(join);
+    }
+    let (middle, half) =
+        (visual.pose.translation.vector, visual.pose.rotation.matrix().abs() * visual.geometry.reach());
     Some([middle - half, middle + half])
 }
 
 impl Stage {
     pub fn new(simulation: &Simulation, options: &RecorderOptions, members: usize) -> Self {
         let model = simulation.model();
-        let bounds @ [lower, upper] = simulation.bounds().unwrap_or([Vector3::repeat(-0.5), Vector3::repeat(0.5)]);
-        let (middle, size) = ((lower + upper) * 0.5, (upper - lower).norm().max(0.01));
-        let [eye, target] = options.camera.map_or([middle + Vector3::new(0.9, -1.1, 0.6) * size, middle], |camera| {
-            [camera.eye, camera.target].map(Vector3::from)
-        });
+        let bounds = simulation.bounds().unwrap_or([Vector3::repeat(-0.5), Vector3::repeat(0.5)]);
+        let camera = options.camera.unwrap_or_else(|| Camera::around(simulation));
+        let [eye, target] = [camera.eye, camera.target].map(Vector3::from);
 
         // Each body's box, in its own frame.
         let own = |body: BodyId| {

@@ -6,8 +6,8 @@ use super::member::{EPISODE, Member};
 use super::stage::Stage;
 use super::user::{self, UserViews};
 use super::{
-    RecorderOptions, Sent, TIMELINE, contacts, controllers, ground, instances, iterations, labels, motors, pairs,
-    poses, resolution, single, worst,
+    RecorderOptions, Sent, TIMELINE, cameras, contacts, controllers, ground, instances, iterations, labels, motors,
+    pairs, poses, resolution, single, worst,
 };
 use re_sdk::{AsComponents, EntityPath, RecordingStream};
 use re_sdk_types::archetypes::{Boxes3D, Capsules3D, Cylinders3D, Ellipsoids3D, Mesh3D};
@@ -265,6 +265,19 @@ impl Tabs<'_> {
         self.tab("solver", scene, parts, 1.05)
     }
 
+    /// A row of pictures for each camera.
+    fn cameras(&mut self) -> Placed {
+        let (first, mut views) = (&self.members[0], Vec::new());
+        for name in first.model.cameras().take(cameras::FILMED).map(|camera| first.model.camera_name(camera)) {
+            for (path, kind) in cameras::paths(name).iter().zip(["colour", "depth", "bodies"]) {
+                views.push(self.layout.view("2D", &format!("{name}: {kind}"), &first.pen.root.join(path), [])?);
+            }
+        }
+        let grid = self.grid("pictures", if views.len() > 3 { 3 } else { 2 }, &views)?;
+        let scene = self.scene(&self.options.name, Scene::Solid)?;
+        self.tab("cameras", scene, vec![(grid, 1.0)], 1.3)
+    }
+
     fn user(&mut self) -> Placed {
         let mut views = Vec::new();
         for (class, origin) in self.user.iter() {
@@ -292,6 +305,9 @@ pub(super) fn send(
     pages.push((Some(Tab::Controllers), tabs.controllers()?));
     if members[0].physics.is_some() {
         pages.push((Some(Tab::Solver), tabs.solver()?));
+    }
+    if members[0].model.cameras().len() > 0 {
+        pages.push((Some(Tab::Cameras), tabs.cameras()?));
     }
     if user.iter().next().is_some() {
         pages.push((None, tabs.user()?));

@@ -201,7 +201,7 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>, rows: &mut Ro
     let name = instance.name(&table.name);
     let mut body = Body::compound(name, table.parts(instance.node, files)?, table.mass()?);
     (body.center_of_mass, body.inertia) = (table.center_of_mass.map(Into::into), table.inertia.map(Into::into));
-    body.visuals = visual::read(instance, files).map_err(|problem| problem.under("visual"))?;
+    body.painted_visuals = visual::read(instance, files).map_err(|problem| problem.under("visual"))?;
     body.friction = table.friction;
     (body.rolling_friction, body.torsional_friction) = (table.rolling_friction, table.torsional_friction);
     (body.restitution, body.motion) = (table.restitution, table.motion.as_ref().map(MotionTable::trajectory));

@@ -5,6 +5,7 @@ use crate::document::{Node, Origin};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use stiction::urdf::Part as Drawn;
 use stiction::urdf::{Description, Mesh, ReadOptions};
 use stiction::{Shape, Tetrahedra};
 
@@ -20,8 +21,10 @@ pub(super) struct Files<'a> {
     /// Also by whether missing meshes are skipped.
     pub robots: HashMap<(PathBuf, Arguments, bool), Arc<Description>>,
     pub mjcf: super::mjcf::Library,
-    pub shapes: HashMap<String, Shape>,
-    pub visuals: HashMap<String, Arc<Mesh>>,
+    /// Each with the parts that draw it, if it has textures.
+    pub shapes: HashMap<String, (Shape, Vec<Drawn>)>,
+    pub visuals: HashMap<String, (Arc<Mesh>, Vec<Drawn>)>,
+    pub textures: stiction_urdf::shared::Textures,
     pub solids: HashMap<String, Arc<Tetrahedra>>,
     pub totals: Totals,
     pub inputs: Vec<PathBuf>,
@@ -50,6 +53,7 @@ impl<'a> Files<'a> {
             mjcf: Default::default(),
             shapes: HashMap::new(),
             visuals: HashMap::new(),
+            textures: Default::default(),
             solids: HashMap::new(),
             totals,
             inputs: Vec::new(),

@@ -87,7 +87,8 @@ pub(crate) fn read(
     drop(directory);
     let focus = world.recording.map(|table| table.focus(document, &model)).transpose()?.unwrap_or_default();
     files.warnings.extend_from_slice(model.warnings());
-    let Files { inputs, warnings, .. } = files;
+    let Files { mut inputs, warnings, textures, .. } = files;
+    inputs.extend(textures.files());
     Ok(Scenario {
         name,
         model: Arc::new(model),

@@ -27,6 +27,8 @@ enum TabName {
     Contacts,
     Controllers,
     Solver,
+    /// The cameras' pictures.
+    Cameras,
 }
 
 impl RecordingTable {
@@ -48,6 +50,7 @@ impl RecordingTable {
             Some(TabName::Contacts) => Tab::Contacts,
             Some(TabName::Controllers) => Tab::Controllers,
             Some(TabName::Solver) => Tab::Solver,
+            Some(TabName::Cameras) => Tab::Cameras,
         };
         focus.validate().map_err(|cause| Problem::new(format!("recording: {cause}")).at(node_of(table, &cause, 0)))?;
         Ok(focus)

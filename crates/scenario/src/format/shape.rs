@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use stiction::nalgebra::Vector3;
 use stiction::urdf::Mesh;
+use stiction::urdf::Part as Drawn;
 use stiction::{Dish, Hull, Part, Shape, Thread, TriangleMesh};
 
 /// Declares the variants, and gives each a pose in its body, a name and a material.
@@ -174,19 +175,19 @@ pub(super) fn read_mesh(
     scale: Option<Scale>,
     node: &Node,
     files: &mut Files<'_>,
-) -> Result<(Mesh, PathBuf), Problem> {
+) -> Result<(Mesh, Vec<Drawn>, PathBuf), Problem> {
     let (path, disk) = (files.locate(file, node.get("file")), &files.reading.disk);
     let scale = match scale.unwrap_or(Scale::Uniform(1.0)) {
         Scale::Uniform(factor) => Vector3::repeat(factor),
         Scale::Axes(factors) => factors.into(),
     };
-    let mesh = crate::builtin::mesh(file).filter(|_| files.is_builtin).map_or_else(
-        || Mesh::from_disk(disk, &path, &scale),
-        |bytes| Mesh::from_bytes(disk.built_in(file, bytes), &path, &scale),
-    );
-    let mesh = mesh.map_err(Problem::new)?;
+    let read = match crate::builtin::mesh(file).filter(|_| files.is_builtin) {
+        Some(bytes) => Mesh::from_bytes(disk.built_in(file, bytes), &path, &scale).map(|mesh| (mesh, Vec::new())),
+        None => Mesh::with_look(disk, &path, &scale, &mut files.textures),
+    };
+    let (mesh, look) = read.map_err(Problem::new)?;
     files.warnings.extend_from_slice(&mesh.warnings);
-    files.totals.add_triangles(mesh.triangles.len()).map(|()| (mesh, path))
+    files.totals.add_triangles(mesh.triangles.len()).map(|()| (mesh, look, path))
 }
 
 fn mesh(
@@ -195,8 +196,8 @@ fn mesh(
     [convex, sheet]: [bool; 2],
     node: &Node,
     files: &mut Files<'_>,
-) -> Result<Shape, Problem> {
-    let (mesh, path) = read_mesh(file, scale, node, files)?;
+) -> Result<(Shape, Vec<Drawn>), Problem> {
+    let (mesh, look, path) = read_mesh(file, scale, node, files)?;
     let (mesh, in_file) = (Arc::new(mesh), |cause: String| format!("{}: {cause}", path.display()));
     let drawn = |mesh: Result<TriangleMesh, _>| mesh.map(|mesh| Shape::Mesh(Arc::new(mesh))).map_err(Problem::new);
     if convex && sheet {
@@ -214,13 +215,13 @@ fn mesh(
     if let Shape::Mesh(mesh) = &shape {
         files.warnings.extend(mesh.repairs().describe().map(in_file));
     }
-    Ok(shape)
+    Ok((shape, look))
 }
 
 impl ShapeTable {
-    fn shape(&self, node: &Node, files: &mut Files<'_>) -> Result<Shape, Problem> {
+    fn shape(&self, node: &Node, files: &mut Files<'_>) -> Result<(Shape, Vec<Drawn>), Problem> {
         let thread = |thread: Thread| Shape::Thread(Arc::new(thread));
-        Ok(match *self {
+        let shape = match *self {
             Self::Sphere { radius, .. } => Shape::Sphere { radius },
             Self::Box { size, .. } => Shape::Box { size: size.into() },
             Self::Ellipsoid { size, .. } => Shape::Ellipsoid { size: size.into() },
@@ -236,12 +237,13 @@ impl ShapeTable {
                 thread(Thread::nut(diameter, pitch, height, clearance).map_err(Problem::new)?)
             }
             Self::Mesh { ref file, scale, convex, sheet, .. } => {
-                mesh(file, scale, [convex, sheet].map(|flag| flag == Some(true)), node, files)?
+                return mesh(file, scale, [convex, sheet].map(|flag| flag == Some(true)), node, files);
             }
             Self::Heightfield { size, ref heights, ref file, height, .. } => Shape::Heightfield(Arc::new(
                 heights::load(size, heights.as_deref(), (file.as_deref(), height), node, files)?,
             )),
-        })
+        };
+        Ok((shape, Vec::new()))
     }
 
     /// `node` is the table that it was read from. Equal shapes that take any work are made once.
@@ -256,9 +258,11 @@ impl ShapeTable {
         );
         let key = is_costly.then(|| self.dimensions());
         let known = key.as_ref().and_then(|key| files.shapes.get(key)).cloned();
-        let shape = known.map_or_else(|| self.shape(node, files), Ok)?;
+        let (shape, look) = known.map_or_else(|| self.shape(node, files), Ok)?;
         shape.validate().map_err(Problem::new)?;
-        files.shapes.extend(key.map(|key| (key, shape.clone())));
-        Ok(self.part(shape))
+        files.shapes.extend(key.map(|key| (key, (shape.clone(), look.clone()))));
+        let mut part = self.part(shape);
+        part.look = look;
+        Ok(part)
     }
 }

@@ -6,8 +6,8 @@ use crate::document::{Node, Problem, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::sync::Arc;
-use stiction::urdf::Geometry;
-use stiction::{Pose, Shape};
+use stiction::Shape;
+use stiction::urdf::{Geometry, Part};
 
 /// Something to draw, which touches nothing. It has the keys of its `type` of shape.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -52,16 +52,22 @@ enum Kind {
 }
 
 impl VisualTable {
-    fn load(&self, node: &Node, files: &mut Files<'_>) -> Result<(Geometry, Pose), Problem> {
+    fn load(&self, node: &Node, files: &mut Files<'_>) -> Result<Vec<Part>, Problem> {
+        let pose = stiction::pose(self.position, self.rpy);
         let checked = |shape: Shape, geometry: Geometry| shape.validate().map(|()| geometry).map_err(Problem::new);
         let geometry = match (self.kind, self.file.as_ref(), self.scale, self.size, self.radius, self.length) {
             (Kind::Mesh, Some(file), scale, None, None, None) => {
                 let key = format!("{:?}", (file, scale));
                 if !files.visuals.contains_key(&key) {
-                    let (mesh, _) = read_mesh(file, scale, node, files)?;
-                    files.visuals.insert(key.clone(), Arc::new(mesh));
+                    let (mesh, look, _) = read_mesh(file, scale, node, files)?;
+                    files.visuals.insert(key.clone(), (Arc::new(mesh), look));
                 }
-                Ok(Geometry::Mesh(files.visuals[&key].clone()))
+                let (mesh, mut look) = files.visuals[&key].clone();
+                if !look.is_empty() {
+                    look.iter_mut().for_each(|part| part.pose = pose);
+                    return Ok(look);
+                }
+                Ok(Geometry::Mesh(mesh))
             }
             (Kind::Sphere, None, None, None, Some(radius), None) => {
                 checked(Shape::Sphere { radius }, Geometry::Sphere { radius })
@@ -80,11 +86,11 @@ impl VisualTable {
             (Kind::Box, ..) => Err(Problem::new("a box has a `size`, and no other dimension")),
             _ => Err(Problem::new("it has a `radius` and a `length`, and no other dimension")),
         };
-        Ok((geometry?, stiction::pose(self.position, self.rpy)))
+        Ok(vec![Part::new(geometry?, pose)])
     }
 }
 
-pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Vec<(Geometry, Pose)>, Problem> {
+pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Vec<Part>, Problem> {
     let nodes = match instance.node.get("visual") {
         Some(Node { value: Value::List(nodes), .. }) => &nodes[..],
         other => other.map(std::slice::from_ref).unwrap_or_default(),
@@ -96,5 +102,5 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Vec
         };
         table.load(node, files).map_err(|problem| problem.at(node))
     };
-    nodes.iter().map(load).collect()
+    Ok(nodes.iter().map(load).collect::<Result<Vec<_>, _>>()?.concat())
 }

@@ -75,12 +75,15 @@ pub struct Part {
     pub name: Option<String>,
     /// What it has in place of its body's values.
     pub material: Material,
+    /// What is drawn for it, in its frame, unless its body has a colour.
+    #[doc(hidden)]
+    pub look: Vec<stiction_urdf::Part>,
 }
 
 impl Part {
     /// A shape at a pose in its body's frame.
     pub fn new(shape: Shape, pose: Pose) -> Self {
-        Self { shape, pose, name: None, material: Material::default() }
+        Self { shape, pose, name: None, material: Material::default(), look: Vec::new() }
     }
 }
 
@@ -106,6 +109,8 @@ pub struct Body {
     pub inertia: Option<Matrix3<f64>>,
     /// What it looks like, each with its pose in the body's frame. By default it looks like its shapes.
     pub visuals: Vec<(Geometry, Pose)>,
+    /// More of those, each of which may have its own colour and texture.
+    pub painted_visuals: Vec<stiction_urdf::Part>,
     /// 0.8 by default. A pair uses the geometric mean of its two values.
     pub friction: f64,
     /// 0 by default. A pair uses the larger of its two values.
@@ -143,6 +148,7 @@ impl Body {
             center_of_mass: None,
             inertia: None,
             visuals: Vec::new(),
+            painted_visuals: Vec::new(),
             friction: DEFAULT_FRICTION,
             restitution: 0.0,
             rolling_friction: 0.0,
@@ -226,7 +232,7 @@ impl Body {
     fn pieces(&self, body: crate::BodyId) -> Result<Vec<Piece<'_>>, Error> {
         let own = Material::of(self.friction, self.restitution, self.rolling_friction, self.torsional_friction)
             .validate("shape")?;
-        let pieces = self.parts.iter().enumerate().map(|(place, Part { shape, pose, name, material })| {
+        let pieces = self.parts.iter().enumerate().map(|(place, Part { shape, pose, name, material, .. })| {
             let words = || if self.parts.len() == 1 { "shape".into() } else { format!("shapes: {place}") };
             let material = material
                 .validate("shape")
@@ -292,13 +298,9 @@ impl Body {
             motion.add_to(model, mechanism, &self.pose).map_err(|error| error.within("motion"))?;
         }
         let body = model.push_body(&self.name, kind, Mount { mechanism, link: 0, offset })?;
-        let visual = |(geometry, pose)| Visual { body, pose, geometry, color: self.color };
-        if self.visuals.is_empty() {
-            let shapes = self.parts.iter().filter_map(|part| Some((solids.get(&part.shape)?.1, part.pose)));
-            model.visuals.extend(shapes.map(visual));
-        } else {
-            self.visuals.iter().try_for_each(|(_, pose)| finite_pose(pose)).map_err(|error| error.within("visual"))?;
-            model.visuals.extend(self.visuals.iter().cloned().map(visual));
+        for part in self.drawn(solids) {
+            finite_pose(&part.pose).map_err(|error| error.within("visual"))?;
+            model.visuals.push(Visual { color: part.color.or(self.color), ..Visual::new(body, part) });
         }
         let mut pieces = self.pieces(body)?;
         if let Some((shape, warning)) = terrain {
@@ -314,4 +316,25 @@ impl Body {
 pub(crate) fn centred_tree(inertia: &Inertia) -> (Tree, Pose) {
     let tree = Tree::floating(Inertia::new(inertia.mass(), Vector::zeros(), inertia.about_center()));
     (tree, Pose::from(-inertia.center()))
+}
+
+impl Body {
+    /// Its visuals, or else its shapes.
+    fn drawn(&self, solids: &mut Solids) -> Vec<stiction_urdf::Part> {
+        let plain = |(geometry, pose)| stiction_urdf::Part::new(geometry, pose);
+        let mut drawn =
+            Vec::from_iter(self.visuals.iter().cloned().map(plain).chain(self.painted_visuals.iter().cloned()));
+        for part in self.parts.iter().take(if drawn.is_empty() { usize::MAX } else { 0 }) {
+            let start = drawn.len();
+            if part.look.is_empty() || self.color.is_some() {
+                drawn.extend(solids.get(&part.shape).map(|solid| plain((solid.1, Pose::identity()))));
+            } else {
+                drawn.extend_from_slice(&part.look);
+            }
+            for own in &mut drawn[start..] {
+                (own.pose, own.is_endless) = (part.pose * own.pose, matches!(part.shape, Shape::Plane));
+            }
+        }
+        drawn
+    }
 }

@@ -51,6 +51,7 @@ pub use prepared::prepared;
 pub use robot::{MjcfTraits, Robot};
 pub use sensor::{Sensor, SensorDetails};
 pub use sets::fits;
+pub(crate) use shapes::{DRAWN_FACETS, drawn};
 pub use site::Site;
 pub use transmission::{Actuated, Actuator, Tendon};
 pub use waypoints::{LinkPose, Waypoint};
@@ -249,6 +250,7 @@ impl Builder {
         }
         pairs::add_rules(&self.pairs, &self.groups, &mut model)?;
         self_collision::add_pairs(&self.robots, &mut model)?;
+        model.check_textures()?;
         twins::warn(&mut model);
         limbs::mark(&mut model);
         model.scene.prepare();

@@ -288,12 +288,7 @@ impl Member<'_> {
             }
             let is_plain = described.visuals.is_empty() && robot.mjcf.is_none();
             let drawn = if is_plain { &described.collisions } else { &described.visuals };
-            model.visuals.extend(drawn.iter().map(|part| Visual {
-                body,
-                pose: part.pose,
-                geometry: part.geometry.clone(),
-                color: part.color,
-            }));
+            model.visuals.extend(drawn.iter().map(|part| Visual::new(body, part.clone())));
             for (place, part) in described.collisions.iter().enumerate() {
                 let link = &model.bodies[body.0].name;
                 let material = robot.material(described, place).map_err(|error| error.within_named("link", link))?;

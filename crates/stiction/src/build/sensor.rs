@@ -3,7 +3,8 @@
 use super::limits::{finite_pose, positive};
 use crate::model::Mount;
 use crate::sensor::SensorData;
-use crate::{BodyId, BodyKind, Error, ErrorKind, Measurement, Model, Pose, SensorKind, Shape};
+use crate::vision::CameraData;
+use crate::{BodyId, BodyKind, Error, ErrorKind, Measurement, Model, Pose, SensorKind, Shape, Tracking};
 use std::collections::HashSet;
 
 /// A sensor on a body or a link.
@@ -37,6 +38,8 @@ pub struct SensorDetails {
     pub zone: Option<(&'static str, [f64; 3])>,
     /// The largest size of any of its numbers.
     pub cutoff: Option<f64>,
+    /// For a camera.
+    pub tracking: Tracking,
 }
 
 impl SensorDetails {
@@ -81,7 +84,8 @@ impl Sensor {
     pub(super) fn add_to<'a>(&'a self, model: &mut Model, names: &mut HashSet<&'a str>) -> Result<(), Error> {
         finite_pose(&self.pose)?;
         // In MuJoCo, each kind of thing has names of its own.
-        let is_taken = model.body_names.contains_key(&self.name) && !matches!(self.kind, SensorKind::Measurement(_));
+        let may_share = matches!(self.kind, SensorKind::Measurement(_) | SensorKind::Camera(_));
+        let is_taken = model.body_names.contains_key(&self.name) && !may_share;
         if self.name.is_empty() || is_taken || !names.insert(&self.name) {
             let kind = if self.name.is_empty() { ErrorKind::Invalid } else { ErrorKind::Duplicate };
             return Err(Error::new("its `name` is empty, or used twice").of(kind).about("name"));
@@ -105,6 +109,13 @@ impl Sensor {
         }
         let mount = model.bodies[body.0].mount;
         let reference = self.details.reference.as_ref().map(|(name, pose)| model.body(name).map(|body| (body, *pose)));
+        if let SensorKind::Camera(lens) = kind {
+            lens.validate().map_err(|(key, cause)| Error::new(cause).about(key))?;
+            let subject = reference.transpose()?.map_or(body, |reference| reference.0);
+            let (name, pose, tracking) = (self.name.clone(), self.pose, self.details.tracking);
+            model.cameras.push(CameraData { name, lens, body, pose, tracking, subject });
+            return Ok(());
+        }
         model.sensors.push(SensorData {
             name: self.name.clone(),
             kind,

@@ -9,7 +9,7 @@ use stiction_collision::MassProperties;
 use stiction_urdf::{Geometry, Mesh};
 
 /// Facets to a turn with which a curved shape is drawn. It collides exactly.
-const DRAWN_FACETS: usize = 72;
+pub(crate) const DRAWN_FACETS: usize = 72;
 /// The side (m) of the square that stands for a plane.
 const DRAWN_PLANE: f64 = 2.0;
 
@@ -85,8 +85,8 @@ impl Centred {
     }
 }
 
-fn solid(shape: &Shape) -> Option<Solid> {
-    let geometry = match *shape {
+pub(crate) fn drawn(shape: &Shape) -> Option<Geometry> {
+    Some(match *shape {
         Shape::Plane => {
             let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
             let corners = corners.map(|[x, y]| 0.5 * DRAWN_PLANE * Vector::new(x, y, 0.0));
@@ -100,8 +100,11 @@ fn solid(shape: &Shape) -> Option<Solid> {
         _ => shape
             .surface(DRAWN_FACETS)
             .map(|surface| Geometry::Mesh(Arc::new(Mesh::new(surface.vertices, surface.triangles))))?,
-    };
-    Some((shape.mass_properties(), geometry))
+    })
+}
+
+fn solid(shape: &Shape) -> Option<Solid> {
+    drawn(shape).map(|geometry| (shape.mass_properties(), geometry))
 }
 
 impl Solids {

@@ -34,7 +34,7 @@ pub(crate) struct Amendments {
 }
 
 /// Puts an item into a sorted list, in place of any with its key, and returns its place.
-fn put<T, Key: Ord>(list: &mut Vec<T>, item: T, key: impl Fn(&T) -> Key) -> usize {
+pub(crate) fn put<T, Key: Ord>(list: &mut Vec<T>, item: T, key: impl Fn(&T) -> Key) -> usize {
     let place = list.binary_search_by_key(&key(&item), &key);
     match place {
         Ok(place) => list[place] = item,
@@ -99,6 +99,7 @@ impl Simulation {
         let mut state = self.model.initial.clone();
         (state.masses, state.frictions) = (self.state.masses.clone(), self.state.frictions.clone());
         state.amendments = self.state.amendments.clone();
+        state.looks = self.state.looks.clone();
         for &body in &self.state.amendments.disabled {
             state.halt(&self.model, self.model.bodies[body.0].mount.mechanism);
         }

@@ -62,7 +62,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// In the order in which they are read.
-const SECTIONS: [Section; 16] = [
+const SECTIONS: [Section; 17] = [
     fields!(b"IDENTITY": identity),
     fields!(b"PHYSICS ": steps, positions, velocities, leads, paces, masses, frictions, is_format_1),
     fields!(b"CONTROLS": loads, drives, cartesian_drives, on_trajectory),
@@ -103,6 +103,7 @@ const SECTIONS: [Section; 16] = [
     optional!(b"DELAYED ": queues),
     optional!(b"TENDONS ": transmissions),
     optional!(b"AIMED   ": amendments.aims),
+    optional!(b"LOOKS   ": looks),
 ];
 
 const FORMAT_1: Section = fields!(b"        ":

@@ -6,7 +6,8 @@ use crate::control::Queues;
 use crate::identity::{Identity, Item};
 use crate::pace::{Pace, Past};
 use crate::transmission::TransmissionState;
-use crate::{BodyId, CartesianDrive, Drive, DriveMode, Force, JointParameter, Motion, Pose, Vector};
+use crate::vision::{Looks, Mounting, Tint};
+use crate::{BodyId, CartesianDrive, Drive, DriveMode, Force, JointParameter, Light, Motion, Pose, Vector};
 use nalgebra::{Matrix3, Rotation3};
 
 const MODES: [DriveMode; 4] = [DriveMode::Impedance, DriveMode::Velocity, DriveMode::Torque, DriveMode::Prescribed];
@@ -118,6 +119,17 @@ stored_as! {
     Option<Vector> => Vec<[f64; 3]>:
         |point| point.iter().map(|&point| point.into()).collect(),
         |list| (list.len() < 2).then(|| list.first().map(|&point| point.into()));
+    Light => [f64; 13]:
+        |light| std::array::from_fn(|index| {
+            let parts = [light.direction, light.color, light.ambient, light.background, [light.shadows.into(); 3]];
+            parts[index / 3][index % 3]
+        }),
+        |reals| {
+            let (mut light, parts) = (Light::default(), reals.as_chunks().0);
+            [light.direction, light.color, light.ambient, light.background] = parts.try_into().ok()?;
+            light.shadows = reals[12] != 0.0;
+            Some(light)
+        };
     Past => u32:
         |past| match *past { Past::Nothing => 0, Past::Set => u32::MAX, Past::Parts(count) => count },
         |word| Some(match word { 0 => Past::Nothing, u32::MAX => Past::Set, count => Past::Parts(count) });
@@ -129,6 +141,9 @@ stored_fields! {
     CartesianDrive { stiffness, damping, target, target_velocity, wrench, follows_waypoints }
     ConnectionState { impulses, bends }
     Override { body, value }
+    Looks { tints, mountings, light }
+    Tint { body, color }
+    Mounting { camera, pose }
     Push { body, point, wrench }
     Aim { connection, pose, gains }
     JointSetting { joint, parameter, value }

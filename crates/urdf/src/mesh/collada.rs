@@ -1,6 +1,6 @@
-//! COLLADA: the geometry of its scene, with diffuse colours.
+//! COLLADA: the geometry of its scene, with diffuse colours and textures.
 
-use super::{Color, Drawing, LINES, SCENES, SKINS, TEXTURES, Triangle, polygon};
+use super::{Corner, Drawing, LINES, Paint, SCENES, SKINS, Triangle, polygon};
 use crate::error::excerpt;
 use crate::{Error, markup};
 use nalgebra::{Matrix4, Rotation3, Unit, Vector3};
@@ -216,7 +216,7 @@ impl<'a> Reader<'a> {
         if children(geometry, "spline").next().is_some() {
             drawing.notes.insert(LINES);
         }
-        let mut sources = HashMap::new();
+        let (mut sources, mut charts) = (HashMap::new(), HashMap::new());
         for (mesh, faces) in children(geometry, "mesh").flat_map(|mesh| mesh.children().map(move |faces| (mesh, faces)))
         {
             let has_corners =
@@ -243,10 +243,24 @@ impl<'a> Reader<'a> {
             if let std::collections::hash_map::Entry::Vacant(entry) = sources.entry(source.id()) {
                 entry.insert(self.positions(source)?);
             }
-            let triangles =
-                self.triangles(faces, self.whole(vertex, "offset")?.unwrap_or(0), &sources[&source.id()], drawing)?;
-            let color = self.color(faces, instance, drawing);
-            drawing.place(&triangles, transform, color).map_err(|cause| self.error(faces, &cause))?;
+            // Texture coordinates have indices of their own, or share the vertices'.
+            let offset = self.whole(vertex, "offset")?.unwrap_or(0);
+            let is_chart = |own: &Node<'_, '_>| own.attribute("semantic") == Some("TEXCOORD");
+            let chart = children(faces, "input")
+                .find(is_chart)
+                .map(|own| (own, self.whole(own, "offset").ok().flatten().unwrap_or(0)));
+            let chart = chart.or(children(vertices, "input").find(is_chart).map(|own| (own, offset)));
+            let places = chart.map_or((0, &[][..]), |(own, offset)| {
+                (
+                    offset,
+                    &charts
+                        .entry(own.attribute("source"))
+                        .or_insert_with(|| self.places(mesh, own).unwrap_or_default())[..],
+                )
+            });
+            let triangles = self.triangles(faces, (offset, &sources[&source.id()]), places, drawing)?;
+            let paint = self.paint(faces, instance, drawing).unwrap_or_default();
+            drawing.place(&triangles, transform, paint).map_err(|cause| self.error(faces, &cause))?;
             self.pay(faces, drawing)?;
         }
         self.pay(geometry, drawing)
@@ -269,6 +283,14 @@ impl<'a> Reader<'a> {
         }
         let rows = numbers.get(offset..).unwrap_or_default().chunks(stride).filter(|row| row.len() > columns[2]);
         Ok(rows.map(|row| columns.map(|column| row[column]).into()).collect())
+    }
+
+    /// In a texture, from its top left. A fault in them is no reason to refuse the shape.
+    fn places(&self, mesh: Node<'a, 'a>, input: Node<'a, 'a>) -> Option<Vec<[f64; 2]>> {
+        let source = self.own_target(mesh, input, "source").ok()?;
+        let stride = self.whole(within(source, "accessor").unwrap_or(source), "stride").ok()?.unwrap_or(2).max(2);
+        let numbers = self.list::<f64>(within(source, "float_array")?).ok()?;
+        Some(numbers.chunks_exact(stride).map(|row| [row[0], 1.0 - row[1]]).collect())
     }
 
     /// Where x, y and z are in each row of numbers. Parameters count by their order, and one with no name is skipped.
@@ -294,12 +316,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Each corner has one index for each input, and its position's is at `offset`.
+    /// Each corner has one index for each input, and its position's and its place's are at those offsets.
     fn triangles(
         &self,
         faces: Node<'a, 'a>,
-        offset: usize,
-        positions: &[Vector3<f64>],
+        (offset, positions): (usize, &[Vector3<f64>]),
+        (place_offset, places): (usize, &[[f64; 2]]),
         drawing: &mut Drawing,
     ) -> Result<Vec<Triangle>, Error> {
         let mut stride = 1;
@@ -321,13 +343,14 @@ impl<'a> Reader<'a> {
             let corner = |indices: &[usize]| {
                 let unknown =
                     || self.error(list, &format!("there is no vertex {} among {}", indices[offset], positions.len()));
-                positions.get(indices[offset]).copied().ok_or_else(unknown)
+                let place = places.get(indices[place_offset]).copied().unwrap_or_default();
+                positions.get(indices[offset]).map(|&position| Corner::placed(position, place)).ok_or_else(unknown)
             };
             runs.push(indices.chunks(stride).map(corner).collect::<Result<Vec<_>, _>>()?);
         }
         let (mut triangles, count) = (Vec::new(), self.whole(faces, "count")?.unwrap_or(0));
         let short = || self.error(faces, &format!("count=\"{count}\", but it has too few corners for that"));
-        let mut fill = |corners: &[Vector3<f64>], triangles: &mut Vec<Triangle>| {
+        let mut fill = |corners: &[Corner], triangles: &mut Vec<Triangle>| {
             let work = polygon::fill(corners, triangles, drawing.room_for_work());
             drawing.spend(work).map_err(|cause| self.error(faces, &cause))
         };
@@ -359,16 +382,34 @@ impl<'a> Reader<'a> {
     }
 
     /// Always opaque: exporters disagree on which way transparency counts.
-    fn color(&self, faces: Node<'a, 'a>, instance: Node<'a, 'a>, drawing: &mut Drawing) -> Option<Color> {
+    fn paint(&self, faces: Node<'a, 'a>, instance: Node<'a, 'a>, drawing: &mut Drawing) -> Option<Paint> {
         let symbol = faces.attribute("material")?;
         let binding = self.visit(instance).descendants().find(|node| node.attribute("symbol") == Some(symbol));
         let name = binding.and_then(|binding| binding.attribute("target")).unwrap_or(symbol);
         let effect = within(self.find("material", name)?, "instance_effect")?.attribute("url")?;
-        let diffuse = within(self.find("effect", effect)?, "diffuse")?;
-        if within(diffuse, "texture").is_some() {
-            drawing.color_notes.insert(TEXTURES);
+        let effect = self.find("effect", effect)?;
+        let diffuse = within(effect, "diffuse")?;
+        let color = || {
+            self.list(within(diffuse, "color")?).ok()?.first_chunk().map(|&[red, green, blue]| [red, green, blue, 1.0])
+        };
+        let file =
+            within(diffuse, "texture").and_then(|texture| self.image_file(effect, texture.attribute("texture")?));
+        let picture = file.and_then(|file| {
+            let file =
+                percent_encoding::percent_decode_str(file.trim().trim_start_matches("file://")).decode_utf8_lossy();
+            drawing.picture(self.path, &file)
+        });
+        Some(Paint::new(color(), picture))
+    }
+
+    /// A texture names a sampler, which names a surface, which names an image. Exporters leave out either of the first two.
+    fn image_file(&self, effect: Node<'a, 'a>, mut name: &'a str) -> Option<&'a str> {
+        for _ in 0..2 {
+            let Some(parameter) = effect.descendants().find(|own| own.attribute("sid") == Some(name)) else { break };
+            let text = within(parameter, "source").or(within(parameter, "init_from")).and_then(|own| own.text());
+            name = text.or_else(|| within(parameter, "instance_image")?.attribute("url"))?.trim();
         }
-        let &[red, green, blue] = self.list(within(diffuse, "color")?).ok()?.first_chunk()?;
-        Some([red, green, blue, 1.0])
+        let origin = within(self.find("image", name)?, "init_from")?;
+        within(origin, "ref").unwrap_or(origin).text()
     }
 }

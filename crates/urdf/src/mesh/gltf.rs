@@ -1,8 +1,8 @@
-//! glTF 2, as text or binary: the geometry of its scene, with base colours.
+//! glTF 2, as text or binary: the geometry of its scene, with base colours and their textures.
 
 use super::accessor::Accessor;
 use super::json::{array, entry, list, numbers, optional_whole, whole};
-use super::{Color, Drawing, LINES, SCENES, SKINS, TEXTURES, polygon, too_large};
+use super::{Color, Corner, Drawing, LINES, Paint, Picture, SCENES, SKINS, polygon, too_large};
 use crate::error::excerpt;
 use base64::Engine;
 use nalgebra::{Matrix4, Quaternion, UnitQuaternion, Vector3};
@@ -37,6 +37,59 @@ const UNDERSTOOD: &[&str] = &[
 struct Reader {
     document: Value,
     buffers: Vec<Rc<[u8]>>,
+    /// For each image, its place among the drawing's pictures.
+    pictures: Vec<Option<usize>>,
+}
+
+/// The contents of a `data:` address.
+fn embedded(address: &str) -> Result<Vec<u8>, base64::DecodeError> {
+    let encoded = address.split_once(',').map_or("", |parts| parts.1).trim_end_matches('=');
+    base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded)
+}
+
+/// An image that cannot be found in the file has no bytes, which is reported if it is drawn.
+fn pictures(
+    document: &Value,
+    buffers: &[Rc<[u8]>],
+    path: &Path,
+    drawing: &mut Drawing,
+) -> Result<Vec<Option<usize>>, String> {
+    let in_view = |image: &Value| {
+        let view = document["bufferViews"].get(whole(&image["bufferView"])?)?;
+        let start = whole(&view["byteOffset"]).unwrap_or(0);
+        buffers.get(whole(&view["buffer"])?)?.get(start..)?.get(..whole(&view["byteLength"])?)
+    };
+    let picture = |(index, image): (usize, &Value)| {
+        let file = match image["uri"].as_str() {
+            Some(address) if address.starts_with("data:") => embedded(address).unwrap_or_default(),
+            Some(address) => {
+                return Ok(drawing.picture(path, &percent_encoding::percent_decode_str(address).decode_utf8_lossy()));
+            }
+            None => in_view(image).unwrap_or_default().into(),
+        };
+        drawing.spend(file.len())?;
+        Ok(Some(drawing.pictures.insert_full(Picture::Embedded(format!("{} (image {index})", path.display()), file)).0))
+    };
+    document["images"].as_array().into_iter().flatten().enumerate().map(picture).collect()
+}
+
+/// Applies KHR_texture_transform.
+fn transformed(texture: &Value) -> impl Fn([f64; 2]) -> [f64; 2] {
+    let given = &texture["extensions"]["KHR_texture_transform"];
+    let (offset, scale) = (array(&given["offset"]).unwrap_or([0.0; 2]), array(&given["scale"]).unwrap_or([1.0; 2]));
+    let (sine, cosine) = given["rotation"].as_f64().unwrap_or(0.0).sin_cos();
+    move |place| {
+        let [u, v] = [0, 1].map(|axis| place[axis] * scale[axis]);
+        [offset[0] + cosine * u + sine * v, offset[1] - sine * u + cosine * v]
+    }
+}
+
+fn base_color(material: &Value) -> Option<Color> {
+    let [red, green, blue, opacity] = array(&material["pbrMetallicRoughness"]["baseColorFactor"])?;
+    // glTF's colours are linear, and those of the other formats are sRGB.
+    let encode =
+        |linear: f64| if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+    Some([encode(red), encode(green), encode(blue), if material["alphaMode"] == "BLEND" { opacity } else { 1.0 }])
 }
 
 /// A binary file's text, and its own buffer.
@@ -64,9 +117,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
     let mut buffer = |buffer: &Value| match buffer["uri"].as_str() {
         None => Ok(own.clone()),
         Some(address) if address.starts_with("data:") => {
-            let encoded = address.split_once(',').map_or("", |parts| parts.1).trim_end_matches('=');
-            let decoded = base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded);
-            decoded.map(Rc::from).map_err(|cause| format!("a buffer is not valid base64: {cause}"))
+            embedded(address).map(Rc::from).map_err(|cause| format!("a buffer is not valid base64: {cause}"))
         }
         Some(address) => {
             let file = drawing.beside(path, &percent_encoding::percent_decode_str(address).decode_utf8_lossy())?;
@@ -86,8 +137,8 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
             Ok(files[&identity].clone())
         }
     };
-    let buffers = list(&document, "buffers")?.iter().map(&mut buffer).collect::<Result<_, _>>()?;
-    let reader = Reader { document, buffers };
+    let buffers: Vec<_> = list(&document, "buffers")?.iter().map(&mut buffer).collect::<Result<_, _>>()?;
+    let reader = Reader { pictures: pictures(&document, &buffers, path, drawing)?, document, buffers };
 
     // In glTF y is up.
     let upright = Matrix4::new(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0);
@@ -221,14 +272,22 @@ impl Reader {
             drawing.check_room(if mode == 4 { count / 3 } else { count.saturating_sub(2) })?;
             let morphs = self.morphs(primitive, weighted, positions.count, drawing)?;
             drawing.spend(morphs.len().saturating_mul(3 * NUMBER * count))?;
+            let material =
+                whole(&primitive["material"]).map_or(&Value::Null, |index| &self.document["materials"][index]);
+            let texture = &material["pbrMetallicRoughness"]["baseColorTexture"];
+            let places = primitive["attributes"].get(format!("TEXCOORD_{}", whole(&texture["texCoord"]).unwrap_or(0)));
+            let places = places.and_then(|index| self.accessor::<2>(index, drawing).ok());
+            let (places, transform_place) = (places.filter(|own| own.count == positions.count), transformed(texture));
             let corner = |place: usize| match indices.as_ref().map_or(place as f64, |indices| indices.get(place)[0]) {
                 index if (0.0..positions.count as f64).contains(&index) => {
                     let shift =
                         |(weight, shifts): &(f64, Accessor<'_, 3>)| *weight * Vector3::from(shifts.get(index as usize));
-                    Ok(morphs
+                    let position = morphs
                         .iter()
                         .map(shift)
-                        .fold(Vector3::from(positions.get(index as usize)), |sum, shift| sum + shift))
+                        .fold(Vector3::from(positions.get(index as usize)), |sum, shift| sum + shift);
+                    let place = places.as_ref().map(|places| transform_place(places.get(index as usize)));
+                    Ok(Corner::placed(position, place.unwrap_or_default()))
                 }
                 index => Err(format!("there is no vertex {index} among {}", positions.count)),
             };
@@ -241,8 +300,10 @@ impl Reader {
                 (6, _) => polygon::fan(&corners, &mut triangles),
                 _ => return Err(format!("a primitive has the unknown mode {mode}")),
             }
-            let color = self.color(primitive, drawing);
-            drawing.place(&triangles, transform, color)?;
+            let image = whole(&texture["index"]).and_then(|index| whole(&self.document["textures"][index]["source"]));
+            let mut paint = Paint::new(base_color(material), image.and_then(|image| *self.pictures.get(image)?));
+            paint.is_tint = true;
+            drawing.place(&triangles, transform, paint)?;
         }
         Ok(())
     }
@@ -272,19 +333,5 @@ impl Reader {
             }
         }
         Ok(morphs)
-    }
-
-    fn color(&self, primitive: &Value, drawing: &mut Drawing) -> Option<Color> {
-        let material = self.document["materials"].get(whole(&primitive["material"])?)?;
-        let surface = &material["pbrMetallicRoughness"];
-        if surface.get("baseColorTexture").is_some() {
-            drawing.color_notes.insert(TEXTURES);
-            return None;
-        }
-        let [red, green, blue, opacity] = array(&surface["baseColorFactor"])?;
-        // glTF's colours are linear, and those of the other formats are sRGB.
-        let encode =
-            |linear: f64| if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
-        Some([encode(red), encode(green), encode(blue), if material["alphaMode"] == "BLEND" { opacity } else { 1.0 }])
     }
 }

@@ -5,21 +5,31 @@ mod collada;
 mod gltf;
 mod json;
 mod obj;
+mod paint;
 mod polygon;
 mod stl;
 
 use crate::error::excerpt;
+use crate::texture::Textures;
 use crate::values::is_usable;
-use crate::{Disk, Error};
+use crate::{Disk, Error, Part};
 use indexmap::{IndexMap, IndexSet};
 use nalgebra::{Matrix4, Point3, Vector3};
+use paint::{Paint, Picture};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use stiction_input::limits::{LARGEST_NUMBER, MESH_WORK, NESTING, SCENE_NODES, TRIANGLES};
 
 /// Red, green, blue and opacity, from 0 to 1.
 pub(crate) type Color = [f64; 4];
-type Triangle = [Vector3<f64>; 3];
+type Triangle = [Corner; 3];
+
+#[derive(Clone, Copy)]
+struct Corner {
+    position: Vector3<f64>,
+    /// In a texture.
+    place: [f32; 2],
+}
 
 /// So many passes over a file do not count as work.
 const FREE_PASSES: usize = 8;
@@ -28,7 +38,6 @@ const LOOKUP: usize = 10_000;
 const SKINS: &str = "a skinned mesh is read in its bind pose";
 const LINES: &str = "points and lines are left out";
 const SCENES: &str = "it does not say which of its scenes is meant, so the first is read";
-const TEXTURES: &str = "textures are not drawn";
 
 /// A surface of triangles, anticlockwise from outside.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,6 +47,8 @@ pub struct Mesh {
     pub vertices: Vec<Vector3<f64>>,
     /// Indices of vertices.
     pub triangles: Vec<[u32; 3]>,
+    /// For each triangle, its corners' places in a texture, from 0 to 1 to the right and downwards. It is empty if there are none.
+    pub coordinates: Vec<[[f32; 2]; 3]>,
     /// What its file has that bears on its form and was not read. A robot's meshes leave that to its own warnings.
     pub warnings: Vec<String>,
 }
@@ -45,7 +56,7 @@ pub struct Mesh {
 impl Mesh {
     /// From its two lists.
     pub fn new(vertices: Vec<Vector3<f64>>, triangles: Vec<[u32; 3]>) -> Self {
-        Self { vertices, triangles, warnings: Vec::new() }
+        Self { vertices, triangles, coordinates: Vec::new(), warnings: Vec::new() }
     }
 
     /// Reads a file and scales it along each axis. A COLLADA file's unit is applied and, as in RViz,
@@ -60,15 +71,33 @@ impl Mesh {
         Ok(Drawing::from_file(path, disk)?.alone(path, scale))
     }
 
+    /// The same, with the parts that draw it if its file has textures. What is missing of those is among its warnings.
+    #[doc(hidden)]
+    pub fn with_look(
+        disk: &Disk,
+        path: &Path,
+        scale: &Vector3<f64>,
+        textures: &mut Textures,
+    ) -> Result<(Self, Vec<Part>), Error> {
+        let (drawing, mut notes) = (Drawing::from_file(path, disk)?, Vec::new());
+        let mut parts = if drawing.has_textures() { drawing.parts(scale, textures, &mut notes) } else { Vec::new() };
+        if parts.iter().all(|part| part.wrap.is_none()) {
+            parts.clear();
+        }
+        let mut mesh = drawing.alone(path, scale);
+        mesh.warnings.extend(notes.iter().map(|note| format!("{}: {note}", path.display())));
+        Ok((mesh, parts))
+    }
+
     /// The same for the contents of the file at `path`, which need not exist.
     pub fn from_bytes(bytes: Vec<u8>, path: &Path, scale: &Vector3<f64>) -> Result<Self, Error> {
         Ok(Drawing::from_bytes(&bytes, path, &Disk::default())?.alone(path, scale))
     }
 
     /// Corners at the same point become one vertex.
-    fn welded<'a>(triangles: impl Iterator<Item = &'a Triangle>, scale: &Vector3<f64>) -> Self {
+    fn welded<'a>(triangles: impl Iterator<Item = &'a Triangle> + Clone, scale: &Vector3<f64>, is_drawn: bool) -> Self {
         let (mut vertices, mut indices) = (Vec::new(), HashMap::with_capacity(triangles.size_hint().0));
-        let mut index = |corner: Vector3<f64>| {
+        let mut index = |Corner { position: corner, .. }| {
             // Adding zero turns −0 into 0.
             *indices.entry([corner.x, corner.y, corner.z].map(|x| (x + 0.0).to_bits())).or_insert_with(|| {
                 vertices.push(corner.component_mul(scale));
@@ -77,17 +106,20 @@ impl Mesh {
         };
         // A mirror turns the triangles inside out.
         let mirrored = scale.product() < 0.0;
-        let triangles =
-            triangles.map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }.map(&mut index)).collect();
-        Self::new(vertices, triangles)
+        let turned = triangles.map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
+        let places = turned.clone().map(|triangle| triangle.map(|corner| corner.place));
+        let has_places = is_drawn && places.clone().any(|places| places != [[0.0; 2]; 3]);
+        let coordinates = if has_places { places.collect() } else { Vec::new() };
+        let triangles = turned.map(|triangle| triangle.map(&mut index)).collect();
+        Self { coordinates, ..Self::new(vertices, triangles) }
     }
 }
 
 /// What a mesh file holds.
 #[derive(Default)]
 pub(crate) struct Drawing {
-    /// The triangles of each colour, by its bits.
-    surfaces: IndexMap<Option<[u64; 4]>, Vec<Triangle>>,
+    surfaces: IndexMap<Paint, Vec<Triangle>>,
+    pictures: IndexSet<Picture>,
     /// Of all triangles.
     pub count: usize,
     nodes: usize,
@@ -130,7 +162,7 @@ impl Drawing {
             _ => return fail("a mesh must be an .stl, .obj, .dae, .gltf or .glb file"),
         }
         drawing.surfaces.retain(|_, triangles| !triangles.is_empty());
-        let finite = |triangle: &Triangle| triangle.iter().flatten().all(is_usable);
+        let finite = |triangle: &Triangle| triangle.iter().flat_map(|corner| &corner.position).all(is_usable);
         if let Some(index) = drawing.triangles().position(|triangle| !finite(triangle)) {
             return fail(&format!(
                 "triangle {} has a corner that is not finite, or lies beyond {LARGEST_NUMBER:e}",
@@ -140,18 +172,18 @@ impl Drawing {
         if drawing.surfaces.is_empty() { fail("the mesh has no triangles") } else { Ok(drawing) }
     }
 
-    fn triangles(&self) -> impl Iterator<Item = &Triangle> {
+    fn triangles(&self) -> impl Iterator<Item = &Triangle> + Clone {
         self.surfaces.values().flatten()
     }
 
     pub fn whole(&self, scale: &Vector3<f64>) -> Mesh {
-        Mesh::welded(self.triangles(), scale)
+        Mesh::welded(self.triangles(), scale, false)
     }
 
     /// The whole mesh, with the warnings that no robot is there to give.
     fn alone(&self, path: &Path, scale: &Vector3<f64>) -> Mesh {
         let warnings = self.form_notes().map(|note| format!("{}: {note}", path.display())).collect();
-        Mesh { warnings, ..self.whole(scale) }
+        Mesh { warnings, ..Mesh::welded(self.triangles(), scale, true) }
     }
 
     /// All that was left out of its form.
@@ -159,36 +191,31 @@ impl Drawing {
         self.notes.iter().copied().chain(self.extension_note.as_deref())
     }
 
-    pub fn by_color(&self, scale: &Vector3<f64>) -> impl Iterator<Item = (Mesh, Option<Color>)> {
-        let color = |bits: &Option<[u64; 4]>| bits.map(|bits| bits.map(f64::from_bits));
-        self.surfaces.iter().map(move |(bits, triangles)| (Mesh::welded(triangles.iter(), scale), color(bits)))
-    }
-
     /// Refuses triangles past the limit, before any memory is taken for them.
     fn check_room(&self, triangles: usize) -> Result<(), String> {
         TRIANGLES.check(self.count.saturating_add(triangles)).map_err(too_large)
     }
 
-    /// Room for `count` more triangles of one colour.
-    fn surface(&mut self, color: Option<Color>, count: usize) -> Result<&mut Vec<Triangle>, String> {
+    /// Room for `count` more triangles of one paint.
+    fn surface(&mut self, paint: Paint, count: usize) -> Result<&mut Vec<Triangle>, String> {
         self.check_room(count)?;
         self.count += count;
-        let color = color.filter(|color| color.iter().all(|x| x.is_finite()));
-        Ok(self.surfaces.entry(color.map(|color| color.map(|x| (x.clamp(0.0, 1.0) + 0.0).to_bits()))).or_default())
+        Ok(self.surfaces.entry(paint).or_default())
     }
 
     /// Adds a face of any number of corners.
-    fn face(&mut self, corners: &[Vector3<f64>], color: Option<Color>) -> Result<(), String> {
+    fn face(&mut self, corners: &[Corner], paint: Paint) -> Result<(), String> {
         let room = self.room_for_work();
-        let work = polygon::fill(corners, self.surface(color, corners.len().saturating_sub(2))?, room);
+        let work = polygon::fill(corners, self.surface(paint, corners.len().saturating_sub(2))?, room);
         self.spend(work)
     }
 
     /// Adds triangles where a scene's node puts them.
-    fn place(&mut self, triangles: &[Triangle], transform: &Matrix4<f64>, color: Option<Color>) -> Result<(), String> {
+    fn place(&mut self, triangles: &[Triangle], transform: &Matrix4<f64>, paint: Paint) -> Result<(), String> {
         let mirrored = transform.fixed_view::<3, 3>(0, 0).into_owned().determinant() < 0.0;
-        let moved = |corner: Vector3<f64>| transform.transform_point(&Point3::from(corner)).coords;
-        self.surface(color, triangles.len())?
+        let moved =
+            |own: Corner| Corner { position: transform.transform_point(&Point3::from(own.position)).coords, ..own };
+        self.surface(paint, triangles.len())?
             .extend(triangles.iter().map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }.map(moved)));
         Ok(())
     }
@@ -210,6 +237,16 @@ impl Drawing {
 
     fn room_for_work(&self) -> usize {
         (MESH_WORK.most + self.allowance).saturating_sub(self.work)
+    }
+
+    /// The place of the texture that the mesh at `path` means by `name`. A path from another machine may end beside the mesh.
+    fn picture(&mut self, path: &Path, name: &str) -> Option<usize> {
+        let mut file = self.beside(path, name).ok()?;
+        if !self.disk.is_file(&file) {
+            let near = self.beside(path, name.rsplit(['/', '\\']).next()?).ok()?;
+            file = if self.disk.is_file(&near) { near } else { file };
+        }
+        Some(self.pictures.insert_full(Picture::File(file)).0)
     }
 
     /// The file that the mesh at `path` means by `name`.

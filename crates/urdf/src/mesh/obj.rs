@@ -1,13 +1,13 @@
-//! Wavefront OBJ, with the colours of its MTL files.
+//! Wavefront OBJ, with the colours and textures of its MTL files.
 
-use super::{Color, Drawing, TEXTURES, in_line, too_large};
+use super::{Corner, Drawing, Paint, in_line, too_large};
 use crate::Error;
 use nalgebra::Vector3;
 use std::collections::HashMap;
 use std::path::Path;
 use stiction_input::limits::VERTICES;
 
-type Materials = HashMap<String, Option<Color>>;
+type Materials = HashMap<String, Paint>;
 
 /// A line's keyword, and the rest of it.
 fn statement(line: &str) -> (&str, &str) {
@@ -28,11 +28,33 @@ fn read_numbers(text: &str, numbers: &mut Vec<f64>) {
     }
 }
 
+/// The item that a face means by a number, which counts from 1, or back from the latest.
+fn numbered<T: Copy>(items: &[T], word: Option<&str>) -> Option<T> {
+    let index = match word?.parse::<isize>().ok()? {
+        number @ ..0 => items.len().checked_add_signed(number),
+        number => number.unsigned_abs().checked_sub(1),
+    };
+    items.get(index?).copied()
+}
+
+/// The file's name in a statement such as `map_Kd -s 1 1 1 wood grain.png`, and whether there are options before it.
+fn without_options(mut text: &str) -> (&str, bool) {
+    let has_options = text.starts_with('-');
+    while let (word, rest) = statement(text)
+        && has_options
+        && !rest.is_empty()
+        && (word.starts_with('-') || word.parse::<f64>().is_ok() || ["on", "off"].contains(&word))
+    {
+        text = rest;
+    }
+    (text.trim_matches('"'), has_options)
+}
+
 pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(), Error> {
     let text = crate::text::decode(bytes);
     let (mut vertices, mut corners, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut materials, mut color, mut continued) = (HashMap::new(), None, String::new());
-    let mut libraries = String::new();
+    let (mut materials, mut paint, mut continued) = (HashMap::new(), Paint::default(), String::new());
+    let (mut libraries, mut places) = (String::new(), Vec::new());
     for (index, mut line) in text.lines().chain([""]).enumerate() {
         if let Some(start) = line.trim_end().strip_suffix('\\').filter(|_| !line.contains('#')) {
             continued += start;
@@ -52,25 +74,28 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
                 vertices.push(Vector3::new(x, y, z));
                 VERTICES.check(vertices.len()).map_err(|excess| fail(&too_large(excess)))?;
             }
+            ("vt", rest) => {
+                read_numbers(rest, &mut numbers);
+                let [right, up] = [0, 1].map(|index| numbers.get(index).copied().unwrap_or(0.0));
+                places.push([right, 1.0 - up]);
+                VERTICES.check(places.len()).map_err(|excess| fail(&too_large(excess)))?;
+            }
             ("f" | "F", rest) => {
                 corners.clear();
                 drawing.check_room(words(rest).count().saturating_sub(2)).map_err(|cause| fail(&cause))?;
                 for word in words(rest) {
-                    let number = word.split('/').next().and_then(|number| number.parse::<isize>().ok());
-                    let index = number.and_then(|number| match number {
-                        ..0 => vertices.len().checked_add_signed(number),
-                        _ => number.unsigned_abs().checked_sub(1),
-                    });
+                    let mut parts = word.split('/');
                     let unknown = || fail(&format!("there is no vertex {word} among the {} so far", vertices.len()));
-                    corners.push(*index.and_then(|index| vertices.get(index)).ok_or_else(unknown)?);
+                    let position = numbered(&vertices, parts.next()).ok_or_else(unknown)?;
+                    corners.push(Corner::placed(position, numbered(&places, parts.next()).unwrap_or_default()));
                 }
                 // Exporters write loose edges as faces, which cover nothing; but not with no end to the line.
                 if corners.len() < 3 && !text.ends_with('\n') && text.ends_with(line) {
                     return Err(fail("it is cut short, in the middle of a face"));
                 }
-                drawing.face(&corners, color).map_err(|cause| fail(&cause))?;
+                drawing.face(&corners, paint).map_err(|cause| fail(&cause))?;
             }
-            ("usemtl", name) => color = materials.get(name).copied().flatten(),
+            ("usemtl", name) => paint = materials.get(name).copied().unwrap_or_default(),
             // Some exporters name the same file again for each object.
             ("mtllib", names) if names != libraries => {
                 read_libraries(path, names, &mut materials, drawing).map_err(|cause| fail(&cause))?;
@@ -102,19 +127,25 @@ fn read_materials(path: &Path, materials: &mut Materials, drawing: &mut Drawing)
     };
     drawing.files.push(path.into());
     let (mut name, mut diffuse, mut opacity, mut numbers) = ("", None, 1.0, Vec::new());
+    let mut picture = None;
     for (keyword, rest) in text.lines().map(statement) {
         read_numbers(rest, &mut numbers);
         match (keyword, &numbers[..]) {
-            ("newmtl", _) => (name, diffuse, opacity) = (rest, None, 1.0),
+            ("newmtl", _) => (name, diffuse, opacity, picture) = (rest, None, 1.0, None),
             ("Kd", &[red, green, blue, ..]) => diffuse = Some([red, green, blue]),
             ("Kd", &[grey]) => diffuse = Some([grey; 3]),
             // Exporters disagree on whether 0 is clear or solid, and nobody draws a part to hide it.
             ("d", &[share]) if share > 0.0 => opacity = share,
-            ("map_Kd", _) => _ = drawing.color_notes.insert(TEXTURES),
+            ("map_Kd", _) if !rest.is_empty() => {
+                let (file, has_options) = without_options(rest);
+                drawing.color_notes.extend(has_options.then_some("the options of a texture are ignored"));
+                picture = drawing.picture(path, file);
+            }
             _ => continue,
         }
         drawing.spend(name.len())?;
-        materials.insert(name.into(), diffuse.map(|[red, green, blue]| [red, green, blue, opacity]));
+        materials
+            .insert(name.into(), Paint::new(diffuse.map(|[red, green, blue]| [red, green, blue, opacity]), picture));
     }
     Ok(())
 }

@@ -27,10 +27,11 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
     if rest.len() >= RECORD && rest.iter().any(|&byte| byte != 0) {
         drawing.notes.insert("what follows the triangles that the header counts is ignored");
     }
-    let triangles = drawing.surface(None, count as usize).map_err(|cause| Error::new(path, None, cause))?;
+    let triangles =
+        drawing.surface(Default::default(), count as usize).map_err(|cause| Error::new(path, None, cause))?;
     triangles.extend(records.as_chunks::<RECORD>().0.iter().map(|record| {
         let numbers = record.as_chunks().0;
-        [3, 6, 9].map(|first| Vector3::from_fn(|axis, _| f64::from(f32::from_le_bytes(numbers[first + axis]))))
+        [3, 6, 9].map(|first| Vector3::from_fn(|axis, _| f64::from(f32::from_le_bytes(numbers[first + axis]))).into())
     }));
     Ok(())
 }
@@ -49,13 +50,13 @@ fn read_text(text: &str, path: &Path, drawing: &mut Drawing) -> Result<(), Error
                 else {
                     return Err(fail("a vertex needs 3 finite numbers"));
                 };
-                corners.push(Vector3::new(x, y, z));
+                corners.push(Vector3::new(x, y, z).into());
                 ended = false;
             } else if is("endloop") {
                 if corners.len() < 3 {
                     return Err(fail("a facet needs 3 vertices"));
                 }
-                drawing.face(&corners, None).map_err(|cause| fail(&cause))?;
+                drawing.face(&corners, Default::default()).map_err(|cause| fail(&cause))?;
                 corners.clear();
             } else if is("endfacet") && !corners.is_empty() {
                 return Err(fail("`endloop` is missing"));
