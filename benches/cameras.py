@@ -25,7 +25,13 @@ from versus.common import figure, print_heading, print_row, verdict
 from versus.vendors import FILES
 
 MUG = [0.5, 0, 0.041]
-JOINTS = {"panda_joint2": 0.1, "panda_joint4": -2.2, "panda_joint6": 2.3, "panda_joint7": 0.785, "panda_finger_joint1": 0.04}
+JOINTS = {
+    "panda_joint2": 0.1,
+    "panda_joint4": -2.2,
+    "panda_joint6": 2.3,
+    "panda_joint7": 0.785,
+    "panda_finger_joint1": 0.04,
+}
 FOV = 0.8
 CAMERAS = {
     "front": {"body": "ground", "position": [1.1, -0.6, 0.65], "rpy": [-1.95, 0, 0.9]},
@@ -36,7 +42,9 @@ MEMBERS = 64
 
 def ours(urdf: Path, mug: Path) -> stiction.Model:
     scene = stiction.Scene().ground().robot("arm", urdf, joints=JOINTS)
-    scene.body("mug", shape={"type": "mesh", "file": str(mug.resolve()), "scale": 0.01, "convex": True}, mass=0.1, position=MUG)
+    scene.body(
+        "mug", shape={"type": "mesh", "file": str(mug.resolve()), "scale": 0.01, "convex": True}, mass=0.1, position=MUG
+    )
     for name, keys in CAMERAS.items():
         scene.sensor(name, type="camera", fov=FOV, **keys)
     return scene.build()
@@ -64,7 +72,9 @@ def theirs(simulation: stiction.Simulation) -> mujoco.MjModel:
         if shape.texture is not None and shape.coordinates is not None:
             mesh.usertexcoord, mesh.userfacetexcoord = shape.coordinates.ravel(), np.arange(shape.triangles.size)
             height, width, _ = shape.texture.shape
-            texture = spec.add_texture(name=name, type=mujoco.mjtTexture.mjTEXTURE_2D, width=width, height=height, nchannel=3)
+            texture = spec.add_texture(
+                name=name, type=mujoco.mjtTexture.mjTEXTURE_2D, width=width, height=height, nchannel=3
+            )
             texture.data = shape.texture.tobytes()
             spec.add_material(name=name).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
             geom.material = name
@@ -111,18 +121,28 @@ def main() -> None:
     columns = ("Panda's meshes", "camera", "pixels", "ours", "MuJoCo", "speed-up", "with no shadows", "same silhouette")
     print_heading(f"Cameras beside MuJoCo {mujoco.__version__} on OSMesa", "In ms a picture, on one thread.", *columns)
     with tempfile.TemporaryDirectory() as folder:
-        models = {"visual": ours(FILES["panda"], arguments.mug), "collision": ours(without_visuals(Path(folder)), arguments.mug)}
+        models = {
+            "visual": ours(FILES["panda"], arguments.mug),
+            "collision": ours(without_visuals(Path(folder)), arguments.mug),
+        }
     least = np.inf
     for meshes, model in models.items():
         simulation = stiction.Simulation(model, threads=1)
         copy, triangles = theirs(simulation), sum(len(shape.triangles) for shape in model.visual_geometry())
         for camera, resolution in ((camera, size) for size in ((128, 128), (640, 480)) for camera in CAMERAS):
-            peer, own, times = Peer(copy, camera, resolution), partial(simulation.render, camera, resolution=resolution), []
+            peer, own, times = (
+                Peer(copy, camera, resolution),
+                partial(simulation.render, camera, resolution=resolution),
+                [],
+            )
             for shadows in True, False:
                 simulation.set_light(shadows=shadows)
                 times.append([milliseconds(work, arguments.rounds) for work in (own, partial(peer.render, shadows))])
             peer.renderer.enable_segmentation_rendering()
-            same = np.mean((peer.renderer.render()[..., 0] > 0) == ~np.isin(own().segmentation, [-1, model.body_names.index("ground")]))
+            same = np.mean(
+                (peer.renderer.render()[..., 0] > 0)
+                == ~np.isin(own().segmentation, [-1, model.body_names.index("ground")])
+            )
             peer.renderer.close()
             ratios = [other / mine for mine, other in times]
             least = min(least, ratios[0]) if resolution == (128, 128) else least
@@ -130,8 +150,12 @@ def main() -> None:
             print_row(f"{meshes}: {triangles} triangles in all", camera, "{} × {}".format(*resolution), *cells)
     print(f"\nThe least speed-up at 128 × 128 is {least:.1f}; {verdict('2', least >= 2)}.")
     batches = (stiction.Batch(models["visual"], MEMBERS, threads=threads) for threads in (1, 2))
-    one, two = (milliseconds(partial(batch.render, "front", resolution=(128, 128)), arguments.rounds) for batch in batches)
-    print(f"A batch of {MEMBERS} takes {1e3 * MEMBERS / two:.0f} such pictures a second on two threads, {one / two:.2f} times as many as on one.")
+    one, two = (
+        milliseconds(partial(batch.render, "front", resolution=(128, 128)), arguments.rounds) for batch in batches
+    )
+    print(
+        f"A batch of {MEMBERS} takes {1e3 * MEMBERS / two:.0f} such pictures a second on two threads, {one / two:.2f} times as many as on one."
+    )
 
 
 if __name__ == "__main__":

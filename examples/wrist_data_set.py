@@ -29,6 +29,8 @@ for _ in range(60):
 
 images, states, actions = (np.stack(column, axis=1) for column in zip(*steps, strict=True))
 intrinsics = batch.model.intrinsics("wrist")
-np.savez_compressed(arguments.file, images=images, states=states, actions=actions, success=info["is_success"], intrinsics=intrinsics)
+np.savez_compressed(
+    arguments.file, images=images, states=states, actions=actions, success=info["is_success"], intrinsics=intrinsics
+)
 print(f"{arguments.file}: images {images.shape}, states {states.shape}, actions {actions.shape}")
 print(f"{info['is_success'].sum()} of {arguments.episodes} episodes end at their goal")

@@ -1,10 +1,9 @@
 """Pictures, and what changes them."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from typing import Literal
 
 from . import _native
 from ._errors import InvalidValue

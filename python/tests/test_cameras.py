@@ -53,7 +53,9 @@ def gltf(image):
     document = {
         "buffers": [{"uri": "data:;base64," + base64.b64encode(data).decode()}],
         "bufferViews": [{"buffer": 0, "byteOffset": start, "byteLength": length} for start, length in views],
-        "accessors": [{"bufferView": view, "componentType": 5126, "count": 4, "type": f"VEC{3 - view}"} for view in (0, 1)],
+        "accessors": [
+            {"bufferView": view, "componentType": 5126, "count": 4, "type": f"VEC{3 - view}"} for view in (0, 1)
+        ],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": 6, "material": 0}]}],
         "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
         "textures": [{"source": 0}],
@@ -81,7 +83,7 @@ def assert_shows_the_quarters(model):
     simulation = stiction.Simulation(pickle.loads(pickle.dumps(model)))
     simulation.set_light(color=[0, 0, 0], ambient=[2, 2, 2])
     rgb = simulation.picture([0, 0, 3], [0, 0, 0], resolution=(40, 40), fov=2 * np.arctan(1 / 3)).rgb
-    np.testing.assert_allclose(rgb[10::20, 10::20], QUARTERS, atol=12)
+    np.testing.assert_allclose(rgb[10::20, 10::20].astype(int), QUARTERS, atol=12)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +103,9 @@ def test_a_meshs_texture_stands_upright_on_a_body_and_on_a_link(folder, name, te
     for model in showing(name), stiction.Scene().robot("r", "robot.urdf").build():
         assert model.warnings == []
         assert_shows_the_quarters(model)
-    assert_shows_the_quarters(stiction.Scene().body("thing", shape={"type": "mesh", "file": name, "sheet": True}, fixed=True).build())
+    assert_shows_the_quarters(
+        stiction.Scene().body("thing", shape={"type": "mesh", "file": name, "sheet": True}, fixed=True).build()
+    )
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "BMP", "TGA"])
@@ -114,7 +118,9 @@ def test_a_texture_may_be_of_another_format_and_from_another_machine(folder, kin
 @pytest.mark.parametrize("geometry", ["<box size='2 2 0.001'/>", "<mesh filename='square.obj'/>"])
 def test_a_urdf_materials_texture_is_drawn(folder, geometry):
     (folder / "square.mtl").write_text("")
-    (folder / "robot.urdf").write_text(URDF.format(geometry, "<material name='m'><texture filename='four colours.png'/></material>"))
+    (folder / "robot.urdf").write_text(
+        URDF.format(geometry, "<material name='m'><texture filename='four colours.png'/></material>")
+    )
     assert_shows_the_quarters(stiction.Scene().robot("r", "robot.urdf").build())
 
 
@@ -124,7 +130,10 @@ def test_a_urdf_materials_texture_is_drawn(folder, geometry):
         ("<texture name='picture' type='2d' file='four colours.png'/>", "type='plane' size='1 1 1'"),
         ("<texture name='picture' file='four colours.png'/>", "type='box' size='1 1 0.001'"),
         ("<texture name='picture' filefront='four colours.png'/>", "type='box' size='1 1 0.001'"),
-        ("<texture name='picture' type='2d' file='four colours.png'/><mesh file='square.obj'/>", "type='mesh' mesh='square' contype='0' conaffinity='0'"),
+        (
+            "<texture name='picture' type='2d' file='four colours.png'/><mesh file='square.obj'/>",
+            "type='mesh' mesh='square' contype='0' conaffinity='0'",
+        ),
     ],
 )
 def test_an_mjcf_materials_texture_is_drawn(folder, asset, geom):
@@ -137,7 +146,9 @@ def huge():
     return encoded()[:12] + header + struct.pack(">I", zlib.crc32(header)) + encoded()[33:]
 
 
-@pytest.mark.parametrize(("contents", "cause"), [(b"no picture", "is damaged"), (encoded()[:60], "is damaged"), (huge(), "limit")])
+@pytest.mark.parametrize(
+    ("contents", "cause"), [(b"no picture", "is damaged"), (encoded()[:60], "is damaged"), (huge(), "limit")]
+)
 def test_a_bad_texture_is_an_error_for_a_picture_and_none_for_a_step(folder, contents, cause):
     (folder / "four colours.png").write_bytes(contents)
     with warnings.catch_warnings():
@@ -196,7 +207,9 @@ def test_a_point_cloud_lies_on_the_ball_and_projects_back_through_the_intrinsics
 
 
 def test_mjcf_cameras_stand_where_mujocos_do(folder):
-    (folder / "scene.xml").write_text("""<mujoco><worldbody><camera name='aimed' pos='2 1 2' mode='targetbody' target='b'/>
+    (
+        folder / "scene.xml"
+    ).write_text("""<mujoco><worldbody><camera name='aimed' pos='2 1 2' mode='targetbody' target='b'/>
       <body name='b' pos='0 0 1' euler='10 20 30'><freejoint/><geom size='.1'/><camera name='b' pos='.2 0 0' euler='40 0 9' fovy='60'/>
       <camera name='track' mode='track' pos='0 -2 0' xyaxes='1 0 0 0 0 1' resolution='64 48'/></body></worldbody></mujoco>""")
     theirs, simulation = mujoco.MjModel.from_xml_path("scene.xml"), stiction.Simulation(stiction.load("scene.xml"))
@@ -208,12 +221,19 @@ def test_mjcf_cameras_stand_where_mujocos_do(folder):
         width, height = simulation.model.resolution(name)
         # The top right corner, at a depth of 1.
         up = np.tan(np.radians(theirs.camera(name).fovy[0]) / 2) / height
-        corner = data.camera(name).xpos + data.camera(name).xmat.reshape(3, 3) @ [(width - 1) * up, (height - 1) * up, -1]
+        corner = data.camera(name).xpos + data.camera(name).xmat.reshape(3, 3) @ [
+            (width - 1) * up,
+            (height - 1) * up,
+            -1,
+        ]
         np.testing.assert_allclose(simulation.point_cloud(name, np.ones((height, width)))[0, -1], corner, atol=1e-9)
 
 
 def test_the_models_geometry_can_be_read():
-    shapes = [{"type": "box", "size": [1, 2, 3], "position": [4, 0, 0]}, {"type": "hull", "points": [*(np.eye(3) + 5).tolist(), [5, 5, 5]]}]
+    shapes = [
+        {"type": "box", "size": [1, 2, 3], "position": [4, 0, 0]},
+        {"type": "hull", "points": [*(np.eye(3) + 5).tolist(), [5, 5, 5]]},
+    ]
     model = stiction.Scene().ground().body("thing", shapes=shapes, mass=1, visual="square.obj").build()
     plane, box, hull = sorted(model.collision_geometry(), key=lambda shape: ["plane", "box", "mesh"].index(shape.kind))
     assert (model.body_names[plane.body], model.body_names[box.body]) == ("ground", "thing")
@@ -242,7 +262,12 @@ def test_each_environment_renders_and_can_be_observed_in_pixels(task, camera):
 
 
 def command(arguments):
-    return subprocess.run([sys.executable, "-m", "stiction", "run", "ball.toml", *arguments.split()], capture_output=True, text=True, check=False)
+    return subprocess.run(
+        [sys.executable, "-m", "stiction", "run", "ball.toml", *arguments.split()],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
 
 
 def test_the_command_writes_a_picture_frames_and_a_recording(folder):
@@ -250,10 +275,14 @@ def test_the_command_writes_a_picture_frames_and_a_recording(folder):
     picture = np.array(Image.open("end.png"))
     assert picture.shape == (48, 64, 3)
     assert picture[24, 32, 0] > 3 * int(picture[24, 32, 1])
-    assert sorted(file.name for file in (folder / "film").iterdir()) == [f"frame-00000{number}.png" for number in range(4)]
+    assert sorted(file.name for file in (folder / "film").iterdir()) == [
+        f"frame-00000{number}.png" for number in range(4)
+    ]
     np.testing.assert_array_equal(Image.open("film/frame-000003.png"), picture)
     recording = (folder / "ball.rrd").read_bytes()
-    assert all(word in recording for word in (b"world/cameras/top/rgb", b"cameras/top/depth", b"cameras/top/segmentation"))
+    assert all(
+        word in recording for word in (b"world/cameras/top/rgb", b"cameras/top/depth", b"cameras/top/segmentation")
+    )
     assert command("--no-record --picture top.png --camera top").returncode == 0
     assert Image.open("top.png").size == (41, 31)
 

@@ -21,7 +21,7 @@ FOLDERS = [
 ]
 EVERY_KEY = tomllib.loads((ROOT / "tests/fixtures/format-2/every-key.toml").read_text(encoding="utf-8"))
 MORE_KEYS = tomllib.loads((ROOT / "tests/fixtures/format-2/more-keys.toml").read_text(encoding="utf-8"))
-EVERY_KEY |= {key: EVERY_KEY[key] + MORE_KEYS[key] for key in ("body", "robot", "closure")}
+EVERY_KEY |= {key: EVERY_KEY[key] + MORE_KEYS[key] for key in ("body", "robot", "closure", "sensor")}
 EVERY_KEY |= {key: MORE_KEYS[key] for key in ("ground", "recording", "tendon", "actuator", "site", "keyframe")}
 BALL = "duration = 1\n[[body]]\nname = 'ball'\nshape = { type = 'sphere', radius = 1 }\n"
 ARM = "duration = 1\n[[robot]]\nname = 'arm'\nurdf = 'panda'\n"

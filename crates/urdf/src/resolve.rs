@@ -219,7 +219,12 @@ pub(crate) fn in_any_case(path: &Path) -> Option<PathBuf> {
         found = match component {
             Component::Normal(name) if !exact.exists() => {
                 let alike = |path: &PathBuf| path.file_name().is_some_and(|other| other.eq_ignore_ascii_case(name));
-                let [only] = entries(&found).into_iter().filter(alike).collect::<Vec<_>>().try_into().ok()?;
+                let [only] = entries(if found.as_os_str().is_empty() { Path::new(".") } else { &found })
+                    .into_iter()
+                    .filter(alike)
+                    .collect::<Vec<_>>()
+                    .try_into()
+                    .ok()?;
                 only
             }
             _ => exact,

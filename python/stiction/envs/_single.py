@@ -45,7 +45,9 @@ class Environment(gymnasium.Env[Observation, Floats]):
         self.simulation, self.fields = Simulation(self._task.model), self._task.slices()
         self.action_space, self.observation_space = self._task.action_space(), self._task.observation_space()
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observation, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
         """Draws a new start."""
         super().reset(seed=seed)
         self._command = self._task.start(self.simulation, self.np_random)

@@ -51,7 +51,13 @@ class Task(ABC):
     varied_mass: ClassVar[tuple[str, ...]]
     varied_friction: ClassVar[tuple[str, ...]]
 
-    def __init__(self, mass_spread: float, friction_spread: float, overrides: Mapping[str, object] | None, camera: str | None = None) -> None:
+    def __init__(
+        self,
+        mass_spread: float,
+        friction_spread: float,
+        overrides: Mapping[str, object] | None,
+        camera: str | None = None,
+    ) -> None:
         for name, spread in ("mass_spread", mass_spread), ("friction_spread", friction_spread):
             if not 0 <= spread < 1:
                 raise InvalidValue(f"`{name}` must be at least 0 and less than 1, not {spread}")
@@ -123,7 +129,9 @@ class Task(ABC):
 
 def checked_mode(render_mode: str | None) -> str | None:
     if render_mode not in (None, "rgb_array"):
-        raise InvalidValue(f'there is no render mode {render_mode!r}: use "rgb_array", or `env.unwrapped.simulation.record`')
+        raise InvalidValue(
+            f'there is no render mode {render_mode!r}: use "rgb_array", or `env.unwrapped.simulation.record`'
+        )
     return render_mode
 
 

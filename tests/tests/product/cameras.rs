@@ -32,7 +32,7 @@ fn directions() -> impl Iterator<Item = Vector> {
 #[track_caller]
 fn assert_sees(simulation: &Simulation, tolerance: f64, strays: usize, expected: impl Fn(&Vector) -> f64) {
     let (image, thing) = (picture(simulation), simulation.model().body("thing").unwrap().index() as i32);
-    let is_wrong = |((direction, &depth), &body): &((Vector, &f32), &i32)| match expected(direction) {
+    let is_wrong = |&((ref direction, &depth), &body): &((Vector, &f32), &i32)| match expected(direction) {
         f64::INFINITY => depth != f32::INFINITY || body != -1,
         wanted => (f64::from(depth) - wanted).abs() > tolerance * wanted || body != thing,
     };
@@ -134,8 +134,8 @@ fn a_balls_shadow_lies_where_the_lamp_puts_it() {
 
 #[test]
 fn threads_change_no_pixel_and_a_camera_changes_no_step() {
-    let (run, _) = run_scenario("dish-piling", &["duration=0.05"]);
-    let (mut simulation, pose) = (run.simulation, Camera::new([1.2, -0.7, 0.7], [0.3, 0.0, 0.2]).pose());
+    let model = stiction_scenario::Scenario::load("dish-piling", &Default::default()).unwrap().model;
+    let (mut simulation, pose) = (Simulation::new(model), Camera::new([1.2, -0.7, 0.7], [0.3, 0.0, 0.2]).pose());
     let alone = simulation.render_from(&pose, &Camera::lens([101, 77])).unwrap();
     simulation.set_threads(3).unwrap();
     assert!(alone == simulation.render_from(&pose, &Camera::lens([101, 77])).unwrap());

@@ -12,6 +12,8 @@ use stiction::{CameraId, Lens, Model, Simulation};
 pub(super) const FILMED: usize = 4;
 const FRAMES_PER_PICTURE: usize = 6;
 const LONGEST_SIDE: usize = 640;
+/// Depths are recorded in millimetres, as a depth camera gives them.
+const DEPTH_UNITS: f32 = 1000.0;
 /// The length of a frustum, as a share of the viewer's distance.
 const FRUSTUM: f64 = 0.05;
 
@@ -46,9 +48,11 @@ fn log_picture(pen: &Pen, time: i64, simulation: &Simulation, camera: CameraId) 
         (paths(model.camera_name(camera)), picture.lens.resolution.map(|side| side as u32));
     pen.row(rgb, time, &Image::from_rgb24(picture.rgb.into_flattened(), size))?;
     // The viewer takes 0 for nothing, in both.
-    let depths = Vec::from_iter(picture.depth.iter().map(|&own| if own.is_finite() { own } else { 0.0 }.to_le_bytes()));
-    let depths = DepthImage::from_data_type_and_bytes(depths.into_flattened(), size, ChannelDatatype::F32);
-    pen.row(depth, time, &depths.with_meter(1.0))?;
+    let depths = Vec::from_iter(
+        picture.depth.iter().map(|&own| u16::try_from((DEPTH_UNITS * own).round() as u32).unwrap_or(0).to_le_bytes()),
+    );
+    let depths = DepthImage::from_data_type_and_bytes(depths.into_flattened(), size, ChannelDatatype::U16);
+    pen.row(depth, time, &depths.with_meter(DEPTH_UNITS))?;
     let classes = Vec::from_iter(picture.segmentation.iter().map(|body| ((body + 1) as u16).to_le_bytes()));
     pen.row(
         segmentation,
