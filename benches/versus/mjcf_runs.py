@@ -50,7 +50,7 @@ class Race:
         controls = np.repeat(self.controls, self.steps_per_tick, axis=1)
         start = time.process_time()
         mujoco.rollout.rollout(self.theirs, self.data, self.start, controls)
-        return 1e6 * (time.process_time() - start) / self.steps
+        return float(1e6 * (time.process_time() - start) / self.steps)
 
     def hold(self) -> list[stiction.StepReport]:
         """A second with the keyframe's own control."""

@@ -67,6 +67,6 @@ class Environment(gymnasium.Env[Observation, Floats]):
         info = {name: bool(flag) and not diverged for name, flag in flags.items()} | {"diverged": diverged}
         return observation, 0.0 if diverged else float(reward), bool(lost) or diverged, False, info
 
-    def render(self) -> Pixels | None:  # type: ignore[override]
+    def render(self) -> Pixels | None:
         """A picture of 640 × 480 pixels, if the render mode is `"rgb_array"`."""
         return self._task.picture(self.simulation) if self.render_mode else None

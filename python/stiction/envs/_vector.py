@@ -115,7 +115,7 @@ class VectorEnvironment(VectorEnv[Observation, Floats, NDArray[Any]]):
             observations, info = self._start_at_once(self._commands, observations, info)
         return observations, np.where(sound, rewards, 0.0), terminated, truncated, info
 
-    def render(self) -> tuple[Pixels, ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[Pixels, ...] | None:
         """A picture of each member, if the render mode is `"rgb_array"`."""
         return tuple(self._task.picture(self.batch)) if self.render_mode else None
 
