@@ -176,9 +176,9 @@ class Model:
 
     def intrinsics(self, camera: str, resolution: tuple[int, int] | None = None) -> Array:
         """`(3, 3)`: takes a point of its frame to (column, row, 1) times its depth. Pixels' centres are whole numbers."""
-        _, own, matrix = self._lenses[self._cameras.index(camera)]
+        _, own, focal = self._lenses[self._cameras.index(camera)]
         width, height = own if resolution is None else resolution
-        focal = matrix[0][0] * (height / own[1])
+        focal *= height / own[1]
         return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
 
     def visual_geometry(self) -> list[Geometry]:

@@ -83,12 +83,12 @@ pub(crate) fn viewpoint(model: &Model) -> [[f64; 3]; 2] {
     [own.eye, own.target]
 }
 
-/// Each camera's name, resolution and intrinsics by rows.
+/// Each camera's name, resolution and focal length in pixels.
 #[pyfunction]
-pub(crate) fn cameras(model: &Model) -> Vec<(&str, [usize; 2], [[f64; 3]; 3])> {
+pub(crate) fn cameras(model: &Model) -> Vec<(&str, [usize; 2], f64)> {
     let model = &model.scenario.model;
     let lenses = model.cameras().map(|own| (model.camera_name(own), model.camera_lens(own)));
-    lenses.map(|(name, lens)| (name, lens.resolution, lens.intrinsics().transpose().into())).collect()
+    lenses.map(|(name, lens)| (name, lens.resolution, lens.intrinsics().m11)).collect()
 }
 
 /// In the world, and on its body.

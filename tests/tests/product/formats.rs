@@ -51,6 +51,18 @@ fn a_snapshot_of_format_2_opens_whole() {
 }
 
 #[test]
+fn the_optional_sections_of_format_2_open_whole() {
+    let mut run = Run::scene(&std::fs::read_to_string(fixture(2, "extras.toml")).unwrap());
+    run.simulation
+        .restore(&State::from_bytes(&std::fs::read(fixture(2, "extras.snapshot")).unwrap()).unwrap())
+        .unwrap();
+    assert_near!(run.advance(0.5).position("ball").z, 0.5 + 20.0 / 400.0, 1e-6);
+    let image = run.simulation.render(run.simulation.model().camera("eye").unwrap()).unwrap();
+    assert_near!(f64::from(image.depth[40]), 0.55 - 0.1 + 0.8, 1e-5);
+    assert_eq!([image.rgb[0], image.rgb[40]], [[0, 255, 0], [0; 3]]);
+}
+
+#[test]
 fn a_state_of_format_1_is_stored_again_without_loss() {
     let [mut direct, mut again] = [(); 2].map(|()| world(&[]));
     direct.restore(&stored_state()).unwrap();
