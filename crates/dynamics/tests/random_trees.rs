@@ -193,3 +193,50 @@ fn torque_free_spin_keeps_energy_and_momentum_at_any_speed() {
         assert!(((inertia * end).norm() / (inertia * start).norm() - 1.0).abs() < 1e-6);
     }
 }
+
+#[test]
+fn the_derivatives_of_inverse_dynamics_are_its_central_differences() {
+    for (seed, mut case) in (0..).zip(cases()) {
+        // Ball joints too, with a hinge after each.
+        let (rng, links) = (&mut Rng::with_seed(seed), case.tree.topology().links());
+        for _ in 0..seed % 3 {
+            let mut link = rng.usize(..links);
+            for axis in 0..3 {
+                let pose = if axis == 0 { Pose::new(vector(rng) * 0.3, vector(rng)) } else { Pose::identity() };
+                link = case.tree.add_link(
+                    link,
+                    pose,
+                    Joint::Spherical(axis),
+                    if axis == 2 { inertia(rng) } else { Inertia::ZERO },
+                );
+            }
+            case.tree.add_link(
+                link,
+                Pose::new(vector(rng) * 0.3, vector(rng)),
+                Joint::Revolute(Vector3::x_axis()),
+                inertia(rng),
+            );
+        }
+        let (tree, dofs, workspace) = (&case.tree, case.tree.dofs(), &mut Workspace::default());
+        let (q, v, a, weights) =
+            (values(rng, tree.positions()), values(rng, dofs) * 3.0, values(rng, dofs), values(rng, dofs));
+        let kinematics = &case.kinematics(&q);
+        let moving =
+            Moving { tree, kinematics, velocities: v.as_slice(), accelerations: a.as_slice(), gravity: &GRAVITY };
+        let jacobians = moving.jacobians(workspace);
+        for dof in 0..dofs {
+            let unit = DVector::from_fn(dofs, |row, _| f64::from(row == dof));
+            let forces = |shift: f64, boost: f64| {
+                let mut changed = Case { tree: tree.clone(), q: q.clone(), v: &v + &unit * boost, a: a.clone() };
+                integrate(tree, changed.q.as_mut_slice(), unit.as_slice(), shift);
+                changed.forces(&changed.v, &a)
+            };
+            assert_close(&jacobians[0].column(dof).into(), &((forces(1e-4, 0.0) - forces(-1e-4, 0.0)) / 2e-4), 1e-6);
+            // They are quadratic in the velocities, so any difference is exact.
+            assert_close(&jacobians[1].column(dof).into(), &((forces(0.0, 1.0) - forces(0.0, -1.0)) / 2.0), 1e-10);
+        }
+        for (gradient, jacobian) in moving.gradients(weights.as_slice(), workspace).into_iter().zip(jacobians) {
+            assert_close(&gradient.into(), &jacobian.tr_mul(&weights), 1e-12);
+        }
+    }
+}

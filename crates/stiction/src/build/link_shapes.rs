@@ -83,18 +83,11 @@ impl ShapeCache {
     }
 
     fn choice(&mut self, geometry: &Geometry, convex: Option<bool>) -> Choice {
-        let shape = match *geometry {
-            Geometry::Sphere { radius } => Shape::Sphere { radius },
-            Geometry::Box { size } => Shape::Box { size },
-            Geometry::Ellipsoid { size } => Shape::Ellipsoid { size },
-            Geometry::Capsule { radius, length } => Shape::Capsule { radius, length },
-            Geometry::Cylinder { radius, length } => Shape::Cylinder { radius, length },
-            Geometry::Mesh(ref mesh) => {
-                let known = self.choices.entry((Arc::as_ptr(mesh), convex));
-                return known.or_insert_with(|| choose(mesh, convex, true)).clone();
-            }
-            _ => return (None, Vec::new()),
-        };
+        if let Geometry::Mesh(mesh) = geometry {
+            let known = self.choices.entry((Arc::as_ptr(mesh), convex));
+            return known.or_insert_with(|| choose(mesh, convex, true)).clone();
+        }
+        let Some(shape) = super::primitive(geometry) else { return (None, Vec::new()) };
         shape.validate().map_or_else(left_out, |()| (Some(shape), Vec::new()))
     }
 

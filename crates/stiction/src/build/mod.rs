@@ -51,7 +51,7 @@ pub use prepared::prepared;
 pub use robot::{MjcfTraits, Robot};
 pub use sensor::{Sensor, SensorDetails};
 pub use sets::fits;
-pub(crate) use shapes::{DRAWN_FACETS, drawn};
+pub(crate) use shapes::{DRAWN_FACETS, drawn, primitive};
 pub use site::Site;
 pub use transmission::{Actuated, Actuator, Tendon};
 pub use waypoints::{LinkPose, Waypoint};

@@ -85,6 +85,18 @@ impl Centred {
     }
 }
 
+/// `None` for a mesh.
+pub(crate) fn primitive(geometry: &Geometry) -> Option<Shape> {
+    Some(match *geometry {
+        Geometry::Sphere { radius } => Shape::Sphere { radius },
+        Geometry::Box { size } => Shape::Box { size },
+        Geometry::Ellipsoid { size } => Shape::Ellipsoid { size },
+        Geometry::Capsule { radius, length } => Shape::Capsule { radius, length },
+        Geometry::Cylinder { radius, length } => Shape::Cylinder { radius, length },
+        _ => return None,
+    })
+}
+
 pub(crate) fn drawn(shape: &Shape) -> Option<Geometry> {
     Some(match *shape {
         Shape::Plane => {

@@ -1,6 +1,6 @@
 //! A model's visuals as the renderer takes them. They are prepared at the first picture, once for all its simulations.
 
-use crate::build::{DRAWN_FACETS, drawn};
+use crate::build::{DRAWN_FACETS, drawn, primitive};
 use crate::{BodyId, BodyKind, Error, Image, Lens, Model, Pose, Shape, Simulation, Visual};
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
@@ -40,16 +40,11 @@ impl std::fmt::Debug for Scenery {
 
 /// Any geometry as a mesh.
 pub fn triangles_of(geometry: &Geometry) -> Mesh {
-    let shape = match *geometry {
-        Geometry::Sphere { radius } => Shape::Sphere { radius },
-        Geometry::Box { size } => Shape::Box { size },
-        Geometry::Ellipsoid { size } => Shape::Ellipsoid { size },
-        Geometry::Capsule { radius, length } => Shape::Capsule { radius, length },
-        Geometry::Cylinder { radius, length } => Shape::Cylinder { radius, length },
-        Geometry::Mesh(ref mesh) => return Mesh::clone(mesh),
-        _ => return Mesh::default(),
-    };
-    shape.surface(DRAWN_FACETS).map(|surface| Mesh::new(surface.vertices, surface.triangles)).unwrap_or_default()
+    if let Geometry::Mesh(mesh) = geometry {
+        return Mesh::clone(mesh);
+    }
+    let surface = primitive(geometry).and_then(|shape| shape.surface(DRAWN_FACETS));
+    surface.map(|surface| Mesh::new(surface.vertices, surface.triangles)).unwrap_or_default()
 }
 
 impl Visual {
