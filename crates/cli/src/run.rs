@@ -173,7 +173,11 @@ impl Run {
 fn warn_of_overlap(simulation: &Simulation, report: &StepReport, when: &str, outputs: &mut Outputs) {
     if let Some(bodies) = report.deepest.filter(|_| report.penetration > DEEP_OVERLAP) {
         let [first, second] = bodies.map(|body| simulation.model().body_name(body));
-        let text = format!("\"{first}\" and \"{second}\" {when} {:.1} mm deep in each other", 1e3 * report.penetration);
+        let mut text =
+            format!("\"{first}\" and \"{second}\" {when} {:.1} mm deep in each other", 1e3 * report.penetration);
+        if let Some(name) = simulation.model().keyframe_names().next().filter(|_| when == "start") {
+            text += &format!("; a keyframe such as \"{name}\" may start them apart");
+        }
         tell("warning", &text);
         outputs.log_warning(&text);
     }

@@ -52,7 +52,7 @@ fn a_snapshot_of_format_2_opens_whole() {
 
 #[test]
 fn the_optional_sections_of_format_2_open_whole() {
-    let mut run = Run::scene(&std::fs::read_to_string(fixture(2, "extras.toml")).unwrap());
+    let mut run = Run::from_text(&std::fs::read_to_string(fixture(2, "extras.toml")).unwrap(), &LoadOptions::default());
     run.simulation
         .restore(&State::from_bytes(&std::fs::read(fixture(2, "extras.snapshot")).unwrap()).unwrap())
         .unwrap();

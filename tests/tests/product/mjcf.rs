@@ -43,6 +43,7 @@ fn a_broken_file_is_refused_with_its_line_and_its_element() {
         (in_body("<geom type='mesh' mesh='absent'/>"), &["scene.xml:3", "geom", "absent"]),
         (in_body("<joint axis='0 0 0'/><geom size='1'/>"), &["scene.xml:3", "joint", "axis"]),
         (in_body("<joint range='2 1' limited='true'/><geom size='1'/>"), &["scene.xml:3", "joint", "range"]),
+        (in_body("<body name='far' pos='1e29 0 0'/>"), &["scene.xml:3", "body", "pos"]),
         (in_body("<body name='b'/>"), &["scene.xml:3", "body", "\"b\""]),
         (in_body("<include file='absent.xml'/>"), &["scene.xml:3", "absent.xml"]),
         (in_body("<include file='part.xml'/>"), &["part.xml:3", "geom", "oops"]),

@@ -8,6 +8,9 @@ use stiction::Pose;
 use stiction::nalgebra::{Quaternion, Rotation3, UnitQuaternion};
 use stiction_input::limits::LARGEST_NUMBER;
 
+/// The builder's limit on a coordinate, here so that its error has a line.
+const FARTHEST: f64 = 1e9;
+
 const ORIENTATIONS: [&str; 5] = ["quat", "axisangle", "euler", "xyaxes", "zaxis"];
 /// A shorter vector has no direction.
 const LEAST_LENGTH: f64 = 1e-14;
@@ -181,7 +184,16 @@ impl<'a> Attributes<'a> {
         for layer in self.layers() {
             rotation = layer.orientation(compiler)?.unwrap_or(rotation);
         }
-        Ok(Pose::from_parts(self.vector("pos", Vector::zeros())?.into(), rotation))
+        Ok(Pose::from_parts(self.coordinates("pos")?.into(), rotation))
+    }
+
+    /// Zero by default, and within the range of a model's coordinates.
+    pub fn coordinates<const N: usize>(&self, key: &str) -> Result<[f64; N], Error> {
+        let values = self.exactly(key, [0.0; N])?;
+        let is_near = values.iter().all(|value| value.abs() <= FARTHEST);
+        is_near
+            .then_some(values)
+            .ok_or_else(|| self.error(key, &format!("must be within ±{FARTHEST:e}, not {values:?}")))
     }
 
     /// The pose of a geom or a site of this `kind`, and its half sizes. `fromto` gives both.

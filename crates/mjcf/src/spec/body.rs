@@ -199,7 +199,7 @@ impl Reader<'_> {
             return Err(own.error("count", "must be positive"));
         }
         self.report.spend(&element.place, count as usize)?;
-        let (offset, angles) = (own.vector("offset", Vector::zeros())?, own.exactly("euler", [0.0; 3])?);
+        let (offset, angles) = (Vector::from(own.coordinates("offset")?), own.exactly("euler", [0.0; 3])?);
         let (mut position, width) = (Vector::zeros(), count.to_string().len());
         for copy in 0..count {
             let rotation = compiler.euler(angles.map(|angle| copy as f64 * angle));

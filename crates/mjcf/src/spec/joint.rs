@@ -138,7 +138,7 @@ impl Reader<'_> {
             body: context.body,
             anchor: if matches!(kind, JointKind::Hinge | JointKind::Ball) { anchor } else { Vector::zeros() },
             axis: if has_axis { context.frame.rotation * given.axis()? } else { Vector::z() },
-            reference: if has_axis { unit * given.number("ref", 0.0)? } else { 0.0 },
+            reference: if has_axis { unit * given.coordinates::<1>("ref")?[0] } else { 0.0 },
             rest: if has_axis { unit * given.number("springref", 0.0)? } else { 0.0 },
             passive,
             response: Some(given.exactly("springdamper", [0.0; 2])?)
