@@ -1,5 +1,6 @@
 //! A contact as the solver needs it, and how it inherits its impulse from the last step.
 
+use crate::pair::{Entry, Pen, Trace};
 use crate::{Anchor, Movement, SkinContact, Vector};
 use nalgebra::Vector3;
 
@@ -157,6 +158,8 @@ pub struct Contact {
     pub(crate) is_at_start: bool,
     /// Whether the latest search changed this pair's contacts.
     pub revised: bool,
+    /// Its latest entry in a [`Journal`](crate::Journal), if one is kept.
+    pub(crate) trace: Trace,
 }
 
 impl Contact {
@@ -205,14 +208,22 @@ pub(crate) fn inherit_impulses(earlier: &[Contact], contacts: &mut [Contact]) {
 /// Gives each contact the stray of the earlier one with its key, or else of the nearest, times `scale`. With `bends`,
 /// the gaps of the start pose take its normal part.
 #[inline]
-pub(crate) fn inherit_strays(earlier: &[Contact], contacts: &mut [Contact], scale: f64, bends: bool) {
+pub(crate) fn inherit_strays(
+    earlier: &[Contact],
+    contacts: &mut [Contact],
+    scale: f64,
+    bends: bool,
+    pen: Option<Pen<'_>>,
+) {
     for contact in contacts {
         let distance = |old: &&Contact| (contact.arms[0] - old.arms[0]).norm_squared();
         let alike = || earlier.iter().filter(|old| contact.normal.dot(&old.normal) > 0.7);
         let nearest = || alike().min_by(|a, b| distance(a).total_cmp(&distance(b)));
         let Some(old) = alike().find(|old| old.key == contact.key).or_else(nearest) else { continue };
         contact.stray = old.stray * scale;
-        if bends && contact.is_at_start {
+        let bends = bends && contact.is_at_start;
+        contact.note(pen, |_, own| Entry::Inherited { own: own.trace, earlier: old.trace, scale, bends });
+        if bends {
             contact.gap += contact.normal.dot(&contact.stray);
         }
     }

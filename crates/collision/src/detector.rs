@@ -2,7 +2,7 @@
 
 use crate::broad::BroadPhase;
 use crate::shard::{Shard, Survey};
-use crate::{Contact, Memory, Movement, Scene, Trouble};
+use crate::{Contact, Journal, Memory, Movement, Scene, Trouble};
 use rayon::prelude::*;
 
 /// Each thread gets this many shards, so that one with little to do can take over another's.
@@ -17,6 +17,8 @@ pub struct Detector {
     shards: Vec<Shard>,
     contacts: Vec<Contact>,
     stray_scale: f64,
+    /// Kept only for a step that is differentiated.
+    pub journal: Option<Journal>,
 }
 
 impl Detector {
@@ -53,10 +55,18 @@ impl Detector {
     }
 
     fn search(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory, solved: bool) {
-        let Self { broad, shards, contacts, stray_scale, .. } = self;
+        let Self { broad, shards, contacts, stray_scale, journal, .. } = self;
+        journal.iter_mut().for_each(|journal| journal.searches += 1);
         broad.update(scene, movements, solved, shards.len() > 1);
-        let survey =
-            Survey { scene, movements, broad, memory, stray_scale: *stray_scale, earlier: solved.then_some(contacts) };
+        let survey = Survey {
+            scene,
+            movements,
+            broad,
+            memory,
+            stray_scale: *stray_scale,
+            pen: journal.as_ref().map(Journal::pen),
+            earlier: solved.then_some(contacts),
+        };
         if let [only] = &mut shards[..] {
             only.search(&survey);
             return std::mem::swap(contacts, &mut only.contacts);
@@ -84,8 +94,15 @@ impl Detector {
 
     /// Ends a step, whose solved impulses have been written into the contacts.
     pub fn finish(&mut self, scene: &Scene, movements: &[Movement], memory: &Memory) {
-        let survey =
-            Survey { scene, movements, broad: &self.broad, memory, stray_scale: self.stray_scale, earlier: None };
+        let survey = Survey {
+            scene,
+            movements,
+            broad: &self.broad,
+            memory,
+            stray_scale: self.stray_scale,
+            pen: self.journal.as_ref().map(Journal::pen),
+            earlier: None,
+        };
         for_each_shard(&mut self.shards, &mut self.contacts, &|shard, contacts| shard.finish(&survey, contacts));
     }
 

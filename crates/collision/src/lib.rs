@@ -45,6 +45,7 @@ pub use mass::MassProperties;
 use mesh::Polyhedron;
 pub use mesh::{Repairs, TriangleMesh};
 pub use movement::Movement;
+pub use pair::{Journal, TracedContact, TracedMotions, TracedMovement, Traces, Tracing};
 pub use scene::{Mobility, Scene, side_by_side};
 pub use shape::{Shape, ShapeError};
 pub use skin::{Anchor, Patch, Skin, SkinContact, SkinDetector, SkinMotion};

@@ -42,6 +42,11 @@ pub(crate) fn least_gap(points: &[Point]) -> f64 {
     points.iter().fold(f64::INFINITY, |least, point| if point.gap < least { point.gap } else { least })
 }
 
+/// The point that has it.
+pub(crate) fn deepest(points: &[Point]) -> Option<Point> {
+    points.iter().copied().min_by(|a, b| a.gap.total_cmp(&b.gap))
+}
+
 /// The working memory of the narrow phase.
 #[derive(Default)]
 pub struct NarrowPhase {

@@ -7,7 +7,7 @@ use nalgebra::{Rotation3, UnitQuaternion, Vector3};
 const DOUBT_PER_LEEWAY: f64 = 4.0;
 
 /// Up to this turn (rad), a collider is taken to turn about one axis throughout the step.
-const STRAIGHT_TURN: f64 = 0.02;
+pub(crate) const STRAIGHT_TURN: f64 = 0.02;
 
 /// How a collider moves during a step.
 #[derive(Clone, Copy, Debug, PartialEq)]

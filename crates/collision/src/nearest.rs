@@ -2,6 +2,7 @@
 
 use crate::convex::{self, Convex};
 use crate::divider::SIMPLEX_RADIUS;
+use crate::manifold::deepest;
 use crate::{Bounds, NarrowPhase, Point, Pose, Shape, Vector, from_parry, to_parry};
 use parry3d_f64::query::gjk::{CsoPoint, VoronoiSimplex};
 
@@ -56,10 +57,6 @@ fn polished(shapes: [&Shape; 2], poses: [&Pose; 2], mut normal: Vector) -> Optio
         best = Some(Point { arms: [own, own - normal * gap - offset], normal, gap, key: 0 });
     }
     best
-}
-
-fn deepest(points: &[Point]) -> Option<Point> {
-    points.iter().copied().min_by(|a, b| a.gap.total_cmp(&b.gap))
 }
 
 impl NarrowPhase {

@@ -4,7 +4,7 @@ use crate::broad::BroadPhase;
 use crate::contact::PairId;
 use crate::divider::envelopes;
 use crate::inner::InnerPairs;
-use crate::pair::{Manifold, Pair, Pools, Search};
+use crate::pair::{Manifold, Pair, Pen, Pools, Search};
 use crate::{Contact, Memory, Movement, Scene, Trouble};
 use std::ops::Range;
 
@@ -15,6 +15,7 @@ pub(crate) struct Survey<'a> {
     pub broad: &'a BroadPhase,
     pub memory: &'a Memory,
     pub stray_scale: f64,
+    pub pen: Option<Pen<'a>>,
     /// The contacts of this step's last search, with their solved impulses; none at its first.
     pub earlier: Option<&'a [Contact]>,
 }
@@ -88,7 +89,7 @@ impl Shard {
     }
 
     pub fn search(&mut self, survey: &Survey<'_>) {
-        let Survey { scene, movements, broad, memory, stray_scale, earlier } = *survey;
+        let Survey { scene, movements, broad, memory, stray_scale, pen, earlier } = *survey;
         if earlier.is_none() {
             self.begin(scene, movements);
         }
@@ -123,7 +124,7 @@ impl Shard {
                     && (pair.stays_apart(travel, doubt)
                         || (is_new && envelopes(shapes).is_some_and(|outer| pair.is_divided(outer, moves, travel))));
                 let is_revised = !is_apart
-                    && ((!solved && pair.rest(remembered, travel, &mut self.contacts)) || {
+                    && ((!solved && pair.rest(remembered, travel, &mut self.contacts, pen)) || {
                         let (meshes, swing) = (scene.as_meshes([own, other]), broad.swings[own] + broad.swings[other]);
                         let search = Search {
                             shapes,
@@ -138,6 +139,7 @@ impl Shard {
                             solved,
                             can_roll: scene.can_roll[own] || scene.can_roll[other],
                             cap: scene.contact_cap,
+                            pen,
                         };
                         search.revise(pair, &mut self.pools, &mut self.contacts, first)
                     });
@@ -154,7 +156,7 @@ impl Shard {
 
     /// Readies its share of the solved contacts for the next step, and lists its pairs' troubles.
     pub fn finish(&mut self, survey: &Survey<'_>, contacts: &mut [Contact]) {
-        let Survey { scene, movements, broad, stray_scale, .. } = *survey;
+        let Survey { scene, movements, broad, stray_scale, pen, .. } = *survey;
         self.troubles.clear();
         self.deepest = None;
         for pair in &self.pairs {
@@ -167,7 +169,7 @@ impl Shard {
             if !contacts.is_empty() {
                 let moves = colliders.map(|collider| &movements[collider]);
                 pair.hand_on(contacts, moves, broad.travel(movements, &pair.id));
-                pair.hand_on_strays(contacts, moves, 1.0 / stray_scale);
+                pair.hand_on_strays(contacts, moves, 1.0 / stray_scale, pen);
             }
         }
     }

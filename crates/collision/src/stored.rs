@@ -46,6 +46,7 @@ fn contact(pair_words: &[u64], vector_words: &[u64]) -> Option<Contact> {
         stray: Vector::zeros(),
         is_at_start: false,
         revised: false,
+        trace: 0,
     })
 }
 

@@ -8,7 +8,7 @@ const MAX_PARTS: f64 = 64.0;
 /// A smaller turn (rad) is the noise of a body at rest.
 const LEAST_TURN: f64 = 1e-8;
 /// From this turn (rad) on, turning by the mean spin would tilt the angular momentum noticeably.
-const COARSE_TURN: f64 = 0.1;
+pub const COARSE_TURN: f64 = 0.1;
 
 /// The angular velocity ω⁺ after `duration` seconds without torque, in the axes of `inertia`.
 ///
@@ -24,13 +24,19 @@ fn is_at_rest(spin: &Vector3<f64>, duration: f64) -> bool {
     spin.norm_squared() * duration * duration < LEAST_TURN * LEAST_TURN
 }
 
+/// The number of midpoint steps in which a spin is followed for `duration` seconds.
+#[inline]
+pub fn midpoint_parts(spin: &Vector3<f64>, duration: f64) -> usize {
+    (spin.norm() * duration / LARGEST_TURN).ceil().clamp(1.0, MAX_PARTS) as usize
+}
+
 fn midpoint_spin(inertia: &Matrix3<f64>, mut spin: Vector3<f64>, duration: f64) -> Vector3<f64> {
     let momentum = inertia * spin;
     // About a principal axis, which for a sphere is any, the spin is constant.
     if spin.cross(&momentum).norm_squared() <= 1e-28 * spin.norm_squared() * momentum.norm_squared() {
         return spin;
     }
-    let parts = (spin.norm() * duration / LARGEST_TURN).ceil().clamp(1.0, MAX_PARTS);
+    let parts = midpoint_parts(&spin, duration) as f64;
     let step = duration / parts;
     for _ in 0..parts as usize {
         let mut change = Vector3::zeros();
@@ -66,7 +72,7 @@ fn tumble_on(inertia: &Matrix3<f64>, spin: Vector3<f64>, duration: f64) -> [Vect
         let mean = (spin + end) * 0.5;
         return [mean, UnitQuaternion::new(mean * duration) * end];
     }
-    let (parts, mut turn) = ((angle / LARGEST_TURN).ceil().min(MAX_PARTS), UnitQuaternion::identity());
+    let (parts, mut turn) = (midpoint_parts(&spin, duration) as f64, UnitQuaternion::identity());
     end = spin;
     for _ in 0..parts as usize {
         let start = end;

@@ -74,6 +74,31 @@ impl Model {
         &self.surfaces[collider.surface as usize]
     }
 
+    /// Whether two colliders, in ascending order, collide if they meet.
+    pub(crate) fn colliders_meet(&self, pair: [usize; 2]) -> bool {
+        let [first, second] = pair.map(|collider| self.colliders[collider].mount.mechanism);
+        self.scene.can_meet(pair[0], pair[1]) && (first != second || self.scene.is_inner_pair(pair))
+    }
+
+    /// How the coefficient of [`contact_law`](Self::contact_law) changes with each side's own. A geometric mean has no slope at zero.
+    pub(crate) fn friction_slopes(&self, state: &State, colliders: [&Collider; 2]) -> [f64; 2] {
+        let surfaces = colliders.map(|collider| self.surface(collider));
+        let roots = [0, 1].map(|side| state.friction_root(colliders[side].body, surfaces[side]));
+        if self.pair_law(colliders).is_some_and(|law| law.material.friction.is_some()) {
+            [0.0; 2]
+        } else if surfaces.iter().any(|surface| surface.rules.is_some()) {
+            // One side decides, or in a tie each by half.
+            let decides = [0, 1].map(|side| {
+                let mut raised = roots;
+                raised[side] += 1e-9;
+                f64::from(by_geom_rules(surfaces, raised).0 > by_geom_rules(surfaces, roots).0)
+            });
+            decides.map(|own| own / (decides[0] + decides[1]).max(1.0))
+        } else {
+            [0, 1].map(|side| if roots[side] > 0.0 { 0.5 * roots[1 - side] / roots[side] } else { 0.0 })
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn contact_law(&self, state: &State, [first, second]: [&Collider; 2]) -> ContactLaw {
         let (own, other) = (self.surface(first), self.surface(second));

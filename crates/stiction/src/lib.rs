@@ -34,6 +34,7 @@ mod connection;
 mod contact_law;
 mod contacts;
 mod control;
+mod derivatives;
 mod error;
 mod flexible;
 mod focus;
@@ -72,6 +73,7 @@ pub use changes::JointParameter;
 pub use connection::{ConnectionId, ConnectionKind};
 pub use contacts::{Contact, ContactMode};
 pub use control::{CartesianDrive, CartesianId, Drive, DriveMode};
+pub use derivatives::{Cotangents, Differentiation, Gradient, History, Linearization};
 pub use error::{Diverged, Error, ErrorKind, Place};
 pub use flexible::Tetrahedra;
 pub use focus::{Focus, Tab};
@@ -104,6 +106,8 @@ pub use stiction_collision::{Dish, Field, FieldShape, Heightfield, Hull, Shape, 
 pub use stiction_dynamics::{Force, Motion, Pose};
 #[doc(inline)]
 pub use stiction_solver::{Method, Outcome, Settings as SolverSettings};
+#[doc(inline)]
+pub use stiction_tape::DerivativeFlags;
 
 /// Frictional contact problems that are given as matrices, in the two forms of the FCLIB collection. The crate
 /// `stiction-fclib` reads and writes their files.

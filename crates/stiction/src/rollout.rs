@@ -2,7 +2,8 @@
 
 use crate::batch::has_memory_for;
 use crate::{
-    Batch, BodyId, CartesianId, Error, JointId, Model, Pose, Simulation, StepReport, UnresolvedSteps, pose_to_array,
+    Batch, BodyId, CartesianId, Error, JointId, Model, Pose, Simulation, State, StepReport, UnresolvedSteps,
+    pose_to_array,
 };
 use nalgebra::Vector3;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -104,6 +105,8 @@ pub(crate) struct Tally {
     unconverged: usize,
     unresolved: UnresolvedSteps,
     substeps: usize,
+    /// The state before each step, if those are kept.
+    states: Option<Vec<State>>,
 }
 
 impl Tally {
@@ -129,6 +132,7 @@ pub(crate) fn advance(member: &mut Simulation, steps: usize, stop: Option<&Atomi
         if member.failure.is_some() || stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
             return false;
         }
+        tally.states.iter_mut().for_each(|states| states.push(member.state.clone()));
         if let Ok(report) = member.step() {
             tally.add(&report, member.time());
             member.tell_watcher(&report);
@@ -184,14 +188,25 @@ impl Rollout<'_> {
         })
     }
 
-    fn run(&self, index: usize, member: &mut Simulation, mut track: Track<'_>) -> (Tally, Result<(), Error>) {
-        let (mut tally, mut means) = (Tally::default(), vec![Vector3::zeros(); self.forces.len()]);
+    fn run(
+        &self,
+        index: usize,
+        member: &mut Simulation,
+        mut track: Track<'_>,
+        keeps: bool,
+    ) -> (Tally, Result<(), Error>) {
+        let (mut tally, mut means) =
+            (Tally { states: keeps.then(Vec::new), ..Tally::default() }, vec![Vector3::zeros(); self.forces.len()]);
         let mut outcome = Ok(());
         for tick in index * self.ticks..(index + 1) * self.ticks {
             if member.failure.is_none() {
                 outcome = self.command(member, tick);
             }
             if outcome.is_err() || !self.tick(member, &mut tally, &mut means) {
+                tally
+                    .states
+                    .iter_mut()
+                    .for_each(|states| states.truncate((tick - index * self.ticks) * self.steps_per_tick));
                 break;
             }
             let [positions, velocities, poses, readings, forces] = &mut track;
@@ -210,6 +225,16 @@ impl Batch {
     /// Goes on from the members' present states, and fills `trajectories`, whose memory is reused. Commands of the wrong
     /// number, or that are not finite, are refused before anything moves.
     pub fn rollout(&mut self, rollout: &Rollout<'_>, trajectories: &mut Trajectories) -> Result<(), Error> {
+        self.roll_out(rollout, trajectories, false).map(drop)
+    }
+
+    /// If it `keeps` them, returns each member's states before the steps of the ticks that it completed.
+    pub(crate) fn roll_out(
+        &mut self,
+        rollout: &Rollout<'_>,
+        trajectories: &mut Trajectories,
+        keeps: bool,
+    ) -> Result<Vec<Vec<State>>, Error> {
         let (members, ticks, joints) = (self.members.len(), rollout.ticks, rollout.width(&self.model));
         let kind = if rollout.mode == CommandMode::Control { "actuator" } else { "joint" };
         if members.checked_mul(ticks).and_then(|count| count.checked_mul(joints)) != Some(rollout.commands.len()) {
@@ -271,9 +296,10 @@ impl Batch {
         let mut lists = lists.map(|list| &mut list[..]);
         let tracks = (0..members)
             .map(|_| std::array::from_fn(|list| lists[list].split_off_mut(..ticks * widths[list]).unwrap_or_default()));
-        let ends = self.for_each(tracks.collect(), |index, member, track| rollout.run(index, member, track));
-        let (tallies, outcomes): (Vec<_>, Vec<_>) = ends.into_iter().unzip();
+        let ends = self.for_each(tracks.collect(), |index, member, track| rollout.run(index, member, track, keeps));
+        let (mut tallies, outcomes): (Vec<_>, Vec<_>) = ends.into_iter().unzip();
+        let states = tallies.iter_mut().filter_map(|tally| tally.states.take()).collect();
         trajectories.set_tallies(tallies);
-        outcomes.into_iter().collect()
+        outcomes.into_iter().collect::<Result<(), _>>().map(|()| states)
     }
 }

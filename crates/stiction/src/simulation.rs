@@ -84,7 +84,8 @@ impl Simulation {
 
     /// Advances by one step.
     pub fn step(&mut self) -> Result<StepReport, Diverged> {
-        let outcome = self.threads.run(|threads| step::step(&self.model, &mut self.state, &mut self.scratch, threads));
+        let outcome =
+            self.threads.run(|threads| step::step(&self.model, &mut self.state, &mut self.scratch, threads, None));
         self.failure = outcome.as_ref().err().cloned();
         self.report = outcome?;
         self.threads.note(&self.report.times);

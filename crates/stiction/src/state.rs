@@ -19,7 +19,7 @@ const MAX_IMPULSE: f64 = 1e100;
 const MAX_STEPS: u64 = 1 << 62;
 
 /// A joint's constraint rows, as indices into its impulses.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum JointRow {
     Lower,
     Upper,

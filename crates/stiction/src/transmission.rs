@@ -9,7 +9,7 @@ use stiction_dynamics::Kinematics;
 pub(crate) const MAX_CONTROL: f64 = 1e30;
 
 /// The rows that a transmission can have.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum TransmissionRow {
     Force,
     Lower,

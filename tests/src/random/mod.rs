@@ -6,6 +6,7 @@ mod families;
 mod laws;
 mod scene;
 mod shapes;
+pub mod slopes;
 mod survey;
 mod trees;
 

@@ -1,6 +1,7 @@
 //! Triangle meshes that collide as they are drawn.
 
 mod crossings;
+mod derivative;
 mod drawn;
 mod faces;
 mod features;
@@ -15,6 +16,7 @@ mod sieve;
 mod tree;
 mod wide;
 
+pub(crate) use derivative::trace_features;
 pub use drawn::TriangleMesh;
 pub(crate) use features::{Facing, Features, Sweep, covers};
 pub(crate) use glide::Glide;

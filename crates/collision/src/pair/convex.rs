@@ -4,9 +4,9 @@
 //! measured. So a pair that is not yet touching is followed along its motion to see whether and
 //! where it hits, and after a solve the real end pose is compared with what the planes predicted.
 
-use super::{GRAZE, LEVEL, Pair, Pools, Search};
+use super::{Entry, GRAZE, LEVEL, Pair, Pools, Search};
 use crate::contact::{PairId, inherit_impulses};
-use crate::manifold::{CONVEX_POINTS, least_gap};
+use crate::manifold::{CONVEX_POINTS, deepest, least_gap};
 use crate::{Contact, MARGIN, NarrowPhase, Point, Shape};
 
 const MAX_ADVANCES: usize = 24;
@@ -51,7 +51,7 @@ impl Search<'_> {
             // Contacts measured further along the path are not mixed with the start's.
             points = if plain || start_gap < MARGIN { start } else { &[] };
         } else if !plain && (start_gap >= MARGIN || start.iter().any(closing)) {
-            let Some(reached) = self.advance(start, narrow, passing_points) else { return false };
+            let Some(reached) = self.advance(pair.id, start, narrow, passing_points) else { return false };
             (points, time) = (if reached > 0.0 { passing_points } else { start }, reached);
         }
         let known = contacts.len();
@@ -121,7 +121,7 @@ impl Search<'_> {
 
     /// Conservative advancement: the share of the step at which the shapes really hit, or 1 if they
     /// only come near, with the manifold there in `points`. `None` if they end well apart.
-    fn advance(&self, start: &[Point], narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> Option<f64> {
+    fn advance(&self, pair: PairId, start: &[Point], narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> Option<f64> {
         let (shift, target) = (self.relative_shift(), least_gap(start).min(0.0) - GRAZE);
         let (mut time, mut gap, mut normal) = (0.0, least_gap(start), start[0].normal);
         let margin = MARGIN + self.doubt;
@@ -136,7 +136,14 @@ impl Search<'_> {
             if room < 0.5 * GRAZE || (room < 0.01 * speed && self.swing > approach) {
                 break;
             }
+            let before = time;
             time = if room < (1.0 - time) * speed { time + room / speed } else { 1.0 };
+            let latest = if before == 0.0 { start } else { &points[..] };
+            if let Some(pen) = self.pen
+                && let Some((nearest, deepest)) = deepest(latest).zip(deepest(start))
+            {
+                pen.note(Entry::Advanced(pen.sighting(pair, &nearest, before), latest[0], time, deepest));
+            }
 
             points.clear();
             self.measure(time, (1.0 - time) * (shift.norm() + self.swing) + margin, narrow, points);

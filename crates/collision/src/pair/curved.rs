@@ -14,7 +14,7 @@
 //! of the corner that arrives would brake it. So it leans between them, each by its share of the step.
 
 use super::convex::tolerance;
-use super::{LEVEL, Pair, Pools, Search};
+use super::{Entry, LEVEL, Pair, Pools, Search};
 use crate::manifold::least_gap;
 use crate::movement::Relative;
 use crate::{Contact, MARGIN, Point, Shape, Vector};
@@ -133,6 +133,7 @@ impl<'a> Curve<'a> {
         let bend = end.gap - contact.separation - normal.dot(&straight);
         contact.gap += bend - normal.dot(&contact.stray);
         contact.stray = (slip - straight) + normal * (bend - normal.dot(&(slip - straight)));
+        contact.note(self.search.pen, |pen, own| Entry::Aimed(own.trace, pen.sighting(own.pair, end, 1.0)));
     }
 }
 
@@ -213,8 +214,15 @@ impl Search<'_> {
     }
 
     /// Where a faceted shape touches on average during the step, if its corners are so close that one follows another.
-    /// There the gap changes at its true rate, so the force does no work.
-    fn mean_arms(&self, deepest: &Point, start: &[Point], turn: &Vector, mover: usize, span: f64) -> [Vector; 2] {
+    /// There the gap changes at its true rate, so the force does no work. Second is the corner that arrives.
+    fn mean_arms(
+        &self,
+        deepest: &Point,
+        start: &[Point],
+        turn: &Vector,
+        mover: usize,
+        span: f64,
+    ) -> Option<([Vector; 2], Point)> {
         let swept = turn.cross(&deepest.arms[mover]) * [1.0, -1.0][mover];
         let swept = swept - deepest.normal * deepest.normal.dot(&swept);
         // As far as its successor may be.
@@ -224,13 +232,13 @@ impl Search<'_> {
             offset.norm_squared() < span * span && offset.dot(&swept).abs() > 0.5 * offset.norm() * swept.norm()
         };
         if !start.iter().any(is_next) {
-            return deepest.arms;
+            return None;
         }
         let ending = |point: &Point| point.gap + point.normal.dot(&self.sliding(&point.arms));
         let arriving = deepest_beside(deepest, start, mover, span, ending);
         let (after, before) = (ending(deepest) - ending(arriving), (arriving.gap - deepest.gap).max(0.0));
         let share = if after > 0.0 { after / (after + before) } else { 0.0 };
-        [0, 1].map(|side| deepest.arms[side].lerp(&arriving.arms[side], share) + swept * 0.5)
+        Some(([0, 1].map(|side| deepest.arms[side].lerp(&arriving.arms[side], share) + swept * 0.5), *arriving))
     }
 
     /// Before the first solve: moves each contact of a faceted pair that rolls to the deepest corners beside it.
@@ -245,15 +253,19 @@ impl Search<'_> {
             let mut contact = contacts[index];
             if let Some(own) = start.iter().find(|point| contact.is_at_start && point.key == contact.key) {
                 let span = self.rolling_span(&turn, &own.arms, &own.normal, mover);
-                let mut deepest = *deepest_beside(own, start, small, span, |point| point.gap);
-                if let Shape::Hull(_) | Shape::Mesh(_) = self.shapes[mover] {
-                    deepest.arms = self.mean_arms(&deepest, start, &turn, mover, span);
-                }
+                let deepest = deepest_beside(own, start, small, span, |point| point.gap);
+                let has_corners = matches!(self.shapes[mover], Shape::Hull(_) | Shape::Mesh(_));
+                let leaning = has_corners.then(|| self.mean_arms(deepest, start, &turn, mover, span)).flatten();
+                let point = Point { arms: leaning.map_or(deepest.arms, |own| own.0), ..*deepest };
                 contact = Contact {
                     impulse: contact.impulse,
                     couple: contact.couple,
-                    ..self.contact(pair.id, &deepest, 0.0, overlap)
+                    ..self.contact(pair.id, &point, 0.0, overlap)
                 };
+                if let Some((_, arriving)) = leaning {
+                    contact
+                        .note(self.pen, |pen, _| Entry::Leaned(pen.sighting(pair.id, deepest, 0.0), arriving, mover));
+                }
             }
             let is_twin = |other: &&mut Contact| other.key == contact.key && other.arms == contact.arms;
             match contacts[first..kept].iter_mut().find(is_twin) {
@@ -307,6 +319,7 @@ impl Search<'_> {
         for contact in contacts[first..].iter_mut().filter(|contact| contact.is_at_start) {
             let Some(successor) = curve.successor(contact, end) else {
                 contact.gap -= contact.normal.dot(&std::mem::take(&mut contact.stray));
+                contact.note(self.pen, |_, own| Entry::Unbent(own.trace));
                 continue;
             };
             let (guess, shortfall) = (*contact, (self.predicted(contact) + contact.overlap).min(0.0));

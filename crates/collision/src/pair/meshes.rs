@@ -2,7 +2,7 @@
 
 mod sketches;
 
-use super::{Pair, Pools, Search};
+use super::{Entry, Pair, Pools, Search};
 use crate::contact::{PairId, inherit_impulses};
 use crate::mesh::{Facing, Features, Glide, Sieve, Sketch, Sweep};
 use crate::{Contact, MARGIN, Polyhedron, Pose};
@@ -203,6 +203,7 @@ impl Search<'_> {
                 let mut contact = self.contact(id, &point, 0.0, if at_once { f64::INFINITY } else { 0.0 });
                 // The point's true path bends away from the straight one that the solver sees.
                 contact.gap = contact.gap + (end - point.gap) - self.opening(&contact.arms, &contact.normal);
+                contact.note(self.pen, |pen, _| Entry::Swept(pen.sighting(id, &point, 0.0)));
                 (overlap, ends_deep) = (overlap.max(contact.overlap), ends_deep || end < -sweep.depth_limit);
                 candidates.push(contact);
             }
@@ -247,7 +248,8 @@ impl Search<'_> {
         let range = first_sketch..sketches.len();
         let sketched = (!range.is_empty()).then(|| {
             let (movements, depth_limit) = (self.movements.map(|movement| *movement), sweep.depth_limit);
-            pools.sketched.push(Sketched { id, range, movements, depth_limit, overlap });
+            let search = self.pen.map_or(0, |pen| pen.search);
+            pools.sketched.push(Sketched { id, range, movements, search, depth_limit, overlap });
             pools.sketched.len() - 1
         });
         Searched {

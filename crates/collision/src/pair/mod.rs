@@ -3,14 +3,22 @@
 mod concave;
 mod convex;
 mod curved;
+mod derivative;
+mod journal;
 mod meshes;
 mod resting;
 
+pub(crate) use derivative::{SAME_POINT, TracedPoint};
+pub use derivative::{TracedContact, TracedMotions, TracedMovement, Traces, Tracing};
+pub use journal::Journal;
+pub(crate) use journal::{Entry, Pen, Trace};
+
 use crate::contact::{PairId, inherit_strays};
 use crate::divider::Divider;
+use crate::manifold::deepest;
 use crate::movement::Relative;
 use crate::reduce::{Reducer, Reduction};
-use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Polyhedron, Shape, Vector, field};
+use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Polyhedron, Pose, Shape, Vector, field};
 use curved::Path;
 use meshes::{MeshPools, Searched};
 use nalgebra::Rotation3;
@@ -40,17 +48,38 @@ fn leveled(separation: f64) -> f64 {
 /// Gives the contacts within [`LEVEL`] of a pair's deepest its gap. A pad that has drifted to the edge of that band would
 /// otherwise have some corners in it and some outside.
 #[inline(always)]
-fn level(contacts: &mut [Contact]) {
+fn level(contacts: &mut [Contact], pen: Option<Pen<'_>>) {
     let [first, others @ ..] = &*contacts else { return };
     let deepest =
         others.iter().fold(first, |deepest, own| if own.separation < deepest.separation { own } else { deepest });
-    let (least, overlap) = (deepest.separation, deepest.overlap);
+    let Contact { separation: least, overlap, trace, .. } = *deepest;
     if !(-LEVEL..=0.0).contains(&least) && !others.is_empty() && deepest.is_at_start {
         for contact in contacts.iter_mut().filter(|own| own.separation < least + LEVEL && own.is_at_start) {
             contact.gap += leveled(least) - leveled(contact.separation);
             contact.overlap = overlap;
+            contact.note(pen, |_, own| Entry::Leveled { own: own.trace, deepest: trace });
         }
     }
+}
+
+/// Appends the manifold of two shapes, which may meet as `meshes`. Returns a distance that they are at least apart, or zero.
+#[inline(always)]
+fn list_manifold(
+    shapes: [&Shape; 2],
+    meshes: Option<[&Polyhedron; 2]>,
+    poses: [&Pose; 2],
+    reach: f64,
+    narrow: &mut NarrowPhase,
+    pool: &mut Vec<Point>,
+) -> f64 {
+    match (meshes, shapes) {
+        (None, _) => return narrow.list(shapes, poses, reach, pool),
+        (Some(meshes), [Shape::Mesh(_) | Shape::Hull(_), Shape::Mesh(_) | Shape::Hull(_)]) => {
+            field::collide_meshes(meshes, poses, reach, pool)
+        }
+        _ => narrow.collide(shapes, poses, reach, pool),
+    }
+    0.0
 }
 
 /// A manifold in a pool of points. If it is empty, the shapes are further apart than `reach`.
@@ -120,7 +149,22 @@ impl Pair {
 
     /// At the end of a step: leaves in each contact the stray to expect in the next, times `scale`.
     #[inline]
-    pub fn hand_on_strays(&self, contacts: &mut [Contact], movements: [&Movement; 2], scale: f64) {
+    pub fn hand_on_strays(
+        &self,
+        contacts: &mut [Contact],
+        movements: [&Movement; 2],
+        scale: f64,
+        pen: Option<Pen<'_>>,
+    ) {
+        let note = |contact: &mut Contact, is_carried: bool| {
+            contact.note(pen, |pen, own| Entry::Handed {
+                own: own.trace,
+                colliders: own.colliders(),
+                search: pen.search,
+                scale,
+                is_carried,
+            })
+        };
         let [first, second] = movements.map(|movement| movement.turn);
         // A link moves on a curve, and what it holds in a straight line. Left alone, that would be a creep through every grasp.
         let is_carried = || {
@@ -131,16 +175,20 @@ impl Pair {
         };
         if let Path::Followed(_) = self.path {
             let frame = movements[1 - Relative::mover(movements)].rotation();
-            contacts.iter_mut().for_each(|contact| contact.stray = frame * contact.stray * scale);
+            for contact in contacts {
+                contact.stray = frame * contact.stray * scale;
+                note(contact, false);
+            }
         } else if !self.is_resting && is_carried() {
             let relative = Relative::new(movements);
             for contact in contacts {
                 let [first, second] = [0, 1].map(|side| movements[side].displacement(&contact.arms[side]));
                 let stray = relative.slip(&contact.arms[relative.mover]) - (first - second);
                 contact.stray = if stray.amax() > ROUNDING { relative.frame * stray * scale } else { Vector::zeros() };
+                note(contact, true);
             }
         } else {
-            contacts.iter_mut().for_each(|contact| contact.stray = Vector::zeros());
+            contacts.iter_mut().for_each(|contact| (contact.stray, contact.trace) = (Vector::zeros(), 0));
         }
     }
 
@@ -206,6 +254,7 @@ pub(crate) struct Search<'a> {
     pub fall: f64,
     /// The most contacts that one search of a concave pair may add.
     pub cap: usize,
+    pub pen: Option<Pen<'a>>,
 }
 
 impl Search<'_> {
@@ -283,7 +332,7 @@ impl Search<'_> {
             self.lean(pair, &pools.start_points[pair.start.points.clone()], contacts, first);
         }
         if !self.solved {
-            level(&mut contacts[first..]);
+            level(&mut contacts[first..], self.pen);
         }
         if !self.solved && self.strayed() {
             // Features are swept along their true paths, so their gaps have their bends.
@@ -292,7 +341,13 @@ impl Search<'_> {
                 &mut contacts[first..],
                 self.stray_scale,
                 by_features.is_none() || pair.by_fields,
+                self.pen,
             );
+        }
+        if self.pen.is_some() && contacts.len() > first {
+            // It bounds the others' overlaps, though it may be no contact.
+            let start = &pools.start_points[pair.start.points.clone()];
+            deepest(start).into_iter().for_each(|point| _ = self.contact(pair.id, &point, 0.0, 0.0));
         }
         self.tell_overlap(&mut contacts[first..]);
         changed || is_off
@@ -352,17 +407,13 @@ impl Search<'_> {
     fn measure(&self, time: f64, reach: f64, narrow: &mut NarrowPhase, pool: &mut Vec<Point>) -> Manifold {
         let (from, first, second) = (pool.len(), self.movements[0].at(time), self.movements[1].at(time));
         let Some(meshes) = self.meshes else {
-            let clearance = narrow.list(self.shapes, [&first, &second], reach, pool);
+            let clearance = list_manifold(self.shapes, None, [&first, &second], reach, narrow, pool);
             return Manifold { points: from..pool.len(), reach: reach.max(clearance) };
         };
         // A fast mesh has all its features within reach. Only the nearest band that holds any is listed.
         let mut band = BAND * meshes[0].bounds.half().norm().min(meshes[1].bounds.half().norm());
         loop {
-            if self.shapes.iter().all(|shape| matches!(shape, Shape::Mesh(_) | Shape::Hull(_))) {
-                field::collide_meshes(meshes, [&first, &second], band.min(reach), pool);
-            } else {
-                narrow.collide(self.shapes, [&first, &second], band.min(reach), pool);
-            }
+            list_manifold(self.shapes, self.meshes, [&first, &second], band.min(reach), narrow, pool);
             if pool.len() > from || band >= reach || !reach.is_finite() {
                 break;
             }
@@ -428,6 +479,7 @@ impl Search<'_> {
             measured_at_end: false,
             stray: Vector::zeros(),
             is_at_start: time == 0.0,
+            trace: self.pen.map_or(0, |pen| pen.note(Entry::Measured(pen.sighting(pair, point, time)))),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Pairs that hardly move. Their contacts are carried from step to step, and each gap follows the solved
 //! motion, which is exact to the square of that motion. They are solved like any others: nothing sleeps.
 
-use super::{LEVEL, Pair, level, leveled};
-use crate::{Contact, Movement, Vector};
+use super::{Entry, LEVEL, Pair, Pen, level, leveled};
+use crate::{Contact, MARGIN, Movement, Point, Vector};
 
 /// A pair is measured again once its surfaces may have moved this far (m) against each other.
 const ROOM: f64 = 2e-6;
@@ -24,7 +24,13 @@ fn depth_after(contacts: &[Contact], movements: [&Movement; 2]) -> f64 {
 impl Pair {
     /// At the start of a step: takes over the last step's contacts, if `travel` leaves them true.
     #[inline(always)]
-    pub fn rest(&mut self, remembered: &[Contact], travel: f64, contacts: &mut Vec<Contact>) -> bool {
+    pub fn rest(
+        &mut self,
+        remembered: &[Contact],
+        travel: f64,
+        contacts: &mut Vec<Contact>,
+        pen: Option<Pen<'_>>,
+    ) -> bool {
         self.is_resting = remembered.first().is_some_and(|contact| contact.room > travel);
         if self.is_resting {
             let first = contacts.len();
@@ -36,7 +42,15 @@ impl Pair {
                 measured_at_end: false,
                 ..*old
             }));
-            level(&mut contacts[first..]);
+            if let Some(pen) = pen {
+                for contact in &mut contacts[first..] {
+                    let Contact { arms, normal, separation: gap, key, .. } = *contact;
+                    let middle = if gap < 2.0 * MARGIN { normal * (0.5 * gap) } else { Vector::zeros() };
+                    let point = Point { arms: [arms[0] + middle, arms[1] - middle], normal, gap, key };
+                    contact.trace = pen.note(Entry::Measured(pen.sighting(contact.pair, &point, 0.0)));
+                }
+            }
+            level(&mut contacts[first..], pen);
         }
         self.is_resting
     }

@@ -19,7 +19,7 @@ fn find(overrides: &[Override], body: BodyId) -> Option<f64> {
 }
 
 impl Model {
-    fn mass(&self, body: BodyId) -> f64 {
+    pub(crate) fn mass(&self, body: BodyId) -> f64 {
         let data = &self.bodies[body.0];
         if let Some(flexible) = self.flexible(body) {
             flexible.solid.mass()

@@ -26,9 +26,7 @@ impl Simulation {
             .flat_map(|first| (first + 1..model.colliders.len()).map(move |second| [first, second]));
         all.filter_map(|pair| {
             let sides = pair.map(|collider| &model.colliders[collider]);
-            let is_inner = sides[0].mount.mechanism == sides[1].mount.mechanism;
-            let meet = model.scene.can_meet(pair[0], pair[1]) && (!is_inner || model.scene.is_inner_pair(pair));
-            (meet && sides.iter().all(|side| self.is_enabled(side.body))).then(|| {
+            (model.colliders_meet(pair) && sides.iter().all(|side| self.is_enabled(side.body))).then(|| {
                 let law = model.contact_law(&self.state, sides);
                 ShapePair {
                     bodies: sides.map(|side| side.body),

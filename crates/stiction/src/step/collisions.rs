@@ -7,7 +7,7 @@ use super::skins::motions;
 use super::solve::Solve;
 use crate::model::Collider;
 use crate::{Model, State, StepReport};
-use stiction_collision::{Bounds, Contact, Detector, SkinContact, SkinDetector, Trouble};
+use stiction_collision::{Bounds, Contact, Detector, Journal, SkinContact, SkinDetector, Trouble};
 
 /// Does nothing in a model where nothing can meet.
 #[derive(Default)]
@@ -41,6 +41,14 @@ impl Collisions {
                 &state.memory,
             );
         }
+    }
+
+    pub fn begin_journal(&mut self, state: &mut State) {
+        self.rigid.journal.get_or_insert_default().begin(&mut state.memory);
+    }
+
+    pub fn journal(&self) -> &Journal {
+        self.rigid.journal.as_ref().expect("a step that is traced has a journal")
     }
 
     pub fn contacts(&self) -> &[Contact] {

@@ -30,8 +30,8 @@ const FREE_TURN: f64 = 1e-4;
 /// the first share if contacts support it, and else the second. The third, of the velocity itself, is rounding.
 const ROTOR_SHARES: [f64; 3] = [1e-2, 1e-3, 1e-8];
 /// Its forces are first iterated with A alone, at most this often, until they change by this share of the first change.
-const ROTOR_ITERATIONS: usize = 16;
-const ROTOR_PRECISION: f64 = 1e-5;
+pub(super) const ROTOR_ITERATIONS: usize = 16;
+pub(super) const ROTOR_PRECISION: f64 = 1e-5;
 
 /// What a robot's solved motion shows.
 #[derive(Clone, Copy, Default)]
@@ -46,8 +46,10 @@ pub(super) struct Measured {
     pub nutation: f64,
     /// Whether a rotor's forces had not settled after its last pass.
     pub is_unsettled: bool,
+    /// Whether it is to be solved again with those.
+    pub is_refined: bool,
     /// For the [`Pace`](crate::pace::Pace). `None` if nothing was corrected.
-    pose_energy: Option<f64>,
+    pub pose_energy: Option<f64>,
     /// What a floating base's reported velocity has more than the solved one.
     base_shift: Motion,
     /// Whether all this is of the latest pass.
@@ -106,13 +108,13 @@ pub(super) struct Motions<'a> {
     pub frames: &'a Frames,
 }
 
-fn dot(first: &[f64], second: &[f64]) -> f64 {
+pub(super) fn dot(first: &[f64], second: &[f64]) -> f64 {
     first.iter().zip(second).map(|(a, b)| a * b).sum()
 }
 
 /// The kick is s⁻/2 at v and s/2 at u. As far as the two are equal, their mean velocity stands for both. Returns u's share
 /// in that velocity, and the time for which its forces act; those at v act for the rest.
-fn timing(Motions { model, state, interval, .. }: Motions<'_>, free: &FreeMotion, index: usize) -> [f64; 2] {
+pub(super) fn timing(Motions { model, state, interval, .. }: Motions<'_>, free: &FreeMotion, index: usize) -> [f64; 2] {
     let (last, length) = (interval.last_length(model, &state.paces[index]), interval.length);
     if last > length { [0.5, length] } else { [length / (last + length), free.kicks[index]] }
 }
@@ -193,6 +195,7 @@ impl Coriolis {
                 self.measured[index].is_unsettled = true;
                 continue;
             }
+            self.measured[index].is_refined = true;
             let (used, impulses) =
                 (&mut self.used[mechanism.leads.clone()], &mut free.impulses[mechanism.dofs.clone()]);
             for ((used, impulse), defect) in used.iter_mut().zip(impulses).zip(&self.defect) {
@@ -364,6 +367,7 @@ impl Coriolis {
             has_fast_rotor: false,
             nutation: self.measured[index].nutation,
             is_unsettled: false,
+            is_refined: false,
             pose_energy,
             base_shift,
             is_current: true,

@@ -138,6 +138,7 @@ impl Division {
         account: &mut Account<'_>,
     ) -> Result<(), Diverged> {
         self.call_members(model, state, trial, parts);
+        account.tracer.iter_mut().for_each(|tracer| tracer.rewind());
         for part in 0..parts {
             if !is_tried {
                 let interval = Interval::new(model, state.steps, [part, parts], Some(&self.members));
@@ -154,6 +155,7 @@ impl Division {
             self.trace(model, trial, part + 1 == parts);
             let interval = Interval::new(model, state.steps, [part, parts], Some(&self.members));
             trial.accept(model, &mut self.work, &interval);
+            account.tracer.iter_mut().for_each(|tracer| tracer.accept(&self.work, &interval));
             self.add_to_means(model, trial, [part, parts]);
         }
         for index in 0..model.mechanisms.len() {
@@ -165,6 +167,7 @@ impl Division {
             self.notes[index].is_posed |= self.members[index];
         }
         self.result.adopt(model, &self.work, &self.members);
+        account.tracer.iter_mut().for_each(|tracer| tracer.adopt(|index| self.members[index]));
         Ok(())
     }
 

@@ -7,9 +7,9 @@ use crate::Model;
 use crate::pace::{Pace, Past};
 
 /// A spring is explicit up to τ s k/μ = this, which is 12 Hz at 1/240 s. The limit of stability is 4, so many can act on one body.
-const EXPLICIT_STIFFNESS: f64 = 0.1;
+pub(super) const EXPLICIT_STIFFNESS: f64 = 0.1;
 /// The least share of a spring that is implicit, so that it always makes a row.
-const LEAST_IMPLICIT: f64 = 1e-5;
+pub(super) const LEAST_IMPLICIT: f64 = 1e-5;
 
 /// A whole step, or one of its equal sub-steps.
 #[derive(Clone, Copy)]

@@ -50,7 +50,7 @@ pub(super) struct Pass<'a> {
 }
 
 /// Whose impulse a row's is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum RowOwner {
     Joint(usize, JointRow),
     /// The speed limit of a joint that serves a Cartesian controller.

@@ -24,6 +24,7 @@ mod skins;
 mod solve;
 mod stopwatch;
 mod threads;
+mod traced;
 mod trial;
 mod turning;
 mod worst;
@@ -31,6 +32,7 @@ mod worst;
 pub use inspection::{Inspection, StepProblem};
 pub(crate) use interval::Interval;
 pub(crate) use threads::Threads;
+pub(crate) use traced::{CARTESIAN_INPUTS, JointInput, Tracer, Variables};
 pub use worst::WorstConstraint;
 
 use crate::{Diverged, Model, State, StepReport};
@@ -47,6 +49,7 @@ pub(crate) struct Scratch {
     division: Option<Box<Division>>,
     watch: Stopwatch,
     pub audience: crate::audience::Audience,
+    pub understudy: crate::derivatives::Understudy,
 }
 
 /// The part of a [`Scratch`] that is mere capacity, which simulations of one model can take turns with.
@@ -63,7 +66,13 @@ impl Scratch {
     }
 
     pub fn new(model: &Model) -> Self {
-        Self { trial: Trial::new(model), division: None, watch: Stopwatch::new(), audience: Default::default() }
+        Self {
+            trial: Trial::new(model),
+            division: None,
+            watch: Stopwatch::new(),
+            audience: Default::default(),
+            understudy: Default::default(),
+        }
     }
 
     /// Readies it for another run.
@@ -75,6 +84,11 @@ impl Scratch {
     /// Call this when a fixed shape has moved, or other pairs can meet.
     pub fn forget_pairs(&mut self) {
         self.trial.collisions = Default::default();
+    }
+
+    /// Has the step after `state` note what it does to each contact, for a [`Tracer`].
+    pub fn begin_journal(&mut self, state: &mut State) {
+        self.trial.collisions.begin_journal(state);
     }
 
     pub fn inspector(&self) -> &inspection::Inspector {
@@ -103,19 +117,20 @@ impl Diverged {
     }
 }
 
-/// With the commands that are due.
+/// With the commands that are due. A `tracer` follows it, and changes nothing.
 pub(crate) fn step(
     model: &Model,
     state: &mut State,
     scratch: &mut Scratch,
     threads: usize,
+    tracer: Option<&mut Tracer>,
 ) -> Result<StepReport, Diverged> {
     if state.queues.drives.is_empty() {
-        return advance(model, state, scratch, threads);
+        return advance(model, state, scratch, threads, tracer);
     }
     let step = state.steps;
     state.exchange_commands(step);
-    let outcome = advance(model, state, scratch, threads);
+    let outcome = advance(model, state, scratch, threads, tracer);
     if outcome.is_ok() {
         state.recall_commands(step)
     } else {
@@ -124,10 +139,16 @@ pub(crate) fn step(
     outcome
 }
 
-fn advance(model: &Model, state: &mut State, scratch: &mut Scratch, threads: usize) -> Result<StepReport, Diverged> {
+fn advance(
+    model: &Model,
+    state: &mut State,
+    scratch: &mut Scratch,
+    threads: usize,
+    tracer: Option<&mut Tracer>,
+) -> Result<StepReport, Diverged> {
     let Scratch { trial, division, watch, .. } = scratch;
     watch.start();
-    let mut account = Account { report: StepReport::default(), watch, threads };
+    let mut account = Account { report: StepReport::default(), watch, threads, tracer };
     account.report.tolerance = model.solver.tolerance;
     trial.solve.deadline = model.solver.budget.and_then(|budget| Instant::now().checked_add(budget));
     trial.solve.inspector.begin(state);
@@ -145,6 +166,10 @@ fn advance(model: &Model, state: &mut State, scratch: &mut Scratch, threads: usi
     }
     if is_tried && !trial.verdicts.iter().any(defect::Verdict::fails) {
         accept_whole(model, state, trial, &whole, &mut account.report);
+        if let Some(tracer) = &mut account.tracer {
+            tracer.accept(state, &whole);
+            tracer.adopt(|_| true);
+        }
     } else {
         division.get_or_insert_with(|| Box::new(Division::new(model))).run(
             model,

@@ -37,8 +37,8 @@ pub(super) struct Solve {
     pub shoves: Vec<f64>,
     elasticity: Elasticity,
     pub joints: Joints,
-    tasks: Tasks,
-    transmissions: Transmissions,
+    pub tasks: Tasks,
+    pub transmissions: Transmissions,
     pub connections: Connections,
     pub rework: Rework,
     /// For each mechanism: whether the latest pass solved it, and how its island's latest solve went.

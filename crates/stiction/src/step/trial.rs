@@ -9,6 +9,7 @@ use super::interval::Interval;
 use super::sensing::Sensing;
 use super::solve::Solve;
 use super::stopwatch::{Stage, Stopwatch};
+use super::traced::{Tracer, View};
 use crate::control::follow_plans;
 use crate::pace::Past;
 use crate::{Model, State, StepReport};
@@ -30,6 +31,7 @@ pub(super) struct Account<'a> {
     pub report: StepReport,
     pub watch: &'a mut Stopwatch,
     pub threads: usize,
+    pub tracer: Option<&'a mut Tracer>,
 }
 
 impl Trial {
@@ -54,11 +56,19 @@ impl Trial {
     /// The motion that contacts are searched along is only a guess, which misses a struck body or a whipped leg. So each
     /// solved motion is checked at its true end pose, and solved again if it must be.
     pub(super) fn attempt(&mut self, model: &Model, state: &State, interval: &Interval<'_>, account: &mut Account<'_>) {
-        let (Self { frames, free, collisions, solve, coriolis, .. }, Account { report, watch, threads }) =
+        let (Self { frames, free, collisions, solve, coriolis, .. }, Account { report, watch, threads, tracer }) =
             (&mut *self, account);
+        macro_rules! trace {
+            ($stage:ident) => {
+                if let Some(tracer) = tracer {
+                    tracer.$stage(View { model, state, interval, frames, free, solve, collisions, coriolis });
+                }
+            };
+        }
         free.update(model, state, interval, &frames.now);
         solve.begin(model, state, interval, frames, free, *threads);
         coriolis.begin(model);
+        trace!(begin);
         watch.lap(Stage::Dynamics);
 
         collisions.begin(model, state, interval, frames, *threads);
@@ -68,8 +78,10 @@ impl Trial {
             watch.lap(Stage::Solve);
 
             frames.advance(model, state, interval, free, solve, *threads);
+            trace!(pass);
             solve.check_rows(model, state, interval, frames, free);
             coriolis.check_rotors(Motions { model, state, interval, frames }, free, solve);
+            trace!(check_rotors);
             watch.lap(Stage::Integrate);
 
             if model.scene.has_pairs() {
@@ -79,6 +91,7 @@ impl Trial {
         }
         collisions.finish(model, state, frames);
         coriolis.finish(Motions { model, state, interval, frames }, free, solve);
+        trace!(finish);
         self.judge(model, state, interval);
     }
 

@@ -14,6 +14,8 @@ pub(super) struct Sketched {
     pub id: PairId,
     pub range: Range<usize>,
     pub movements: [Movement; 2],
+    /// Their number in a journal.
+    pub search: usize,
     pub depth_limit: f64,
     /// The overlap at the start.
     pub overlap: f64,
@@ -67,7 +69,9 @@ impl Search<'_> {
             return;
         }
         let [first, second] = &sketched.movements;
-        let (search, turn) = (Search { movements: [first, second], ..*self }, (first.turn - second.turn).norm());
+        let pen = self.pen.map(|pen| pen.for_search(sketched.search));
+        let search = Search { movements: [first, second], pen, ..*self };
+        let turn = (first.turn - second.turn).norm();
         let poses = search.movements.map(|movement| [movement.start, movement.at(1.0)]);
         let sweep = Sweep::new(meshes, poses, sketched.depth_limit, turn);
         for &index in reducer.choose(self.reduction()) {

@@ -33,7 +33,7 @@ pub(in crate::step) struct Connections {
 }
 
 /// Each side that is no part of the world: its number, its frame, and the sign of the wrench on it.
-fn sides(model: &Model, index: usize) -> impl Iterator<Item = (usize, &Mount, f64)> {
+pub(in crate::step) fn sides(model: &Model, index: usize) -> impl Iterator<Item = (usize, &Mount, f64)> {
     let connection = &model.connections[index];
     (0..2)
         .filter(|&side| connection.bodies[side].is_some())

@@ -5,13 +5,19 @@ use crate::Vector;
 use crate::step::island::Pass;
 use stiction_solver::{Contact, Handle, Port};
 
+/// A contact and the others of its pair, which follow each other.
+pub(in crate::step) fn siblings(
+    contacts: &[stiction_collision::Contact],
+    index: usize,
+) -> impl Iterator<Item = &stiction_collision::Contact> {
+    let is_own = move |other: &&stiction_collision::Contact| other.colliders() == contacts[index].colliders();
+    contacts[..index].iter().rev().take_while(is_own).chain(contacts[index..].iter().take_while(is_own))
+}
+
 /// The share of a compliant pair's stiffness that each of its contacts has. The pair's force is then
 /// the stiffness times its deepest overlap, at however many points it touches.
 fn compliant_share(contacts: &[stiction_collision::Contact], index: usize) -> f64 {
-    // A pair's contacts follow each other.
-    let is_own = |other: &&stiction_collision::Contact| other.colliders() == contacts[index].colliders();
-    let own = contacts[..index].iter().rev().take_while(is_own).chain(contacts[index..].iter().take_while(is_own));
-    let (count, deepest, sum) = own
+    let (count, deepest, sum) = siblings(contacts, index)
         .fold((0.0, 0.0, 0.0), |(count, deepest, sum), own| (count + 1.0, own.overlap.max(deepest), sum + own.overlap));
     if sum > 0.0 { deepest / sum } else { 1.0 / count }
 }

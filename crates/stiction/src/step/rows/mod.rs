@@ -11,17 +11,22 @@ mod singularity;
 mod tasks;
 mod transmissions;
 
-pub(super) use connections::Connections;
-pub(super) use contacts::contact_row;
+pub(super) use connections::{Connections, sides};
+pub(super) use contacts::{contact_row, siblings};
 pub(super) use joints::Joints;
+pub(super) use null_space::DEPENDENT;
+pub(super) use pull::LEAST_SINE;
+pub(super) use singularity::{DAMPING_SHARE, NEAR_LIMIT, SINGULAR_VALUES, rank, regularity};
 pub(super) use tasks::Tasks;
-pub(super) use transmissions::Transmissions;
+pub(super) use transmissions::{Transmissions, force_range, recovery_speed};
 
 /// The share of an error in position that one sub-step undoes through a bias.
 pub(super) const RECOVERY: f64 = 0.2;
 /// The highest speed of any recovery, in m/s and in rad/s, so that it launches nothing.
 pub(super) const RECOVERY_SPEED: f64 = 0.05;
-const RECOVERY_SPIN: f64 = 0.5;
+pub(super) const RECOVERY_SPIN: f64 = 0.5;
+/// The last of an excess over a limit goes at once, at up to this share of that speed. A step is then smooth across the limit.
+const FINISHING_SHARE: f64 = 0.02;
 /// An effort limit is in play if the last effort was over this share of it, or the law exceeds it at the present velocity.
 const EFFORT_SHARE: f64 = 0.7;
 /// A smaller error in position (m or rad) is the solver's own, and undoing it is not reported.
@@ -31,4 +36,10 @@ pub(super) const NOISE: f64 = 1e-7;
 #[inline]
 fn spring_terms(stiffness: f64, resistance: f64, kick: f64, stretch: f64) -> (f64, f64) {
     (stiffness * stretch / resistance, 1.0 / (kick * resistance))
+}
+
+/// How much of an `excess` over a limit one sub-step undoes, which is never more than `most`.
+#[inline]
+pub(super) fn recovery(excess: f64, most: f64) -> f64 {
+    excess.min(FINISHING_SHARE * most).max(RECOVERY * excess).min(most)
 }

@@ -22,7 +22,7 @@ pub(super) struct Piece {
 impl JointData {
     /// The most force or torque that its motor gives in the direction in which it moves at `speed`, by its curve alone.
     #[inline]
-    pub(super) fn effort_at(&self, speed: f64) -> f64 {
+    pub(in crate::step) fn effort_at(&self, speed: f64) -> f64 {
         let share = OVERSPEED - speed / self.velocity_limit;
         if share <= 0.0 { 0.0 } else { self.stall_effort * share }
     }

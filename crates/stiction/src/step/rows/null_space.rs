@@ -18,7 +18,7 @@ use crate::{Model, State};
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 
 /// An axis that keeps less than this share of its inverse mass depends on the axes before it.
-const DEPENDENT: f64 = 1e-9;
+pub(in crate::step) const DEPENDENT: f64 = 1e-9;
 
 #[derive(Default)]
 pub(super) struct NullSpace {

@@ -4,7 +4,7 @@ use crate::control::displacement;
 use crate::{CartesianDrive, Force, Pose, Vector};
 
 /// Keeps the gradient finite where an axis points straight away from its target.
-const LEAST_SINE: f64 = 1e-3;
+pub(in crate::step) const LEAST_SINE: f64 = 1e-3;
 
 /// On a link at `pose`, in world axes. If one axis alone has no torsion spring, e is the least turn that lines that axis
 /// up, so that the link can spin about it without end.

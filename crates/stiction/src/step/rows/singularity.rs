@@ -12,17 +12,28 @@ use stiction_dynamics::Kinematics;
 
 /// A pose is singular below the first of these values of the Jacobian's least singular value, with lengths in units of
 /// the arm's, and regular above the second.
-const SINGULAR_VALUES: [f64; 2] = [0.02, 0.06];
+pub(in crate::step) const SINGULAR_VALUES: [f64; 2] = [0.02, 0.06];
 /// A joint at a limit is as good as locked, so its column fades over this share of its range.
-const NEAR_LIMIT: f64 = 0.02;
+pub(in crate::step) const NEAR_LIMIT: f64 = 0.02;
 /// At a singularity, each joint has this share of the damping that the Cartesian dampers put on it alone.
-const DAMPING_SHARE: f64 = 0.04;
+pub(in crate::step) const DAMPING_SHARE: f64 = 0.04;
 
-/// From 0 at a singularity of the controlled axes, smoothly, to 1 clear of any.
-pub(super) fn regularity(model: &Model, task: &Task, axes: &[Axis; 6], now: &[Kinematics], positions: &[f64]) -> f64 {
+/// In how many ways a task's joints can move its controlled axes in a regular pose.
+pub(in crate::step) fn rank(task: &Task, axes: &[Axis; 6]) -> usize {
     let count = |axes: &[Axis]| axes.iter().filter(|axis| axis.is_active).count();
     let [whole, moving, turning] = task.ranks;
-    let rank = whole.min(moving.min(count(&axes[..3])) + turning.min(count(&axes[3..])));
+    whole.min(moving.min(count(&axes[..3])) + turning.min(count(&axes[3..])))
+}
+
+/// From 0 at a singularity of the controlled axes, smoothly, to 1 clear of any.
+pub(in crate::step) fn regularity(
+    model: &Model,
+    task: &Task,
+    axes: &[Axis; 6],
+    now: &[Kinematics],
+    positions: &[f64],
+) -> f64 {
+    let rank = rank(task, axes);
     let mut gram = Matrix6::zeros();
     for &joint in &task.joints {
         let (own, position) = (&model.joints[joint], positions[model.joints[joint].position]);

@@ -22,7 +22,7 @@ use stiction_solver::{Handle, Row, Side};
 const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Axis {
+pub(in crate::step) struct Axis {
     /// A unit force or torque at the controlled point, about the tree's reference point.
     pub wrench: Force,
     pub law: DriveLaw,
@@ -42,9 +42,9 @@ impl Axis {
 pub(in crate::step) struct Tasks {
     /// Of each axis's row.
     pub impulses: Vec<[f64; 6]>,
-    axes: Vec<[Axis; 6]>,
+    pub axes: Vec<[Axis; 6]>,
     /// Whether the joints' drives have taken its wrench over.
-    saturated: Vec<bool>,
+    pub saturated: Vec<bool>,
     null_space: NullSpace,
 }
 

@@ -4,7 +4,7 @@
 //! needs no row, and joins the free impulses. That is all of a motor's force. Like a drive, a servo on one joint is part of
 //! A until it nears its bounds.
 
-use super::{EFFORT_SHARE, NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN};
+use super::{EFFORT_SHARE, NOISE, RECOVERY_SPEED, RECOVERY_SPIN, recovery};
 use crate::step::free_motion::FreeMotion;
 use crate::step::interval::Interval;
 use crate::step::island::Pass;
@@ -65,7 +65,7 @@ fn members<'a>(model: &'a Model, interval: &'a Interval<'_>) -> impl Iterator<It
 }
 
 /// The range of its force. One that has a joint to itself also keeps that joint's effort limit.
-fn force_range(model: &Model, index: usize) -> [f64; 2] {
+pub(in crate::step) fn force_range(model: &Model, index: usize) -> [f64; 2] {
     let own = &model.transmissions[index];
     let Route::Joints(joints) = &own.route else { return own.force_range };
     match joints[..] {
@@ -75,6 +75,15 @@ fn force_range(model: &Model, index: usize) -> [f64; 2] {
         }
         _ => own.force_range,
     }
+}
+
+/// The most that one of its joints moves it, and the highest speed at which it comes back into its range.
+pub(in crate::step) fn recovery_speed(model: &Model, own: &Transmission) -> (f64, f64) {
+    let Route::Joints(joints) = &own.route else { return (1.0, RECOVERY_SPIN) };
+    joints.iter().fold((0.0, 0.0), |(leverage, speed), &(joint, coefficient)| {
+        let own = if model.joints[joint].slides { RECOVERY_SPEED } else { RECOVERY_SPIN };
+        (coefficient.abs().max(leverage), (coefficient.abs() * own).max(speed))
+    })
 }
 
 impl Transmissions {
@@ -182,6 +191,11 @@ impl Transmissions {
         }
     }
 
+    /// Whether its spring and damper are part of A.
+    pub fn is_folded(&self, index: usize) -> bool {
+        self.laws[index].is_folded
+    }
+
     pub fn terms(&self, index: usize) -> &[Term] {
         &self.terms[self.laws[index].terms.clone()]
     }
@@ -203,17 +217,9 @@ impl Transmissions {
             return 0.0;
         }
         // As at a joint's limit, the room may close within the sub-step, and what is beyond comes back gently.
-        let (mut leverage, mut speed) = (1.0, RECOVERY_SPIN);
-        if let Route::Joints(joints) = &own.route {
-            (leverage, speed) = (0.0_f64, 0.0_f64);
-            for &(joint, coefficient) in joints {
-                leverage = leverage.max(coefficient.abs());
-                speed = speed
-                    .max(coefficient.abs() * if model.joints[joint].slides { RECOVERY_SPEED } else { RECOVERY_SPIN });
-            }
-        }
+        let (leverage, speed) = recovery_speed(model, own);
         let excess = law.length - law.length.clamp(own.range[0], own.range[1]);
-        let recovery = (RECOVERY * excess).clamp(-speed * step, speed * step);
+        let recovery = recovery(excess.abs(), speed * step).copysign(excess);
         let [below, above] = own.range.map(|end| (law.length - excess - end + recovery) / step);
         if own.range[0] == own.range[1] {
             add(TransmissionRow::Lower, 1.0, row(below));

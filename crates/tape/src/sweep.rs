@@ -1,0 +1,119 @@
+//! The sweep back over a tape.
+
+use crate::tape::{Call, Edge, Map, Rule, TAPE, Tape};
+use crate::{DerivativeFlags, Inputs, Scalar};
+use fearless_simd::{Level, dispatch};
+
+/// For each slot of the thread's tape, `W` cotangents at once.
+#[derive(Default)]
+pub struct Adjoints<const W: usize>(Vec<[f64; W]>);
+
+/// sum ← sum + factor · term.
+#[inline(always)]
+pub(crate) fn add_scaled<const W: usize>(sum: &mut [f64; W], factor: f64, term: &[f64; W]) {
+    (0..W).for_each(|lane| sum[lane] += factor * term[lane]);
+}
+
+#[inline(always)]
+fn are_zero<const W: usize>(slots: &[[f64; W]]) -> bool {
+    slots.as_flattened().iter().all(|&value| value == 0.0)
+}
+
+impl<const W: usize> Adjoints<W> {
+    /// Makes all zero.
+    pub fn reset(&mut self) {
+        self.0.clear();
+        self.0.resize(TAPE.with_borrow(|tape| tape.slots as usize), [0.0; W]);
+    }
+
+    /// Gives a result a cotangent in one lane.
+    pub fn add(&mut self, result: Scalar, lane: usize, cotangent: f64) {
+        if !result.is_constant() {
+            self.0[result.slot as usize][lane] += cotangent;
+        }
+    }
+
+    /// An input's cotangents, after a sweep.
+    pub fn of(&self, inputs: &Inputs, index: usize) -> [f64; W] {
+        let input = inputs.scalar(index, 0.0);
+        if input.is_constant() { [0.0; W] } else { self.0[input.slot as usize] }
+    }
+
+    /// Carries the cotangents back to the inputs. Returns the flags that they passed.
+    pub fn sweep(&mut self) -> DerivativeFlags {
+        TAPE.with_borrow_mut(|tape| dispatch!(Level::new(), _simd => self.sweep_over(tape)))
+    }
+
+    #[inline(always)]
+    fn sweep_over(&mut self, tape: &mut Tape) -> DerivativeFlags {
+        let (slots, mut flags) = (&mut self.0[..], DerivativeFlags::NONE);
+        for &Edge { to, from, map } in tape.edges.iter().rev() {
+            let (to, from) = (to as usize, from as usize);
+            match map {
+                Map::Times(factor) => {
+                    let own = slots[to];
+                    add_scaled(&mut slots[from], factor, &own);
+                }
+                Map::Scale(factor) => {
+                    for axis in 0..3 {
+                        let own = slots[to + axis];
+                        add_scaled(&mut slots[from + axis], factor, &own);
+                    }
+                }
+                Map::Cross(vector) => {
+                    let own = [slots[to], slots[to + 1], slots[to + 2]];
+                    for (axis, next, last) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+                        add_scaled(&mut slots[from + axis], vector[last], &own[next]);
+                        add_scaled(&mut slots[from + axis], -vector[next], &own[last]);
+                    }
+                }
+                Map::Dot(vector) => {
+                    let own = slots[to];
+                    (0..3).for_each(|axis| add_scaled(&mut slots[from + axis], vector[axis], &own));
+                }
+                Map::Along(vector) => {
+                    let mut sum = slots[from];
+                    (0..3).for_each(|axis| add_scaled(&mut sum, vector[axis], &slots[to + axis]));
+                    slots[from] = sum;
+                }
+                Map::Flag(width, own) => flags |= own.when(!are_zero(&slots[to..to + width as usize])),
+                Map::Call(number) => flags |= tape.calls[number].pull(to, slots),
+            }
+        }
+        flags
+    }
+}
+
+impl Call {
+    /// Its outputs start at the slot `first`.
+    #[inline(always)]
+    fn pull<const W: usize>(&mut self, first: usize, slots: &mut [[f64; W]]) -> DerivativeFlags {
+        let (earlier, outputs) = slots.split_at_mut(first);
+        let outputs = &outputs[..self.outputs];
+        if are_zero(outputs) {
+            return DerivativeFlags::NONE;
+        }
+        let inputs = self.inputs.iter().map(|&slot| slot as usize);
+        match &mut self.rule {
+            Rule::Constrained(system) => {
+                let (pulled, flags) = system.pull(outputs);
+                inputs.zip(&pulled).for_each(|(slot, own)| add_scaled(&mut earlier[slot], 1.0, own));
+                return flags;
+            }
+            Rule::Function(function, _) if W == 1 => {
+                inputs.zip(function.gradient(outputs.as_flattened())).for_each(|(slot, own)| earlier[slot][0] += own);
+            }
+            Rule::Function(function, jacobian) => {
+                let jacobian = jacobian.get_or_insert_with(|| function.jacobian());
+                for (slot, column) in inputs.zip(jacobian.as_slice().chunks_exact(self.outputs)) {
+                    let mut sum = earlier[slot];
+                    for (&entry, own) in column.iter().zip(outputs) {
+                        add_scaled(&mut sum, entry, own);
+                    }
+                    earlier[slot] = sum;
+                }
+            }
+        }
+        DerivativeFlags::NONE
+    }
+}

@@ -1,0 +1,55 @@
+//! Compares the Jacobians of random scenes' steps with central differences, and prints the table of docs/derivatives.md.
+//!
+//! `derivatives [SEEDS]` surveys every kind. `derivatives KIND SEED` lists one scene's steps, and `derivatives KIND SEED STEP`
+//! prints one step's matrices.
+
+use stiction::Differentiation;
+use stiction_tests::random::slopes::{KINDS, Tally, compare, error, scene, survey};
+
+fn table(seeds: u64) {
+    println!("| kind | steps | divided | agree | flagged | unconverged | mode change | not unique | not covered |");
+    println!("| --- | --- | --- | --- | --- | --- | --- | --- | --- |");
+    for kind in KINDS {
+        let mut tally = Tally::default();
+        for seed in 0..seeds {
+            let before = tally;
+            survey(kind, seed, 8, &mut tally, |_, _, _| ());
+            if tally.wrong > before.wrong || tally.flagged > before.flagged + 3 {
+                eprintln!(
+                    "{kind} {seed}: {} wrong, {} flagged",
+                    tally.wrong - before.wrong,
+                    tally.flagged - before.flagged
+                );
+            }
+        }
+        let share = |count: usize, of: usize| format!("{:.1}%", 100.0 * count as f64 / of as f64);
+        let Tally { steps, divided, flagged, flags, wrong } = tally;
+        let (agree, each) =
+            (share(steps - flagged - wrong, steps - flagged), flags.map(|count| share(count, steps)).join(" | "));
+        println!("| {kind} | {steps} | {} | {agree} | {} | {each} |", share(divided, steps), share(flagged, steps));
+    }
+}
+
+fn main() {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let number = |place: usize| arguments[place].parse::<u64>().expect("a whole number");
+    match arguments.len() {
+        0 => table(30),
+        1 => table(number(0)),
+        2 => survey(&arguments[0], number(1), 1, &mut Tally::default(), |step, flags, [first, second, third]| {
+            println!(
+                "{step}: {first:.1e} {second:.1e} {third:.1e} {}",
+                if flags.is_trusted() { String::new() } else { format!("{flags:?}") }
+            );
+        }),
+        _ => {
+            let (mut simulation, mut options) = (scene(&arguments[0], number(1)), Differentiation::default());
+            options.literal = true;
+            (0..number(2)).for_each(|_| _ = simulation.step());
+            let (flags, blocks) = compare(&simulation, options);
+            let worst = blocks.iter().max_by(|a, b| error(a).total_cmp(&error(b))).unwrap();
+            println!("{flags:?}\n{:.4}{:.1e}{:?}", worst[1], &worst[0] - &worst[1], simulation.step());
+            simulation.contacts().for_each(|contact| println!("{contact:?}"));
+        }
+    }
+}
