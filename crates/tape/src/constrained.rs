@@ -22,6 +22,8 @@ use std::ops::Range;
 
 /// σ over a line's inverse mass.
 const SOFTNESS: f64 = 1e-7;
+/// A compliant line needs none, unless R is below this share. Its redundancy is real, and σ would hide that.
+const LEAST_COMPLIANCE: f64 = 1e-9;
 /// The rounds end when z changes by this share of the cotangents. The next would change it by the square of that.
 const SETTLED: f64 = 1e-5;
 const MAX_ROUNDS: usize = 6;
@@ -35,7 +37,7 @@ const SHARED: f64 = 1e-3;
 pub enum Grip {
     /// It has a load.
     Firm,
-    /// It has none, but is taken to act. Unless it is redundant, that is a change of mode.
+    /// It has none, or all that it can bear, and is taken to act. Unless it is redundant, that is a change of mode.
     Weak,
     /// It has none, and is taken not to act. The same goes for it.
     Idle,
@@ -47,8 +49,10 @@ type Entry = (usize, f64, f64);
 struct Line {
     entries: Range<usize>,
     grip: Grip,
-    /// About C A⁻¹ Cᵀ; and G.
+    is_rigid: bool,
+    /// About C A⁻¹ Cᵀ; σ; and G.
     mobility: f64,
+    softness: f64,
     weight: f64,
 }
 
@@ -135,9 +139,18 @@ impl Constrained {
         let start = self.entries.len();
         self.entries.extend(entries.filter(|entry| entry.1 != 0.0 || entry.2 != 0.0));
         let mobility = self.mobility(self.entries[start..].iter().map(|entry| (entry.0, entry.1)));
-        let weight = if grip == Grip::Idle { 0.0 } else { 1.0 / (compliance + SOFTNESS * mobility) };
-        weight.is_finite().then(|| {
-            self.lines.push(Line { entries: start..self.entries.len(), grip, mobility, weight });
+        let softness =
+            if compliance > 0.0 { (LEAST_COMPLIANCE * mobility - compliance).max(0.0) } else { SOFTNESS * mobility };
+        let weight = if grip == Grip::Idle { 0.0 } else { 1.0 / (compliance + softness) };
+        (mobility > 0.0).then(|| {
+            self.lines.push(Line {
+                entries: start..self.entries.len(),
+                grip,
+                is_rigid: compliance == 0.0 && grip != Grip::Idle,
+                mobility,
+                softness,
+                weight,
+            });
             self.errors.push((error, impulse));
             self.lines.len() - 1
         })
@@ -174,6 +187,39 @@ impl Constrained {
         factor
     }
 
+    /// If a sweep has passed it, and some rigid lines are redundant: a unit sum of their g that no motion can change.
+    pub(crate) fn redundancy(&self) -> Option<impl Iterator<Item = (Scalar, f64)>> {
+        let (factor, size) = (self.factor.as_ref()?, self.mass.nrows());
+        // Of any rates, the rounds leave only the part that no impulse can take away.
+        let start = |(index, line): (usize, &Line)| {
+            f64::from(line.is_rigid) * ((index * index) as f64 + 0.5).sin() * line.mobility.sqrt()
+        };
+        let mut rates = Vec::from_iter(self.lines.iter().enumerate().map(start));
+        let energy =
+            |rates: &[f64]| self.lines.iter().zip(rates).map(|(line, rate)| rate * rate / line.mobility).sum::<f64>();
+        let [mut given, mut answer] = [(); 2].map(|()| vec![[0.0]; size]);
+        for _ in 0..3 {
+            let before = energy(&rates);
+            given.fill([0.0]);
+            for (line, rate) in self.lines.iter().zip(&rates) {
+                self.entries[line.entries.clone()]
+                    .iter()
+                    .for_each(|&(dof, hold, _)| given[dof][0] -= hold * rate * line.weight);
+            }
+            factor.solve(&given, &mut answer);
+            for (line, rate) in self.lines.iter().zip(&mut rates).filter(|(line, _)| line.is_rigid) {
+                *rate +=
+                    self.entries[line.entries.clone()].iter().map(|&(dof, _, push)| push * answer[dof][0]).sum::<f64>();
+            }
+            if energy(&rates) <= SHARED * SHARED * before {
+                return None;
+            }
+        }
+        rates.iter_mut().zip(&self.lines).for_each(|(rate, line)| *rate *= line.weight);
+        let norm = rates.iter().map(|own| own * own).sum::<f64>().sqrt();
+        Some(self.errors.iter().zip(rates).map(move |(error, weight)| (error.0, weight / norm)))
+    }
+
     /// From the cotangents of u and x to those of r and g.
     #[inline(always)]
     pub(crate) fn pull<const W: usize>(&mut self, cotangents: &[[f64; W]]) -> (Vec<[f64; W]>, DerivativeFlags) {
@@ -195,7 +241,7 @@ impl Constrained {
             given.copy_from_slice(of_velocities);
             for (index, line) in self.lines.iter().enumerate() {
                 changes[index] = of_impulses[index].map(|own| own * line.weight);
-                add_scaled(&mut changes[index], SOFTNESS * line.mobility * line.weight, &z[index]);
+                add_scaled(&mut changes[index], line.softness * line.weight, &z[index]);
                 for &(dof, hold, _) in &self.entries[line.entries.clone()] {
                     add_scaled(&mut given[dof], -hold, &changes[index]);
                 }
@@ -209,19 +255,21 @@ impl Constrained {
                 }
                 changes[index] = std::array::from_fn(|lane| next[lane] - z[index][lane]);
                 z[index] = next;
-                change += squared(&changes[index]) * line.mobility;
+                change +=
+                    squared(&changes[index]) * line.softness * (line.softness / line.mobility) / (SOFTNESS * SOFTNESS);
             }
             if change <= SETTLED * SETTLED * scale {
                 break;
             }
+            let is_undetermined = change * SOFTNESS * SOFTNESS > UNDETERMINED * UNDETERMINED * scale;
             let is_growing = round > 2 && change > 0.98 * last;
             if is_growing {
                 // Each round has added the same, which the answer has no use for.
                 z.iter_mut().zip(&changes).for_each(|(own, change)| add_scaled(own, -(round as f64), change));
-                flags.not_unique = change * SOFTNESS * SOFTNESS > UNDETERMINED * UNDETERMINED * scale;
+                flags.not_unique = is_undetermined;
                 break;
             }
-            flags.not_unique = round == MAX_ROUNDS;
+            flags.not_unique = round == MAX_ROUNDS && is_undetermined;
             last = change;
         }
         z.iter_mut().for_each(|own| *own = own.map(|value| -value));

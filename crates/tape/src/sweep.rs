@@ -84,6 +84,26 @@ impl<const W: usize> Adjoints<W> {
     }
 }
 
+impl Adjoints<1> {
+    /// After a sweep: whether it met redundant constraints. If so, the inputs' cotangents become the rates (m/s) at which
+    /// they make those contradict each other.
+    pub fn sweep_contradictions(&mut self) -> bool {
+        let seeds = TAPE.with_borrow(|tape| {
+            let of = |call: &'_ Call| match &call.rule {
+                Rule::Constrained(system) => Vec::from_iter(system.redundancy().into_iter().flatten()),
+                Rule::Function(..) => Vec::new(),
+            };
+            Vec::from_iter(tape.calls.iter().flat_map(of))
+        });
+        if !seeds.is_empty() {
+            self.reset();
+            seeds.iter().for_each(|&(error, weight)| self.add(error, 0, weight));
+            self.sweep();
+        }
+        !seeds.is_empty()
+    }
+}
+
 impl Call {
     /// Its outputs start at the slot `first`.
     #[inline(always)]

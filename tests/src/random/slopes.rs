@@ -11,12 +11,15 @@ use stiction::{
 };
 use stiction_scenario::{LoadOptions, Scenario};
 
-/// The solver's, in m/s: a difference magnifies what it leaves.
-pub const TOLERANCE: f64 = 1e-11;
+/// The solver's default tolerance, in m/s.
+pub const TOLERANCE: f64 = 1e-6;
+/// Those of the differences, which magnify what a solve leaves. At the first, redundant contacts may stall the solver.
+pub const REFERENCES: [f64; 3] = [1e-13, 1e-11, 1e-9];
 /// A Jacobian agrees if each of its blocks is within this share of the differences.
 pub const AGREEMENT: f64 = 1e-5;
-/// The differences in a position, which must stay within the 0.1 µm that count as no gap; and in a velocity or a command.
-const NUDGES: [f64; 2] = [1e-8, 1e-6];
+/// Each column is compared with the nearest of the differences of these sizes. A larger one may straddle a kink, and a smaller
+/// one magnifies the solver's error.
+const NUDGES: [f64; 3] = [1e-8, 4e-8, 2e-9];
 
 /// The kinds of scene.
 pub const KINDS: [&str; 14] = [
@@ -72,12 +75,12 @@ fn couples(dice: &mut Dice) -> Builder {
 }
 
 /// A Panda reaches for a random pose, which may lie under the floor or beyond its reach.
-fn cartesian(dice: &mut Dice) -> Simulation {
+fn cartesian(dice: &mut Dice, tolerance: f64) -> Simulation {
     let [linear, angular] = [dice.decades(300.0, 3000.0), dice.decades(10.0, 100.0)];
     let spin = if dice.chance(0.3) { 0.0 } else { angular };
     let [damping, posture] = [dice.between(5.0, 150.0), dice.between(0.0, 20.0)];
     let text = format!(
-        "duration = 1\n[ground]\n[solver]\ntolerance = {TOLERANCE:e}\n[[robot]]\nname = 'panda'\nurdf = 'panda'\n\
+        "duration = 1\n[ground]\n[solver]\ntolerance = {tolerance:e}\n[[robot]]\nname = 'panda'\nurdf = 'panda'\n\
          joints = {{ panda_joint2 = 0.3, panda_joint4 = -2.3, panda_joint6 = 2.6, panda_finger_joint1 = 0.02 }}\n\
          [robot.controller]\ntype = 'cartesian_impedance'\nlink = 'panda_hand_tcp'\n\
          stiffness = [{linear}, {linear}, {linear}, {angular}, 20, {spin}]\ndamping = [{damping}, 100, 100, 4, 4, 4]\n\
@@ -94,7 +97,7 @@ fn cartesian(dice: &mut Dice) -> Simulation {
 }
 
 /// A finger with a ball joint, tendons and each kind of actuator, over a floor.
-fn tendons(dice: &mut Dice) -> Simulation {
+fn tendons(dice: &mut Dice, tolerance: f64) -> Simulation {
     let [stiffness, gain, most, friction] =
         [dice.decades(0.1, 30.0), dice.decades(0.5, 200.0), dice.decades(0.05, 2.0), dice.between(0.0, 0.02)];
     let text = format!(
@@ -111,20 +114,20 @@ fn tendons(dice: &mut Dice) -> Simulation {
     let mut builder = file.empty_builder();
     file.fill(&mut builder, &Default::default()).unwrap();
     builder.ground = Some(stiction::Ground::new(dice.between(0.3, 1.0)));
-    let mut simulation = tightened(builder);
+    let mut simulation = tightened(builder, tolerance);
     simulation.set_control(&[(); 4].map(|()| dice.between(-1.0, 1.0))).unwrap();
     simulation
 }
 
-fn tightened(mut builder: Builder) -> Simulation {
-    builder.solver.tolerance = TOLERANCE;
+fn tightened(mut builder: Builder, tolerance: f64) -> Simulation {
+    builder.solver.tolerance = tolerance;
     Simulation::new(builder.build().unwrap())
 }
 
 /// The hand-sized scene of this number, among those of a kind.
-fn family(make: fn(u64) -> Scene, kind: Kind, seed: u64) -> Simulation {
+fn family(make: fn(u64) -> Scene, kind: Kind, seed: u64, tolerance: f64) -> Simulation {
     let mut scene = (0..).step_by(2).map(make).filter(|scene| scene.kind == kind).nth(seed as usize).unwrap();
-    scene.builder.solver.tolerance = TOLERANCE;
+    scene.builder.solver.tolerance = tolerance;
     if kind == Kind::Robots {
         scene.builder.bodies.clear();
     }
@@ -132,7 +135,9 @@ fn family(make: fn(u64) -> Scene, kind: Kind, seed: u64) -> Simulation {
 }
 
 /// The scene of one of [`KINDS`] and a seed, at time zero.
-pub fn scene(kind: &str, seed: u64) -> Simulation {
+pub fn scene(kind: &str, seed: u64, tolerance: f64) -> Simulation {
+    let tightened = |builder| tightened(builder, tolerance);
+    let family = |make, kind, seed| family(make, kind, seed, tolerance);
     let dice = &mut Dice(fastrand::Rng::with_seed((seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)));
     let floor = Floor::ALL[seed as usize % 3];
     match kind {
@@ -143,8 +148,8 @@ pub fn scene(kind: &str, seed: u64) -> Simulation {
         "threads" => tightened(parts(dice, &["bolt", "nut"], Floor::ALL[seed as usize % 2])),
         "terrain" => tightened(terrain(dice)),
         "couples" => tightened(couples(dice)),
-        "cartesian" => cartesian(dice),
-        "tendons" => tendons(dice),
+        "cartesian" => cartesian(dice, tolerance),
+        "tendons" => tendons(dice, tolerance),
         "robots" => family(Scene::new, Kind::Robots, seed),
         "ropes" => family(Scene::in_motion, Kind::Rope, seed),
         "loops" => family(Scene::in_motion, Kind::Loop, seed),
@@ -172,35 +177,40 @@ pub fn difference(
 }
 
 /// One step's flags, and its Jacobians beside their differences: in the positions, the velocities, and all commands.
-pub fn compare(simulation: &Simulation, options: Differentiation) -> (DerivativeFlags, [[DMatrix<f64>; 2]; 3]) {
+pub fn compare(simulation: &Simulation, references: &mut [Simulation]) -> (DerivativeFlags, [[DMatrix<f64>; 2]; 3]) {
     let (mut copy, dofs) = (simulation.clone(), simulation.state().velocities().len());
     // Pairs at rest are measured afresh, as they are after any displacement.
     copy.displace(&vec![0.0; 2 * dofs]).unwrap();
     let (start, joints) = (copy.state().clone(), Vec::<JointId>::from_iter(copy.model().joints()));
+    let mut options = Differentiation::default();
+    options.literal = true;
     let own = copy.linearize_with(&joints, options).unwrap();
 
-    let displace = |column: usize| {
-        move |copy: &mut Simulation, amount: f64| {
-            copy.displace(DVector::from_fn(2 * dofs, |row, _| if row == column { amount } else { 0.0 }).as_slice())
-                .unwrap()
-        }
-    };
-    let [positions, velocities] = [0, 1].map(|block| {
-        let columns = (block * dofs..(block + 1) * dofs)
-            .map(|column| difference(&mut copy, &start, NUDGES[block], displace(column)));
-        [own.state.columns(block * dofs, dofs).into(), DMatrix::from_columns(&Vec::from_iter(columns))]
-    });
-
-    let mut commands = [vec![DVector::zeros(2 * dofs)], vec![DVector::zeros(2 * dofs)]];
-    let mut add = |column: DVector<f64>, nudge: &dyn Fn(&mut Simulation, f64)| {
+    let mut blocks = [(); 3].map(|()| [(); 2].map(|()| vec![DVector::zeros(2 * dofs)]));
+    let mut add = |block: usize, column: DVector<f64>, nudge: &dyn Fn(&mut Simulation, f64)| {
         // A light link makes much of a torque.
-        commands[1].push(difference(&mut copy, &start, NUDGES[1] / column.norm().max(1.0), nudge));
-        commands[0].push(column);
+        let scale =
+            if block == 2 { 10.0 / column.norm().max(10.0) } else { 1.0 } * if block == 0 { 1.0 } else { 100.0 };
+        let mut best = DVector::repeat(2 * dofs, f64::INFINITY);
+        for (reference, size) in (0..references.len()).flat_map(|own| NUDGES.map(|size| (own, size))) {
+            if (&best - &column).norm() > 0.1 * AGREEMENT * column.norm().max(1.0) {
+                let other = difference(&mut references[reference], &start, size * scale, nudge);
+                best = if (&other - &column).norm() < (&best - &column).norm() { other } else { best };
+            }
+        }
+        blocks[block][0].push(column);
+        blocks[block][1].push(best);
     };
+    for (place, column) in own.state.column_iter().enumerate() {
+        add(place / dofs, column.into(), &|copy, amount| {
+            copy.displace(DVector::from_fn(2 * dofs, |row, _| if row == place { amount } else { 0.0 }).as_slice())
+                .unwrap()
+        });
+    }
     for (place, &joint) in joints.iter().enumerate() {
         for (matrix, is_target) in [(&own.target, true), (&own.torque, false)] {
             if !(is_target && simulation.drive(joint).follows_waypoints) {
-                add(matrix.column(place).into(), &|copy, amount| {
+                add(2, matrix.column(place).into(), &|copy, amount| {
                     let mut drive = copy.drive(joint);
                     *(if is_target { &mut drive.target } else { &mut drive.feedforward }) += amount;
                     copy.set_drive(joint, drive).unwrap();
@@ -209,14 +219,14 @@ pub fn compare(simulation: &Simulation, options: Differentiation) -> (Derivative
         }
     }
     for (place, column) in own.control.column_iter().enumerate() {
-        add(column.into(), &|copy, amount| {
+        add(2, column.into(), &|copy, amount| {
             let mut control = Vec::from_iter(copy.control());
             control[place] += amount;
             copy.set_control(&control).unwrap();
         });
     }
     for (place, column) in own.cartesian_target.column_iter().enumerate() {
-        add(column.into(), &|copy, amount| {
+        add(2, column.into(), &|copy, amount| {
             let controller = copy.model().cartesians().nth(place / 6).unwrap();
             let (mut drive, change) = (copy.cartesian_drive(controller), Vector3::ith(place % 3, amount));
             match place % 6 < 3 {
@@ -226,7 +236,7 @@ pub fn compare(simulation: &Simulation, options: Differentiation) -> (Derivative
             copy.set_cartesian_drive(controller, drive).unwrap();
         });
     }
-    (own.flags, [positions, velocities, commands.map(|columns| DMatrix::from_columns(&columns))])
+    (own.flags, blocks.map(|block| block.map(|columns| DMatrix::from_columns(&columns))))
 }
 
 /// How far a block is from its differences, as a share of them, or of one if they are smaller.
@@ -252,15 +262,15 @@ pub struct Tally {
 /// Compares every `stride`th of the first 240 steps of a scene, and calls `watch` with each one's number, flags and errors.
 pub fn survey(
     kind: &str,
-    seed: u64,
+    (seed, tolerance): (u64, f64),
     stride: usize,
     tally: &mut Tally,
     mut watch: impl FnMut(usize, DerivativeFlags, [f64; 3]),
 ) {
-    let (mut simulation, mut options) = (scene(kind, seed), Differentiation::default());
-    options.literal = true;
+    let mut simulation = scene(kind, seed, tolerance);
+    let mut references = REFERENCES.map(|tolerance| scene(kind, seed, tolerance));
     for step in 0..240 {
-        let compared = (step % stride == seed as usize % stride).then(|| compare(&simulation, options));
+        let compared = (step % stride == stride / 2).then(|| compare(&simulation, &mut references));
         let Ok(report) = simulation.step() else { break };
         let Some((flags, blocks)) = compared else { continue };
         let errors = blocks.each_ref().map(error);

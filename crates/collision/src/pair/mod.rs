@@ -39,10 +39,11 @@ const SHARPEST_CURVE: f64 = 1e-3;
 /// A smaller stray (m) is rounding.
 const ROUNDING: f64 = 1e-12;
 
-/// A gap as the solver is to see it.
+/// A gap as the solver is to see it. One beyond [`LEVEL`] counts whole, so that what lands comes to rest in the middle of
+/// that band, where a step is smooth.
 #[inline(always)]
 fn leveled(separation: f64) -> f64 {
-    separation - separation.clamp(-LEVEL, LEVEL)
+    if separation.abs() > LEVEL { separation } else { 0.0 }
 }
 
 /// Gives the contacts within [`LEVEL`] of a pair's deepest its gap. A pad that has drifted to the edge of that band would
@@ -463,7 +464,7 @@ impl Search<'_> {
             }
             gap -= time * self.opening(&arms, &normal);
         }
-        let overlap = (-point.gap - LEVEL).max(0.0).min(overlap);
+        let overlap = (-leveled(point.gap)).max(0.0).min(overlap);
         Contact {
             pair,
             key: point.key,

@@ -1,7 +1,7 @@
 //! Pairs that hardly move. Their contacts are carried from step to step, and each gap follows the solved
 //! motion, which is exact to the square of that motion. They are solved like any others: nothing sleeps.
 
-use super::{Entry, LEVEL, Pair, Pen, level, leveled};
+use super::{Entry, Pair, Pen, level, leveled};
 use crate::{Contact, MARGIN, Movement, Point, Vector};
 
 /// A pair is measured again once its surfaces may have moved this far (m) against each other.
@@ -36,7 +36,7 @@ impl Pair {
             let first = contacts.len();
             contacts.extend(remembered.iter().map(|old| Contact {
                 gap: leveled(old.separation),
-                overlap: (-old.separation - LEVEL).max(0.0),
+                overlap: (-leveled(old.separation)).max(0.0),
                 stray: Vector::zeros(),
                 is_at_start: true,
                 measured_at_end: false,

@@ -124,7 +124,7 @@ impl History {
             flags |= reverse.take_in(copy, own);
             flags |= reverse.sweep(copy, &mut tracer, state);
             reverse.gather(&tracer, step);
-            reverse.gradient.flags[tick] |= flags;
+            reverse.gradient.flags[tick] |= flags | tracer.contradictions(&mut reverse.adjoints);
         }
 
         let (dofs, start) = (model.initial.velocities.len(), states.first().unwrap_or(&model.initial));

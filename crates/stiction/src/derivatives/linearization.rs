@@ -68,6 +68,7 @@ impl Linearization {
                 }
             }
         }
+        flags |= tracer.contradictions(&mut Adjoints::default());
         flags.not_covered |= !matrices.iter().map(|own| own.as_slice().iter().sum::<f64>()).all(f64::is_finite);
         let [state, target, torque, control, cartesian_target] = matrices;
         Self { state, target, torque, control, cartesian_target, flags }

@@ -22,7 +22,7 @@ pub struct Differentiation {
     /// A length ℓ in metres, up to 1. Shapes that are a gap φ apart then act on each other in the derivative, with the share
     /// ℓ²/(ℓ² + φ²) of a contact's effect. That biases it, so that an optimiser sees a contact before it happens. Off by default.
     pub smoothing: f64,
-    /// A step counts a gap within 0.1 µm as none. By default the derivative looks past that band, so a resting body that is
+    /// A step counts a gap, or the room before a limit, within 0.1 µm as none. By default the derivative looks past that band, so a resting body that is
     /// lifted comes down again. With `literal` it is that of the step itself, which central differences within the band measure.
     pub literal: bool,
 }

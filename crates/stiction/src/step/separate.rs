@@ -21,13 +21,20 @@ const LAUNCH_SHARE: f64 = 1e-3;
 /// Gaps that contradict each other are widened until each has this much play (m).
 const CLEARANCE: f64 = 5e-6;
 /// A jammed contact is excused this much (m) of what its curve asks for.
-const EXCUSED: f64 = 5e-5;
+pub(super) const EXCUSED: f64 = 5e-5;
 
 #[derive(Default)]
 pub(super) struct Separation {
     /// For each contact of the problem, the speed at which its overlap is to be undone.
     pub pushes: Vec<f64>,
     biases: Vec<Vector>,
+}
+
+/// The speed at which an overlap is undone within a solve.
+#[inline]
+pub(super) fn push(overlap: f64, length: f64, can_shove: bool) -> f64 {
+    let most = if can_shove { TAKE_UP_SPEED } else { RECOVERY_SPEED };
+    (overlap / length).min(FINISHING_SPEED).max(RECOVERY * overlap / length).min(most)
 }
 
 impl Island {
@@ -48,8 +55,7 @@ impl Island {
         if deepest == 0.0 || (can_shove && deepest > TOLERATED) {
             return deepest > 0.0;
         }
-        let speed = if can_shove { TAKE_UP_SPEED } else { RECOVERY_SPEED };
-        let push = |overlap: f64| (overlap / length).min(FINISHING_SPEED).max(RECOVERY * overlap / length).min(speed);
+        let push = |overlap: f64| push(overlap, length, can_shove);
         pushes.extend(self.overlaps(pass).map(push));
         for (index, push) in pushes.iter().enumerate().filter(|(_, push)| **push > 0.0) {
             self.problem.set_bias(index, self.problem.contacts()[index].bias - Vector::x() * *push);

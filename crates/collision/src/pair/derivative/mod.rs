@@ -106,13 +106,13 @@ impl Tracing<'_> {
             return Scalar::default();
         }
         let own = self.replay(contact.trace).measured;
-        let difference = (contact.overlap + own.value + LEVEL).abs();
+        let difference = (contact.overlap + own.value).abs();
         if difference < SAME_GAP || (difference < LEVEL && !self.traces.is_literal) {
             return (-own).at(contact.overlap);
         }
         let explains = |entry: &Entry| match entry {
             Entry::Measured(seen) | Entry::Swept(seen) if seen.colliders == contact.colliders() && seen.time == 0.0 => {
-                [0.0, LEVEL].iter().any(|level| (contact.overlap + seen.point.gap + level).abs() < 1e-3 * SAME_GAP)
+                contact.overlap == -seen.point.gap
             }
             _ => false,
         };
@@ -250,7 +250,7 @@ impl Tracing<'_> {
                 let gap = own.gap + self.leveled(deepest.separation) - self.leveled(own.separation);
                 let is_tied = !is_deepest && (own.separation.value - deepest.separation.value).abs() < 100.0 * SAME_GAP;
                 let gap = if self.traces.is_literal {
-                    gap.flagged(DerivativeFlags::MODE_CHANGE.when(is_tied))
+                    gap.flagged(DerivativeFlags::MODE_CHANGE.when(is_tied && !gap.is_constant()))
                 } else {
                     own.gap.at(gap.value)
                 };

@@ -97,21 +97,22 @@ impl Nudged {
         offsets.min_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared())).unwrap_or(SVector::repeat(f64::INFINITY))
     }
 
-    /// The slopes of a point's numbers. At a kink, they are those of the gentler side.
-    fn slopes(&self, point: &Point) -> (SMatrix<f64, 10, 6>, DerivativeFlags) {
+    /// The slopes of a point's numbers. At a kink, they are those of the gentler side. The flags are those of its place, and of its gap.
+    fn slopes(&self, point: &Point) -> (SMatrix<f64, 10, 6>, [DerivativeFlags; 2]) {
         let (seen, mut slopes, mut flags) =
-            (self.numbers(point), SMatrix::<f64, 10, 6>::zeros(), DerivativeFlags::NONE);
+            (self.numbers(point), SMatrix::<f64, 10, 6>::zeros(), [DerivativeFlags::NONE; 2]);
         let offset = self.offset(&self.still, &seen);
         if offset.fixed_rows::<6>(0).norm() > SAME_POINT || offset.norm() > 0.01 * self.lever {
             // All that is known is that it is a point of both shapes.
             slopes.fixed_view_mut::<1, 3>(9, 0).copy_from(&point.normal.transpose());
-            return (slopes, DerivativeFlags::NOT_COVERED);
+            return (slopes, [DerivativeFlags::NOT_COVERED; 2]);
         }
         for (coordinate, sides) in self.moved.iter().enumerate() {
             let [forth, back] = [0, 1].map(|side| self.offset(&sides[side], &(seen + offset)) / [NUDGE, -NUDGE][side]);
             let gentler = if forth.norm() < back.norm() { forth } else { back };
             let is_smooth = (forth - back).norm() <= KINK * gentler.norm().max(1.0).powi(2).min(1.0 / KINK.sqrt());
-            flags.mode_change |= !is_smooth;
+            flags[0].mode_change |= !is_smooth;
+            flags[1].mode_change |= !is_smooth && !(..=KINK).contains(&(forth[9] - back[9]).abs());
             if is_smooth {
                 slopes.set_column(coordinate, &((forth + back) * 0.5));
             } else if gentler.norm() * NUDGE < SAME_POINT {
@@ -158,8 +159,8 @@ impl Differences {
         let opening = |column: usize| slopes.fixed_view::<1, 3>(9, column).transpose();
         TracedPoint {
             arms: [0, 1].map(|side| vector(3 * side, 1.0, point.arms[side])),
-            normal: vector(6, 1.0 / lever, point.normal),
-            gap: (shift.dot(opening(0)) + turn.dot(opening(3))).at(point.gap).flagged(flags),
+            normal: vector(6, 1.0 / lever, point.normal).flagged(flags[0]),
+            gap: (shift.dot(opening(0)) + turn.dot(opening(3))).at(point.gap).flagged(flags[1]),
         }
     }
 }

@@ -4,7 +4,7 @@
 //! solve, and brought into play if it was crossed. A drive within its effort limit is linear in the
 //! velocity, and until then is simply part of A and b.
 
-use super::{EFFORT_SHARE, NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN, motor, recovery};
+use super::{EFFORT_SHARE, NOISE, RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN, motor, recovery, room};
 use crate::model::JointData;
 use crate::state::{JointImpulses, JointRow};
 use crate::step::free_motion::FreeMotion;
@@ -182,8 +182,10 @@ impl Joints {
         for (side, (kind, sign)) in [(JointRow::Lower, 1.0), (JointRow::Upper, -1.0)].into_iter().enumerate() {
             if in_play.limits[side] {
                 // The clearance may close within the sub-step, and a joint beyond its limit comes back gently.
-                let (clearance, speed) =
-                    (clearances(joint, position)[side], if joint.slides { RECOVERY_SPEED } else { RECOVERY_SPIN });
+                let (clearance, speed) = (
+                    room(clearances(joint, position)[side]),
+                    if joint.slides { RECOVERY_SPEED } else { RECOVERY_SPIN },
+                );
                 let recovery = recovery((-clearance).max(0.0), speed * length);
                 correction = correction.max(recovery);
                 add(kind, Row::new(alone(sign), (clearance.max(0.0) - recovery) / length).between(0.0, f64::INFINITY));

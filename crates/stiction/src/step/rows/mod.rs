@@ -43,3 +43,10 @@ fn spring_terms(stiffness: f64, resistance: f64, kick: f64, stretch: f64) -> (f6
 pub(super) fn recovery(excess: f64, most: f64) -> f64 {
     excess.min(FINISHING_SHARE * most).max(RECOVERY * excess).min(most)
 }
+
+/// The room before a limit as its row is to see it. As with a contact's gap, the solver's own error counts as none, so a
+/// limit contradicts nothing else that holds its joint.
+#[inline]
+pub(super) fn room(clearance: f64) -> f64 {
+    if clearance.abs() > NOISE { clearance } else { 0.0 }
+}

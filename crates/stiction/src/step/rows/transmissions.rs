@@ -4,7 +4,7 @@
 //! needs no row, and joins the free impulses. That is all of a motor's force. Like a drive, a servo on one joint is part of
 //! A until it nears its bounds.
 
-use super::{EFFORT_SHARE, NOISE, RECOVERY_SPEED, RECOVERY_SPIN, recovery};
+use super::{EFFORT_SHARE, NOISE, RECOVERY_SPEED, RECOVERY_SPIN, recovery, room};
 use crate::step::free_motion::FreeMotion;
 use crate::step::interval::Interval;
 use crate::step::island::Pass;
@@ -84,6 +84,13 @@ pub(in crate::step) fn recovery_speed(model: &Model, own: &Transmission) -> (f64
         let own = if model.joints[joint].slides { RECOVERY_SPEED } else { RECOVERY_SPIN };
         (coefficient.abs().max(leverage), (coefficient.abs() * own).max(speed))
     })
+}
+
+impl Transmission {
+    /// The end of its range in place of a length that has no [`room`] before that.
+    pub(in crate::step) fn leveled(&self, length: f64) -> f64 {
+        self.range.into_iter().find(|end| room(length - end) == 0.0).unwrap_or(length)
+    }
 }
 
 impl Transmissions {
@@ -218,9 +225,10 @@ impl Transmissions {
         }
         // As at a joint's limit, the room may close within the sub-step, and what is beyond comes back gently.
         let (leverage, speed) = recovery_speed(model, own);
-        let excess = law.length - law.length.clamp(own.range[0], own.range[1]);
+        let length = own.leveled(law.length);
+        let excess = length - length.clamp(own.range[0], own.range[1]);
         let recovery = recovery(excess.abs(), speed * step).copysign(excess);
-        let [below, above] = own.range.map(|end| (law.length - excess - end + recovery) / step);
+        let [below, above] = own.range.map(|end| (length - excess - end + recovery) / step);
         if own.range[0] == own.range[1] {
             add(TransmissionRow::Lower, 1.0, row(below));
         } else {

@@ -11,6 +11,7 @@ use super::{Draft, ROUNDING, View};
 use crate::model::Collider;
 use crate::step::island::Island;
 use crate::step::rows::{RECOVERY, siblings};
+use crate::step::separate::{EXCUSED, push};
 use crate::{Motion, Vector};
 use stiction_collision::Tracing;
 use stiction_tape::{DerivativeFlags, Grip, Scalar, Triple};
@@ -28,9 +29,9 @@ struct Closed<'a> {
     impulse: Vector,
     /// Each degree of freedom that moves it, and what a unit of that gives its point's velocity and its spin.
     columns: Vec<(usize, Motion)>,
-    /// Whether it has a load, and whether it also sticks with friction to spare.
+    /// Whether it has a load, and about its inverse mass along its normal.
     is_loaded: bool,
-    is_firm: bool,
+    mobility: f64,
     /// The torque of the rolling and the spinning that slip, for each unit of its load.
     drag: Vector,
 }
@@ -82,8 +83,7 @@ fn closed<'a>(view: View<'a>, island: &Island, equations: &Equations<'_>) -> Vec
             .system
             .mobility(columns.iter().map(|(dof, column)| (*dof, column.linear.dot(&row.frame.column(0)))));
         let is_loaded = impulse.x * (mobility + row.compliance[0]) > equations.slack;
-        let is_firm = (row.friction * impulse.x - impulse.yz().norm()) * mobility > equations.slack;
-        list.push(Closed { place, colliders, rate, impulse, columns, is_loaded, is_firm, drag: Vector::zeros() });
+        list.push(Closed { place, colliders, rate, impulse, columns, is_loaded, mobility, drag: Vector::zeros() });
     }
     list
 }
@@ -124,8 +124,8 @@ impl Draft {
     fn normal_terms(
         &self,
         view: View<'_>,
-        index: usize,
-        [gap, pushed]: [Scalar; 2],
+        (island, index): (&Island, usize),
+        gap: Scalar,
         tracing: &mut Tracing<'_>,
     ) -> [Scalar; 2] {
         let (View { model, state, free, .. }, contacts, length) =
@@ -133,11 +133,13 @@ impl Draft {
         let (colliders, overlap) = (contacts[index].colliders(), tracing.overlap(&contacts[index]));
         let bias = (gap + overlap) / length;
         let Some(gains) = model.contact_law(state, colliders.map(|own| &model.colliders[own])).spring else {
+            if island.finding.is_eased {
+                return [bias + (-bias).clamp([0.0, EXCUSED / length]), Scalar::default()];
+            }
             // The push that undoes an overlap is all of it, a share of it, or a set speed.
-            let push = (bias.value - pushed.value) * length;
-            let is_share = |share: &f64| (push - share * overlap.value).abs() < 1e-6 * overlap.value + 1e-15;
-            let share = [1.0, RECOVERY].into_iter().find(is_share).unwrap_or(0.0);
-            return [bias.add_scaled(overlap, -share / length).at(pushed.value), Scalar::default()];
+            let push = if island.shove.is_empty() { push(overlap.value, length, island.finding.is_exact) } else { 0.0 };
+            let share = [1.0, RECOVERY].into_iter().find(|share| push == share * overlap.value / length);
+            return [bias - overlap.map(push, share.unwrap_or(0.0) / length), Scalar::default()];
         };
 
         let overlaps = Vec::from_iter(siblings(contacts, index).map(|own| tracing.overlap(own)));
@@ -161,28 +163,34 @@ impl Draft {
         equations: &mut Equations<'_>,
     ) {
         let (index, row) = (island.contacts[own.place], &island.problem.contacts()[own.place]);
-        let contact = tracing.contact(&view.collisions.contacts()[index]);
+        let (mut contact, speed) = (tracing.contact(&view.collisions.contacts()[index]), own.rate.yz().norm());
+        if !own.is_loaded && speed <= equations.slack {
+            // Only its gap counts. Its place may well jump, as the lowest point of a level rim does.
+            (contact.arms, contact.normal) = (contact.arms.map(|arm| arm.value.into()), contact.normal.value.into());
+        }
         let normal: Vector = row.frame.column(0).into();
         let tilt = Triple::from(normal).cross(contact.normal).at(Vector::zeros());
 
-        let (mut arms, mut velocity, mut ground) = ([Triple::default(); 2], Triple::default(), 0.0);
+        let (mut arms, mut velocity) = ([Triple::default(); 2], Triple::default());
         for (side, collider) in own.colliders.iter().enumerate().filter(|(_, collider)| collider.moves) {
             let offset =
                 self.now[collider.mount.mechanism].local_frame(collider.mount.link, &collider.mount.offset).position;
             arms[side] = (offset + contact.arms[side]).at(row.arms[side]);
             let point = self.collider_twist(view, collider).at(arms[side]);
             velocity = if side == 0 { point } else { velocity - point };
-            ground += if collider.yields { 0.0 } else { [1.0, -1.0][side] * normal.dot(&point.value) };
         }
-        let [bias, compliance] = self.normal_terms(view, index, [contact.gap, (row.bias.x - ground).into()], tracing);
+        let [bias, compliance] = self.normal_terms(view, (island, index), contact.gap, tracing);
         let opening = (contact.normal.dot(velocity) + bias).add_scaled(compliance, own.impulse.x);
-        let slip = velocity.add_scaled(contact.stray, view.interval.length.recip());
+        let slip = if island.finding.is_eased {
+            velocity
+        } else {
+            velocity.add_scaled(contact.stray, view.interval.length.recip())
+        };
         let slip = slip.add_cross(tilt, (-slip.value).into());
         let traced =
             Vector::new(opening.value, slip.value.dot(&row.frame.column(1)), slip.value.dot(&row.frame.column(2)));
         equations.system.flags.not_covered |= (traced - own.rate).amax() > ROUNDING;
 
-        let speed = own.rate.yz().norm();
         let slips = speed > equations.slack || row.friction == 0.0;
         let along = if speed > equations.slack {
             row.frame * Vector::new(0.0, own.rate.y, own.rate.z) / speed
@@ -199,20 +207,31 @@ impl Draft {
         let pushed = Motion::new(normal - along * row.friction, own.drag);
         let grip = if own.is_loaded { Grip::Firm } else { Grip::Weak };
         equations.system.add_line(own.line(sliding(normal), pushed), row.compliance[0], (opening, own.impulse.x), grip);
-        let mut hold = |direction: Vector, compliance: f64| {
+        let slack = equations.slack;
+        let mut hold = |direction: Vector, compliance: f64, grip: Grip| {
             equations.system.add_line(
                 own.line(sliding(direction), sliding(direction)),
                 compliance,
                 (slip.dot(direction), 0.0),
-                Grip::Firm,
+                grip,
             );
         };
         if !slips {
-            [1, 2].into_iter().for_each(|axis| hold(row.frame.column(axis).into(), 0.0));
-            equations.system.flags.mode_change |=
-                !all.iter().any(|other| other.is_firm && other.links() == own.links());
+            // At the edge of its cone it is about to slip, unless others hold it and have friction to spare between them.
+            let friction = |own: &Closed<'_>| {
+                island.problem.contacts()[own.place].frame * Vector::new(0.0, own.impulse.y, own.impulse.z)
+            };
+            let spare = |friction: Vector, load: f64| (row.friction * load - friction.norm()) * own.mobility > slack;
+            let pulled = friction(own).try_normalize(0.0).unwrap_or(row.frame.column(1).into());
+            let is_firm = spare(friction(own), own.impulse.x);
+            hold(pulled, 0.0, if is_firm { Grip::Firm } else { Grip::Weak });
+            hold(normal.cross(&pulled), 0.0, Grip::Firm);
+            let pair = || all.iter().filter(|other| other.links() == own.links());
+            equations.system.flags.mode_change |= !is_firm
+                && pair().count() > 1
+                && !spare(pair().map(friction).sum(), pair().map(|own| own.impulse.x).sum());
         } else if row.friction * own.impulse.x > 0.0 {
-            hold(normal.cross(&along), speed / (row.friction * own.impulse.x));
+            hold(normal.cross(&along), speed / (row.friction * own.impulse.x), Grip::Firm);
         }
     }
 
@@ -253,11 +272,10 @@ impl Draft {
                 if speed * lever <= equations.slack {
                     let mobility =
                         equations.system.mobility(directions().flat_map(line).map(|entry| (entry.0, entry.1)));
-                    equations.system.flags.mode_change |=
-                        (length * load - part(&torque.value).norm()) * mobility * lever <= equations.slack
-                            && mobility > 0.0;
+                    let is_firm = (length * load - part(&torque.value).norm()) * mobility * lever > equations.slack;
+                    let grip = if is_firm { Grip::Firm } else { Grip::Weak };
                     directions().for_each(|direction| {
-                        _ = equations.system.add_line(line(direction), 0.0, (spin.dot(direction), 0.0), Grip::Firm)
+                        _ = equations.system.add_line(line(direction), 0.0, (spin.dot(direction), 0.0), grip)
                     });
                     continue;
                 }

@@ -174,7 +174,7 @@ impl Draft {
         // A body that flies alone has no problem.
         let mut impulses = Vec::new();
         if let Some(island) = solve.bench.shelf.get(mechanisms[0]) {
-            equations.system.flags.not_covered |= !island.shove.is_empty() || finding.is_eased;
+            equations.system.flags.not_covered |= !island.shove.is_empty();
             self.add_contacts(view, island, tracing, &mut equations);
             let solved = &island.solution.impulses[3 * island.contacts.len()..];
             for (place, (own, &impulse)) in island.problem.rows().iter().zip(solved).enumerate() {

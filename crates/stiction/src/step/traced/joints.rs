@@ -4,7 +4,7 @@ use super::free_motion::resistance;
 use super::island::Row;
 use super::{Draft, JointInput, View};
 use crate::state::JointRow;
-use crate::step::rows::{RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN, recovery};
+use crate::step::rows::{RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN, recovery, room};
 use crate::{DriveMode, Vector};
 use nalgebra::Rotation3;
 use stiction_tape::{Rotation, Scalar, Triple};
@@ -48,6 +48,11 @@ impl Draft {
         };
         let wanted = Rotation::by(Triple::of(&[0, 1, 2].map(|own| target(index - axis + own))));
         (self.ball(view, index - axis).inverse() * wanted).vector().parts()[axis]
+    }
+
+    /// A length at its `value` as a row sees it, which is one of `ends` within a band about that.
+    pub(super) fn leveled(&self, length: Scalar, value: f64, ends: &[f64]) -> Scalar {
+        if self.options.literal && ends.contains(&value) { value.into() } else { length.at(value) }
     }
 
     /// The [`recovery`] from an excess, up to the distance `most`.
@@ -122,6 +127,7 @@ impl Draft {
             JointRow::Lower | JointRow::Upper => {
                 let (side, sign) = if let JointRow::Lower = kind { (0, 1.0) } else { (1, -1.0) };
                 let clearance = (self.joint_position(view, index) - joint.range[side]) * sign;
+                let clearance = self.leveled(clearance, room(clearance.value), &[0.0]);
                 let most = length * if joint.slides { RECOVERY_SPEED } else { RECOVERY_SPIN };
                 alone(sign, if clearance.value > 0.0 { clearance } else { -Self::recovery(-clearance, most) } / length)
             }

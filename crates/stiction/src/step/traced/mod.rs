@@ -40,10 +40,12 @@ use motions::{Moved, Searches};
 use std::rc::Rc;
 use std::sync::Arc;
 use stiction_collision::Traces;
-use stiction_tape::{DerivativeFlags, Scalar, Triple};
+use stiction_tape::{Adjoints, DerivativeFlags, Scalar, Triple};
 
 /// The tracer's value and the step's are the same if they differ by less than this, plus this share.
 const ROUNDING: f64 = 1e-8;
+/// The speed (m/s) by which a unit of a position, or of a velocity, may make redundant constraints contradict each other.
+const CONTRADICTIONS: [f64; 2] = [1e-3, 1e-5];
 
 /// `traced`, with the step's own value.
 fn checked(traced: Scalar, value: f64) -> Scalar {
@@ -229,6 +231,17 @@ impl Tracer {
         (0..self.model.mechanisms.len())
             .filter(|&index| is_member(index))
             .for_each(|index| self.result.adopt(&self.model, &self.work, index));
+    }
+
+    /// After a sweep, whose `adjoints` it overwrites. Redundant contacts that hold can contradict each other after the least
+    /// change of the state, and one of them must then slip or open.
+    pub fn contradictions(&self, adjoints: &mut Adjoints<1>) -> DerivativeFlags {
+        let dofs = self.start.velocities.len();
+        let is_beyond = |adjoints: &Adjoints<1>, input: usize| {
+            adjoints.of(&self.causes.state, input)[0].abs() > CONTRADICTIONS[input / dofs]
+        };
+        DerivativeFlags::MODE_CHANGE
+            .when(adjoints.sweep_contradictions() && (0..2 * dofs).any(|input| is_beyond(adjoints, input)))
     }
 
     /// After the step, whose `state` this is: the stray that a contact hands on.

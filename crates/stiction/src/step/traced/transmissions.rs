@@ -132,14 +132,14 @@ impl Draft {
         kind: TransmissionRow,
     ) -> Row {
         let (own, law) = (&model.transmissions[index], &self.transmissions[index]);
+        let length = self.leveled(law.length, own.leveled(law.length.value), &own.range);
         let beyond = |end: f64| {
-            let excess = law.length - law.length.value.clamp(own.range[0], own.range[1]);
+            let excess = length - length.value.clamp(own.range[0], own.range[1]);
             let most = recovery_speed(model, own).1 * interval.length;
             match excess.value == 0.0 {
-                true => (law.length - end) / interval.length,
+                true => (length - end) / interval.length,
                 false => {
-                    (Self::recovery(excess.abs(), most) * excess.value.signum()
-                        + (law.length.value - excess.value - end))
+                    (Self::recovery(excess.abs(), most) * excess.value.signum() + (length.value - excess.value - end))
                         / interval.length
                 }
             }
