@@ -12,8 +12,10 @@ from importlib.util import find_spec as _find_spec
 
 from ._batch import Batch, Trajectories
 from ._cameras import Image
-from ._errors import Diverged, Error, InternalError, InvalidValue, OutputError, UnknownName, UnresolvedWarning
+from ._derivatives import DerivativeFlag, Gradient, Linearization
+from ._errors import DerivativeWarning, Diverged, Error, InternalError, InvalidValue, OutputError, UnknownName, UnresolvedWarning
 from ._geometry import Geometry
+from ._jax import jax_rollout
 from ._members import Members
 from ._model import Model, load, loads
 from ._names import Names, Selection
@@ -34,12 +36,16 @@ __all__ = [
     "Batch",
     "CheckResult",
     "Contacts",
+    "DerivativeFlag",
+    "DerivativeWarning",
     "Diverged",
     "Error",
     "Geometry",
+    "Gradient",
     "Image",
     "InternalError",
     "InvalidValue",
+    "Linearization",
     "Members",
     "Model",
     "Names",
@@ -58,6 +64,7 @@ __all__ = [
     "UnknownName",
     "UnresolvedWarning",
     "__version__",
+    "jax_rollout",
     "load",
     "loads",
     "pose",

@@ -8,14 +8,27 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._derivatives import Gradient, pose_gradient
 from ._errors import Diverged, InvalidValue
 from ._members import Members
 from ._model import Model
-from ._names import Names
+from ._names import Names, Selection
 from ._results import Contacts
 from ._side_by_side import RecordedBatch
 from ._simulation import checked, contacts_of
 from ._types import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Kept:
+    """What a rollout's gradient needs: its states, and the shapes and names of what it was given."""
+
+    history: _native.History
+    places: NDArray[np.intp]
+    axis: tuple[int, ...] | None
+    hands: Selection
+    targets: Array
+    keys: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +57,11 @@ class Trajectories:
     """`(members,)`: the most sub-steps of any step."""
     failed: NDArray[np.bool_]
     """`(members,)`: which have diverged."""
+    _kept: Kept | None = field(default=None, repr=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy or a pickle has the arrays alone."""
+        return {name: value for name, value in vars(self).items() if name != "_kept"}
 
 
 def stacked(targets: Mapping[str, ArrayLike]) -> Array:
@@ -125,6 +143,7 @@ class Batch(RecordedBatch):
         cartesian: Mapping[str, ArrayLike] | None = None,
         forces: Names = (),
         against: Names | None = None,
+        differentiable: bool = False,
     ) -> Trajectories:
         """Goes on from the present states. Each tick gives `joints` their commands, and takes `steps_per_tick` steps.
 
@@ -135,7 +154,9 @@ class Batch(RecordedBatch):
         and velocities are returned; `None` chooses all.
 
         With `mode="cartesian"`, `joints` names Cartesian controllers, and each command is a pose. To command both
-        kinds, give `cartesian` each controller's poses by its name. After Ctrl-C the members may be at different times.
+        kinds, give `cartesian` each controller's poses by its name. With `differentiable`, the result keeps the state before each step, for `gradient`.
+
+        After Ctrl-C the members may be at different times.
         """
         select, is_cartesian = self._model._cartesians.select, mode == "cartesian"
         if is_cartesian and cartesian:
@@ -149,15 +170,18 @@ class Batch(RecordedBatch):
         targets = commands if is_cartesian else stacked(cartesian) if cartesian else None
         watched, loaded = self._bodies(bodies), self._bodies(forces)
         others = None if against is None else self._model._wholes.select(against).indices
-        positions, velocities, poses, readings, means, unconverged, unresolved, substeps = self._worlds.rollout(
+        positions, velocities, poses, readings, means, unconverged, unresolved, substeps, history = self._worlds.rollout(
             (driven.indices, axis, None if is_cartesian else commands, "target" if is_cartesian else mode),
             (hands.indices, hands.shape, targets),
             steps_per_tick,
             (watched.indices, loaded.indices, others),
+            differentiable,
         )
         self._follow()
         places = self._model._places[driven._places]
         ends = np.cumsum([len(channels) for _, channels in self._model._native.sensors], dtype=int)
+        aims = np.array(() if targets is None or history is None else targets, dtype=float)
+        kept = history and Kept(history, places, None if is_cartesian else axis, hands, aims, tuple(cartesian or ()))
         return Trajectories(
             positions=positions,
             velocities=velocities,
@@ -170,6 +194,59 @@ class Batch(RecordedBatch):
             unresolved_steps=np.array(unresolved),
             substeps=np.array(substeps),
             failed=self.failed,
+            _kept=kept,
+        )
+
+    def gradient(
+        self,
+        trajectories: Trajectories,
+        *,
+        positions: ArrayLike = 0.0,
+        velocities: ArrayLike = 0.0,
+        joint_position: ArrayLike = 0.0,
+        joint_velocity: ArrayLike = 0.0,
+        poses: ArrayLike = 0.0,
+        smoothing: float = 0.0,
+        literal: bool = False,
+    ) -> Gradient:
+        """The derivatives of a number in all that a `differentiable` rollout of this batch started from.
+
+        Give those in the arrays of `trajectories`, by their names and in their shapes. No member moves, and ticks
+        that a member did not complete count for nothing. `smoothing` and `literal` are as in `linearize`.
+        """
+        if (kept := trajectories._kept) is None:
+            raise InvalidValue("the trajectories must come from `rollout` with `differentiable=True`")
+
+        def filled(name: str, given: ArrayLike) -> Array:
+            shape = getattr(trajectories, name).shape
+            try:
+                return np.array(np.broadcast_to(given, shape), dtype=float)
+            except ValueError as cause:
+                raise InvalidValue(f"`{name}` must be numbers of the shape {shape}: {cause}") from None
+
+        cotangents = [filled("positions", positions), filled("velocities", velocities), filled("poses", poses)]
+        for kind, (name, given) in enumerate([("joint_position", joint_position), ("joint_velocity", joint_velocity)]):
+            if np.any(given):
+                np.add.at(cotangents[kind], (slice(None), slice(None), kept.places[..., kind]), filled(name, given))
+        start, rates, commands, targets, mass, friction, stiffness, damping, *cartesian, flags = _native.gradient(
+            self._worlds, kept.history, cotangents, (smoothing, literal)
+        )
+
+        aims = targets.reshape(*flags.shape, *kept.hands.shape, 6)
+        if len(kept.hands):
+            aims = pose_gradient(np.broadcast_to(kept.targets, (*aims.shape[:-1], 7)), aims)
+        return Gradient(
+            positions=start,
+            velocities=rates,
+            commands=aims if kept.axis is None else commands.reshape(*flags.shape, *kept.axis),
+            cartesian={key: aims[:, :, place] for place, key in enumerate(kept.keys)},
+            mass=mass,
+            friction=friction,
+            stiffness=stiffness,
+            damping=damping,
+            cartesian_stiffness=cartesian[0].reshape(len(self), cartesian[0].shape[1] // 6, 6),
+            cartesian_damping=cartesian[1].reshape(len(self), cartesian[1].shape[1] // 6, 6),
+            flags=flags.astype(np.uint8),
         )
 
     def snapshot(self, member: int) -> _native.State:

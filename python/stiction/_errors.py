@@ -41,3 +41,7 @@ class Diverged(Error, ArithmeticError):
 
 class UnresolvedWarning(RuntimeWarning):
     """A step was accepted with an error above its bound. The message names the bodies and the first such time."""
+
+
+class DerivativeWarning(UserWarning):
+    """A gradient in JAX passed through steps whose derivatives are flagged."""

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._cameras import Cameras
+from ._derivatives import Derivatives
 from ._dynamics import Dynamics
 from ._model import Model
 from ._names import Names, Selection
@@ -20,7 +21,7 @@ JointParameter: TypeAlias = Literal[
 ]
 
 
-class Members(Dynamics, Queries, Cameras):
+class Members(Dynamics, Queries, Cameras, Derivatives):
     """What a `Simulation`, a `Batch`, and the chosen members `batch[...]` have in common.
 
     Arrays have the axes `(members, names, numbers)`. A `Simulation` or `batch[3]` has no axis of members, and a single

@@ -9,6 +9,7 @@ from ._errors import Diverged
 from ._types import Array, FilePath
 
 __all__ = [
+    "History",
     "Model",
     "Problem",
     "Recording",
@@ -21,11 +22,15 @@ __all__ = [
     "collides",
     "collisions",
     "command",
+    "displace",
+    "displacement",
     "dynamics",
     "fitting",
     "geometry",
     "global_problem",
+    "gradient",
     "inverse_kinematics",
+    "linearize",
     "load",
     "local_problem",
     "raycast",
@@ -232,9 +237,13 @@ class Worlds:
         cartesians: tuple[_Indices, _Indices, ArrayLike | None],
         steps_per_tick: int,
         watched: tuple[_Indices, _Indices, _Indices | None],
-    ) -> tuple[Array, Array, Array, Array, Array, list[int], list[int], list[int]]: ...
+        is_differentiable: bool,
+    ) -> tuple[Array, Array, Array, Array, Array, list[int], list[int], list[int], History | None]: ...
     def report(self, member: int) -> StepReport: ...
     def failures(self) -> dict[int, Diverged]: ...
+
+@final
+class History: ...
 
 @final
 class Problem:
@@ -274,3 +283,7 @@ def inverse_kinematics(
     options: tuple[ArrayLike, int, int, float | None],
     is_lenient: bool,
 ) -> Array: ...
+def linearize(worlds: Worlds, chosen: _Chosen, joints: _Indices, how: tuple[float, bool]) -> tuple[Array, Array]: ...
+def displace(worlds: Worlds, chosen: _Chosen, change: ArrayLike) -> None: ...
+def displacement(worlds: Worlds, chosen: _Chosen, state: State) -> Array: ...
+def gradient(worlds: Worlds, history: History, cotangents: Sequence[Array], how: tuple[float, bool]) -> list[Array]: ...

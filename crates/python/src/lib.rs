@@ -2,6 +2,7 @@
 //! and documentation, and `_native.pyi` there gives its types.
 
 mod arrays;
+mod derivatives;
 mod dynamics;
 mod errors;
 mod goals;
@@ -57,6 +58,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         command,
+        derivatives::{History, displace, displacement, gradient, linearize},
         dynamics::dynamics,
         fitting,
         model::Model,

@@ -1,6 +1,7 @@
 //! A batch's rollouts, from and to arrays.
 
 use crate::arrays::{Array, pose_from, room_for, written};
+use crate::derivatives::History;
 use crate::errors::invalid;
 use crate::model::{Model, pick};
 use pyo3::prelude::*;
@@ -8,8 +9,8 @@ use std::sync::atomic::AtomicBool;
 use stiction::{Batch, BodyId, CartesianId, CommandMode, JointId, Pose, Rollout, Trajectories, UnresolvedSteps};
 
 /// Positions, velocities, poses, readings and forces, each by member and tick; and each member's unconverged steps, unresolved
-/// steps and most sub-steps.
-pub(crate) type Tracks = (Array, Array, Array, Array, Array, Vec<usize>, Vec<usize>, Vec<usize>);
+/// steps and most sub-steps; and what a gradient needs, if that was kept.
+pub(crate) type Tracks = (Array, Array, Array, Array, Array, Vec<usize>, Vec<usize>, Vec<usize>, Option<History>);
 /// The bodies whose poses are noted, those whose forces are, and those that exert them.
 pub(crate) type Watched = (Vec<usize>, Vec<usize>, Option<Vec<usize>>);
 
@@ -18,6 +19,7 @@ pub(crate) type Watched = (Vec<usize>, Vec<usize>, Option<Vec<usize>>);
 pub(crate) struct Plan {
     pub ticks: usize,
     pub steps_per_tick: usize,
+    pub is_differentiable: bool,
     mode: CommandMode,
     commands: Vec<f64>,
     joints: Vec<JointId>,
@@ -120,7 +122,10 @@ impl Plan {
             2 * state.positions().len() + state.velocities().len() + 14 * self.bodies.len() + 6 * self.forces.len();
         room_for::<f64>("the trajectories", width.saturating_mul(self.ticks).saturating_mul(batch.members().len()))
             .map(std::hint::black_box)?;
-        batch.rollout(&rollout, &mut noted).map_err(invalid)?;
+        let history = match self.is_differentiable {
+            true => Some(History(batch.differentiable_rollout(&rollout, &mut noted).map_err(invalid)?)),
+            false => batch.rollout(&rollout, &mut noted).map(|()| None).map_err(invalid)?,
+        };
         unresolved.iter_mut().zip(&noted.unresolved).for_each(|(earlier, new)| earlier.merge(new));
         let (model, members) = (batch.model(), batch.members().len());
         let channels = model.sensors().map(|sensor| model.sensor_kind(sensor).channels().len()).sum();
@@ -134,6 +139,7 @@ impl Plan {
             noted.unconverged_steps,
             noted.unresolved_steps,
             noted.substeps,
+            history,
         ))
     }
 }

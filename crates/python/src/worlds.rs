@@ -359,9 +359,11 @@ impl Worlds {
         cartesians: (Vec<usize>, Vec<usize>, Option<Object<'_>>),
         steps_per_tick: i64,
         watched: Watched,
+        is_differentiable: bool,
     ) -> PyResult<Tracks> {
         let mut plan = Plan::idle(count("steps_per_tick", steps_per_tick, 1)?);
         plan.command(self.model(), self.size, joints, cartesians)?;
+        plan.is_differentiable = is_differentiable;
         plan.watch(self.model(), watched);
         self.run(py, &plan)
     }

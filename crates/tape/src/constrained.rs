@@ -17,13 +17,16 @@
 use crate::sweep::add_scaled;
 use crate::tape::{Rule, enter};
 use crate::{DerivativeFlags, Scalar};
-use nalgebra::{DMatrix, Dyn, PermutationSequence};
+use nalgebra::DMatrix;
 use std::ops::Range;
 
 /// σ over a line's inverse mass.
 const SOFTNESS: f64 = 1e-7;
 /// A compliant line needs none, unless R is below this share. Its redundancy is real, and σ would hide that.
 const LEAST_COMPLIANCE: f64 = 1e-9;
+/// Where the law leaves the motion undetermined, σ is this share instead. That picks the answer of a stiff
+/// elastic contact, and keeps it bounded.
+const ELASTIC: f64 = 1e-3;
 /// The rounds end when z changes by this share of the cotangents. The next would change it by the square of that.
 const SETTLED: f64 = 1e-5;
 const MAX_ROUNDS: usize = 6;
@@ -56,7 +59,8 @@ struct Line {
     weight: f64,
 }
 
-/// L and U in one matrix, and the order of the rows.
+/// L and U in one matrix, transposed and with the inverse on its diagonal; and the order of the rows. Libraries solve one
+/// column at a time, where this takes all lanes at once.
 struct Factor {
     triangles: DMatrix<f64>,
     order: Vec<usize>,
@@ -75,17 +79,24 @@ pub struct Constrained {
 }
 
 impl Factor {
-    fn new(matrix: DMatrix<f64>) -> Self {
-        let mut order = nalgebra::DVector::from_iterator(matrix.nrows(), 0..matrix.nrows());
-        let (permutation, lower, upper): (PermutationSequence<Dyn>, _, _) = matrix.lu().unpack();
-        permutation.permute_rows(&mut order);
-        // Transposed, so that a row lies in one piece.
-        let triangles = DMatrix::from_fn(order.len(), order.len(), |column, row| match column.cmp(&row) {
-            std::cmp::Ordering::Less => lower[(row, column)],
-            std::cmp::Ordering::Equal => upper[(row, row)].recip(),
-            std::cmp::Ordering::Greater => upper[(row, column)],
-        });
-        Self { triangles, order: order.data.into() }
+    /// From the matrix's transpose, whose columns are the rows.
+    fn new(mut triangles: DMatrix<f64>) -> Self {
+        let size = triangles.nrows();
+        let mut order = Vec::from_iter(0..size);
+        for index in 0..size {
+            let pivot = index + triangles.view((index, index), (1, size - index)).icamax_full().1;
+            order.swap(index, pivot);
+            triangles.swap_columns(index, pivot);
+            let (done, rest) = triangles.as_mut_slice().split_at_mut((index + 1) * size);
+            let (inverse, upper) = done[index * size + index..].split_first_mut().expect("it has a diagonal");
+            *inverse = inverse.recip();
+            for row in rest.chunks_exact_mut(size).filter(|row| row[index] != 0.0) {
+                row[index] *= *inverse;
+                let factor = row[index];
+                row[index + 1..].iter_mut().zip(&*upper).for_each(|(entry, above)| *entry -= factor * above);
+            }
+        }
+        Self { triangles, order }
     }
 
     /// For all lanes at once.
@@ -104,7 +115,8 @@ impl Factor {
             for (entry, known) in row.iter().zip(&answer[..given.len()]).skip(index + 1) {
                 add_scaled(&mut sum, -entry, known);
             }
-            answer[index] = sum.map(|value| value * row[index]);
+            answer[index] = [0.0; W];
+            add_scaled(&mut answer[index], row[index], &sum);
         }
     }
 }
@@ -114,9 +126,9 @@ impl Constrained {
     pub fn new(mass: DMatrix<f64>) -> Self {
         Self {
             mass,
-            entries: Vec::new(),
-            lines: Vec::new(),
-            errors: Vec::new(),
+            entries: Vec::with_capacity(128),
+            lines: Vec::with_capacity(16),
+            errors: Vec::with_capacity(16),
             factor: None,
             flags: DerivativeFlags::NONE,
         }
@@ -167,9 +179,9 @@ impl Constrained {
         let (mut matrix, size) = (self.mass.clone(), self.mass.nrows());
         for line in self.lines.iter().filter(|line| line.weight > 0.0) {
             let entries = &self.entries[line.entries.clone()];
-            for &(column, _, push) in entries {
-                let column = &mut matrix.as_mut_slice()[column * size..][..size];
-                entries.iter().for_each(|&(row, hold, _)| column[row] += hold * (line.weight * push));
+            for &(row, hold, _) in entries {
+                let row = &mut matrix.as_mut_slice()[row * size..][..size];
+                entries.iter().for_each(|&(column, _, push)| row[column] += hold * line.weight * push);
             }
         }
         let factor = Factor::new(matrix);
@@ -189,7 +201,7 @@ impl Constrained {
 
     /// If a sweep has passed it, and some rigid lines are redundant: a unit sum of their g that no motion can change.
     pub(crate) fn redundancy(&self) -> Option<impl Iterator<Item = (Scalar, f64)>> {
-        let (factor, size) = (self.factor.as_ref()?, self.mass.nrows());
+        let (factor, size) = (self.factor.as_ref().filter(|_| !self.flags.not_unique)?, self.mass.nrows());
         // Of any rates, the rounds leave only the part that no impulse can take away.
         let start = |(index, line): (usize, &Line)| {
             f64::from(line.is_rigid) * ((index * index) as f64 + 0.5).sin() * line.mobility.sqrt()
@@ -236,11 +248,12 @@ impl Constrained {
         let scale: f64 = (0..size).map(|dof| squared(&of_velocities[dof]) / self.mass[(dof, dof)]).sum::<f64>()
             + self.lines.iter().zip(of_impulses).map(|(line, own)| squared(own) * line.weight * SOFTNESS).sum::<f64>();
 
-        let (mut flags, mut last) = (self.flags, f64::INFINITY);
+        let mut last = f64::INFINITY;
         for round in 1..=MAX_ROUNDS {
             given.copy_from_slice(of_velocities);
             for (index, line) in self.lines.iter().enumerate() {
-                changes[index] = of_impulses[index].map(|own| own * line.weight);
+                changes[index] = [0.0; W];
+                add_scaled(&mut changes[index], line.weight, &of_impulses[index]);
                 add_scaled(&mut changes[index], line.softness * line.weight, &z[index]);
                 for &(dof, hold, _) in &self.entries[line.entries.clone()] {
                     add_scaled(&mut given[dof], -hold, &changes[index]);
@@ -253,27 +266,43 @@ impl Constrained {
                 for &(dof, _, push) in &self.entries[line.entries.clone()] {
                     add_scaled(&mut next, push * line.weight, &y[dof]);
                 }
-                changes[index] = std::array::from_fn(|lane| next[lane] - z[index][lane]);
+                changes[index] = next;
+                add_scaled(&mut changes[index], -1.0, &z[index]);
                 z[index] = next;
                 change +=
                     squared(&changes[index]) * line.softness * (line.softness / line.mobility) / (SOFTNESS * SOFTNESS);
             }
-            if change <= SETTLED * SETTLED * scale {
+            if change <= SETTLED * SETTLED * scale || (self.flags.not_unique && round == 2) {
                 break;
             }
             let is_undetermined = change * SOFTNESS * SOFTNESS > UNDETERMINED * UNDETERMINED * scale;
             let is_growing = round > 2 && change > 0.98 * last;
-            if is_growing {
+            if is_undetermined && (is_growing || round == MAX_ROUNDS) {
+                self.soften();
+                return self.pull_again(cotangents);
+            } else if is_growing {
                 // Each round has added the same, which the answer has no use for.
                 z.iter_mut().zip(&changes).for_each(|(own, change)| add_scaled(own, -(round as f64), change));
-                flags.not_unique = is_undetermined;
                 break;
             }
-            flags.not_unique = round == MAX_ROUNDS && is_undetermined;
             last = change;
         }
         z.iter_mut().for_each(|own| *own = own.map(|value| -value));
         self.factor = Some(factor);
-        (pulled, flags)
+        (pulled, self.flags)
+    }
+
+    fn soften(&mut self) {
+        self.flags.not_unique = true;
+        for line in self.lines.iter_mut().filter(|line| line.weight > 0.0) {
+            let compliance = line.weight.recip() - line.softness;
+            line.softness = ELASTIC * line.mobility;
+            line.weight = (compliance + line.softness).recip();
+        }
+    }
+
+    #[inline(never)]
+    fn pull_again<const W: usize>(&mut self, cotangents: &[[f64; W]]) -> (Vec<[f64; W]>, DerivativeFlags) {
+        self.pull(cotangents)
     }
 }

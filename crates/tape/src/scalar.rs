@@ -60,6 +60,11 @@ impl Scalar {
         Self { slot: flagged(1, self.slot, flags), ..self }
     }
 
+    /// The same, but its change makes no constraints [contradict](crate::Adjoints::sweep_contradictions) each other.
+    pub fn lenient(self) -> Self {
+        Self { slot: record(1, [(self.slot, Map::Lenient)]), ..self }
+    }
+
     /// The square root, which has no slope at zero.
     pub fn sqrt(self) -> Self {
         let root = self.value.sqrt();

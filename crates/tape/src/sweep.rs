@@ -11,12 +11,27 @@ pub struct Adjoints<const W: usize>(Vec<[f64; W]>);
 /// sum ← sum + factor · term.
 #[inline(always)]
 pub(crate) fn add_scaled<const W: usize>(sum: &mut [f64; W], factor: f64, term: &[f64; W]) {
-    (0..W).for_each(|lane| sum[lane] += factor * term[lane]);
+    // A closure here is not always inlined, and would then lose the vector instructions.
+    for lane in 0..W {
+        sum[lane] += factor * term[lane];
+    }
 }
 
 #[inline(always)]
 fn are_zero<const W: usize>(slots: &[[f64; W]]) -> bool {
     slots.as_flattened().iter().all(|&value| value == 0.0)
+}
+
+/// So many slots of an operand and of a result. A sum's slot may come before those of its terms.
+#[inline(always)]
+fn apart<const W: usize, const FROM: usize, const TO: usize>(
+    slots: &mut [[f64; W]],
+    from: usize,
+    to: usize,
+) -> (&mut [[f64; W]; FROM], &[[f64; W]; TO]) {
+    let [operand, result] =
+        slots.get_disjoint_mut([from..from + FROM, to..to + TO]).expect("a result has slots of its own");
+    (operand.first_chunk_mut().expect("it has that length"), result.first_chunk().expect("it has that length"))
 }
 
 impl<const W: usize> Adjoints<W> {
@@ -34,6 +49,7 @@ impl<const W: usize> Adjoints<W> {
     }
 
     /// An input's cotangents, after a sweep.
+    #[inline]
     pub fn of(&self, inputs: &Inputs, index: usize) -> [f64; W] {
         let input = inputs.scalar(index, 0.0);
         if input.is_constant() { [0.0; W] } else { self.0[input.slot as usize] }
@@ -41,40 +57,54 @@ impl<const W: usize> Adjoints<W> {
 
     /// Carries the cotangents back to the inputs. Returns the flags that they passed.
     pub fn sweep(&mut self) -> DerivativeFlags {
-        TAPE.with_borrow_mut(|tape| dispatch!(Level::new(), _simd => self.sweep_over(tape)))
+        self.sweep_with(1.0)
+    }
+
+    /// `lenient` is the factor of the edges that are.
+    fn sweep_with(&mut self, lenient: f64) -> DerivativeFlags {
+        TAPE.with_borrow_mut(|tape| dispatch!(Level::new(), _simd => self.sweep_over(tape, lenient)))
     }
 
     #[inline(always)]
-    fn sweep_over(&mut self, tape: &mut Tape) -> DerivativeFlags {
+    fn sweep_over(&mut self, tape: &mut Tape, lenient: f64) -> DerivativeFlags {
         let (slots, mut flags) = (&mut self.0[..], DerivativeFlags::NONE);
         for &Edge { to, from, map } in tape.edges.iter().rev() {
             let (to, from) = (to as usize, from as usize);
             match map {
                 Map::Times(factor) => {
-                    let own = slots[to];
-                    add_scaled(&mut slots[from], factor, &own);
+                    let ([sum], [own]) = apart(slots, from, to);
+                    add_scaled(sum, factor, own);
+                }
+                Map::Lenient => {
+                    let ([sum], [own]) = apart(slots, from, to);
+                    add_scaled(sum, lenient, own);
                 }
                 Map::Scale(factor) => {
+                    let (sum, own) = apart::<W, 3, 3>(slots, from, to);
                     for axis in 0..3 {
-                        let own = slots[to + axis];
-                        add_scaled(&mut slots[from + axis], factor, &own);
+                        add_scaled(&mut sum[axis], factor, &own[axis]);
                     }
                 }
                 Map::Cross(vector) => {
-                    let own = [slots[to], slots[to + 1], slots[to + 2]];
-                    for (axis, next, last) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
-                        add_scaled(&mut slots[from + axis], vector[last], &own[next]);
-                        add_scaled(&mut slots[from + axis], -vector[next], &own[last]);
+                    let (sum, own) = apart::<W, 3, 3>(slots, from, to);
+                    for lane in 0..W {
+                        let [x, y, z] = [own[0][lane], own[1][lane], own[2][lane]];
+                        sum[0][lane] += vector[2] * y - vector[1] * z;
+                        sum[1][lane] += vector[0] * z - vector[2] * x;
+                        sum[2][lane] += vector[1] * x - vector[0] * y;
                     }
                 }
                 Map::Dot(vector) => {
-                    let own = slots[to];
-                    (0..3).for_each(|axis| add_scaled(&mut slots[from + axis], vector[axis], &own));
+                    let (sum, [own]) = apart::<W, 3, 1>(slots, from, to);
+                    for axis in 0..3 {
+                        add_scaled(&mut sum[axis], vector[axis], own);
+                    }
                 }
                 Map::Along(vector) => {
-                    let mut sum = slots[from];
-                    (0..3).for_each(|axis| add_scaled(&mut sum, vector[axis], &slots[to + axis]));
-                    slots[from] = sum;
+                    let ([sum], own) = apart::<W, 1, 3>(slots, from, to);
+                    for lane in 0..W {
+                        sum[lane] += vector[0] * own[0][lane] + vector[1] * own[1][lane] + vector[2] * own[2][lane];
+                    }
                 }
                 Map::Flag(width, own) => flags |= own.when(!are_zero(&slots[to..to + width as usize])),
                 Map::Call(number) => flags |= tape.calls[number].pull(to, slots),
@@ -98,7 +128,7 @@ impl Adjoints<1> {
         if !seeds.is_empty() {
             self.reset();
             seeds.iter().for_each(|&(error, weight)| self.add(error, 0, weight));
-            self.sweep();
+            self.sweep_with(0.0);
         }
         !seeds.is_empty()
     }
@@ -117,7 +147,9 @@ impl Call {
         match &mut self.rule {
             Rule::Constrained(system) => {
                 let (pulled, flags) = system.pull(outputs);
-                inputs.zip(&pulled).for_each(|(slot, own)| add_scaled(&mut earlier[slot], 1.0, own));
+                for (slot, own) in inputs.zip(&pulled) {
+                    add_scaled(&mut earlier[slot], 1.0, own);
+                }
                 return flags;
             }
             Rule::Function(function, _) if W == 1 => {
@@ -128,7 +160,9 @@ impl Call {
                 for (slot, column) in inputs.zip(jacobian.as_slice().chunks_exact(self.outputs)) {
                     let mut sum = earlier[slot];
                     for (&entry, own) in column.iter().zip(outputs) {
-                        add_scaled(&mut sum, entry, own);
+                        if entry != 0.0 {
+                            add_scaled(&mut sum, entry, own);
+                        }
                     }
                     earlier[slot] = sum;
                 }

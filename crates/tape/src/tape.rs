@@ -19,6 +19,8 @@ pub(crate) enum Map {
     Cross([f64; 3]),
     Dot([f64; 3]),
     Along([f64; 3]),
+    /// The same number, in all sweeps but those for contradictions.
+    Lenient,
     /// Nothing but these flags, if any of so many slots has a cotangent.
     Flag(u32, DerivativeFlags),
     /// The call of this number.

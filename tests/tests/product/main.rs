@@ -9,6 +9,7 @@ mod changes;
 mod concave;
 mod contact;
 mod couples;
+mod derivatives;
 mod flexible;
 mod formats;
 mod friction;

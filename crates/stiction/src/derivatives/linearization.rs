@@ -6,8 +6,6 @@ use crate::{Batch, DerivativeFlags, Error, JointId, Model, Simulation};
 use nalgebra::DMatrix;
 use stiction_tape::{Adjoints, Inputs};
 
-/// The rows that one sweep of the tape gives: the positions and velocities of a free body.
-const LANES: usize = 12;
 /// The most velocities of a model that is linearised. Its `state` then takes 128 MB.
 const MAX_DOFS: usize = 2000;
 
@@ -33,7 +31,8 @@ pub struct Linearization {
 }
 
 impl Linearization {
-    fn of(model: &Model, tracer: &Tracer, joints: &[JointId], mut flags: DerivativeFlags) -> Self {
+    /// One sweep of the tape gives `LANES` rows.
+    fn of<const LANES: usize>(model: &Model, tracer: &Tracer, joints: &[JointId], mut flags: DerivativeFlags) -> Self {
         let (rows, causes) = (2 * model.initial.velocities.len(), &tracer.causes);
         // A command that is delayed does nothing to the next step.
         let of_joints = |kind| {
@@ -69,7 +68,8 @@ impl Linearization {
             }
         }
         flags |= tracer.contradictions(&mut Adjoints::default());
-        flags.not_covered |= !matrices.iter().map(|own| own.as_slice().iter().sum::<f64>()).all(f64::is_finite);
+        flags.not_covered |=
+            !matrices.iter().flat_map(|own| own.as_slice()).fold(true, |all, entry| all & entry.is_finite());
         let [state, target, torque, control, cartesian_target] = matrices;
         Self { state, target, torque, control, cartesian_target, flags }
     }
@@ -105,7 +105,10 @@ impl Simulation {
         }
         let (tracer, flags) =
             self.with_understudy(|copy| copy.trace_step((&self.state, &self.model), options, false))?;
-        Ok(Linearization::of(&self.model, &tracer, joints, flags))
+        // A sweep costs about as much as eight more lanes would.
+        let cost = |lanes: usize| (2 * dofs).div_ceil(lanes) * (lanes + 8);
+        let of = if cost(12) < cost(20) { Linearization::of::<12> } else { Linearization::of::<20> };
+        Ok(of(&self.model, &tracer, joints, flags))
     }
 }
 

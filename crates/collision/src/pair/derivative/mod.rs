@@ -16,6 +16,8 @@ use stiction_tape::{DerivativeFlags, Frame, Inputs, Rotation, Scalar, Triple};
 
 /// Two gaps (m) are one, to rounding.
 const SAME_GAP: f64 = 1e-11;
+/// A literal derivative is flagged within this share of [`LEVEL`] from the edge of that band, where a step jumps.
+const EDGE: f64 = 0.02;
 /// A walk that only halves its strides stops at multiples of this share of a step, however the shapes move.
 const HALVED: f64 = 1.0 / 1024.0;
 
@@ -128,7 +130,14 @@ impl Tracing<'_> {
 
     fn leveled(&self, separation: Scalar) -> Scalar {
         let value = leveled(separation.value);
-        if self.traces.is_literal && value == 0.0 { value.into() } else { separation.at(value) }
+        let is_at_edge = (separation.value.abs() - LEVEL).abs() < EDGE * LEVEL;
+        match (value == 0.0, self.traces.is_literal) {
+            (false, false) => separation,
+            (true, false) => separation.at(value).lenient(),
+            (is_level, true) => {
+                if is_level { value.into() } else { separation }.flagged(DerivativeFlags::MODE_CHANGE.when(is_at_edge))
+            }
+        }
     }
 
     /// The share of the step at which something was seen, which moves with the shapes if advancement found it.
@@ -165,7 +174,7 @@ impl Tracing<'_> {
         let meshes = self.scene.as_meshes(seen.colliders);
         match meshes.and_then(|meshes| trace_features(meshes, &[frames], &seen.point)) {
             Some((point, _)) => TracedPoint { gap: point.gap.at(seen.point.gap), ..point },
-            None => self.traces.differences.trace(self.scene, seen, &frames),
+            None => self.traces.differences.trace(self.scene, seen, &frames, self.traces.is_literal),
         }
     }
 
@@ -252,7 +261,7 @@ impl Tracing<'_> {
                 let gap = if self.traces.is_literal {
                     gap.flagged(DerivativeFlags::MODE_CHANGE.when(is_tied && !gap.is_constant()))
                 } else {
-                    own.gap.at(gap.value)
+                    gap + (own.gap - gap).at(0.0).lenient()
                 };
                 TracedContact { gap, ..own }
             }

@@ -16,6 +16,9 @@ const NUDGE: f64 = 1e-8;
 pub(crate) const SAME_POINT: f64 = 2e-5;
 /// A point has a kink if its slopes on the two sides differ by this share.
 const KINK: f64 = 1e-4;
+/// A point races if it slides this many times as fast as the surfaces move, as the lowest of a nearly level rim does. Its
+/// slope then holds only within the band that counts as no gap.
+const RACING: f64 = 1e3;
 
 /// As a [`Point`].
 #[derive(Clone, Copy, Default)]
@@ -48,6 +51,8 @@ struct Nudged {
     reach: f64,
     /// What a turn is multiplied by, to count as a length.
     lever: f64,
+    /// The side that is moved.
+    small: usize,
     still: Vec<Point>,
     moved: [[Vec<Point>; 2]; 6],
 }
@@ -70,7 +75,7 @@ impl Nudged {
             Pose::from_parts((pose.translation.vector - poses[small].translation.vector).into(), pose.rotation)
         });
         let mut list = |shift: Vector, turn: Vector| {
-            let (mut poses, mut points) = (centred, Vec::new());
+            let (mut poses, mut points) = (centred, Vec::with_capacity(8));
             poses[small] = Pose::from_parts(shift.into(), Rotation3::new(turn) * poses[small].rotation);
             list_manifold(shapes, scene.as_meshes(colliders), poses.each_ref(), reach, narrow, &mut points);
             points
@@ -82,7 +87,7 @@ impl Nudged {
                 (false, turn) => list(Vector::zeros(), turn / lever),
             })
         });
-        Self { key, reach, lever, still, moved }
+        Self { key, reach, lever, small, still, moved }
     }
 
     /// The arms, the normal times the lever, and the gap.
@@ -92,32 +97,51 @@ impl Nudged {
     }
 
     /// The offset of the nearest of some points from these numbers. It is infinite if there is none.
-    fn offset(&self, points: &[Point], from: &SVector<f64, 10>) -> SVector<f64, 10> {
+    fn offset(&self, points: &[Point], key: u64, from: &SVector<f64, 10>) -> SVector<f64, 10> {
+        let own = points.iter().find(|point| point.key == key).map(|point| self.numbers(point) - from);
+        if let Some(own) = own.filter(|own| own.norm_squared() < (10.0 * NUDGE).powi(2)) {
+            return own;
+        }
         let offsets = points.iter().map(|point| self.numbers(point) - from);
         offsets.min_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared())).unwrap_or(SVector::repeat(f64::INFINITY))
     }
 
+    /// The slopes that a point's numbers would have if it were fixed to the side that is moved.
+    fn carried_slopes(&self, point: &Point) -> SMatrix<f64, 10, 6> {
+        let mut slopes = SMatrix::<f64, 10, 6>::zeros();
+        slopes.fixed_view_mut::<3, 3>(3 * (1 - self.small), 0).fill_with_identity();
+        for side in 0..2 {
+            slopes
+                .fixed_view_mut::<3, 3>(3 * side, 3)
+                .copy_from(&(point.arms[self.small] / -self.lever).cross_matrix());
+        }
+        let opening = point.normal.transpose() * slopes.fixed_rows::<3>(3 * (1 - self.small)) * [1.0, -1.0][self.small];
+        slopes.set_row(9, &opening);
+        slopes
+    }
+
     /// The slopes of a point's numbers. At a kink, they are those of the gentler side. The flags are those of its place, and of its gap.
-    fn slopes(&self, point: &Point) -> (SMatrix<f64, 10, 6>, [DerivativeFlags; 2]) {
+    fn slopes(&self, point: &Point, is_literal: bool) -> (SMatrix<f64, 10, 6>, [DerivativeFlags; 2]) {
         let (seen, mut slopes, mut flags) =
-            (self.numbers(point), SMatrix::<f64, 10, 6>::zeros(), [DerivativeFlags::NONE; 2]);
-        let offset = self.offset(&self.still, &seen);
+            (self.numbers(point), self.carried_slopes(point), [DerivativeFlags::NONE; 2]);
+        let offset = self.offset(&self.still, point.key, &seen);
         if offset.fixed_rows::<6>(0).norm() > SAME_POINT || offset.norm() > 0.01 * self.lever {
-            // All that is known is that it is a point of both shapes.
-            slopes.fixed_view_mut::<1, 3>(9, 0).copy_from(&point.normal.transpose());
             return (slopes, [DerivativeFlags::NOT_COVERED; 2]);
         }
         for (coordinate, sides) in self.moved.iter().enumerate() {
-            let [forth, back] = [0, 1].map(|side| self.offset(&sides[side], &(seen + offset)) / [NUDGE, -NUDGE][side]);
+            let [forth, back] =
+                [0, 1].map(|side| self.offset(&sides[side], point.key, &(seen + offset)) / [NUDGE, -NUDGE][side]);
             let gentler = if forth.norm() < back.norm() { forth } else { back };
-            let is_smooth = (forth - back).norm() <= KINK * gentler.norm().max(1.0).powi(2).min(1.0 / KINK.sqrt());
-            flags[0].mode_change |= !is_smooth;
-            flags[1].mode_change |= !is_smooth && !(..=KINK).contains(&(forth[9] - back[9]).abs());
-            if is_smooth {
+            if gentler.norm() > RACING && !is_literal {
+                continue;
+            } else if (forth - back).norm() <= KINK * gentler.norm().max(1.0).powi(2).min(1.0 / KINK.sqrt()) {
                 slopes.set_column(coordinate, &((forth + back) * 0.5));
-            } else if gentler.norm() * NUDGE < SAME_POINT {
+                continue;
+            } else if gentler.norm() <= RACING {
                 slopes.set_column(coordinate, &gentler);
             }
+            flags[0].mode_change = true;
+            flags[1].mode_change |= !(..=KINK).contains(&(forth[9] - back[9]).abs());
         }
         (slopes, flags)
     }
@@ -125,7 +149,7 @@ impl Nudged {
 
 impl Differences {
     /// A sighting's point, for its two colliders at these poses.
-    pub fn trace(&mut self, scene: &Scene, sighting: &Sighting, frames: &[Frame; 2]) -> TracedPoint {
+    pub fn trace(&mut self, scene: &Scene, sighting: &Sighting, frames: &[Frame; 2], is_literal: bool) -> TracedPoint {
         let (point, shapes) = (&sighting.point, sighting.colliders.map(|collider| &scene.shapes[collider]));
         let has_corners = |shape: &Shape| {
             matches!(
@@ -144,11 +168,10 @@ impl Differences {
                 self.known.push(Nudged::new(scene, key, needed + MARGIN, &mut self.narrow));
                 self.known.len() - 1
             });
-        let (slopes, flags) = self.known[known].slopes(point);
-        let lever = self.known[known].lever;
+        let (slopes, flags) = self.known[known].slopes(point, is_literal);
+        let Nudged { lever, small, .. } = self.known[known];
 
         // The smaller shape's displacement as the other sees it. The other's own turn then carries all along.
-        let small = usize::from(shapes[1].radius() < shapes[0].radius());
         let (offset, carried) = (frames[small].position - frames[1 - small].position, frames[1 - small].rotation.turn);
         let shift = offset.add_cross(carried, (-offset.value).into());
         let turn = (frames[small].rotation.turn - carried) * lever;

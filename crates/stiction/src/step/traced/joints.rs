@@ -52,7 +52,11 @@ impl Draft {
 
     /// A length at its `value` as a row sees it, which is one of `ends` within a band about that.
     pub(super) fn leveled(&self, length: Scalar, value: f64, ends: &[f64]) -> Scalar {
-        if self.options.literal && ends.contains(&value) { value.into() } else { length.at(value) }
+        match (ends.contains(&value), self.options.literal) {
+            (false, _) => length,
+            (true, false) => length.at(value).lenient(),
+            (true, true) => value.into(),
+        }
     }
 
     /// The [`recovery`] from an excess, up to the distance `most`.
