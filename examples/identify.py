@@ -33,7 +33,9 @@ def run(friction: float, mass: float) -> stiction.Trajectories:
     batch.attach("payload", "panda_hand")
     batch.set_friction("box", friction**2)  # a pair uses the geometric mean
     batch.set_mass("payload", mass)
-    return batch.rollout(joints, commands, steps_per_tick=STEPS_PER_TICK, bodies=["box", "payload"], differentiable=True)
+    return batch.rollout(
+        joints, commands, steps_per_tick=STEPS_PER_TICK, bodies=["box", "payload"], differentiable=True
+    )
 
 
 recorded = run(*TRUE).poses[..., :3] + np.random.default_rng(0).normal(0, NOISE, (1, TICKS, 2, 3))

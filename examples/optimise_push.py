@@ -16,7 +16,9 @@ SMOOTHING = 1e-3  # in m
 
 scene = stiction.Scene().ground(friction=0.5)
 urdf = Path(__file__).with_name("my_robot.urdf")
-scene.robot("finger", urdf=str(urdf), joints={"shoulder": -0.3, "elbow": 0.6}, controller={"stiffness": 200, "damping": 20})
+scene.robot(
+    "finger", urdf=str(urdf), joints={"shoulder": -0.3, "elbow": 0.6}, controller={"stiffness": 200, "damping": 20}
+)
 ball = {"type": "sphere", "radius": 0.03}
 scene.body("ball", shape=ball, mass=0.2, position=[*START, 0.03], rolling_friction=2e-3, torsional_friction=2e-3)
 batch = stiction.Batch(scene.build(), 1)

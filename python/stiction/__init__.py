@@ -13,7 +13,16 @@ from importlib.util import find_spec as _find_spec
 from ._batch import Batch, Trajectories
 from ._cameras import Image
 from ._derivatives import DerivativeFlag, Gradient, Linearization
-from ._errors import DerivativeWarning, Diverged, Error, InternalError, InvalidValue, OutputError, UnknownName, UnresolvedWarning
+from ._errors import (
+    DerivativeWarning,
+    Diverged,
+    Error,
+    InternalError,
+    InvalidValue,
+    OutputError,
+    UnknownName,
+    UnresolvedWarning,
+)
 from ._geometry import Geometry
 from ._jax import jax_rollout
 from ._members import Members

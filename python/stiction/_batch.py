@@ -170,12 +170,14 @@ class Batch(RecordedBatch):
         targets = commands if is_cartesian else stacked(cartesian) if cartesian else None
         watched, loaded = self._bodies(bodies), self._bodies(forces)
         others = None if against is None else self._model._wholes.select(against).indices
-        positions, velocities, poses, readings, means, unconverged, unresolved, substeps, history = self._worlds.rollout(
-            (driven.indices, axis, None if is_cartesian else commands, "target" if is_cartesian else mode),
-            (hands.indices, hands.shape, targets),
-            steps_per_tick,
-            (watched.indices, loaded.indices, others),
-            differentiable,
+        positions, velocities, poses, readings, means, unconverged, unresolved, substeps, history = (
+            self._worlds.rollout(
+                (driven.indices, axis, None if is_cartesian else commands, "target" if is_cartesian else mode),
+                (hands.indices, hands.shape, targets),
+                steps_per_tick,
+                (watched.indices, loaded.indices, others),
+                differentiable,
+            )
         )
         self._follow()
         places = self._model._places[driven._places]
@@ -227,7 +229,8 @@ class Batch(RecordedBatch):
         cotangents = [filled("positions", positions), filled("velocities", velocities), filled("poses", poses)]
         for kind, (name, given) in enumerate([("joint_position", joint_position), ("joint_velocity", joint_velocity)]):
             if np.any(given):
-                np.add.at(cotangents[kind], (slice(None), slice(None), kept.places[..., kind]), filled(name, given))
+                own = np.moveaxis(filled(name, given), (0, 1), (-2, -1))
+                np.add.at(np.moveaxis(cotangents[kind], -1, 0), kept.places[..., kind], own)
         start, rates, commands, targets, mass, friction, stiffness, damping, *cartesian, flags = _native.gradient(
             self._worlds, kept.history, cotangents, (smoothing, literal)
         )

@@ -23,7 +23,9 @@ class Host:
 
     def __init__(self, start: Simulation, names: dict[str, Names], rollout: dict[str, Any], how: dict[str, Any]):
         self.model, self.state, self.rollout, self.how = start.model, start.snapshot(), rollout, how
-        self.places = {key: (self.model.joints if key == "gains" else self.model.bodies)(own) for key, own in names.items()}
+        self.places = {
+            key: (self.model.joints if key == "gains" else self.model.bodies)(own) for key, own in names.items()
+        }
         self.batches: dict[int, Batch] = {}
         # The way back usually follows the way there at once, and need not run that again.
         self.latest: tuple[list[bytes], Trajectories] | None = None
@@ -34,19 +36,26 @@ class Host:
         if size not in self.batches:
             self.batches = {size: Batch(self.model, size)}
             self.latest = None
-        batch, key = self.batches[size], [own for name, array in inputs.items() for own in (name.encode(), array.tobytes())]
+        batch, key = (
+            self.batches[size],
+            [own for name, array in inputs.items() for own in (name.encode(), array.tobytes())],
+        )
         if self.latest is None or self.latest[0] != key:
             given = {name: np.reshape(own, (size, *own.shape[len(leading) :])) for name, own in inputs.items()}
             batch.restore(self.state)
             if "positions" in given or "velocities" in given:
-                batch.set_state(given.get("positions", self.state.positions), given.get("velocities", self.state.velocities))
+                batch.set_state(
+                    given.get("positions", self.state.positions), given.get("velocities", self.state.velocities)
+                )
             if "mass" in given:
                 batch.set_mass(self.places["mass"], given["mass"])
             if "friction" in given:
                 batch.set_friction(self.places["friction"], given["friction"])
             if "stiffness" in given or "damping" in given:
                 gains = batch.gains(self.places["gains"])
-                batch.set_gains(self.places["gains"], given.get("stiffness", gains[..., 0]), given.get("damping", gains[..., 1]))
+                batch.set_gains(
+                    self.places["gains"], given.get("stiffness", gains[..., 0]), given.get("damping", gains[..., 1])
+                )
             self.latest = key, batch.rollout(commands=given["commands"], differentiable=True, **self.rollout)
         return batch, self.latest[1]
 
@@ -58,13 +67,17 @@ class Host:
     def backward(self, inputs: Arrays, cotangents: Arrays, leading: tuple[int, ...]) -> Arrays:
         with self.lock:
             batch, noted = self.run(inputs, leading)
-            own = {name: cotangents[name].reshape(getattr(noted, name).shape) for name in OUTPUTS}
+            own: dict[str, Any] = {name: cotangents[name].reshape(getattr(noted, name).shape) for name in OUTPUTS}
             gradient = batch.gradient(noted, **own, **self.how)
         if flags := DerivativeFlag(int(np.bitwise_or.reduce(gradient.flags, axis=None))):
-            warnings.warn(f"a rollout's gradient passed through steps that are {flags.name}", DerivativeWarning, stacklevel=1)
+            warnings.warn(
+                f"a rollout's gradient passed through steps that are {flags.name}", DerivativeWarning, stacklevel=1
+            )
         kinds = {"mass": "mass", "friction": "friction", "stiffness": "gains", "damping": "gains"}
         return {
-            name: getattr(gradient, name)[:, self.places[kinds[name]]._places if name in kinds else slice(None)].reshape(given.shape)
+            name: getattr(gradient, name)[
+                :, self.places[kinds[name]]._places if name in kinds else slice(None)
+            ].reshape(given.shape)
             for name, given in inputs.items()
         }
 
@@ -92,7 +105,12 @@ def jax_rollout(
     import jax
 
     rollout = {"joints": joints, "mode": mode, "steps_per_tick": steps_per_tick, "bodies": bodies}
-    host = Host(start, {"mass": masses, "friction": frictions, "gains": gains}, rollout, {"smoothing": smoothing, "literal": literal})
+    host = Host(
+        start,
+        {"mass": masses, "friction": frictions, "gains": gains},
+        rollout,
+        {"smoothing": smoothing, "literal": literal},
+    )
     state, places = host.state, host.places
     rows = {"positions": state.positions.shape, "velocities": state.velocities.shape}
     outputs = {**rows, "poses": (*host.model.bodies(bodies).shape, 7)}

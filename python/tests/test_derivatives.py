@@ -15,14 +15,18 @@ JOINTS = ["panda_joint1", "panda_joint2"]
 
 def arm(**controller):
     scene = stiction.Scene(solver={"tolerance": 1e-12})
-    return scene.robot("arm", urdf="panda", joints=START, controller=controller or {"stiffness": 100, "damping": 9}).build()
+    return scene.robot(
+        "arm", urdf="panda", joints=START, controller=controller or {"stiffness": 100, "damping": 9}
+    ).build()
 
 
 def puck(spin=0.0):
     scene = stiction.Scene().ground(friction=1.0)
     shape = {"type": "box", "size": [0.1, 0.1, 0.02]}
     moving = {"velocity": [2, 0, 0], "angular_velocity": [0, 0, spin]}
-    return stiction.Simulation(scene.body("puck", shape=shape, mass=1, friction=0.09, position=[0, 0, 0.01], **moving).build())
+    return stiction.Simulation(
+        scene.body("puck", shape=shape, mass=1, friction=0.09, position=[0, 0, 0.01], **moving).build()
+    )
 
 
 def difference(number, values, size=1e-6):
@@ -112,7 +116,9 @@ def test_jax_finds_coulombs_slope_under_jit_and_vmap():
 
 def test_jax_differentiates_in_every_argument():
     simulation = stiction.Simulation(arm())
-    rollout = stiction.jax_rollout(simulation, JOINTS, steps_per_tick=2, bodies="panda_hand", masses=["panda_hand"], gains=JOINTS)
+    rollout = stiction.jax_rollout(
+        simulation, JOINTS, steps_per_tick=2, bodies="panda_hand", masses=["panda_hand"], gains=JOINTS
+    )
     given = {"commands": np.full((3, 2), 0.1), "mass": np.array([2.0]), "stiffness": np.array([90.0, 120.0])}
     given |= {"damping": np.array([8.0, 7.0]), "positions": simulation.state_positions(), "velocities": np.full(9, 0.1)}
     number = lambda given: (noted := rollout(**given))["poses"][-1, 2] ** 2 + noted["velocities"].sum()

@@ -6,8 +6,10 @@
 use stiction_tests::random::slopes::{KINDS, REFERENCES, TOLERANCE, Tally, compare, error, scene, survey};
 
 fn table(seeds: u64, tolerance: f64) {
-    println!("| kind | steps | divided | agree | flagged | unconverged | mode change | not unique | not covered |");
-    println!("| --- | --- | --- | --- | --- | --- | --- | --- | --- |");
+    println!(
+        "| kind | steps | divided | agree | flagged by default | flagged if literal | unconverged | mode change | not unique | not covered |"
+    );
+    println!("| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |");
     for kind in KINDS {
         let mut tally = Tally::default();
         for seed in 0..seeds {
@@ -22,10 +24,15 @@ fn table(seeds: u64, tolerance: f64) {
             }
         }
         let share = |count: usize, of: usize| format!("{:.1}%", 100.0 * count as f64 / of as f64);
-        let Tally { steps, divided, flagged, flags, wrong } = tally;
+        let Tally { steps, divided, flagged, flagged_by_default, flags, wrong } = tally;
         let (agree, each) =
             (share(steps - flagged - wrong, steps - flagged), flags.map(|count| share(count, steps)).join(" | "));
-        println!("| {kind} | {steps} | {} | {agree} | {} | {each} |", share(divided, steps), share(flagged, steps));
+        println!(
+            "| {kind} | {steps} | {} | {agree} | {} | {} | {each} |",
+            share(divided, steps),
+            share(flagged_by_default, steps),
+            share(flagged, steps)
+        );
     }
 }
 

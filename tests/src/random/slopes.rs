@@ -251,9 +251,11 @@ pub struct Tally {
     pub steps: usize,
     /// As above.
     pub divided: usize,
-    /// Those with any flag.
+    /// Those whose literal derivative has any flag, and those whose default one has.
     pub flagged: usize,
-    /// Those with each: unconverged, at a change of mode, not unique, not covered.
+    /// As above.
+    pub flagged_by_default: usize,
+    /// Of the first, those with each: unconverged, at a change of mode, not unique, not covered.
     pub flags: [usize; 4],
     /// Those with none, that do not agree.
     pub wrong: usize,
@@ -270,11 +272,13 @@ pub fn survey(
     let mut simulation = scene(kind, seed, tolerance);
     let mut references = REFERENCES.map(|tolerance| scene(kind, seed, tolerance));
     for step in 0..240 {
-        let compared = (step % stride == stride / 2).then(|| compare(&simulation, &mut references));
+        let compared = (step % stride == stride / 2)
+            .then(|| (compare(&simulation, &mut references), simulation.linearize(&[]).unwrap().flags));
         let Ok(report) = simulation.step() else { break };
-        let Some((flags, blocks)) = compared else { continue };
+        let Some(((flags, blocks), by_default)) = compared else { continue };
         let errors = blocks.each_ref().map(error);
         tally.steps += 1;
+        tally.flagged_by_default += usize::from(!by_default.is_trusted());
         tally.divided += usize::from(report.substeps > 1);
         tally.flagged += usize::from(!flags.is_trusted());
         tally.wrong += usize::from(flags.is_trusted() && !errors.iter().all(|&error| error <= AGREEMENT));

@@ -36,8 +36,8 @@ fn the_steps_of_random_scenes_of_each_kind_match_central_differences_unless_they
         (0..6).for_each(|seed| survey(kind, (seed, 1e-10), 12, &mut all, |_, _, _| ()));
         assert!(all.wrong - before.wrong <= 4, "{kind}: {all:?} after {before:?}");
     }
-    assert!(100 * all.wrong <= all.steps - all.flagged && 20 * all.flagged < all.steps, "{all:?}");
-    assert!(20 * all.divided > all.steps, "{all:?}");
+    assert!(100 * all.wrong <= all.steps - all.flagged && 20 * all.flagged_by_default < all.steps, "{all:?}");
+    assert!(10 * all.flagged < all.steps && 20 * all.divided > all.steps, "{all:?}");
 }
 
 const BALL: &str = "[[body]]\nname = 'ball'\nshape = { type = 'sphere', radius = 0.05 }\nmass = 1\n";

@@ -29,6 +29,8 @@ const GRAZE: f64 = 10e-6;
 /// Gaps within this (m) count as zero. Otherwise nanometres of solver error would decide which corner
 /// of a flat pad takes the whole load, and a grasp would lose its hold against twisting.
 const LEVEL: f64 = 1e-7;
+/// The slope at which a gap comes to count beyond that.
+const RAMP: f64 = 1.5;
 /// The first band in which two meshes' fields are searched, as a share of the smaller one's radius.
 const BAND: f64 = 0.01;
 /// Two colliders are carried together if their turns differ by less than this share, and this angle (rad).
@@ -39,11 +41,11 @@ const SHARPEST_CURVE: f64 = 1e-3;
 /// A smaller stray (m) is rounding.
 const ROUNDING: f64 = 1e-12;
 
-/// A gap as the solver is to see it. One beyond [`LEVEL`] counts whole, so that what lands comes to rest in the middle of
-/// that band, where a step is smooth.
+/// A gap as the solver is to see it. From three times [`LEVEL`] on it counts whole, so that what lands comes to rest in the
+/// middle of the band, where a step is smooth. A jump at the band's edge would loosen a grasp.
 #[inline(always)]
 fn leveled(separation: f64) -> f64 {
-    if separation.abs() > LEVEL { separation } else { 0.0 }
+    (RAMP * (separation.abs() - LEVEL)).max(0.0).min(separation.abs()).copysign(separation)
 }
 
 /// Gives the contacts within [`LEVEL`] of a pair's deepest its gap. A pad that has drifted to the edge of that band would

@@ -7,7 +7,7 @@ pub use motion::TracedMovement;
 pub(crate) use points::{SAME_POINT, TracedPoint};
 
 use super::journal::{Entry, Journal, Sighting, Trace};
-use super::{GRAZE, LEVEL, leveled};
+use super::{GRAZE, LEVEL, RAMP, leveled};
 use crate::mesh::trace_features;
 use crate::{Contact, MARGIN, Point, Scene, Vector};
 use motion::{TracedRelative, sliding};
@@ -16,7 +16,7 @@ use stiction_tape::{DerivativeFlags, Frame, Inputs, Rotation, Scalar, Triple};
 
 /// Two gaps (m) are one, to rounding.
 const SAME_GAP: f64 = 1e-11;
-/// A literal derivative is flagged within this share of [`LEVEL`] from the edge of that band, where a step jumps.
+/// A literal derivative is flagged within this share of [`LEVEL`] from the edge of that band, where a step has a kink.
 const EDGE: f64 = 0.02;
 /// A walk that only halves its strides stops at multiples of this share of a step, however the shapes move.
 const HALVED: f64 = 1.0 / 1024.0;
@@ -108,18 +108,21 @@ impl Tracing<'_> {
             return Scalar::default();
         }
         let own = self.replay(contact.trace).measured;
-        let difference = (contact.overlap + own.value).abs();
+        let difference = (contact.overlap + leveled(own.value)).abs();
         if difference < SAME_GAP || (difference < LEVEL && !self.traces.is_literal) {
-            return (-own).at(contact.overlap);
+            return (-self.leveled(own)).at(contact.overlap);
         }
         let explains = |entry: &Entry| match entry {
             Entry::Measured(seen) | Entry::Swept(seen) if seen.colliders == contact.colliders() && seen.time == 0.0 => {
-                contact.overlap == -seen.point.gap
+                [seen.point.gap, leveled(seen.point.gap)].contains(&-contact.overlap)
             }
             _ => false,
         };
         match self.entries.iter().rposition(explains) {
-            Some(index) => (-self.replay(index as Trace + 1).measured).at(contact.overlap),
+            Some(index) => {
+                let deepest = self.replay(index as Trace + 1).measured;
+                -if deepest.value == -contact.overlap { deepest } else { self.leveled(deepest) }
+            }
             None => Scalar::from(contact.overlap).flagged(DerivativeFlags::NOT_COVERED),
         }
     }
@@ -130,14 +133,15 @@ impl Tracing<'_> {
 
     fn leveled(&self, separation: Scalar) -> Scalar {
         let value = leveled(separation.value);
-        let is_at_edge = (separation.value.abs() - LEVEL).abs() < EDGE * LEVEL;
-        match (value == 0.0, self.traces.is_literal) {
-            (false, false) => separation,
-            (true, false) => separation.at(value).lenient(),
-            (is_level, true) => {
-                if is_level { value.into() } else { separation }.flagged(DerivativeFlags::MODE_CHANGE.when(is_at_edge))
-            }
+        if !self.traces.is_literal {
+            return if value == 0.0 { separation.at(value).lenient() } else { separation.at(value) };
         }
+        let own = if value == 0.0 {
+            value.into()
+        } else {
+            separation.map(value, if value == separation.value { 1.0 } else { RAMP })
+        };
+        own.flagged(DerivativeFlags::MODE_CHANGE.when((separation.value.abs() - LEVEL).abs() < EDGE * LEVEL))
     }
 
     /// The share of the step at which something was seen, which moves with the shapes if advancement found it.
