@@ -218,6 +218,27 @@ fn nothing_leaves_a_thin_cup_that_is_shaken_with_its_lid_on() {
 }
 
 #[test]
+fn a_corner_that_slides_round_a_faceted_wall_stays_inside_it() {
+    let cup = meshed(&Shape::Dish(Dish::new([0.03, 0.0], [0.03, 0.06], 0.0005).unwrap()), 32);
+    for trial in 0..200 {
+        let mut cube = Body::new("cube", cuboid([0.01; 3]), Mass::Total(0.004)).at([0.0, -0.0215, 0.0055]);
+        cube.pose.rotation = stiction::nalgebra::Rotation3::new(Vector3::z() * (0.1 * f64::from(trial)));
+        cube.velocity.linear.x = 0.5 + 0.004 * f64::from(trial);
+        cube.friction = 0.0;
+        let builder = Builder::default().with_body(Body::new("cup", cup.clone(), Mass::Fixed)).with_body(cube);
+        let mut run = Run::new(&builder, Method::Auto);
+        for step in 0..24 {
+            run.step();
+            for corner in 0..8 {
+                let own = Vector3::from_fn(|axis, _| if corner >> axis & 1 == 0 { -0.005 } else { 0.005 });
+                let place = run.pose("cube") * stiction::nalgebra::Point3::from(own);
+                assert!(place.coords.xy().norm() < 0.0296, "trial {trial}, step {step}: {place}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_fast_mesh_hits_a_thin_wall_by_a_tenth_of_a_millimetre_or_clears_it_by_that() {
     for (phase, clearance) in (0..6).flat_map(|phase| [(phase, 1e-4), (phase, -1e-4), (phase, -0.03)]) {
         let cube = Body::new("cube", meshed(&cuboid([0.02; 3]), 4), Mass::Total(0.1)).at([

@@ -10,6 +10,8 @@ use crate::{MARGIN, Point, Pose, Vector};
 
 /// How far (rad) a normal may lie outside a feature's cone, besides the turn during the step.
 pub(super) const CONE_SLACK: f64 = 0.1;
+/// Behind a crease lies a wedge that neither face covers. A corner that may end deeper (m) in one has sunk.
+pub(super) const CREASE_DEPTH: f64 = 2e-5;
 /// Edges that cross at a smaller sine have no reliable normal; their ends meet faces instead.
 pub(super) const PARALLEL: f64 = 1e-4;
 
@@ -43,6 +45,8 @@ pub(crate) enum Facing {
     Swept { point: Point, end: f64, at_once: bool },
     /// At the end.
     Ending(Point),
+    /// At the end, too deep to be believed, or just beside the face. Only a sweep can tell whether it has come in through a neighbour.
+    Sunk,
 }
 
 /// Two meshes and their motion.
@@ -205,8 +209,13 @@ impl<'a> Sweep<'a> {
                 at_once: start < 0.0 && faces(0.0),
             });
         }
-        if end < MARGIN && (is_swept || end >= -self.depth_limit) && faces(1.0) {
-            visit(Facing::Ending(self.point(own, 1, &path[1], &normal, end, key)));
+        if end < MARGIN && faces(1.0) {
+            visit(match is_swept || end >= -self.depth_limit {
+                true => Facing::Ending(self.point(own, 1, &path[1], &normal, end, key)),
+                false => Facing::Sunk,
+            });
+        } else if end < -CREASE_DEPTH && start >= -self.depth_limit && covers(&face, &normal, &inset[1], -end) {
+            visit(Facing::Sunk);
         }
     }
 
@@ -242,14 +251,14 @@ impl<'a> Sweep<'a> {
         };
         let at = |time: usize, share: f64| path[time][0].lerp(&path[time][1], share);
 
-        let mut is_swept = false;
+        let (mut is_swept, mut starts_above) = (false, false);
         if let Some(normal) = normals[0] {
             let gap = |time: usize, share: f64| normal.dot(&(at(time, share) - fixed[0]));
             let (start, end) = (gap(0, 0.0), gap(1, cross(1.0, &normal).0));
+            starts_above = start >= -self.depth_limit;
             let mut crossings = telling_times(start, end).into_iter().map(|time| cross(time, &normal));
-            if let Some((share, _)) = (start >= -self.depth_limit && start.min(end) < MARGIN)
-                .then(|| crossings.find(|crossing| crossing.1))
-                .flatten()
+            if let Some((share, _)) =
+                (starts_above && start.min(end) < MARGIN).then(|| crossings.find(|crossing| crossing.1)).flatten()
             {
                 is_swept = true;
                 let (point, at_once) =
@@ -261,6 +270,8 @@ impl<'a> Sweep<'a> {
             let ((share, crosses), gap) = (cross(1.0, &normal), normal.dot(&(path[1][0] - fixed[0])));
             if crosses && gap < MARGIN && (is_swept || gap >= -self.depth_limit) {
                 visit(Facing::Ending(self.point(0, 1, &at(1, share), &normal, gap, key)));
+            } else if crosses && gap < MARGIN && starts_above {
+                visit(Facing::Sunk);
             }
         }
     }

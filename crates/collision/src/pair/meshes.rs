@@ -207,6 +207,7 @@ impl Search<'_> {
                 (overlap, ends_deep) = (overlap.max(contact.overlap), ends_deep || end < -sweep.depth_limit);
                 candidates.push(contact);
             }
+            Facing::Sunk => ends_deep = true,
             Facing::Ending(point) => {
                 candidates.push(Contact { measured_at_end: true, ..self.contact(id, &point, 1.0, f64::INFINITY) })
             }

@@ -4,7 +4,7 @@ use super::{Row, Sorter, View};
 use crate::lanes::{self, Chosen, Lanes, WIDTH, dot, load, spread, store};
 use crate::mesh::Polyhedron;
 use crate::mesh::faces::FaceLanes;
-use crate::mesh::features::{Features, Kind};
+use crate::mesh::features::{CREASE_DEPTH, Features, Kind};
 use crate::mesh::wide::WideTree;
 use crate::{MARGIN, Vector};
 use fearless_simd::{f32x8, prelude::*};
@@ -72,7 +72,8 @@ pub(super) fn sift<S: Simd>(
                 inside = [inside[0].min(first), inside[1].min(last), inside[2].min(first.max(last))];
             }
             let is_near = start.min(end).simd_lt(margin + error) & start.max(end).simd_ge(floor - error);
-            let near = (is_near & inside[2].simd_ge(-error)).to_bitmask() & fixed.filled;
+            let in_crease = end.simd_lt(error - CREASE_DEPTH as f32) & inside[1].simd_ge(end - 2.0 * error);
+            let near = (is_near & (inside[2].simd_ge(-error) | in_crease)).to_bitmask() & fixed.filled;
             if near == 0 {
                 continue;
             }
@@ -88,7 +89,7 @@ pub(super) fn sift<S: Simd>(
             let swept = opposed & start.simd_ge(floor - error).to_bitmask();
             let row = Row {
                 swept,
-                deep: swept & end.simd_lt(floor + error).to_bitmask(),
+                deep: swept & (end.simd_lt(floor + error) | (in_crease & inside[1].simd_lt(error))).to_bitmask(),
                 facing: [
                     swept & inside[0].simd_ge(-error).to_bitmask(),
                     (swept | opposed & end.simd_ge(floor - error).to_bitmask())

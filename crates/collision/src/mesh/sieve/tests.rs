@@ -55,7 +55,8 @@ fn the_sieve_loses_no_pair_that_faces_and_its_sketches_are_true() {
             let exact: HashSet<u64> = sieve.passed.iter().map(|features| features.key()).collect();
             for features in &pairs {
                 sweep.test(*features, &mut |facing| {
-                    assert!(passed.contains(&features.key()));
+                    // A pair that has sunk is no contact, and may lie far beyond a sliver's tip.
+                    assert!(passed.contains(&features.key()) || matches!(facing, Facing::Sunk));
                     match facing {
                         Facing::Ending(point) if !exact.contains(&point.key) => {
                             let index = sketches.iter().position(|sketch| sketch.features.key() == point.key);
