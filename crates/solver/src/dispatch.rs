@@ -1,8 +1,10 @@
 //! Sends a problem down its route, and keeps every solver's memory.
 
+use crate::heap::{Heap, MANY_BODIES};
 use crate::progress::Progress;
 use crate::residual::Evaluation;
-use crate::route::{self, Route};
+use crate::route::Route;
+use crate::turns::{Contest, Turns};
 use crate::{CONTACTS_PER_TASK, Outcome, Problem, Report, Settings, Solution, Watch};
 use crate::{canal, dense, dot, laboratory, maps, pgs, subadmm, sweeps};
 
@@ -22,6 +24,17 @@ pub struct Solver {
     dense: dense::Dense,
     sweeps: sweeps::Sweeps,
     repair: canal::Repair,
+    heap: Heap,
+    turns: Option<Box<Turns>>,
+}
+
+/// What a problem is to the solvers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Nature {
+    /// Whether it goes to Newton's method, which ends at the answer, and not to one that only comes near.
+    pub is_exact: bool,
+    /// Whether it has a heap of free bodies, whichever solver it goes to.
+    pub is_heap: bool,
 }
 
 impl Solver {
@@ -55,7 +68,19 @@ impl Solver {
     ) -> Report {
         assert_eq!(solution.velocities.len(), problem.dofs(), "wrong number of velocities");
         assert_eq!(solution.impulses.len(), problem.components(), "wrong number of impulses");
-        let (route, tolerance) = Route::of(problem, settings, solution);
+        self.heap.survey(problem);
+        self.follow(problem, settings, Route::of(problem, &self.heap, settings, solution), solution, watch)
+    }
+
+    /// Solves by a route, to a tolerance.
+    pub(crate) fn follow(
+        &mut self,
+        problem: &Problem,
+        settings: &Settings,
+        (route, tolerance): (Route, f64),
+        solution: &mut Solution,
+        watch: Option<&mut Watch<'_>>,
+    ) -> Report {
         let mut progress = Progress::new(settings, route, tolerance, problem.contacts.len());
         if let Some(watch) = watch {
             progress = progress.watched_by(watch);
@@ -67,7 +92,7 @@ impl Solver {
             maps::make_admissible(problem, &mut solution.impulses);
             evaluation.of(problem, &solution.impulses)
         };
-        let untouched = tolerance.min(UNTOUCHED_RESIDUAL[usize::from(solution.settled)]);
+        let untouched = tolerance.min(settings.tolerance).min(UNTOUCHED_RESIDUAL[usize::from(solution.settled)]);
         // The dense route judges its own start, which is quicker unless that is likely to be all that it needs.
         let is_judged = route != Route::Dense || solution.settled || problem.components() == 0;
         let initial = match (is_judged, splits) {
@@ -92,15 +117,16 @@ impl Solver {
                 }
                 self.sweeps.solve(problem, splits, progress, evaluation, solution)
             }
+            Route::Turns => {
+                let contest = &mut Contest { problem, heap: &self.heap, settings, progress, evaluation, solution };
+                return self.turns.get_or_insert_default().solve(contest);
+            }
             Route::SubAdmm => self.subadmm.solve(problem, settings, initial, progress, evaluation, solution),
             Route::Pgs => self.pgs.solve(problem, progress, evaluation, solution),
             Route::Laboratory => laboratory::solve(problem, settings, progress, evaluation, solution),
         };
         let report = progress.report(residual);
-        if route != Route::Sweeps
-            || report.outcome < Outcome::OutOfIterations
-            || problem.bodies.len() > route::MANY_BODIES
-        {
+        if route != Route::Sweeps || report.outcome < Outcome::OutOfIterations || problem.bodies.len() > MANY_BODIES {
             return report;
         }
         // The sweeps have found most contacts' modes, and Newton's method can afford the rest.
@@ -126,10 +152,13 @@ impl Solver {
         self.repair.separation(problem, solution, pushes)
     }
 
-    /// Whether `problem` goes to Newton's method, which ends at the answer, and not to one that only comes near.
+    /// What `problem` is, with this guess.
     #[doc(hidden)]
-    pub fn is_exact(problem: &Problem, settings: &Settings, solution: &Solution) -> bool {
-        matches!(Route::of(problem, settings, solution).0, Route::Dense | Route::Canal)
+    #[inline]
+    pub fn nature(&mut self, problem: &Problem, settings: &Settings, solution: &Solution) -> Nature {
+        self.heap.survey(problem);
+        let route = Route::of(problem, &self.heap, settings, solution).0;
+        Nature { is_exact: matches!(route, Route::Dense | Route::Canal), is_heap: self.heap.grains > 0 }
     }
 
     /// ½ vᵀA v at `velocities`, or at those without any constraint.

@@ -29,6 +29,7 @@
 //! # Ok::<(), stiction_solver::NotPositiveDefinite>(())
 //! ```
 
+mod anderson;
 mod append;
 mod body;
 mod canal;
@@ -36,6 +37,7 @@ mod constraint;
 mod couple;
 mod dense;
 mod dispatch;
+mod heap;
 mod hessian;
 mod impacts;
 mod laboratory;
@@ -43,6 +45,7 @@ mod maps;
 mod matrix;
 mod method;
 mod operators;
+mod part;
 mod pgs;
 mod problem;
 mod progress;
@@ -53,12 +56,14 @@ mod sparse;
 mod standard;
 mod subadmm;
 mod sweeps;
+mod turns;
 mod variant;
 mod vectors;
 
 pub use constraint::{Contact, Port, Row, Side};
 pub use couple::Couple;
-pub use dispatch::Solver;
+pub use dispatch::{Nature, Solver};
+pub use heap::HEAP_BODIES;
 pub use hessian::{NodalFactor, NodalMatrix, NodalPattern};
 pub use impacts::{Bouncer, Impacts};
 pub use laboratory::{Gauge, Measure};

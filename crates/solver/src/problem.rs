@@ -341,7 +341,7 @@ impl Problem {
     }
 
     #[inline(always)]
-    fn register(&mut self, kind: Kind, dofs: usize, ports: usize, entries: usize) -> Handle {
+    pub(crate) fn register(&mut self, kind: Kind, dofs: usize, ports: usize, entries: usize) -> Handle {
         if self.subsystems.is_empty() {
             assign(&mut self.port_owners, &[usize::MAX]);
             assign(&mut self.inertias, &[Inertia::ZERO]);

@@ -73,8 +73,9 @@ impl Report {
 /// A residual counts as falling when it is this fraction of the last one that did.
 const FALL: f64 = 0.99;
 
-/// Sweeps times contacts that a heap may take: a small one's sweeps cost next to nothing.
-const SWEEP_WORK: usize = 250_000;
+/// Iterations times contacts that a first-order solve may take: a small problem's cost next to nothing.
+const SWEEP_WORK: usize = 125_000;
+const SUBADMM_WORK: usize = 50_000;
 
 pub(crate) struct Progress<'a> {
     method: Method,
@@ -102,17 +103,19 @@ pub(crate) struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     pub fn new(settings: &Settings, route: Route, tolerance: f64, contacts: usize) -> Self {
+        let by_work = |work: usize| (work / contacts.max(1)).clamp(100, 1000);
         // Errors at several contacts add up in a body, and a little more accuracy costs CANAL almost nothing.
         let (default_limit, least_patience, share) = match route {
             Route::Dense | Route::Canal => (50, 15, 0.5),
             Route::Laboratory if settings.method.is_second_order() => (50, 15, 1.0),
-            Route::SubAdmm | Route::Pgs | Route::Laboratory => (100, 80, 1.0),
-            Route::Sweeps => ((SWEEP_WORK / contacts.max(1)).clamp(100, 1000), 1000, 1.0),
+            Route::SubAdmm => (by_work(SUBADMM_WORK), 80, 1.0),
+            Route::Pgs | Route::Turns | Route::Laboratory => (100, 80, 1.0),
+            Route::Sweeps => (by_work(SWEEP_WORK), 1000, 1.0),
         };
         let limit = settings.max_iterations.unwrap_or(default_limit);
         Self {
             method: match route {
-                Route::Dense | Route::Canal => Method::Canal,
+                Route::Dense | Route::Canal | Route::Turns => Method::Canal,
                 Route::SubAdmm => Method::SubAdmm,
                 Route::Sweeps | Route::Pgs => Method::Pgs,
                 Route::Laboratory => settings.method,
@@ -144,6 +147,22 @@ impl<'a> Progress<'a> {
     pub fn hand_over(&mut self, settings: &Settings, route: Route) {
         let (deadline, watch, earlier) = (self.deadline, self.watch.take(), self.earlier + self.iterations);
         *self = Self { deadline, watch, earlier, ..Self::new(settings, route, self.acceptable, 0) };
+    }
+
+    /// The settings for a solve within this one, with the time that is left.
+    pub fn remaining(&self, settings: &Settings) -> Settings {
+        Settings {
+            budget: self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())),
+            ..*settings
+        }
+    }
+
+    /// Counts such a solve, which has left these impulses.
+    pub fn take_in(&mut self, inner: &Report, impulses: &[f64]) {
+        self.earlier += inner.iterations;
+        self.factorizations += inner.factorizations;
+        self.inner_iterations += inner.inner_iterations;
+        self.show(impulses);
     }
 
     #[inline]

@@ -114,10 +114,10 @@ pub(crate) struct Evaluation {
 }
 
 impl Evaluation {
-    /// Evaluates `impulses`, and returns their residual.
-    pub fn of(&mut self, problem: &Problem, impulses: &[f64]) -> f64 {
+    /// Finds the velocities alone.
+    #[inline(always)]
+    pub fn move_by(&mut self, problem: &Problem, impulses: &[f64]) {
         self.velocities.resize(problem.dofs(), 0.0);
-        self.rates.resize(problem.components(), 0.0);
         if impulses.iter().all(|&impulse| impulse == 0.0) {
             self.velocities.copy_from_slice(&problem.free);
         } else {
@@ -125,6 +125,12 @@ impl Evaluation {
             problem.solve_mass(&mut self.velocities);
             add_scaled(&mut self.velocities, 1.0, &problem.free);
         }
+    }
+
+    /// Evaluates `impulses`, and returns their residual.
+    pub fn of(&mut self, problem: &Problem, impulses: &[f64]) -> f64 {
+        self.move_by(problem, impulses);
+        self.rates.resize(problem.components(), 0.0);
         if !self.parallel {
             problem.apply_jacobian(&self.velocities, &mut self.ports, &mut self.rates);
             return residual(problem, impulses, &self.rates);

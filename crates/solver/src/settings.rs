@@ -6,7 +6,7 @@ use std::time::Duration;
 
 /// The defaults, in m/s.
 const TOLERANCE: f64 = 1e-6;
-const GRANULAR_TOLERANCE: f64 = 1e-4;
+pub(crate) const GRANULAR_TOLERANCE: f64 = 1e-4;
 
 /// How SubADMM solves with a tree's matrix. Both routes give the same iterates, up to rounding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub struct Settings {
     /// Takes its place, if it is looser, on a problem that [`Method::Auto`] finds granular. Below 1e-5, none is.
     /// By default it is 1e-4 while `tolerance` has its own default of 1e-6; any other `tolerance` holds everywhere.
     pub granular_tolerance: Option<f64>,
-    /// The limit on iterations: by default 100, up to 1,000 for a small heap's sweeps, and for CANAL and its ablations 50 outer ones.
+    /// The limit on iterations: by default 100, up to 1,000 for SubADMM and for a heap's sweeps on a small problem, and for CANAL and its ablations 50 outer ones.
     pub max_iterations: Option<usize>,
     /// Stop after this long and keep the best iterate. Results then depend on the machine's load.
     pub budget: Option<Duration>,

@@ -111,9 +111,8 @@ fn a_feed_forward_wrench_presses_on_the_ground_with_its_force() {
         ];
         let mut run = panda(&[CARTESIAN], &overrides);
         run.advance(4.0);
-        // SubADMM may miss its tolerance here if it says so, and is then less exact.
-        let excused = method == Method::SubAdmm && run.unconverged > 0;
-        assert_near!(run.force("ground").z, -25.0, if excused { 1.0 } else { 1e-3 });
+        assert_near!(run.force("ground").z, -25.0, 1e-3);
+        assert!(run.unconverged < 30, "{}", run.unconverged);
     }
 }
 

@@ -23,6 +23,24 @@ fn the_robot_scenarios_pass_with_canal_and_subadmm() {
 }
 
 #[test]
+fn the_other_small_rigid_scenarios_pass_with_subadmm() {
+    for name in
+        ["incline", "heavy-stack", "sphere-stack", "nut-spin", "dish-stack", "peg-in-hole", "parallel-link-robot"]
+    {
+        assert_eq!(run_scenario(name, &["solver.name=subadmm"]).1, [], "{name}");
+    }
+}
+
+#[test]
+fn subadmm_misses_a_tenth_of_a_millimetre_a_second_in_under_a_tenth_of_each_task() {
+    for name in ["panda-pick", "laikago-drop", "bolt-nut", "dish-piling", "pouring"] {
+        let (run, failed) = run_scenario(name, &["solver.name=subadmm", "solver.tolerance=1e-4"]);
+        let share = run.unconverged as f64 * run.simulation.model().step() / run.simulation.time();
+        assert!(failed.is_empty() && share < 0.1, "{name}: {failed:?}, {share}");
+    }
+}
+
+#[test]
 fn the_robots_fall_well_in_other_numbers_and_from_other_poses() {
     for change in ["robots=1", "robots=27", "seed=1", "seed=2", "seed=3"] {
         assert_eq!(run_scenario("laikago-drop", &[change]).1, [], "{change}");

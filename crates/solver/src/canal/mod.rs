@@ -6,7 +6,6 @@
 //! only while it is what limits progress; (λ, p) is Anderson-accelerated; and a warm start or a slow
 //! iteration is polished by semismooth Newton steps.
 
-mod anderson;
 mod couples;
 mod newton;
 mod polish;
@@ -16,16 +15,17 @@ pub(crate) use newton::Newton;
 pub(crate) use polish::{MAX_HALVINGS, overshoots, regularization};
 pub(crate) use repair::Repair;
 
+use crate::anderson::Anderson;
 use crate::maps::{bound_couples, make_admissible, tangential};
 use crate::progress::Progress;
 use crate::residual::{Evaluation, residual};
 use crate::{Problem, Solution, assign, larger};
-use anderson::Anderson;
 use nalgebra::Vector3;
 use newton::MAX_PENALTY;
 use polish::Polish;
 
 const START_PENALTY: f64 = 1e2;
+const ANDERSON_CAUTION: f64 = 1e-2;
 /// The penalty grows only after an inner solve of at most this many steps.
 const EASY_STEPS: usize = 4;
 /// Factorisations allowed for each permitted outer iteration.
@@ -43,7 +43,7 @@ const POLISH_LOSS: f64 = 200.0;
 #[derive(Default)]
 pub(crate) struct Canal {
     newton: Newton,
-    anderson: Anderson,
+    anderson: Anderson<5>,
     polish: Polish,
     /// λ, then one p for each contact.
     iterate: Vec<f64>,
@@ -169,7 +169,7 @@ impl Canal {
                 self.anderson.clear();
             }
             last_infeasibility = infeasibility;
-            self.anderson.accelerate(&mut self.iterate, &self.errors);
+            self.anderson.accelerate(&mut self.iterate, &self.errors, ANDERSON_CAUTION);
             self.iterate[problem.components()..].iter_mut().for_each(|slip| *slip = larger(0.0, *slip));
         }
     }

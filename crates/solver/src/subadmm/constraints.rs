@@ -152,11 +152,12 @@ impl Constraints {
                 side.weight = rule(Loading {
                     load: state.impulse.abs(),
                     speed: gap.abs(),
+                    is_held: row.lower < state.impulse && state.impulse < row.upper,
                     shared_mobility,
                     previous: side.weight,
                     stiffness: 1.0 / row.compliance,
                 });
-                (side.softness, side.push) = (1.0 / side.weight, side.weight * side.slack + state.impulse);
+                side.softness = 1.0 / side.weight;
             };
             for ((side, place), &mobility) in state.sides.iter_mut().zip(&row.sides).zip(mobilities) {
                 match *place {
@@ -172,6 +173,34 @@ impl Constraints {
                 }
             }
             state.step = 1.0 / (state.sides[0].softness + state.sides[1].softness + row.compliance);
+        }
+        self.push(problem);
+    }
+
+    /// Calls `visit` with all slacks and impulses, a few at a time, and the weight of each one's square in an energy.
+    #[inline(always)]
+    pub fn for_each_unknown(&mut self, mut visit: impl FnMut(&mut [f64], &[f64])) {
+        self.contacts.iter_mut().for_each(|lanes| lanes.for_each_unknown(&mut visit));
+        self.couples.iter_mut().for_each(|couple| couple.for_each_unknown(&mut visit));
+        for RowState { sides, impulse, .. } in &mut self.rows {
+            visit(std::slice::from_mut(impulse), &[sides[0].softness + sides[1].softness]);
+        }
+        for side in self.rows.iter_mut().flat_map(|row| &mut row.sides).chain(&mut self.terms) {
+            visit(std::slice::from_mut(&mut side.slack), &[side.weight]);
+        }
+    }
+
+    /// Brings each β z + λ up to date.
+    pub fn push(&mut self, problem: &Problem) {
+        lanes::push(&mut self.contacts);
+        for (RowState { sides, impulse, .. }, row) in self.rows.iter_mut().zip(&problem.rows) {
+            let push = |side: &mut RowSide| side.push = side.weight * side.slack + *impulse;
+            sides.iter_mut().for_each(push);
+            for place in row.sides {
+                if let Side::Sum(start, end) = place {
+                    self.terms[start..end].iter_mut().for_each(push);
+                }
+            }
         }
     }
 

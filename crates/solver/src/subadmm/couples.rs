@@ -40,7 +40,8 @@ impl CoupleState {
         for ((side, mobility), port) in self.sides.iter_mut().zip(couple.mobilities).zip(couple.ports) {
             if mobility > 0.0 {
                 let (shared_mobility, previous) = (crowding(port.0) * mobility, side.weight);
-                side.weight = rule(Loading { load, speed, shared_mobility, previous, stiffness: f64::INFINITY });
+                side.weight =
+                    rule(Loading { load, speed, is_held: true, shared_mobility, previous, stiffness: f64::INFINITY });
                 side.softness = 1.0 / side.weight;
             }
         }
@@ -57,6 +58,12 @@ impl CoupleState {
         let impulse = couple.clip(&(self.impulse - gap / (self.sides[0].softness + self.sides[1].softness)), load);
         self.sides.iter_mut().for_each(|side| side.slack += (impulse - self.impulse) * side.softness);
         self.impulse = impulse;
+    }
+
+    /// As for a contact.
+    pub fn for_each_unknown(&mut self, visit: &mut impl FnMut(&mut [f64], &[f64])) {
+        self.sides.iter_mut().for_each(|side| visit(side.slack.as_mut_slice(), &[side.weight; 3]));
+        visit(self.impulse.as_mut_slice(), &[self.sides[0].softness + self.sides[1].softness; 3]);
     }
 
     /// β ℓ².

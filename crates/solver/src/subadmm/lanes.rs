@@ -83,6 +83,18 @@ impl ContactLanes {
         get(&self.impulse, lane)
     }
 
+    /// Calls `visit` with each slack and impulse, and the weight of its square in an energy.
+    #[inline(always)]
+    pub fn for_each_unknown(&mut self, visit: &mut impl FnMut(&mut [f64], &[f64])) {
+        let [first, second] = &mut self.sides;
+        let softness: Lane = std::array::from_fn(|lane| first.softness[lane] + second.softness[lane]);
+        for axis in 0..3 {
+            visit(&mut first.slack[axis], &first.weight);
+            visit(&mut second.slack[axis], &second.weight);
+            visit(&mut self.impulse[axis], &softness);
+        }
+    }
+
     /// λ_n.
     #[inline]
     pub fn pressure(&self, lane: usize) -> f64 {
@@ -107,17 +119,14 @@ impl ContactLanes {
             let gap =
                 get(&self.sides[0].slack, lane) - get(&self.sides[1].slack, lane) + get(&self.bias, lane) + yielding;
             let (load, speed, mut total) = (impulse.norm(), gap.norm(), 0.0);
-            for ((side, &mobility), sign) in self.sides.iter_mut().zip(mobilities).zip([1.0, -1.0]) {
+            for (side, &mobility) in self.sides.iter_mut().zip(mobilities) {
                 if mobility > 0.0 {
                     let (shared_mobility, previous) = (crowding(side.ports[lane]) * mobility, side.weight[lane]);
-                    let weight = rule(Loading { load, speed, shared_mobility, previous, stiffness: f64::INFINITY });
+                    let (is_held, stiffness) = (load > 0.0, f64::INFINITY);
+                    let weight = rule(Loading { load, speed, is_held, shared_mobility, previous, stiffness });
                     (side.weight[lane], side.softness[lane]) = (weight, 1.0 / weight);
                     total += side.softness[lane];
                 }
-                let push =
-                    Force::at(get(&side.slack, lane) * side.weight[lane] + impulse * sign, &get(&side.arm, lane));
-                set(&mut side.force, lane, push.linear);
-                set(&mut side.torque, lane, push.angular);
             }
             for (step, compliance) in self.steps.iter_mut().zip(contact.compliance) {
                 step[lane] = 1.0 / larger(f64::MIN_POSITIVE, total + compliance);
@@ -183,11 +192,30 @@ impl SideLanes {
     #[inline(always)]
     fn finish<S: Simd>(&mut self, simd: S, sign: f64, relaxed: Vector<S>, change: Vector<S>, impulse: Vector<S>) {
         let slack = scale_add(f64x4::load_array_ref(simd, &self.softness) * sign, change, relaxed);
+        self.slack = store(slack);
+        self.push(simd, sign, slack, impulse);
+    }
+
+    #[inline(always)]
+    fn push<S: Simd>(&mut self, simd: S, sign: f64, slack: Vector<S>, impulse: Vector<S>) {
         let force =
             scale_add(f64x4::load_array_ref(simd, &self.weight), slack, scale(f64x4::splat(simd, sign), impulse));
-        (self.slack, self.force, self.torque) =
-            (store(slack), store(force), store(cross(load(simd, &self.arm), force)));
+        (self.force, self.torque) = (store(force), store(cross(load(simd, &self.arm), force)));
     }
+}
+
+#[inline(always)]
+fn push_with<S: Simd>(simd: S, contacts: &mut [ContactLanes]) {
+    for ContactLanes { sides, impulse, .. } in contacts {
+        for (side, sign) in sides.iter_mut().zip([1.0, -1.0]) {
+            side.push(simd, sign, load(simd, &side.slack), load(simd, impulse));
+        }
+    }
+}
+
+/// Brings the wrenches up to date with the weights, the slacks and the impulses.
+pub(super) fn push(contacts: &mut [ContactLanes]) {
+    dispatch!(Level::new(), simd => push_with(simd, contacts));
 }
 
 /// λ⁺ = T((σ + R)⁻¹ (σλ − Σẑ − e)), and the slacks that follow.

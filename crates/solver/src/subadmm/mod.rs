@@ -2,8 +2,9 @@
 //!
 //! Each moving side of a constraint has a slack velocity z and a weight β. An iteration solves every
 //! subsystem alone, then every constraint alone. Unlike in the paper, each side has its own weight,
-//! which follows its load: that is what copes with mass ratios.
+//! which follows its load and its mode: that is what copes with mass ratios.
 
+mod acceleration;
 mod constraints;
 mod couples;
 mod lanes;
@@ -11,12 +12,26 @@ mod subsystems;
 
 use crate::progress::Progress;
 use crate::residual::Evaluation;
+use crate::settings::GRANULAR_TOLERANCE;
 use crate::{Problem, REFERENCE_SPEED, Settings, Solution, larger};
+use acceleration::Acceleration;
 pub(crate) use constraints::Constraints;
 pub(crate) use subsystems::{Subsystems, Task};
 
-/// Iterations between updates of the weights, each with a check of the residual.
-const UPDATE_INTERVAL: usize = 10;
+/// Iterations between two leaps, between two checks of the residual, and between two updates of the weights after the first.
+const LEAP_INTERVAL: usize = 5;
+const CHECK_INTERVAL: usize = 10;
+const WEIGHT_INTERVAL: usize = 20;
+/// The least weight of a side that is held and of one that is not, and the greatest, in its share of its link's mass.
+const LEAST_HELD: f64 = 10.0;
+const LEAST_FREE: f64 = 1.0;
+const GREATEST: f64 = 1e4;
+/// No weight changes by a larger factor at once.
+const WEIGHT_CHANGE: f64 = 4.0;
+/// From this iteration on, a solve that is within the granular tolerance goes on only while each such stretch gains this factor.
+const USUAL_ITERATIONS: usize = 100;
+const STRETCH: usize = 50;
+const STRETCH_GAIN: f64 = 4.0;
 /// Over-relaxation halves the iterations, but is unsafe with friction above one.
 const RELAXATION: f64 = 1.6;
 
@@ -25,6 +40,8 @@ pub(crate) struct Loading {
     /// The sizes of its constraint's impulse and velocity.
     load: f64,
     speed: f64,
+    /// Whether it is a contact that is closed, or a row that is within its bounds.
+    is_held: bool,
     /// Its inverse mass, times the number of sides that share its link.
     shared_mobility: f64,
     /// Its weight so far, or zero.
@@ -33,13 +50,13 @@ pub(crate) struct Loading {
     stiffness: f64,
 }
 
-/// Load over speed, kept between 10 and 10,000 times the side's share of its link's mass, and within a factor of two of
-/// the previous weight.
+/// Load over speed, which is the curvature of the law.
 #[inline(always)]
-fn weight_target(Loading { load, speed, shared_mobility, previous, stiffness }: Loading) -> f64 {
-    let share = 1.0 / shared_mobility;
-    let target = (load / (speed + REFERENCE_SPEED)).max(10.0 * share).min(1e4 * share);
-    (if previous > 0.0 { target.max(0.5 * previous).min(2.0 * previous) } else { target }).min(stiffness)
+fn weight_target(Loading { load, speed, is_held, shared_mobility, previous, stiffness }: Loading) -> f64 {
+    let (share, least) = (1.0 / shared_mobility, if is_held { LEAST_HELD } else { LEAST_FREE });
+    let target = (load / (speed + REFERENCE_SPEED)).max(least * share).min(GREATEST * share);
+    let steady = target.max(previous / WEIGHT_CHANGE).min(WEIGHT_CHANGE * previous);
+    (if previous > 0.0 { steady } else { target }).min(stiffness)
 }
 
 #[derive(Default)]
@@ -47,6 +64,7 @@ pub(crate) struct SubAdmm {
     constraints: Constraints,
     subsystems: Subsystems,
     momentum: Vec<f64>,
+    acceleration: Acceleration,
 }
 
 impl SubAdmm {
@@ -61,7 +79,7 @@ impl SubAdmm {
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) -> f64 {
-        let Self { constraints, subsystems, momentum } = self;
+        let Self { constraints, subsystems, momentum, acceleration } = self;
         let Settings { tree_solve, parallel, .. } = *settings;
         momentum.resize(problem.dofs(), 0.0);
         problem.multiply_mass(&problem.free, momentum);
@@ -74,8 +92,13 @@ impl SubAdmm {
         subsystems.start(problem, &solution.velocities);
         constraints.start(problem, &solution.impulses, &solution.velocities, &subsystems.twists);
         let relaxation = if problem.contacts.iter().any(|contact| contact.friction > 1.0) { 1.0 } else { RELAXATION };
+        acceleration.start(constraints);
+        let mut earlier = initial;
         loop {
-            let refactor = progress.iterations.is_multiple_of(UPDATE_INTERVAL);
+            let refactor = progress.iterations.is_multiple_of(WEIGHT_INTERVAL) || progress.iterations == CHECK_INTERVAL;
+            if progress.iterations > 0 && progress.iterations.is_multiple_of(LEAP_INTERVAL) {
+                acceleration.leap(problem, constraints);
+            }
             if refactor {
                 constraints.reweigh(problem, parallel, weight_target);
                 progress.factorizations += 1;
@@ -89,7 +112,7 @@ impl SubAdmm {
                 constraints.write_impulses(problem, &mut solution.impulses);
                 progress.show(&solution.impulses);
             }
-            if progress.iterations.is_multiple_of(UPDATE_INTERVAL) || progress.exhausted() {
+            if progress.iterations.is_multiple_of(CHECK_INTERVAL) || progress.exhausted() {
                 constraints.write_impulses(problem, &mut solution.impulses);
                 let residual = evaluation.of(problem, &solution.impulses);
                 // Impulses that have not converged would throw light bodies about; the iterate does not.
@@ -99,7 +122,12 @@ impl SubAdmm {
                 } else {
                     &subsystems.velocities
                 });
-                if progress.should_stop(residual) {
+                let is_slow = progress.iterations.is_multiple_of(STRETCH)
+                    && STRETCH_GAIN * residual > std::mem::replace(&mut earlier, residual);
+                let is_enough = settings.max_iterations.is_none()
+                    && progress.iterations >= USUAL_ITERATIONS
+                    && residual <= GRANULAR_TOLERANCE;
+                if progress.should_stop(residual) || (is_slow && is_enough) {
                     return residual;
                 }
             }

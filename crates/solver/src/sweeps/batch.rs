@@ -9,20 +9,28 @@ use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use nalgebra::Vector3;
 
 pub(super) const WIDTH: usize = 8;
-/// Over-relaxation.
-const RELAXATION: f32 = 1.2;
 
 pub(super) type Lane = [f32; WIDTH];
 type Vector<S> = [f32x8<S>; 3];
 
-/// The change of a body's velocity and of its spin, then its inverse mass. The ground's is all zero.
+/// The change of a body's velocity and of its spin, then its inverse mass; and the same after the sweep before. The ground's is all zero.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub(super) struct BodyState(Lane);
+#[repr(align(64))]
+pub(super) struct BodyState(Lane, Lane);
 
 impl BodyState {
     pub fn at_rest(body: &Body) -> Self {
-        Self([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, body.inverse_mass as f32, 0.0])
+        let inverse_mass = body.inverse_mass as f32;
+        let state = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, inverse_mass, inverse_mass];
+        Self(state, state)
+    }
+
+    /// Goes on by a share of its latest change.
+    #[inline(always)]
+    pub fn coast(&mut self, share: f32) {
+        let latest = self.0;
+        self.0 = std::array::from_fn(|index| latest[index] + share * (latest[index] - self.1[index]));
+        self.1 = latest;
     }
 }
 
@@ -47,6 +55,15 @@ pub(super) struct Batch {
     steps: [Lane; 2],
     mobilities: [Lane; 2],
     impulse: [Lane; 3],
+    /// Its change since the sweep before.
+    trend: [Lane; 3],
+}
+
+/// The squares of the corrections that contacts made to their own velocities, in m²/s²: the largest, and their sum by mass.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Corrections {
+    pub largest: f32,
+    pub energy: f32,
 }
 
 #[inline(always)]
@@ -82,7 +99,7 @@ impl Batch {
             set(&mut self.impulse, lane, &(contact.frame * Vector3::from(impulses[index])));
         }
         for (step, mobility) in self.steps.as_flattened_mut().iter_mut().zip(self.mobilities.as_flattened()) {
-            *step = if *mobility > 0.0 { RELAXATION / mobility } else { 0.0 };
+            *step = if *mobility > 0.0 { 1.0 / mobility } else { 0.0 };
         }
     }
 
@@ -97,6 +114,11 @@ impl Batch {
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, [x, y, z]: &[Lane; 3]) -> Vector<S> {
     [f32x8::load_array_ref(simd, x), f32x8::load_array_ref(simd, y), f32x8::load_array_ref(simd, z)]
+}
+
+#[inline(always)]
+pub(super) fn store<S: Simd>([x, y, z]: Vector<S>) -> [Lane; 3] {
+    [x.to_array(), y.to_array(), z.to_array()]
 }
 
 /// factor · a + b.
@@ -179,8 +201,10 @@ fn sweep_with<S: Simd, const COUPLES: bool>(
     simd: S,
     (batches, couples): (&mut [Batch], &mut [CoupleBatch]),
     bodies: &mut [BodyState],
-) -> f32 {
-    let mut largest = f32x8::splat(simd, 0.0);
+    momentum: f32,
+) -> Corrections {
+    let momentum = f32x8::splat(simd, momentum);
+    let [mut largest, mut energy] = [f32x8::splat(simd, 0.0); 2];
     for (index, batch) in batches.iter_mut().enumerate() {
         let [first, second] = &batch.sides;
         let states = [first.gather(simd, bodies), second.gather(simd, bodies)];
@@ -188,7 +212,8 @@ fn sweep_with<S: Simd, const COUPLES: bool>(
             first.velocity(simd, &states[0]),
             subtract(second.velocity(simd, &states[1]), load(simd, &batch.gap)),
         );
-        let (normal, old) = (load(simd, &batch.normal), load(simd, &batch.impulse));
+        let (normal, trend) = (load(simd, &batch.normal), load(simd, &batch.trend));
+        let old = scale_add(momentum, trend, load(simd, &batch.impulse));
         let (old_pressure, opening) = (dot(normal, old), dot(normal, gap));
         let pressure = (old_pressure - opening * f32x8::load_array_ref(simd, &batch.steps[0])).max(0.0);
         let trial = scale_add(-f32x8::load_array_ref(simd, &batch.steps[1]), gap, old);
@@ -199,24 +224,36 @@ fn sweep_with<S: Simd, const COUPLES: bool>(
         let change = subtract(new, old);
         first.push(simd, &states[0], change, bodies);
         second.push(simd, &states[1], subtract(old, new), bodies);
-        batch.impulse = [new[0].to_array(), new[1].to_array(), new[2].to_array()];
+        batch.impulse = store(new);
+        batch.trend = store(scale_add(momentum, trend, change));
 
         let (rise, [along, sideways]) = (pressure - old_pressure, &batch.mobilities);
         let (closed, sideways) = (rise * f32x8::load_array_ref(simd, along), f32x8::load_array_ref(simd, sideways));
         largest = largest.max(closed.mul_add(closed, (dot(change, change) - rise * rise) * sideways * sideways));
+        energy = dot(change, change).mul_add(sideways, energy);
         if COUPLES {
-            largest = largest.max(couples[index].update(simd, batch, pressure, bodies));
+            largest = largest.max(couples[index].update(simd, batch, [pressure, momentum], bodies));
         }
     }
-    largest.reduce_max().sqrt()
+    Corrections { largest: largest.reduce_max(), energy: energy.to_array().iter().sum() }
 }
 
-/// Returns the largest correction that a contact made to its own velocity, in m/s.
-/// Each batch has its couples, or none has.
-pub(super) fn sweep(batches: &mut [Batch], couples: &mut [CoupleBatch], bodies: &mut [BodyState]) -> f32 {
+/// Each batch has its couples, or none has. The bodies have coasted by `momentum`, and the impulses do so here.
+pub(super) fn sweep(
+    batches: &mut [Batch],
+    couples: &mut [CoupleBatch],
+    bodies: &mut [BodyState],
+    momentum: f32,
+) -> Corrections {
     if couples.is_empty() {
-        dispatch!(Level::new(), simd => sweep_with::<_, false>(simd, (batches, couples), bodies))
+        dispatch!(Level::new(), simd => sweep_with::<_, false>(simd, (batches, couples), bodies, momentum))
     } else {
-        dispatch!(Level::new(), simd => sweep_with::<_, true>(simd, (batches, couples), bodies))
+        dispatch!(Level::new(), simd => sweep_with::<_, true>(simd, (batches, couples), bodies, momentum))
+    }
+}
+
+impl Corrections {
+    pub fn join(self, other: Self) -> Self {
+        Self { largest: self.largest.max(other.largest), energy: self.energy + other.energy }
     }
 }

@@ -1,6 +1,6 @@
 //! The couples of a batch's contacts, in world axes. Here each contact has its own share of a flat pair's.
 
-use super::batch::{Batch, BodyState, Lane, WIDTH, dot, load, scale_add, set, subtract};
+use super::batch::{Batch, BodyState, Lane, WIDTH, dot, load, scale_add, set, store, subtract};
 use super::schedule::{Lanes, UNUSED};
 use crate::{Port, Problem};
 use fearless_simd::{f32x8, prelude::*};
@@ -17,6 +17,7 @@ pub(super) struct CoupleBatch {
     step: Lane,
     speed: Lane,
     torque: [Lane; 3],
+    trend: [Lane; 3],
 }
 
 impl CoupleBatch {
@@ -56,13 +57,14 @@ impl CoupleBatch {
         &mut self,
         simd: S,
         batch: &Batch,
-        pressure: f32x8<S>,
+        [pressure, momentum]: [f32x8<S>; 2],
         bodies: &mut [BodyState],
     ) -> f32x8<S> {
         let ([first, second], one) = (&batch.sides, |lane: &[f32; WIDTH]| f32x8::load_array_ref(simd, lane));
         let states = [first.gather(simd, bodies), second.gather(simd, bodies)];
         let [own, other] = [&states[0], &states[1]].map(|state| [state[3], state[4], state[5]]);
-        let (normal, old) = (load(simd, &batch.normal), load(simd, &self.torque));
+        let (normal, trend) = (load(simd, &batch.normal), load(simd, &self.trend));
+        let old = scale_add(momentum, trend, load(simd, &self.torque));
         let trial = scale_add(-one(&self.step), subtract(own, subtract(other, load(simd, &self.turning))), old);
         let (along, spin_bound) = (dot(normal, trial), pressure * one(&self.lengths[0]));
         let (spin, across) = (along.min(spin_bound).max(-spin_bound), scale_add(-along, normal, trial));
@@ -71,7 +73,8 @@ impl CoupleBatch {
         let (change, none) = (subtract(new, old), [f32x8::splat(simd, 0.0); 3]);
         first.apply(simd, &states[0], [none, change], bodies);
         second.apply(simd, &states[1], [none, subtract(old, new)], bodies);
-        self.torque = [new[0].to_array(), new[1].to_array(), new[2].to_array()];
+        self.torque = store(new);
+        self.trend = store(scale_add(momentum, trend, change));
         dot(change, change) * one(&self.speed) * one(&self.speed)
     }
 }

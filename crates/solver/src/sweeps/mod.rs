@@ -2,6 +2,9 @@
 //!
 //! It works in single precision on the *change* of each velocity from that of the warm start, so its
 //! rounding is far below a granular tolerance. The answer's velocities and residual are in double.
+//!
+//! Nesterov's momentum carries each sweep on along the last one's change, which passes a load down a deep or uneven heap in
+//! far fewer sweeps. Friction can make that unstable, so it starts anew whenever the corrections grow.
 
 mod batch;
 mod couples;
@@ -10,13 +13,16 @@ mod schedule;
 use crate::progress::Progress;
 use crate::residual::Evaluation;
 use crate::{CONTACTS_PER_TASK, Problem, Solution, refill};
-use batch::{Batch, BodyState, WIDTH};
+use batch::{Batch, BodyState, Corrections, WIDTH};
 use couples::CoupleBatch;
 use rayon::prelude::*;
 use schedule::{Schedule, Slab, UNUSED};
 
 /// A sweep that corrects no velocity by more than this share of the tolerance may have met it.
 const PROMISING: f64 = 0.8;
+/// After n sweeps whose corrections' energy has not grown by this factor, the momentum is n/(n + 3), up to this.
+const RESTART_GROWTH: f32 = 1.05;
+const MOST_MOMENTUM: f32 = 0.99;
 
 #[derive(Default)]
 pub(crate) struct Sweeps {
@@ -60,17 +66,23 @@ impl Sweeps {
         self.load_couples(problem, [&evaluation.rates, &solution.impulses]);
 
         let mut promising = PROMISING * progress.tolerance;
+        let mut streak = 0.0_f32;
+        let mut energy = f32::INFINITY;
         loop {
             let slabs = &self.schedule.slabs;
+            let momentum = (streak / (streak + 3.0)).min(MOST_MOMENTUM);
             let mut phase = |first: usize| {
                 sweep_alternate(
                     &slabs[first.min(slabs.len())..],
                     (0, &mut self.bodies),
                     (0, &mut self.batches, &mut self.couples),
-                    parallel,
+                    Phase { parallel, momentum, is_first: first == 0 },
                 )
             };
-            let change = f64::from(phase(0).max(phase(1)));
+            let corrections = phase(0).join(phase(1));
+            let change = f64::from(corrections.largest.sqrt());
+            streak = if corrections.energy > RESTART_GROWTH * energy { 0.0 } else { streak + 1.0 };
+            energy = corrections.energy;
             progress.iterations += 1;
             let is_due = change < promising || !change.is_finite() || progress.exhausted();
             if is_due || progress.is_watched() {
@@ -123,20 +135,32 @@ impl Sweeps {
     }
 }
 
-/// Sweeps every second slab, no two of which share a body, and returns the largest correction in m/s.
+#[derive(Clone, Copy)]
+struct Phase {
+    parallel: bool,
+    momentum: f32,
+    /// The first of a sweep's two phases has every body in one of its slabs.
+    is_first: bool,
+}
+
+/// Sweeps every second slab, no two of which share a body.
 /// Each slice comes with the index of its first entry.
 fn sweep_alternate(
     slabs: &[Slab],
     bodies: (usize, &mut [BodyState]),
     batches: (usize, &mut [Batch], &mut [CoupleBatch]),
-    parallel: bool,
-) -> f32 {
+    phase: Phase,
+) -> Corrections {
     match slabs {
-        [] => 0.0,
+        [] => Corrections::default(),
         [slab] | [slab, _] => {
             let own = slab.batches.start - batches.0..slab.batches.end - batches.0;
             let couples = batches.2.get_mut(own.clone()).unwrap_or_default();
-            batch::sweep(&mut batches.1[own], couples, &mut bodies.1[slab.first_place - bodies.0..])
+            let bodies = &mut bodies.1[slab.first_place - bodies.0..];
+            if phase.is_first {
+                bodies.iter_mut().for_each(|body| body.coast(phase.momentum));
+            }
+            batch::sweep(&mut batches.1[own], couples, bodies, phase.momentum)
         }
         _ => {
             let (near, far) = slabs.split_at(slabs.len().div_ceil(4) * 2);
@@ -145,10 +169,10 @@ fn sweep_alternate(
                 (bodies.1.split_at_mut(body - bodies.0), batches.1.split_at_mut(batch - batches.0));
             let (near_couples, far_couples) = batches.2.split_at_mut_checked(batch - batches.0).unwrap_or_default();
             let mut first =
-                || sweep_alternate(near, (bodies.0, near_bodies), (batches.0, near_batches, near_couples), parallel);
-            let mut second = || sweep_alternate(far, (body, far_bodies), (batch, far_batches, far_couples), parallel);
-            let (first, second) = if parallel { rayon::join(first, second) } else { (first(), second()) };
-            first.max(second)
+                || sweep_alternate(near, (bodies.0, near_bodies), (batches.0, near_batches, near_couples), phase);
+            let mut second = || sweep_alternate(far, (body, far_bodies), (batch, far_batches, far_couples), phase);
+            let (first, second) = if phase.parallel { rayon::join(first, second) } else { (first(), second()) };
+            first.join(second)
         }
     }
 }

@@ -120,7 +120,7 @@ impl Island {
 impl Trial {
     /// Sets the verdict of each island.
     pub(super) fn judge(&mut self, model: &Model, state: &State, interval: &Interval<'_>) {
-        self.solve.islands.widen_heaps(model, &self.frames.movements);
+        self.solve.islands.mark_heaps(model, &self.solve.findings, &self.frames.movements);
         let mut verdicts = std::mem::take(&mut self.verdicts);
         let islands = &self.solve.islands;
         verdicts.clear();

@@ -73,6 +73,7 @@ pub(super) struct Finding {
     pub gain: f64,
     /// Whether its solver ends at the answer, and not only near it.
     pub is_exact: bool,
+    pub is_heap: bool,
     /// Whether any contact carries a load, and whether one with friction does.
     pub is_supported: bool,
     pub is_gripped: bool,
@@ -171,9 +172,10 @@ impl Island {
         }
         let mut settings = pass.settings;
         settings.budget = pass.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        self.finding.is_exact = Solver::is_exact(&self.problem, &settings, &self.solution);
+        let nature = worker.solver.nature(&self.problem, &settings, &self.solution);
+        (self.finding.is_exact, self.finding.is_heap) = (nature.is_exact, nature.is_heap);
         let mut overlaps = self.prepare_separation(pass, worker);
-        self.bounce(pass, extent, worker, &settings);
+        self.bounce(pass, worker, &settings);
 
         self.solution.settled = !pass.state.steps.is_multiple_of(SETTLED_STEPS)
             && self.handles.iter().all(|&(mechanism, _)| pass.state.settled[mechanism]);
@@ -229,7 +231,7 @@ impl Island {
     }
 
     /// Plays out the impacts that bounce. A heap could not afford rounds, so its own solve is its only one.
-    fn bounce(&mut self, pass: &Pass<'_>, extent: &Extent, worker: &mut Worker, settings: &SolverSettings) {
+    fn bounce(&mut self, pass: &Pass<'_>, worker: &mut Worker, settings: &SolverSettings) {
         worker.bouncers.clear();
         if !pass.model.bounces {
             return;
@@ -249,7 +251,7 @@ impl Island {
         self.trial = 0;
         self.gather_before(pass, worker);
         let Worker { impacts, solver, before, bouncers, .. } = worker;
-        if extent.is_heap {
+        if self.finding.is_heap {
             impacts.resolve_at_once(&mut self.problem, before, bouncers);
         } else {
             impacts.resolve(solver, &mut self.problem, settings, before, bouncers);

@@ -1,16 +1,11 @@
 //! Islands: the groups of mechanisms that contacts and connections tie together, each of which is solved alone.
 
 use super::interval::Interval;
+use super::island::Finding;
 use crate::Model;
 use crate::forest::Forest;
 use std::ops::Range;
 use stiction_collision::{Bounds, Contact, Movement, SkinContact, Trail};
-
-/// This many loose bodies are a heap if they are no mere chain, and more than the second count always are.
-const HEAP_BODIES: usize = 32;
-pub(super) const MANY_BODIES: usize = 128;
-/// In a heap, a body has at least this many touching pairs.
-const HEAP_PAIRS: f64 = 1.3;
 
 /// Where an island's members are listed.
 #[derive(Clone, Default)]
@@ -126,26 +121,16 @@ impl Islands {
             self.contacts[range.end..][..count].iter_mut().zip(index..).for_each(|(place, own)| *place = own);
             (range.end, index) = (range.end + count, index + count);
         }
-        if mechanism_count >= HEAP_BODIES {
-            (0..self.list.len())
-                .for_each(|number| self.list[number].is_heap = self.is_heap(model, &self.list[number], contacts));
-        }
     }
 
-    fn is_heap(&self, model: &Model, island: &Extent, contacts: &[Contact]) -> bool {
-        island.mechanisms.len() >= HEAP_BODIES && {
-            let own = self.mechanisms(island).iter().map(|&index| &model.mechanisms[index]);
-            let loose = own.filter(|body| body.is_loose()).take(MANY_BODIES + 1).count();
-            loose > MANY_BODIES
-                || (loose >= HEAP_BODIES && self.pairs(island, contacts) as f64 >= HEAP_PAIRS * loose as f64)
-        }
-    }
-
-    /// Loose bodies that move within a heap's bounds are part of it, though they may not touch it at this moment.
+    /// Marks what the solves found to be heaps. Loose bodies that move within a heap's bounds are part of it, though they
+    /// may not touch it at this moment. `findings` is by mechanism.
     #[inline]
-    pub fn widen_heaps(&mut self, model: &Model, movements: &[Movement]) {
-        if self.mechanisms.len() <= HEAP_BODIES || self.list.iter().all(|island| island.is_heap == self.list[0].is_heap)
-        {
+    pub fn mark_heaps(&mut self, model: &Model, findings: &[Finding], movements: &[Movement]) {
+        for island in &mut self.list {
+            island.is_heap = findings[self.mechanisms[island.mechanisms.start]].is_heap;
+        }
+        if self.list.iter().all(|island| island.is_heap == self.list[0].is_heap) {
             return;
         }
         let is_loose = |index: &&usize| model.mechanisms[**index].is_loose();
@@ -160,11 +145,6 @@ impl Islands {
             let own = &self.mechanisms[island.mechanisms.clone()];
             island.is_heap = own.iter().all(|index| is_loose(&index)) && heaps.overlaps(&bounds(own));
         }
-    }
-
-    /// How many pairs of colliders an island's contacts are between.
-    pub fn pairs(&self, island: &Extent, contacts: &[Contact]) -> usize {
-        self.contacts(island).chunk_by(|&a, &b| contacts[a].colliders() == contacts[b].colliders()).count()
     }
 
     pub fn mechanisms(&self, island: &Extent) -> &[usize] {

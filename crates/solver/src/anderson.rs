@@ -3,11 +3,8 @@
 use crate::{add_scaled, assign, dot};
 use nalgebra::{SMatrix, SVector};
 
-const MEMORY: usize = 5;
-
 /// The latest value x and error f of the iteration, and their last few differences ΔX and ΔF.
-#[derive(Default)]
-pub(super) struct Anderson {
+pub(crate) struct Anderson<const MEMORY: usize> {
     value: Vec<f64>,
     error: Vec<f64>,
     squared_error: f64,
@@ -19,13 +16,28 @@ pub(super) struct Anderson {
     seen: usize,
 }
 
-impl Anderson {
+impl<const MEMORY: usize> Default for Anderson<MEMORY> {
+    fn default() -> Self {
+        let history = || std::array::from_fn(|_| Vec::new());
+        Self {
+            value: Vec::new(),
+            error: Vec::new(),
+            squared_error: 0.0,
+            value_changes: history(),
+            error_changes: history(),
+            products: SMatrix::zeros(),
+            seen: 0,
+        }
+    }
+}
+
+impl<const MEMORY: usize> Anderson<MEMORY> {
     pub fn clear(&mut self) {
         self.seen = 0;
     }
 
-    /// Replaces `value` by x − ΔX γ, where γ minimises ‖f − ΔF γ‖ with a little regularisation.
-    pub fn accelerate(&mut self, value: &mut [f64], error: &[f64]) {
+    /// Replaces `value` by x − ΔX γ, where γ minimises ‖f − ΔF γ‖ plus `caution` ‖f‖² ‖γ‖².
+    pub fn accelerate(&mut self, value: &mut [f64], error: &[f64], caution: f64) {
         let squared_error = dot(error, error);
         if squared_error > self.squared_error {
             self.clear();
@@ -57,7 +69,7 @@ impl Anderson {
         let known =
             |row: usize, column: usize| if row.max(column) < count { self.products[(row, column)] } else { 0.0 };
         let matrix = SMatrix::<f64, MEMORY, MEMORY>::from_fn(known)
-            + SMatrix::identity() * (1e-8 * trace + 1e-2 * squared_error);
+            + SMatrix::identity() * (1e-8 * trace + caution * squared_error);
         let target =
             SVector::from_fn(|index, _| if index < count { dot(&self.error_changes[index], error) } else { 0.0 });
         if let Some(factor) = matrix.cholesky() {
