@@ -1,16 +1,17 @@
-//! The long mode of the property tests. Each seed has a scene in which things collide, and one in motion.
+//! The long mode of the property tests. Each seed has a scene in which things collide, one in motion, and one with flexible bodies.
 
 use std::process::ExitCode;
 use std::time::Duration;
 use stiction_tests::random::{Audit, Scene, Survey, audit};
 
-const USAGE: &str = "usage: random_scenes [seed | motion] FIRST END   audits both scenes of those seeds, or one
-       random_scenes [seed | motion] SEED        prints each step of a scene; by default the one that collides";
+const USAGE: &str = "usage: random_scenes [seed | motion | soft] FIRST END   audits the first two scenes of those seeds, or the one named
+       random_scenes [seed | motion | soft] SEED        prints each step of a scene; by default the one that collides";
 
 /// A name for the table, and what makes its scenes.
 type Series = (&'static str, fn(u64) -> Scene);
 const COLLIDING: Series = ("colliding", Scene::new);
 const IN_MOTION: Series = ("in motion", Scene::in_motion);
+const SOFT: Series = ("flexible", Scene::soft);
 
 fn trace(scene: &Scene) -> bool {
     println!("{scene}");
@@ -75,6 +76,7 @@ fn main() -> ExitCode {
     let (series, numbers): (&[Series], _) = match words.first().map(String::as_str) {
         Some("seed") => (&[COLLIDING], &words[1..]),
         Some("motion") => (&[IN_MOTION], &words[1..]),
+        Some("soft") => (&[SOFT], &words[1..]),
         _ => (&[COLLIDING, IN_MOTION], &words[..]),
     };
     let is_sound = match numbers.iter().map(|word| word.parse()).collect::<Result<Vec<u64>, _>>().as_deref() {

@@ -148,6 +148,13 @@ fn too_many_cells_are_refused() {
 }
 
 #[test]
+fn a_model_within_the_limits_that_would_not_fit_in_memory_is_refused_with_its_need() {
+    assert_refused(&format!("{PAD}cells = [46, 46, 46]"), &["\"pad\"", "103823 nodes", "GB of memory"]);
+    let balls = format!("{BALL}count = 200000\narray = {{ columns = [100, 100], spacing = [1, 1, 1] }}");
+    assert_refused(&balls, &["200000 bodies", "1.6 GB of memory"]);
+}
+
+#[test]
 fn numbers_that_would_overflow_are_refused() {
     for (text, words) in [
         (BALL.replace("mass = 1", "mass = 1e300"), [":4", "`mass`", "1e300"]),

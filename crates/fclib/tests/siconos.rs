@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use std::path::PathBuf;
-use stiction_solver::{LocalProblem, Settings, Solver, StandardProblem};
+use stiction_solver::{LocalProblem, Method, Settings, Solver, StandardProblem};
 
 fn folder() -> PathBuf {
     PathBuf::from(std::env::var_os("STICTION_DATA").expect("STICTION_DATA is not set")).join("fclib")
@@ -71,6 +71,16 @@ fn the_default_solver_solves_them_all() {
         let report = Solver::default().solve_standard(&problem, &settings, &mut reactions, None);
         assert!(report.converged() && error(problem.local(), &reactions) <= 1e-8, "{}: {report:?}", entry["file"]);
     }
+}
+
+#[test]
+#[ignore = "needs STICTION_DATA"]
+fn subadmm_solves_the_tower_of_spheres() {
+    let problem = stiction_fclib::read(folder().join("global/Spheres-i099-356-679.hdf5")).unwrap().problem;
+    let (mut settings, mut reactions) = (Settings::new(Method::SubAdmm), vec![0.0; 3 * problem.contacts()]);
+    settings.max_iterations = Some(5000);
+    let report = Solver::default().solve_standard(&problem, &settings, &mut reactions, None);
+    assert!(error(problem.local(), &reactions) <= 1e-6, "{report:?}");
 }
 
 #[test]

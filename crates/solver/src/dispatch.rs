@@ -1,6 +1,7 @@
 //! Sends a problem down its route, and keeps every solver's memory.
 
 use crate::heap::{Heap, MANY_BODIES};
+use crate::part::Part;
 use crate::progress::Progress;
 use crate::residual::Evaluation;
 use crate::route::Route;
@@ -26,6 +27,7 @@ pub struct Solver {
     repair: canal::Repair,
     heap: Heap,
     turns: Option<Box<Turns>>,
+    condensed: Option<Box<Part>>,
 }
 
 /// What a problem is to the solvers.
@@ -68,7 +70,23 @@ impl Solver {
     ) -> Report {
         assert_eq!(solution.velocities.len(), problem.dofs(), "wrong number of velocities");
         assert_eq!(solution.impulses.len(), problem.components(), "wrong number of impulses");
+        if problem.condenses() && crate::Method::PRODUCTION.contains(&settings.method) {
+            let mut part = self.condensed.take().unwrap_or_default();
+            part.condense(problem, solution);
+            let mut report = self.solve_with(&part.problem, settings, &mut part.solution, watch);
+            part.expand(problem, solution);
+            self.condensed = Some(part);
+            // In a stiff body the two differ by rounding.
+            report.residual = self.evaluation.of(problem, &solution.impulses);
+            report.outcome = if report.residual <= report.tolerance {
+                report.outcome
+            } else {
+                report.outcome.max(Outcome::OutOfIterations)
+            };
+            return report;
+        }
         self.heap.survey(problem);
+        self.canal.use_threads(settings.parallel);
         self.follow(problem, settings, Route::of(problem, &self.heap, settings, solution), solution, watch)
     }
 

@@ -56,6 +56,7 @@ mod sparse;
 mod standard;
 mod subadmm;
 mod sweeps;
+mod touched;
 mod turns;
 mod variant;
 mod vectors;

@@ -1,4 +1,4 @@
-//! A heap's grains, or its core, as a problem of its own.
+//! A part of a problem as a problem of its own: a heap's grains, its core, or all but the untouched nodes of flexible bodies.
 //!
 //! To the grains, the core is ground that moves. To the core, the granular impulses are given forces.
 
@@ -6,7 +6,7 @@ use crate::constraint::Term;
 use crate::heap::Heap;
 use crate::problem::{Kind, Subsystem};
 use crate::residual::Evaluation;
-use crate::{Contact, Couple, Port, Problem, Row, Side, Solution, assign, refill};
+use crate::{Contact, Couple, Port, Problem, Row, Side, Solution, add_scaled, assign, refill};
 
 #[derive(Default)]
 pub(crate) struct Part {
@@ -24,44 +24,103 @@ pub(crate) struct Part {
 }
 
 impl Problem {
-    /// Adds a copy of one of another problem's subsystems.
-    fn adopt(&mut self, whole: &Self, own: &Subsystem) {
-        let kind = match own.kind {
-            Kind::Body(index) => {
-                self.bodies.push(whole.bodies[index]);
-                Kind::Body(self.bodies.len() - 1)
-            }
-            ref other => other.clone(),
-        };
-        if let Kind::Tree(_) = kind {
-            let start = self.entries();
-            for (pool, from) in [(&mut self.matrices, &whole.matrices), (&mut self.factors, &whole.factors)] {
-                pool.resize(start, 0.0);
-                pool.extend_from_slice(&from[own.entries.clone()]);
-            }
-        }
-        self.register(kind, own.dofs.len(), own.ports.len(), own.entries.len());
-        self.inertias.extend_from_slice(&whole.inertias[own.ports.clone()]);
-        self.free.extend_from_slice(&whole.free[own.dofs.clone()]);
-        self.axes.extend_from_slice(&whole.axes[own.dofs.clone()]);
-        self.diagonal.extend_from_slice(&whole.diagonal[own.dofs.clone()]);
+    /// Whether a solver would be quicker on some flexible body's touched nodes alone.
+    #[inline]
+    pub(crate) fn condenses(&self) -> bool {
+        self.subsystems.iter().any(|own| matches!(&own.kind, Kind::Sparse(block) if block.condensed.is_some()))
     }
 }
 
 impl Part {
-    /// Takes the grains and the granular contacts, or the core and its own constraints, with their share of `guess`.
-    pub fn cut(&mut self, whole: &Problem, heap: &Heap, is_grains: bool, guess: &Solution) {
+    fn clear(&mut self, whole: &Problem) {
         self.problem.clear();
         self.dofs.clear();
         self.components.clear();
         refill(&mut self.ports, whole.port_owners.len(), Port::GROUND);
         self.dof_places.resize(whole.dofs(), 0);
+    }
+
+    /// Takes one of the whole problem's subsystems as a block of this `kind`, on these of its degrees of freedom.
+    fn adopt(&mut self, whole: &Problem, own: &Subsystem, mut kind: Kind, dofs: impl Iterator<Item = usize>) {
+        let (problem, first) = (&mut self.problem, self.dofs.len());
+        self.dofs.extend(dofs);
+        match &mut kind {
+            Kind::Body(index) => {
+                problem.bodies.push(whole.bodies[*index]);
+                *index = problem.bodies.len() - 1;
+            }
+            Kind::Tree(_) => {
+                let start = problem.entries();
+                for (pool, from) in [(&mut problem.matrices, &whole.matrices), (&mut problem.factors, &whole.factors)] {
+                    pool.resize(start, 0.0);
+                    pool.extend_from_slice(&from[own.entries.clone()]);
+                }
+            }
+            Kind::Sparse(_) => {}
+        }
+        problem.register(kind, self.dofs.len() - first, own.ports.len(), own.entries.len());
+        own.ports.clone().zip(problem.inertias.len()..).for_each(|(port, place)| self.ports[port] = Port(place));
+        problem.inertias.extend_from_slice(&whole.inertias[own.ports.clone()]);
+        for (&dof, place) in self.dofs[first..].iter().zip(first..) {
+            self.dof_places[dof] = place;
+            problem.free.push(whole.free[dof]);
+            problem.axes.push(whole.axes[dof]);
+            problem.diagonal.push(whole.diagonal[dof]);
+        }
+    }
+
+    /// Takes all, with each flexible body condensed that is worth it.
+    pub fn condense(&mut self, whole: &Problem, guess: &Solution) {
+        self.clear(whole);
+        for own in &whole.subsystems {
+            if let Kind::Sparse(block) = &own.kind
+                && let Some((touched, block)) = &block.condensed
+            {
+                let dofs =
+                    touched.nodes.iter().flat_map(|node| (0..3).map(move |axis| own.dofs.start + 3 * node + axis));
+                self.adopt(whole, own, Kind::Sparse(block.clone()), dofs);
+            } else {
+                self.adopt(whole, own, own.kind.clone(), own.dofs.clone());
+            }
+        }
+        self.cut_contacts(whole, |_| true);
+        self.cut_rows(whole, |_| true);
+        self.cut_couples(whole, |_| true);
+        self.guess(guess);
+        self.solution.settled = guess.settled;
+    }
+
+    /// After that: hands in its solution, with the motion that the forces on the touched nodes give all the others.
+    pub fn expand(&mut self, whole: &Problem, solution: &mut Solution) {
+        self.hand_in(solution);
+        solution.settled = self.solution.settled;
+        for (own, part) in whole.subsystems.iter().zip(&self.problem.subsystems) {
+            if let (Kind::Sparse(block), Kind::Sparse(condensed)) = (&own.kind, &part.kind)
+                && block.condensed.is_some()
+            {
+                assign(&mut self.others, &self.solution.velocities[part.dofs.clone()]);
+                add_scaled(&mut self.others, -1.0, &self.problem.free[part.dofs.clone()]);
+                let mut forces = vec![0.0; part.dofs.len()];
+                condensed.multiply(&self.others, &mut forces);
+                solution.velocities[own.dofs.clone()].fill(0.0);
+                self.dofs[part.dofs.clone()]
+                    .iter()
+                    .zip(forces)
+                    .for_each(|(&dof, force)| solution.velocities[dof] = force);
+                let velocities = &mut solution.velocities[own.dofs.clone()];
+                block.solve(velocities);
+                add_scaled(velocities, 1.0, &whole.free[own.dofs.clone()]);
+            }
+        }
+        // A body's factor is large, and is not to outlive its step here.
+        self.problem.clear();
+    }
+
+    /// Takes the grains and the granular contacts, or the core and its own constraints, with their share of `guess`.
+    pub fn cut(&mut self, whole: &Problem, heap: &Heap, is_grains: bool, guess: &Solution) {
+        self.clear(whole);
         for (_, own) in whole.subsystems.iter().enumerate().filter(|(index, _)| heap.is_grain(*index) == is_grains) {
-            self.problem.adopt(whole, own);
-            let first_port = self.problem.port_owners.len() - own.ports.len();
-            own.ports.clone().zip(first_port..).for_each(|(port, place)| self.ports[port] = Port(place));
-            own.dofs.clone().zip(self.dofs.len()..).for_each(|(dof, place)| self.dof_places[dof] = place);
-            self.dofs.extend(own.dofs.clone());
+            self.adopt(whole, own, own.kind.clone(), own.dofs.clone());
         }
         self.cut_contacts(whole, |ports| heap.is_granular(whole, ports) == is_grains);
         self.cut_rows(whole, |row| !is_grains && !heap.is_granular_row(whole, row));

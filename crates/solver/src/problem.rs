@@ -321,13 +321,19 @@ impl Problem {
     }
 
     /// Adds a general block A (v − `velocities`) = Jᵀλ whose unknowns are those of points, as a flexible body's are.
-    /// Its ports take contacts only, and arms have no effect on them.
+    /// Its ports take contacts and unit forces, and arms have no effect on them. With `parallel`, it uses the current rayon pool.
     ///
     /// # Panics
     /// If `velocities` does not have the block's size.
-    pub fn add_nodal(&mut self, mass: &Arc<NodalMass>, velocities: &[f64], ports: &[NodalPort]) -> Handle {
+    pub fn add_nodal(
+        &mut self,
+        mass: &Arc<NodalMass>,
+        velocities: &[f64],
+        ports: &[NodalPort],
+        parallel: bool,
+    ) -> Handle {
         assert_eq!(velocities.len(), mass.matrix.size(), "wrong length");
-        self.add_block(SparseBlock::of_nodes(mass.clone(), ports), velocities)
+        self.add_block(SparseBlock::of_nodes(mass.clone(), ports, parallel), velocities)
     }
 
     fn add_block(&mut self, block: SparseBlock, velocities: &[f64]) -> Handle {

@@ -1,20 +1,22 @@
 //! A general sparse, symmetric, positive definite block of A, whose ports are sparse rows.
 
+use crate::touched::Touched;
 use crate::{NodalFactor, NodalMatrix, NodalPattern, NotPositiveDefinite};
 use nalgebra::{SVector, Vector3};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use stiction_dynamics::{Force, GeneralInertia, Motion, SpatialInertia};
 
 /// A block of A with its factor, for [`Problem::add_nodal`](crate::Problem::add_nodal). Many problems can share it.
 pub struct NodalMass {
     pub(crate) matrix: NodalMatrix,
-    factor: NodalFactor,
+    pub(crate) factor: NodalFactor,
+    pub(crate) latest: Mutex<Option<Arc<Touched>>>,
 }
 
 impl NodalMass {
-    /// Factorises it.
-    pub fn new(matrix: NodalMatrix) -> Result<Self, NotPositiveDefinite> {
-        Ok(Self { factor: matrix.clone().factorize()?, matrix })
+    /// Factorises it, on the current rayon pool if `parallel`.
+    pub fn new(matrix: NodalMatrix, parallel: bool) -> Result<Self, NotPositiveDefinite> {
+        Ok(Self { factor: matrix.factorize(parallel)?, matrix, latest: Mutex::default() })
     }
 
     /// x ← A⁻¹ x.
@@ -23,22 +25,17 @@ impl NodalMass {
     }
 }
 
-/// A point that moves as a weighted sum of nodes.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct NodalPort {
-    /// Each node with its weight. With none, the point does not move.
-    pub nodes: Vec<(usize, f64)>,
-    /// About trace(J A⁻¹ Jᵀ)/3. It only sets the scale of penalties and of the residual's steps, so an estimate does.
-    pub mobility: f64,
-}
+/// A point that moves as a weighted sum of nodes: each node with its weight. With none, it does not move.
+pub type NodalPort = Vec<(usize, f64)>;
 
 pub(crate) struct SparseBlock {
     pub mass: Arc<NodalMass>,
     /// For each port, the degrees of freedom that move it and their twists.
     pub ports: Vec<(Vec<usize>, Vec<Motion>)>,
-    /// For each port, if they are known without a solve.
+    /// For each port of a flexible body, about trace(J A⁻¹ Jᵀ)/3. It only sets the scale of penalties and of the residual's steps.
     pub mobilities: Vec<f64>,
+    /// The nodes that those ports move, and the same block on them alone, if that is quicker to solve with.
+    pub condensed: Option<(Arc<Touched>, Arc<SparseBlock>)>,
     /// A, on a pattern that also has what the ports couple; `None` if its own does.
     widened: OnceLock<Option<NodalMatrix>>,
 }
@@ -59,14 +56,35 @@ impl SparseBlock {
             NodalMatrix::new(NodalPattern::new(size, lower.iter().map(|entry| [entry.0 / 3, entry.1 / 3])).into());
         lower.iter().for_each(|&(row, column, value)| matrix.add_entry(row, column, value));
         let ports = ports.iter().map(|port| port.iter().map(|&(dof, linear)| twist(dof, linear)).unzip()).collect();
-        Ok(Self { mass: NodalMass::new(matrix)?.into(), ports, mobilities: Vec::new(), widened: OnceLock::new() })
+        Ok(Self {
+            mass: NodalMass::new(matrix, false)?.into(),
+            ports,
+            mobilities: Vec::new(),
+            condensed: None,
+            widened: OnceLock::new(),
+        })
     }
 
-    pub fn of_nodes(mass: Arc<NodalMass>, points: &[NodalPort]) -> Self {
+    pub fn of_nodes(mass: Arc<NodalMass>, points: &[NodalPort], parallel: bool) -> Self {
+        let touched = mass.touched(points.iter().flatten().map(|&(node, _)| node), parallel);
+        let rank = |node: usize| mass.matrix.pattern.rank(node);
+        let renumber =
+            |&(node, weight): &(usize, f64)| (touched.nodes.partition_point(|&own| rank(own) < rank(node)), weight);
+        let own = Vec::from_iter(points.iter().map(|point| Vec::from_iter(point.iter().map(renumber))));
+        let mobility = |point: &NodalPort| point.iter().map(|&(node, weight)| weight * touched.mobilities[node]).sum();
+        let mobilities = Vec::from_iter(own.iter().map(mobility));
+        let condensed = touched.condensed.clone().map(|mass| Self::with_points(mass, &own, mobilities.clone()));
+        Self {
+            condensed: condensed.map(|block| (touched, block.into())),
+            ..Self::with_points(mass, points, mobilities)
+        }
+    }
+
+    fn with_points(mass: Arc<NodalMass>, points: &[NodalPort], mobilities: Vec<f64>) -> Self {
         let axes =
             |&(node, weight): &(usize, f64)| [0, 1, 2].map(|axis| twist(3 * node + axis, Vector3::ith(axis, weight)));
-        let ports = points.iter().map(|point| point.nodes.iter().flat_map(axes).unzip()).collect();
-        Self { mass, ports, mobilities: points.iter().map(|point| point.mobility).collect(), widened: OnceLock::new() }
+        let ports = points.iter().map(|point| point.iter().flat_map(axes).unzip()).collect();
+        Self { mass, ports, mobilities, condensed: None, widened: OnceLock::new() }
     }
 
     pub fn solve(&self, x: &mut [f64]) {
@@ -148,6 +166,6 @@ impl SparseBlock {
                 }
             }
         }
-        matrix.factorize().ok()
+        matrix.factorize(false).ok()
     }
 }

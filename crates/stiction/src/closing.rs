@@ -19,7 +19,7 @@ impl Model {
     /// The error and the terms of each row of the rigid closures and tendons.
     fn loop_rows(&self, positions: &[f64], now: &[Kinematics]) -> Vec<(f64, Vec<Term>)> {
         let mut rows = Vec::new();
-        for connection in self.connections.iter().filter(|own| !own.is_soft()) {
+        for connection in self.connections.iter().filter(|own| !own.is_soft() && own.node.is_none()) {
             let strain = connection.strain(now);
             for row in 0..strain.rows {
                 let mut terms = Vec::new();

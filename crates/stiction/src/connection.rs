@@ -45,6 +45,16 @@ pub(crate) struct ConnectionData {
     pub collides: bool,
     /// The mechanism that its rows are added with.
     pub owner: usize,
+    /// A pin's first point. Its first body is then `None`, and its first frame has the flexible body's mechanism.
+    pub node: Option<PinnedNode>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PinnedNode {
+    /// Among the flexible bodies, among that one's nodes, and among its ports.
+    pub skin: usize,
+    pub node: usize,
+    pub port: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -117,6 +127,15 @@ impl ConnectionData {
     }
 
     pub fn strain_at(&self, [first, second]: [Pose; 2]) -> Strain {
+        if self.node.is_some() {
+            // Its errors are its node's, which no pose gives.
+            return Strain {
+                rows: 3,
+                errors: [0.0; 6],
+                directions: [Vector::x(), Vector::y(), Vector::z()],
+                point: second.translation.vector,
+            };
+        }
         let (relative, point) = (second.inv_mul(&first), first.translation.vector);
         let (shift, mut directions) =
             (relative.translation.vector, [0, 1, 2].map(|axis| second.rotation * Vector::ith(axis, 1.0)));
@@ -137,14 +156,16 @@ impl ConnectionData {
 impl Model {
     /// Finds a loop closure or a spring.
     pub fn connection(&self, name: &str) -> Result<ConnectionId, Error> {
-        let names = self.connections.iter().map(|connection| connection.name.as_str());
-        let found = names.clone().position(|known| known == name).map(ConnectionId);
-        found.ok_or_else(|| Error::unknown("closure or spring", name, names))
+        let found = self.connections().find(|&own| self.connection_name(own) == name);
+        found.ok_or_else(|| {
+            Error::unknown("closure or spring", name, self.connections().map(|own| self.connection_name(own)))
+        })
     }
 
     /// All loop closures and springs.
     pub fn connections(&self) -> impl ExactSizeIterator<Item = ConnectionId> + Clone + use<> {
-        (0..self.connections.len()).map(ConnectionId)
+        // The pins of flexible bodies come first, and are not listed.
+        (self.connections.partition_point(|own| own.node.is_some())..self.connections.len()).map(ConnectionId)
     }
 
     /// A loop closure's or a spring's name.

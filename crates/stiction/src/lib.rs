@@ -63,9 +63,9 @@ mod vision;
 pub use audience::Watcher;
 pub use batch::Batch;
 pub use build::{
-    Actuated, Actuator, Body, Builder, CartesianImpedance, Connection, ControlledLink, Controller, Flexible, Ground,
-    JointControl, JointDynamics, Keyframe, LinkPose, Load, Mass, Material, MotionWaypoint, PairRule, Part, PerJoint,
-    PrescribedMotion, Region, Robot, Sensor, Site, Tendon, Waypoint,
+    Actuated, Actuator, Body, BodyPin, Builder, CartesianImpedance, Connection, ControlledLink, Controller, Flexible,
+    Ground, JointControl, JointDynamics, Keyframe, LinkPose, Load, Mass, Material, MotionWaypoint, PairRule, Part,
+    PerJoint, PrescribedMotion, Region, Robot, Sensor, Site, Tendon, Waypoint,
 };
 #[doc(hidden)]
 pub use build::{MjcfTraits, SensorDetails, fits, prepared, weighed, weightless_links};

@@ -163,8 +163,11 @@ impl Simulation {
             .filter(|(other, _)| self.is_enabled(other.body));
         let pose = self.mount_pose(frame);
         let (origin, direction) = (pose.translation.vector, pose.rotation * direction);
-        others.fold(None, |nearest: Option<f64>, (collider, shape)| {
+        let nearest = others.fold(None, |nearest: Option<f64>, (collider, shape)| {
             shape.cast_ray(&self.mount_pose(&collider.mount), &origin, &direction, nearest.unwrap_or(range)).or(nearest)
+        });
+        (0..self.model.flexibles.len()).fold(nearest, |nearest, skin| {
+            self.cast_at_skin(skin, &origin, &direction, nearest.unwrap_or(range)).or(nearest)
         })
     }
 }

@@ -6,7 +6,7 @@ use super::trees::tree;
 use crate::{GRAVITY, STEP, slab};
 use std::fmt;
 use stiction::nalgebra::{Rotation3, Vector3};
-use stiction::{Body, Builder, Ground, Mass, Motion, Pose, Simulation};
+use stiction::{Body, BodyPin, Builder, Flexible, Ground, Mass, Motion, Pose, Region, Shape, Simulation, Tetrahedra};
 
 /// The walls of a pen are this share of the parts' size thick.
 const WALL: f64 = 0.02;
@@ -32,6 +32,8 @@ pub enum Kind {
     Roller,
     /// A tree with no drives, limits or friction swings, or tumbles in empty space.
     Limp,
+    /// Flexible bodies and rigid ones, some pinned together, fall to the ground or meet in empty space.
+    Soft,
 }
 
 /// Which momenta nothing in a scene can change.
@@ -166,6 +168,46 @@ impl Scene {
         scene
     }
 
+    /// The scene of a seed that has flexible bodies.
+    pub fn soft(seed: u64) -> Self {
+        let dice = &mut Dice(fastrand::Rng::with_seed((seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+        let mut scene = Self::empty(seed, if seed % 3 == 2 { Kind::Space } else { Kind::Soft }, [0.5, 1.0, 2.0], dice);
+        if std::mem::replace(&mut scene.kind, Kind::Soft) == Kind::Space {
+            scene.put_in_space();
+        } else {
+            (scene.builder.ground, scene.has_floor) = (Some(Ground::new(dice.friction())), true);
+        }
+        (0..dice.0.usize(1..3)).for_each(|number| scene.add_flexible(dice, number));
+        (0..dice.0.usize(0..3)).for_each(|number| scene.add_body(dice, number));
+        scene
+    }
+
+    /// A box of cells or of plain tetrahedra, which its own weight strains by up to 1%. It may carry a ball at one end.
+    fn add_flexible(&mut self, dice: &mut Dice, number: usize) {
+        let size = Vector3::new(1.0, dice.between(0.3, 0.8), dice.between(0.2, 0.8)) * self.scales.size;
+        let mut mesh =
+            Tetrahedra::cuboid(size.into(), [dice.0.usize(3..6), dice.0.usize(1..4), dice.0.usize(1..3)]).unwrap();
+        if dice.chance(0.3) {
+            mesh = Tetrahedra::new(mesh.nodes(), mesh.elements()).unwrap();
+        }
+        let density = self.scales.mass(dice) / size.product();
+        let modulus = density * GRAVITY * size.x * dice.decades(1e2, 1e6);
+        let mut body = Flexible::new(format!("flexible{number}"), mesh, density, modulus);
+        ((body.pose, body.velocity), body.friction) = (self.place(dice, 0.9 * size.x), dice.friction());
+        self.parts.push(Part::new(&body.name, Vector3::zeros()));
+        if dice.chance(0.3) {
+            let (name, arm) = (format!("knob{number}"), Vector3::x() * (0.7 * size.x));
+            let mut knob =
+                Body::new(&name, Shape::Sphere { radius: 0.2 * size.x }, Mass::Total(self.scales.mass(dice)));
+            knob.pose = body.pose * Pose::from(arm);
+            knob.velocity = Motion::new(body.velocity.at(&(body.pose.rotation * arm)), body.velocity.angular);
+            body.body_pins.push(BodyPin::new(Region::new([0.5 * size.x, -size.y, -size.z], size.into()), &name));
+            self.parts.push(Part::new(name, Vector3::zeros()));
+            self.builder.bodies.push(knob);
+        }
+        self.builder.flexibles.push(body);
+    }
+
     pub(super) fn put_in_space(&mut self) {
         self.builder.gravity *= 0.0;
         self.momenta = Momenta::All;
@@ -178,7 +220,7 @@ impl Scene {
             spread += 0.02 * size;
             let (point, height) = (dice.ball(), spread * dice.between(0.0, 1.0));
             let point = match self.kind {
-                Kind::Space => point * spread,
+                _ if self.momenta == Momenta::All => point * spread,
                 _ => Vector3::new(0.5 * size * point.x, 0.5 * size * point.y, radius + height),
             };
             if self.balls.iter().all(|(center, other)| (point - center).norm() > radius + other) {
@@ -188,7 +230,7 @@ impl Scene {
         self.balls.push((position, radius));
         let linear = match self.kind {
             Kind::Shot => dice.ball() * (speed * dice.decades(3.0, 30.0)),
-            Kind::Space => (dice.ball() * 0.2 - position / size) * speed,
+            _ if self.momenta == Momenta::All => (dice.ball() * 0.2 - position / size) * speed,
             _ => dice.ball() * (0.5 * speed),
         };
         let rotation = if dice.chance(0.8) { dice.rotation() } else { Rotation3::identity() };
@@ -240,7 +282,7 @@ impl Scene {
 
     /// Whether it is [in motion](Self::in_motion). All that moves is then one island.
     pub fn is_in_motion(&self) -> bool {
-        !matches!(self.kind, Kind::Pile | Kind::Shot | Kind::Robots | Kind::Space)
+        !matches!(self.kind, Kind::Pile | Kind::Shot | Kind::Robots | Kind::Space | Kind::Soft)
     }
 
     /// The scene at time zero, with its step divided by `division`.
@@ -273,7 +315,13 @@ impl Scene {
 impl fmt::Display for Scene {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { seed, kind, scales: Scales { size, decades }, .. } = self;
-        let series = if self.is_in_motion() { "motion" } else { "seed" };
+        let series = if *kind == Kind::Soft {
+            "soft"
+        } else if self.is_in_motion() {
+            "motion"
+        } else {
+            "seed"
+        };
         write!(
             formatter,
             "{series} {seed} ({kind:?}, {size:.4} m, 1/{:.0} s, {decades} decades)",

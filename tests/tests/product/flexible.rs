@@ -1,7 +1,7 @@
 //! Flexible bodies against elasticity theory, and in contact.
 
 use stiction::nalgebra::Vector3;
-use stiction::{Simulation, StepReport};
+use stiction::{Builder, Flexible, Load, Method, Region, Simulation, StepReport, Tetrahedra};
 use stiction_scenario::{LoadOptions, Scenario};
 use stiction_tests::*;
 
@@ -38,13 +38,52 @@ fn a_bar_stretches_as_hooke_says() {
     }
 }
 
+/// Of that bar under 10 N: F L³/3EI, and Timoshenko's F L/(5/6 G A) for shear.
+const DEFLECTION: f64 = 10.0 / (3.0 * 1e9 * 1e-4 / 12.0) + 10.0 / (5.0 / 6.0 * 5e8 * 0.01);
+
 #[test]
-fn a_cantilever_converges_to_beam_theory() {
-    // F L³/3EI, and Timoshenko's F L/(5/6 G A) for shear.
-    let theory = 10.0 / (3.0 * 1e9 * 1e-4 / 12.0) + 10.0 / (5.0 / 6.0 * 5e8 * 0.01);
-    let deflection =
-        |across: usize| displacement(&loaded_bar([10 * across, across, across], 1e9, 0.0, [0.0, 0.0, 10.0]), 0.5).z;
-    let excess = [2, 4, 6].map(|across| theory / deflection(across) - 1.0);
+fn a_box_bends_as_a_beam_with_one_cell_across() {
+    let run = loaded_bar([10, 1, 1], 1e9, 0.0, [0.0, 0.0, 10.0]);
+    assert_near!(displacement(&run, 0.5).z / DEFLECTION, 1.0, 0.005);
+    // M c/EI, at the middle of the first cell.
+    let strain = run.simulation.strain(run.simulation.model().body("bar").unwrap());
+    assert_near!(strain / (10.0 * 0.95 * 0.05 / (1e9 * 1e-4 / 12.0)), 1.0, 0.01);
+    assert_eq!(run.simulation.model().warnings(), [""; 0]);
+    let rubber = loaded_bar([20, 2, 2], 1e9, 0.495, [0.0, 0.0, 10.0]);
+    assert_near!(displacement(&rubber, 0.5).z / DEFLECTION, 1.0, 0.1);
+}
+
+#[test]
+fn a_steel_ruler_with_the_default_cells_sags_between_a_plate_and_a_beam() {
+    let mut run = Run::scene(
+        "step = 0.1\n[[flexible]]\nname = 'bar'\nsize = [0.3, 0.025, 0.001]\ndensity = 7800\nmodulus = 2e11\npin = [{ x = [-0.15, -0.15] }]",
+    );
+    // q L⁴/8EI. A plate that cannot curl across its width is stiffer by 1/(1 − ν²).
+    let beam = 1.5 * 7800.0 * GRAVITY * 0.3_f64.powi(4) / (2e11 * 1e-6);
+    let sag = -displacement(run.advance(0.5), 0.15).z;
+    assert!(0.97 * beam < sag && sag < beam && sag < 1.1 * 0.91 * beam, "{sag} for {beam}");
+}
+
+#[test]
+fn a_box_with_too_few_cells_to_bend_is_warned_of() {
+    let run = loaded_bar([2, 1, 1], 1e9, 0.0, [0.0, 0.0, 10.0]);
+    assert!(run.simulation.model().warnings()[0].contains("\"bar\" is too coarse"));
+}
+
+#[test]
+fn a_cantilever_of_tetrahedra_converges_to_beam_theory_and_is_warned_of_until_it_is_near() {
+    let deflection = |across: usize| {
+        let cells = Tetrahedra::cuboid([1.0, 0.1, 0.1], [10 * across, across, across]).unwrap();
+        let mut bar = Flexible::new("bar", Tetrahedra::new(cells.nodes(), cells.elements()).unwrap(), 1000.0, 1e9);
+        let end = |x: f64| Region::new([x, -1.0, -1.0], [x, 1.0, 1.0]);
+        (bar.poisson, bar.pins, bar.loads) = (0.0, vec![end(-0.5)], vec![Load::new(end(0.5), [0.0, 0.0, 10.0])]);
+        let mut builder = Builder::default().with_flexible(bar);
+        (builder.step, builder.gravity) = (0.1, Vector3::zeros());
+        let mut run = Run::new(&builder, Method::Auto);
+        assert_eq!(run.simulation.model().warnings().iter().any(|own| own.contains("too coarse")), across < 6);
+        displacement(run.advance(1.5), 0.5).z
+    };
+    let excess = [2, 4, 6].map(|across| DEFLECTION / deflection(across) - 1.0);
     // Linear elements are too stiff by the square of their size, so two meshes give the limit.
     assert!(excess.is_sorted_by(|coarse, fine| coarse > fine) && excess[2] > 0.0, "{excess:?}");
     assert_near!(excess[0] / excess[1], 4.0, 0.2);
@@ -175,6 +214,87 @@ fn stiff_and_soft_bars_need_about_as_many_iterations() {
     assert!(soft > 0 && soft <= 3 * stiff && stiff <= 3 * soft, "{soft} and {stiff}");
 }
 
+#[test]
+fn a_cube_that_is_solved_on_its_foot_alone_shortens_and_slides_as_it_should() {
+    let cube = CUBE.replace("3, 3, 3", "8, 8, 8").replace("'cube'", "'bar'");
+    for solver in ["auto", "subadmm"] {
+        let mut run = Run::scene(&format!(
+            "[solver]\nname = '{solver}'\n[ground]\nfriction = 0.3\n{cube}poisson = 0\nfriction = 0.3\nposition = [0, 0, 0.05]\nvelocity = [0.3, 0, 0]"
+        ));
+        assert_near!(run.advance(0.05).velocity("bar").linear.x, 0.3 - 0.3 * GRAVITY * 0.05, 2e-3);
+        let bar = run.advance(0.25).simulation.model().body("bar").unwrap();
+        let top = Vec::from_iter(run.simulation.nodes(bar).skip(8 * 81).map(|node| node.z));
+        // ρ g L²/2E, which the friction that it has kept changes a little.
+        assert_near!((0.1 - top.iter().sum::<f64>() / 81.0) / (1000.0 * GRAVITY * 0.01 / 2e6), 1.0, 0.02);
+        assert_near!(run.force("ground").z, -GRAVITY, 1e-2);
+    }
+}
+
+#[test]
+fn threads_change_no_bit_of_a_large_flexible_body() {
+    let states = [1, 2, 3].map(|threads| {
+        let cube = CUBE.replace("3, 3, 3", "9, 9, 9");
+        let mut run = Run::scene(&format!("[ground]\n{cube}position = [0, 0, 0.05]\nvelocity = [1, 0, 0]"));
+        run.simulation.set_threads(threads).unwrap();
+        run.advance(0.05).simulation.state().clone()
+    });
+    assert!(states[0] == states[1] && states[0] == states[2]);
+}
+
+#[test]
+fn nodes_that_are_pinned_to_a_link_go_with_it_and_load_it() {
+    let arm = "[[robot]]\nname = 'arm'\nurdf = 'panda'\njoints = { panda_joint4 = -1.5, panda_joint6 = 1.5 }\ncontroller = { bandwidth = 60 }
+        [[sensor]]\nname = 'wrist'\ntype = 'wrench'\nbody = 'arm.panda_hand'\n";
+    let hand = Run::scene(arm).position("arm.panda_hand");
+    let pinned = format!(
+        "{arm}{CUBE}position = [{}, {}, {}]\npin = [{{ z = [0.05, 0.05], to = 'arm.panda_hand' }}]",
+        hand.x,
+        hand.y,
+        hand.z - 0.2
+    );
+    let [bare, laden] = [arm, &pinned].map(|text| {
+        let mut run = Run::scene(text);
+        let joint = run.simulation.model().joint("arm.panda_joint1").unwrap();
+        run.simulation.set_target(joint, 1.0).unwrap();
+        run.advance(2.0);
+        run
+    });
+    let load = |run: &Run| {
+        let reading = run.simulation.reading(run.simulation.model().sensor("wrist").unwrap());
+        Vector3::from_column_slice(&reading[..3]).norm()
+    };
+    assert_near!(load(&laden) - load(&bare), GRAVITY, 0.01);
+    assert_near!((laden.position("cube") - laden.position("arm.panda_hand")).norm(), 0.2, 1e-4);
+    assert_near!(laden.position("cube").y.atan2(laden.position("cube").x), 1.0, 1e-2);
+    assert_eq!((laden.simulation.model().connections().len(), laden.unconverged), (0, 0));
+}
+
+#[test]
+fn a_pin_shares_momentum_with_a_free_body_and_follows_a_prescribed_one() {
+    let plate =
+        "[[body]]\nname = 'plate'\nshape = { type = 'box', size = [0.1, 0.1, 0.02] }\nposition = [0, 0, 0.06]\n";
+    let cube = format!("{CUBE}pin = [{{ z = [0.05, 0.05], to = 'plate' }}]\n");
+    for (motion, speed) in [("mass = 3\nvelocity = [0, 0, 0.4]", 0.3), ("motion = { velocity = [0, 0, 0.4] }", 0.4)] {
+        for solver in ["auto", "subadmm"] {
+            let mut run = Run::scene(&format!("{WEIGHTLESS}[solver]\nname = '{solver}'\n{plate}{motion}\n{cube}"));
+            assert_near!(run.advance(0.5).velocity("cube").linear.z, speed, 1e-4);
+            assert_near!(run.position("plate").z - run.position("cube").z, 0.06, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_ray_and_a_range_sensor_meet_a_skin_where_it_now_is() {
+    let mut run = Run::scene(&format!(
+        "{WEIGHTLESS}{CUBE}position = [0.5, 0.01, 0]\nvelocity = [-1, 0, 0]\n[[body]]\nname = 'post'\nfixed = true
+        shape = {{ type = 'sphere', radius = 0.01 }}\n[[sensor]]\nname = 'range'\ntype = 'ray'\nbody = 'post'\ndirection = [1, 0, 0]\nrange = 2"
+    ));
+    let model = run.advance(0.25).simulation.model().clone();
+    assert_near!(run.simulation.reading(model.sensor("range").unwrap())[0], 0.2, 1e-9);
+    let hit = run.simulation.raycast(&[Vector3::new(0.25, 0.0, 1.0)], &[-Vector3::z()], &[]).unwrap()[0].unwrap();
+    assert!(hit.body == model.body("cube").unwrap() && (hit.distance - 0.95).abs() < 1e-9, "{hit:?}");
+}
+
 const OLD_GMSH: &str =
     "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n5\n1 0 0 0\n2 100 0 0\n3 0 100 0\n7 0 0 100\n9 5 5 5\n$EndNodes
 $Elements\n2\n1 2 2 0 1 1 2 3\n2 4 2 0 1 1 3 2 7\n$EndElements\n";
@@ -232,6 +352,9 @@ fn bad_flexible_bodies_are_refused_by_name() {
     for (text, words) in [
         (format!("{CUBE}poisson = 0.5"), "`poisson` must be"),
         (format!("{CUBE}pin = [{{ z = [1, 2] }}]"), "pin 0: its region holds no node"),
+        (format!("{CUBE}pin = [{{ to = 'cube' }}]"), "is flexible"),
+        (format!("{CUBE}pin = [{{ to = 'hook' }}]"), "hook"),
+        (format!("[ground]\n{CUBE}pin = [{{ z = [0, 1] }}, {{ to = 'ground' }}]"), "which another pin does"),
         (format!("{CUBE}file = 'a.msh'"), "either a box's `size`"),
         (CUBE.replace("3, 3, 3", "3, 0, 3"), "`cells` must"),
         (format!("[solver]\nname = 'pgs'\n{}", CUBE.replace("3, 3, 3", "15, 15, 15")), "pgs cannot solve"),

@@ -24,6 +24,11 @@ fn random_scenes_in_motion_obey_the_laws_of_physics() {
     assert_lawful(&(0..120).collect::<Vec<_>>(), Scene::in_motion);
 }
 
+#[test]
+fn random_scenes_with_flexible_bodies_obey_the_laws_of_physics() {
+    assert_lawful(&(0..40).collect::<Vec<_>>(), Scene::soft);
+}
+
 /// Chaos parts the two in the end, so they are compared three steps or sub-steps after the first impact.
 #[test]
 fn a_scene_moves_the_same_after_it_is_turned_and_carried_away() {

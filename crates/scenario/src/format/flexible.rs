@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use std::sync::Arc;
 use stiction::urdf::VolumeMesh;
-use stiction::{Flexible, Motion, Region, Tetrahedra};
+use stiction::{BodyPin, Flexible, Motion, Region, Tetrahedra};
 
 /// A box with no `cells` has this many across its thinnest side, and cells that are about cubes; but at most so many along any.
 const CELLS_ACROSS: f64 = 3.0;
@@ -62,7 +62,7 @@ pub(super) struct FlexibleTable {
     /// In world axes, in rad/s.
     #[serde(default)]
     angular_velocity: [f64; 3],
-    /// Regions whose nodes stay where they start.
+    /// Regions whose nodes stay where they start, or move with a body.
     #[serde(default)]
     pin: Vec<PinTable>,
     /// Regions that bear a constant force.
@@ -81,6 +81,8 @@ struct PinTable {
     y: Option<[f64; 2]>,
     /// From and to, in the body's frame, in metres. By default it has no bounds.
     z: Option<[f64; 2]>,
+    /// The body, link or site that its nodes move with. By default they stay where they start.
+    to: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -147,7 +149,12 @@ pub(super) fn read(instance: &Instance<'_>, files: &mut Files<'_>) -> Result<Fle
     body.pose.translation.vector +=
         table.array.as_ref().map(|array| array.offset(instance)).transpose()?.unwrap_or_default();
     body.velocity = Motion::new(table.velocity.into(), table.angular_velocity.into());
-    body.pins = table.pin.iter().map(|pin| region([pin.x, pin.y, pin.z])).collect();
+    for PinTable { x, y, z, to } in table.pin {
+        match to {
+            None => body.pins.push(region([x, y, z])),
+            Some(name) => body.body_pins.push(BodyPin::new(region([x, y, z]), name)),
+        }
+    }
     body.loads =
         table.load.iter().map(|load| stiction::Load::new(region([load.x, load.y, load.z]), load.force)).collect();
     Ok(body)

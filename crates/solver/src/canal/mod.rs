@@ -73,6 +73,11 @@ impl PolishSchedule {
 }
 
 impl Canal {
+    /// Whether to split a large matrix over the current rayon pool.
+    pub fn use_threads(&mut self, parallel: bool) {
+        self.newton.hessian.parallel = parallel;
+    }
+
     /// Leaves the best impulses and their velocity in `solution`, and returns their residual.
     /// `initial` is the residual of the impulses that it holds at first.
     pub fn solve(

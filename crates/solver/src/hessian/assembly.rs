@@ -40,6 +40,19 @@ pub(super) struct Assembly {
     positions: Vec<u32>,
 }
 
+/// Some whole rows of a triangle, from the slot `first` on. What falls outside them is another thread's.
+pub(super) struct Window<'a> {
+    pub blocks: &'a mut [Block],
+    pub first: usize,
+}
+
+impl Window<'_> {
+    #[inline(always)]
+    fn has(&self, slot: u32) -> bool {
+        (slot as usize).wrapping_sub(self.first) < self.blocks.len()
+    }
+}
+
 /// Whether two contacts see one relative twist.
 pub(crate) fn same_group(first: &Contact, other: &Contact) -> bool {
     let offset = (other.arms[0] - first.arms[0]) - (other.arms[1] - first.arms[1]);
@@ -201,20 +214,22 @@ impl Assembly {
 
     /// Adds the terms of the rows on a single joint.
     #[inline(always)]
-    pub fn add_joint_rows(&self, weights: &Weights, blocks: &mut [Block]) {
+    pub fn add_joint_rows(&self, weights: &Weights, window: &mut Window<'_>) {
         for &(row, (slot, lane), squared) in &self.diagonal_rows {
-            blocks[slot].0[lane][lane] += squared * weights.rows[row];
+            if window.has(slot as u32) {
+                window.blocks[slot - window.first].0[lane][lane] += squared * weights.rows[row];
+            }
         }
     }
 
-    /// Adds the upper triangle of Σ Jᵀ G J to `blocks`; or, if `TRANSPOSED`, that of Σ Jᵀ Gᵀ J. It takes
+    /// Adds the upper triangle of Σ Jᵀ G J to a window; or, if `TRANSPOSED`, that of Σ Jᵀ Gᵀ J. It takes
     /// the other constraints whose weights `is_wanted` accepts.
     #[inline(always)]
     pub fn add<S: Simd, const TRANSPOSED: bool>(
         &self,
         simd: S,
         weights: &Weights,
-        blocks: &mut [Block],
+        window: &mut Window<'_>,
         is_wanted: impl Fn(&[Block]) -> bool,
     ) {
         for group in &self.groups {
@@ -229,11 +244,11 @@ impl Assembly {
                 for (index, weight) in
                     members.iter().enumerate().filter(|(_, weight)| is_wanted(std::slice::from_ref(weight)))
                 {
-                    add_strip::<S, TRANSPOSED>(simd, weight, &strips[index * width..][..width], slots, blocks);
+                    add_strip::<S, TRANSPOSED>(simd, weight, &strips[index * width..][..width], slots, window);
                 }
             } else if is_wanted(members) {
                 let (twist, maps) = strips.as_chunks().0.split_at(width);
-                add_summed::<S, TRANSPOSED>(simd, members, maps, twist, slots, blocks);
+                add_summed::<S, TRANSPOSED>(simd, members, maps, twist, slots, window);
             }
         }
     }
@@ -252,17 +267,18 @@ fn add_strip<S: Simd, const TRANSPOSED: bool>(
     weight: &Block,
     strip: &[Block],
     slots: &[u32],
-    blocks: &mut [Block],
+    window: &mut Window<'_>,
 ) {
     // Every closed constraint has a normal weight.
     if weight.0[0][0] == 0.0 {
         return;
     }
-    let mut slots = slots.iter();
+    let mut rest = slots;
     for (index, left) in strip.iter().enumerate() {
+        let Some(slots) = rest.split_off(..strip.len() - index).filter(|slots| window.has(slots[0])) else { continue };
         let left = weigh::<S, TRANSPOSED>(simd, weight, left);
-        for (right, &slot) in strip[index..].iter().zip(&mut slots) {
-            let target = &mut blocks[slot as usize];
+        for (right, &slot) in strip[index..].iter().zip(slots) {
+            let target = &mut window.blocks[slot as usize - window.first];
             *target = Block::of(left.transpose_times(&right.load(simd), target.load(simd)));
         }
     }
@@ -275,7 +291,7 @@ fn add_summed<S: Simd, const TRANSPOSED: bool>(
     maps: &[[Block; 2]],
     twist: &[[Block; 2]],
     slots: &[u32],
-    blocks: &mut [Block],
+    window: &mut Window<'_>,
 ) {
     let (mut sum, mut closed) = ([[Block::ZERO; 2]; 2], false);
     for (weight, map) in weights.iter().zip(maps).filter(|(weight, _)| weight.0[0][0] != 0.0) {
@@ -288,7 +304,7 @@ fn add_summed<S: Simd, const TRANSPOSED: bool>(
         }
     }
     if closed {
-        add_twist_matrix(simd, &sum, twist, slots, blocks);
+        add_twist_matrix(simd, &sum, twist, slots, window);
     }
 }
 
@@ -299,15 +315,16 @@ pub(super) fn add_twist_matrix<S: Simd>(
     sum: &[[Block; 2]; 2],
     twist: &[[Block; 2]],
     slots: &[u32],
-    blocks: &mut [Block],
+    window: &mut Window<'_>,
 ) {
-    let mut slots = slots.iter();
+    let mut rest = slots;
     for (index, [linear, angular]) in twist.iter().enumerate() {
+        let Some(slots) = rest.split_off(..twist.len() - index).filter(|slots| window.has(slots[0])) else { continue };
         let (linear, angular) = (linear.load(simd), angular.load(simd));
         let first = Block::of(sum[1][0].transpose_times(&angular, sum[0][0].transpose_times(&linear, zero(simd))));
         let second = Block::of(sum[1][1].transpose_times(&angular, sum[0][1].transpose_times(&linear, zero(simd))));
-        for ([linear, angular], &slot) in twist[index..].iter().zip(&mut slots) {
-            let target = &mut blocks[slot as usize];
+        for ([linear, angular], &slot) in twist[index..].iter().zip(slots) {
+            let target = &mut window.blocks[slot as usize - window.first];
             let half = first.transpose_times(&linear.load(simd), target.load(simd));
             *target = Block::of(second.transpose_times(&angular.load(simd), half));
         }

@@ -1,4 +1,4 @@
-//! LDLᵀ, and LDU without pivoting, on 3×3 blocks: the factorisation for small and middling islands.
+//! LDLᵀ, and LDU without pivoting, on 3×3 blocks.
 //!
 //! A matrix is its upper block triangle. An unsymmetric one also has its lower triangle, transposed
 //! into a second array of the same pattern. With the diagonal block k = L Δ U, the rest of row k
@@ -6,14 +6,17 @@
 
 use super::block::{Block, Rows, combine};
 use super::pattern::Pattern;
-use fearless_simd::{f64x4, prelude::*};
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+
+/// The fewest block products worth handing to another thread.
+const PRODUCTS_PER_TASK: usize = 600;
 
 /// A diagonal block as L Δ U. Each triangle holds its entries (1,0), (2,0), (2,1) or their transposes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pivot {
-    lower: [f64; 3],
+    pub lower: [f64; 3],
     upper: [f64; 3],
-    inverse: [f64; 3],
+    pub inverse: [f64; 3],
 }
 
 impl Pivot {
@@ -39,7 +42,7 @@ impl Pivot {
 
     /// −Δ⁻¹ times the rows.
     #[inline(always)]
-    fn negate_and_divide<S: Simd>(&self, [a, b, c]: Rows<S>) -> Rows<S> {
+    pub fn negate_and_divide<S: Simd>(&self, [a, b, c]: Rows<S>) -> Rows<S> {
         [a * -self.inverse[0], b * -self.inverse[1], c * -self.inverse[2]]
     }
 }
@@ -73,6 +76,55 @@ fn update<S: Simd>(
     }
 }
 
+/// The same for a wide row, whose later `columns` give the slots. Threads share it by the rows of its targets, each of
+/// which gets the same sums in the same order.
+#[derive(Clone, Copy)]
+struct WideUpdate<'a> {
+    pattern: &'a Pattern,
+    pivot: &'a Pivot,
+    left: &'a [Block],
+    right: &'a [Block],
+    columns: &'a [u32],
+}
+
+impl WideUpdate<'_> {
+    /// For all of `left`, which may be shorter than `right`.
+    fn share(self, later: &mut [Block], offset: usize, threads: usize) {
+        let (width, count) = (self.right.len(), self.left.len());
+        let products = count * (2 * width - count) / 2;
+        if threads < 2 || count < 2 || products < 2 * PRODUCTS_PER_TASK {
+            return dispatch!(Level::new(), simd => self.run(simd, later, offset));
+        }
+        // The first k rows have k (2 width − k)/2 products.
+        let half = (width - (width * width - products).isqrt()).clamp(1, count - 1);
+        let middle = self.pattern.row(self.columns[half] as usize).start;
+        let (near, far) = later.split_at_mut(middle - offset);
+        let rest =
+            Self { left: &self.left[half..], right: &self.right[half..], columns: &self.columns[half..], ..self };
+        rayon::join(
+            || Self { left: &self.left[..half], ..self }.share(near, offset, threads / 2),
+            || rest.share(far, middle, threads - threads / 2),
+        );
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S, later: &mut [Block], offset: usize) {
+        for (index, left) in self.left.iter().enumerate() {
+            let left = Block::of(self.pivot.negate_and_divide(left.load(simd)));
+            let row = self.pattern.row(self.columns[index] as usize);
+            let (targets, known) = (&mut later[row.start - offset..row.end - offset], &self.pattern.columns[row]);
+            let mut place = 0;
+            for (right, &column) in self.right[index..].iter().zip(&self.columns[index..]) {
+                while known[place] != column {
+                    place += 1;
+                }
+                targets[place] = Block::of(left.transpose_times(&right.load(simd), targets[place].load(simd)));
+                place += 1;
+            }
+        }
+    }
+}
+
 /// Factorises in place; `lower` is unused if `SYMMETRIC`. Returns false at a bad pivot.
 #[inline(always)]
 pub(super) fn factorize<S: Simd, const SYMMETRIC: bool>(
@@ -81,33 +133,41 @@ pub(super) fn factorize<S: Simd, const SYMMETRIC: bool>(
     upper: &mut [Block],
     lower: &mut [Block],
     pivots: &mut Vec<Pivot>,
+    parallel: bool,
 ) -> bool {
     pivots.clear();
-    let (mut remaining, mut found) = (&pattern.targets[..], Vec::new());
+    let mut remaining = &pattern.targets[..];
     for rank in 0..pattern.nodes() {
         let row = pattern.row(rank);
         let Some(pivot) = Pivot::new::<SYMMETRIC>(&upper[row.start]) else { return false };
-        let targets = match remaining.split_off(..row.len() * (row.len() - 1) / 2) {
-            Some(targets) => targets,
-            None => {
-                found.clear();
-                pattern.push_slots(&pattern.columns[row.clone()][1..], &mut found);
-                &found[..]
-            }
-        };
+        let products = row.len() * (row.len() - 1) / 2;
+        let targets = remaining.split_off(..products).filter(|_| !parallel || products < 2 * PRODUCTS_PER_TASK);
+        macro_rules! update {
+            ($left:expr, $right:expr, $later:expr) => {
+                match targets {
+                    Some(targets) => update(simd, &pivot, [$left, $right], targets, $later, row.end),
+                    None => {
+                        let columns = &pattern.columns[row.clone()][1..];
+                        let threads = if parallel { rayon::current_num_threads() } else { 1 };
+                        WideUpdate { pattern, pivot: &pivot, left: $left, right: $right, columns }
+                            .share($later, row.end, threads)
+                    }
+                }
+            };
+        }
         let (upper_row, upper_later) = upper[row.start + 1..].split_at_mut(row.len() - 1);
         for block in upper_row.iter_mut() {
             substitute(simd, &pivot.lower, block);
         }
         if SYMMETRIC {
-            update(simd, &pivot, [upper_row, upper_row], targets, upper_later, row.end);
+            update!(upper_row, upper_row, upper_later);
         } else {
             let (lower_row, lower_later) = lower[row.start + 1..].split_at_mut(row.len() - 1);
             for block in lower_row.iter_mut() {
                 substitute(simd, &pivot.upper, block);
             }
-            update(simd, &pivot, [lower_row, upper_row], targets, upper_later, row.end);
-            update(simd, &pivot, [upper_row, lower_row], targets, lower_later, row.end);
+            update!(lower_row, upper_row, upper_later);
+            update!(upper_row, lower_row, lower_later);
         }
         pivots.push(pivot);
     }

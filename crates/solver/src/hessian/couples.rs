@@ -1,7 +1,7 @@
 //! The couples' share of Σ Jᵀ G J. Each is one 6×6 matrix on the relative twist of its two links.
 
 use super::Weights;
-use super::assembly::{add_twist_matrix, note_nodes, rank_nodes, relative_twist};
+use super::assembly::{Window, add_twist_matrix, note_nodes, rank_nodes, relative_twist};
 use super::block::Block;
 use super::pattern::Pattern;
 use crate::Problem;
@@ -70,9 +70,9 @@ impl CoupleAssembly {
         }
     }
 
-    /// Adds the upper triangle of their terms to `blocks`; or, if `TRANSPOSED`, that of the transpose.
+    /// Adds the upper triangle of their terms to a window; or, if `TRANSPOSED`, that of the transpose.
     #[inline(always)]
-    pub fn add<S: Simd, const TRANSPOSED: bool>(&self, simd: S, weights: &Weights, blocks: &mut [Block]) {
+    pub fn add<S: Simd, const TRANSPOSED: bool>(&self, simd: S, weights: &Weights, window: &mut Window<'_>) {
         for (place, weight) in self.places.iter().zip(&weights.couples) {
             if *weight == CoupleWeight::default() {
                 continue;
@@ -99,7 +99,7 @@ impl CoupleAssembly {
                 &matrix,
                 &self.twists[place.twist.clone()],
                 &self.slots[place.slots.clone()],
-                blocks,
+                window,
             );
         }
     }

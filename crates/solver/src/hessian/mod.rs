@@ -4,9 +4,10 @@ mod assembly;
 mod block;
 mod block_factor;
 mod couples;
+mod dissection;
 mod nodal;
 mod pattern;
-mod sparse_factor;
+mod response;
 
 pub(crate) use assembly::same_group;
 pub(crate) use block::Block;
@@ -14,16 +15,17 @@ pub(crate) use couples::CoupleWeight;
 pub use nodal::{NodalFactor, NodalMatrix, NodalPattern};
 
 use crate::problem::Kind;
-use crate::{Problem, assign, refill};
-use assembly::Assembly;
+use crate::{Problem, refill};
+use assembly::{Assembly, Window};
 use block_factor::Pivot;
 use couples::CoupleAssembly;
 use fearless_simd::{Level, Simd, dispatch};
 use pattern::{DENSE_NODES, Pattern};
-use sparse_factor::SparseFactor;
 
 /// An analysis is kept for each size up to this.
 const KEPT_NODES: usize = 200;
+/// The fewest blocks whose assembly is worth handing to another thread.
+const BLOCKS_PER_TASK: usize = 600;
 
 /// The G of every constraint.
 #[derive(Default)]
@@ -50,8 +52,59 @@ pub(crate) struct Hessian {
     lower: Vec<Block>,
     pivots: Vec<Pivot>,
     symmetric: bool,
-    sparse: Option<SparseFactor>,
+    /// Whether to split a large matrix over the current rayon pool.
+    pub parallel: bool,
     vector: Vec<[f64; 4]>,
+}
+
+/// All that the matrix is summed from.
+#[derive(Clone, Copy)]
+struct Terms<'a> {
+    weights: &'a Weights,
+    pattern: &'a Pattern,
+    assembly: &'a Assembly,
+    couples: &'a CoupleAssembly,
+    mass: &'a [Block],
+}
+
+impl Terms<'_> {
+    /// Fills some rows of both triangles, from the slot `first` on.
+    #[inline(always)]
+    fn sum<S: Simd, const SYMMETRIC: bool>(self, simd: S, first: usize, [upper, lower]: [&mut [Block]; 2]) {
+        let Self { weights, assembly, couples, mass, .. } = self;
+        upper.copy_from_slice(&mass[first..first + upper.len()]);
+        let [upper, lower] = &mut [upper, lower].map(|blocks| Window { blocks, first });
+        // What is symmetric is summed once, for both triangles.
+        let is_symmetric = |weights: &[Block]| SYMMETRIC || weights.iter().all(Block::is_diagonal);
+        assembly.add_joint_rows(weights, upper);
+        assembly.add::<S, false>(simd, weights, upper, is_symmetric);
+        if !SYMMETRIC {
+            lower.blocks.copy_from_slice(upper.blocks);
+            assembly.add::<S, false>(simd, weights, upper, |weights| !is_symmetric(weights));
+            assembly.add::<S, true>(simd, weights, lower, |weights| !is_symmetric(weights));
+            couples.add::<S, true>(simd, weights, lower);
+        }
+        couples.add::<S, false>(simd, weights, upper);
+    }
+
+    /// The same for these ranks, of which each thread takes a share.
+    fn share<const SYMMETRIC: bool>(
+        self,
+        ranks: std::ops::Range<usize>,
+        [upper, lower]: [&mut [Block]; 2],
+        threads: usize,
+    ) {
+        let (first, middle) = (self.pattern.row(ranks.start).start, ranks.start.midpoint(ranks.end));
+        if threads < 2 || ranks.len() < 2 || upper.len() < 2 * BLOCKS_PER_TASK {
+            return dispatch!(Level::new(), simd => self.sum::<_, SYMMETRIC>(simd, first, [upper, lower]));
+        }
+        let count = self.pattern.row(middle).start - first;
+        let (upper, lower) = (upper.split_at_mut(count), lower.split_at_mut(if SYMMETRIC { 0 } else { count }));
+        rayon::join(
+            || self.share::<SYMMETRIC>(ranks.start..middle, [upper.0, lower.0], threads / 2),
+            || self.share::<SYMMETRIC>(middle..ranks.end, [upper.1, lower.1], threads - threads / 2),
+        );
+    }
 }
 
 impl Hessian {
@@ -72,8 +125,7 @@ impl Hessian {
             self.push_mass_edges(problem);
             self.assembly.push_edges(&mut self.edges);
         }
-        let has_sparse = problem.subsystems.iter().any(|subsystem| matches!(subsystem.kind, Kind::Sparse(_)));
-        self.find_pattern(nodes as usize, has_sparse);
+        self.find_pattern(nodes as usize);
         for place in &mut self.places {
             *place = 4 * self.pattern.ranks[*place as usize / 4] + *place % 4;
         }
@@ -82,9 +134,8 @@ impl Hessian {
         self.couples.lay_out(problem, &self.pattern, &self.places);
     }
 
-    /// A sparse subsystem's many narrow rows suit the block factor at any size.
-    fn find_pattern(&mut self, nodes: usize, always_fill: bool) {
-        if self.pattern.is_of(nodes, &self.edges, always_fill) {
+    fn find_pattern(&mut self, nodes: usize) {
+        if self.pattern.is_of(nodes, &self.edges) {
             return;
         }
         if nodes != self.pattern.nodes() {
@@ -94,11 +145,8 @@ impl Hessian {
             std::mem::swap(&mut self.pattern, &mut self.earlier_patterns[own]);
             std::mem::swap(&mut self.pattern, &mut self.earlier_patterns[wanted]);
         }
-        if !(self.pattern.filled && self.pattern.is_of(nodes, &self.edges, always_fill)) {
-            self.pattern.analyse(nodes, &self.edges, always_fill);
-            if !self.pattern.filled {
-                self.sparse = SparseFactor::analyse(&self.pattern);
-            }
+        if !self.pattern.is_of(nodes, &self.edges) {
+            self.pattern.analyse(nodes, &self.edges, &[]);
         }
     }
 
@@ -199,38 +247,26 @@ impl Hessian {
     /// Assembles and factorises with the present weights. Returns false if that breaks down.
     pub fn factorize(&mut self, symmetric: bool) -> bool {
         self.symmetric = symmetric;
-        assign(&mut self.upper, &self.mass);
+        self.upper.resize(self.mass.len(), Block::ZERO);
         if symmetric {
             dispatch!(Level::new(), simd => self.factorize_with::<_, true>(simd))
         } else {
+            self.lower.resize(self.mass.len(), Block::ZERO);
             dispatch!(Level::new(), simd => self.factorize_with::<_, false>(simd))
         }
     }
 
     #[inline(always)]
     fn factorize_with<S: Simd, const SYMMETRIC: bool>(&mut self, simd: S) -> bool {
-        let Self { weights, pattern, assembly, couples, upper, lower, pivots, .. } = self;
-        // What is symmetric is summed once, for both triangles.
-        let is_symmetric = |weights: &[Block]| SYMMETRIC || weights.iter().all(Block::is_diagonal);
-        assembly.add_joint_rows(weights, upper);
-        assembly.add::<S, false>(simd, weights, upper, is_symmetric);
-        if !SYMMETRIC {
-            assign(lower, upper);
-            assembly.add::<S, false>(simd, weights, upper, |weights| !is_symmetric(weights));
-            assembly.add::<S, true>(simd, weights, lower, |weights| !is_symmetric(weights));
-            couples.add::<S, true>(simd, weights, lower);
+        let Self { weights, pattern, assembly, couples, mass, upper, lower, pivots, parallel, .. } = self;
+        let (terms, lower) =
+            (Terms { weights, pattern, assembly, couples, mass }, if SYMMETRIC { &mut [][..] } else { lower });
+        if *parallel && mass.len() >= 2 * BLOCKS_PER_TASK {
+            terms.share::<SYMMETRIC>(0..pattern.nodes(), [upper, lower], rayon::current_num_threads());
+        } else {
+            terms.sum::<S, SYMMETRIC>(simd, 0, [upper, lower]);
         }
-        couples.add::<S, false>(simd, weights, upper);
-        if pattern.filled {
-            return block_factor::factorize::<S, SYMMETRIC>(simd, pattern, upper, lower, pivots);
-        }
-        self.sparse.as_mut().is_some_and(|sparse| {
-            if SYMMETRIC {
-                sparse.factorize(pattern, upper)
-            } else {
-                sparse.factorize_unsymmetric(pattern, upper, lower)
-            }
-        })
+        block_factor::factorize::<S, SYMMETRIC>(simd, pattern, upper, lower, pivots, *parallel)
     }
 
     /// x ← H⁻¹ x, after a factorisation that succeeded.
@@ -238,15 +274,10 @@ impl Hessian {
         refill(&mut self.vector, self.pattern.nodes(), [0.0; 4]);
         let padded = self.vector.as_flattened_mut();
         self.places.iter().zip(&*x).for_each(|(&place, &value)| padded[place as usize] = value);
-        match &mut self.sparse {
-            Some(sparse) if !self.pattern.filled => sparse.solve(&mut self.vector),
-            _ => {
-                let triangles = [&self.upper[..], if self.symmetric { &self.upper } else { &self.lower }];
-                dispatch!(Level::new(), simd => {
-                    block_factor::solve(simd, &self.pattern, triangles, &self.pivots, &mut self.vector);
-                });
-            }
-        }
+        let triangles = [&self.upper[..], if self.symmetric { &self.upper } else { &self.lower }];
+        dispatch!(Level::new(), simd => {
+            block_factor::solve(simd, &self.pattern, triangles, &self.pivots, &mut self.vector);
+        });
         let padded = self.vector.as_flattened();
         self.places.iter().zip(x).for_each(|(&place, value)| *value = padded[place as usize]);
     }

@@ -5,17 +5,20 @@
 use super::block::Block;
 use super::block_factor::{self, Pivot};
 use super::pattern::Pattern;
+use super::response::Triangle;
 use crate::NotPositiveDefinite;
 use fearless_simd::{Level, dispatch};
-use nalgebra::Matrix3;
+use nalgebra::{Matrix3, Vector3};
 use std::sync::Arc;
 
 /// Which nodes a matrix couples, and the analysis for its factor. Make it once for many matrices.
 pub struct NodalPattern {
     size: usize,
     filled: Pattern,
-    /// The blocks that the matrix itself has: the row's node, the column's, and the slot.
+    /// The blocks that the matrix itself has: the row's node, the column's, and the factor's slot. They are in the order
+    /// of their lesser nodes, each of which has its start here, and then of their greater ones.
     blocks: Vec<[usize; 3]>,
+    starts: Vec<usize>,
 }
 
 impl NodalPattern {
@@ -24,6 +27,11 @@ impl NodalPattern {
     /// # Panics
     /// If a node is out of range.
     pub fn new(size: usize, couplings: impl IntoIterator<Item = [usize; 2]>) -> Self {
+        Self::with_places(size, couplings, &[])
+    }
+
+    /// The same for nodes that lie at these places, which may show a better order for their factor.
+    pub fn with_places(size: usize, couplings: impl IntoIterator<Item = [usize; 2]>, places: &[Vector3<f64>]) -> Self {
         let nodes = size.div_ceil(3);
         let pairs = couplings.into_iter().chain((0..nodes).map(|node| [node; 2]));
         let mut edges: Vec<_> =
@@ -32,26 +40,41 @@ impl NodalPattern {
         edges.dedup();
         assert!(edges.iter().all(|edge| (edge.1 as usize) < nodes), "a node is out of range");
         let mut filled = Pattern::default();
-        filled.analyse(nodes, &edges, true);
+        filled.analyse(nodes, &edges, places);
         let block = |&(first, second): &(u32, u32)| {
             let mut pair = [first as usize, second as usize];
             pair.sort_by_key(|&node| filled.ranks[node]);
             [pair[0], pair[1], filled.slot(filled.ranks[pair[0]], filled.ranks[pair[1]])]
         };
-        Self { size, blocks: edges.iter().map(block).collect(), filled }
+        let starts = (0..=nodes).map(|node| edges.partition_point(|edge| (edge.0 as usize) < node)).collect();
+        Self { size, blocks: edges.iter().map(block).collect(), starts, filled }
+    }
+
+    /// The bytes that a matrix on it takes, with its factor.
+    pub fn bytes(&self) -> usize {
+        size_of::<Block>() * (self.blocks.len() + self.filled.columns.len())
+    }
+
+    pub(crate) fn products(&self) -> usize {
+        self.filled.products
+    }
+
+    /// A node's place in the order of elimination.
+    pub(crate) fn rank(&self, node: usize) -> u32 {
+        self.filled.ranks[node]
     }
 
     pub(crate) fn couplings(&self) -> impl Iterator<Item = [usize; 2]> + '_ {
         self.blocks.iter().map(|block| [block[0], block[1]])
     }
 
-    /// The slot of a pair's block, and whether that holds its transpose. `None` unless the factor has one.
+    /// The place of a pair's block, if there is one, and whether that holds its transpose.
     #[inline]
     pub(crate) fn find(&self, row: usize, column: usize) -> Option<(usize, bool)> {
-        let (row, column) = (self.filled.ranks[row], self.filled.ranks[column]);
-        let slot = self.filled.slot(row.min(column), row.max(column));
-        (slot < self.filled.row(row.min(column) as usize).end && self.filled.columns[slot] == row.max(column))
-            .then_some((slot, row > column))
+        let start = self.starts[row.min(column)];
+        let own = &self.blocks[start..self.starts[row.min(column) + 1]];
+        let place = own.binary_search_by_key(&row.max(column), |block| block[0].max(block[1])).ok()?;
+        Some((start + place, own[place][0] != row))
     }
 }
 
@@ -65,10 +88,10 @@ pub struct NodalMatrix {
 impl NodalMatrix {
     /// All zeros.
     pub fn new(pattern: Arc<NodalPattern>) -> Self {
-        let mut blocks = vec![Block::ZERO; pattern.filled.columns.len()];
+        let mut blocks = vec![Block::ZERO; pattern.blocks.len()];
         // The unused lanes of the last node are unknowns of their own.
-        if let Some(&last) = pattern.filled.ranks.last().filter(|_| !pattern.size.is_multiple_of(3)) {
-            (pattern.size % 3..3).for_each(|lane| blocks[pattern.filled.row(last as usize).start].0[lane][lane] = 1.0);
+        if let Some(last) = blocks.last_mut().filter(|_| !pattern.size.is_multiple_of(3)) {
+            (pattern.size % 3..3).for_each(|lane| last.0[lane][lane] = 1.0);
         }
         Self { pattern, blocks }
     }
@@ -104,7 +127,7 @@ impl NodalMatrix {
 
     /// Calls `visit` with each entry of the lower triangle that is not zero, as (row, column, value).
     pub(crate) fn for_each_entry(&self, mut visit: impl FnMut(usize, usize, f64)) {
-        for &[first, second, slot] in &self.pattern.blocks {
+        for (slot, &[first, second, _]) in self.pattern.blocks.iter().enumerate() {
             for (i, j) in (0..9).map(|place| (place / 3, place % 3)).filter(|(i, j)| first != second || j <= i) {
                 let (row, column, value) = (3 * first + i, 3 * second + j, self.blocks[slot].0[i][j]);
                 if value != 0.0 && row.max(column) < self.size() {
@@ -118,7 +141,7 @@ impl NodalMatrix {
         let (mut nodes, mut sums) =
             (vec![[0.0; 3]; self.pattern.filled.nodes()], vec![[0.0; 3]; self.pattern.filled.nodes()]);
         nodes.as_flattened_mut()[..x.len()].copy_from_slice(x);
-        for &[first, second, slot] in &self.pattern.blocks {
+        for (slot, &[first, second, _]) in self.pattern.blocks.iter().enumerate() {
             let (block, left, right) = (&self.blocks[slot].0, nodes[first], nodes[second]);
             (0..3).for_each(|i| {
                 sums[first][i] += block[i][0] * right[0] + block[i][1] * right[1] + block[i][2] * right[2]
@@ -132,12 +155,14 @@ impl NodalMatrix {
         product.copy_from_slice(&sums.as_flattened()[..x.len()]);
     }
 
-    /// Its LDLᵀ factor. An error gives the first unknown of the node at which that broke down.
-    pub fn factorize(mut self) -> Result<NodalFactor, NotPositiveDefinite> {
+    /// Its LDLᵀ factor, on the current rayon pool if `parallel`. An error gives the first unknown of the node at which that broke down.
+    pub fn factorize(&self, parallel: bool) -> Result<NodalFactor, NotPositiveDefinite> {
         let (filled, mut pivots) = (&self.pattern.filled, Vec::new());
-        if dispatch!(Level::new(), simd => block_factor::factorize::<_, true>(simd, filled, &mut self.blocks, &mut [], &mut pivots))
+        let mut blocks = vec![Block::ZERO; filled.columns.len()];
+        self.pattern.blocks.iter().zip(&self.blocks).for_each(|(&[_, _, slot], block)| blocks[slot] = *block);
+        if dispatch!(Level::new(), simd => block_factor::factorize::<_, true>(simd, filled, &mut blocks, &mut [], &mut pivots, parallel))
         {
-            return Ok(NodalFactor { triangle: self, pivots });
+            return Ok(NodalFactor { pattern: self.pattern.clone(), blocks, pivots });
         }
         Err(NotPositiveDefinite::at(
             3 * filled.ranks.iter().position(|&rank| rank as usize == pivots.len()).unwrap_or(0),
@@ -148,14 +173,32 @@ impl NodalMatrix {
 /// The factor of a positive definite [`NodalMatrix`].
 #[derive(Clone)]
 pub struct NodalFactor {
-    triangle: NodalMatrix,
+    pattern: Arc<NodalPattern>,
+    blocks: Vec<Block>,
     pivots: Vec<Pivot>,
 }
 
 impl NodalFactor {
+    fn triangle(&self, nodes: &[usize]) -> (Triangle<'_>, Vec<u32>) {
+        let triangle = Triangle { pattern: &self.pattern.filled, blocks: &self.blocks, pivots: &self.pivots };
+        (triangle, nodes.iter().map(|&node| self.pattern.rank(node)).collect())
+    }
+
+    /// trace(A⁻¹)/3 at some nodes, which are in the order of their elimination.
+    pub(crate) fn mobilities(&self, nodes: &[usize], parallel: bool) -> Vec<f64> {
+        let (triangle, ranks) = self.triangle(nodes);
+        triangle.mobilities(&ranks, parallel)
+    }
+
+    /// The lower triangle of A⁻¹ at them.
+    pub(crate) fn response(&self, nodes: &[usize], parallel: bool) -> faer::Mat<f64> {
+        let (triangle, ranks) = self.triangle(nodes);
+        triangle.response(&ranks, parallel)
+    }
+
     /// x ← the matrix's inverse times x.
     pub fn solve(&self, x: &mut [f64]) {
-        let (filled, blocks) = (&self.triangle.pattern.filled, &self.triangle.blocks[..]);
+        let (filled, blocks) = (&self.pattern.filled, &self.blocks[..]);
         let mut padded = vec![[0.0; 4]; filled.nodes()];
         for (node, &rank) in x.chunks(3).zip(&filled.ranks) {
             node.iter().zip(&mut padded[rank as usize]).for_each(|(value, place)| *place = *value);

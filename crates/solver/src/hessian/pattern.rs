@@ -2,20 +2,21 @@
 //!
 //! A *node* is three consecutive degrees of freedom of one subsystem.
 
+use super::dissection::Graph;
 use crate::{assign, refill};
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::sparse::SymbolicSparseColMatRef;
 use faer::sparse::linalg::amd;
+use nalgebra::Vector3;
 use std::ops::Range;
 
 /// Up to this many nodes, the matrix is dense and needs no analysis.
 pub(super) const DENSE_NODES: usize = 4;
-/// Beyond this many nodes, or this many block products in a factorisation, faer's takes over.
+/// Beyond this many nodes, an approximate ordering takes over from the exact minimum degree.
 const BLOCK_NODES: usize = 64 * WORDS;
-const BLOCK_PRODUCTS: usize = 200_000;
 const WORDS: usize = 4;
 /// Beyond this many block products, their slots are looked up in each factorisation instead of being kept.
-const KEPT_TARGETS: usize = 25_000_000;
+const KEPT_TARGETS: usize = 4_000_000;
 
 #[derive(Clone, Copy, Default)]
 struct NodeSet([u64; WORDS]);
@@ -44,14 +45,13 @@ impl NodeSet {
 #[derive(Default)]
 pub(super) struct Pattern {
     edges: Vec<(u32, u32)>,
-    always_fill: bool,
     /// Each node's place in the order of elimination.
     pub ranks: Vec<u32>,
     row_starts: Vec<u32>,
     /// The column of each slot. A row starts at its diagonal.
     pub columns: Vec<u32>,
-    /// Whether the pattern includes the factor's fill.
-    pub filled: bool,
+    /// The block products in a symmetric factorisation.
+    pub products: usize,
     /// For each row, for each pair i ≤ j of its later columns, the slot of (i, j). Empty if there would be too many.
     pub targets: Vec<u32>,
     neighbours: Vec<NodeSet>,
@@ -99,30 +99,30 @@ impl Pattern {
     }
 
     /// Whether it is the analysis of this graph.
-    pub fn is_of(&self, nodes: usize, edges: &[(u32, u32)], always_fill: bool) -> bool {
-        nodes == self.nodes() && edges == self.edges && always_fill == self.always_fill
+    pub fn is_of(&self, nodes: usize, edges: &[(u32, u32)]) -> bool {
+        nodes == self.nodes() && edges == self.edges
     }
 
-    pub fn analyse(&mut self, nodes: usize, edges: &[(u32, u32)], always_fill: bool) {
-        self.always_fill = always_fill;
+    /// `places` are the nodes' in space, if they have any.
+    pub fn analyse(&mut self, nodes: usize, edges: &[(u32, u32)], places: &[Vector3<f64>]) {
         assign(&mut self.edges, edges);
-        self.filled = nodes <= BLOCK_NODES && self.eliminate(nodes);
-        if !self.filled {
+        if nodes <= BLOCK_NODES {
+            self.eliminate(nodes);
+        } else {
             self.list_without_fill(nodes);
-            if always_fill {
-                self.fill_large();
-            }
+            self.fill_large(places);
         }
+        self.products = (0..nodes).map(|rank| self.row(rank).len().pow(2) / 2).sum();
         let mut targets = std::mem::take(&mut self.targets);
         targets.clear();
-        if self.filled && (0..nodes).map(|rank| self.row(rank).len().pow(2) / 2).sum::<usize>() <= KEPT_TARGETS {
+        if self.products <= KEPT_TARGETS {
             (0..nodes).for_each(|rank| self.push_slots(&self.columns[self.row(rank)][1..], &mut targets));
         }
         self.targets = targets;
     }
 
-    /// From the pattern without fill: orders it by approximate minimum degree, and adds the fill.
-    fn fill_large(&mut self) {
+    /// From the pattern without fill: orders it by approximate minimum degree, or by dissection if that is better, and adds the fill.
+    fn fill_large(&mut self, places: &[Vector3<f64>]) {
         let (nodes, starts): (_, Vec<usize>) =
             (self.nodes(), self.row_starts.iter().map(|&start| start as usize).collect());
         let (columns, mut order, mut ranks): (Vec<usize>, _, _) =
@@ -133,6 +133,13 @@ impl Pattern {
         );
         if amd::order(&mut order, &mut ranks, graph, Default::default(), MemStack::new(&mut memory)).is_ok() {
             self.ranks = ranks.into_iter().map(|rank| rank as u32).collect();
+        }
+        if !places.is_empty() {
+            let graph = Graph::new(nodes, &self.edges);
+            let ranks = graph.dissect(places);
+            if graph.products(&ranks) < graph.products(&self.ranks) {
+                self.ranks = ranks;
+            }
         }
         let mut rows: Vec<Vec<u32>> = (0..nodes as u32).map(|rank| vec![rank]).collect();
         for &(first, second) in &self.edges {
@@ -152,11 +159,10 @@ impl Pattern {
             self.columns.extend(row);
             self.row_starts.push(self.columns.len() as u32);
         }
-        self.filled = true;
     }
 
-    /// Minimum degree, on bit sets. Returns false if the factor would be too costly.
-    fn eliminate(&mut self, nodes: usize) -> bool {
+    /// Minimum degree, on bit sets.
+    fn eliminate(&mut self, nodes: usize) {
         refill(&mut self.neighbours, nodes, NodeSet::default());
         let dense = (0..if nodes <= DENSE_NODES { nodes as u32 } else { 0 }).flat_map(|i| (0..i).map(move |j| (i, j)));
         for (first, second) in dense.chain(self.edges.iter().copied()) {
@@ -167,13 +173,11 @@ impl Pattern {
         self.degrees.extend(self.neighbours.iter().map(NodeSet::len));
         refill(&mut self.ranks, nodes, 0);
         self.order.clear();
-        let mut products = 0;
         for rank in 0..nodes as u32 {
             // Ties go to the later node, which in a tree is nearer the leaves.
             let keys = self.degrees.iter().enumerate().map(|(node, &degree)| degree << 16 | (0xffff - node as u32));
             let node = 0xffff - (keys.min().unwrap_or(0) & 0xffff) as usize;
-            let (clique, degree) = (self.neighbours[node], self.degrees[node] as usize);
-            products += degree * (degree + 1) / 2;
+            let clique = self.neighbours[node];
             (self.degrees[node], self.ranks[node]) = (0xffff, rank);
             self.order.push(node as u32);
             clique.for_each(|other| {
@@ -193,7 +197,6 @@ impl Pattern {
             later.for_each(|column| self.columns.push(column as u32));
             self.row_starts.push(self.columns.len() as u32);
         }
-        products <= BLOCK_PRODUCTS
     }
 
     fn list_without_fill(&mut self, nodes: usize) {

@@ -172,6 +172,7 @@ impl Connection {
             inertia: self.inertia,
             collides: self.collide || self.is_spring(),
             owner: frames[side].mechanism,
+            node: None,
         });
         model.initial.connections.push(Default::default());
         Ok(())

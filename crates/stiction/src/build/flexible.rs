@@ -1,19 +1,24 @@
 //! Elastic solids.
 
 use super::limits::{MAX_REGIONS, finite, finite_pose, not_negative, positive};
-use super::{DEFAULT_FRICTION, Surfaces};
+use super::{BodyPin, DEFAULT_FRICTION, Surfaces};
 use crate::error::require;
-use crate::flexible::{Element, FlexibleData, Material, Solid};
+use crate::flexible::{Cells, FlexibleData, Material, Solid};
 use crate::model::{Collider, Mount};
 use crate::{BodyKind, Error, ErrorKind, Method, Model, Motion, Pose, Tetrahedra, Vector};
 use nalgebra::{Point3, Vector3};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use stiction_collision::Skin;
 use stiction_dynamics::{Inertia, Tree};
 use stiction_solver::NodalPattern;
 
 /// A sweeping solver stores a dense column of A⁻¹ for each contact, which beyond this many nodes would take gigabytes.
 const MAX_SWEPT_NODES: usize = 3000;
+/// Tetrahedra whose edges are longer than this share of a plate's thickness make it half as stiff again as it is.
+const COARSE_EDGE: f64 = 0.6;
+/// A box bends along a side that is this many times its thinnest, and needs so many cells along it to be within 3%.
+const SLENDER: f64 = 4.0;
+const BENDING_CELLS: usize = 3;
 
 /// A box in a flexible body's own frame, which chooses the nodes that lie in it or on it at rest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +35,7 @@ impl Region {
     }
 
     /// For each node. `size` is that of an element, against which rounding is nothing.
-    fn chooses(&self, nodes: &[Vector], size: f64) -> Result<Vec<bool>, Error> {
+    pub(super) fn chooses(&self, nodes: &[Vector], size: f64) -> Result<Vec<bool>, Error> {
         let [lowest, highest] = [self.corners[0].add_scalar(-1e-4 * size), self.corners[1].add_scalar(1e-4 * size)];
         let chosen: Vec<bool> = nodes.iter().map(|node| lowest <= *node && *node <= highest).collect();
         let span = nodes.iter().fold([nodes[0]; 2], |[lower, upper], node| [lower.inf(node), upper.sup(node)]);
@@ -59,7 +64,7 @@ impl Load {
     }
 }
 
-/// An elastic body of corotational tetrahedra, with its state at time zero. It is implicit, and so stable at any stiffness.
+/// An elastic body of corotational elements, with its state at time zero. It is implicit, and so stable at any stiffness.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Flexible {
@@ -87,6 +92,8 @@ pub struct Flexible {
     pub velocity: Motion,
     /// Nodes in these stay where they start.
     pub pins: Vec<Region>,
+    /// Nodes in these move with a body or a link.
+    pub body_pins: Vec<BodyPin>,
     /// Constant forces.
     pub loads: Vec<Load>,
     /// Red, green, blue and opacity, from 0 to 1.
@@ -114,6 +121,7 @@ impl Flexible {
             pose: Pose::identity(),
             velocity: Motion::ZERO,
             pins: Vec::new(),
+            body_pins: Vec::new(),
             loads: Vec::new(),
             color: None,
         }
@@ -125,7 +133,7 @@ impl Flexible {
         not_negative("damping", self.damping).and(not_negative("mass_damping", self.mass_damping))?;
         self.skin().validate("shape").and(finite_pose(&self.pose))?;
         finite("velocity", &self.velocity.linear).and(finite("angular_velocity", &self.velocity.angular))?;
-        let regions = self.pins.len() + self.loads.len();
+        let regions = self.pins.len() + self.body_pins.len() + self.loads.len();
         if regions > MAX_REGIONS {
             return Err(Error::new(format!("it may have {MAX_REGIONS} of `pin` and `load` together, not {regions}"))
                 .of(ErrorKind::Limit)
@@ -142,43 +150,67 @@ impl Flexible {
     }
 
     /// The median height of the elements over the skin's triangles.
-    fn element_size(&self, elements: &[Element]) -> f64 {
-        let height =
-            |&(face, element): &([u32; 3], usize)| 3.0 * elements[element].volume / area(&self.mesh.nodes, face);
+    fn element_size(&self) -> f64 {
+        let nodes = &self.mesh.nodes;
+        let height = |&(face, element): &([u32; 3], usize)| {
+            3.0 * self.mesh.volume(element, |node| nodes[node]) / area(nodes, face)
+        };
         let mut heights: Vec<f64> = self.mesh.surface.iter().map(height).collect();
         heights.sort_by(f64::total_cmp);
         heights[heights.len() / 2]
     }
 
-    fn solid(&self, model: &Model) -> Result<Solid, Error> {
-        let nodes = &self.mesh.nodes;
-        let elements: Vec<_> = self.mesh.elements.iter().map(|&element| Element::new(element, nodes)).collect();
+    /// Why its mesh cannot bend as the body would, if it cannot.
+    fn coarseness(&self) -> Option<String> {
+        let Tetrahedra { nodes, elements, grid, .. } = &*self.mesh;
+        if let Some(cells) = grid {
+            let size = nodes[nodes.len() - 1] - nodes[0];
+            let axis = (0..3).find(|&axis| size[axis] >= SLENDER * size.min() && cells[axis] < BENDING_CELLS)?;
+            return Some(format!(
+                "it is slender along {}, and needs at least {BENDING_CELLS} `cells` there",
+                ["x", "y", "z"][axis]
+            ));
+        }
+        let volume: f64 = (0..elements.len()).map(|own| self.mesh.volume(own, |node| nodes[node])).sum();
+        let thickness = 2.0 * volume / self.mesh.triangles().map(|face| area(nodes, face)).sum::<f64>();
+        let length = |&[a, b, c, d]: &[u32; 4]| {
+            let edges = [[a, b], [a, c], [a, d], [b, c], [b, d], [c, d]];
+            edges.map(|[from, to]| (nodes[to as usize] - nodes[from as usize]).norm()).iter().sum::<f64>() / 6.0
+        };
+        let edge = elements.iter().map(length).sum::<f64>() / elements.len() as f64;
+        (edge > COARSE_EDGE * thickness).then(|| {
+            format!(
+                "its tetrahedra are about {edge:.2e} m long, and so too stiff; they should be under {:.2e} m",
+                COARSE_EDGE * thickness
+            )
+        })
+    }
+
+    fn solid(&self) -> Result<Solid, Error> {
+        let (nodes, cells) = (&self.mesh.nodes, Cells::new(&self.mesh, Material::new(self.modulus, self.poisson)));
         let (mut masses, mut pinned) = (vec![0.0; nodes.len()], vec![false; nodes.len()]);
-        elements.iter().for_each(|element| {
-            element.nodes.iter().for_each(|&node| masses[node] += 0.25 * self.density * element.volume)
+        let mut couplings = Vec::new();
+        cells.for_each(|own, volume| {
+            for (count, &node) in own.iter().enumerate() {
+                masses[node] += self.density * volume / own.len() as f64;
+                couplings.extend(own[..count].iter().map(|&other| [node, other]));
+            }
         });
-        let size = self.element_size(&elements);
+        let size = self.element_size();
         for (index, pin) in self.pins.iter().enumerate() {
             let chosen = pin.chooses(nodes, size).map_err(|error| error.within_item("pin", index))?;
             pinned.iter_mut().zip(chosen).for_each(|(pinned, chosen)| *pinned |= chosen);
         }
-        let couplings = elements.iter().flat_map(|element| {
-            [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]].map(|pair| pair.map(|corner| element.nodes[corner]))
-        });
         let centre = nodes.iter().sum::<Vector>() / nodes.len() as f64;
         let radius = nodes.iter().fold(0.0, |furthest: f64, node| furthest.max((node - centre).norm()));
         Ok(Solid {
             mesh: self.mesh.clone(),
             crossing_time: radius * (self.density / self.modulus).sqrt(),
-            pattern: NodalPattern::new(3 * nodes.len(), couplings).into(),
-            elements,
-            material: Material::new(self.modulus, self.poisson),
+            pattern: NodalPattern::with_places(3 * nodes.len(), couplings, nodes).into(),
+            cells,
             masses,
             pinned,
             damping: [self.mass_damping, self.damping],
-            step: model.step,
-            at_rest: OnceLock::new(),
-            mobilities: vec![OnceLock::new(); nodes.len()],
         })
     }
 
@@ -191,7 +223,12 @@ impl Flexible {
                 .map_err(|error| error.within_item("load", index))?;
             let mut shares = vec![0.0; nodes.len()];
             for face in self.mesh.triangles().filter(|face| face.iter().all(|&node| chosen[node as usize])) {
-                face.iter().for_each(|&node| shares[node as usize] += area(nodes, face));
+                for corner in 0..3 {
+                    // Each corner of a cell's face gets a quarter, so a right angle counts twice.
+                    let [own, first, second] = [0, 1, 2].map(|next| nodes[face[(corner + next) % 3] as usize]);
+                    let is_double = self.mesh.grid.is_some() && (first - own).dot(&(second - own)) == 0.0;
+                    shares[face[corner] as usize] += area(nodes, face) * if is_double { 2.0 } else { 1.0 };
+                }
             }
             if shares.iter().all(|&share| share == 0.0) {
                 shares = solid.masses.iter().zip(chosen).map(|(mass, chosen)| mass * f64::from(chosen)).collect();
@@ -207,11 +244,11 @@ impl Flexible {
         numbers(self) == numbers(other) && self.pins == other.pins && self.mesh == other.mesh
     }
 
-    /// After all that is rigid. `previous` is the flexible body that was added last.
     fn skin(&self) -> crate::Material {
         crate::Material::of(self.friction, 0.0, 0.0, 0.0)
     }
 
+    /// After all that is rigid. `previous` is the flexible body that was added last.
     pub(super) fn add_to(
         &self,
         model: &mut Model,
@@ -221,12 +258,14 @@ impl Flexible {
         self.validate(model)?;
         let solid = match model.flexibles.last().filter(|_| previous.is_some_and(|previous| self.is_like(previous))) {
             Some(like) => like.solid.clone(),
-            None => self.solid(model)?.into(),
+            None => {
+                let warning = |cause| format!("flexible \"{}\" is too coarse to bend as it should: {cause}", self.name);
+                model.warnings.extend(self.coarseness().map(warning));
+                self.solid()?.into()
+            }
         };
-        let (size, mechanism) = (
-            self.element_size(&solid.elements),
-            model.push_mechanism(&self.name, Tree::fixed(Pose::identity(), Inertia::ZERO)),
-        );
+        let (size, mechanism) =
+            (self.element_size(), model.push_mechanism(&self.name, Tree::fixed(Pose::identity(), Inertia::ZERO)));
         let mount = Mount { mechanism, link: 0, offset: Pose::identity() };
         let (body, state) = (model.push_body(&self.name, BodyKind::Flexible, mount)?, &mut model.initial);
         let firsts = (state.positions.len(), state.velocities.len());
@@ -250,7 +289,19 @@ impl Flexible {
             place: 0,
         };
         let loads = self.nodal_loads(&solid, size)?;
-        model.flexibles.push(FlexibleData { solid, surface, positions, dofs, loads, color: self.color });
+        let mut held = solid.pinned.clone();
+        model.flexibles.push(FlexibleData {
+            solid,
+            surface,
+            positions,
+            dofs,
+            loads,
+            held: Vec::new(),
+            color: self.color,
+        });
+        for pin in &self.body_pins {
+            pin.add_to(model, size, &mut held).map_err(|error| error.within_named("pin to", &pin.to))?;
+        }
         Ok(())
     }
 }

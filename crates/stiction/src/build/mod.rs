@@ -15,10 +15,12 @@ mod limbs;
 mod limits;
 mod link_shapes;
 mod material;
+mod memory;
 mod motion;
 mod pairs;
 mod parts;
 mod per_joint;
+mod pins;
 mod prepared;
 mod robot;
 mod ropes;
@@ -47,6 +49,7 @@ pub use material::Material;
 pub use motion::{MotionWaypoint, PrescribedMotion};
 pub use pairs::PairRule;
 pub use per_joint::PerJoint;
+pub use pins::BodyPin;
 pub use prepared::prepared;
 pub use robot::{MjcfTraits, Robot};
 pub use sensor::{Sensor, SensorDetails};
@@ -233,6 +236,7 @@ impl Builder {
                 .add_to(&mut model, previous, &mut surfaces)
                 .map_err(|error| error.within_named("flexible", &flexible.name))?;
         }
+        memory::check_factors(self, &model)?;
         sites.finish(&model)?;
         let mut names = HashSet::new();
         for connection in &self.connections {
@@ -265,6 +269,7 @@ impl Builder {
 
     fn validate(&self) -> Result<(), Error> {
         self.check_limits()?;
+        memory::check_bodies(self)?;
         finite("gravity", &self.gravity)?;
         require("theta", self.theta, (0.0..=0.5).contains(&self.theta), "from 0 to 0.5")?;
         self.accuracy

@@ -107,10 +107,14 @@ fn by_masks(model: &Model) -> BTreeMap<[u32; 2], Vec<Element>> {
 pub(super) fn add_rules(rules: &[PairRule], named: &[(String, Vec<String>)], model: &mut Model) -> Result<(), Error> {
     let mut sets = Sets::new(model, named)?;
     let closures = model.connections.iter().filter(|connection| !connection.collides);
-    let joined =
-        closures.filter_map(|closure| Some([closure.bodies[0]?, closure.bodies[1]?].map(|body| model.carrier(body))));
+    let mut joined = Vec::from_iter(closures.filter_map(|closure| {
+        let first = closure.bodies[0].or(closure.node.map(|node| model.flexibles[node.skin].surface.body));
+        Some([first?, closure.bodies[1]?].map(|body| model.carrier(body)))
+    }));
+    joined.dedup();
     let apart = PairLaw { collide: Some(false), ..PairLaw::default() };
-    let mut laws: Vec<_> = joined.map(|bodies| (bodies.map(|body| vec![Element::Body(body)]), apart)).collect();
+    let mut laws: Vec<_> =
+        joined.into_iter().map(|bodies| (bodies.map(|body| vec![Element::Body(body)]), apart)).collect();
     for (index, rule) in rules.iter().enumerate() {
         let mut read = || Ok(([sets.members(&rule.between[0])?, sets.members(&rule.between[1])?], rule.law()?));
         laws.push(read().map_err(|error: Error| error.within_item("pair", index))?);

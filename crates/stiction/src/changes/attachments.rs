@@ -50,6 +50,7 @@ impl Attachment {
             inertia: [0.0; 2],
             collides: false,
             owner,
+            node: None,
         });
         model.initial.connections.push(Default::default());
         let parts = frames.map(|frame| model.colliders_on(&frame));

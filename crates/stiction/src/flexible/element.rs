@@ -82,7 +82,7 @@ impl Element {
     }
 
     /// F.
-    pub fn gradient(&self, positions: &[[f64; 3]]) -> Matrix3<f64> {
+    fn gradient(&self, positions: &[[f64; 3]]) -> Matrix3<f64> {
         edges(&self.nodes.map(|node| positions[node].into())) * self.inverse_edges
     }
 

@@ -1,9 +1,12 @@
 //! Flexible bodies: what is constant about them, and what can be read of them.
 
+mod brick;
+mod cells;
 mod element;
 mod tetrahedra;
 
-pub(crate) use element::{Element, Material};
+pub(crate) use cells::Cells;
+pub(crate) use element::Material;
 pub use tetrahedra::Tetrahedra;
 
 use crate::model::Collider;
@@ -11,32 +14,26 @@ use crate::{BodyId, Model, Motion, Pose, Simulation, State, Vector};
 use element::nearest_rotation;
 use nalgebra::{Matrix3, Rotation3, Vector3};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
-use stiction_solver::{NodalMass, NodalMatrix, NodalPattern};
+use std::sync::Arc;
+use stiction_solver::{NodalMatrix, NodalPattern};
 
 /// What bodies of one shape and material, with the same pins, have in common.
 pub(crate) struct Solid {
     pub mesh: Arc<Tetrahedra>,
-    pub elements: Vec<Element>,
-    pub material: Material,
+    pub cells: Cells,
     /// By node.
     pub masses: Vec<f64>,
     pub pinned: Vec<bool>,
     /// Rayleigh's factors α and β.
     pub damping: [f64; 2],
-    /// The length of a whole step.
-    pub step: f64,
     /// The seconds that sound takes from its centre to its furthest node.
     pub crossing_time: f64,
     pub pattern: Arc<NodalPattern>,
-    /// A at rest for a whole step, and by node trace(A⁻¹)/3 there. Turning does not change that, and strain hardly does.
-    pub at_rest: OnceLock<Option<NodalMass>>,
-    pub mobilities: Vec<OnceLock<f64>>,
 }
 
 impl std::fmt::Debug for Solid {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{} tetrahedra of {:?}", self.elements.len(), self.material)
+        write!(formatter, "a solid of {} nodes", self.masses.len())
     }
 }
 
@@ -50,6 +47,8 @@ pub(crate) struct FlexibleData {
     pub dofs: Range<usize>,
     /// By node, in newtons and world axes; empty if there is none.
     pub loads: Vec<Vector>,
+    /// The nodes that are pinned to bodies. They are its first ports.
+    pub held: Vec<usize>,
     pub color: Option<[f64; 4]>,
 }
 
@@ -59,45 +58,24 @@ impl Solid {
         [1.0 + kick * self.damping[0], kick * (self.damping[1] + length)]
     }
 
-    /// A, with each element turned as `rotation` says. A pinned node keeps only its mass.
+    /// A, with the nodes at `positions`; and each elastic force there, to `push`. A pinned node keeps only its mass.
     pub fn matrix(
         &self,
         [mass_scale, stiffness_scale]: [f64; 2],
-        mut rotation: impl FnMut(&Element) -> Matrix3<f64>,
+        positions: &[[f64; 3]],
+        push: impl FnMut(usize, Vector),
     ) -> NodalMatrix {
         let mut matrix = NodalMatrix::new(self.pattern.clone());
         for (node, mass) in self.masses.iter().enumerate() {
             matrix.add(node, node, &Matrix3::from_diagonal_element(mass_scale * mass));
         }
-        for element in &self.elements {
-            let rotation = rotation(element);
-            let (gradients, scale) =
-                (element.gradients().map(|gradient| rotation * gradient), stiffness_scale * element.volume);
-            let free = || element.nodes.into_iter().zip(&gradients).filter(|&(node, _)| !self.pinned[node]);
-            for (count, (row, first)) in free().enumerate() {
-                for (column, second) in free().take(count + 1) {
-                    matrix.add(row, column, &(self.material.stiffness(first, second) * scale));
-                }
+        self.cells.linearize(positions, push, |[row, column], block| {
+            if !(self.pinned[row] || self.pinned[column]) {
+                let block = if row == column { block.symmetric_part() } else { block };
+                matrix.add(row, column, &(block * stiffness_scale));
             }
-        }
+        });
         matrix
-    }
-
-    pub fn mobility(&self, node: usize) -> f64 {
-        *self.mobilities[node].get_or_init(|| {
-            let Some(mass) = self.at_rest.get_or_init(|| {
-                NodalMass::new(self.matrix(self.scales(self.step, self.step), |_| Matrix3::identity())).ok()
-            }) else {
-                return 0.0;
-            };
-            let response = |dof: usize| {
-                let mut velocities = vec![0.0; 3 * self.masses.len()];
-                velocities[dof] = 1.0;
-                mass.solve(&mut velocities);
-                velocities[dof]
-            };
-            (3 * node..3 * node + 3).map(response).sum::<f64>() / 3.0
-        })
     }
 
     pub fn mass(&self) -> f64 {
@@ -122,17 +100,23 @@ impl Solid {
         Vector::new(gradient.m32 - gradient.m23, gradient.m13 - gradient.m31, gradient.m21 - gradient.m12) * 0.5
     }
 
+    /// About the centre of mass, in world axes.
+    pub fn inertia(&self, positions: &[[f64; 3]]) -> Matrix3<f64> {
+        let centre = self.mean(positions.iter().map(|&node| node.into()));
+        let arms = positions.iter().map(|&node| Vector::from(node) - centre).zip(&self.masses);
+        arms.map(|(arm, &mass)| (Matrix3::from_diagonal_element(arm.norm_squared()) - arm * arm.transpose()) * mass)
+            .sum()
+    }
+
     /// The centre of mass, and the rigid motion there that has the nodes' momentum and angular momentum.
     pub fn rigid_motion(&self, positions: &[[f64; 3]], velocities: &[[f64; 3]]) -> (Vector, Motion) {
         let [centre, linear] =
             [positions, velocities].map(|values| self.mean(values.iter().map(|&value| value.into())));
-        let (mut inertia, mut momentum) = (Matrix3::zeros(), Vector::zeros());
+        let mut momentum = Vector::zeros();
         for ((&position, &velocity), &mass) in positions.iter().zip(velocities).zip(&self.masses) {
-            let arm = Vector::from(position) - centre;
-            inertia += (Matrix3::from_diagonal_element(arm.norm_squared()) - arm * arm.transpose()) * mass;
-            momentum += arm.cross(&(Vector::from(velocity) - linear)) * mass;
+            momentum += (Vector::from(position) - centre).cross(&(Vector::from(velocity) - linear)) * mass;
         }
-        (centre, Motion::new(linear, inertia.try_inverse().unwrap_or_default() * momentum))
+        (centre, Motion::new(linear, self.inertia(positions).try_inverse().unwrap_or_default() * momentum))
     }
 }
 
@@ -170,12 +154,7 @@ impl FlexibleData {
     /// Of its strain, and of gravity.
     pub fn potential_energy(&self, state: &State, gravity: &Vector) -> f64 {
         let (solid, nodes) = (&self.solid, self.nodes(state));
-        let elastic = |element: &Element| {
-            let strain = element.deformation(nodes).strain;
-            0.5 * element.volume * strain.dot(&solid.material.stress(&strain))
-        };
-        solid.elements.iter().map(elastic).sum::<f64>()
-            - solid.mass() * gravity.dot(&solid.mean(nodes.iter().map(|&node| node.into())))
+        solid.cells.energy(nodes) - solid.mass() * gravity.dot(&solid.mean(nodes.iter().map(|&node| node.into())))
     }
 }
 
@@ -210,19 +189,16 @@ impl Simulation {
     /// A body's volume over that at rest.
     pub fn volume_ratio(&self, body: BodyId) -> f64 {
         self.model.flexible(body).map_or(1.0, |flexible| {
-            let (elements, nodes) = (flexible.solid.elements.iter(), flexible.nodes(&self.state));
-            let now: f64 = elements.clone().map(|element| element.volume * element.gradient(nodes).determinant()).sum();
-            now / elements.map(|element| element.volume).sum::<f64>()
+            let (mesh, nodes) = (&flexible.solid.mesh, flexible.nodes(&self.state));
+            let volume = |place: &dyn Fn(usize) -> Vector| {
+                (0..mesh.elements.len()).map(|own| mesh.volume(own, place)).sum::<f64>()
+            };
+            volume(&|node| nodes[node].into()) / volume(&|node| mesh.nodes[node])
         })
     }
 
     /// The largest stretch or compression of any of a body's elements, as a share of its length.
     pub fn strain(&self, body: BodyId) -> f64 {
-        self.model.flexible(body).map_or(0.0, |flexible| {
-            let principal = |element: &Element| {
-                element.deformation(flexible.nodes(&self.state)).strain.symmetric_eigenvalues().amax()
-            };
-            flexible.solid.elements.iter().map(principal).fold(0.0, f64::max)
-        })
+        self.model.flexible(body).map_or(0.0, |flexible| flexible.solid.cells.strain(flexible.nodes(&self.state)))
     }
 }

@@ -17,6 +17,8 @@ pub struct Tetrahedra {
     pub(crate) elements: Vec<[u32; 4]>,
     /// Anticlockwise from outside, each with its element.
     pub(crate) surface: Vec<([u32; 3], usize)>,
+    /// A box's cells along each axis. They are its elements, and its tetrahedra only give its skin and its volume.
+    pub(crate) grid: Option<[usize; 3]>,
 }
 
 /// Its columns are the edges from the first corner.
@@ -75,10 +77,11 @@ impl Tetrahedra {
             )));
         }
         let surface = shared().filter(|sides| sides.len() == 1).map(|sides| sides[0]).collect();
-        Ok(Self { nodes, elements, surface })
+        Ok(Self { nodes, elements, surface, grid: None })
     }
 
     /// A centred box with these full extents, cut into `cells` along each axis, and each cell into five tetrahedra.
+    /// Its elements are the cells themselves, which bend truly however thin they are.
     pub fn cuboid(size: [f64; 3], cells: [usize; 3]) -> Result<Self, Error> {
         Shape::Box { size: size.into() }.validate().map_err(Error::new)?;
         let count = cells.iter().fold(1_usize, |count, &along| count.saturating_mul(along));
@@ -95,10 +98,16 @@ impl Tetrahedra {
             let corner = |bits: usize| node([0, 1, 2].map(|axis| cell[axis] + ((bits >> axis & 1) ^ (cell[axis] & 1))));
             [[0, 3, 5, 6], [1, 0, 3, 5], [2, 0, 3, 6], [4, 0, 5, 6], [7, 3, 5, 6]].map(|element| element.map(corner))
         };
-        Self::new(
+        let mesh = Self::new(
             &grid(cells.map(|along| along + 1)).map(place).collect::<Vec<_>>(),
             &grid(cells).flat_map(cut).collect::<Vec<_>>(),
-        )
+        )?;
+        Ok(Self { grid: Some(cells), ..mesh })
+    }
+
+    /// Of one element, with its nodes at these places.
+    pub(crate) fn volume(&self, element: usize, place: impl Fn(usize) -> Vector) -> f64 {
+        edges(&self.elements[element].map(|node| place(node as usize))).determinant() / 6.0
     }
 
     /// In metres. A body's [nodes](crate::Simulation::nodes) are in this order.

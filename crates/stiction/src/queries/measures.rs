@@ -9,6 +9,9 @@ impl Simulation {
     /// The mass of a body and all that is fixed to it, and their inertia about their centre of mass, in world axes.
     #[doc(hidden)]
     pub fn inertia(&self, body: BodyId) -> (f64, Matrix3<f64>) {
+        if let Some(flexible) = self.model.flexible(body) {
+            return (flexible.solid.mass(), flexible.solid.inertia(flexible.nodes(&self.state)));
+        }
         let mount = &self.model.bodies[body.0].mount;
         let inertia = &self.kinematics()[mount.mechanism].inertias()[mount.link];
         (inertia.mass(), inertia.about_center())

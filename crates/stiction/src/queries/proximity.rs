@@ -70,6 +70,27 @@ impl Simulation {
         solids
     }
 
+    /// How far along a unit direction a flexible body's surface lies, if within `range`; zero from inside it.
+    pub(crate) fn cast_at_skin(
+        &self,
+        skin: usize,
+        origin: &Vector3<f64>,
+        direction: &Vector3<f64>,
+        range: f64,
+    ) -> Option<f64> {
+        let flexible = &self.model.flexibles[skin];
+        let hits = flexible.solid.mesh.triangles().filter_map(|face| {
+            let [a, b, c] = face.map(|node| Vector3::from(flexible.nodes(&self.state)[node as usize]) - origin);
+            // The ray passes through it if it lies on one side of all three planes through the origin and an edge.
+            let sides = [[a, b], [b, c], [c, a]].map(|[from, to]| from.cross(&to).dot(direction));
+            let is_through = sides.iter().all(|&side| side >= 0.0) || sides.iter().all(|&side| side <= 0.0);
+            let facing = sides.iter().sum::<f64>();
+            Some((a.dot(&b.cross(&c)) / facing, facing > 0.0)).filter(|hit| is_through && hit.0 >= 0.0)
+        });
+        let (distance, leaves) = hits.min_by(|first, second| first.0.total_cmp(&second.0))?;
+        Some(if leaves { 0.0 } else { distance }).filter(|&distance| distance <= range)
+    }
+
     /// By body, whether it is one of these.
     pub(crate) fn marks(&self, bodies: &[BodyId]) -> Vec<bool> {
         let mut marks = vec![false; self.model.bodies.len()];

@@ -83,6 +83,10 @@ impl Collisions {
                 interval.length,
                 &state.memory,
             ));
+            // One that no pass is left for fails the trial.
+            for contact in self.skins.contacts_mut().iter().filter(|contact| contact.revised) {
+                solve.rework.ask(model.skin_sides(contact)[0].mount.mechanism);
+            }
         }
     }
 

@@ -24,6 +24,8 @@ const SLOW: f64 = 0.05;
 /// What a robot's [bend](super::coriolis::Measured::bend) should keep to, and what it must. A linkage that passes close
 /// to a toggle exceeds the first for a moment in any sub-step.
 const BENDS: [f64; 2] = [0.1, 0.4];
+/// The bound (rad) on how far a flexible body turns, whose nodes move along chords.
+const MOST_FLEXIBLE_TURN: f64 = 0.2;
 /// The bound (rad) on how far a contact's normal turns along a concave shape.
 const MOST_PATH_TURN: f64 = 0.2;
 /// How far (rad) closures should turn an island's motion, in the norm of its energy, and how far they may. A rope that
@@ -79,20 +81,23 @@ impl Island {
     /// The contacts' W. Contacts that were opening before the sub-step give no energy by being held, so that part is left out.
     pub fn contact_gain(&self, pass: &Pass<'_>, worker: &mut Worker) -> f64 {
         // Impulses that are those of the last step are not running away.
-        if self.solution.settled || self.contacts.is_empty() {
+        if self.solution.settled || self.problem.contacts().is_empty() {
             return 0.0;
         }
         let (length, impulses) = (pass.interval.length, self.solution.impulses.as_chunks::<3>().0);
         let loaded = || {
-            let all = self.contacts.iter().zip(self.problem.contacts()).zip(impulses).enumerate();
+            let rigid =
+                self.contacts.iter().map(|&index| &pass.contacts[index]).map(|own| (own.gap + own.overlap, &own.stray));
+            let on_skins = self.skin_contacts.iter().map(|&index| &pass.skin_contacts[index]);
+            let paths = rigid.chain(on_skins.map(|own| (own.gap + own.overlap, &own.drift)));
+            let all = paths.zip(self.problem.contacts()).zip(impulses).enumerate();
             all.filter(|(_, ((_, row), impulse))| impulse[0] > 0.0 && row.compliance[0] == 0.0)
-                .map(|(place, ((&index, row), &impulse))| (place, &pass.contacts[index], row, Vector::from(impulse)))
+                .map(|(place, ((path, row), &impulse))| (place, path, row, Vector::from(impulse)))
         };
         // By the law of contact, λ·J u is at most the work of the biases.
-        let curve = |contact: &stiction_collision::Contact, row: &stiction_solver::Contact| {
-            let across =
-                if contact.stray == Vector::zeros() { contact.stray } else { row.frame.tr_mul(&contact.stray) };
-            Vector::new(contact.gap + contact.overlap, across.y, across.z) / length
+        let curve = |(room, stray): (f64, &Vector), row: &stiction_solver::Contact| {
+            let across = if *stray == Vector::zeros() { *stray } else { row.frame.tr_mul(stray) };
+            Vector::new(room, across.y, across.z) / length
         };
         let most: f64 = loaded().map(|(_, contact, row, impulse)| -0.5 * impulse.dot(&curve(contact, row))).sum();
         let (first, is_lawful) = (self.handles[0].0, self.finding.report.converged() || !self.finding.is_exact);
@@ -194,6 +199,12 @@ impl Trial {
                     }
                 }
             }
+            if let Some(flexible) = mechanism.flexible.map(|own| &model.flexibles[own]) {
+                for rates in both {
+                    let spin = flexible.solid.spin(flexible.nodes(state), rates.as_chunks().0);
+                    verdict.exceed(spin.norm() * interval.length / MOST_FLEXIBLE_TURN);
+                }
+            }
             if mechanism.is_link_of_rope {
                 let rate =
                     turning::wagging(model, kinematics, index, &solve.connections.states, 1.0 / self.free.kicks[index]);
@@ -251,7 +262,12 @@ impl Trial {
         let mut energy = 0.0;
         for &index in self.solve.islands.mechanisms(island) {
             let (mechanism, kinematics) = (&model.mechanisms[index], &self.frames.now[index]);
-            energy += mechanism.flexible.map_or(0.0, |own| 0.5 * model.flexibles[own].solid.mass() * SLOW.powi(2));
+            if let Some(flexible) = mechanism.flexible.map(|own| &model.flexibles[own]) {
+                let nodes = flexible.rates(&self.solve.velocities).iter().zip(&flexible.solid.masses);
+                energy += nodes
+                    .map(|(&rate, mass)| 0.5 * mass * (Vector::from(rate).norm_squared() + SLOW.powi(2)))
+                    .sum::<f64>();
+            }
             let moving =
                 kinematics.inertias().iter().enumerate().skip(usize::from(mechanism.tree.topology().base_dofs() == 0));
             for (link, inertia) in moving {

@@ -70,7 +70,13 @@ impl Division {
         self.groups.begin(model, |index| defect::foreseen(model, state, &trial.frames.now, index));
         if !is_tried {
             let (whole, solve) = (Interval::new(model, state.steps, [0, 1], None), &mut trial.solve);
-            solve.islands.update(model, &whole, (state.memory.contacts(), state.memory.skin_contacts()), &self.members);
+            solve.islands.update(
+                model,
+                &whole,
+                (state.memory.contacts(), state.memory.skin_contacts()),
+                &self.members,
+                false,
+            );
             self.groups.join_islands(model, &solve.islands);
         }
         self.notes.fill(Note { is_posed: true, ..Note::default() });

@@ -38,7 +38,14 @@ pub(super) struct Elastic {
 }
 
 impl Elastic {
-    fn begin(&mut self, model: &Model, state: &State, flexible: &FlexibleData, [length, kick]: [f64; 2]) {
+    fn begin(
+        &mut self,
+        model: &Model,
+        state: &State,
+        flexible: &FlexibleData,
+        [length, kick]: [f64; 2],
+        parallel: bool,
+    ) {
         let (solid, nodes, scales) = (&flexible.solid, flexible.nodes(state), flexible.solid.scales(length, kick));
         (self.length, self.mass_scale) = (length, scales[0]);
         self.momentum.clear();
@@ -50,17 +57,9 @@ impl Elastic {
                 .map(|(&velocity, &mass)| (Vector::from(velocity) + model.gravity * kick) * mass),
         );
         self.momentum.iter_mut().zip(&flexible.loads).for_each(|(momentum, load)| *momentum += load * kick);
-        let matrix = solid.matrix(scales, |element| {
-            let deformation = element.deformation(nodes);
-            let stress = deformation.rotation * solid.material.stress(&deformation.strain) * (kick * element.volume);
-            element
-                .nodes
-                .into_iter()
-                .zip(element.gradients())
-                .for_each(|(node, gradient)| self.momentum[node] -= stress * gradient);
-            deformation.rotation
-        });
-        self.mass = NodalMass::new(matrix).ok().map(Arc::new);
+        self.mass = None;
+        let matrix = solid.matrix(scales, nodes, |node, force| self.momentum[node] += force * kick);
+        self.mass = NodalMass::new(matrix, parallel).ok().map(Arc::new);
         self.aim(state, flexible, solid.spin(nodes, velocities));
     }
 
@@ -104,7 +103,7 @@ impl Elasticity {
         let begin = |(elastic, flexible): (&mut Elastic, &FlexibleData)| {
             let mechanism = flexible.surface.mount.mechanism;
             if interval.has(mechanism) {
-                elastic.begin(model, state, flexible, [interval.length, free.kicks[mechanism]]);
+                elastic.begin(model, state, flexible, [interval.length, free.kicks[mechanism]], parallel);
             }
         };
         if parallel && self.bodies.len() > 1 {

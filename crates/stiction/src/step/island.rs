@@ -24,7 +24,7 @@ use stiction_solver::{
 /// anew at every step of this many.
 const SETTLED_STEPS: u64 = 512;
 /// The fewest contacts worth handing to another thread.
-const CONTACTS_PER_TASK: usize = 256;
+pub(super) const CONTACTS_PER_TASK: usize = 256;
 
 /// What all islands of a pass read. Its contacts, velocities and rows hold the guess to start from.
 pub(super) struct Pass<'a> {
@@ -323,7 +323,7 @@ impl Island {
         self.trial = pass.trial;
         self.add_contacts(pass, extent, &worker.handles);
         if !pass.skin_contacts.is_empty() {
-            self.add_skin_contacts(pass, mechanisms, &worker.handles);
+            self.add_skin_contacts(pass, extent, &worker.handles);
         }
         mechanisms.iter().for_each(|&mechanism| self.add_rows(pass, mechanism, &worker.handles));
         if pass.model.has_couples {
@@ -347,7 +347,8 @@ impl Island {
         if let Some(skin) = mechanism.flexible {
             let elastic = &pass.elasticity.bodies[skin];
             let mass = elastic.mass.as_ref().ok_or(solver::NotPositiveDefinite::at(0))?;
-            return Ok(self.problem.add_nodal(mass, &elastic.free, &skins::ports(pass, skin)));
+            let ports = skins::ports(pass, pass.islands.skin_contacts(&pass.islands.list[self.number]), skin);
+            return Ok(self.problem.add_nodal(mass, &elastic.free, &ports, pass.settings.parallel));
         }
         let six = |values: &[f64]| Motion::from_slice(&values[dofs()]).to_array();
         if mechanism.is_single() && six(&free.diagonal) == [0.0; 6] && mechanism.transmissions.is_empty() {
@@ -400,12 +401,10 @@ impl Island {
         }
     }
 
-    fn add_skin_contacts(&mut self, pass: &Pass<'_>, mechanisms: &[usize], handles: &[Handle]) {
-        let mut used = vec![0; pass.model.flexibles.len()];
-        let is_own = |contact: &SkinContact| {
-            mechanisms.binary_search(&pass.model.skin_sides(contact)[0].mount.mechanism).is_ok()
-        };
-        for (index, contact) in pass.skin_contacts.iter().enumerate().filter(|(_, contact)| is_own(contact)) {
+    fn add_skin_contacts(&mut self, pass: &Pass<'_>, extent: &Extent, handles: &[Handle]) {
+        let mut used = Vec::from_iter(pass.model.flexibles.iter().map(|own| own.held.len()));
+        for &index in pass.islands.skin_contacts(extent) {
+            let contact = &pass.skin_contacts[index];
             let row = skin_row(pass, handles, &mut used, contact);
             if self.problem.add_contact(row).is_some() {
                 self.solution

@@ -1,9 +1,10 @@
 //! Islands: the groups of mechanisms that contacts and connections tie together, each of which is solved alone.
 
 use super::interval::Interval;
-use super::island::Finding;
+use super::island::{CONTACTS_PER_TASK, Finding};
 use crate::Model;
 use crate::forest::Forest;
+use rayon::prelude::*;
 use std::ops::Range;
 use stiction_collision::{Bounds, Contact, Movement, SkinContact, Trail};
 
@@ -11,7 +12,8 @@ use stiction_collision::{Bounds, Contact, Movement, SkinContact, Trail};
 #[derive(Clone, Default)]
 pub(super) struct Extent {
     mechanisms: Range<usize>,
-    contacts: Range<usize>,
+    /// Its rigid contacts, and those on skins.
+    contacts: [Range<usize>; 2],
     /// Whether it has a constraint that has not been solved yet.
     pub pending: bool,
     /// Its degrees of freedom and contact components: a measure of its cost.
@@ -29,9 +31,11 @@ pub(super) struct Islands {
     /// The island of each mechanism that can move.
     pub numbers: Vec<usize>,
     mechanisms: Vec<usize>,
-    contacts: Vec<usize>,
-    /// For each pair: a mechanism that it moves, the number of its contacts, and whether any is new or changed.
-    owners: Vec<(usize, usize, bool)>,
+    contacts: [Vec<usize>; 2],
+    /// For each pair, rigid or with a skin: a mechanism that it moves, the number of its contacts, and whether any is new or changed.
+    owners: [Vec<(usize, usize, bool)>; 2],
+    /// For each contact of a large step: the mechanisms that it moves, and whether it is new or changed.
+    links: Vec<([usize; 2], bool)>,
 }
 
 impl Model {
@@ -54,6 +58,7 @@ impl Islands {
         interval: &Interval<'_>,
         (contacts, skin_contacts): (&[Contact], &[SkinContact]),
         pending: &[bool],
+        parallel: bool,
     ) {
         self.forest.reset(model.mechanisms.len());
         let tied = model
@@ -63,16 +68,24 @@ impl Islands {
             .map(|connection| connection.frames.map(|frame| frame.mechanism));
         tied.filter(|pair| pair.iter().all(|&mechanism| model.mechanisms[mechanism].yields))
             .for_each(|pair| _ = self.forest.join(pair));
-        for [first, second] in
-            skin_contacts.iter().map(|contact| model.skin_sides(contact)).filter(|sides| sides[1].yields)
-        {
-            self.forest.join([first.mount.mechanism, second.mount.mechanism]);
+        self.owners.iter_mut().for_each(Vec::clear);
+        if parallel && contacts.len() >= 2 * CONTACTS_PER_TASK {
+            // Reading the contacts and their colliders is most of the work. Here each counts as a pair.
+            let read = |own: &Contact| (model.moved_by(own.colliders()), own.revised);
+            contacts.par_iter().with_min_len(CONTACTS_PER_TASK).map(read).collect_into_vec(&mut self.links);
+            self.owners[0].extend(self.links.iter().map(|&(pair, is_revised)| (pair[0], 1, is_revised)));
+            self.links.iter().for_each(|&(pair, _)| _ = self.forest.join(pair));
+        } else {
+            for own in contacts.chunk_by(|a, b| a.colliders() == b.colliders()) {
+                let pair = model.moved_by(own[0].colliders());
+                self.forest.join(pair);
+                self.owners[0].push((pair[0], own.len(), own.iter().any(|contact| contact.revised)));
+            }
         }
-        self.owners.clear();
-        for own in contacts.chunk_by(|a, b| a.colliders() == b.colliders()) {
-            let pair = model.moved_by(own[0].colliders());
-            self.forest.join(pair);
-            self.owners.push((pair[0], own.len(), own.iter().any(|contact| contact.revised)));
+        for contact in skin_contacts {
+            let [first, second] = model.skin_sides(contact);
+            self.forest.join([first, if second.yields { second } else { first }].map(|side| side.mount.mechanism));
+            self.owners[1].push((first.mount.mechanism, 1, contact.revised));
         }
 
         // A counting sort, which keeps both lists in their order. The ranges' ends first hold counts.
@@ -93,32 +106,40 @@ impl Islands {
             island.size += mechanism.dofs.len();
             island.pending |= pending[index];
         }
-        for &(owner, count, is_revised) in &self.owners {
-            let island = &mut self.list[self.numbers[owner]];
-            island.contacts.end += count;
-            island.size += 3 * count;
-            (island.pending, island.touches) = (island.pending | is_revised, true);
+        let mut total = 0;
+        for Extent { mechanisms, .. } in &mut self.list {
+            (total, *mechanisms) = (total + mechanisms.end, total..total);
         }
-        for contact in skin_contacts {
-            let island = &mut self.list[self.numbers[model.skin_sides(contact)[0].mount.mechanism]];
-            (island.pending, island.touches) = (island.pending | contact.revised, true);
-        }
-        let (mut mechanism_count, mut contact_count) = (0, 0);
-        for Extent { mechanisms, contacts, .. } in &mut self.list {
-            (mechanism_count, *mechanisms) = (mechanism_count + mechanisms.end, mechanism_count..mechanism_count);
-            (contact_count, *contacts) = (contact_count + contacts.end, contact_count..contact_count);
-        }
-        self.mechanisms.resize(mechanism_count, 0);
-        self.contacts.resize(contact_count, 0);
+        self.mechanisms.resize(total, 0);
         for (index, _) in moving() {
             let range = &mut self.list[self.numbers[index]].mechanisms;
             self.mechanisms[range.end] = index;
             range.end += 1;
         }
+        self.sort_contacts(0);
+        if !skin_contacts.is_empty() {
+            self.sort_contacts(1);
+        }
+    }
+
+    /// The same sort for one kind of contact.
+    #[inline(always)]
+    fn sort_contacts(&mut self, kind: usize) {
+        for &(owner, count, is_revised) in &self.owners[kind] {
+            let island = &mut self.list[self.numbers[owner]];
+            island.contacts[kind].end += count;
+            island.size += 3 * count;
+            (island.pending, island.touches) = (island.pending | is_revised, true);
+        }
+        let mut total = 0;
+        for range in self.list.iter_mut().map(|island| &mut island.contacts[kind]) {
+            (total, *range) = (total + range.end, total..total);
+        }
+        self.contacts[kind].resize(total, 0);
         let mut index = 0;
-        for &(owner, count, _) in &self.owners {
-            let range = &mut self.list[self.numbers[owner]].contacts;
-            self.contacts[range.end..][..count].iter_mut().zip(index..).for_each(|(place, own)| *place = own);
+        for &(owner, count, _) in &self.owners[kind] {
+            let range = &mut self.list[self.numbers[owner]].contacts[kind];
+            self.contacts[kind][range.end..][..count].iter_mut().zip(index..).for_each(|(place, own)| *place = own);
             (range.end, index) = (range.end + count, index + count);
         }
     }
@@ -152,6 +173,10 @@ impl Islands {
     }
 
     pub fn contacts(&self, island: &Extent) -> &[usize] {
-        &self.contacts[island.contacts.clone()]
+        &self.contacts[0][island.contacts[0].clone()]
+    }
+
+    pub fn skin_contacts(&self, island: &Extent) -> &[usize] {
+        &self.contacts[1][island.contacts[1].clone()]
     }
 }

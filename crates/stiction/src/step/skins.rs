@@ -2,10 +2,11 @@
 
 use super::interval::Interval;
 use super::island::Pass;
+use super::rows::{End, Touch};
 use crate::model::Collider;
-use crate::{Model, State, Vector};
+use crate::{Model, State};
 use stiction_collision::{Anchor, Patch, SkinContact, SkinMotion};
-use stiction_solver::{Contact, Handle, NodalPort, Port};
+use stiction_solver::{Contact, Handle, NodalPort};
 
 impl Model {
     /// What lies on each side of a skin's contact.
@@ -36,41 +37,30 @@ fn patches(contact: &SkinContact) -> impl Iterator<Item = Patch> {
     std::iter::once(contact.patch).chain(if let Anchor::Skin(patch) = contact.other { Some(patch) } else { None })
 }
 
-/// One port for each side that a contact has on this skin, in the contacts' order.
-pub(super) fn ports(pass: &Pass<'_>, skin: usize) -> Vec<NodalPort> {
-    let solid = &pass.model.flexibles[skin].solid;
+/// One port for each node that a body holds, and then for each side that an island's contacts have on this skin.
+pub(super) fn ports(pass: &Pass<'_>, contacts: &[usize], skin: usize) -> Vec<NodalPort> {
+    let flexible = &pass.model.flexibles[skin];
     let port = |patch: Patch| {
-        let (mut port, nodes) =
-            (NodalPort::default(), patch.nodes.into_iter().map(|node| node as usize).zip(patch.weights));
-        port.nodes = nodes.filter(|&(node, weight)| weight > 0.0 && !solid.pinned[node]).collect();
-        port.mobility = port.nodes.iter().map(|&(node, weight)| weight * solid.mobility(node)).sum();
-        port
+        let nodes = patch.nodes.into_iter().map(|node| node as usize).zip(patch.weights);
+        nodes.filter(|&(node, weight)| weight > 0.0 && !flexible.solid.pinned[node]).collect()
     };
-    pass.skin_contacts.iter().flat_map(patches).filter(|patch| patch.skin == skin).map(port).collect()
+    let touched =
+        contacts.iter().flat_map(|&index| patches(&pass.skin_contacts[index])).filter(|patch| patch.skin == skin);
+    flexible.held.iter().map(|&node| vec![(node, 1.0)]).chain(touched.map(port)).collect()
 }
 
 /// `handles` is by mechanism, and `used` counts each skin's [`ports`] so far.
 pub(super) fn skin_row(pass: &Pass<'_>, handles: &[Handle], used: &mut [usize], contact: &SkinContact) -> Contact {
-    let (Pass { model, frames, state, .. }, sides) = (pass, pass.model.skin_sides(contact));
-    let (mut ports, mut arms) = ([Port::GROUND; 2], [Vector::zeros(); 2]);
+    let sides = pass.model.skin_sides(contact);
+    let mut ends = [End::default(); 2];
     for (side, patch) in patches(contact).enumerate() {
-        ports[side] = handles[sides[side].mount.mechanism].port(used[patch.skin]);
+        ends[side].port = handles[sides[side].mount.mechanism].port(used[patch.skin]);
         used[patch.skin] += 1;
     }
-    let mut drift = contact.drift * (1.0 / pass.interval.length);
-    if let Anchor::Collider(collider, arm) = contact.other
-        && sides[1].moves
-    {
-        arms[1] = frames.offsets[collider] + arm;
-        if sides[1].yields {
-            ports[1] = handles[sides[1].mount.mechanism].port(sides[1].mount.link);
-        } else {
-            drift -= model.link_twist(&frames.now, &state.velocities, &sides[1].mount).at(&arms[1]);
-        }
+    if let Anchor::Collider(collider, arm) = &contact.other {
+        ends[1] = End::on(pass, handles, *collider, arm);
     }
-    let mut row = Contact::new(ports, arms, contact.normal, model.contact_law(pass.state, sides).friction);
-    row.bias = row.frame.tr_mul(&drift);
-    // The gap has the normal part of the contact's own drift already.
-    row.bias.x += (contact.gap + contact.overlap - contact.normal.dot(&contact.drift)) / pass.interval.length;
-    row
+    let friction = pass.model.contact_law(pass.state, sides).friction;
+    Touch { sides, ends, normal: contact.normal, room: contact.gap + contact.overlap, stray: contact.drift }
+        .row(pass, friction)
 }

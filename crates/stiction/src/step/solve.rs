@@ -138,7 +138,13 @@ impl Solve {
         (contacts, skin_contacts): (&mut [Contact], &mut [SkinContact]),
         report: &mut StepReport,
     ) {
-        self.islands.update(model, interval, (contacts, skin_contacts), &self.rework.pending);
+        self.islands.update(
+            model,
+            interval,
+            (contacts, skin_contacts),
+            &self.rework.pending,
+            self.bench.workers.len() > 1,
+        );
         self.rework.pending.fill(false);
         self.solved.fill(false);
         model.prescribed.iter().for_each(|body| self.solved[body.mechanism] = self.rework.passes() == 1);
@@ -267,12 +273,7 @@ impl Solve {
                 (contacts[index].impulse, contacts[index].couple) = Default::default();
             }
         }
-        let is_own =
-            |contact: &SkinContact| islands.numbers[model.skin_sides(contact)[0].mount.mechanism] == island.number;
-        skin_contacts
-            .iter_mut()
-            .filter(|contact| is_own(contact))
-            .for_each(|contact| contact.impulse = Vector::zeros());
+        islands.skin_contacts(extent).iter().for_each(|&index| skin_contacts[index].impulse = Vector::zeros());
         if !is_sound {
             return;
         }

@@ -65,7 +65,7 @@ impl Trial {
                 }
             };
         }
-        free.update(model, state, interval, &frames.now);
+        free.update(model, state, interval, &frames.now, *threads);
         solve.begin(model, state, interval, frames, free, *threads);
         coriolis.begin(model);
         trace!(begin);

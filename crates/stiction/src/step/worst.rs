@@ -107,7 +107,13 @@ impl Simulation {
             }
             RowOwner::Connection(index, _) => {
                 let connection = &self.model.connections[index];
-                let kind = if connection.is_spring() { "spring" } else { "closure" };
+                let kind = if connection.is_spring() {
+                    "spring"
+                } else if connection.node.is_some() {
+                    "pin"
+                } else {
+                    "closure"
+                };
                 (format!("the {kind} \"{}\"", connection.name), connection.strain(self.kinematics()).point)
             }
         }

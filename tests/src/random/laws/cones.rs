@@ -8,6 +8,7 @@ pub fn check_cones(step: &Step<'_>, audit: &mut Audit) {
     let (builder, model) = (&step.scene.builder, step.simulation.model());
     let friction = |body: BodyId| {
         let bodies = builder.bodies.iter().map(|own| (&own.name, own.friction));
+        let bodies = bodies.chain(builder.flexibles.iter().map(|own| (&own.name, own.friction)));
         let mut all = bodies.chain(builder.robots.iter().map(|own| (&own.name, own.friction)));
         let found = all.find(|(name, _)| *name == model.body_owner_name(body)).map(|(_, friction)| friction);
         found.or(builder.ground.map(|ground| ground.friction)).unwrap()

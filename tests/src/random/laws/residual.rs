@@ -12,8 +12,10 @@ pub fn check_residual(step: &Step<'_>, audit: &mut Audit) {
     let Some(problem) = step.simulation.problem().filter(|_| report.substeps == 1) else { return };
     let (residual, size) = residual(problem);
     let rounding = 1e-8 * (1.0 + size) + 1e-3 * residual;
-    let is_honest =
-        (residual - report.residual).abs() <= rounding && report.converged() == (report.residual <= report.tolerance);
+    // On a skin, d is the mean of three nodes', which is up to three times the point's own.
+    let most = if step.scene.builder.flexibles.is_empty() { residual } else { 3.0 * residual };
+    let is_honest = (residual - rounding..=most + rounding).contains(&report.residual)
+        && report.converged() == (report.residual <= report.tolerance);
     if !is_honest {
         let words = format!("{:?} at {:e}, but the residual is {residual:e}", report.outcome, report.residual);
         audit.fault(Fault::Residual, words);

@@ -55,7 +55,11 @@ impl Connections {
         self.resistances.resize(count, [0.0; 2]);
         self.measured.resize(count, Default::default());
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
-            let (strain, kick) = (connection.strain(now), free.kicks[connection.owner]);
+            let (mut strain, kick) = (connection.strain(now), free.kicks[connection.owner]);
+            if let Some(pin) = connection.node {
+                let error = Vector::from(model.flexibles[pin.skin].nodes(state)[pin.node]) - strain.point;
+                strain.errors[..3].copy_from_slice(error.as_slice());
+            }
             self.states[index] = state.connections[index].scaled(kick / model.step, interval.share().powi(2));
             if connection.is_soft() {
                 let yielding = || sides(model, index).filter(|side| model.mechanisms[side.1.mechanism].yields);
@@ -85,6 +89,9 @@ impl Connections {
         let (kick, mut correction) = (pass.free.kicks[connection.owner], 0.0_f64);
         for row in 0..strain.rows {
             let (mut ends, mut bias) = ([Side::Ground; 2], self.states[index].bends[row] / length);
+            if let Some(pin) = connection.node {
+                ends[0] = Side::Wrench(handles[connection.owner].port(pin.port), strain.wrench(row, &strain.point));
+            }
             for (side, frame, sign) in sides(model, index) {
                 let wrench = strain.wrench(row, &now[frame.mechanism].origin()) * sign;
                 if model.mechanisms[frame.mechanism].yields {
@@ -141,6 +148,10 @@ impl Connections {
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| solved[own.owner]) {
             let (start, end) = (&self.strains[index], connection.strain(&frames.next));
             let mut bends: [f64; 6] = std::array::from_fn(|row| end.errors[row] - start.errors[row]);
+            if connection.node.is_some() {
+                // A node's own path is straight.
+                bends[..3].copy_from_slice((start.point - end.point).as_slice());
+            }
             for ((_, frame, sign), velocities) in sides(model, index).flat_map(|side| motion.map(|part| (side, part))) {
                 if !velocities.is_empty() {
                     let travel: Motion = model.link_twist(&frames.now, velocities, frame) * (sign * interval.length);

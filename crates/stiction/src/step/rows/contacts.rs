@@ -1,7 +1,8 @@
-//! A contact in the solver's form.
+//! A contact in the solver's form, whether rigid or on a skin.
 
 use super::spring_terms;
 use crate::Vector;
+use crate::model::Collider;
 use crate::step::island::Pass;
 use stiction_solver::{Contact, Handle, Port};
 
@@ -22,41 +23,80 @@ fn compliant_share(contacts: &[stiction_collision::Contact], index: usize) -> f6
     if sum > 0.0 { deepest / sum } else { 1.0 / count }
 }
 
-/// Its gap may close within the sub-step, and its overlap may not grow. `handles` is by mechanism.
+/// Where a contact acts on one side. The arm is from that side's reference point.
+#[derive(Clone, Copy)]
+pub(in crate::step) struct End {
+    pub port: Port,
+    arm: Vector,
+}
+
+impl Default for End {
+    fn default() -> Self {
+        Self { port: Port::GROUND, arm: Vector::zeros() }
+    }
+}
+
+impl End {
+    /// At a point that is `arm` from a collider's origin. `handles` is by mechanism.
+    #[inline(always)]
+    pub fn on(pass: &Pass<'_>, handles: &[Handle], index: usize, arm: &Vector) -> Self {
+        let Collider { mount, moves, yields, .. } = &pass.model.colliders[index];
+        Self {
+            port: if *yields { handles[mount.mechanism].port(mount.link) } else { Port::GROUND },
+            arm: if *moves { pass.frames.offsets[index] + arm } else { Vector::zeros() },
+        }
+    }
+}
+
+/// What every contact has.
+pub(in crate::step) struct Touch<'a> {
+    pub sides: [&'a Collider; 2],
+    pub ends: [End; 2],
+    pub normal: Vector,
+    /// How far (m) it may close within the sub-step, and how far its points stray on their curved paths.
+    pub room: f64,
+    pub stray: Vector,
+}
+
+impl Touch<'_> {
+    #[inline(always)]
+    pub fn row(&self, pass: &Pass<'_>, friction: f64) -> Contact {
+        let Pass { model, frames, state, interval, .. } = pass;
+        let [first, second] = &self.ends;
+        let mut row = Contact::new([first.port, second.port], [first.arm, second.arm], self.normal, friction);
+        if self.stray != Vector::zeros() {
+            row.bias = row.frame.tr_mul(&self.stray) * (1.0 / interval.length);
+        }
+        row.bias.x = self.room / interval.length;
+        // To the solver, a prescribed body is ground that moves.
+        for (side, sign) in [(0, 1.0), (1, -1.0)] {
+            if self.sides[side].moves && !self.sides[side].yields {
+                let velocity =
+                    model.link_twist(&frames.now, &state.velocities, &self.sides[side].mount).at(&self.ends[side].arm);
+                row.bias += row.frame.tr_mul(&velocity) * sign;
+            }
+        }
+        row
+    }
+}
+
+/// A rigid one. Its gap may close within the sub-step, and its overlap may not grow. `handles` is by mechanism.
 #[inline(always)]
 pub(in crate::step) fn contact_row(pass: &Pass<'_>, handles: &[Handle], index: usize) -> Contact {
-    let (Pass { model, frames, state, interval, contacts, .. }, contact) = (pass, &pass.contacts[index]);
-    let numbers = contact.colliders();
-    let colliders = [&model.colliders[numbers[0]], &model.colliders[numbers[1]]];
-    let (mut ports, mut arms) = ([Port::GROUND; 2], [Vector::zeros(); 2]);
-    for side in 0..2 {
-        let (collider, mount) = (colliders[side], &colliders[side].mount);
-        if collider.moves {
-            arms[side] = frames.offsets[numbers[side]] + contact.arms[side];
-        }
-        if collider.yields {
-            ports[side] = handles[mount.mechanism].port(mount.link);
-        }
-    }
-    let law = model.contact_law(state, colliders);
-    let mut row = Contact::new(ports, arms, contact.normal, law.friction);
-    if contact.stray != Vector::zeros() {
-        row.bias = row.frame.tr_mul(&contact.stray) * (1.0 / interval.length);
-    }
-    row.bias.x = (contact.gap + contact.overlap) / interval.length;
+    let (Pass { model, state, interval, contacts, .. }, contact) = (pass, &pass.contacts[index]);
+    let [first, second] = contact.colliders();
+    let sides = [&model.colliders[first], &model.colliders[second]];
+    let ends = [End::on(pass, handles, first, &contact.arms[0]), End::on(pass, handles, second, &contact.arms[1])];
+    let touch =
+        Touch { sides, ends, normal: contact.normal, room: contact.gap + contact.overlap, stray: contact.stray };
+    let law = model.contact_law(state, sides);
+    let mut row = touch.row(pass, law.friction);
     if let Some(gains) = law.spring {
         // It may close in the middle of a sub-step, where only an implicit spring can see it. So it counts on no mass.
         let (gains, kick) = (gains.map(|gain| gain * compliant_share(contacts, index)), pass.kick(contact));
         let (pull, compliance) =
             spring_terms(gains[0], interval.resistance(gains, kick, || 0.0), kick, -contact.overlap);
         (row.bias.x, row.compliance[0]) = (row.bias.x + pull, compliance);
-    }
-    // To the solver, a prescribed body is ground that moves.
-    for (side, sign) in [(0, 1.0), (1, -1.0)] {
-        if colliders[side].moves && !colliders[side].yields {
-            let velocity = model.link_twist(&frames.now, &state.velocities, &colliders[side].mount).at(&arms[side]);
-            row.bias += row.frame.tr_mul(&velocity) * sign;
-        }
     }
     row
 }

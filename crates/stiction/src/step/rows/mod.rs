@@ -12,7 +12,7 @@ mod tasks;
 mod transmissions;
 
 pub(super) use connections::{Connections, sides};
-pub(super) use contacts::{contact_row, siblings};
+pub(super) use contacts::{End, Touch, contact_row, siblings};
 pub(super) use joints::Joints;
 pub(super) use null_space::DEPENDENT;
 pub(super) use pull::LEAST_SINE;
