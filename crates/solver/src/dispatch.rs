@@ -13,7 +13,7 @@ use crate::{canal, dense, dot, laboratory, maps, pgs, subadmm, sweeps};
 /// tolerance would repeat its error at every step, and so creep; an iteration makes it average out.
 /// The first, lower figure holds until it has settled: a correction overshoots by the error that it
 /// undid, and if that were let stand, every second step would need another.
-const UNTOUCHED_RESIDUAL: [f64; 2] = [2e-11, 1e-9];
+const UNTOUCHED_RESIDUAL: [f64; 2] = [2e-11, 2e-10];
 
 /// The working memory of all solvers. It carries nothing from one solve to the next but capacity.
 #[derive(Default)]

@@ -20,7 +20,7 @@ use stiction_solver::{
     self as solver, Bouncer, Gauge, Handle, Impacts, Law, Measure, Problem, Report, Row, Solution, Solver, TreeTerms,
 };
 
-/// A settled island may keep an error of a nanometre a second, which in an hour would be creep. So it has to settle
+/// A settled island may keep an error of 0.2 nm a second, which in an hour would be creep. So it has to settle
 /// anew at every step of this many.
 const SETTLED_STEPS: u64 = 512;
 /// The fewest contacts worth handing to another thread.
