@@ -198,7 +198,8 @@ impl Shape {
 
     /// About half the thickness of its thinnest part.
     #[inline]
-    pub(crate) fn thickness(&self) -> f64 {
+    #[doc(hidden)]
+    pub fn thickness(&self) -> f64 {
         match self {
             Self::Plane => f64::INFINITY,
             Self::Sphere { .. } | Self::Capsule { .. } | Self::Dish(_) => self.padding(),

@@ -2,12 +2,10 @@
 //!
 //! It works in single precision on the *change* of each velocity from that of the warm start, so its
 //! rounding is far below a granular tolerance. The answer's velocities and residual are in double.
-//!
-//! Nesterov's momentum carries each sweep on along the last one's change, which passes a load down a deep or uneven heap in
-//! far fewer sweeps. Friction can make that unstable, so it starts anew whenever the corrections grow.
 
 mod batch;
 mod couples;
+mod momentum;
 mod schedule;
 
 use crate::progress::Progress;
@@ -15,14 +13,12 @@ use crate::residual::Evaluation;
 use crate::{CONTACTS_PER_TASK, Problem, Solution, refill};
 use batch::{Batch, BodyState, Corrections, WIDTH};
 use couples::CoupleBatch;
+use momentum::Momentum;
 use rayon::prelude::*;
 use schedule::{Schedule, Slab, UNUSED};
 
 /// A sweep that corrects no velocity by more than this share of the tolerance may have met it.
 const PROMISING: f64 = 0.8;
-/// After n sweeps whose corrections' energy has not grown by this factor, the momentum is n/(n + 3), up to this.
-const RESTART_GROWTH: f32 = 1.05;
-const MOST_MOMENTUM: f32 = 0.99;
 
 #[derive(Default)]
 pub(crate) struct Sweeps {
@@ -66,23 +62,21 @@ impl Sweeps {
         self.load_couples(problem, [&evaluation.rates, &solution.impulses]);
 
         let mut promising = PROMISING * progress.tolerance;
-        let mut streak = 0.0_f32;
-        let mut energy = f32::INFINITY;
+        let mut momentum = Momentum::default();
         loop {
             let slabs = &self.schedule.slabs;
-            let momentum = (streak / (streak + 3.0)).min(MOST_MOMENTUM);
+            let share = momentum.share(progress.limit.saturating_sub(progress.iterations));
             let mut phase = |first: usize| {
                 sweep_alternate(
                     &slabs[first.min(slabs.len())..],
                     (0, &mut self.bodies),
                     (0, &mut self.batches, &mut self.couples),
-                    Phase { parallel, momentum, is_first: first == 0 },
+                    Phase { parallel, momentum: share, is_first: first == 0 },
                 )
             };
             let corrections = phase(0).join(phase(1));
             let change = f64::from(corrections.largest.sqrt());
-            streak = if corrections.energy > RESTART_GROWTH * energy { 0.0 } else { streak + 1.0 };
-            energy = corrections.energy;
+            momentum.note(corrections);
             progress.iterations += 1;
             let is_due = change < promising || !change.is_finite() || progress.exhausted();
             if is_due || progress.is_watched() {

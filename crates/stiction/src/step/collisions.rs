@@ -69,7 +69,15 @@ impl Collisions {
         frames: &mut Frames,
         solve: &mut Solve,
     ) {
-        leeway::update(model, interval, &solve.islands, &solve.findings, self.rigid.contacts(), &mut frames.movements);
+        leeway::update(
+            model,
+            interval,
+            &solve.islands,
+            &solve.findings,
+            self.rigid.contacts(),
+            &mut frames.movements,
+            &mut solve.rework,
+        );
         solve.rework.ask_if(self.rigid.check(&model.scene, &frames.movements, &state.memory));
         let released =
             self.rigid.released().map(|collider| &model.colliders[collider]).filter(|collider| collider.yields);

@@ -1,14 +1,19 @@
 //! How exactly a pass has placed each collider.
 //!
 //! A heap's solve may end with some overlap left. Solving all of it again for a new contact that overlaps by less
-//! would mend nothing, and would stir up as many others.
+//! would mend nothing, and would stir up as many others. But one that has left too much is taken further.
 
 use super::interval::Interval;
 use super::island::Finding;
 use super::islands::Islands;
+use super::rework::Rework;
 use crate::Model;
 use stiction_collision::{Contact, Movement};
 use stiction_solver::HEAP_BODIES;
+
+/// A heap is solved further while a contact sinks by more than the first share of its thinner shape's thickness, to more than the
+/// second in all. No leeway is more than the first.
+const SINKING: [f64; 2] = [0.01, 0.025];
 
 /// Gives each collider of a heap that missed its tolerance the overlap that its residual has left, and spares its pairs
 /// from being followed round their curves. `findings` is by mechanism.
@@ -19,6 +24,7 @@ pub(super) fn update(
     findings: &[Finding],
     contacts: &[Contact],
     movements: &mut [Movement],
+    rework: &mut Rework,
 ) {
     if model.mechanisms.len() < HEAP_BODIES {
         return;
@@ -27,14 +33,24 @@ pub(super) fn update(
         let mechanisms = islands.mechanisms(island);
         let Finding { is_heap, report, .. } = &findings[mechanisms[0]];
         let is_rough = *is_heap && !report.converged();
-        // Much of a residual is slip, or is not in the motion that SubADMM integrates.
-        let added = islands.contacts(island).iter().map(|&index| contacts[index].added_overlap(movements));
-        let leeway = if is_rough { added.fold(0.0, f64::max).min(report.residual * interval.length) } else { 0.0 };
-        for &mechanism in mechanisms {
-            for own in &mut movements[model.mechanisms[mechanism].colliders.clone()] {
-                own.leeway = leeway;
-                own.is_rough = is_rough;
+        let thickness = |collider: usize| model.scene.shapes()[collider].thickness();
+        let (mut leeway, mut is_deep) = (0.0_f64, false);
+        for contact in islands.contacts(island).iter().take_while(|_| is_rough).map(|&index| &contacts[index]) {
+            // Much of a residual is slip, or is not in the motion that SubADMM integrates.
+            let added = contact.added_overlap(movements).min(report.residual * interval.length);
+            if added > 0.0 {
+                let [first, second] = contact.colliders().map(thickness);
+                is_deep |=
+                    added > SINKING[0] * first.min(second) && added + contact.overlap > SINKING[1] * first.min(second);
+                leeway = leeway.max(added);
             }
+        }
+        if is_deep {
+            rework.refine(mechanisms[0]);
+        }
+        for collider in mechanisms.iter().flat_map(|&mechanism| model.mechanisms[mechanism].colliders.clone()) {
+            movements[collider].leeway = if is_rough { leeway.min(SINKING[0] * thickness(collider)) } else { 0.0 };
+            movements[collider].is_rough = is_rough;
         }
     }
 }
