@@ -27,7 +27,8 @@ pub fn run(folder: &Path) -> Outcome {
     std::fs::create_dir_all(folder).map_err(|cause| at(folder, cause))?;
     for (scenario, body, shape, facets) in parts {
         check_against(scenario, body, &shape)?;
-        let (path, triangles) = (folder.join(format!("{body}.stl")), triangles(&shape, facets));
+        let path = folder.join(format!("{body}.stl"));
+        let triangles = triangles(&shape, facets);
         std::fs::write(&path, stl(&triangles)).map_err(|cause| at(&path, cause))?;
         println!("{}: {} triangles", path.display(), triangles.len());
     }

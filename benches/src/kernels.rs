@@ -26,9 +26,12 @@ pub fn run(arguments: &[String]) -> Outcome {
         let tree = RobotTree::fixed(&load_robot(name, &Default::default())?, Pose::identity()).tree;
         let [positions, velocities, inputs] =
             [1.0, 2.0, 3.0].map(|rate| (0..tree.dofs()).map(|dof| (rate * (dof + 1) as f64).sin()).collect::<Vec<_>>());
-        let (mut kinematics, mut workspace, mut matrix, mut output) =
-            (Kinematics::default(), Workspace::default(), Vec::new(), inputs.clone());
-        let (gravity, mut best) = (Vector3::new(0.0, 0.0, -9.81), [f64::INFINITY; 5]);
+        let mut kinematics = Kinematics::default();
+        let mut workspace = Workspace::default();
+        let mut matrix = Vec::new();
+        let mut output = inputs.clone();
+        let gravity = Vector3::new(0.0, 0.0, -9.81);
+        let mut best = [f64::INFINITY; 5];
         for (kernel, _) in (0..best.len()).cycle().zip(0..ROUNDS * best.len()) {
             let start = Instant::now();
             for _ in 0..CALLS {

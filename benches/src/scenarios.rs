@@ -10,7 +10,8 @@ const ROUNDS: usize = 3;
 
 /// Runs a scenario, and keeps each step's fastest showing in `best`. Returns the checks that failed.
 fn round(scenario: &Scenario, best: &mut Vec<StepReport>) -> Result<Vec<String>, stiction::Diverged> {
-    let (mut simulation, mut checks) = (Simulation::new(scenario.model.clone()), scenario.checks.clone());
+    let mut simulation = Simulation::new(scenario.model.clone());
+    let mut checks = scenario.checks.clone();
     checks.observe(&simulation, &StepReport::default());
     for step in 0..scenario.steps as usize {
         let report = simulation.step()?;

@@ -15,8 +15,14 @@ const USAGE: &str = "usage: window SCENARIO [--lead-in STEPS] [--threads N] [--t
 /// `--save` gets the state after the lead-in, which `--start` takes in its place, under any solver.
 pub fn run(arguments: &[String]) -> Outcome {
     let (source, rest) = arguments.split_first().ok_or(USAGE)?;
-    let (mut options, mut lead_in, mut threads, mut trace, mut serves) = (LoadOptions::default(), 0, 1, None, false);
-    let (mut rest, mut saved, mut prepared) = (rest.iter(), None, None);
+    let mut options = LoadOptions::default();
+    let mut lead_in = 0;
+    let mut threads = 1;
+    let mut trace = None;
+    let mut serves = false;
+    let mut rest = rest.iter();
+    let mut saved = None;
+    let mut prepared = None;
     while let Some(argument) = rest.next() {
         match argument.as_str() {
             "--lead-in" => lead_in = rest.next().ok_or(USAGE)?.parse()?,
@@ -61,8 +67,13 @@ fn processor_microseconds() -> Option<f64> {
 }
 
 fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megabytes_before: Option<f64>) -> Outcome {
-    let (mut time, mut contacts, mut iterations, mut unconverged) = (Duration::ZERO, 0, 0, 0);
-    let (mut bytes, mut passes, mut penetration) = (Vec::new(), 0, 0.0);
+    let mut time = Duration::ZERO;
+    let mut contacts = 0;
+    let mut iterations = 0;
+    let mut unconverged = 0;
+    let mut bytes = Vec::new();
+    let mut passes = 0;
+    let mut penetration = 0.0;
     let mut record = |simulation: &Simulation| {
         if trace.is_some() {
             bytes.extend(simulation.state().positions().iter().flat_map(|value| value.to_le_bytes()));
@@ -88,7 +99,8 @@ fn window(simulation: &mut Simulation, steps: u64, trace: Option<&String>, megab
     if let Some(path) = trace {
         std::fs::write(path, bytes).map_err(|cause| format!("{path}: {cause}"))?;
     }
-    let (state, mut hasher) = (simulation.state(), DefaultHasher::new());
+    let state = simulation.state();
+    let mut hasher = DefaultHasher::new();
     state.positions().iter().chain(state.velocities()).for_each(|value| value.to_bits().hash(&mut hasher));
     let summary = serde_json::json!({
         "step_us": time.as_secs_f64() * 1e6 / steps as f64,

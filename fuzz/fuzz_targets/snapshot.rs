@@ -12,7 +12,8 @@ static GOOD: LazyLock<(Arc<Model>, Vec<u8>)> = LazyLock::new(|| {
     let mut options = LoadOptions::default().set("solver.max_iterations=10");
     options.reading.disk = stiction_fuzz::fixtures();
     let model = Scenario::from_text(WORLD, "scene.toml", &options).unwrap().model;
-    let (mut simulation, cube) = (Simulation::new(model.clone()), model.body("cube").unwrap());
+    let mut simulation = Simulation::new(model.clone());
+    let cube = model.body("cube").unwrap();
     simulation.set_mass(cube, 3.0).and(simulation.set_friction(cube, 0.2)).unwrap();
     (0..60).for_each(|_| _ = simulation.step().unwrap());
     (model, simulation.state().to_bytes())

@@ -9,7 +9,8 @@ const SEPARATOR: &[u8] = b"\n=====\n";
 /// A disk on which each of `names` holds the next part of `input`, and nothing else exists. The first may give the
 /// others as addresses.
 pub fn disk(input: &[u8], names: &[&str]) -> Disk {
-    let (mut record, mut rest) = (Record::default(), input);
+    let mut record = Record::default();
+    let mut rest = input;
     for &name in names {
         let end = rest.windows(SEPARATOR.len()).position(|window| window == SEPARATOR).unwrap_or(rest.len());
         record.contents.insert(name.into(), rest[..end].into());

@@ -25,8 +25,8 @@ fn table(seeds: u64, tolerance: f64) {
         }
         let share = |count: usize, of: usize| format!("{:.1}%", 100.0 * count as f64 / of as f64);
         let Tally { steps, divided, flagged, flagged_by_default, flags, wrong } = tally;
-        let (agree, each) =
-            (share(steps - flagged - wrong, steps - flagged), flags.map(|count| share(count, steps)).join(" | "));
+        let agree = share(steps - flagged - wrong, steps - flagged);
+        let each = flags.map(|count| share(count, steps)).join(" | ");
         println!(
             "| {kind} | {steps} | {} | {agree} | {} | {} | {each} |",
             share(divided, steps),

@@ -68,7 +68,9 @@ impl Run {
 
     /// The mean time between the rises of `measure` through zero, over some seconds.
     pub fn period(&mut self, seconds: f64, mut measure: impl FnMut(&Self) -> f64) -> f64 {
-        let (mut before, mut rises, step) = (measure(self), Vec::new(), self.simulation.model().step());
+        let mut before = measure(self);
+        let mut rises = Vec::new();
+        let step = self.simulation.model().step();
         for _ in 0..(seconds / step) as usize {
             self.step();
             let now = measure(self);

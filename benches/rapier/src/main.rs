@@ -9,11 +9,14 @@ use std::time::Instant;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut arguments = std::env::args_os().skip(1);
-    let (job, trace) = (arguments.next().ok_or("usage: stiction-rapier JOB [TRACE]")?, arguments.next());
+    let job = arguments.next().ok_or("usage: stiction-rapier JOB [TRACE]")?;
+    let trace = arguments.next();
     let job: description::Job = serde_json::from_slice(&std::fs::read(job)?)?;
-    let (mut world, mut positions) = (world::World::new(&job)?, Vec::new());
+    let mut world = world::World::new(&job)?;
+    let mut positions = Vec::new();
     (0..job.scene.lead_in).for_each(|_| world.physics.step());
-    let (start, steps) = (Instant::now(), job.scene.steps - job.scene.lead_in);
+    let start = Instant::now();
+    let steps = job.scene.steps - job.scene.lead_in;
     for _ in 0..steps {
         if trace.is_some() {
             world.read(&mut positions);

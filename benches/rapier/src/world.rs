@@ -123,7 +123,8 @@ impl World {
                 self.readings.extend(mechanism.floating.then_some(Reading::Pose(handles[0])));
                 continue;
             };
-            let (parent, frames) = (handles[joint.parent], frames(joint));
+            let parent = handles[joint.parent];
+            let frames = frames(joint);
             let placement = *self.physics.bodies[parent].position() * frames[0] * frames[1].inverse();
             let child = self.add_link(RigidBodyBuilder::dynamic().pose(placement), mechanism, link, groups)?;
             if multibody {

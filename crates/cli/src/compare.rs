@@ -109,7 +109,9 @@ impl Compare {
     }
 
     pub fn execute(&self) -> Result<u8, Failure> {
-        let (solvers, mut options, mut sampling) = (self.solvers()?, LoadOptions::default(), Sampling::default());
+        let solvers = self.solvers()?;
+        let mut options = LoadOptions::default();
+        let mut sampling = Sampling::default();
         (options.reading, options.overrides) = (self.reading.options(), self.set.clone());
         (sampling.times, sampling.states, sampling.wrenches) =
             (self.at.clone(), self.states.get(), self.wrenches.get());

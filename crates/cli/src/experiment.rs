@@ -23,7 +23,8 @@ pub(crate) struct Experiment {
 
 impl Experiment {
     pub fn execute(&self) -> Result<u8, Failure> {
-        let (experiment, mut setup) = (stiction_lab::Experiment::named(&self.name)?, Setup::default());
+        let experiment = stiction_lab::Experiment::named(&self.name)?;
+        let mut setup = Setup::default();
         (setup.files, setup.seed, setup.quick) = (self.files.clone(), self.seed, self.quick);
         self.presentation.present(&self.name, &self.files, |status| Ok(experiment.run(&setup, status)?))
     }

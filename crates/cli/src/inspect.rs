@@ -75,7 +75,10 @@ fn written(robot: &Description) -> impl Iterator<Item = &Link> {
 
 /// Each link under its parent, with its joint and the gravity torques on that.
 fn tree_text(robot: &Description, torques: &[f64]) -> String {
-    let (mut text, mut depths, mut torques, mut first) = (String::new(), vec![0; robot.links.len()], torques.iter(), 0);
+    let mut text = String::new();
+    let mut depths = vec![0; robot.links.len()];
+    let mut torques = torques.iter();
+    let mut first = 0;
     for (index, link) in robot.links.iter().enumerate().filter(|entry| !entry.1.implied) {
         let axes = &robot.joints[std::mem::replace(&mut first, index)..index];
         depths[index] = axes.first().map_or(0, |joint| depths[joint.parent] + 1);
@@ -110,7 +113,8 @@ fn inertia_text(robot: &Description) -> String {
         "\ncentres of mass (m), and inertias about them in each link's axes (ixx iyy izz ixy ixz iyz; kg·m²):\n";
     let rows = massive().map(|link| {
         let entries = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)].map(|entry| link.inertial.inertia[entry]);
-        let (center, width) = (figures(link.inertial.center.as_slice()), width.unwrap_or(0));
+        let center = figures(link.inertial.center.as_slice());
+        let width = width.unwrap_or(0);
         format!("{:width$}  centre {center}  inertia {}\n", link.name, figures(&entries))
     });
     width.map(|_| heading.to_string()).into_iter().chain(rows).collect()
@@ -154,10 +158,13 @@ impl Inspect {
             positions[names.iter().position(|known| known == name).ok_or_else(unknown)?] = *position;
         }
 
-        let (tree, mut builder) = (RobotTree::fixed(&robot, Pose::identity()).tree, Builder::default());
+        let tree = RobotTree::fixed(&robot, Pose::identity()).tree;
+        let mut builder = Builder::default();
         builder.gravity = scene.as_ref().map_or(builder.gravity, |scene| scene.model.gravity());
-        let (mut kinematics, mut workspace, mut matrix, mut torques) =
-            (Kinematics::default(), Workspace::default(), Vec::new(), positions.clone());
+        let mut kinematics = Kinematics::default();
+        let mut workspace = Workspace::default();
+        let mut matrix = Vec::new();
+        let mut torques = positions.clone();
         dynamics::forward_kinematics(&tree, &positions, &mut kinematics);
         dynamics::mass_matrix(&tree, &kinematics, &mut workspace, &mut matrix);
         dynamics::gravity_forces(&tree, &kinematics, &builder.gravity, &mut workspace, &mut torques);

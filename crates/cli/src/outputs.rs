@@ -41,7 +41,8 @@ pub(crate) struct Outputs {
 
 /// `path`, or if that is taken, the first free one of `NAME-from-STEP.EXTENSION`, `NAME-from-STEP-2.EXTENSION` and so on.
 fn unused(path: PathBuf, step: u64) -> PathBuf {
-    let (mut free, mut attempts) = (path.clone(), 0);
+    let mut free = path.clone();
+    let mut attempts = 0;
     while free.is_file() {
         attempts += 1;
         let mut name = path.file_stem().unwrap_or_default().to_os_string();
@@ -85,7 +86,8 @@ impl Outputs {
     ) -> Result<Self, Failure> {
         arguments.recording.check()?;
         let spare = |path: PathBuf| if is_resumed { unused(path, simulation.state().steps()) } else { path };
-        let (recording, csv) = (arguments.recording.file(&scenario.name).map(spare), arguments.csv.clone().map(spare));
+        let recording = arguments.recording.file(&scenario.name).map(spare);
+        let csv = arguments.csv.clone().map(spare);
         let outputs: Vec<_> =
             others.chain(recording.clone()).chain(csv.clone()).chain(arguments.pictures.picture.clone()).collect();
         check_outputs(&inputs, &outputs)?;

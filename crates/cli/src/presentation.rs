@@ -39,7 +39,8 @@ impl Presentation {
         let findings = findings?;
 
         // No file was touched so far, so Ctrl-C could simply end the work.
-        let (interruption, mut losses) = (Interruption::watch()?, Losses::default());
+        let interruption = Interruption::watch()?;
+        let mut losses = Losses::default();
         losses.note(print(&if self.json { findings.json().to_string() } else { findings.text() }));
         #[cfg(feature = "rerun")]
         if let Some(destination) = self.recording.destination(name).filter(|_| !findings.charts().is_empty())

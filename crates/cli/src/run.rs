@@ -91,11 +91,13 @@ impl Run {
         let mut simulation = Simulation::new(scenario.model.clone());
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         simulation.set_threads(self.threads.unwrap_or_else(cores)).map_err(|cause| format!("--threads: {cause}"))?;
-        let (mut saver, mut inspection) = (Saver::new(&self.saving, &scenario)?, Inspection::default());
+        let mut saver = Saver::new(&self.saving, &scenario)?;
+        let mut inspection = Inspection::default();
         let mut checkpoints = Checkpoints::new(&self.checkpoints, &scenario)?;
         let resumed = checkpoints.resume(&mut scenario, &mut simulation)?;
         // No file was touched so far, so Ctrl-C could simply end the loading.
-        let (interruption, mut losses) = (Interruption::watch()?, Losses::default());
+        let interruption = Interruption::watch()?;
+        let mut losses = Losses::default();
         let others = self.checkpoints.outputs().chain(saver.files());
         let mut outputs = Outputs::open(&self.outputs, &scenario, &simulation, inputs, others, resumed.is_some())?;
         let mut summary = resumed.unwrap_or_else(|| {

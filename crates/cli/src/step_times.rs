@@ -31,7 +31,8 @@ impl StepTimes {
 
     /// The longest time in each of so many equal parts of the sorted steps.
     fn quantiles(&self, parts: u64) -> Vec<f64> {
-        let (mut times, mut seen) = (Vec::new(), 0);
+        let mut times = Vec::new();
+        let mut seen = 0;
         for (&bits, count) in &self.counts {
             seen += count;
             while (times.len() as u64) < parts && Self::share(self.steps, times.len() as u64 + 1, parts) <= seen {
@@ -51,7 +52,8 @@ impl StepTimes {
     }
 
     pub fn from_sample(sample: &[f64], steps: u64) -> Self {
-        let (mut times, parts) = (Self::default(), sample.len() as u64);
+        let mut times = Self::default();
+        let parts = sample.len() as u64;
         for (part, &time) in (1..).zip(sample) {
             times.add(time, Self::share(steps, part, parts) - times.steps);
         }

@@ -73,7 +73,8 @@ fn lines(path: &Path) -> Vec<String> {
 #[test]
 fn a_killed_run_goes_on_bit_for_bit_and_keeps_what_it_wrote() {
     let temporary = folder_with_scene();
-    let (folder, flags) = (temporary.path(), "scene.toml --csv states.csv --checkpoint saved");
+    let folder = temporary.path();
+    let flags = "scene.toml --csv states.csv --checkpoint saved";
     // It cannot finish before it is killed, and spends most of its time writing checkpoints.
     let endless = format!("{flags} --checkpoint-every 0 --duration 1e6");
     let mut child = command(folder, &endless).stdout(Stdio::null()).spawn().unwrap();
@@ -106,7 +107,8 @@ fn a_finished_run_can_be_made_longer_or_reported_again() {
 #[test]
 fn a_resumed_run_replaces_no_recording() {
     let temporary = folder_with_scene();
-    let (folder, read) = (temporary.path(), |name: &str| std::fs::read(temporary.path().join(name)).unwrap());
+    let folder = temporary.path();
+    let read = |name: &str| std::fs::read(temporary.path().join(name)).unwrap();
     summary(folder, "scene.toml --duration 0.5 --checkpoint saved --rrd run.rrd");
     let first = read("run.rrd");
     (0..2).for_each(|_| drop(summary(folder, "scene.toml --resume saved --rrd run.rrd")));

@@ -60,7 +60,8 @@ fn the_examples_run_unless_they_need_a_viewer_or_a_whole_experiment() {
 #[test]
 fn the_committed_schema_is_the_one_that_the_command_prints() {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/scenario.schema.json");
-    let ([printed, _], committed) = (run(&folder(), "schema", 0), std::fs::read_to_string(file).unwrap());
+    let [printed, _] = run(&folder(), "schema", 0);
+    let committed = std::fs::read_to_string(file).unwrap();
     assert!(printed.lines().eq(committed.lines()), "it is stale: run `stiction schema > docs/scenario.schema.json`");
 }
 

@@ -29,8 +29,8 @@ fn a_saved_step_solves_to_the_velocities_in_the_csv_file_and_can_be_raced() {
     let lines: Vec<Vec<&str>> = csv.lines().map(|line| line.split(',').collect()).collect();
     for (body, name) in ["bowl1", "bowl2", "plate", "pot"].into_iter().enumerate() {
         let column = lines[0].iter().position(|heading| *heading == format!("{name}.wx")).unwrap();
-        let (found, expected) =
-            (solved["v"][6 * body + 3].as_f64().unwrap(), lines[31][column].parse::<f64>().unwrap());
+        let found = solved["v"][6 * body + 3].as_f64().unwrap();
+        let expected = lines[31][column].parse::<f64>().unwrap();
         assert!((found - expected).abs() < 1e-3, "{name}: {found} and {expected}");
     }
 

@@ -25,10 +25,8 @@ impl Recording {
         let output =
             command.args(arguments.split(' ')).args(["--rrd", "out.rrd"]).current_dir(folder).output().unwrap();
         assert_eq!(output.status.code(), Some(status), "{output:?}");
-        let (file, mut recording) = (
-            std::fs::File::open(folder.join("out.rrd")).unwrap(),
-            Self { data: Vec::new(), blueprint: Vec::new(), output: output.stdout },
-        );
+        let file = std::fs::File::open(folder.join("out.rrd")).unwrap();
+        let mut recording = Self { data: Vec::new(), blueprint: Vec::new(), output: output.stdout };
         for message in DecoderApp::decode_lazy(std::io::BufReader::new(file)) {
             if let LogMsg::ArrowMsg(store, message) = message.unwrap() {
                 let chunks =
@@ -123,7 +121,8 @@ fn sensors_and_efforts_are_in_the_summary_the_csv_file_and_the_recording() {
     let row: std::collections::HashMap<&str, f64> = header.zip(last.map(|cell| cell.parse().unwrap())).collect();
 
     // The weight is 19.62 N, its lever 0.5 m, and the ray falls by 4 in 5.
-    let (sensors, half) = (&summary["sensors"], 0.5_f64.sqrt());
+    let sensors = &summary["sensors"];
+    let half = 0.5_f64.sqrt();
     for (column, reported, path, channel, expected) in [
         ("arm.hinge.effort", &summary["efforts"]["arm.hinge"], "efforts/first/arm/effort", 0, -9.81),
         ("load.fz", &sensors["load"]["fz"], "sensors/wrench/load", 2, -19.62),

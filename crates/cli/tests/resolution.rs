@@ -55,7 +55,8 @@ fn a_run_that_is_too_fast_names_the_bodies_and_the_first_time() {
     assert!(summary["substeps"]["max"] == 64 && summary["substeps"]["mean"].as_f64().unwrap() < 60.0, "{summary}");
 
     let [text, warnings] = run(folder.path(), "", 0);
-    let (names, first) = ("\"late.base\", \"early.base\"", format!("first at {} s", time as f32));
+    let names = "\"late.base\", \"early.base\"";
+    let first = format!("first at {} s", time as f32);
     assert!(text.ends_with(&format!("UNRESOLVED   {names}, {first}\n")) && text.contains("NOT resolved"), "{text}");
     assert!(warnings.contains(&format!("{names}, {first}")), "{warnings}");
     assert_eq!(warnings.matches("use a shorter step").count(), 1);
@@ -105,7 +106,8 @@ fn a_check_can_make_unresolved_steps_fail_a_run() {
 fn the_figures_and_the_warning_survive_a_checkpoint() {
     let temporary = rotors::folder();
     let folder = temporary.path();
-    let (whole, [_, warnings]) = (summary(folder, ""), run(folder, "", 0));
+    let whole = summary(folder, "");
+    let [_, warnings] = run(folder, "", 0);
     // Before any step is unresolved, between the two rotors' first, and with no step left.
     for duration in ["0.1", "0.5", "1"] {
         run(folder, &format!("--duration {duration} --checkpoint {duration}.checkpoint"), 0);
@@ -121,7 +123,8 @@ fn the_figures_and_the_warning_survive_a_checkpoint() {
 fn a_rollout_counts_for_each_member_and_starts_afresh() {
     let scenario = Scenario::load(rotors::folder().path().join("rotors.toml"), &LoadOptions::default()).unwrap();
     let joints = ["late.hinge", "early.hinge"].map(|name| scenario.model.joint(name).unwrap());
-    let (mut batch, mut trajectories) = (Batch::new(scenario.model, 3).unwrap(), Trajectories::default());
+    let mut batch = Batch::new(scenario.model, 3).unwrap();
+    let mut trajectories = Trajectories::default();
     let mut rollout = Rollout::new(1);
     (rollout.steps_per_tick, rollout.joints, rollout.mode) = (10, &joints, stiction::CommandMode::Velocity);
     rollout.commands = &[0.0, 1.0, 0.0, 200.0, 0.0, 5000.0];

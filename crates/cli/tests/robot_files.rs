@@ -51,7 +51,8 @@ impl Folder {
     fn assert_refuses(&self, robot: &str, words: &[&str]) {
         for arguments in ["inspect r.urdf", "run r.urdf --no-record"] {
             self.write("r.urdf", robot);
-            let (start, output) = (Instant::now(), self.run(arguments));
+            let start = Instant::now();
+            let output = self.run(arguments);
             let message = String::from_utf8_lossy(&output.stderr);
             assert!(output.status.code() == Some(2) && start.elapsed() < Duration::from_secs(1), "{output:?}");
             assert!(message.starts_with("error: ") && message.lines().count() == 1, "{message}");
@@ -172,7 +173,8 @@ fn meshes_of_one_name_are_told_apart_from_any_folder() {
         ["package://arm/meshes/part.stl", "package://hand/meshes/part.stl", "../meshes/part.stl", &absolute];
     folder.write("src/arm/urdf/r.urdf", arm(&(addresses.map(collision).concat() + INERTIAL), HINGE));
     assert_eq!(json(&folder.run("inspect src/arm/urdf/r.urdf --json"))["collision_shapes"], 4);
-    let (small, large) = ([0.05, 0.1, 0.15], [0.1, 0.2, 0.3]);
+    let small = [0.05, 0.1, 0.15];
+    let large = [0.1, 0.2, 0.3];
     assert_eq!(far_corners(&folder.path().join("src/arm/urdf/r.urdf")), [small, large, small, large]);
 }
 
@@ -184,7 +186,8 @@ fn a_package_elsewhere_is_found_by_the_flag_or_the_variables_of_ros() {
     let robot = arm(&(collision("package://far_away/part.stl") + INERTIAL), HINGE);
     folder.assert_refuses(&robot, &["r.urdf:3", "tried", tried.to_str().unwrap(), "--package-path"]);
 
-    let (inspect, share) = (|| folder.command("inspect r.urdf --json"), elsewhere.path().join("share"));
+    let inspect = || folder.command("inspect r.urdf --json");
+    let share = elsewhere.path().join("share");
     json(&inspect().arg("--package-path").arg(&share).output().unwrap());
     json(&inspect().env("ROS_PACKAGE_PATH", &share).output().unwrap());
     json(&inspect().env("AMENT_PREFIX_PATH", elsewhere.path()).output().unwrap());
@@ -198,7 +201,8 @@ fn a_box_has_the_same_extents_in_any_unit_and_with_any_up_axis() {
         ("box.dae", box_collada("Z_UP", 1.0).into()),
         ("box.dae", box_collada("Z_UP", 0.001).into()),
     ] {
-        let (folder, parts) = (Folder::new(), collision(name) + &collision(name).replace("collision", "visual"));
+        let folder = Folder::new();
+        let parts = collision(name) + &collision(name).replace("collision", "visual");
         assert_eq!(folder.write(name, bytes).inspect(&arm(&(parts + INERTIAL), HINGE))["collision_shapes"], 1);
         assert_eq!(far_corners(&folder.path().join("r.urdf")), [[0.05, 0.1, 0.15]; 2]);
     }
@@ -274,7 +278,8 @@ fn a_damaged_mesh_is_refused_for_collision_and_only_left_out_of_the_picture() {
         ("cut.gltf", "{\"asset\": {".into(), "glTF"),
         ("empty.obj", Vec::new(), "no triangles"),
     ] {
-        let (folder, robot) = (Folder::new(), arm(&(collision(name) + INERTIAL), HINGE));
+        let folder = Folder::new();
+        let robot = arm(&(collision(name) + INERTIAL), HINGE);
         folder.write(name, bytes).assert_refuses(&robot, &["r.urdf:3", "\"arm\"", "<collision>", name, cause]);
         assert!(folder.inspect(&robot.replace("collision", "visual"))["warnings"][0].as_str().unwrap().contains(cause));
     }

@@ -177,7 +177,8 @@ fn numbers_that_would_overflow_are_refused() {
 fn a_robot_that_is_too_large_to_simulate_is_refused() {
     let own = ARM.replace("panda", "own.urdf");
     let link = |index: usize, inside: &str| {
-        let (child, joint) = (index + 1, "type='continuous'><axis xyz='0 0 1'/>");
+        let child = index + 1;
+        let joint = "type='continuous'><axis xyz='0 0 1'/>";
         format!(
             "<link name='l{child}'>{inside}</link><joint name='j{child}' {joint}<parent link='l{index}'/><child link='l{child}'/></joint>"
         )

@@ -37,7 +37,9 @@ impl Bounds {
 
     #[inline(always)]
     pub(crate) fn transformed(&self, pose: &Pose) -> Self {
-        let (center, half, rotation) = (self.center(), self.half(), pose.rotation.matrix());
+        let center = self.center();
+        let half = self.half();
+        let rotation = pose.rotation.matrix();
         let mut moved = *self;
         // By entries, since a product of matrices is not inlined here.
         for row in 0..3 {

@@ -5,7 +5,8 @@
 //! usually shows it again, and otherwise GJK decides.
 
 use crate::convex::Core;
-use crate::{MARGIN, Movement, Shape, Vector, from_parry, to_parry};
+use crate::tolerances::MARGIN;
+use crate::{Movement, Shape, Vector, from_parry, to_parry};
 use parry3d_f64::query::gjk::{CsoPoint, VoronoiSimplex};
 
 const MAX_ITERATIONS: usize = 64;
@@ -88,9 +89,11 @@ impl Divider {
     pub fn clearance(&mut self, shapes: [&Shape; 2], movements: [&Movement; 2]) -> Option<f64> {
         let radii = shapes.map(Shape::radius);
         let small = usize::from(radii[1] < radii[0]);
-        let (own, other) = (movements[small], movements[1 - small]);
+        let own = movements[small];
+        let other = movements[1 - small];
         let arm = own.start.translation.vector - other.start.translation.vector;
-        let (shift, turn) = (own.shift - other.displacement(&arm), own.turn - other.turn);
+        let shift = own.shift - other.displacement(&arm);
+        let turn = own.turn - other.turn;
         let passage = Passage { core: Core::of(shapes[small])?, own, other, arm, shift, turn };
         let padding = shapes[0].padding() + shapes[1].padding();
         let margin = padding + 2.0 * MARGIN + own.doubt() + other.doubt() + passage.bulge(radii[small]);
@@ -117,7 +120,9 @@ impl Divider {
     fn search(&mut self, passage: &Passage<'_>, larger: Core<'_>, margin: f64, scale: f64) -> Option<f64> {
         let towards = || passage.place(&Vector::zeros(), false).try_normalize(0.0).unwrap_or(Vector::z());
         let mut axis = if self.axis == Vector::zeros() { towards() } else { self.axis };
-        let (mut simplex, mut distance, mut best) = (VoronoiSimplex::new(), f64::INFINITY, margin);
+        let mut simplex = VoronoiSimplex::new();
+        let mut distance = f64::INFINITY;
+        let mut best = margin;
         for iteration in 0..MAX_ITERATIONS {
             let [start, end] = passage.views(&axis).map(|(direction, offset)| {
                 let point = passage.core.support(&-direction);

@@ -1,6 +1,6 @@
 //! Boxes that stand still, sorted for queries. A step's broad phase has a tree of its own, for boxes that move.
 
-use crate::ray::Ray;
+use crate::shape::probing::Ray;
 use crate::{Bounds, Vector, to_parry};
 use nalgebra::Vector3;
 use parry3d_f64::bounding_volume::Aabb;
@@ -49,7 +49,8 @@ impl Index {
         direction: &Vector3<f64>,
         cast: impl Fn(usize, f64) -> Option<f64>,
     ) -> Option<(usize, f64)> {
-        let (ray, mut best) = (Ray { origin: *origin, direction: *direction }, None);
+        let ray = Ray { origin: *origin, direction: *direction };
+        let mut best = None;
         let range = |best: Option<(usize, f64)>| best.map_or(f64::INFINITY, |best| best.1);
         for (place, bounds) in &self.listed {
             if ray.through_box(bounds).is_some_and(|[enter, leave]| leave >= 0.0 && enter < range(best)) {

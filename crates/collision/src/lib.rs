@@ -12,55 +12,56 @@ mod detector;
 mod divider;
 mod field;
 mod flood;
-mod hull;
 mod index;
-mod inner;
 mod lanes;
 mod manifold;
-mod mass;
-mod mesh;
 mod movement;
 mod nearest;
 mod pair;
-mod ray;
+mod point;
 mod reduce;
 mod scene;
 mod shape;
 mod shard;
+mod sheet;
 mod skin;
 mod stored;
-mod surface;
-mod terrain;
+mod tolerances;
 mod trail;
 mod trouble;
 
 pub use bounds::Bounds;
+pub use contact::journal::Journal;
+pub use contact::skin::{Anchor, Patch, SkinContact};
 pub use contact::{Contact, Memory};
 pub use detector::Detector;
-pub use field::{Dish, Field, FieldShape, Thread};
-pub use hull::Hull;
 pub use index::Index;
-pub use manifold::{NarrowPhase, Point};
-pub use mass::MassProperties;
-use mesh::Polyhedron;
-pub use mesh::{Repairs, TriangleMesh};
+pub use manifold::NarrowPhase;
 pub use movement::Movement;
-pub use pair::{Journal, TracedContact, TracedMotions, TracedMovement, Traces, Tracing};
+pub use pair::{TracedContact, TracedMotions, TracedMovement, Traces, Tracing};
+pub use point::Point;
 pub use scene::{Mobility, Scene, side_by_side};
+pub use shape::custom::{Field, FieldShape};
+pub use shape::dish::Dish;
+pub use shape::drawn::TriangleMesh;
+pub use shape::hull::Hull;
+pub use shape::mass::MassProperties;
+pub use shape::mesh::Repairs;
+pub use shape::surface::Surface;
+pub use shape::terrain::Heightfield;
+pub use shape::thread::Thread;
 pub use shape::{Shape, ShapeError};
-pub use skin::{Anchor, Patch, Skin, SkinContact, SkinDetector, SkinMotion};
-pub use surface::Surface;
-pub use terrain::Heightfield;
+pub use sheet::Skin;
+pub use skin::{SkinDetector, SkinMotion};
 pub use trail::Trail;
 pub use trouble::Trouble;
+
+use shape::mesh::Polyhedron;
 
 /// A rigid placement that maps local coordinates to the parent's.
 pub type Pose = nalgebra::IsometryMatrix3<f64>;
 
 type Vector = nalgebra::Vector3<f64>;
-
-/// A contact exists once the expected motion brings two surfaces this close (m).
-const MARGIN: f64 = 50e-6;
 
 #[inline(always)]
 fn to_parry(vector: &Vector) -> parry3d_f64::math::Vector {

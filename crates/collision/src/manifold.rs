@@ -1,51 +1,16 @@
 //! The narrow phase: where two shapes touch, or would first.
 
 use crate::convex::{self, Clipper};
+use crate::point::{Point, least_gap};
 use crate::reduce::{Reducer, Reduction};
+use crate::tolerances::BANDS;
 use crate::{Pose, Shape};
-use nalgebra::Vector3;
 
 /// A convex pair keeps at most this many points.
 pub(crate) const CONVEX_POINTS: usize = 8;
-/// A gently curved hull keeps a ring of points within each of these heights (m) of its lowest, so that
-/// rocking of any size meets one.
-const BANDS: [f64; 4] = [f64::INFINITY, 10e-6, 1e-6, 0.1e-6];
 const BAND_POINTS: usize = 5;
 /// A ring is chosen from at most this many points.
 const BAND_SAMPLES: usize = 256;
-
-/// A point of a contact manifold.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Point {
-    /// The point on each surface, from its shape's origin, in world axes.
-    pub arms: [Vector3<f64>; 2],
-    /// From the second shape into the first.
-    pub normal: Vector3<f64>,
-    /// The distance along the normal; negative in overlap.
-    pub gap: f64,
-    /// Names the features that meet here, so that the point is recognised at the next step.
-    pub key: u64,
-}
-
-impl Point {
-    #[inline]
-    pub(crate) fn swap_sides(&mut self) {
-        self.arms.swap(0, 1);
-        self.normal = -self.normal;
-    }
-}
-
-/// The smallest gap; infinite if there is no point.
-#[inline]
-pub(crate) fn least_gap(points: &[Point]) -> f64 {
-    points.iter().fold(f64::INFINITY, |least, point| if point.gap < least { point.gap } else { least })
-}
-
-/// The point that has it.
-pub(crate) fn deepest(points: &[Point]) -> Option<Point> {
-    points.iter().copied().min_by(|a, b| a.gap.total_cmp(&b.gap))
-}
 
 /// The working memory of the narrow phase.
 #[derive(Default)]
@@ -83,7 +48,8 @@ impl NarrowPhase {
         }
         let first = points.len();
         let clearance = convex::collide(shapes, poses, reach, &mut self.clipper, points);
-        let (count, has_hull) = (points.len() - first, shapes.iter().any(|shape| matches!(shape, Shape::Hull(_))));
+        let count = points.len() - first;
+        let has_hull = shapes.iter().any(|shape| matches!(shape, Shape::Hull(_)));
         if least_gap(&points[first..]) > reach {
             points.truncate(first);
         } else if count > 4
@@ -107,10 +73,12 @@ impl NarrowPhase {
             return points;
         }
         few.clear();
-        let (least, mut listed) = (least_gap(points), 0);
+        let least = least_gap(points);
+        let mut listed = 0;
         for band in BANDS {
             let within = || points.iter().filter(|point| point.gap <= least + band);
-            let (first, count) = (few.len(), within().count());
+            let first = few.len();
+            let count = within().count();
             if std::mem::replace(&mut listed, count) != count {
                 few.extend(within().step_by(count.div_ceil(BAND_SAMPLES).max(1)));
                 few.extend(within().find(|point| count > BAND_SAMPLES && point.gap == least));

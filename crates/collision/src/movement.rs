@@ -1,13 +1,8 @@
 //! A collider's motion over one step.
 
+use crate::tolerances::{DOUBT_PER_LEEWAY, STRAIGHT_TURN};
 use crate::{Pose, Vector};
 use nalgebra::{Rotation3, UnitQuaternion, Vector3};
-
-/// Solving a heap again moves its bodies by up to about this many times its leeway.
-const DOUBT_PER_LEEWAY: f64 = 4.0;
-
-/// Up to this turn (rad), a collider is taken to turn about one axis throughout the step.
-pub(crate) const STRAIGHT_TURN: f64 = 0.02;
 
 /// How a collider moves during a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,8 +114,10 @@ impl Relative {
 
     pub fn new(movements: [&Movement; 2]) -> Self {
         let mover = Self::mover(movements);
-        let (own, other) = (movements[mover], movements[1 - mover]);
-        let (frame, difference) = (other.rotation(), own.turn - other.turn);
+        let own = movements[mover];
+        let other = movements[1 - mover];
+        let frame = other.rotation();
+        let difference = own.turn - other.turn;
         let offset = |time: f64| own.at(time).translation.vector - other.at(time).translation.vector;
         let turn = if difference.norm_squared() < 1.0 {
             let rotation = frame.matrix().tr_mul(own.rotation().matrix());

@@ -2,7 +2,7 @@
 
 use crate::convex::{self, Convex};
 use crate::divider::SIMPLEX_RADIUS;
-use crate::manifold::deepest;
+use crate::point::deepest;
 use crate::{Bounds, NarrowPhase, Point, Pose, Shape, Vector, from_parry, to_parry};
 use parry3d_f64::query::gjk::{CsoPoint, VoronoiSimplex};
 
@@ -34,10 +34,11 @@ fn measured(shape: &Shape) -> &Shape {
 /// search stops some micrometres short on a cylinder's rim.
 fn polished(shapes: [&Shape; 2], poses: [&Pose; 2], mut normal: Vector) -> Option<Point> {
     let offset = poses[1].translation.vector - poses[0].translation.vector;
-    let (first, second) =
-        (Convex::new(shapes[0], poses[0], Vector::zeros())?, Convex::new(shapes[1], poses[1], offset)?);
-    let (scale, mut simplex, mut best) =
-        (SIMPLEX_RADIUS / first.size().min(second.size()), VoronoiSimplex::new(), None);
+    let first = Convex::new(shapes[0], poses[0], Vector::zeros())?;
+    let second = Convex::new(shapes[1], poses[1], offset)?;
+    let scale = SIMPLEX_RADIUS / first.size().min(second.size());
+    let mut simplex = VoronoiSimplex::new();
+    let mut best = None;
     for iteration in 0..MAX_ITERATIONS {
         let [own, other] = [first.support(&-normal), second.support(&normal)].map(|point| to_parry(&(point * scale)));
         if iteration == 0 {
@@ -84,10 +85,9 @@ impl NarrowPhase {
         let shapes = shapes.map(measured);
         let least = match self.of_envelopes(shapes, poses, reach.min(f64::MAX.sqrt())) {
             Some(point) if shapes.iter().all(|shape| shape.is_convex()) => {
-                let (point, has_rim) = (
-                    point?,
-                    shapes.iter().any(|shape| matches!(shape, Shape::Cylinder { .. } | Shape::Ellipsoid { .. })),
-                );
+                let point = point?;
+                let has_rim =
+                    shapes.iter().any(|shape| matches!(shape, Shape::Cylinder { .. } | Shape::Ellipsoid { .. }));
                 let better = (has_rim && point.gap > 0.0).then(|| polished(shapes, poses, point.normal)).flatten();
                 return Some(better.filter(|better| better.gap < point.gap + MOST_POLISH).unwrap_or(point))
                     .filter(|point| point.gap < reach);

@@ -75,7 +75,8 @@ impl Reducer {
 
     #[inline(always)]
     pub fn offer(&mut self, label: usize, position: &Vector, normal: &Vector, gap: f64) {
-        let (index, lane) = (self.labels.len(), self.labels.len() % WIDTH);
+        let index = self.labels.len();
+        let lane = self.labels.len() % WIDTH;
         if lane == 0 {
             self.blocks.push(Block { score: [f32::NEG_INFINITY; WIDTH], ..Block::default() });
             if index == 0 {
@@ -122,7 +123,8 @@ impl Reducer {
     #[inline(always)]
     fn find_wrenches<S: Simd>(&mut self, simd: S, motion: f64) {
         let zero = f32x8::splat(simd, 0.0);
-        let (mut sum, mut squared) = ([zero; 3], zero);
+        let mut sum = [zero; 3];
+        let mut squared = zero;
         for block in &self.blocks {
             sum = add(sum, load(simd, &block.moment));
         }
@@ -143,9 +145,11 @@ impl Reducer {
     /// Lowers the scores for a candidate that has been chosen, its own to zero. Returns the first of the best.
     #[inline(always)]
     fn next_after<S: Simd>(&mut self, simd: S, chosen: usize) -> (usize, f32) {
-        let (block, lane) = (&self.blocks[chosen / WIDTH], chosen % WIDTH);
+        let block = &self.blocks[chosen / WIDTH];
+        let lane = chosen % WIDTH;
         let (normal, moment) = (spread(simd, &block.normal, lane), spread(simd, &block.moment, lane));
-        let (gap, mut best) = (f32x8::splat(simd, block.gap[lane]), f32x8::splat(simd, 0.0));
+        let gap = f32x8::splat(simd, block.gap[lane]);
+        let mut best = f32x8::splat(simd, 0.0);
         let mut indices = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
         let mut winners = best;
         for block in &mut self.blocks {

@@ -1,15 +1,13 @@
 //! What can collide with what.
 
-use crate::mesh::FINE_MESH;
-use crate::skin::Sheet;
+use crate::shape::mesh::FINE_MESH;
+use crate::shape::thread::THREAD_FACETS;
+use crate::sheet::Sheet;
 use crate::{Polyhedron, Shape, Skin, TriangleMesh};
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-
-/// Facets to a turn with which a bolt or a nut meets a mesh. With 64, a thread would stick.
-pub(crate) const THREAD_FACETS: usize = 192;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
@@ -137,7 +135,8 @@ impl Scene {
     /// If they are not of one group, in ascending order.
     pub fn add_inner_pair(&mut self, [first, second]: [usize; 2]) {
         let index = self.groups.partition_point(|group| group.colliders.end <= first);
-        let (group, pair) = (&mut self.groups[index], [first as u32, second as u32]);
+        let group = &mut self.groups[index];
+        let pair = [first as u32, second as u32];
         assert!(first < second && group.colliders.contains(&second), "not a pair of one group");
         if let Err(place) = group.inner_pairs.binary_search(&pair) {
             group.inner_pairs.insert(place, pair);
@@ -209,7 +208,8 @@ impl Scene {
     pub fn prepare(&self) {
         let is_mesh = |collider: usize| matches!(self.shapes[collider], Shape::Mesh(_));
         let with_meshes = self.groups.iter().filter(|group| group.colliders.clone().any(is_mesh));
-        let (count, any_moves) = (with_meshes.clone().count(), with_meshes.clone().any(|group| group.moves));
+        let count = with_meshes.clone().count();
+        let any_moves = with_meshes.clone().any(|group| group.moves);
         let convert = |collider: usize| {
             if let Shape::Hull(hull) = &self.shapes[collider] {
                 hull.as_mesh();

@@ -1,10 +1,11 @@
 //! The pairs whose first group lies in one range. Shards share nothing, so threads can search them at once.
 
 use crate::broad::BroadPhase;
+use crate::broad::inner::InnerPairs;
 use crate::contact::PairId;
+use crate::contact::journal::Pen;
 use crate::divider::envelopes;
-use crate::inner::InnerPairs;
-use crate::pair::{Manifold, Pair, Pen, Pools, Search};
+use crate::pair::{Manifold, Pair, Pools, Search};
 use crate::{Contact, Memory, Movement, Scene, Trouble};
 use std::ops::Range;
 
@@ -107,8 +108,10 @@ impl Shard {
         let mut remembered =
             &memory.contacts[memory.contacts.partition_point(|contact| contact.pair[0] < self.groups.start)..];
         for pair in &mut self.pairs {
-            let (first, [own, other]) = (self.contacts.len(), [pair.id[2] as usize, pair.id[3] as usize]);
-            let (moves, travel) = ([&movements[own], &movements[other]], broad.travel(movements, &pair.id));
+            let first = self.contacts.len();
+            let [own, other] = [pair.id[2] as usize, pair.id[3] as usize];
+            let moves = [&movements[own], &movements[other]];
+            let travel = broad.travel(movements, &pair.id);
             let known = earlier
                 .filter(|_| !pair.contacts.is_empty())
                 .map_or(&[][..], |all| &all[self.offset..][pair.contacts.clone()]);
@@ -116,7 +119,8 @@ impl Shard {
             let is_done = !(moves[0].changed || moves[1].changed) || pair.keeps_resting(known, moves, travel);
             if !is_done {
                 let remembered = seek(&mut remembered, &pair.id, |contact| &contact.pair);
-                let (shapes, solved) = ([&scene.shapes[own], &scene.shapes[other]], earlier.is_some());
+                let shapes = [&scene.shapes[own], &scene.shapes[other]];
+                let solved = earlier.is_some();
                 let doubt = moves[0].doubt() + moves[1].doubt();
                 // A robot's own pairs have had their dividers already.
                 let is_new = remembered.is_empty() && pair.id[0] != pair.id[1];
@@ -125,7 +129,8 @@ impl Shard {
                         || (is_new && envelopes(shapes).is_some_and(|outer| pair.is_divided(outer, moves, travel))));
                 let is_revised = !is_apart
                     && ((!solved && pair.rest(remembered, travel, &mut self.contacts, pen)) || {
-                        let (meshes, swing) = (scene.as_meshes([own, other]), broad.swings[own] + broad.swings[other]);
+                        let meshes = scene.as_meshes([own, other]);
+                        let swing = broad.swings[own] + broad.swings[other];
                         let search = Search {
                             shapes,
                             meshes,
@@ -160,8 +165,8 @@ impl Shard {
         self.troubles.clear();
         self.deepest = None;
         for pair in &self.pairs {
-            let (colliders, contacts) =
-                ([pair.id[2] as usize, pair.id[3] as usize], &mut contacts[pair.contacts.clone()]);
+            let colliders = [pair.id[2] as usize, pair.id[3] as usize];
+            let contacts = &mut contacts[pair.contacts.clone()];
             if pair.depth > 0.0 && self.deepest.is_none_or(|deepest| pair.depth >= deepest.0) {
                 self.deepest = Some((pair.depth, colliders));
             }

@@ -141,7 +141,8 @@ impl Memory {
         };
         let mut contacts: Vec<_> = contacts.chunks_exact(OLD_CONTACT_WORDS).map(read).collect::<Option<_>>()?;
         for words in pairs.chunks_exact(OLD_PAIR_WORDS) {
-            let (pair, [shift, turn]) = (pair(words)?, vectors(&words[4..])?);
+            let pair = pair(words)?;
+            let [shift, turn] = vectors(&words[4..])?;
             let from = contacts.partition_point(|contact| contact.pair < pair);
             for contact in contacts[from..].iter_mut().take_while(|contact| contact.pair == pair) {
                 contact.stray = shift + turn.cross(&contact.arms[0]);

@@ -1,6 +1,7 @@
 //! Where a collider has been during the sub-steps of one step.
 
-use crate::{Bounds, MARGIN, Movement, Pose, Shape, Vector};
+use crate::tolerances::MARGIN;
+use crate::{Bounds, Movement, Pose, Shape, Vector};
 
 /// A bound on that. It does not depend on the world's axes, so neither does which islands are divided together.
 #[derive(Clone, Copy, Default)]

@@ -1,7 +1,8 @@
 //! Signs that a step was too long for a pair.
 
 use crate::pair::Pair;
-use crate::{Contact, MARGIN, Scene, Shape};
+use crate::tolerances::MARGIN;
+use crate::{Contact, Scene, Shape};
 
 /// A step may add this much overlap (m), and no more than this share of the two shapes' thickness.
 const MOST_SINKING: f64 = 6.0 * MARGIN;

@@ -39,7 +39,8 @@ fn random_shape(rng: &mut Rng, kind: usize) -> Shape {
 
 fn to_parry(shape: &Shape, pose: &Pose) -> (math::Pose, SharedShape) {
     let convert = |vector: &Vector3<f64>| math::Vector::new(vector.x, vector.y, vector.z);
-    let (mut rotation, place) = (pose.rotation, convert(&pose.translation.vector));
+    let mut rotation = pose.rotation;
+    let place = convert(&pose.translation.vector);
     let shape = match shape {
         Shape::Sphere { radius } => SharedShape::ball(*radius),
         Shape::Box { size } => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
@@ -70,7 +71,8 @@ fn nearest(points: &[Point]) -> Point {
 fn every_convex_pair_has_the_true_gap_when_apart_touching_and_overlapping() {
     let rng = &mut Rng::with_seed(1);
     for case in 0..2500 {
-        let (first, second) = (random_shape(rng, case % 5), random_shape(rng, case / 5 % 5));
+        let first = random_shape(rng, case % 5);
+        let second = random_shape(rng, case / 5 % 5);
         let pose = Pose::new(vector(rng), vector(rng) * 2.0);
         let mut other = Pose::new(pose.translation.vector + vector(rng).normalize() * 0.35, vector(rng) * 2.0);
         let mut found = nearest(&manifold([&first, &second], [&pose, &other]));
@@ -81,12 +83,13 @@ fn every_convex_pair_has_the_true_gap_when_apart_touching_and_overlapping() {
         let ((own_pose, own), (other_pose, other_shape)) = (to_parry(&first, &pose), to_parry(&second, &other));
         let distance = query::distance(&own_pose, &*own, &other_pose, &*other_shape).unwrap();
         // On round shapes, parry's own distance can be some tens of µm high.
-        let (excess, is_round) =
-            (distance.distance - found.gap, [case % 5, case / 5 % 5].iter().any(|kind| [2, 3].contains(kind)));
+        let excess = distance.distance - found.gap;
+        let is_round = [case % 5, case / 5 % 5].iter().any(|kind| [2, 3].contains(kind));
         assert!((-3e-7..if is_round { 5e-5 } else { 1e-6 }).contains(&excess), "case {case}: off by {excess}");
 
         // Closing along the normal changes the gap by just as much; on a cylinder's rim, to GJK's accuracy.
-        let (far, slack) = (other, if is_round { 2e-5 } else { 2e-6 });
+        let far = other;
+        let slack = if is_round { 2e-5 } else { 2e-6 };
         for gap in [1e-5, 0.0, -2e-6] {
             other.translation.vector = far.translation.vector + found.normal * (found.gap - gap);
             let points = manifold([&first, &second], [&pose, &other]);
@@ -160,7 +163,8 @@ fn rods_that_lie_side_by_side_touch_at_both_ends_of_their_overlap() {
 
 #[test]
 fn a_small_box_is_supported_right_up_to_the_rim_of_a_table() {
-    let (cube, table) = (Shape::Box { size: Vector3::repeat(0.01) }, Shape::Cylinder { radius: 0.5, length: 0.1 });
+    let cube = Shape::Box { size: Vector3::repeat(0.01) };
+    let table = Shape::Cylinder { radius: 0.5, length: 0.1 };
     let place = nalgebra::Rotation3::new(Vector3::z() * (PI / 8.0)) * Point3::new(0.495, 0.0, 0.055);
     assert!(surround_origin(&manifold(
         [&cube, &table],
@@ -171,7 +175,8 @@ fn a_small_box_is_supported_right_up_to_the_rim_of_a_table() {
 #[test]
 fn mass_properties_agree_with_those_of_a_fine_hull() {
     let ball = |index: usize| {
-        let (height, angle) = (1.0 - (2 * index + 1) as f64 / 4000.0, index as f64 * PI * (3.0 - 5.0_f64.sqrt()));
+        let height = 1.0 - (2 * index + 1) as f64 / 4000.0;
+        let angle = index as f64 * PI * (3.0 - 5.0_f64.sqrt());
         Vector3::new((1.0 - height * height).sqrt() * angle.cos(), (1.0 - height * height).sqrt() * angle.sin(), height)
     };
     let capsule: Vec<_> =

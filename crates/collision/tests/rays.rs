@@ -81,7 +81,8 @@ fn a_ray_goes_into_a_bowl() {
 
 #[test]
 fn a_ray_passes_through_a_nut_and_traces_a_bolts_profile() {
-    let (pitch, depth) = (0.0025, 5.0 * 3.0_f64.sqrt() / 16.0 * 0.0025);
+    let pitch = 0.0025;
+    let depth = 5.0 * 3.0_f64.sqrt() / 16.0 * 0.0025;
     let nut = Shape::Thread(Arc::new(Thread::nut(0.02, pitch, 0.016, 0.0).unwrap()));
     check(&nut, [0.0, 0.0, 1.0], DOWN, None);
     check(&nut, [0.01 - depth - 1e-7, 0.0, 1.0], DOWN, None);

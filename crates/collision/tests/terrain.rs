@@ -49,9 +49,12 @@ fn random_shape(rng: &mut Rng, kind: usize) -> (Shape, SharedShape) {
 
 #[test]
 fn the_least_gap_is_the_distance_from_the_nearest_triangle() {
-    let (mut rng, mut narrow, mut compared) = (Rng::with_seed(1), NarrowPhase::default(), 0);
+    let mut rng = Rng::with_seed(1);
+    let mut narrow = NarrowPhase::default();
+    let mut compared = 0;
     for case in 0..3000 {
-        let ((field, triangles), (shape, oracle)) = (hills(&mut rng), random_shape(&mut rng, case % 5));
+        let (field, triangles) = hills(&mut rng);
+        let (shape, oracle) = random_shape(&mut rng, case % 5);
         let turn = Rotation3::new(vector(&mut rng) * 3.0);
         let distance = |place: &Vector3<f64>| {
             let pose = math::Pose::new(theirs(place), theirs(&UnitQuaternion::from(turn).scaled_axis()));
@@ -87,7 +90,8 @@ fn the_least_gap_is_the_distance_from_the_nearest_triangle() {
 
 #[test]
 fn a_ray_ends_at_the_first_triangle_on_its_way() {
-    let (mut rng, mut hits) = (Rng::with_seed(2), 0);
+    let mut rng = Rng::with_seed(2);
+    let mut hits = 0;
     for case in 0..3000 {
         let (field, triangles) = hills(&mut rng);
         let origin = if case % 2 == 0 {

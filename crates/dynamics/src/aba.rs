@@ -30,7 +30,8 @@ pub fn articulate(
     base: &mut [f64],
 ) -> Result<(), NotPositiveDefinite> {
     for link in (1..topology.links()).rev() {
-        let (dof, mut inertia) = (topology.dof(link), inertias[link]);
+        let dof = topology.dof(link);
+        let mut inertia = inertias[link];
         let momentum = inertia.apply(&axes[dof]);
         let inverse = invert_pivot(axes[dof].dot(&momentum) + diagonal.get(dof).unwrap_or(&0.0), dof)?;
         links[link] = Articulation { coupling: momentum * inverse, inverse };
@@ -60,7 +61,8 @@ pub fn solve_articulated(
     twists: &mut [Motion],
 ) {
     for link in (1..topology.links()).rev() {
-        let (dof, wrench) = (topology.dof(link), wrenches[link]);
+        let dof = topology.dof(link);
+        let wrench = wrenches[link];
         x[dof] += axes[dof].dot(&wrench);
         wrenches[topology.parent(link)] += wrench - links[link].coupling * x[dof];
     }
@@ -71,7 +73,8 @@ pub fn solve_articulated(
         twists[0] = Motion::from_slice(&solved);
     }
     for link in 1..topology.links() {
-        let (dof, parent) = (topology.dof(link), twists[topology.parent(link)]);
+        let dof = topology.dof(link);
+        let parent = twists[topology.parent(link)];
         x[dof] = x[dof] * links[link].inverse - parent.dot(&links[link].coupling);
         twists[link] = parent + axes[dof] * x[dof];
     }
@@ -91,7 +94,8 @@ pub fn forward_dynamics(
     accelerations: &mut [f64],
 ) -> Result<(), NotPositiveDefinite> {
     assert!(forces.len() == tree.dofs() && accelerations.len() == tree.dofs(), "wrong length");
-    let (topology, axes) = (tree.topology(), kinematics.axes());
+    let topology = tree.topology();
+    let axes = kinematics.axes();
     inertial_wrenches(tree, kinematics, velocities, None, gravity, workspace);
     let Workspace { twists, wrenches, articulated, articulations, .. } = workspace;
     for wrench in wrenches.iter_mut() {

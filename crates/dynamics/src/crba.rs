@@ -13,7 +13,8 @@ pub fn composite_matrix<I: SpatialInertia>(
 ) {
     let base = topology.base_dofs();
     for link in (1..topology.links()).rev() {
-        let (dof, composite) = (topology.dof(link), inertias[link]);
+        let dof = topology.dof(link);
+        let composite = inertias[link];
         let momentum = composite.apply(&axes[dof]);
         let row = &mut matrix[topology.row(dof)];
         if base > 0 {

@@ -110,7 +110,9 @@ fn factorize_joints<const BASE: usize>(topology: &Topology, matrix: &mut [f64]) 
         let inverse = invert_pivot(row[depth], dof)?;
         row[depth] = inverse;
         for index in (BASE..depth).rev() {
-            let (ratio, start, joints) = (row[index] * inverse, topology.row(columns[index]).start, index + 1 - BASE);
+            let ratio = row[index] * inverse;
+            let start = topology.row(columns[index]).start;
+            let joints = index + 1 - BASE;
             with_constant!(joints in [1 2 3 4 5 6 7 8 9 10], {
                 subtract(&mut above[start..][..BASE + joints], ratio, &row[..BASE + joints])
             });
@@ -144,7 +146,8 @@ struct Row<'a, const BASE: usize> {
 /// Runs `$body` with the [`Row`] of a degree of freedom.
 macro_rules! with_row {
     ($row:ident = $matrix:ident[$topology:ident, $dof:ident], $body:block) => {{
-        let (start, joints) = ($topology.row($dof).start, $topology.row($dof).len() - 1 - BASE);
+        let start = $topology.row($dof).start;
+        let joints = $topology.row($dof).len() - 1 - BASE;
         with_constant!(joints in [0 1 2 3 4 5 6 7 8 9], {
             let entries = &$matrix[start..][..BASE + joints + 1];
             let columns = &$topology.all_columns()[start + BASE..][..joints];
@@ -237,9 +240,11 @@ pub fn inverse_mass<const N: usize>(
     chain: &[usize],
     columns: &mut [SVector<f64, N>],
 ) -> SVector<f64, N> {
-    let (mut diagonal, base) = (SVector::zeros(), if chain.len() >= 6 { topology.base_dofs() } else { 0 });
+    let mut diagonal = SVector::zeros();
+    let base = if chain.len() >= 6 { topology.base_dofs() } else { 0 };
     for (index, &dof) in chain.iter().enumerate().skip(base).rev() {
-        let (row, column) = (&factor[topology.row(dof)], columns[index]);
+        let row = &factor[topology.row(dof)];
+        let column = columns[index];
         diagonal += column.component_mul(&column) * row[index];
         with_constant!(index in [1 2 3 4 5 6 7 8 9 10 11 12], {
             let above = columns[..index].iter_mut().zip(&row[..index]);
@@ -247,7 +252,8 @@ pub fn inverse_mass<const N: usize>(
         });
     }
     if let (Some(&columns), 6) = (columns.first_chunk::<6>(), base) {
-        let (mut columns, factor) = (columns, &factor[..21]);
+        let mut columns = columns;
+        let factor = &factor[..21];
         base_rows_descending!(row, {
             diagonal += columns[row].component_mul(&columns[row]) * factor[packed(row, row)];
             for column in 0..row {

@@ -65,14 +65,16 @@ pub fn tumble(inertia: &Matrix3<f64>, spin: Vector3<f64>, duration: f64) -> [Vec
 }
 
 fn tumble_on(inertia: &Matrix3<f64>, spin: Vector3<f64>, duration: f64) -> [Vector3<f64>; 2] {
-    let (mut end, angle) = (midpoint_spin(inertia, spin, duration), spin.norm() * duration);
+    let mut end = midpoint_spin(inertia, spin, duration);
+    let angle = spin.norm() * duration;
     if end == spin {
         return [spin; 2];
     } else if angle < COARSE_TURN {
         let mean = (spin + end) * 0.5;
         return [mean, UnitQuaternion::new(mean * duration) * end];
     }
-    let (parts, mut turn) = (midpoint_parts(&spin, duration) as f64, UnitQuaternion::identity());
+    let parts = midpoint_parts(&spin, duration) as f64;
+    let mut turn = UnitQuaternion::identity();
     end = spin;
     for _ in 0..parts as usize {
         let start = end;

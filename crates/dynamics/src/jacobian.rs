@@ -18,7 +18,8 @@ pub fn link_twists(topology: &Topology, axes: &[Motion], velocities: &[f64], twi
 #[inline]
 pub fn joint_forces(topology: &Topology, axes: &[Motion], wrenches: &mut [Force], forces: &mut [f64]) {
     for link in (1..topology.links()).rev() {
-        let (dof, wrench) = (topology.dof(link), wrenches[link]);
+        let dof = topology.dof(link);
+        let wrench = wrenches[link];
         forces[dof] += axes[dof].dot(&wrench);
         wrenches[topology.parent(link)] += wrench;
     }

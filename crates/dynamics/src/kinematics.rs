@@ -139,7 +139,8 @@ pub fn integrate(tree: &Tree, positions: &mut [f64], velocities: &[f64], duratio
         let turned = rotation_by(&twist.angular) * orientation(positions);
         positions[3..7].copy_from_slice(turned.coords.as_slice());
     }
-    let (first, rates) = (positions.len() - tree.joints.len(), &velocities[tree.topology().base_dofs()..]);
+    let first = positions.len() - tree.joints.len();
+    let rates = &velocities[tree.topology().base_dofs()..];
     let positions = &mut positions[first..];
     for (index, frame) in tree.joints.iter().enumerate() {
         match frame.joint {

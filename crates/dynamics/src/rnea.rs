@@ -14,7 +14,8 @@ pub(crate) fn inertial_wrenches(
     workspace: &mut Workspace,
 ) {
     assert_eq!(velocities.len(), tree.dofs(), "wrong number of velocities");
-    let (topology, axes) = (tree.topology(), kinematics.axes());
+    let topology = tree.topology();
+    let axes = kinematics.axes();
     let Workspace { twists, accelerations, wrenches, .. } = workspace;
     twists.clear();
     accelerations.clear();

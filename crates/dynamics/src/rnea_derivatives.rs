@@ -100,7 +100,8 @@ impl Moving<'_> {
     }
 
     fn cause(&self, dof: usize, Workspace { twists, accelerations, wrenches, .. }: &Workspace) -> Cause {
-        let (base, axis) = (self.tree.topology().base_dofs(), self.kinematics.axes()[dof]);
+        let base = self.tree.topology().base_dofs();
+        let axis = self.kinematics.axes()[dof];
         let (link, before, first_carried) = match dof.checked_sub(base).map(|joint| &self.tree.joints[joint]) {
             Some(frame) => match frame.joint {
                 Joint::Spherical(index) => (dof - base + 3 - index, frame.carrier, dof - index),
@@ -109,7 +110,8 @@ impl Moving<'_> {
             // A floating base's axes and velocities are the world's, and do not turn with it.
             None => (0, 0, base),
         };
-        let (twist, is_base) = (twists[before], dof < base);
+        let twist = twists[before];
+        let is_base = dof < base;
         // A shift of the base takes the reference point along, and so changes nothing.
         let shift = if is_base { Motion::new(Vector3::zeros(), axis.angular) } else { axis };
         let rate = twist.cross_motion(&shift);
@@ -143,7 +145,8 @@ impl Moving<'_> {
         let own = self.kinematics.inertias().iter().zip(&workspace.twists);
         let mut beyond = Vec::from_iter(own.map(|(inertia, twist)| (*inertia, coupling(inertia, twist))));
         for link in (1..topology.links()).rev() {
-            let ((inertia, columns), sum) = (beyond[link], &mut beyond[topology.parent(link)]);
+            let (inertia, columns) = beyond[link];
+            let sum = &mut beyond[topology.parent(link)];
             sum.0 += inertia;
             sum.1.iter_mut().zip(columns).for_each(|(sum, own)| *sum += own);
         }
@@ -182,7 +185,8 @@ impl Moving<'_> {
         };
         let mut beyond = Vec::from_iter((0..topology.links()).map(own));
         for link in (1..topology.links()).rev() {
-            let ((momentum, turning), sum) = (beyond[link], &mut beyond[topology.parent(link)]);
+            let (momentum, turning) = beyond[link];
+            let sum = &mut beyond[topology.parent(link)];
             *sum = (sum.0 + momentum, sum.1 + turning);
         }
         let gradient = |dof: usize| {

@@ -51,7 +51,8 @@ impl Case {
 
     fn forces(&self, v: &DVector<f64>, a: &DVector<f64>) -> DVector<f64> {
         let mut forces = DVector::zeros(self.tree.dofs());
-        let (kinematics, mut workspace) = (self.moved(0.0), Workspace::default());
+        let kinematics = self.moved(0.0);
+        let mut workspace = Workspace::default();
         inverse_dynamics(
             &self.tree,
             &kinematics,
@@ -90,7 +91,9 @@ fn assert_close(actual: &DVector<f64>, expected: &DVector<f64>, tolerance: f64) 
 #[test]
 fn inverse_dynamics_is_the_mass_matrix_times_acceleration_plus_the_bias() {
     for case in cases() {
-        let (kinematics, workspace, zero) = (case.moved(0.0), &mut Workspace::default(), &case.v * 0.0);
+        let kinematics = case.moved(0.0);
+        let workspace = &mut Workspace::default();
+        let zero = &case.v * 0.0;
         let (mut bias, mut weight) = (zero.clone(), zero.clone());
         bias_forces(&case.tree, &kinematics, case.v.as_slice(), &GRAVITY, workspace, bias.as_mut_slice());
         gravity_forces(&case.tree, &kinematics, &GRAVITY, workspace, weight.as_mut_slice());
@@ -102,8 +105,10 @@ fn inverse_dynamics_is_the_mass_matrix_times_acceleration_plus_the_bias() {
 #[test]
 fn forward_dynamics_undoes_inverse_dynamics() {
     for case in cases() {
-        let (forces, mut a) = (case.forces(&case.v, &case.a), &case.a * 0.0);
-        let (kinematics, workspace) = (case.moved(0.0), &mut Workspace::default());
+        let forces = case.forces(&case.v, &case.a);
+        let mut a = &case.a * 0.0;
+        let kinematics = case.moved(0.0);
+        let workspace = &mut Workspace::default();
         forward_dynamics(
             &case.tree,
             &kinematics,
@@ -121,7 +126,8 @@ fn forward_dynamics_undoes_inverse_dynamics() {
 #[test]
 fn the_sparse_factor_agrees_with_dense_algebra() {
     for case in cases() {
-        let (kinematics, topology) = (case.moved(0.0), case.tree.topology());
+        let kinematics = case.moved(0.0);
+        let topology = case.tree.topology();
         let (dense, mut packed) = (case.mass(&kinematics), case.packed_mass(&kinematics));
         let mut x = &case.a * 0.0;
         multiply(topology, &packed, case.a.as_slice(), x.as_mut_slice());
@@ -141,9 +147,12 @@ fn the_sparse_factor_agrees_with_dense_algebra() {
 
 #[test]
 fn the_jacobian_is_the_derivative_of_the_poses() {
-    let (step, local) = (1e-4, nalgebra::Point3::new(0.1, -0.2, 0.3));
+    let step = 1e-4;
+    let local = nalgebra::Point3::new(0.1, -0.2, 0.3);
     for case in cases() {
-        let (before, now, after) = (case.moved(-step), case.moved(0.0), case.moved(step));
+        let before = case.moved(-step);
+        let now = case.moved(0.0);
+        let after = case.moved(step);
         for link in 0..case.tree.topology().links() {
             let (from, to) = (before.poses()[link], after.poses()[link]);
             let twist = jacobian(&case.tree, &now, link, &(now.poses()[link] * local).coords) * &case.v;
@@ -160,13 +169,15 @@ fn the_power_of_the_joint_forces_is_the_rate_of_change_of_energy() {
     let step = 1e-4;
     for case in cases() {
         let energy = |time: f64| {
-            let (kinematics, v) = (case.moved(time), &case.v + &case.a * time);
+            let kinematics = case.moved(time);
+            let v = &case.v + &case.a * time;
             let shift = kinematics.origin() - case.moved(0.0).origin();
             let potential: f64 =
                 kinematics.inertias().iter().map(|link| -link.mass() * GRAVITY.dot(&(link.center() + shift))).sum();
             0.5 * v.dot(&(case.mass(&kinematics) * &v)) + potential
         };
-        let (power, rate) = (case.forces(&case.v, &case.a).dot(&case.v), (energy(step) - energy(-step)) / (2.0 * step));
+        let power = case.forces(&case.v, &case.a).dot(&case.v);
+        let rate = (energy(step) - energy(-step)) / (2.0 * step);
         assert!((power - rate).abs() < 1e-5 * (1.0 + power.abs()), "{power} against {rate}");
     }
 }
@@ -198,7 +209,8 @@ fn torque_free_spin_keeps_energy_and_momentum_at_any_speed() {
 fn the_derivatives_of_inverse_dynamics_are_its_central_differences() {
     for (seed, mut case) in (0..).zip(cases()) {
         // Ball joints too, with a hinge after each.
-        let (rng, links) = (&mut Rng::with_seed(seed), case.tree.topology().links());
+        let rng = &mut Rng::with_seed(seed);
+        let links = case.tree.topology().links();
         for _ in 0..seed % 3 {
             let mut link = rng.usize(..links);
             for axis in 0..3 {
@@ -217,9 +229,13 @@ fn the_derivatives_of_inverse_dynamics_are_its_central_differences() {
                 inertia(rng),
             );
         }
-        let (tree, dofs, workspace) = (&case.tree, case.tree.dofs(), &mut Workspace::default());
-        let (q, v, a, weights) =
-            (values(rng, tree.positions()), values(rng, dofs) * 3.0, values(rng, dofs), values(rng, dofs));
+        let tree = &case.tree;
+        let dofs = case.tree.dofs();
+        let workspace = &mut Workspace::default();
+        let q = values(rng, tree.positions());
+        let v = values(rng, dofs) * 3.0;
+        let a = values(rng, dofs);
+        let weights = values(rng, dofs);
         let kinematics = &case.kinematics(&q);
         let moving =
             Moving { tree, kinematics, velocities: v.as_slice(), accelerations: a.as_slice(), gravity: &GRAVITY };

@@ -67,7 +67,8 @@ impl<'a> Datasets<'a> {
             self.attempt(name, || Ok((dataset.shape()?, dataset.chunk_shape()?, dataset.element_size()?)))?;
         let product = |shape: &[u64]| shape.iter().fold(1, |count: u64, &extent| count.saturating_mul(extent));
         // A chunk is unpacked whole, however little of it is used.
-        let (count, chunk) = (product(&shape), chunk.map_or(0, |chunk| product(&chunk)));
+        let count = product(&shape);
+        let chunk = chunk.map_or(0, |chunk| product(&chunk));
         let largest = if count == 0 { 0 } else { count.max(chunk) };
         if largest.saturating_mul(width) > self.bytes.saturating_mul(FCLIB_COMPRESSION) {
             return self

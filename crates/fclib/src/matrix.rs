@@ -24,7 +24,9 @@ pub(crate) fn read(file: &Datasets<'_>, group: &str, rows: &Extent<'_>, columns:
             return file.fault(&name(dataset), cause);
         }
     }
-    let (rows, columns, storage) = (rows.length, columns.length, file.integer(&name("nz"))?);
+    let rows = rows.length;
+    let columns = columns.length;
+    let storage = file.integer(&name("nz"))?;
     // Arrays may be longer than their entries: `nzmax` is only a capacity.
     let check_length = |dataset: &str, length: usize, count: usize| match length < count {
         true => file.fault(&name(dataset), format!("has {length} entries, but the matrix declares {count}")),

@@ -81,7 +81,8 @@ fn with_vectors(mut group: GroupBuilder, vectors: &[(&str, &[f64])]) -> Finished
 
 /// In compressed columns: readers disagree on which index of a triplet is its row.
 fn with_matrix(mut group: GroupBuilder, matrix: &Sparse) -> Result<FinishedGroup, Failure> {
-    let (columns, mut pointers) = (matrix.transposed(), vec![0]);
+    let columns = matrix.transposed();
+    let mut pointers = vec![0];
     (0..columns.rows()).for_each(|column| pointers.push(pointers[column] + columns.row(column).0.len()));
     let (rows, values): (Vec<usize>, Vec<f64>) = columns.entries().map(|(_, row, value)| (row, value)).unzip();
     let sizes = [("m", vec![matrix.rows()]), ("n", vec![matrix.columns()]), ("nzmax", vec![values.len()])];

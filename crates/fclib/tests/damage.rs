@@ -12,10 +12,12 @@ fn seed(name: &str) -> PathBuf {
 fn a_file_damaged_at_any_byte_is_read_or_refused_by_name() {
     for name in ["contiguous.hdf5", "compressed.hdf5"] {
         let seed = seed(name);
-        let (bytes, mut file) = (std::fs::read(&seed).unwrap(), tempfile::NamedTempFile::new().unwrap());
+        let bytes = std::fs::read(&seed).unwrap();
+        let mut file = tempfile::NamedTempFile::new().unwrap();
         assert_eq!(stiction_fclib::read(&seed).unwrap().title.as_deref(), Some("One"));
         file.write_all(&bytes).unwrap();
-        let (path, mut refusals) = (file.path().to_owned(), 0);
+        let path = file.path().to_owned();
+        let mut refusals = 0;
         let mut set = |index: usize, byte: u8| {
             file.seek(SeekFrom::Start(index as u64)).unwrap();
             file.write_all(&[byte]).unwrap();

@@ -135,7 +135,8 @@ fn what_is_written_is_read_back_exactly() {
 
 #[test]
 fn a_failed_write_leaves_the_old_file() {
-    let (folder, problem) = (tempfile::tempdir().unwrap(), StandardProblem::Local(expected_local()));
+    let folder = tempfile::tempdir().unwrap();
+    let problem = StandardProblem::Local(expected_local());
     let path = folder.path().join("problem.hdf5");
     write(&path, &problem, "old", "", None).unwrap();
     assert!(write(&path, &problem, "new", "", Some(&Default::default())).unwrap_err().cause.contains("sizes"));
@@ -223,7 +224,9 @@ fn a_small_global_problem_cannot_ask_for_a_huge_local_one() {
         [("M/m", 1), ("M/n", 1), ("M/nz", 1), ("M/i", 0), ("M/p", 0), ("M/x", 1), ("vectors/f", 0), ("spacedim", 3)];
     let sizes = sizes.into_iter().chain([("H/m", 1), ("H/n", 30_000), ("H/nz", 30_000)]);
     let contents = sizes.map(|(name, value)| (name, vec![value.into()])).collect();
-    let (zeros, ones, columns) = (vec![0.0; 30_000], vec![1.0; 30_000], Vec::from_iter((0..30_000).map(f64::from)));
+    let zeros = vec![0.0; 30_000];
+    let ones = vec![1.0; 30_000];
+    let columns = Vec::from_iter((0..30_000).map(f64::from));
     let arrays =
         [("H/i", &zeros[..]), ("H/p", &columns), ("H/x", &ones), ("vectors/w", &ones), ("vectors/mu", &ones[..10_000])];
     let error = read(save(folder.path(), "fclib_global", &with(contents, &arrays), plain)).unwrap_err().to_string();

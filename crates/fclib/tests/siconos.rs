@@ -44,7 +44,8 @@ fn error(problem: &LocalProblem, reactions: &[f64]) -> f64 {
 #[ignore = "needs STICTION_DATA"]
 fn the_reader_agrees_with_the_reference_values() {
     for (entry, problem) in problems() {
-        let (local, name) = (problem.local(), &entry["file"]);
+        let local = problem.local();
+        let name = &entry["file"];
         assert_eq!(entry["contacts"], problem.contacts(), "{name}");
         assert_eq!(entry["form"] == "global", matches!(problem, StandardProblem::Global(_)), "{name}");
         let probe =
@@ -77,7 +78,8 @@ fn the_default_solver_solves_them_all() {
 #[ignore = "needs STICTION_DATA"]
 fn subadmm_solves_the_tower_of_spheres() {
     let problem = stiction_fclib::read(folder().join("global/Spheres-i099-356-679.hdf5")).unwrap().problem;
-    let (mut settings, mut reactions) = (Settings::new(Method::SubAdmm), vec![0.0; 3 * problem.contacts()]);
+    let mut settings = Settings::new(Method::SubAdmm);
+    let mut reactions = vec![0.0; 3 * problem.contacts()];
     settings.max_iterations = Some(5000);
     let report = Solver::default().solve_standard(&problem, &settings, &mut reactions, None);
     assert!(error(problem.local(), &reactions) <= 1e-6, "{report:?}");

@@ -66,7 +66,8 @@ fn free_bodies(simulation: &Simulation) -> Vec<BodyId> {
 /// Adds a random wrench to the load of every free body.
 pub(crate) fn shake(simulation: &mut Simulation, strength: f64, rng: &mut Rng) -> Result<(), Error> {
     for body in free_bodies(simulation) {
-        let ((mass, inertia), load) = (simulation.inertia(body), simulation.load(body).map_err(Error::of)?);
+        let (mass, inertia) = simulation.inertia(body);
+        let load = simulation.load(body).map_err(Error::of)?;
         let force = strength * mass * EARTH_GRAVITY;
         let torque = strength * EARTH_GRAVITY * (mass * inertia.trace() / 3.0).sqrt();
         let (force, torque) = (load.linear + random_vector(rng) * force, load.angular + random_vector(rng) * torque);
@@ -99,7 +100,8 @@ impl Case {
         if !(sampling.strength >= 0.0 && sampling.strength.is_finite()) {
             return Err(Error(format!("the wrenches' strength must be zero or more, not {}", sampling.strength)));
         }
-        let (length, duration) = (scenario.model.step(), scenario.steps as f64 * scenario.model.step());
+        let length = scenario.model.step();
+        let duration = scenario.steps as f64 * scenario.model.step();
         if let Some(time) = sampling.times.iter().find(|&time| !(0.0..=duration + 0.5 * length).contains(time)) {
             return Err(Error(format!("{}: the time {time} s is not within its {duration} s", scenario.name)));
         }
@@ -113,7 +115,8 @@ impl Case {
         let (mut simulation, mut branch) =
             (Simulation::new(scenario.model.clone()), Simulation::new(scenario.model.clone()));
         let is_shaken = sampling.strength > 0.0 && !free_bodies(&simulation).is_empty();
-        let (mut rng, mut cases) = (Rng::with_seed(sampling.seed), Vec::new());
+        let mut rng = Rng::with_seed(sampling.seed);
+        let mut cases = Vec::new();
         for step in steps {
             while simulation.state().steps() < step {
                 simulation.step().map_err(|cause| Error(format!("{}: {cause}", scenario.name)))?;

@@ -27,7 +27,9 @@ pub struct Rules {
 
 impl Default for Rules {
     fn default() -> Self {
-        let (measure, law, budget) = (Measure::Residual, Law::Exact, Duration::from_secs(1));
+        let measure = Measure::Residual;
+        let law = Law::Exact;
+        let budget = Duration::from_secs(1);
         Self { measure, law, tolerance: 1e-8, floor: f64::INFINITY, max_iterations: [1000, 50], budget }
     }
 }
@@ -72,7 +74,8 @@ impl Run {
 
     /// Gives each iteration the shorter of its times here and in a repeat.
     fn take_quicker(&mut self, repeat: &Self) {
-        let (mut time, mut before) = (0.0, [0.0; 2]);
+        let mut time = 0.0;
+        let mut before = [0.0; 2];
         for (index, point) in self.points.iter_mut().enumerate() {
             let now = [point.time, repeat.points.get(index).map_or(f64::INFINITY, |point| point.time)];
             time += (now[0] - before[0]).min(now[1] - before[1]);
@@ -136,11 +139,12 @@ impl Case {
 
     /// One watched solve, whose clock stops while the error is measured.
     fn follow(&self, solver: &mut Solver, settings: &Settings, rules: &Rules) -> Run {
-        let ((mut gauge, start), began) = (self.gauge(rules), Cell::new(Instant::now()));
+        let (mut gauge, start) = self.gauge(rules);
+        let began = Cell::new(Instant::now());
         let mut points = vec![Point { iteration: 0, time: 0.0, error: gauge.of(&start) }];
         let mut watch = |iteration: usize, impulses: &[f64]| {
-            let (time, error) =
-                (points[points.len() - 1].time + microseconds(began.get().elapsed()), gauge.of(impulses));
+            let time = points[points.len() - 1].time + microseconds(began.get().elapsed());
+            let error = gauge.of(impulses);
             points.push(Point { iteration, time, error });
             began.set(Instant::now());
             if error <= rules.tolerance.min(rules.floor) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -157,9 +161,12 @@ impl Case {
         let counts_steps = settings.method == Method::Auto && matches!(self.posed, Posed::Standard(_));
         settings.max_iterations =
             Some(rules.max_iterations[usize::from(settings.method.is_second_order() && !counts_steps)]);
-        let (mut run, start) = (self.follow(solver, &settings, rules), Instant::now());
+        let mut run = self.follow(solver, &settings, rules);
+        let start = Instant::now();
         // Being watched slows a short iteration, so such a method's times are scaled to those of an unwatched solve.
-        let (count, began, mut unwatched) = (run.last().iteration, Cell::new(start), f64::INFINITY);
+        let count = run.last().iteration;
+        let began = Cell::new(start);
+        let mut unwatched = f64::INFINITY;
         let is_scaled = matches!(self.posed, Posed::Step(..)) && !settings.method.is_second_order() && count > 0;
         for _ in (0..REPEATS).take_while(|_| start.elapsed() < REPEAT_TIME) {
             run.take_quicker(&self.follow(solver, &settings, rules));
@@ -178,7 +185,8 @@ impl Case {
 impl Race {
     /// Runs on one thread. Of `solvers`, only the method and its options count.
     pub fn run(cases: &[Case], solvers: &[Settings], rules: &Rules, status: &mut Status<'_>) -> Self {
-        let (mut solver, mut runs) = (Solver::default(), solvers.iter().map(|_| Vec::new()).collect::<Vec<_>>());
+        let mut solver = Solver::default();
+        let mut runs = solvers.iter().map(|_| Vec::new()).collect::<Vec<_>>();
         // Case by case, so that a change in the machine's speed hits all solvers alike.
         for (index, case) in cases.iter().enumerate() {
             for (runs, settings) in runs.iter_mut().zip(solvers) {

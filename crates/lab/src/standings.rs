@@ -66,7 +66,9 @@ impl Race {
             let last = quantile(runs.iter().map(|run| run.last().time), 0.75);
             if first.is_nan() { Vec::new() } else { spaced(first, last.max(first) * (1.0 + 1e-9)).collect() }
         };
-        let (error, time, iteration) = (self.measure_names().1, "time (µs)", "iteration");
+        let error = self.measure_names().1;
+        let time = "time (µs)";
+        let iteration = "iteration";
         [
             ("residual-time", [time, &error], self.curves(times, |run, time| drawn(run.at(time).error))),
             (
@@ -108,8 +110,10 @@ impl Race {
     }
 
     pub(crate) fn table(&self) -> Table {
-        let (contacts, tolerance) = (median(self.cases.iter().map(|case| case.1 as f64)), self.rules.tolerance);
-        let (times, measure) = (self.times(), self.measure_names().1);
+        let contacts = median(self.cases.iter().map(|case| case.1 as f64));
+        let tolerance = self.rules.tolerance;
+        let times = self.times();
+        let measure = self.measure_names().1;
         let wins = profiles(&times);
         let row = |index: usize| {
             let (runs, solver) = (&self.runs[index], &self.solvers[index]);
@@ -145,7 +149,8 @@ impl Race {
 
     /// The table, the curves, the profiles, and each run's result.
     pub fn findings(&self) -> Findings {
-        let (table, tolerance) = (self.table(), self.rules.tolerance);
+        let table = self.table();
+        let tolerance = self.rules.tolerance;
         let result = |run: &Run| {
             let point = run.reaching(tolerance).unwrap_or(run.last());
             json!({ "solved": point.error <= tolerance, "iterations": point.iteration, "time_us": point.time, "error": run.lowest() })

@@ -30,8 +30,8 @@ pub(crate) fn profiles(costs: &[Vec<f64>]) -> Vec<Vec<[f64; 2]>> {
         let mut ratios: Vec<f64> =
             solved.map(|(case, &cost)| if cost == best(case) { 1.0 } else { cost / best(case) }).collect();
         ratios.sort_by(f64::total_cmp);
-        let (wins, share) =
-            (ratios.partition_point(|&ratio| ratio <= 1.0), |count: usize| count as f64 / own.len() as f64);
+        let wins = ratios.partition_point(|&ratio| ratio <= 1.0);
+        let share = |count: usize| count as f64 / own.len() as f64;
         let later = ratios.iter().enumerate().skip(wins).map(|(index, &ratio)| [ratio, share(index + 1)]);
         std::iter::once([1.0, share(wins)]).chain(later).collect()
     };

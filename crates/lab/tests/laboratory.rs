@@ -37,10 +37,11 @@ fn a_saved_step_read_back_and_solved_gives_the_velocities_of_the_step() {
         ("panda-pick", 800),
         ("bolt-nut", 1500),
     ] {
-        let (simulation, path) = (after(name, steps), folder.path().join(format!("{name}.hdf5")));
+        let simulation = after(name, steps);
+        let path = folder.path().join(format!("{name}.hdf5"));
         save_step(simulation.problem().unwrap(), name, &path).unwrap();
-        let (stiction_fclib::File { problem, reactions, .. }, mut settings) =
-            (stiction_fclib::read(&path).unwrap(), Settings::default());
+        let stiction_fclib::File { problem, reactions, .. } = stiction_fclib::read(&path).unwrap();
+        let mut settings = Settings::default();
         let mut reactions = reactions.unwrap();
         assert!(problem.local().error(&reactions) < 1e-7, "{name}: the stored solution is none");
         if (name, steps) != landing {
@@ -50,7 +51,8 @@ fn a_saved_step_read_back_and_solved_gives_the_velocities_of_the_step() {
         let report = Solver::default().solve_standard(&problem, &settings, &mut reactions, None);
         assert!(report.converged() && problem.contacts() > 0, "{name}: {report:?}");
         // A floating base and a tumbling body get the momentum of their end pose after the solve.
-        let (step, mut expected) = (simulation.problem().unwrap(), simulation.state().velocities().to_vec());
+        let step = simulation.problem().unwrap();
+        let mut expected = simulation.state().velocities().to_vec();
         if ["laikago-drop", "nut-spin", "bolt-nut"].contains(&name) {
             step.dofs.iter().zip(&step.solution.velocities).for_each(|(&dof, &solved)| expected[dof] = solved);
         }
@@ -64,7 +66,8 @@ fn a_saved_step_read_back_and_solved_gives_the_velocities_of_the_step() {
 #[test]
 fn the_hardest_steps_are_those_with_the_most_iterations() {
     let mut simulation = after("dish-stack", 1);
-    let (mut hardest, mut iterations) = (HardestSteps::new(3), vec![0, 0]);
+    let mut hardest = HardestSteps::new(3);
+    let mut iterations = vec![0, 0];
     for number in 2..100 {
         let report = simulation.step().unwrap();
         iterations.push(if report.converged() { report.iterations } else { usize::MAX });

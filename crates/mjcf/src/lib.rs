@@ -23,6 +23,8 @@
 
 mod file;
 mod fill;
+mod mobility;
+mod place;
 mod report;
 mod spec;
 
@@ -106,7 +108,8 @@ impl Mjcf {
     /// Reads text as if it were the file at `path`, which need not exist.
     pub fn from_text(text: &str, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         let mut report = report::Report::new(options);
-        let spec = Spec::read(text, path.as_ref(), &mut report)?;
+        let mut spec = Spec::read(text, path.as_ref(), &mut report)?;
+        mobility::resolve(&mut spec)?;
         Ok(Self { spec, warnings: report.warnings(), files: Vec::from_iter(report.files) })
     }
 

@@ -1,6 +1,6 @@
 //! What reading has to say, and what it has used up.
 
-use crate::file::Place;
+use crate::place::Place;
 use crate::{Error, ReadOptions};
 use indexmap::{IndexMap, IndexSet};
 use std::path::PathBuf;

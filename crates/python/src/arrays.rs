@@ -42,7 +42,8 @@ impl Array {
     /// From anything that NumPy takes for real numbers. `name` is the argument's.
     pub fn new(name: &str, object: &Bound<'_, PyAny>) -> PyResult<Self> {
         static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let (py, refuse) = (object.py(), |cause| invalid(format!("`{name}` must be numbers: {cause}")));
+        let py = object.py();
+        let refuse = |cause| invalid(format!("`{name}` must be numbers: {cause}"));
         let scalar = |object: &Bound<'_, PyAny>| Ok(Self { shape: Vec::new(), values: vec![object.extract()?] });
         if object.is_instance_of::<PyFloat>() || object.is_instance_of::<PyInt>() {
             return scalar(object).map_err(refuse);
@@ -70,7 +71,8 @@ impl Array {
     /// The same for any numbers.
     pub fn shaped(self, name: &str, shape: &[usize]) -> PyResult<Self> {
         if !shape.ends_with(&self.shape) {
-            let (expected, found) = (written(shape), written(&self.shape));
+            let expected = written(shape);
+            let found = written(&self.shape);
             let repeated = if shape.len() > 1 { " or its last axes" } else { "" };
             return Err(invalid(format!("`{name}` must have the shape {expected}{repeated}, not {found}")));
         }

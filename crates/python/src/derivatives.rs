@@ -5,16 +5,13 @@ use crate::errors::invalid;
 use crate::interrupt::interruptible;
 use crate::members::Chosen;
 use crate::model::pick;
+use crate::rollout::History;
 use crate::state::State;
 use crate::worlds::Worlds;
 use pyo3::prelude::*;
 use stiction::{Cotangents, DerivativeFlags, Differentiation, Gradient, Linearization};
 
 type Object<'py> = Bound<'py, PyAny>;
-
-/// What a rollout has kept for its gradient.
-#[pyclass(frozen, module = "stiction._native")]
-pub(crate) struct History(pub stiction::History);
 
 fn options((smoothing, literal): (f64, bool)) -> Differentiation {
     let mut options = Differentiation::default();
@@ -36,7 +33,9 @@ pub(crate) fn linearize(
     joints: Vec<usize>,
     how: (f64, bool),
 ) -> PyResult<(Array, Array)> {
-    let (py, chosen, model) = (chosen.py(), Chosen::new(chosen, worlds.size)?, worlds.model());
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
+    let model = worlds.model();
     let joints = pick(&model.joint_ids, &joints);
     let members = worlds.each(py, &chosen, |_, member| member.linearize_with(&joints, options(how)))?;
     let (model, rows) = (&model.scenario.model, 2 * model.scenario.model.initial_state().velocities().len());
@@ -53,7 +52,8 @@ pub(crate) fn linearize(
 
 #[pyfunction]
 pub(crate) fn displace(worlds: &Worlds, chosen: &Object<'_>, change: &Object<'_>) -> PyResult<()> {
-    let (py, chosen) = (chosen.py(), Chosen::new(chosen, worlds.size)?);
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
     let count = 2 * worlds.model().scenario.model.initial_state().velocities().len();
     let change = Array::new("change", change)?.fitting("change", &chosen.shape(&[count]))?;
     worlds.change(py, &chosen, |row, member| member.displace(&Vec::from_iter(change.row(row, count))))

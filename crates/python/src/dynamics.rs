@@ -19,8 +19,10 @@ pub(crate) fn dynamics(
     values: &Bound<'_, PyAny>,
 ) -> PyResult<Array> {
     let (base, joints) = coordinates;
-    let (model, size) = (worlds.model(), joints.len() + if base.is_some() { 6 } else { 0 });
-    let (joints, link) = (pick(&model.joint_ids, &joints), link.map(|link| model.body_ids[link]));
+    let model = worlds.model();
+    let size = joints.len() + if base.is_some() { 6 } else { 0 };
+    let joints = pick(&model.joint_ids, &joints);
+    let link = link.map(|link| model.body_ids[link]);
     let link = || link.ok_or_else(|| invalid(format!("`{term}` needs a link")));
     let (each, name) = match term {
         "mass_matrix" => (vec![size, size], None),
@@ -33,10 +35,11 @@ pub(crate) fn dynamics(
     };
     let shape = Chosen::new(chosen, worlds.size)?.shape(&[size]);
     let given = name.map(|name| Array::new(name, values)?.fitting(name, &shape)).transpose()?;
-    let (offset, mut row) = (if name.is_none() { offset_from(values)? } else { Default::default() }, 0);
+    let offset = if name.is_none() { offset_from(values)? } else { Default::default() };
+    let mut row = 0;
     worlds.gather(chosen, &each, |member, numbers| {
-        let (plain, given) =
-            (member.dynamics(&joints), Vec::from_iter(given.iter().flat_map(|given| given.row(row, size))));
+        let plain = member.dynamics(&joints);
+        let given = Vec::from_iter(given.iter().flat_map(|given| given.row(row, size)));
         let terms = match base {
             Some(base) => plain.with_base(model.body_ids[base]).map_err(invalid)?,
             None => plain,

@@ -32,7 +32,8 @@ impl Goals {
     }
 
     pub fn get(&self, row: usize, link: BodyId, offset: Vector3<f64>) -> Goal {
-        let (numbers, mut goal) = (Vec::from_iter(self.array.row(row, self.width)), Goal::new(link, &Pose::identity()));
+        let numbers = Vec::from_iter(self.array.row(row, self.width));
+        let mut goal = Goal::new(link, &Pose::identity());
         (goal.offset, goal.position) = (offset, Some(Vector3::from_column_slice(&numbers[..3])));
         goal.rotation = (self.width == 7).then(|| pose_from(&numbers).rotation);
         goal

@@ -13,7 +13,8 @@ pub(crate) fn interruptible<T: Send>(
     py: Python<'_>,
     work: impl FnOnce(&AtomicBool) -> PyResult<T> + Send,
 ) -> PyResult<T> {
-    let (stop, (sender, receiver)) = (&AtomicBool::new(false), channel());
+    let stop = &AtomicBool::new(false);
+    let (sender, receiver) = channel();
     py.detach(move || {
         std::thread::scope(|scope| {
             std::thread::Builder::new()

@@ -12,10 +12,10 @@ mod model;
 mod problem;
 mod quantities;
 mod queries;
-mod recipe;
 mod recording;
 mod report;
 mod rollout;
+mod seat;
 mod settings;
 mod single;
 mod state;
@@ -58,16 +58,18 @@ mod _native {
     #[pymodule_export]
     use crate::{
         command,
-        derivatives::{History, displace, displacement, gradient, linearize},
+        derivatives::{displace, displacement, gradient, linearize},
         dynamics::dynamics,
         fitting,
         model::Model,
+        model::recipe::load,
         problem::{Problem, global_problem, local_problem},
         queries::{collides, collisions, inverse_kinematics, raycast, separation},
-        recipe::load,
         recording::{Recording, replay},
         report::StepReport,
-        robots, scenarios,
+        robots,
+        rollout::History,
+        scenarios,
         state::State,
         unknown,
         vision::{camera_poses, cameras, geometry, render, set_camera_mount, set_color, set_light, viewpoint},

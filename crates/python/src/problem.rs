@@ -40,7 +40,8 @@ fn budget(milliseconds: f64) -> PyResult<Duration> {
 #[pyfunction]
 pub(crate) fn local_problem(delassus: Entries, free_gaps: &Object<'_>, frictions: &Object<'_>) -> PyResult<Problem> {
     let frictions = vector("mu", frictions, contacts("W", delassus.1)?)?;
-    let (free_gaps, delassus) = (vector("q", free_gaps, delassus.1)?, sparse(delassus)?);
+    let free_gaps = vector("q", free_gaps, delassus.1)?;
+    let delassus = sparse(delassus)?;
     guard(|| Ok(Problem(StandardProblem::Local(LocalProblem::new(delassus, free_gaps, frictions).map_err(invalid)?))))
 }
 
@@ -52,8 +53,10 @@ pub(crate) fn global_problem(
     biases: &Object<'_>,
     frictions: &Object<'_>,
 ) -> PyResult<Problem> {
-    let (py, frictions) = (frictions.py(), vector("mu", frictions, contacts("H", directions.1)?)?);
-    let (momentum, biases) = (vector("f", momentum, mass.0)?, vector("w", biases, directions.1)?);
+    let py = frictions.py();
+    let frictions = vector("mu", frictions, contacts("H", directions.1)?)?;
+    let momentum = vector("f", momentum, mass.0)?;
+    let biases = vector("w", biases, directions.1)?;
     let make = || GlobalProblem::new(sparse(mass)?, sparse(directions)?, momentum, biases, frictions).map_err(invalid);
     Ok(Problem(StandardProblem::Global(py.detach(|| guard(make))?)))
 }

@@ -25,7 +25,8 @@ pub(crate) fn separation(
     first: Vec<usize>,
     second: Vec<usize>,
 ) -> PyResult<Array> {
-    let (py, chosen) = (chosen.py(), Chosen::new(chosen, worlds.size)?);
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
     let [first, second] = [first, second].map(|bodies| pick(&worlds.model().body_ids, &bodies));
     worlds.map(py, &chosen, &[7], |_, member, numbers| {
         match member.distance(&first, &second) {
@@ -45,12 +46,14 @@ pub(crate) fn raycast(
     excluded: Vec<usize>,
     identify: bool,
 ) -> PyResult<Array> {
-    let (py, chosen) = (chosen.py(), Chosen::new(chosen, worlds.size)?);
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
     let (origins, directions) = (Array::new("origins", &rays[0])?, Array::new("directions", &rays[1])?);
     let axis = list_axis(&origins, 0, 1).or(list_axis(&directions, 0, 1));
     let shape = chosen.shape(&[axis.as_slice(), &[3]].concat());
     let arrays = [origins.fitting("origins", &shape)?, directions.fitting("directions", &shape)?];
-    let (rays, excluded) = (axis.unwrap_or(1), pick(&worlds.model().body_ids, &excluded));
+    let rays = axis.unwrap_or(1);
+    let excluded = pick(&worlds.model().body_ids, &excluded);
     worlds.map(py, &chosen, axis.as_slice(), |row, member, numbers| {
         let [origins, directions] = arrays.each_ref().map(|array| {
             Vec::from_iter((row * rays..(row + 1) * rays).map(|ray| Vector3::from_iterator(array.row(ray, 3))))
@@ -72,16 +75,16 @@ pub(crate) fn collides(
     positions: &Object<'_>,
     margin: f64,
 ) -> PyResult<Array> {
-    let (py, chosen, joints) =
-        (chosen.py(), Chosen::new(chosen, worlds.size)?, pick(&worlds.model().joint_ids, &joints));
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
+    let joints = pick(&worlds.model().joint_ids, &joints);
     let positions = Array::new("positions", positions)?;
     let axis = list_axis(&positions, usize::from(chosen.axis.is_some()), 1);
-    let (positions, tries) = (
-        positions.fitting("positions", &chosen.shape(&[axis.as_slice(), &[joints.len()]].concat()))?,
-        axis.unwrap_or(1),
-    );
+    let positions = positions.fitting("positions", &chosen.shape(&[axis.as_slice(), &[joints.len()]].concat()))?;
+    let tries = axis.unwrap_or(1);
     worlds.map(py, &chosen, axis.as_slice(), |row, member, numbers| {
-        let (mut checker, mut own) = (member.collision_checker(&joints, margin)?, Vec::new());
+        let mut checker = member.collision_checker(&joints, margin)?;
+        let mut own = Vec::new();
         for index in row * tries..(row + 1) * tries {
             own.splice(.., positions.row(index, joints.len()));
             numbers.push(f64::from(checker.collides(&own)?));
@@ -99,8 +102,9 @@ pub(crate) fn collisions(
     positions: &Object<'_>,
     margin: f64,
 ) -> PyResult<Vec<Vec<[usize; 2]>>> {
-    let (py, chosen, joints) =
-        (chosen.py(), Chosen::new(chosen, worlds.size)?, pick(&worlds.model().joint_ids, &joints));
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
+    let joints = pick(&worlds.model().joint_ids, &joints);
     let positions = Array::new("positions", positions)?.fitting("positions", &chosen.shape(&[joints.len()]))?;
     worlds.each(py, &chosen, |row, member| {
         let pairs = member.collisions(&joints, &Vec::from_iter(positions.row(row, joints.len())), margin)?;
@@ -119,10 +123,14 @@ pub(crate) fn inverse_kinematics(
     is_lenient: bool,
 ) -> PyResult<Array> {
     let ((link, offset, goal), (tolerance, restarts, seed, clearance)) = (aim, options);
-    let (py, chosen, model) = (chosen.py(), Chosen::new(chosen, worlds.size)?, worlds.model());
-    let (offset, goals, joints) =
-        (offset_from(&offset)?, Goals::new(&goal, &chosen.shape(&[]))?, pick(&model.joint_ids, &joints));
-    let (tolerance, mut search) = (Array::new("tolerance", &tolerance)?, InverseKinematics::default());
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
+    let model = worlds.model();
+    let offset = offset_from(&offset)?;
+    let goals = Goals::new(&goal, &chosen.shape(&[]))?;
+    let joints = pick(&model.joint_ids, &joints);
+    let tolerance = Array::new("tolerance", &tolerance)?;
+    let mut search = InverseKinematics::default();
     search.tolerance = match tolerance.values[..] {
         [both] => [both; 2],
         [metres, radians] => [metres, radians],

@@ -6,6 +6,7 @@ use crate::arrays::{Array, written};
 use crate::errors::{count, guard, invalid, unwritten};
 use crate::members::Members;
 use crate::model::{Model, pick};
+use crate::seat::{Seat, Shared};
 use crate::worlds::Worlds;
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -13,32 +14,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use stiction::nalgebra::Vector3;
 use stiction::{Simulation, StepReport, Tab};
 use stiction_record::{Destination, Error, Recorder, RecorderOptions, check_outputs};
-
-/// The recorder, until it is closed.
-#[derive(Clone)]
-struct Shared(Arc<Mutex<Option<Recorder>>>);
-
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Option<Recorder>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// One simulation's place in a recording.
-pub(crate) struct Seat {
-    shared: Shared,
-    place: usize,
-}
-
-impl Seat {
-    pub fn record(&self, simulation: &Simulation, report: &StepReport) -> Result<(), Error> {
-        self.shared.lock().iter_mut().try_for_each(|recorder| recorder.record_member(self.place, simulation, report))
-    }
-
-    pub fn warn(&self, text: &str) {
-        self.shared.lock().iter_mut().for_each(|recorder| recorder.log_member_warning(self.place, text));
-    }
-}
 
 /// Its name, which is empty for a lone simulation, and where it is.
 #[derive(FromPyObject)]
@@ -93,10 +68,12 @@ impl Request {
     fn prepare(&self, subjects: &[Subject], is_live: bool) -> PyResult<(Vec<Simulation>, RecorderOptions)> {
         let first = subjects.first().ok_or_else(|| invalid("there must be a simulation to record"))?;
         if subjects.len() > Recorder::MAX_MEMBERS {
-            let (most, found) = (Recorder::MAX_MEMBERS, subjects.len());
+            let most = Recorder::MAX_MEMBERS;
+            let found = subjects.len();
             return Err(invalid(format!("a recording takes at most {most} simulations, not {found}")));
         }
-        let (options, mut copies) = (self.options(first.1.get().model.get())?, Vec::new());
+        let options = self.options(first.1.get().model.get())?;
+        let mut copies = Vec::new();
         for (place, Subject(name, worlds, index)) in subjects.iter().enumerate() {
             if subjects[..place].iter().any(|other| other.1.is(worlds) && other.2 == *index) {
                 return Err(invalid(format!("\"{name}\" is listed twice")));
@@ -218,7 +195,8 @@ pub(crate) fn replay(
     positions: &Bound<'_, PyAny>,
     steps_per_tick: i64,
 ) -> PyResult<()> {
-    let (py, positions) = (positions.py(), Array::new("trajectories", positions)?);
+    let py = positions.py();
+    let positions = Array::new("trajectories", positions)?;
     let steps_per_tick = count("steps_per_tick", steps_per_tick, 1)?;
     if steps_per_tick > stiction_record::MAX_STEPS_PER_TICK {
         return Err(invalid(format!("`steps_per_tick` must be at most 2**30, not {steps_per_tick}")));

@@ -1,16 +1,19 @@
 //! A batch's rollouts, from and to arrays.
 
 use crate::arrays::{Array, pose_from, room_for, written};
-use crate::derivatives::History;
 use crate::errors::invalid;
 use crate::model::{Model, pick};
 use pyo3::prelude::*;
 use std::sync::atomic::AtomicBool;
-use stiction::{Batch, BodyId, CartesianId, CommandMode, JointId, Pose, Rollout, Trajectories, UnresolvedSteps};
+use stiction::{
+    Batch, BodyId, CartesianId, CommandMode, Cotangents, DerivativeFlags, Differentiation, Gradient, JointId,
+    Linearization, Pose, Rollout, Trajectories, UnresolvedSteps,
+};
 
 /// Positions, velocities, poses, readings and forces, each by member and tick; and each member's unconverged steps, unresolved
 /// steps and most sub-steps; and what a gradient needs, if that was kept.
 pub(crate) type Tracks = (Array, Array, Array, Array, Array, Vec<usize>, Vec<usize>, Vec<usize>, Option<History>);
+
 /// The bodies whose poses are noted, those whose forces are, and those that exert them.
 pub(crate) type Watched = (Vec<usize>, Vec<usize>, Option<Vec<usize>>);
 
@@ -54,8 +57,8 @@ fn commands_from<T: Clone>(
         Some(&[ticks]) => (ticks, members),
         Some(&[given, ticks]) if given == members => (ticks, 1),
         _ => {
-            let (rest, found) =
-                (String::from_iter(axes.iter().map(|count| format!(", {count}"))), written(&array.shape));
+            let rest = String::from_iter(axes.iter().map(|count| format!(", {count}")));
+            let found = written(&array.shape);
             let expected = format!("({members}, ticks{rest}) or (ticks{rest})");
             return Err(invalid(format!("`commands` must have the shape {expected}, not {found}")));
         }
@@ -89,7 +92,8 @@ impl Plan {
                 commands_from(&Array::new("commands", commands)?, members, &joint_axis, 1, |one| one[0])?;
         }
         if let Some(targets) = targets {
-            let (array, ticks) = (Array::new("commands", &targets)?, self.ticks);
+            let array = Array::new("commands", &targets)?;
+            let ticks = self.ticks;
             array.require_poses("commands")?;
             (self.ticks, self.targets) = commands_from(&array, members, &[&axis[..], &[7]].concat(), 7, pose_from)?;
             if commands.is_some() && ticks != self.ticks {
@@ -111,7 +115,8 @@ impl Plan {
         unresolved: &mut [UnresolvedSteps],
         stop: Option<&AtomicBool>,
     ) -> PyResult<Tracks> {
-        let (mut rollout, mut noted) = (Rollout::new(self.ticks), Trajectories::default());
+        let mut rollout = Rollout::new(self.ticks);
+        let mut noted = Trajectories::default();
         (rollout.steps_per_tick, rollout.mode, rollout.stop) = (self.steps_per_tick, self.mode, stop);
         (rollout.joints, rollout.commands, rollout.bodies) = (&self.joints, &self.commands, &self.bodies);
         (rollout.cartesians, rollout.targets) = (&self.cartesians, &self.targets);
@@ -127,7 +132,8 @@ impl Plan {
             false => batch.rollout(&rollout, &mut noted).map(|()| None).map_err(invalid)?,
         };
         unresolved.iter_mut().zip(&noted.unresolved).for_each(|(earlier, new)| earlier.merge(new));
-        let (model, members) = (batch.model(), batch.members().len());
+        let model = batch.model();
+        let members = batch.members().len();
         let channels = model.sensors().map(|sensor| model.sensor_kind(sensor).channels().len()).sum();
         let array = |values, row: &[usize]| Array { shape: [&[members, self.ticks], row].concat(), values };
         Ok((
@@ -143,3 +149,7 @@ impl Plan {
         ))
     }
 }
+
+/// What a rollout has kept for its gradient.
+#[pyclass(frozen, module = "stiction._native")]
+pub(crate) struct History(pub stiction::History);

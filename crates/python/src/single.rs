@@ -1,7 +1,7 @@
 //! One simulation, and all that watches its steps.
 
 use crate::errors::{diverged, invalid, unwritten};
-use crate::recording::Seat;
+use crate::seat::Seat;
 use pyo3::{IntoPyObject, PyResult};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

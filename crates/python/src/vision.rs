@@ -57,7 +57,9 @@ pub(crate) fn render<'py>(
     view: [Object<'py>; 2],
     changes: Changes,
 ) -> PyResult<(Vec<usize>, [Bytes<'py>; 3])> {
-    let (py, chosen, model) = (chosen.py(), Chosen::new(chosen, worlds.size)?, &worlds.model().scenario.model);
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
+    let model = &worlds.model().scenario.model;
     let sensor = sensor.map(|index| camera(worlds.model(), index)).transpose()?;
     let lens = changed(sensor.map_or(Camera::lens([1, 1]), |sensor| model.camera_lens(sensor)), changes)?;
     let eyes = Array::new("eye", &view[0])?.fitting("eye", &chosen.shape(&[3]))?;
@@ -103,7 +105,9 @@ pub(crate) fn camera_poses(worlds: &Worlds, chosen: &Object<'_>, sensor: usize) 
 
 #[pyfunction]
 pub(crate) fn set_camera_mount(worlds: &Worlds, chosen: &Object<'_>, sensor: usize, pose: &Object<'_>) -> PyResult<()> {
-    let (py, chosen, sensor) = (chosen.py(), Chosen::new(chosen, worlds.size)?, camera(worlds.model(), sensor)?);
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
+    let sensor = camera(worlds.model(), sensor)?;
     let poses = Array::new("pose", pose)?.fitting("pose", &chosen.shape(&[7]))?;
     poses.require_poses("pose")?;
     worlds.change(py, &chosen, |row, member| {
@@ -119,7 +123,9 @@ pub(crate) fn set_color(
     axis: Vec<usize>,
     color: &Object<'_>,
 ) -> PyResult<()> {
-    let (py, chosen, colors) = (chosen.py(), Chosen::new(chosen, worlds.size)?, Array::new("color", color)?);
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
+    let colors = Array::new("color", color)?;
     let width = if colors.shape.last() == Some(&4) { 4 } else { 3 };
     let colors = colors.fitting("color", &chosen.shape(&[&axis[..], &[width]].concat()))?;
     let groups = Vec::from_iter(bodies.iter().map(|group| pick(&worlds.model().body_ids, group)));
@@ -140,7 +146,9 @@ pub(crate) fn set_light(
     values: [Option<Object<'_>>; 4],
     shadows: Option<bool>,
 ) -> PyResult<()> {
-    let (py, chosen, mut arrays) = (chosen.py(), Chosen::new(chosen, worlds.size)?, Vec::new());
+    let py = chosen.py();
+    let chosen = Chosen::new(chosen, worlds.size)?;
+    let mut arrays = Vec::new();
     for (name, value) in ["direction", "color", "ambient", "background"].into_iter().zip(values) {
         arrays.push(value.map(|value| Array::new(name, &value)?.fitting(name, &chosen.shape(&[3]))).transpose()?);
     }
@@ -203,7 +211,8 @@ fn described<'py>(body: BodyId, pose: &Pose, geometry: Option<&Geometry>, mesh: 
 /// The visuals, or else the collision shapes, and then the skins as they start.
 #[pyfunction]
 pub(crate) fn geometry<'py>(py: Python<'py>, model: &Model, is_visual: bool) -> PyResult<Vec<Described<'py>>> {
-    let (model, mut all) = (&model.scenario.model, Vec::new());
+    let model = &model.scenario.model;
+    let mut all = Vec::new();
     if is_visual {
         for (visual, color) in model.visuals().iter().zip(model.visual_colors()) {
             let pixels = visual.wrap.as_ref().map(|wrap| wrap.texture.pixels()).transpose().map_err(invalid)?;

@@ -67,7 +67,8 @@ impl Worlds {
         each: &[usize],
         mut append: impl FnMut(&Simulation, &mut Vec<f64>) -> PyResult<()>,
     ) -> PyResult<Array> {
-        let (py, chosen) = (chosen.py(), Chosen::new(chosen, self.size)?);
+        let py = chosen.py();
+        let chosen = Chosen::new(chosen, self.size)?;
         let shape = chosen.shape(each);
         let mut values = room_for("the result", shape.iter().product())?;
         self.with(py, |members| chosen.indices.iter().try_for_each(|&index| append(members.get(index), &mut values)))?;
@@ -206,7 +207,8 @@ impl Worlds {
         axis: Vec<usize>,
         values: Vec<Object<'_>>,
     ) -> PyResult<()> {
-        let (py, chosen) = (chosen.py(), Chosen::new(chosen, self.size)?);
+        let py = chosen.py();
+        let chosen = Chosen::new(chosen, self.size)?;
         let change = Change::new(setting, &chosen.shape(&axis), &values)?;
         self.with(py, |members| change.apply(self.model.get(), members, &chosen.indices, &items).map_err(invalid))
     }
@@ -221,7 +223,8 @@ impl Worlds {
     }
 
     fn nodes(&self, chosen: &Object<'_>, body: usize) -> PyResult<Array> {
-        let (model, body) = (&self.model.get().scenario.model, self.model.get().body_ids[body]);
+        let model = &self.model.get().scenario.model;
+        let body = self.model.get().body_ids[body];
         let rigid = || invalid(format!("\"{}\" is not flexible, so it has no nodes", model.body_name(body)));
         let count = model.tetrahedra(body).ok_or_else(rigid)?.nodes().len();
         self.gather(chosen, &[count, 3], |member, numbers| {
@@ -246,7 +249,9 @@ impl Worlds {
         velocities: &Object<'_>,
         is_mujoco: bool,
     ) -> PyResult<()> {
-        let (py, chosen, model) = (chosen.py(), Chosen::new(chosen, self.size)?, &self.model().scenario.model);
+        let py = chosen.py();
+        let chosen = Chosen::new(chosen, self.size)?;
+        let model = &self.model().scenario.model;
         let (names, sizes) = match (is_mujoco, model.initial_state()) {
             (true, _) => (["qpos", "qvel"], model.mujoco_sizes()),
             (false, state) => (["positions", "velocities"], [state.positions().len(), state.velocities().len()]),
@@ -269,15 +274,16 @@ impl Worlds {
     /// For each pair: its two bodies, its two shapes, and its three frictions.
     fn shape_pairs(&self, py: Python<'_>) -> PyResult<Vec<[f64; 7]>> {
         let row = |pair: stiction::ShapePair| {
-            let ([first, second], [own, other]) =
-                (pair.bodies.map(|body| body.index() as f64), pair.shapes.map(|place| place as f64));
+            let [first, second] = pair.bodies.map(|body| body.index() as f64);
+            let [own, other] = pair.shapes.map(|place| place as f64);
             [first, second, own, other, pair.friction, pair.torsional_friction, pair.rolling_friction]
         };
         self.with(py, |members| Ok(members.get(0).shape_pairs().map(row).collect()))
     }
 
     fn set_control(&self, chosen: &Object<'_>, values: &Object<'_>) -> PyResult<()> {
-        let (py, count) = (chosen.py(), self.model().scenario.model.actuator_names().len());
+        let py = chosen.py();
+        let count = self.model().scenario.model.actuator_names().len();
         let chosen = Chosen::new(chosen, self.size)?;
         let values = Array::new("values", values)?.fitting("values", &chosen.shape(&[count]))?;
         let set = |row, member: &mut Simulation| member.set_control(&Vec::from_iter(values.row(row, count)));
@@ -297,7 +303,8 @@ impl Worlds {
     }
 
     fn restore(&self, chosen: &Object<'_>, state: Option<&State>) -> PyResult<()> {
-        let (indices, state) = (Chosen::new(chosen, self.size)?.indices, state.map(|state| &state.0));
+        let indices = Chosen::new(chosen, self.size)?.indices;
+        let state = state.map(|state| &state.0);
         self.with(chosen.py(), |members| {
             if state.is_none() && indices.len() == self.size {
                 self.has_warned.store(false, Ordering::Relaxed);
@@ -319,7 +326,8 @@ impl Worlds {
     }
 
     fn unresolved_steps(&self, chosen: &Object<'_>) -> PyResult<Array> {
-        let (py, chosen) = (chosen.py(), Chosen::new(chosen, self.size)?);
+        let py = chosen.py();
+        let chosen = Chosen::new(chosen, self.size)?;
         self.with(py, |members| {
             let values = chosen.indices.iter().map(|&index| members.unresolved()[index].count as f64).collect();
             Ok(Array { shape: chosen.shape(&[]), values })

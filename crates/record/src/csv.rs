@@ -68,7 +68,8 @@ impl CsvWriter {
 
     /// Writes the present state as one row.
     pub fn record(&mut self, simulation: &Simulation) -> Result<(), Error> {
-        let (mut row, forces) = (Vec::new(), simulation.contact_forces());
+        let mut row = Vec::new();
+        let forces = simulation.contact_forces();
         for &(index, body, columns) in &self.bodies {
             if columns.motion {
                 row.extend(stiction::pose_to_array(&simulation.pose(body)));

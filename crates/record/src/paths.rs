@@ -23,9 +23,11 @@ fn identity(path: &Path) -> Option<Handle> {
 /// output or standard error goes to. It changes no file.
 pub fn check_outputs(kept: &[PathBuf], outputs: &[PathBuf]) -> Result<(), Error> {
     let mut taken: Vec<&PathBuf> = kept.iter().filter(|path| path.is_file()).collect();
-    let (mut placeholders, streams) = (Placeholders(Vec::new()), [Handle::stdout().ok(), Handle::stderr().ok()]);
+    let mut placeholders = Placeholders(Vec::new());
+    let streams = [Handle::stdout().ok(), Handle::stderr().ok()];
     for path in outputs.iter().filter(|path| !path.exists() || path.is_file() || path.is_dir()) {
-        let (is_new, shown) = (!path.exists(), path.display());
+        let is_new = !path.exists();
+        let shown = path.display();
         let opened = OpenOptions::new().write(true).create(true).truncate(false).open(path);
         if is_new && opened.is_ok() {
             placeholders.0.extend(path.canonicalize());

@@ -41,7 +41,8 @@ fn chart(name: &str, series: &[&str]) -> Chart {
 
 #[test]
 fn charts_keep_their_numbers_under_any_names() {
-    let (name, solver) = ("a/b \"c\"", "acary:penalty=di-cairano/2");
+    let name = "a/b \"c\"";
+    let solver = "acary:penalty=di-cairano/2";
     let mut first = chart(name, &[solver, solver, ""]);
     first.series[0].band = vec![[1.0, 0.5, f64::INFINITY]];
     let recording = Recording::of(|file| record_charts(file, "race", &[first, chart(name, &["pgs"])]));
@@ -84,7 +85,8 @@ fn iterations_are_spread_over_their_step_if_asked_for() {
     let model = std::sync::Arc::new(Builder::default().with_body(cube).build().unwrap());
     let [with, without] = [true, false].map(|iterations| {
         Recording::of(|file| {
-            let (mut simulation, mut options) = (Simulation::new(model.clone()), RecorderOptions::new("run"));
+            let mut simulation = Simulation::new(model.clone());
+            let mut options = RecorderOptions::new("run");
             options.iterations = iterations;
             let mut recorder = Recorder::new(file, &simulation, &options)?;
             for residuals in [&[1.0, 1e-2, 1e-5, 0.0][..], &[], &[1e-3, 1e-8]] {

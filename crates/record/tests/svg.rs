@@ -52,7 +52,8 @@ fn assert_drawn(chart: &Chart, tag: &str, expected: &[&[[f64; 2]]]) {
     for (index, name, axis) in [(0, "x", &chart.x), (1, "y", &chart.y)] {
         let ticks = ticks(&document, name);
         let scaled = |value: f64| if axis.logarithmic { value.log10() } else { value };
-        let ([from, low], [to, high]) = (ticks[0], ticks[ticks.len() - 1]);
+        let [from, low] = ticks[0];
+        let [to, high] = ticks[ticks.len() - 1];
         let points = drawn.iter().flatten().zip(expected.concat()).map(|(pixel, point)| [pixel[index], point[index]]);
         for [pixel, value] in points.chain(ticks) {
             let wanted = from + (to - from) * (scaled(value) - scaled(low)) / (scaled(high) - scaled(low));

@@ -1,12 +1,14 @@
 //! One picture.
 
+use crate::hits::{DONE, Hits};
 use crate::lanes::{Rays, WIDTH, Wide, add, scaled, splat, unit};
 use crate::light::Lighting;
 use crate::object::{FARTHEST, Instance};
 use crate::surfaces::Surfaces;
-use crate::trace::{DONE, Hits, NOTHING, Stage};
+use crate::trace::{NOTHING, Stage};
 use crate::{Lens, Light, Placed, Point, Pose};
-use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, u32x8};
 use image::ImageEncoder;
 use nalgebra::Vector3;
 use rayon::prelude::*;
@@ -37,7 +39,8 @@ pub struct Image {
 impl Image {
     /// Each pixel's point, in the camera's frame; `None` where there is nothing.
     pub fn points(&self) -> impl Iterator<Item = Option<Vector3<f64>>> {
-        let (matrix, width) = (self.lens.intrinsics(), self.lens.resolution[0]);
+        let matrix = self.lens.intrinsics();
+        let width = self.lens.resolution[0];
         self.depth.iter().enumerate().map(move |(index, &depth)| {
             let offset =
                 Vector3::new((index % width) as f64 - matrix.m13, (index / width) as f64 - matrix.m23, matrix.m11);
@@ -47,7 +50,8 @@ impl Image {
 
     /// Its colours, as the contents of a PNG file.
     pub fn png(&self) -> Vec<u8> {
-        let ([width, height], mut file) = (self.lens.resolution.map(|side| side as u32), Vec::new());
+        let [width, height] = self.lens.resolution.map(|side| side as u32);
+        let mut file = Vec::new();
         let encoder = image::codecs::png::PngEncoder::new(&mut file);
         let written = encoder.write_image(self.rgb.as_flattened(), width, height, image::ExtendedColorType::Rgb8);
         written.expect("memory takes any picture");
@@ -81,10 +85,13 @@ impl Frame<'_> {
     /// The colour of each ray, from its first hit on.
     #[inline(always)]
     fn colors<S: Simd>(&self, mut rays: Rays<S>, mut hits: Hits<S>, stack: &mut Vec<u32>) -> Wide<S> {
-        let (simd, zero) = (rays.simd, f32x8::splat(rays.simd, 0.0));
-        let (to_eye, spread) = (scaled(&unit(&rays.direction), zero - 1.0), self.pitch / self.lens.antialias as f32);
+        let simd = rays.simd;
+        let zero = f32x8::splat(rays.simd, 0.0);
+        let to_eye = scaled(&unit(&rays.direction), zero - 1.0);
+        let spread = self.pitch / self.lens.antialias as f32;
         // With the share of it that is still to be found.
-        let (mut color, mut left) = ([zero; 3], zero + 1.0);
+        let mut color = [zero; 3];
+        let mut left = zero + 1.0;
         for _ in 0..LAYERS {
             let surfaces = Surfaces::new(&self.stage.instances, &rays, &hits, &to_eye, spread);
             let [dark, lit] = self.lighting.shade(simd, &surfaces, &to_eye);
@@ -109,11 +116,16 @@ impl Frame<'_> {
 
     #[inline(always)]
     fn fill<S: Simd>(&self, simd: S, band: usize, ((rgb, depth), labels): Band<'_>, stack: &mut Vec<u32>) {
-        let (width, side, zero) = (self.lens.resolution[0], self.lens.antialias, f32x8::splat(simd, 0.0));
+        let width = self.lens.resolution[0];
+        let side = self.lens.antialias;
+        let zero = f32x8::splat(simd, 0.0);
         // With an even number of rays along a side, the one through the centre is one more.
-        let (count, middle) = (side * side, if side % 2 == 1 { side * side / 2 } else { side * side });
+        let count = side * side;
+        let middle = if side % 2 == 1 { side * side / 2 } else { side * side };
         for column in (0..width).step_by(PACKET[0]) {
-            let (mut sum, mut depths, mut instances) = ([zero + 0.5; 3], [0.0; WIDTH], [NOTHING; WIDTH]);
+            let mut sum = [zero + 0.5; 3];
+            let mut depths = [0.0; WIDTH];
+            let mut instances = [NOTHING; WIDTH];
             for ray in 0..count.max(middle + 1) {
                 let mut corner = [column as f32, (band * PACKET[1]) as f32];
                 if ray != middle {
@@ -133,8 +145,10 @@ impl Frame<'_> {
             }
             let [red, green, blue]: [u32x8<S>; 3] = [sum[0].to_int(), sum[1].to_int(), sum[2].to_int()];
             for lane in 0..WIDTH {
-                let (right, down) = (column + lane % PACKET[0], lane / PACKET[0]);
-                let (index, instance) = (down * width + right, self.stage.instances.get(instances[lane] as usize));
+                let right = column + lane % PACKET[0];
+                let down = lane / PACKET[0];
+                let index = down * width + right;
+                let instance = self.stage.instances.get(instances[lane] as usize);
                 if right < width && index < rgb.len() {
                     rgb[index] = [red[lane] as u8, green[lane] as u8, blue[lane] as u8];
                     (depth[index], labels[index]) =
@@ -146,7 +160,8 @@ impl Frame<'_> {
 }
 
 fn fill_all(level: Level, frame: &Frame<'_>, image: &mut Image, pool: Option<&rayon::ThreadPool>) {
-    let (Image { rgb, depth, segmentation, .. }, size) = (image, frame.lens.resolution[0] * PACKET[1]);
+    let Image { rgb, depth, segmentation, .. } = image;
+    let size = frame.lens.resolution[0] * PACKET[1];
     let fill = |stack: &mut Vec<u32>, (index, band): (usize, Band<'_>)| {
         dispatch!(level, simd => frame.fill(simd, index, band, stack));
     };
@@ -154,8 +169,8 @@ fn fill_all(level: Level, frame: &Frame<'_>, image: &mut Image, pool: Option<&ra
         let bands = rgb.par_chunks_mut(size).zip(depth.par_chunks_mut(size)).zip(segmentation.par_chunks_mut(size));
         pool.install(|| bands.enumerate().for_each_init(Vec::new, fill));
     } else {
-        let (bands, mut stack) =
-            (rgb.chunks_mut(size).zip(depth.chunks_mut(size)).zip(segmentation.chunks_mut(size)), Vec::new());
+        let bands = rgb.chunks_mut(size).zip(depth.chunks_mut(size)).zip(segmentation.chunks_mut(size));
+        let mut stack = Vec::new();
         bands.enumerate().for_each(|band| fill(&mut stack, band));
     }
 }
@@ -178,7 +193,8 @@ pub fn render_on<'a>(
     light: &Light,
     pool: Option<&rayon::ThreadPool>,
 ) -> Image {
-    let (matrix, pixels) = (lens.intrinsics(), lens.resolution[0] * lens.resolution[1]);
+    let matrix = lens.intrinsics();
+    let pixels = lens.resolution[0] * lens.resolution[1];
     let frame = Frame {
         stage: Stage::new(objects.filter_map(|placed| Instance::new(&placed, pose))),
         lighting: Lighting::new(light, pose),

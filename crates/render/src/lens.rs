@@ -38,7 +38,8 @@ impl Lens {
 
     /// Fails with the key that is out of range, and the whole cause.
     pub fn validate(&self) -> Result<(), (&'static str, String)> {
-        let ([width, height], [least, most]) = (self.resolution, FIELDS_OF_VIEW);
+        let [width, height] = self.resolution;
+        let [least, most] = FIELDS_OF_VIEW;
         let is_sized = self.resolution.iter().all(|side| (1..=MAX_SIDE).contains(side)) && width * height <= MAX_PIXELS;
         let (key, need) = if !is_sized {
             let need = format!("from 1 to {MAX_SIDE} pixels along a side and at most {MAX_PIXELS} in all");

@@ -5,6 +5,7 @@
 //! exactly, so neither the threads nor the processor's instructions change a pixel.
 
 mod frame;
+mod hits;
 mod lanes;
 mod lens;
 mod light;
@@ -24,4 +25,5 @@ pub use object::{Object, Placed, Shared};
 pub use smooth::Smooth;
 
 type Pose = nalgebra::IsometryMatrix3<f64>;
+
 type Point = nalgebra::Vector3<f32>;

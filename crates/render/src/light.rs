@@ -70,7 +70,8 @@ impl Lighting {
     /// The colours in the shadow, and what the lamp adds to those.
     #[inline(always)]
     pub fn shade<S: Simd>(&self, simd: S, surfaces: &Surfaces<S>, to_eye: &Wide<S>) -> [Wide<S>; 2] {
-        let (Surfaces { normal, color, gloss, .. }, to_lamp) = (surfaces, splat(simd, &self.to_lamp));
+        let Surfaces { normal, color, gloss, .. } = surfaces;
+        let to_lamp = splat(simd, &self.to_lamp);
         // What faces the sky or the camera gets more of the light from all around, so that shapes show in the shadow too.
         let openness = dot(normal, &splat(simd, &self.up)) * 0.15 + dot(normal, to_eye).abs() * 0.3 + 0.6;
         let cosine = dot(normal, &to_lamp).max(0.0);

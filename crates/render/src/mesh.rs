@@ -1,10 +1,11 @@
 //! A mesh that is ready to be traced.
 
+use crate::hits::Hits;
 use crate::lanes::{Rays, WIDTH, Wide, add, cross, dot, load, scaled, splat, sub};
-use crate::trace::Hits;
 use crate::tree::Tree;
 use crate::{Point, Smooth};
-use fearless_simd::{f32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 use nalgebra::Vector3;
 use stiction_urdf::Mesh;
 
@@ -126,7 +127,8 @@ impl Faces {
                 [places[corner][0][lane], places[corner][1][lane]] = *place;
             }
         }
-        let (facing, zero) = (load(simd, &facing), f32x8::splat(simd, 0.0));
+        let facing = load(simd, &facing);
+        let zero = f32x8::splat(simd, 0.0);
         let arms = [
             sub(&load(simd, &corners[0]), point),
             sub(&load(simd, &corners[1]), point),

@@ -74,7 +74,8 @@ impl Object {
     /// With no texture.
     pub fn of_mesh(mesh: &Arc<Mesh>) -> Self {
         let [lower, upper] = Geometry::Mesh(mesh.clone()).bounds();
-        let (middle, half) = (0.5 * (lower + upper), 0.5 * (upper - lower));
+        let middle = 0.5 * (lower + upper);
+        let half = 0.5 * (upper - lower);
         let size = half.max().max(THINNEST);
         let form = Form::Mesh(Arc::new(Faces::new(mesh, &middle, size)));
         Self { form, middle, scale: Vector3::repeat(size), half, skin: None }
@@ -118,7 +119,8 @@ impl Shared {
 impl<'a> Instance<'a> {
     /// `None` if it cannot be seen at all.
     pub fn new(placed: &Placed<'a>, camera: &Pose) -> Option<Self> {
-        let (object, pose) = (placed.object, camera.inv_mul(&placed.pose));
+        let object = placed.object;
+        let pose = camera.inv_mul(&placed.pose);
         let middle = pose.translation.vector + pose.rotation * object.middle;
         let matrix = Matrix3::from_diagonal(&object.scale.map(f64::recip)) * pose.rotation.matrix().transpose();
         let half = (pose.rotation.matrix().abs() * object.half).add_scalar(1e-6 * (middle.amax() + object.half.max()));

@@ -33,7 +33,8 @@ fn entry<S: Simd>(simd: S, [entry, exit]: [f32x8<S>; 2]) -> f32x8<S> {
 
 #[inline(always)]
 fn enter_cylinder<S: Simd>(rays: &Rays<S>, half_length: f32) -> f32x8<S> {
-    let (Rays { origin, direction, .. }, zero) = (rays, f32x8::splat(rays.simd, 0.0));
+    let Rays { origin, direction, .. } = rays;
+    let zero = f32x8::splat(rays.simd, 0.0);
     let round = through_ball(rays.simd, &[origin[0], origin[1], zero], &[direction[0], direction[1], zero]);
     let ends = rays.slab(2, -half_length, half_length);
     entry(rays.simd, [round[0].max(ends[0]), round[1].min(ends[1])])

@@ -1,10 +1,12 @@
 //! What the surfaces are like where eight rays meet them.
 
+use crate::hits::Hits;
 use crate::lanes::{Rays, WIDTH, Wide, add, choose, dot, scaled, splat, times, unit};
 use crate::mesh::Spots;
 use crate::object::{Form, Instance};
-use crate::trace::{Hits, NOTHING};
-use fearless_simd::{f32x8, prelude::*, u32x8};
+use crate::trace::NOTHING;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 use stiction_urdf::Projection;
 
 /// The strength of a highlight. A plane has none.
@@ -41,8 +43,11 @@ impl<S: Simd> Surfaces<S> {
     /// As if all the rays had met this instance. `spread` is a ray's width at a depth of 1.
     #[inline(always)]
     fn of(instance: &Instance<'_>, rays: &Rays<S>, hits: &Hits<S>, to_eye: &Wide<S>, spread: f32) -> Self {
-        let (simd, object, outward) = (rays.simd, instance.object, instance.matrix.transpose());
-        let (mut start, zero) = (scaled(&rays.direction, hits.distance), f32x8::splat(simd, 0.0));
+        let simd = rays.simd;
+        let object = instance.object;
+        let outward = instance.matrix.transpose();
+        let mut start = scaled(&rays.direction, hits.distance);
+        let zero = f32x8::splat(simd, 0.0);
         let own = add(&times(&instance.matrix, &start), &splat(simd, &instance.shift));
         let (mut facing, mut normal, mut place) = match &object.form {
             Form::Primitive(primitive) => {
@@ -50,8 +55,8 @@ impl<S: Simd> Surfaces<S> {
                 (normal, normal, ([zero; 2], zero))
             }
             Form::Mesh(faces) => {
-                let (Spots { facing, normal, bulge, place }, size) =
-                    (faces.spots(simd, hits.faces, &own), object.scale.x as f32);
+                let Spots { facing, normal, bulge, place } = faces.spots(simd, hits.faces, &own);
+                let size = object.scale.x as f32;
                 let facing = unit(&times(&outward, &facing));
                 let is_outside = dot(&facing, to_eye).simd_gt(0.0);
                 start = add(&start, &scaled(&times(&outward, &bulge), is_outside.select(zero + size * size, zero)));
@@ -66,7 +71,8 @@ impl<S: Simd> Surfaces<S> {
         let mut color = splat(simd, &instance.color);
         if let Some((texels, projection)) = &object.skin {
             if *projection != Projection::Own {
-                let (scale, middle) = (object.scale.cast::<f32>(), splat(simd, &object.middle.cast()));
+                let scale = object.scale.cast::<f32>();
+                let middle = splat(simd, &object.middle.cast());
                 place =
                     project(simd, projection, add(&[own[0] * scale.x, own[1] * scale.y, own[2] * scale.z], &middle));
             }

@@ -57,14 +57,16 @@ impl Texels {
     /// From 0 to 1, over patches that are `width` pictures wide.
     #[inline(always)]
     pub fn color<S: Simd>(&self, simd: S, place: [f32x8<S>; 2], width: f32x8<S>) -> Wide<S> {
-        let (mut starts, mut sizes) = ([0; WIDTH], [[0.0; WIDTH]; 2]);
+        let mut starts = [0; WIDTH];
+        let mut sizes = [[0.0; WIDTH]; 2];
         for (lane, pixels) in (width * (LEVEL_BIAS * self.side)).to_array().into_iter().enumerate() {
             // The exponent of a float is its logarithm.
             let halvings = (pixels.to_bits() >> 23).saturating_sub(127) as usize;
             let level = &self.levels[halvings.min(self.levels.len() - 1)];
             (starts[lane], [sizes[0][lane], sizes[1][lane]]) = (level.start, level.size);
         }
-        let (starts, count) = (u32x8::load_array(simd, starts), f32x8::load_array(simd, sizes[0]));
+        let starts = u32x8::load_array(simd, starts);
+        let count = f32x8::load_array(simd, sizes[0]);
         let (columns, right) = between(simd, place[0], count);
         let (rows, down) = between(simd, place[1], f32x8::load_array(simd, sizes[1]));
         let mut color = [f32x8::splat(simd, 0.0); 3];

@@ -35,7 +35,8 @@ pub(crate) struct Walk {
 
 /// The two nodes below one that is no leaf, or below the root.
 fn children(tree: &Bvh, parent: Option<BvhNodeIndex>) -> Vec<(BvhNode, BvhNodeIndex)> {
-    let (mut found, mut is_parent) = (Vec::with_capacity(2), parent.is_some());
+    let mut found = Vec::with_capacity(2);
+    let mut is_parent = parent.is_some();
     tree.traverse_indexed(parent, |node, index| {
         if std::mem::take(&mut is_parent) {
             return TraversalAction::Continue;
@@ -62,7 +63,8 @@ impl Tree {
             return Default::default();
         }
         let built = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
-        let (mut nodes, mut order) = (vec![Node::around(built.root_aabb())], Vec::with_capacity(boxes.len()));
+        let mut nodes = vec![Node::around(built.root_aabb())];
+        let mut order = Vec::with_capacity(boxes.len());
         let mut pending = vec![(0, children(&built, None))];
         while let Some((index, below)) = pending.pop() {
             if below.len() == 1 || (paired && below.iter().all(|(own, _)| own.is_leaf())) {

@@ -36,7 +36,8 @@ fn a_picture_is_whole_and_the_same_on_the_oldest_processor() {
             holds_camera: false,
         })
     };
-    let (mut lens, mut light) = (Lens::new([129, 129], 2.0 * (129.0_f64 / 256.0).atan()), Light::default());
+    let mut lens = Lens::new([129, 129], 2.0 * (129.0_f64 / 256.0).atan());
+    let mut light = Light::default();
     (lens.antialias, light.direction) = (2, [0.3, 0.2, 1.0]);
     let [best, oldest] = [Level::new(), Level::baseline()]
         .map(|level| render_on(level, placed(), (&IsometryMatrix3::identity(), &lens), &light, None));

@@ -250,7 +250,8 @@ impl<'a, N> Parser<'a, N> {
         } else if !self.eat(',') {
             return Err("sum takes an item's name and a formula, as in sum(ball, it.z)".into());
         }
-        let (formula, mut terms) = (self.rest, Vec::new());
+        let formula = self.rest;
+        let mut terms = Vec::new();
         let copies = self.names.copies(&item)?;
         let count = copies.len();
         for copy in copies {

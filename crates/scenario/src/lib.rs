@@ -94,7 +94,8 @@ impl Scenario {
     /// Loads a `.toml` file, a built-in scenario, an MJCF file, or a robot (a URDF file or a built-in one), which
     /// is stood on the ground to hold its pose.
     pub fn load(source: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
-        let (path, disk) = (source.as_ref(), &options.reading.disk);
+        let path = source.as_ref();
+        let disk = &options.reading.disk;
         let name = path.to_string_lossy();
         let extension =
             path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default();
@@ -224,7 +225,8 @@ pub fn solver_named(text: &str) -> Result<SolverSettings, Error> {
 /// Reads a URDF file, or the built-in robot of that name if there is no such file. Of an MJCF file it reads the bodies,
 /// with the world as their root.
 pub fn load_robot(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Description, Error> {
-    let (path, disk) = (source.as_ref(), &options.disk);
+    let path = source.as_ref();
+    let disk = &options.disk;
     let name = path.to_string_lossy();
     match builtin::robot(&name) {
         Some(text) if !disk.is_file(path) => {

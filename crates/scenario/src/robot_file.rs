@@ -60,7 +60,9 @@ pub(crate) fn weak_motors(model: &Arc<Model>) -> Vec<(String, String)> {
     let loads = simulation.gravity_forces(&joints).abs();
     let weak = joints.into_iter().zip(&loads).filter(|&(joint, &load)| load > model.effort_limit(joint));
     let remedy = |(joint, load): (_, &f64)| {
-        let (robot, limit, raised) = (model.joint_owner_name(joint), model.effort_limit(joint), EFFORT_MARGIN * load);
+        let robot = model.joint_owner_name(joint);
+        let limit = model.effort_limit(joint);
+        let raised = EFFORT_MARGIN * load;
         let key = format!("robot.{robot}.dynamics.effort_limit.{}", &model.joint_name(joint)[robot.len() + 1..]);
         let warning = format!(
             "joint \"{}\" needs an effort of {load:.1} to hold its pose, so its limit of {limit} is raised to {raised:.1}; the override {key}={limit} keeps the file's",

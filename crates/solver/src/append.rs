@@ -10,8 +10,11 @@ impl Problem {
     pub fn append(&mut self, other: &Self) {
         // Both have the ground as their first port, unless they are empty.
         let ground = usize::from(!self.port_owners.is_empty());
-        let (dofs, ports, subsystems) = (self.dofs(), self.port_owners.len() - ground, self.subsystems.len());
-        let (entries, bodies) = (self.entries(), self.bodies.len());
+        let dofs = self.dofs();
+        let ports = self.port_owners.len() - ground;
+        let subsystems = self.subsystems.len();
+        let entries = self.entries();
+        let bodies = self.bodies.len();
         let shift = |range: &Range<usize>, by: usize| range.start + by..range.end + by;
         self.subsystems.extend(other.subsystems.iter().map(|subsystem| Subsystem {
             kind: if let Kind::Body(index) = subsystem.kind {

@@ -22,8 +22,11 @@ impl Body {
     #[inline(always)]
     pub fn new(mass: f64, inertia: Matrix3<f64>) -> Result<Self, NotPositiveDefinite> {
         let [[xx, xy, xz], [_, yy, yz], [_, _, zz]] = inertia.data.0;
-        let (first, second, third) = (yy * zz - yz * yz, xz * yz - xy * zz, xy * yz - xz * yy);
-        let (minor, determinant) = (xx * yy - xy * xy, xx * first + xy * second + xz * third);
+        let first = yy * zz - yz * yz;
+        let second = xz * yz - xy * zz;
+        let third = xy * yz - xz * yy;
+        let minor = xx * yy - xy * xy;
+        let determinant = xx * first + xy * second + xz * third;
         // Sylvester's criterion, which NaN fails too.
         if !(mass > 0.0 && xx > 0.0 && minor > 0.0 && determinant > 0.0) {
             return Err(NotPositiveDefinite::at(if mass > 0.0 { 3 } else { 0 }));

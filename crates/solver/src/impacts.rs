@@ -163,8 +163,10 @@ impl Impacts {
     fn find_hits(&mut self, bouncers: &[Bouncer]) -> bool {
         self.hits.clear();
         for bouncer in bouncers {
-            let (normal, bias) = (3 * bouncer.contact, self.contacts[bouncer.contact].bias.x);
-            let (approach, kick) = (bouncer.room - bias - self.rates[0][normal], self.kicks[normal]);
+            let normal = 3 * bouncer.contact;
+            let bias = self.contacts[bouncer.contact].bias.x;
+            let approach = bouncer.room - bias - self.rates[0][normal];
+            let kick = self.kicks[normal];
             if approach + kick.min(0.0) > BOUNCE_SPEED && approach - kick > bouncer.room {
                 self.hits.push((*bouncer, approach));
             }
@@ -251,7 +253,8 @@ impl Impacts {
         self.aim(problem, 0.0);
         self.solve(solver, problem, settings);
         let loss = (-self.work(problem, &self.solution.impulses, &self.rates[1])).max(0.0);
-        let (Solution { velocities, impulses, .. }, share) = (&mut self.solution, loss / (loss + gain));
+        let Solution { velocities, impulses, .. } = &mut self.solution;
+        let share = loss / (loss + gain);
         let pairs =
             velocities.iter_mut().zip(&self.elastic.velocities).chain(impulses.iter_mut().zip(&self.elastic.impulses));
         pairs.for_each(|(own, elastic)| *own += share * (elastic - *own));

@@ -31,10 +31,10 @@
 
 mod anderson;
 mod append;
+mod blocks;
 mod body;
 mod canal;
 mod constraint;
-mod couple;
 mod dense;
 mod dispatch;
 mod heap;
@@ -52,28 +52,25 @@ mod progress;
 mod residual;
 mod route;
 mod settings;
-mod sparse;
 mod standard;
 mod subadmm;
 mod sweeps;
-mod touched;
-mod turns;
 mod variant;
 mod vectors;
 
+pub use blocks::nodal::{NodalFactor, NodalMatrix, NodalPattern};
 pub use constraint::{Contact, Port, Row, Side};
-pub use couple::Couple;
 pub use dispatch::{Nature, Solver};
 pub use heap::HEAP_BODIES;
-pub use hessian::{NodalFactor, NodalMatrix, NodalPattern};
 pub use impacts::{Bouncer, Impacts};
 pub use laboratory::{Gauge, Measure};
 pub use matrix::Sparse;
 pub use method::{Law, Method};
+pub use problem::couple::Couple;
+pub use problem::sparse::{NodalMass, NodalPort};
 pub use problem::{Handle, Problem, Solution, TreeTerms};
 pub use progress::{Outcome, Report, Watch};
 pub use settings::{Settings, TreeSolve};
-pub use sparse::{NodalMass, NodalPort};
 pub use standard::{
     GlobalProblem, InvalidProblem, LocalProblem, RowSummary, SavedStep, StandardProblem, StandardSolution,
 };

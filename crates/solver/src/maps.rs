@@ -14,7 +14,8 @@ pub(crate) fn tangential(x: &Vector3<f64>) -> f64 {
 #[inline(always)]
 pub(crate) fn strict(x: &Vector3<f64>, friction: f64) -> Vector3<f64> {
     let normal = larger(0.0, x.x);
-    let (bound, squared) = (friction * normal, x.y * x.y + x.z * x.z);
+    let bound = friction * normal;
+    let squared = x.y * x.y + x.z * x.z;
     let scale = if squared <= bound * bound { 1.0 } else { bound / squared.sqrt() };
     Vector3::new(normal, scale * x.y, scale * x.z)
 }
@@ -24,7 +25,8 @@ pub(crate) fn strict(x: &Vector3<f64>, friction: f64) -> Vector3<f64> {
 #[rustfmt::skip]
 pub(crate) fn slip_slope(x: &Vector3<f64>, friction: f64) -> Matrix3<f64> {
     let length = tangential(x);
-    let (t, shrink) = (x.yz() / length, friction * x.x / length);
+    let t = x.yz() / length;
+    let shrink = friction * x.x / length;
     Matrix3::new(
         1.0, 0.0, 0.0,
         friction * t.x, shrink * t.y * t.y, -shrink * t.x * t.y,
@@ -104,7 +106,8 @@ impl ConvexMap {
             );
         }
         let length = squared.sqrt();
-        let (inverse, pressure) = (1.0 / length, (y.x + friction * length) * self.sliding);
+        let inverse = 1.0 / length;
+        let pressure = (y.x + friction * length) * self.sliding;
         let across = friction * pressure * inverse;
         let slope = Slope::Slip { direction: [y.y * inverse, y.z * inverse], friction, along: self.sliding, across };
         (Vector3::new(pressure, across * y.y, across * y.z), slope)
@@ -131,7 +134,8 @@ impl Slope {
             Self::Open => [[0.0; 3]; 3],
             Self::Stick { normal, tangential } => [[normal, 0.0, 0.0], [0.0, tangential, 0.0], [0.0, 0.0, tangential]],
             Self::Slip { direction: [x, y], friction, along, across } => {
-                let (lean, drag) = (along * friction, along * friction * friction);
+                let lean = along * friction;
+                let drag = along * friction * friction;
                 let mixed = (drag - across) * x * y;
                 [
                     [along, lean * x, lean * y],

@@ -22,7 +22,9 @@ impl Sparse {
         let mut entries: Vec<_> = entries.into_iter().collect();
         assert!(entries.iter().all(|entry| entry.0 < rows && entry.1 < columns), "an index is out of range");
         entries.sort_by_key(|entry| (entry.0, entry.1));
-        let (mut starts, mut indices, mut values) = (vec![0; rows + 1], Vec::new(), Vec::new());
+        let mut starts = vec![0; rows + 1];
+        let mut indices = Vec::new();
+        let mut values = Vec::new();
         for repeats in entries.chunk_by(|first, second| (first.0, first.1) == (second.0, second.1)) {
             starts[repeats[0].0 + 1] += 1;
             indices.push(repeats[0].1);

@@ -136,10 +136,4 @@ impl Method {
     pub fn is_second_order(self) -> bool {
         matches!(self, Self::Auto | Self::Canal | Self::CanalPublished | Self::Dogleg | Self::DampedNewton)
     }
-
-    /// Whether it works with A and J themselves, and not with J A⁻¹ Jᵀ alone.
-    pub(crate) fn needs_velocities(self) -> bool {
-        self.is_second_order()
-            || matches!(self, Self::SubAdmm | Self::SubAdmmPublished | Self::AdmmUnsplit | Self::AdmmNoBody)
-    }
 }

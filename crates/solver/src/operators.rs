@@ -126,7 +126,8 @@ impl Problem {
         // The first is the ground's, and is never written.
         twists.resize(self.port_owners.len().max(1), Motion::ZERO);
         for subsystem in &self.subsystems {
-            let (dofs, twists) = (subsystem.dofs.clone(), &mut twists[subsystem.ports.clone()]);
+            let dofs = subsystem.dofs.clone();
+            let twists = &mut twists[subsystem.ports.clone()];
             match &subsystem.kind {
                 Kind::Tree(topology) => {
                     dynamics::link_twists(topology, &self.axes[dofs.clone()], &velocities[dofs], twists);
@@ -159,7 +160,8 @@ impl Problem {
 
     /// forces ← Jᵀλ.
     pub(crate) fn apply_transpose(&self, impulses: &[f64], buffers: &mut PortBuffers, forces: &mut [f64]) {
-        let (wrenches, (contact_impulses, row_impulses)) = (&mut buffers.wrenches, self.split(impulses));
+        let wrenches = &mut buffers.wrenches;
+        let (contact_impulses, row_impulses) = self.split(impulses);
         crate::refill(wrenches, self.port_owners.len(), Force::ZERO);
         forces.fill(0.0);
         for (&impulse, contact) in contact_impulses.iter().zip(&self.contacts) {
@@ -190,7 +192,8 @@ impl Problem {
             wrenches[couple.ports[1].0].angular -= torque;
         }
         for subsystem in &self.subsystems {
-            let (dofs, wrenches) = (subsystem.dofs.clone(), &mut wrenches[subsystem.ports.clone()]);
+            let dofs = subsystem.dofs.clone();
+            let wrenches = &mut wrenches[subsystem.ports.clone()];
             match &subsystem.kind {
                 Kind::Tree(topology) => {
                     dynamics::joint_forces(topology, &self.axes[dofs.clone()], wrenches, &mut forces[dofs]);

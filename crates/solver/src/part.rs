@@ -42,7 +42,8 @@ impl Part {
 
     /// Takes one of the whole problem's subsystems as a block of this `kind`, on these of its degrees of freedom.
     fn adopt(&mut self, whole: &Problem, own: &Subsystem, mut kind: Kind, dofs: impl Iterator<Item = usize>) {
-        let (problem, first) = (&mut self.problem, self.dofs.len());
+        let problem = &mut self.problem;
+        let first = self.dofs.len();
         self.dofs.extend(dofs);
         match &mut kind {
             Kind::Body(index) => {

@@ -38,10 +38,12 @@ impl<const N: usize> Operators<N> {
     /// Makes a constraint of the columns that were pushed since the last one.
     fn close_block(&mut self, problem: &Problem) {
         let columns = self.blocks.last().map_or(0, |block| block.columns.end)..self.columns.len();
-        let (first_response, mut delassus) = (self.responses.len(), SMatrix::zeros());
+        let first_response = self.responses.len();
+        let mut delassus = SMatrix::zeros();
         let owner = |entry: &Entry<N>| problem.dof_owners[entry.0];
         for side in self.columns[columns.clone()].chunk_by(|left, right| owner(left) == owner(right)) {
-            let (subsystem, start) = (&problem.subsystems[owner(&side[0])], self.responses.len());
+            let subsystem = &problem.subsystems[owner(&side[0])];
+            let start = self.responses.len();
             self.responses.extend(subsystem.dofs.clone().map(|dof| (dof, SVector::zeros())));
             let responses = &mut self.responses[start..];
             for component in 0..N {
@@ -136,8 +138,8 @@ impl Pgs {
 
     /// Returns the largest change that any constraint made to its own velocity, in m/s.
     fn sweep(&self, problem: &Problem, solution: &mut Solution) -> f64 {
-        let (velocities, (contact_impulses, row_impulses)) =
-            (&mut solution.velocities, problem.split_mut(&mut solution.impulses));
+        let velocities = &mut solution.velocities;
+        let (contact_impulses, row_impulses) = problem.split_mut(&mut solution.impulses);
         let mut largest = 0.0;
         for ((row, block), impulse) in problem.rows.iter().zip(&self.rows.blocks).zip(row_impulses) {
             let gap = self.rows.read(block, velocities).x + row.bias + row.compliance * *impulse;
@@ -147,7 +149,8 @@ impl Pgs {
             largest = larger(largest, block.delassus.x * change.abs());
         }
         for ((contact, block), impulse) in problem.contacts.iter().zip(&self.contacts.blocks).zip(contact_impulses) {
-            let (old, delassus) = (Vector3::from(*impulse), &block.delassus);
+            let old = Vector3::from(*impulse);
+            let delassus = &block.delassus;
             let gap = self.contacts.read(block, velocities) + contact.bias + contact.compliances().component_mul(&old);
             let new = coulomb_step(delassus, contact.compliance, contact.friction, &old, &gap);
             self.contacts.write(block, &(new - old), velocities);
@@ -156,7 +159,8 @@ impl Pgs {
         }
         let (contact_impulses, couple_impulses) = problem.split_couples(&mut solution.impulses);
         for ((couple, block), impulse) in problem.couples.iter().zip(&self.couples.blocks).zip(couple_impulses) {
-            let (old, gap) = (Vector3::from(*impulse), self.couples.read(block, velocities) + couple.bias);
+            let old = Vector3::from(*impulse);
+            let gap = self.couples.read(block, velocities) + couple.bias;
             let new = couple.step(&block.delassus, &old, &gap, couple.load(contact_impulses));
             self.couples.write(block, &(new - old), velocities);
             *impulse = new.into();

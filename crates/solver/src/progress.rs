@@ -145,7 +145,9 @@ impl<'a> Progress<'a> {
 
     /// Lets another route go on from here, with its own limit and the time that is left.
     pub fn hand_over(&mut self, settings: &Settings, route: Route) {
-        let (deadline, watch, earlier) = (self.deadline, self.watch.take(), self.earlier + self.iterations);
+        let deadline = self.deadline;
+        let watch = self.watch.take();
+        let earlier = self.earlier + self.iterations;
         *self = Self { deadline, watch, earlier, ..Self::new(settings, route, self.acceptable, 0) };
     }
 

@@ -16,7 +16,8 @@ fn of_contacts(contacts: &[Contact], mobilities: &[[f64; 2]], impulses: &[[f64; 
         contacts.iter().zip(mobilities).zip(impulses.iter().zip(rates))
     {
         // Scaled by d, so that a rigid contact needs no division: T(d x) = d T(x).
-        let (mobility, impulse) = (first + second, Vector3::from(impulse));
+        let mobility = first + second;
+        let impulse = Vector3::from(impulse);
         let mut gap = Vector3::from(rate) + contact.bias;
         if contact.compliance != [0.0; 2] {
             let compliance = contact.compliances();
@@ -50,7 +51,8 @@ fn of_couples(problem: &Problem, (mut largest, mut sum): Worst, impulses: &[f64]
 /// A row's squared violation.
 #[inline(always)]
 fn of_row(row: &Row, [first, second]: &[f64; 2], impulse: f64, rate: f64) -> f64 {
-    let (mobility, gap) = (first + second, rate + row.bias + row.compliance * impulse);
+    let mobility = first + second;
+    let gap = rate + row.bias + row.compliance * impulse;
     (mobility * (impulse - row.clamp(impulse - gap / (mobility + row.compliance)))).powi(2)
 }
 
@@ -82,10 +84,11 @@ impl Problem {
     pub fn worst_constraint(&self, impulses: &[f64]) -> Option<usize> {
         let mut evaluation = Evaluation::default();
         evaluation.of(self, impulses);
-        let ((contact_impulses, row_impulses), (contact_rates, row_rates)) =
-            (self.split(impulses), self.split(&evaluation.rates));
+        let (contact_impulses, row_impulses) = self.split(impulses);
+        let (contact_rates, row_rates) = self.split(&evaluation.rates);
         let contacts = (0..self.contacts.len()).map(|index| {
-            let (contact, mobilities) = (&self.contacts[index..=index], &self.contact_mobilities[index..]);
+            let contact = &self.contacts[index..=index];
+            let mobilities = &self.contact_mobilities[index..];
             (index, of_contacts(contact, mobilities, &contact_impulses[index..], &contact_rates[index..]).0)
         });
         let rows = self.rows.iter().enumerate().map(|(index, row)| {
@@ -136,8 +139,9 @@ impl Evaluation {
             return residual(problem, impulses, &self.rates);
         }
         problem.port_twists(&self.velocities, &mut self.ports.twists);
-        let (twists, contact_impulses, (rates, row_rates)) =
-            (&self.ports.twists, problem.split(impulses).0, problem.split_mut(&mut self.rates));
+        let twists = &self.ports.twists;
+        let contact_impulses = problem.split(impulses).0;
+        let (rates, row_rates) = problem.split_mut(&mut self.rates);
         let chunks = rates.par_chunks_mut(CONTACTS_PER_TASK).enumerate().map(|(chunk, rates)| {
             let first = chunk * CONTACTS_PER_TASK;
             contact_rates(&problem.contacts[first..], twists, rates);
@@ -151,5 +155,14 @@ impl Evaluation {
         let worst = chunks.reduce(|| (0.0, 0.0), |first, second| (larger(first.0, second.0), first.1 + second.1));
         problem.row_rates(&self.velocities, twists, row_rates);
         with_rows(problem, worst, impulses, &self.rates)
+    }
+}
+
+impl Problem {
+    /// The largest violation of any constraint's law by `impulses` and the velocity that they cause,
+    /// in m/s (rad/s on joint rows): maxᵢ dᵢ ‖λᵢ − T(λᵢ − wᵢ / (dᵢ + Rᵢ))‖. Here d is a constraint's
+    /// inverse mass, and T clamps the normal impulse and then shortens the tangential one to the cone.
+    pub fn residual(&self, impulses: &[f64]) -> f64 {
+        Evaluation::default().of(self, impulses)
     }
 }

@@ -3,7 +3,7 @@
 
 use crate::heap::{Heap, MANY_BODIES};
 use crate::problem::Kind;
-use crate::{Method, Problem, Settings, Solution, dense};
+use crate::{Method, Problem, Settings, Solution};
 
 /// With more components than this beyond its degrees of freedom, a problem is quicker to solve for its velocities.
 const SPARE_COMPONENTS: usize = 12;
@@ -11,6 +11,8 @@ const SPARE_COMPONENTS: usize = 12;
 const STANDING_SPEED: f64 = 1e-3;
 /// First-order solvers get no further than this (m/s) in a step's time.
 const FIRST_ORDER_TOLERANCE: f64 = 1e-5;
+/// The most components of a problem.
+pub(crate) const MAX_COMPONENTS: usize = 47;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Route {
@@ -52,7 +54,7 @@ impl Route {
     #[inline]
     pub fn exact(problem: &Problem) -> Self {
         let is_general = || problem.subsystems.iter().any(|subsystem| matches!(subsystem.kind, Kind::Sparse(_)));
-        let is_small = problem.components() <= dense::MAX_COMPONENTS.min(problem.dofs() + SPARE_COMPONENTS);
+        let is_small = problem.components() <= MAX_COMPONENTS.min(problem.dofs() + SPARE_COMPONENTS);
         if is_small && !is_general() { Self::Dense } else { Self::Canal }
     }
 

@@ -1,7 +1,7 @@
 //! Which solver runs, and when it stops.
 
 use crate::Method;
-use crate::variant::Variant;
+use crate::variant::{UnknownSolver, Variant};
 use std::time::Duration;
 
 /// The defaults, in m/s.
@@ -69,5 +69,35 @@ impl Settings {
     /// [`granular_tolerance`](Self::granular_tolerance), or else its default.
     pub fn granular_tolerance_or_default(&self) -> f64 {
         self.granular_tolerance.unwrap_or(if self.tolerance == TOLERANCE { GRANULAR_TOLERANCE } else { self.tolerance })
+    }
+}
+
+impl Settings {
+    /// The default stopping rules for a solver's name, which may be followed by [options](Method::options):
+    /// `acary:update=wohlberg:steps=plain`.
+    pub fn from_name(text: &str) -> Result<Self, UnknownSolver> {
+        let mut parts = text.split(':').map(str::trim);
+        let name = parts.next().unwrap_or_default();
+        let method = Method::ALL.iter().copied().find(|method| method.name() == name);
+        let mut settings = Self::new(method.ok_or_else(|| UnknownSolver::Name(name.into()))?);
+        let method = settings.method;
+        let keys = settings.method.options();
+        for part in parts {
+            let (key, value) = part.split_once('=').unwrap_or((part, ""));
+            let outcome = match keys {
+                [] => Err(format!("{name} has no options, but was given \"{part}\"")),
+                _ if !keys.contains(&key) => Err(format!("{name} has no option \"{key}\"; it has {}", keys.join(", "))),
+                _ => (settings.variant.set(method, key, value))
+                    .map_err(|expected| format!("{name}'s option {key} must be {expected}, not \"{value}\"")),
+            };
+            outcome.map_err(UnknownSolver::Option)?;
+        }
+        Ok(settings)
+    }
+
+    /// The solver's name and the options that were chosen, as [`from_name`](Self::from_name) reads them.
+    pub fn name(&self) -> String {
+        let chosen = |key: &&str| self.variant.get(self.method, key).map(|value| format!(":{key}={value}"));
+        self.method.options().iter().filter_map(chosen).fold(self.method.name().into(), |name, option| name + &option)
     }
 }

@@ -1,6 +1,6 @@
 //! The options of the published methods, which follow a solver's name: `acary:update=he:steps=plain`.
 
-use crate::{Method, Settings};
+use crate::Method;
 use std::fmt;
 
 /// The first penalty ρ.
@@ -127,7 +127,7 @@ impl Method {
 
 impl Variant {
     /// `key` is one of the method's. An error says what was expected.
-    fn set(&mut self, method: Method, key: &str, text: &str) -> Result<(), String> {
+    pub(crate) fn set(&mut self, method: Method, key: &str, text: &str) -> Result<(), String> {
         match key {
             "omega" => self.omega = Some(positive(text)?),
             "penalty" if matches!(method, Method::Admm | Method::FastAdmm) => {
@@ -149,7 +149,7 @@ impl Variant {
         Ok(())
     }
 
-    fn get(&self, method: Method, key: &str) -> Option<String> {
+    pub(crate) fn get(&self, method: Method, key: &str) -> Option<String> {
         match (key, self.penalty) {
             ("omega", _) => self.omega.map(|omega| omega.to_string()),
             ("penalty", Some(Penalty::Given(value))) => Some(value.to_string()),
@@ -161,34 +161,5 @@ impl Variant {
             ("steps", _) => name_of(STEPS, self.steps),
             _ => name_of(SLIPS, self.external_slip),
         }
-    }
-}
-
-impl Settings {
-    /// The default stopping rules for a solver's name, which may be followed by [options](Method::options):
-    /// `acary:update=wohlberg:steps=plain`.
-    pub fn from_name(text: &str) -> Result<Self, UnknownSolver> {
-        let mut parts = text.split(':').map(str::trim);
-        let name = parts.next().unwrap_or_default();
-        let method = Method::ALL.iter().copied().find(|method| method.name() == name);
-        let mut settings = Self::new(method.ok_or_else(|| UnknownSolver::Name(name.into()))?);
-        let (method, keys) = (settings.method, settings.method.options());
-        for part in parts {
-            let (key, value) = part.split_once('=').unwrap_or((part, ""));
-            let outcome = match keys {
-                [] => Err(format!("{name} has no options, but was given \"{part}\"")),
-                _ if !keys.contains(&key) => Err(format!("{name} has no option \"{key}\"; it has {}", keys.join(", "))),
-                _ => (settings.variant.set(method, key, value))
-                    .map_err(|expected| format!("{name}'s option {key} must be {expected}, not \"{value}\"")),
-            };
-            outcome.map_err(UnknownSolver::Option)?;
-        }
-        Ok(settings)
-    }
-
-    /// The solver's name and the options that were chosen, as [`from_name`](Self::from_name) reads them.
-    pub fn name(&self) -> String {
-        let chosen = |key: &&str| self.variant.get(self.method, key).map(|value| format!(":{key}={value}"));
-        self.method.options().iter().filter_map(chosen).fold(self.method.name().into(), |name, option| name + &option)
     }
 }

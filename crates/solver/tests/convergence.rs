@@ -108,9 +108,12 @@ fn canal_solves_a_rough_sliding_box() {
 /// the median residual, the deepest penetration, and the median number of factorisations.
 fn stepped(mut scene: Scene, settings: &Settings, rng: &mut Rng) -> [f64; 3] {
     scene.touches.iter_mut().for_each(|touch| touch.gap = touch.gap.abs());
-    let (mut solver, mut solution) = (Solver::default(), scene.solve(&Settings::new(Method::Canal)).1);
+    let mut solver = Solver::default();
+    let mut solution = scene.solve(&Settings::new(Method::Canal)).1;
     scene.advance(&solution.velocities);
-    let (base, mut reports, mut deepest) = (scene.clone(), Vec::new(), 0.0_f64);
+    let base = scene.clone();
+    let mut reports = Vec::new();
+    let mut deepest = 0.0_f64;
     let other = base.clone().shake(rng);
     for step in 0..30 {
         let blend = f64::from(step) / 30.0;

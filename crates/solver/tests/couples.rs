@@ -19,11 +19,13 @@ fn assert_couple_law(scene: &Scene, problem: &Problem, solution: &Solution, leng
     let spin = |body: usize| Motion::from_slice(&solution.velocities[6 * body..]).angular;
     for (couple, &impulse) in problem.couples().iter().zip(problem.of_couples(&solution.impulses)) {
         let Touch { first, second, normal, .. } = &scene.touches[couple.contacts.start];
-        let (turning, torque) = (spin(*first) - second.map_or(Vector3::zeros(), spin), couple.torque(impulse));
+        let turning = spin(*first) - second.map_or(Vector3::zeros(), spin);
+        let torque = couple.torque(impulse);
         let load: f64 = couple.contacts.clone().map(|contact| solution.impulses[3 * contact]).sum();
         let parts = |vector: Vector3<f64>| [normal * normal.dot(&vector), vector - normal * normal.dot(&vector)];
         for ((torque, turning), length) in parts(torque).into_iter().zip(parts(turning)).zip(lengths) {
-            let (bound, scale) = (length * load, scene.bodies[*first].mass * scene.bodies[*first].gyration.x);
+            let bound = length * load;
+            let scale = scene.bodies[*first].mass * scene.bodies[*first].gyration.x;
             assert!(torque.norm() <= bound * (1.0 + 1e-9) + 1e-18);
             let excess = torque.dot(&turning) + bound * turning.norm();
             assert!(excess <= tolerance * (bound + scale * turning.norm()), "{torque} {turning} {bound}");
@@ -43,7 +45,8 @@ fn every_solver_obeys_the_law_of_couples() {
             let lengths = shares.map(|share| share * size);
             let problem = with_couples(&scene, lengths);
             for &method in Method::PRODUCTION {
-                let (mut settings, mut solution) = (Settings::new(method), scene.cold_start(&problem));
+                let mut settings = Settings::new(method);
+                let mut solution = scene.cold_start(&problem);
                 settings.tolerance = 1e-8;
                 settings.max_iterations = Some(if method.is_second_order() { 100 } else { 100_000 });
                 let report = Solver::default().solve(&problem, &settings, &mut solution);
@@ -62,9 +65,11 @@ fn the_points_of_a_face_share_one_couple() {
 
 #[test]
 fn a_heaps_sweeps_obey_it_too() {
-    let (scene, lengths) = (spheres(&mut Rng::with_seed(3), 700), [5e-4, 1e-3]);
+    let scene = spheres(&mut Rng::with_seed(3), 700);
+    let lengths = [5e-4, 1e-3];
     let problem = with_couples(&scene, lengths);
-    let (mut settings, mut solution) = (Settings::default(), scene.cold_start(&problem));
+    let mut settings = Settings::default();
+    let mut solution = scene.cold_start(&problem);
     (settings.granular_tolerance, settings.max_iterations) = (Some(1e-5), Some(20_000));
     let report = Solver::default().solve(&problem, &settings, &mut solution);
     assert!(report.converged() && report.method == Method::Pgs, "{report:?}");
@@ -73,10 +78,12 @@ fn a_heaps_sweeps_obey_it_too() {
 
 #[test]
 fn a_warm_start_needs_few_factorisations() {
-    let (mut rng, mut counts) = (Rng::with_seed(4), Vec::new());
+    let mut rng = Rng::with_seed(4);
+    let mut counts = Vec::new();
     for _ in 0..20 {
         let mut scene = spheres(&mut rng, 14);
-        let (settings, lengths) = (Settings::new(Method::Canal), [1e-3; 2]);
+        let settings = Settings::new(Method::Canal);
+        let lengths = [1e-3; 2];
         let mut solution = scene.cold_start(&with_couples(&scene, lengths));
         assert!(Solver::default().solve(&with_couples(&scene, lengths), &settings, &mut solution).converged());
         // Newton's method squares an error, so one of 0.1% is gone after a step or two.

@@ -147,7 +147,9 @@ fn splitting_by_body_changes_no_iterate_where_each_subsystem_is_one_body() {
 fn a_watch_sees_every_iteration_changes_no_result_and_can_end_the_solve() {
     let problem = scenes::dishes(&mut Rng::with_seed(2), 0.4, 1.0).problem();
     for &method in Method::ALL {
-        let (settings, mut solution, mut seen) = (Settings::new(method), Solution::cold(&problem), Vec::new());
+        let settings = Settings::new(method);
+        let mut solution = Solution::cold(&problem);
+        let mut seen = Vec::new();
         let report = Solver::default().solve_watched(&problem, &settings, &mut solution, &mut |iteration, _| {
             seen.push(iteration);
             ControlFlow::Continue(())
@@ -166,7 +168,8 @@ fn a_watch_sees_every_iteration_changes_no_result_and_can_end_the_solve() {
 #[test]
 fn the_measures_follow_their_definitions() {
     // With no impulse, each corner sinks at 0.1 m/s and slides at 1 m/s.
-    let (problem, zeros) = (tile(1.0, 0.5), [0.0; 12]);
+    let problem = tile(1.0, 0.5);
+    let zeros = [0.0; 12];
     let error = |measure: Measure, law: Law| Gauge::new(&problem, measure, law).of(&zeros);
     let strict = 0.1_f64.hypot(0.05);
     assert!((error(Measure::Residual, Law::Exact) - strict).abs() < 1e-12);

@@ -24,7 +24,9 @@ fn solve(problem: &Problem, settings: &Settings) -> (Report, Solution) {
 /// Checks one contact's impulse and velocity, each as (normal, tangent, tangent), against Signorini and Coulomb.
 #[track_caller]
 fn assert_contact_law(impulse: Vector3<f64>, velocity: Vector3<f64>, friction: f64, tolerance: f64) {
-    let (bound, drag, slip) = (friction * impulse.x, impulse.yz(), velocity.yz());
+    let bound = friction * impulse.x;
+    let drag = impulse.yz();
+    let slip = velocity.yz();
     assert!(
         impulse.x >= -1e-15 && velocity.x > -tolerance && (velocity.x < tolerance || impulse.x < tolerance),
         "{impulse} {velocity}"
@@ -43,10 +45,13 @@ struct Dense {
 
 /// Two branching trees and a sparse chain, tied by every kind of contact and row.
 fn mixture(rng: &mut Rng) -> Dense {
-    let (mut problem, mut mass, mut momentum) = (Problem::default(), DMatrix::zeros(26, 26), DVector::zeros(26));
+    let mut problem = Problem::default();
+    let mut mass = DMatrix::zeros(26, 26);
+    let mut momentum = DVector::zeros(26);
     momentum.iter_mut().for_each(|entry| *entry = 0.3 * signed(rng));
     // Each port, with its twist as a 6×26 matrix.
-    let (mut ports, mut first) = (vec![(Port::GROUND, DMatrix::zeros(6, 26))], 0);
+    let mut ports = vec![(Port::GROUND, DMatrix::zeros(6, 26))];
+    let mut first = 0;
     for (floating, links) in [(true, 7), (false, 5)] {
         let inertia = |rng: &mut Rng| Inertia::new(0.5 + rng.f64(), vector(rng) * 0.1, Matrix3::identity() * 0.05);
         let mut tree =
@@ -60,7 +65,9 @@ fn mixture(rng: &mut Rng) -> Dense {
                 inertia(rng),
             );
         }
-        let (dofs, mut kinematics, mut packed) = (tree.dofs(), Kinematics::default(), Vec::new());
+        let dofs = tree.dofs();
+        let mut kinematics = Kinematics::default();
+        let mut packed = Vec::new();
         dynamics::forward_kinematics(&tree, &vec![0.5; tree.positions()], &mut kinematics);
         dynamics::mass_matrix(&tree, &kinematics, &mut Default::default(), &mut packed);
         let (rest, extra) = (vec![0.0; dofs], vec![0.02; dofs]);
@@ -94,7 +101,8 @@ fn mixture(rng: &mut Rng) -> Dense {
     for (sides, count, friction) in
         [([2, 0], 3, 0.3), ([2, 4], 8, 0.2), ([1, 2], 1, 0.3), ([5, 3], 1, 0.4), ([0, 1], 1, 0.0)]
     {
-        let (middle, normal) = ([vector(rng) * 0.5, vector(rng) * 0.5], vector(rng).normalize());
+        let middle = [vector(rng) * 0.5, vector(rng) * 0.5];
+        let normal = vector(rng).normalize();
         for _ in 0..count {
             let offset = vector(rng) * 0.2;
             let mut contact =
@@ -108,10 +116,8 @@ fn mixture(rng: &mut Rng) -> Dense {
             rows.extend((0..3).map(|axis| along(axis, 0) - along(axis, 1)));
         }
     }
-    let (unit, wrench) = (
-        |dof: usize| DMatrix::from_fn(1, 26, |_, column| f64::from(column == dof)),
-        Force::new(vector(rng), vector(rng)),
-    );
+    let unit = |dof: usize| DMatrix::from_fn(1, 26, |_, column| f64::from(column == dof));
+    let wrench = Force::new(vector(rng), vector(rng));
     for (row, dense) in [
         (Row::new([Side::Joint(7, 1.0), Side::Joint(9, -2.0)], 0.0), unit(7) - unit(9) * 2.0),
         (Row::new([Side::Joint(14, -1.0), Side::Ground], 0.0).between(0.0, f64::INFINITY), -unit(14)),
@@ -144,7 +150,8 @@ fn every_solver_obeys_the_law_on_every_kind_of_subsystem_and_constraint() {
             assert_contact_law(impulse, velocity, contact.friction, 1e-7);
         }
         for (row, index) in problem.rows().iter().zip(3 * problem.contacts().len()..) {
-            let (impulse, gap) = (impulses[index], rates[index] + row.bias + row.compliance * impulses[index]);
+            let impulse = impulses[index];
+            let gap = rates[index] + row.bias + row.compliance * impulses[index];
             assert!((impulse - (impulse - gap).clamp(row.lower, row.upper)).abs() < 1e-7, "{method:?}: row {index}");
         }
     }
@@ -202,7 +209,8 @@ fn the_outcome_tells_a_contradiction_from_a_lack_of_iterations_or_time() {
         let report = solve(&problem, &Settings::new(method)).0;
         assert!(report.outcome == Outcome::Stalled && report.residual > 0.099, "{method:?}: {report:?}");
 
-        let (scene, mut settings) = (dishes(&mut Rng::with_seed(0), 0.4, 0.3), Settings::new(method));
+        let scene = dishes(&mut Rng::with_seed(0), 0.4, 0.3);
+        let mut settings = Settings::new(method);
         settings.max_iterations = Some(1);
         assert_eq!(scene.solve(&settings).0.outcome, Outcome::OutOfIterations);
         (settings.max_iterations, settings.budget) = (None, Some(std::time::Duration::ZERO));
@@ -242,9 +250,12 @@ fn repairing_noisy_gaps_frees_a_nut_that_has_no_clearance() {
 #[test]
 fn a_heap_of_uneven_bodies_obeys_the_law_to_its_granular_tolerance() {
     // Enough for several slabs of sweeps. Each body touches the ground and three earlier ones.
-    let (rng, mut problem, mut bodies) = (&mut Rng::with_seed(8), Problem::default(), Vec::new());
+    let rng = &mut Rng::with_seed(8);
+    let mut problem = Problem::default();
+    let mut bodies = Vec::new();
     for index in 0..500_usize {
-        let (mass, turn) = (1.0 + rng.f64(), nalgebra::Rotation3::new(vector(rng) * 3.0));
+        let mass = 1.0 + rng.f64();
+        let turn = nalgebra::Rotation3::new(vector(rng) * 3.0);
         let inertia = turn * Matrix3::from_diagonal(&Vector3::new(0.004, 0.007, 0.01)) * turn.inverse();
         let velocity = vector(rng) * 0.02;
         let port = problem

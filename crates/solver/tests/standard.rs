@@ -36,7 +36,8 @@ fn assert_close(found: &[f64], expected: &[f64], tolerance: f64, context: &str) 
 
 /// Points of one mass that each meet the floor at a velocity, with a friction coefficient: in both forms.
 fn points(mass: f64, velocities: &[f64], frictions: &[f64]) -> [StandardProblem; 2] {
-    let (size, momentum) = (velocities.len(), velocities.iter().map(|velocity| mass * velocity).collect());
+    let size = velocities.len();
+    let momentum = velocities.iter().map(|velocity| mass * velocity).collect();
     let local = LocalProblem::new(diagonal(&vec![1.0 / mass; size]), velocities.into(), frictions.into());
     let [masses, directions] = [mass, 1.0].map(|value| diagonal(&vec![value; size]));
     let global = GlobalProblem::new(masses, directions, momentum, vec![0.0; size], frictions.into());
@@ -86,7 +87,8 @@ fn an_unsymmetric_matrix_is_solved_as_it_is() {
     // Both stick, so u = 0 at the reactions chosen here.
     let reactions = [1.0, 0.1, 0.0, 2.0, 0.0, -0.2];
     let entries = (0..6).map(|index| (index, index, 1.0)).chain([(0, 3, 0.32), (3, 0, 0.28), (1, 5, 0.02)]);
-    let (delassus, mut free) = (Sparse::new(6, 6, entries), vec![0.0; 6]);
+    let delassus = Sparse::new(6, 6, entries);
+    let mut free = vec![0.0; 6];
     delassus.multiply(&reactions.map(|reaction| -reaction), &mut free);
     let problem = StandardProblem::Local(LocalProblem::new(delassus, free, vec![0.5; 2]).unwrap());
     for &method in Method::ALL {
@@ -143,7 +145,8 @@ fn limits_are_obeyed_and_a_watch_sees_every_iteration() {
     let global = stacks::stack(0);
     for problem in [StandardProblem::Local(global.reduced().clone()), StandardProblem::Global(global)] {
         for &method in Method::ALL {
-            let (mut limited, mut seen) = (settings(method, 0.0), Vec::new());
+            let mut limited = settings(method, 0.0);
+            let mut seen = Vec::new();
             limited.max_iterations = Some(3);
             let mut watch = |iteration: usize, _: &[f64]| {
                 seen.push(iteration);
@@ -166,7 +169,8 @@ fn limits_are_obeyed_and_a_watch_sees_every_iteration() {
 
 #[test]
 fn a_solution_is_a_warm_start_that_needs_no_iteration() {
-    let (problem, settings) = (StandardProblem::Global(stacks::stack(1)), settings(Method::Auto, 1e-8));
+    let problem = StandardProblem::Global(stacks::stack(1));
+    let settings = settings(Method::Auto, 1e-8);
     let mut reactions = solve(&problem, &settings).0;
     let report = Solver::default().solve_standard(&problem, &settings, &mut reactions, None);
     assert_eq!((report.outcome, report.iterations), (Outcome::Converged, 0));
@@ -182,7 +186,8 @@ fn unsolved_stacks(seeds: std::ops::Range<u64>) -> Vec<u64> {
             unsolved.push(seed);
             continue;
         }
-        let (mut velocities, mut gaps) = (global.momentum().to_vec(), vec![0.0; reactions.len()]);
+        let mut velocities = global.momentum().to_vec();
+        let mut gaps = vec![0.0; reactions.len()];
         global.directions().entries().for_each(|(dof, column, value)| velocities[dof] += value * reactions[column]);
         global.mass().entries().for_each(|(dof, _, mass)| velocities[dof] /= mass);
         global.directions().entries().for_each(|(dof, column, value)| gaps[column] += value * velocities[dof]);
@@ -217,7 +222,8 @@ fn parts_that_do_not_fit_are_refused() {
         LocalProblem::new(delassus, free.into(), frictions.into()).unwrap_err().to_string()
     };
     let global = |mass: &[(usize, usize, f64)], rows: usize| {
-        let (mass, directions) = (Sparse::new(2, 2, mass.iter().copied()), Sparse::new(rows, 3, [(0, 0, 1.0)]));
+        let mass = Sparse::new(2, 2, mass.iter().copied());
+        let directions = Sparse::new(rows, 3, [(0, 0, 1.0)]);
         GlobalProblem::new(mass, directions, vec![0.0; 2], vec![0.0; 3], vec![0.5]).unwrap_err().to_string()
     };
     let unit = || diagonal(&[1.0; 3]);

@@ -25,79 +25,73 @@
 //! whose version changes only with a breaking release. Hidden items, and the crates from which types are re-exported
 //! here, are internal.
 
-mod audience;
 mod batch;
-mod build;
+mod builder;
 mod changes;
-mod closing;
-mod connection;
-mod contact_law;
-mod contacts;
-mod control;
 mod derivatives;
+mod drawing;
 mod error;
-mod flexible;
 mod focus;
 mod forest;
-mod identity;
-mod keyframe;
-mod means;
-mod measurement;
+mod ids;
+mod memory;
 mod model;
-mod pace;
 mod pool;
 mod queries;
 mod report;
 mod robot_tree;
-mod rollout;
-mod sensor;
 mod simulation;
 mod snapshot;
 mod state;
 mod step;
-mod transmission;
 mod unresolved;
 mod vision;
 
-#[doc(hidden)]
-pub use audience::Watcher;
-pub use batch::Batch;
-pub use build::{
+pub use batch::{Batch, CommandMode, Rollout, Trajectories};
+pub use builder::{
     Actuated, Actuator, Body, BodyPin, Builder, CartesianImpedance, Connection, ControlledLink, Controller, Flexible,
-    Ground, JointControl, JointDynamics, Keyframe, LinkPose, Load, Mass, Material, MotionWaypoint, PairRule, Part,
-    PerJoint, PrescribedMotion, Region, Robot, Sensor, Site, Tendon, Waypoint,
+    Ground, JointControl, JointDynamics, Keyframe, LinkPose, Load, Mass, MotionWaypoint, PairRule, Part, PerJoint,
+    PrescribedMotion, Region, Robot, Sensor, Site, Tendon, Waypoint,
 };
 #[doc(hidden)]
-pub use build::{MjcfTraits, SensorDetails, fits, prepared, weighed, weightless_links};
-pub use changes::JointParameter;
-pub use connection::{ConnectionId, ConnectionKind};
-pub use contacts::{Contact, ContactMode};
-pub use control::{CartesianDrive, CartesianId, Drive, DriveMode};
-pub use derivatives::{Cotangents, Differentiation, Gradient, History, Linearization};
+pub use builder::{MjcfTraits, SensorDetails, fits, prepared, weighed, weightless_links};
+pub use derivatives::{Cotangents, Gradient, History, Linearization};
 pub use error::{Diverged, Error, ErrorKind, Place};
-pub use flexible::Tetrahedra;
 pub use focus::{Focus, Tab};
+pub use ids::{BodyId, JointId};
+pub use model::camera::CameraId;
 #[doc(hidden)]
-pub use measurement::Measurement;
-pub use model::{BodyId, BodyKind, JointId, Model, Visual};
+pub use model::camera::Tracking;
+pub use model::connection::{ConnectionId, ConnectionKind};
+pub use model::contact_law::Material;
+pub use model::flexible::Tetrahedra;
+#[doc(hidden)]
+pub use model::measurement::Measurement;
+pub use model::sensor::{Reading, SensorId, SensorKind};
+pub use model::tasks::CartesianId;
+pub use model::{BodyKind, Model, Visual};
 pub use queries::{CollisionChecker, Dynamics, Goal, InverseKinematics, MujocoDynamics, RayHit, Separation, ShapePair};
 pub use report::{StageTimes, StepReport};
 #[doc(hidden)]
 pub use robot_tree::RobotTree;
-pub use rollout::{CommandMode, Rollout, Trajectories};
-pub use sensor::{Reading, SensorId, SensorKind};
 pub use simulation::Simulation;
-pub use state::State;
+pub use simulation::contacts::{Contact, ContactMode};
 #[doc(hidden)]
-pub use step::{Inspection, StepProblem, WorstConstraint};
+pub use simulation::{audience::Watcher, worst::WorstConstraint};
+pub use state::State;
+pub use state::amendments::JointParameter;
+pub use state::drives::{CartesianDrive, Drive, DriveMode};
+pub use step::traced::Differentiation;
+#[doc(hidden)]
+pub use step::{Inspection, StepProblem};
 #[doc(hidden)]
 pub use stiction_render::Smooth;
 pub use stiction_render::{Image, Lens, Light};
 #[doc(hidden)]
 pub use unresolved::UnresolvedSteps;
-pub use vision::{Camera, CameraId};
+pub use vision::Camera;
 #[doc(hidden)]
-pub use vision::{Tracking, triangles_of};
+pub use vision::triangles_of;
 
 pub use nalgebra;
 #[doc(inline)]
@@ -143,6 +137,9 @@ pub mod urdf {
 
 type Vector = nalgebra::Vector3<f64>;
 
+/// A fuzzer gets smaller limits, so that whatever it still finds slow is something that they miss.
+const SCALE: usize = if cfg!(fuzzing) { 1000 } else { 1 };
+
 /// The pose with a position and URDF's fixed-axis roll, pitch and yaw.
 pub fn pose(position: [f64; 3], [roll, pitch, yaw]: [f64; 3]) -> Pose {
     Pose::from_parts(position.into(), nalgebra::Rotation3::from_euler_angles(roll, pitch, yaw))
@@ -150,7 +147,8 @@ pub fn pose(position: [f64; 3], [roll, pitch, yaw]: [f64; 3]) -> Pose {
 
 /// A pose as `x y z qx qy qz qw`, with `qw` not negative: as in rollouts, sensors' readings and CSV files.
 pub fn pose_to_array(pose: &Pose) -> [f64; 7] {
-    let (place, turn) = (pose.translation, nalgebra::UnitQuaternion::from_rotation_matrix(&pose.rotation).coords);
+    let place = pose.translation;
+    let turn = nalgebra::UnitQuaternion::from_rotation_matrix(&pose.rotation).coords;
     let turn = turn * turn.w.signum();
     [place.x, place.y, place.z, turn.x, turn.y, turn.z, turn.w]
 }

@@ -100,7 +100,8 @@ impl StepReport {
 
     /// Marks the step as unresolved because of `body`.
     pub(crate) fn flag(&mut self, body: BodyId) {
-        let (index, last) = (body.0 as u32, NAMED_BODIES - 1);
+        let index = body.0 as u32;
+        let last = NAMED_BODIES - 1;
         self.resolved = false;
         if index < self.unresolved[last] && !self.unresolved.contains(&index) {
             self.unresolved[last] = index;

@@ -1,6 +1,6 @@
 //! A robot description as a kinematic tree.
 
-use crate::Pose;
+use crate::{Pose, Vector};
 use stiction_dynamics::{Inertia, Joint, Tree};
 use stiction_urdf::{Description, JointKind, Link};
 
@@ -60,4 +60,10 @@ impl RobotTree {
         }
         links
     }
+}
+
+/// A free body's tree, whose origin is the centre of mass, and the body's own frame on it.
+pub(crate) fn centred_tree(inertia: &Inertia) -> (Tree, Pose) {
+    let tree = Tree::floating(Inertia::new(inertia.mass(), Vector::zeros(), inertia.about_center()));
+    (tree, Pose::from(-inertia.center()))
 }

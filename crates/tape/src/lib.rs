@@ -22,20 +22,20 @@
 //! assert!((adjoints.of(&inputs, 0)[0] - 0.6).abs() < 1e-15);
 //! ```
 
-mod constrained;
 mod flags;
+mod numbers;
 mod rotation;
 mod scalar;
 mod sweep;
 mod tape;
 mod triple;
 
-pub use constrained::{Constrained, Grip};
 pub use flags::DerivativeFlags;
+pub use numbers::{Scalar, Triple};
 pub use rotation::{Frame, Rotation};
-pub use scalar::{Scalar, Sum};
+pub use scalar::Sum;
 pub use sweep::Adjoints;
+pub use tape::constrained::{Constrained, Grip};
 pub use tape::{Function, Inputs, call, clear};
-pub use triple::Triple;
 
 type Vector = nalgebra::Vector3<f64>;

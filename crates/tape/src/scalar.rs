@@ -1,16 +1,9 @@
 //! Numbers on the tape.
 
-use crate::tape::{Map, NO_SLOT, TAPE, flagged, record};
+use crate::numbers::{NO_SLOT, Scalar};
+use crate::tape::{Map, TAPE, flagged, record};
 use crate::{DerivativeFlags, Triple};
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
-
-/// A number and its change. The default is a constant zero.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Scalar {
-    /// To replace it keeps the change.
-    pub value: f64,
-    pub(crate) slot: u32,
-}
 
 impl From<f64> for Scalar {
     #[inline(always)]

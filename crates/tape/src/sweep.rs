@@ -1,5 +1,6 @@
 //! The sweep back over a tape.
 
+use crate::numbers::add_scaled;
 use crate::tape::{Call, Edge, Map, Rule, TAPE, Tape};
 use crate::{DerivativeFlags, Inputs, Scalar};
 use fearless_simd::{Level, dispatch};
@@ -7,15 +8,6 @@ use fearless_simd::{Level, dispatch};
 /// For each slot of the thread's tape, `W` cotangents at once.
 #[derive(Default)]
 pub struct Adjoints<const W: usize>(Vec<[f64; W]>);
-
-/// sum ← sum + factor · term.
-#[inline(always)]
-pub(crate) fn add_scaled<const W: usize>(sum: &mut [f64; W], factor: f64, term: &[f64; W]) {
-    // A closure here is not always inlined, and would then lose the vector instructions.
-    for lane in 0..W {
-        sum[lane] += factor * term[lane];
-    }
-}
 
 #[inline(always)]
 fn are_zero<const W: usize>(slots: &[[f64; W]]) -> bool {
@@ -67,7 +59,8 @@ impl<const W: usize> Adjoints<W> {
 
     #[inline(always)]
     fn sweep_over(&mut self, tape: &mut Tape, lenient: f64) -> DerivativeFlags {
-        let (slots, mut flags) = (&mut self.0[..], DerivativeFlags::NONE);
+        let slots = &mut self.0[..];
+        let mut flags = DerivativeFlags::NONE;
         for &Edge { to, from, map } in tape.edges.iter().rev() {
             let (to, from) = (to as usize, from as usize);
             match map {

@@ -1,17 +1,10 @@
 //! Vectors on the tape.
 
-use crate::tape::{Map, NO_SLOT, TAPE, flagged, record};
+use crate::numbers::{NO_SLOT, Triple};
+use crate::tape::{Map, TAPE, flagged, record};
 use crate::{DerivativeFlags, Scalar, Vector};
 use nalgebra::Matrix3;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
-
-/// A vector and its change. The default is a constant zero.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Triple {
-    /// To replace it keeps the change.
-    pub value: Vector,
-    pub(crate) slot: u32,
-}
 
 impl From<Vector> for Triple {
     #[inline(always)]

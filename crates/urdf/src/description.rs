@@ -1,6 +1,6 @@
 //! A robot as its file describes it.
 
-use crate::{Mesh, Wrap};
+use crate::Wrap;
 use nalgebra::{IsometryMatrix3, Matrix3, Unit, Vector3};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -293,4 +293,18 @@ impl Description {
     pub fn moving_joints(&self) -> impl Iterator<Item = &Joint> {
         self.joints.iter().filter(|joint| joint.kind != JointKind::Fixed)
     }
+}
+
+/// A surface of triangles, anticlockwise from outside.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// In metres.
+    pub vertices: Vec<Vector3<f64>>,
+    /// Indices of vertices.
+    pub triangles: Vec<[u32; 3]>,
+    /// For each triangle, its corners' places in a texture, from 0 to 1 to the right and downwards. It is empty if there are none.
+    pub coordinates: Vec<[[f32; 2]; 3]>,
+    /// What its file has that bears on its form and was not read. A robot's meshes leave that to its own warnings.
+    pub warnings: Vec<String>,
 }

@@ -161,7 +161,8 @@ impl<'a> Reader<'a> {
         self.end_line();
         let [blocks, ..] = [self.long()?, self.long()?, self.long()?, self.long()?];
         for _ in 0..blocks {
-            let ([dimension, _, kind], count) = ([self.short()?, self.short()?, self.short()?], self.long()?);
+            let [dimension, _, kind] = [self.short()?, self.short()?, self.short()?];
+            let count = self.long()?;
             if !is_nodes {
                 if TETRAHEDRA.contains(&kind) {
                     self.check(GMSH_TETRAHEDRA, count)?;
@@ -183,8 +184,9 @@ impl<'a> Reader<'a> {
         while let word @ [_, ..] = self.word() {
             match (word, version) {
                 (b"$MeshFormat", _) => {
-                    let (number, is_binary, _) =
-                        (self.parsed::<f64>("a version")?, self.parsed::<u8>("0 or 1")? == 1, self.word());
+                    let number = self.parsed::<f64>("a version")?;
+                    let is_binary = self.parsed::<u8>("0 or 1")? == 1;
+                    let _ = self.word();
                     (version, self.is_binary) = (Some(number), is_binary);
                     self.end_line();
                     if !((2.0..3.0).contains(&number) || number == 4.1)

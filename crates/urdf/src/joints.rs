@@ -34,7 +34,8 @@ pub(crate) fn join(written: Vec<Link>, steps: Vec<Vec<Joint>>) -> (Vec<Link>, Ve
     let mut indices = vec![0];
     steps.iter().for_each(|axes| indices.push(indices[indices.len() - 1] + axes.len()));
     let mut written = written.into_iter();
-    let (mut links, mut joints) = (Vec::from_iter(written.next()), Vec::new());
+    let mut links = Vec::from_iter(written.next());
+    let mut joints = Vec::new();
     for (child, axes) in written.zip(steps) {
         let last = axes.len() - 1;
         for (index, mut joint) in axes.into_iter().enumerate() {
@@ -170,7 +171,9 @@ fn plane(normal: &Axis) -> [Axis; 2] {
 /// Follows a chain of mimics to the joint that leads them all.
 fn mimic(tree: &Tree<'_>, follower: usize, steps: &HashMap<&str, usize>) -> Result<Option<Mimic>, Error> {
     let joints = &tree.robot.joints;
-    let (mut chain, mut current, mut result) = (vec![follower], follower, None::<Mimic>);
+    let mut chain = vec![follower];
+    let mut current = follower;
+    let mut result = None::<Mimic>;
     while let Some(mimic) = &joints[current].mimic {
         let refuse = |cause: String| Err(tree.in_joint(current, "mimic", &cause));
         let Some(&leader) = steps.get(mimic.joint.as_str()) else {
@@ -190,7 +193,8 @@ fn mimic(tree: &Tree<'_>, follower: usize, steps: &HashMap<&str, usize>) -> Resu
             return refuse(format!("the robot {excess}"));
         }
         let (gear, shift) = result.map_or((1.0, 0.0), |known| (known.multiplier, known.offset));
-        let (multiplier, offset) = (gear * mimic.multiplier.unwrap_or(1.0), shift + gear * mimic.offset.unwrap_or(0.0));
+        let multiplier = gear * mimic.multiplier.unwrap_or(1.0);
+        let offset = shift + gear * mimic.offset.unwrap_or(0.0);
         if ![multiplier, offset].iter().all(is_usable) {
             return refuse(format!("its followers' multiplier or offset grows past {LARGEST_NUMBER:e}"));
         }

@@ -8,7 +8,6 @@
 
 mod description;
 mod disk;
-mod entities;
 mod error;
 mod gmsh;
 mod joints;
@@ -19,7 +18,6 @@ mod resolve;
 mod schema;
 #[doc(hidden)]
 pub mod shared;
-mod surfaces;
 mod text;
 mod texture;
 mod tidy;
@@ -31,11 +29,10 @@ mod xacro;
 
 #[doc(hidden)]
 pub use description::GeomRules;
-pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mimic, Part, Surface};
+pub use description::{Description, Geometry, Inertial, Joint, JointKind, Link, Mesh, Mimic, Part, Surface};
 pub use disk::{Disk, Record};
 pub use error::Error;
 pub use gmsh::VolumeMesh;
-pub use mesh::Mesh;
 pub use texture::{Pixels, Projection, Texture, Wrap};
 
 use description::Pose;
@@ -72,9 +69,11 @@ impl Description {
     pub fn from_text(text: &str, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
         check_length(text, path)?;
-        let (mut resolver, mut warnings) = (resolve::Resolver::new(path, options), Default::default());
+        let mut resolver = resolve::Resolver::new(path, options);
+        let mut warnings = Default::default();
         let text = markup::mend(text, path, &mut warnings)?;
-        let (document, mut files) = (markup::parse(&text, path)?, IndexSet::new());
+        let document = markup::parse(&text, path)?;
+        let mut files = IndexSet::new();
         tidy::check_format(&document, path)?;
         let tidy = if xacro::is_xacro(&document, path) {
             let expansion = xacro::expand(&text, path, &options.arguments, &mut resolver, &mut warnings)?;

@@ -107,7 +107,8 @@ fn file_name(address: &str) -> Subject {
 impl Loader<'_> {
     /// A link without its visuals.
     fn physical(&mut self, tree: &Tree<'_>, index: usize) -> Result<Link, Error> {
-        let (link, element) = (&tree.robot.links[index], tree.links[index]);
+        let link = &tree.robot.links[index];
+        let element = tree.links[index];
         let frame = pose(&link.inertial.origin);
         let urdf_rs::Inertia { ixx, ixy, ixz, iyy, iyz, izz } = link.inertial.inertia;
         let written = Matrix3::new(ixx, ixy, ixz, ixy, iyy, iyz, ixz, iyz, izz);
@@ -169,7 +170,8 @@ impl Loader<'_> {
         index: usize,
         palette: &HashMap<&str, Look<'_>>,
     ) -> Result<Vec<Part>, Error> {
-        let (link, mut parts) = (&tree.robot.links[index], Vec::new());
+        let link = &tree.robot.links[index];
+        let mut parts = Vec::new();
         for (visual, element) in link.visual.iter().zip(tree.links[index].all("visual")) {
             let place = &element.part("geometry").part("mesh").place;
             let pose = pose(&visual.origin);
@@ -242,7 +244,8 @@ impl Loader<'_> {
         for note in drawing.form_notes().chain(drawing.color_notes.iter().copied().filter(|_| role == Role::Visual)) {
             self.warnings.add(place, file_name(&path.to_string_lossy()), note);
         }
-        let (key, scale) = ((identity, scale.map(f64::to_bits), role), scale.into());
+        let key = (identity, scale.map(f64::to_bits), role);
+        let scale = scale.into();
         if !self.scaled.contains_key(&key) {
             self.triangles += drawing.count;
             ROBOT_TRIANGLES.check(self.triangles).map_err(Failure::Excess)?;

@@ -232,3 +232,8 @@ pub(crate) fn in_any_case(path: &Path) -> Option<PathBuf> {
     }
     found.is_file().then_some(found)
 }
+
+/// The file at `path`, or the one that Windows or macOS would open for it.
+pub fn locate(disk: &Disk, path: &Path) -> Option<PathBuf> {
+    if disk.is_file(path) { Some(path.into()) } else { disk.find("any case", path, || in_any_case(path)) }
+}

@@ -2,6 +2,7 @@
 
 pub use crate::error::{excerpt, suggestion};
 pub use crate::markup::{Lines, parse};
+pub use crate::resolve::locate;
 pub use crate::texture::Textures;
 
 use crate::warnings::Warnings;
@@ -12,15 +13,6 @@ use std::path::{Path, PathBuf};
 pub fn mend(text: &str, path: &Path) -> Result<(String, Vec<String>), Error> {
     let mut warnings = Warnings::default();
     crate::markup::mend(text, path, &mut warnings).map(|text| (text, warnings.lines()))
-}
-
-/// The file at `path`, or the one that Windows or macOS would open for it.
-pub fn locate(disk: &Disk, path: &Path) -> Option<PathBuf> {
-    if disk.is_file(path) {
-        Some(path.into())
-    } else {
-        disk.find("any case", path, || crate::resolve::in_any_case(path))
-    }
 }
 
 /// As [`Disk::read_text`] would give it.

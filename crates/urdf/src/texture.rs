@@ -186,7 +186,7 @@ impl Textures {
     pub fn get(&mut self, disk: &Disk, path: &Path) -> Result<Arc<Texture>, String> {
         let read = || {
             let missing = || format!("drawn without its texture, since {} is not found", path.display());
-            let found = crate::shared::locate(disk, path).ok_or_else(missing)?;
+            let found = crate::resolve::locate(disk, path).ok_or_else(missing)?;
             let file = disk.read(&found).map_err(|cause| format!("drawn without {}: {cause}", path.display()))?;
             readable(Texture::from_bytes(found.to_string_lossy(), file))
         };

@@ -62,7 +62,8 @@ impl<'a> Tree<'a> {
         if let Some(twin) = (0..joints.len()).find(|&joint| joint_names.insert(&joints[joint].name, ()).is_some()) {
             return Err(self.at_joint(twin, "another joint has this name"));
         }
-        let (mut above, mut below) = (vec![None::<(usize, usize)>; links.len()], vec![Vec::new(); links.len()]);
+        let mut above = vec![None::<(usize, usize)>; links.len()];
+        let mut below = vec![Vec::new(); links.len()];
         for (index, joint) in joints.iter().enumerate() {
             let find = |tag, name: &String| {
                 indices.get(name).copied().ok_or_else(|| {

@@ -49,7 +49,8 @@ pub(crate) fn tidy(written: &str, kind: Value) -> Result<String, String> {
             return Ok(written.trim().into());
         }
         Value::JointType => {
-            let (name, types) = (written.trim().to_lowercase(), JOINT_TYPES.iter().copied());
+            let name = written.trim().to_lowercase();
+            let types = JOINT_TYPES.iter().copied();
             let refusal = || format!("one of {}{}", JOINT_TYPES.join(", "), suggestion(&name, types));
             return if JOINT_TYPES.contains(&name.as_str()) { Ok(name) } else { Err(refusal()) };
         }

@@ -35,7 +35,8 @@ fn heading(subjects: &[&Subject]) -> String {
         Subject::Link(name) | Subject::Joint(name) => format!("\"{name}\""),
         Subject::Other(text) => text.clone(),
     });
-    let (names, plural) = (names.collect::<Vec<_>>().join(", "), if subjects.len() > 1 { "s" } else { "" });
+    let names = names.collect::<Vec<_>>().join(", ");
+    let plural = if subjects.len() > 1 { "s" } else { "" };
     match subjects {
         [] | [Subject::File, ..] => String::new(),
         [Subject::Link(_), ..] => format!("link{plural} {names}: "),

@@ -196,7 +196,8 @@ impl Scene {
         ((body.pose, body.velocity), body.friction) = (self.place(dice, 0.9 * size.x), dice.friction());
         self.parts.push(Part::new(&body.name, Vector3::zeros()));
         if dice.chance(0.3) {
-            let (name, arm) = (format!("knob{number}"), Vector3::x() * (0.7 * size.x));
+            let name = format!("knob{number}");
+            let arm = Vector3::x() * (0.7 * size.x);
             let mut knob =
                 Body::new(&name, Shape::Sphere { radius: 0.2 * size.x }, Mass::Total(self.scales.mass(dice)));
             knob.pose = body.pose * Pose::from(arm);
@@ -215,10 +216,13 @@ impl Scene {
 
     /// A free place for a ball, as low or as near the middle as a few tries find, and a velocity.
     fn place(&mut self, dice: &mut Dice, radius: f64) -> (Pose, Motion) {
-        let (size, speed, mut spread) = (self.scales.size, self.scales.speed(), 0.0);
+        let size = self.scales.size;
+        let speed = self.scales.speed();
+        let mut spread = 0.0;
         let position = loop {
             spread += 0.02 * size;
-            let (point, height) = (dice.ball(), spread * dice.between(0.0, 1.0));
+            let point = dice.ball();
+            let height = spread * dice.between(0.0, 1.0);
             let point = match self.kind {
                 _ if self.momenta == Momenta::All => point * spread,
                 _ => Vector3::new(0.5 * size * point.x, 0.5 * size * point.y, radius + height),
@@ -260,7 +264,8 @@ impl Scene {
 
     /// Surrounds the bodies, and moves them so that its middle is the origin.
     fn add_pen(&mut self, dice: &mut Dice) {
-        let (size, friction) = (self.scales.size, dice.friction());
+        let size = self.scales.size;
+        let friction = dice.friction();
         let top = self.balls.iter().fold(0.0, |top: f64, (center, radius)| top.max(center.z + radius));
         let half = Vector3::new(1.25 * size, 1.25 * size, 0.5 * top + 0.1 * size);
         self.builder.bodies.iter_mut().for_each(|body| body.pose.translation.z -= 0.5 * top);

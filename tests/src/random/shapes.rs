@@ -29,7 +29,8 @@ impl Field for Torus {
 }
 
 fn dish(dice: &mut Dice, radius: f64) -> Shape {
-    let (base, rim) = (dice.between(0.2, 0.6), [dice.between(0.65, 0.8), dice.between(0.15, 0.5)]);
+    let base = dice.between(0.2, 0.6);
+    let rim = [dice.between(0.65, 0.8), dice.between(0.15, 0.5)];
     let padding = radius * dice.between(0.02, 0.06);
     Shape::Dish(Dish::new([radius * base, 0.0], rim.map(|share| radius * share), padding).unwrap())
 }

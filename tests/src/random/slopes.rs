@@ -172,16 +172,19 @@ pub fn difference(
         copy.step().unwrap();
         copy.state().clone()
     };
-    let (below, _) = (after(-size), after(size));
+    let below = after(-size);
+    let _ = after(size);
     copy.displacement_from(&below).unwrap() / (2.0 * size)
 }
 
 /// One step's flags, and its Jacobians beside their differences: in the positions, the velocities, and all commands.
 pub fn compare(simulation: &Simulation, references: &mut [Simulation]) -> (DerivativeFlags, [[DMatrix<f64>; 2]; 3]) {
-    let (mut copy, dofs) = (simulation.clone(), simulation.state().velocities().len());
+    let mut copy = simulation.clone();
+    let dofs = simulation.state().velocities().len();
     // Pairs at rest are measured afresh, as they are after any displacement.
     copy.displace(&vec![0.0; 2 * dofs]).unwrap();
-    let (start, joints) = (copy.state().clone(), Vec::<JointId>::from_iter(copy.model().joints()));
+    let start = copy.state().clone();
+    let joints = Vec::<JointId>::from_iter(copy.model().joints());
     let mut options = Differentiation::default();
     options.literal = true;
     let own = copy.linearize_with(&joints, options).unwrap();
@@ -228,7 +231,8 @@ pub fn compare(simulation: &Simulation, references: &mut [Simulation]) -> (Deriv
     for (place, column) in own.cartesian_target.column_iter().enumerate() {
         add(2, column.into(), &|copy, amount| {
             let controller = copy.model().cartesians().nth(place / 6).unwrap();
-            let (mut drive, change) = (copy.cartesian_drive(controller), Vector3::ith(place % 3, amount));
+            let mut drive = copy.cartesian_drive(controller);
+            let change = Vector3::ith(place % 3, amount);
             match place % 6 < 3 {
                 true => drive.target.translation.vector += change,
                 false => drive.target.rotation = stiction::nalgebra::Rotation3::new(change) * drive.target.rotation,

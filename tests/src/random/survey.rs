@@ -41,10 +41,12 @@ impl Survey {
     /// Audits the scene that `make` gives for each seed, on all cores, and calls `watch` as each one ends.
     /// Returns the survey of the hand-sized scenes, and that of the others.
     pub fn take(seeds: &[u64], make: fn(u64) -> Scene, watch: impl Fn(&Scene, &Audit, Duration) + Sync) -> [Self; 2] {
-        let (next, surveys) = (AtomicUsize::new(0), Mutex::new([Self::default(), Self::default()]));
+        let next = AtomicUsize::new(0);
+        let surveys = Mutex::new([Self::default(), Self::default()]);
         let work = || {
             while let Some(&seed) = seeds.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let (scene, start) = (make(seed), Instant::now());
+                let scene = make(seed);
+                let start = Instant::now();
                 let audit = audit(&scene, |_, _, _| {});
                 watch(&scene, &audit, start.elapsed());
                 surveys.lock().unwrap()[usize::from(!scene.is_hand_sized)].add(&scene, &audit);

@@ -12,13 +12,17 @@ fn words(vector: &Vector3<f64>) -> String {
 
 /// A robot, its links, and a distance from its root that it cannot reach beyond.
 pub(super) fn tree(dice: &mut Dice, name: &str, scales: &Scales) -> (Robot, Vec<Part>, f64) {
-    let (size, links) = (0.5 * scales.size, dice.0.usize(2..8));
+    let size = 0.5 * scales.size;
+    let links = dice.0.usize(2..8);
     let masses: Vec<f64> = (0..links).map(|_| scales.mass(dice)).collect();
     let (mut text, mut parts, mut reaches) = (String::new(), Vec::new(), Vec::new());
-    let (mut control, mut gains) = (JointControl::default(), [const { Vec::new() }; 3]);
-    let (is_driven, rate) = (dice.chance(0.6), (GRAVITY / scales.size).sqrt());
+    let mut control = JointControl::default();
+    let mut gains = [const { Vec::new() }; 3];
+    let is_driven = dice.chance(0.6);
+    let rate = (GRAVITY / scales.size).sqrt();
     for (index, &mass) in masses.iter().enumerate() {
-        let (own, center) = (format!("link{index}"), dice.ball() * (0.5 * size));
+        let own = format!("link{index}");
+        let center = dice.ball() * (0.5 * size);
         let geometry = match dice.0.usize(..3) {
             0 => format!("<sphere radius='{}'/>", 0.3 * size),
             1 => format!("<capsule radius='{}' length='{}'/>", 0.2 * size, 0.5 * size),
@@ -34,7 +38,8 @@ pub(super) fn tree(dice: &mut Dice, name: &str, scales: &Scales) -> (Robot, Vec<
             continue;
         }
 
-        let (parent, offset) = (dice.0.usize(index.saturating_sub(2)..index), dice.ball() * size);
+        let parent = dice.0.usize(index.saturating_sub(2)..index);
+        let offset = dice.ball() * size;
         let kind = ["revolute", "revolute", "continuous", "prismatic"][dice.0.usize(..4)];
         let (unit, inertia) = if kind == "prismatic" { (0.25 * size, mass) } else { (1.0, mass * size * size) };
         let force = inertia * unit * rate * rate;
@@ -43,7 +48,8 @@ pub(super) fn tree(dice: &mut Dice, name: &str, scales: &Scales) -> (Robot, Vec<
         more +=
             &format!("<limit lower='{}' upper='{}' effort='{}'/>", range[0], range[1], force * dice.decades(0.3, 30.0));
         if dice.chance(0.3) {
-            let (damping, friction) = (inertia * rate * dice.decades(0.01, 1.0), force * dice.decades(0.01, 1.0));
+            let damping = inertia * rate * dice.decades(0.01, 1.0);
+            let friction = force * dice.decades(0.01, 1.0);
             more += &format!("<dynamics damping='{damping}' friction='{friction}'/>");
         }
         text += &joint(kind, &format!("link{parent}"), &own, &words(&dice.ball().normalize()), &more);

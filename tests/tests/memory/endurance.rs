@@ -13,8 +13,10 @@ fn start(name: &str) -> Run {
 /// Holds each of `bodies` to a micrometre against `frame`, at its origin and `radius` from there.
 fn rests_for_an_hour(run: &mut Run, bodies: &[&str], frame: &str, radius: f64) {
     let relative = |run: &Run, body: &str| run.pose(frame).inv_mul(&run.pose(body));
-    let (starts, unconverged) = (bodies.iter().map(|body| relative(run, body)).collect::<Vec<_>>(), run.unconverged);
-    let (bytes, mut creep) = (BYTES_HELD.get(), 0.0_f64);
+    let starts = bodies.iter().map(|body| relative(run, body)).collect::<Vec<_>>();
+    let unconverged = run.unconverged;
+    let bytes = BYTES_HELD.get();
+    let mut creep = 0.0_f64;
     for _ in 0..3600 {
         run.advance(1.0);
         for (body, start) in bodies.iter().zip(&starts) {

@@ -82,7 +82,8 @@ fn a_fast_island_changes_no_bit_of_a_far_body() {
 fn a_divided_island_passes_its_momentum_to_what_it_strikes() {
     let targets = [(0.1, 1.0, false), (0.03, 0.0, false), (0.1, 0.0, true), (0.3, 1.0, true)];
     for_all(each(each(Hammer::ALL, [40.0, 150.0, 600.0]), targets), |((hammer, rate), (mass, restitution, lies))| {
-        let (angle, lift) = (2.5_f64, 0.001);
+        let angle = 2.5_f64;
+        let lift = 0.001;
         let center = [ARM * angle.cos(), ARM * angle.sin(), RADIUS + lift];
         let target = bouncing(ball("target", RADIUS + lift, mass).at(center), restitution);
         let builder = if lies { Builder::default().with_ground(Ground::new(0.0)) } else { weightless() };
@@ -121,7 +122,8 @@ fn what_is_too_fast_for_the_cap_is_flagged_by_name() {
 fn a_huge_load_on_a_light_rope_is_right_or_flagged() {
     for_all([500.0, 5000.0, 50_000.0], |load| {
         let mut simulation = Trial::new(Rope::cable(0.0).with_load(load, 0.1), STEP).run.simulation;
-        let (given, mut most) = (simulation.kinetic_energy(), 0.0_f64);
+        let given = simulation.kinetic_energy();
+        let mut most = 0.0_f64;
         // The load also sinks by the stretch of six closures of 1e9 N/m.
         let allowed = 1.2 * given + 0.5 * (load * GRAVITY).powi(2) * 6.0 / 1e9;
         while simulation.time() < 1.5 {
@@ -144,7 +146,8 @@ fn busy_scene() -> Trial {
         builder = Rope { name, top, ..Rope::level(5 + 2 * number) }.add_to(builder);
     }
     for number in 0..60 {
-        let (angle, distance) = (0.5 + 0.25 * f64::from(number % 20), ARM + 0.05 * f64::from(number / 20));
+        let angle = 0.5 + 0.25 * f64::from(number % 20);
+        let distance = ARM + 0.05 * f64::from(number / 20);
         let cube = block(&format!("box{number}"), [0.03; 3], 0.002);
         builder.bodies.push(cube.at([distance * angle.cos(), distance * angle.sin(), 0.015]));
     }
@@ -201,7 +204,8 @@ fn the_number_of_threads_changes_no_bit_of_a_divided_run() {
 #[test]
 fn a_heap_is_not_divided() {
     for_all(["boxes", "spheres"], |kind| {
-        let (mut builder, mut dice) = (pen(Builder::default(), [0.5, 0.5, 1.0]), fastrand::Rng::with_seed(1));
+        let mut builder = pen(Builder::default(), [0.5, 0.5, 1.0]);
+        let mut dice = fastrand::Rng::with_seed(1);
         for number in 0..216 {
             let name = format!("piece{number}");
             let mut piece = if kind == "boxes" { block(&name, [0.05; 3], 0.1) } else { ball(&name, 0.03, 0.1) };
@@ -242,8 +246,8 @@ fn limb(gains: [f64; 2], targets: [f64; 2]) -> Trial {
     let elements = part("base", LIMB[0], 0.0) + &part(LIMB[0], LIMB[1], LIMB_LENGTH);
     let mut trial = Trial::new(Builder::default().with_robot(robot(&elements)), STEP);
     for (name, target) in LIMB.into_iter().zip(targets) {
-        let (joint, mut drive) =
-            (trial.simulation.model().joint(&format!("robot.{name}")).unwrap(), stiction::Drive::default());
+        let joint = trial.simulation.model().joint(&format!("robot.{name}")).unwrap();
+        let mut drive = stiction::Drive::default();
         (drive.stiffness, drive.damping, drive.target) = (gains[0], gains[1], target);
         trial.run.simulation.set_drive(joint, drive).unwrap();
     }
@@ -253,13 +257,15 @@ fn limb(gains: [f64; 2], targets: [f64; 2]) -> Trial {
 #[test]
 fn a_limb_of_damped_servos_flicks_undivided_and_soon_forgets_the_error() {
     for_all([([20.0, 0.4], [0.0, 2.0]), ([20.0, 0.4], [1.5, 1.5]), ([40.0, 0.7], [1.5, 1.5])], |(gains, targets)| {
-        let (mut trial, mut reference) =
-            (limb(gains, targets), Pendulum::new(2, LIMB_LENGTH, LIMB_MOMENT).with_servos(gains, &targets));
-        let (mut fastest, mut worst, mut error) = (0.0_f64, 0.0_f64, 0.0);
+        let mut trial = limb(gains, targets);
+        let mut reference = Pendulum::new(2, LIMB_LENGTH, LIMB_MOMENT).with_servos(gains, &targets);
+        let mut fastest = 0.0_f64;
+        let mut worst = 0.0_f64;
+        let mut error = 0.0;
         for _ in 0..360 {
             require(trial.step()?.substeps == 1, "it was divided")?;
-            let ([thigh, shin], angles) =
-                (LIMB.map(|name| trial.joint(&format!("robot.{name}"))), reference.advance(STEP));
+            let [thigh, shin] = LIMB.map(|name| trial.joint(&format!("robot.{name}")));
+            let angles = reference.advance(STEP);
             error = (thigh.0 - angles[0]).abs().max((thigh.0 + shin.0 - angles[1]).abs());
             (fastest, worst) = (fastest.max(STEP * thigh.1.abs().max(shin.1.abs())), worst.max(error));
         }

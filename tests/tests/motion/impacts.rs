@@ -56,7 +56,8 @@ fn unequal_balls_pass_on_their_speed_one_by_one() {
 #[test]
 fn the_last_ball_of_a_hanging_cradle_rises_as_high_as_the_first_was() {
     for_all(each(each([0.0, 0.0005], [0.3_f64, 1.0]), [STEP, 0.001]), |((gap, angle), step)| {
-        let (length, mut builder) = (0.15, Builder::default());
+        let length = 0.15;
+        let mut builder = Builder::default();
         let pivot = |number: u32| Vector3::x() * ((2.0 * RADIUS + gap) * f64::from(number));
         for number in 0..5 {
             let own = if number == 0 { angle } else { 0.0 };
@@ -79,7 +80,8 @@ fn the_last_ball_of_a_hanging_cradle_rises_as_high_as_the_first_was() {
 #[test]
 fn a_gas_of_elastic_balls_keeps_its_energy() {
     for_all([(2.0, STEP), (5.0, STEP), (2.0, 0.01), (2.0, 0.001)], |(speed, step)| {
-        let (mut builder, mut dice) = (pen(weightless(), [0.2; 3]), fastrand::Rng::with_seed(1));
+        let mut builder = pen(weightless(), [0.2; 3]);
+        let mut dice = fastrand::Rng::with_seed(1);
         for number in 0..18 {
             let position = [number % 3, number / 3 % 3, number / 9].map(|place| 0.06 * f64::from(place - 1));
             let velocity = [(); 3].map(|()| speed * (2.0 * dice.f64() - 1.0));
@@ -99,7 +101,8 @@ fn a_gas_of_elastic_balls_keeps_its_energy() {
 #[test]
 fn a_ball_bounces_on_a_loose_plate_as_on_the_ground() {
     for_all(each(each([10.0, 0.5, 0.02], [1.0, 0.7]), [STEP, 0.001]), |((plate, restitution), step)| {
-        let (height, rest) = (0.5, 0.01 + RADIUS);
+        let height = 0.5;
+        let rest = 0.01 + RADIUS;
         let ball = bouncing(ball("ball", RADIUS, 0.06).at([0.0, 0.0, rest + height]), restitution);
         let plate = block("plate", [0.2, 0.2, 0.01], plate).at([0.0, 0.0, 0.005]);
         let mut trial =

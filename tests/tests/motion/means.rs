@@ -78,7 +78,8 @@ fn a_whirling_imu_reads_the_centripetal_acceleration() {
         let mut imu = Sensor::new("imu", SensorKind::Imu, "robot.arm");
         imu.pose.translation.x = ARM;
         check_steps(start(Builder::default().with_robot(whirler(Z, rate)).with_sensor(imu), rate), |trial| {
-            let (reading, inwards) = (trial.reading("imu"), rate * rate * ARM);
+            let reading = trial.reading("imu");
+            let inwards = rate * rate * ARM;
             near("the acceleration along the arm", reading[0], -inwards, 0.03)?;
             within("the share of that across it", reading[1].abs() / inwards, ..=0.07)?;
             near("the acceleration upwards", reading[2], GRAVITY, 0.001)?;
@@ -110,7 +111,8 @@ fn a_motor_reports_its_mean_effort() {
         let mut machine = whirler(Y, rate);
         machine.dynamics.damping = (2.0 * most / rate).into();
         check_steps(start(Builder::default().with_robot(machine), rate), |trial| {
-            let (angle, turn) = (trial.joint("robot.arm").0, rate * STEP);
+            let angle = trial.joint("robot.arm").0;
+            let turn = rate * STEP;
             let expected = 2.0 - (angle.sin() - (angle - turn).sin()) / turn;
             within("the effort over m g r", trial.effort("robot.arm") / most, expected - 0.07..=expected + 0.07)
         })

@@ -47,7 +47,9 @@ impl Pendulum {
     /// Steps on, and returns the angles. With nᵢⱼ masses beyond both of the arms i and j:
     /// I θ̈ᵢ + L² Σⱼ nᵢⱼ (cos(θᵢ − θⱼ) θ̈ⱼ + sin(θᵢ − θⱼ) θ̇ⱼ²) = g L nᵢᵢ cos θᵢ.
     pub fn advance(&mut self, seconds: f64) -> &[f64] {
-        let (arms, length, moment) = (self.state.len() / 2, self.length, self.moment);
+        let arms = self.state.len() / 2;
+        let length = self.length;
+        let moment = self.moment;
         self.state = integrate(self.state.clone(), seconds, |state| {
             let (angles, rates) = state.as_slice().split_at(arms);
             let mut inertia = DMatrix::identity(arms, arms) * moment;

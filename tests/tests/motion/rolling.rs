@@ -62,7 +62,8 @@ fn rolls_down_a_slope(floor: Floor) {
     let wheels = [Wheel::Ball, Wheel::Cylinder, Wheel::Hull(256), Wheel::Can(256), Wheel::Tube(512)];
     let slopes = [(0.02, 2.0_f64, STEP), (0.02, 2.0, 0.002), (0.1, 4.0, STEP), (0.1, 2.0, 0.01)];
     for_all(each(wheels, slopes), |(wheel, (radius, degrees, step))| {
-        let (slope, seconds) = (degrees.to_radians(), 2.0);
+        let slope = degrees.to_radians();
+        let seconds = 2.0;
         let mut builder = floor.add_to(Builder::default(), 2.0, 0.8).with_body(wheel.body(radius, 0.0));
         builder.gravity = Vector3::new(slope.sin(), 0.0, -slope.cos()) * GRAVITY;
         let mut trial = Trial::new(builder, step);
@@ -173,7 +174,8 @@ fn a_block_does_not_creep_on_a_turntable() {
 #[test]
 fn a_ball_orbits_at_two_sevenths_of_its_turntables_rate() {
     for_all(each([(3.0, 0.02), (10.0, 0.02), (20.0, 0.02), (10.0, 0.005)], [STEP, 0.001]), |((rate, radius), step)| {
-        let (distance, orbit) = (0.05, 2.0 / 7.0 * rate);
+        let distance = 0.05;
+        let orbit = 2.0 / 7.0 * rate;
         let ball = ball("ball", radius, 0.05).at([distance, 0.0, radius]);
         let ball = ball.moving([0.0, orbit * distance, 0.0], [(rate - orbit) * distance / radius, 0.0, 0.0]);
         let seconds = 2.0 * TAU / orbit;

@@ -11,7 +11,10 @@ use stiction_tests::{GRAVITY, STEP, axle, joint, link_with_moments, weightless};
 fn a_top_stays_up_and_precesses() {
     let tops = [(1.0, 150.0, 1.0), (1.0, 100.0, 1.0), (1.0, 400.0, 1.0), (1.0, 150.0, 0.0), (0.4, 300.0, 1.0)];
     for_all(each(tops, [STEP, 0.001]), |((scale, spin, friction), step)| {
-        let (radius, stem, tip, tilt) = (0.04 * scale, 0.02 * scale, 0.0005 * scale, 0.2_f64);
+        let radius = 0.04 * scale;
+        let stem = 0.02 * scale;
+        let tip = 0.0005 * scale;
+        let tilt = 0.2_f64;
         let disc = (Shape::Cylinder { radius, length: 0.005 * scale }, Pose::identity());
         let point = (Shape::Sphere { radius: tip }, pose([0.0, 0.0, -stem], [0.0; 3]));
         let mut top = Body::compound("top", [disc, point], Mass::Total(0.1)).with_friction(friction);

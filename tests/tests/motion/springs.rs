@@ -75,7 +75,8 @@ fn a_ring_down_shows_the_damping_that_was_asked_for() {
         let path = trial.record(4.0, |run| (run.simulation.time(), spring.displacement(run)))?;
         let is_peak = |three: &&[(f64, f64)]| three[0].1 < three[1].1 && three[1].1 >= three[2].1;
         let peaks: Vec<_> = path.windows(3).filter(is_peak).map(|three| three[1]).collect();
-        let (first, last) = (peaks[0], peaks[peaks.len() - 1]);
+        let first = peaks[0];
+        let last = peaks[peaks.len() - 1];
         near("its damping", 2.0 * (first.1 / last.1).ln() / (last.0 - first.0), damping, 0.05)
     });
 }

@@ -26,7 +26,8 @@ fn a_bead_flies_out_along_a_spinning_rod() {
         let rod = robot(&slider_on_hub(0.1, 0.1, 0.0)).with_controller(motors(&[("hub", rate)]));
         let mut trial = Trial::new(Builder::default().with_robot(rod), step);
         trial.advance(2.0 / rate)?;
-        let (angle, (travel, speed)) = (rate * trial.simulation.time(), trial.joint("robot.slider"));
+        let angle = rate * trial.simulation.time();
+        let (travel, speed) = trial.joint("robot.slider");
         // The rod takes the first step to start, and the bead grows by ω h in each.
         let offset = rate * step;
         near("its radius", 0.1 + travel, 0.1 * angle.cosh(), 0.01 + 0.85 * offset)?;
@@ -38,7 +39,10 @@ fn a_bead_flies_out_along_a_spinning_rod() {
 #[test]
 fn a_spring_bears_the_centrifugal_force() {
     for_all(each([2000.0, 200.0, 700.0, 1400.0, 4000.0], [STEP, 0.001]), |(rpm, step)| {
-        let (mass, radius, stiffness, rate) = (0.01, 0.05, 5000.0, rpm * PI / 30.0);
+        let mass = 0.01;
+        let radius = 0.05;
+        let stiffness = 5000.0;
+        let rate = rpm * PI / 30.0;
         let mut centrifuge = robot(&slider_on_hub(mass, radius, 5.0)).with_controller(motors(&[("hub", rate)]));
         centrifuge.dynamics.stiffness = [("slider", stiffness)].into();
         let mut trial = Trial::new(Builder::default().with_robot(centrifuge), step);
@@ -81,7 +85,8 @@ fn a_governor_on_closures_holds_its_angle() {
         let mut motion = PrescribedMotion::default();
         motion.velocity.angular.z = rate;
         spindle.motion = Some(motion);
-        let (mut builder, angle) = (Builder::default().with_body(spindle), governor_angle(rate));
+        let mut builder = Builder::default().with_body(spindle);
+        let angle = governor_angle(rate);
         for (name, side) in [("left", -1.0), ("right", 1.0)] {
             let center = Vector3::new(side * angle.sin(), 0.0, -angle.cos()) * GOVERNOR_ARM;
             let ball = ball(name, 0.02, 0.5).at(center.into()).moving([0.0, rate * center.x, 0.0], [0.0, 0.0, rate]);
@@ -125,7 +130,8 @@ fn a_stiff_robot_tumbles_as_a_rigid_body() {
     let speeds = [(1.0, STEP), (1.0, 0.001), (0.3, STEP), (2.0, STEP), (5.0, 0.001)];
     let joints = [("fixed", 0.0), ("continuous", 0.0), ("continuous", 0.5)];
     for_all(each(speeds, joints), |((speed, step), (kind, theta))| {
-        let (moments, spin) = (Vector3::new(0.17, 0.48, 0.53), Vector3::new(3.0, 6.0, 2.0) * speed);
+        let moments = Vector3::new(0.17, 0.48, 0.53);
+        let spin = Vector3::new(3.0, 6.0, 2.0) * speed;
         let elements = link_with_moments("hull", 14.0, ORIGIN, moments.add_scalar(-1e-3).into())
             + &link_with_moments("limb", 1.0, ORIGIN, [1e-3; 3])
             + &joint("fixed", "base", "hull", "0 0 1", "")

@@ -7,7 +7,8 @@ use stiction_tests::{Run, STEP, assert_near, block, joint, link, slab, weightles
 /// One of each kind, about 6 cm across.
 fn shapes() -> Vec<(&'static str, Shape)> {
     let dish = Shape::Dish(Dish::new([0.02, 0.0], [0.04, 0.02], 0.002).unwrap());
-    let (bowl, cylinder) = (dish.surface(16).unwrap(), Shape::Cylinder { radius: 0.03, length: 0.04 });
+    let bowl = dish.surface(16).unwrap();
+    let cylinder = Shape::Cylinder { radius: 0.03, length: 0.04 };
     vec![
         ("sphere", Shape::Sphere { radius: 0.03 }),
         ("box", Shape::Box { size: [0.06, 0.05, 0.04].into() }),

@@ -131,7 +131,8 @@ fn files_load_in_any_encoding_and_with_any_line_ending() {
             std::fs::write(&path, bytes)
                 .map(|()| Scenario::load(&path, &LoadOptions::default()).unwrap().model.initial_state().clone())
         };
-        let (expected, marked) = (load(text.into()).unwrap(), format!("\u{feff}{text}"));
+        let expected = load(text.into()).unwrap();
+        let marked = format!("\u{feff}{text}");
         for bytes in [
             marked.clone().into_bytes(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),

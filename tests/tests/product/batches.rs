@@ -20,7 +20,8 @@ fn puck() -> Builder {
 #[test]
 fn each_member_slides_and_weighs_as_its_own_friction_and_mass_say() {
     let mut batch = batch_of(puck().build().unwrap(), 4, 2);
-    let (puck, friction) = (batch.model().body("puck").unwrap(), |index: usize| 0.2 + 0.1 * index as f64);
+    let puck = batch.model().body("puck").unwrap();
+    let friction = |index: usize| 0.2 + 0.1 * index as f64;
     batch.map(|index, member| {
         // A pair has the geometric mean of its two values.
         member.set_friction(puck, friction(index).powi(2)).and(member.set_mass(puck, 2.0 + index as f64)).unwrap();
@@ -43,8 +44,10 @@ fn each_member_slides_and_weighs_as_its_own_friction_and_mass_say() {
 fn a_heavier_link_needs_the_torque_of_its_weight() {
     let mut simulation = Simulation::new(Scenario::load("panda", &LoadOptions::default()).unwrap().model);
     let model = simulation.model().clone();
-    let (hand, joints) = (model.body("panda.panda_hand").unwrap(), model.joints().collect::<Vec<_>>());
-    let (mass, before) = (simulation.mass(hand), simulation.gravity_forces(&joints));
+    let hand = model.body("panda.panda_hand").unwrap();
+    let joints = model.joints().collect::<Vec<_>>();
+    let mass = simulation.mass(hand);
+    let before = simulation.gravity_forces(&joints);
     let energy = simulation.potential_energy();
     simulation.set_mass(hand, mass + 2.0).unwrap();
     // The added torque is that of 2 kg at the hand's centre of mass, which lies within 4 cm of its origin.
@@ -71,14 +74,16 @@ fn a_rollout_gives_the_bits_of_a_lone_simulation_on_any_number_of_threads() {
     let commands: Vec<f64> = (0..3 * 40 * 3).map(|index| 0.3 * f64::from(index).sin()).collect();
     let mut rollout = Rollout::new(40);
     (rollout.steps_per_tick, rollout.joints, rollout.commands, rollout.bodies) = (4, &joints, &commands, &bodies);
-    let (mut alone, mut positions) = (Simulation::new(model.clone()), Vec::new());
+    let mut alone = Simulation::new(model.clone());
+    let mut positions = Vec::new();
     for tick in commands[2 * 40 * 3..].chunks(3) {
         joints.iter().zip(tick).for_each(|(&joint, &target)| alone.set_target(joint, target).unwrap());
         (0..4).for_each(|_| _ = alone.step().unwrap());
         positions.extend_from_slice(alone.state().positions());
     }
     for threads in [1, 2, 8] {
-        let (mut batch, mut trajectories) = (batch_of(model.clone(), 3, threads), Trajectories::default());
+        let mut batch = batch_of(model.clone(), 3, threads);
+        let mut trajectories = Trajectories::default();
         batch.rollout(&rollout, &mut trajectories).unwrap();
         assert!(batch.members()[2].state() == alone.state() && batch.members()[1].state() != alone.state());
         assert_eq!(trajectories.positions[2 * positions.len()..], positions);
@@ -88,7 +93,8 @@ fn a_rollout_gives_the_bits_of_a_lone_simulation_on_any_number_of_threads() {
 
 #[test]
 fn a_member_that_diverges_is_reported_and_spoils_no_other() {
-    let (mut batch, mut trajectories) = (batch_of(puck().build().unwrap(), 3, 2), Trajectories::default());
+    let mut batch = batch_of(puck().build().unwrap(), 3, 2);
+    let mut trajectories = Trajectories::default();
     let puck = batch.model().body("puck").unwrap();
     batch.member_mut(1).set_load(puck, stiction::Force::new(Vector3::z() * 1e8, Vector3::zeros())).unwrap();
     batch.rollout(&Rollout::new(10), &mut trajectories).unwrap();
@@ -147,7 +153,9 @@ fn a_copy_of_a_batch_goes_on_bit_for_bit() {
 #[test]
 fn a_rollout_never_gives_a_quaternion_with_a_negative_scalar() {
     let model = weightless().with_body(block("top", [0.1; 3], 1.0).moving([0.0; 3], [0.0, 0.0, 7.0])).build().unwrap();
-    let (bodies, mut rollout, mut noted) = ([model.body("top").unwrap()], Rollout::new(240), Trajectories::default());
+    let bodies = [model.body("top").unwrap()];
+    let mut rollout = Rollout::new(240);
+    let mut noted = Trajectories::default();
     rollout.bodies = &bodies;
     batch_of(model, 1, 1).rollout(&rollout, &mut noted).unwrap();
     for (tick, pose) in (1..).zip(noted.poses.chunks(7)) {

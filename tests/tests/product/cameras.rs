@@ -31,7 +31,8 @@ fn directions() -> impl Iterator<Item = Vector> {
 /// All but `strays` pixels, on the silhouette, have the depth that is `expected` of their direction.
 #[track_caller]
 fn assert_sees(simulation: &Simulation, tolerance: f64, strays: usize, expected: impl Fn(&Vector) -> f64) {
-    let (image, thing) = (picture(simulation), simulation.model().body("thing").unwrap().index() as i32);
+    let image = picture(simulation);
+    let thing = simulation.model().body("thing").unwrap().index() as i32;
     let is_wrong = |&((ref direction, &depth), &body): &((Vector, &f32), &i32)| match expected(direction) {
         f64::INFINITY => depth != f32::INFINITY || body != -1,
         wanted => (f64::from(depth) - wanted).abs() > tolerance * wanted || body != thing,
@@ -102,9 +103,11 @@ fn a_point_cloud_lies_on_terrain_and_on_a_skin_as_it_is_now() {
         [[flexible]]\nname = 'pad'\nsize = [0.3, 0.3, 0.1]\ncells = [2, 2, 1]\ndensity = 100\nmodulus = 1e5\nposition = [0, 0, 1]",
     );
     run.advance(0.2);
-    let (model, pose) = (run.simulation.model(), Camera::new([0.0, 0.0, 2.0], [0.0; 3]).pose());
+    let model = run.simulation.model();
+    let pose = Camera::new([0.0, 0.0, 2.0], [0.0; 3]).pose();
     let image = run.simulation.render_from(&pose, &Lens::new([40, 30], 0.8)).unwrap();
-    let (pad, mut on_pad) = (model.body("pad").unwrap().index() as i32, 0);
+    let pad = model.body("pad").unwrap().index() as i32;
+    let mut on_pad = 0;
     for (point, &body) in image.points().zip(&image.segmentation) {
         let point = pose * nalgebra::Point3::from(point.unwrap());
         on_pad += usize::from(body == pad);
@@ -117,7 +120,8 @@ fn a_point_cloud_lies_on_terrain_and_on_a_skin_as_it_is_now() {
 fn a_balls_shadow_lies_where_the_lamp_puts_it() {
     let mut simulation =
         Run::scene("ground = {}\n[[body]]\nname = 'ball'\nshape = { type = 'sphere', radius = 0.2 }\nfixed = true\nposition = [0, 0, 0.5]").simulation;
-    let (mut light, pose) = (Light::default(), Camera::new([0.5, 0.0, 3.0], [0.5, 0.0, 0.0]).pose());
+    let mut light = Light::default();
+    let pose = Camera::new([0.5, 0.0, 3.0], [0.5, 0.0, 0.0]).pose();
     (light.direction, light.ambient) = ([1.0, 0.0, -1.0], [0.0; 3]);
     simulation.set_light(light).unwrap();
     let image = simulation.render_from(&pose, &Lens::new([90, 90], 0.4)).unwrap();
@@ -135,7 +139,8 @@ fn a_balls_shadow_lies_where_the_lamp_puts_it() {
 #[test]
 fn threads_change_no_pixel_and_a_camera_changes_no_step() {
     let model = stiction_scenario::Scenario::load("dish-piling", &Default::default()).unwrap().model;
-    let (mut simulation, pose) = (Simulation::new(model), Camera::new([1.2, -0.7, 0.7], [0.3, 0.0, 0.2]).pose());
+    let mut simulation = Simulation::new(model);
+    let pose = Camera::new([1.2, -0.7, 0.7], [0.3, 0.0, 0.2]).pose();
     let alone = simulation.render_from(&pose, &Camera::lens([101, 77])).unwrap();
     simulation.set_threads(3).unwrap();
     assert!(alone == simulation.render_from(&pose, &Camera::lens([101, 77])).unwrap());
@@ -150,12 +155,15 @@ fn threads_change_no_pixel_and_a_camera_changes_no_step() {
 #[test]
 fn colours_the_light_and_a_mount_are_part_of_the_state() {
     let mut simulation = facing("type = 'sphere', radius = 0.15");
-    let (plain, model, mut light) = (picture(&simulation), simulation.model().clone(), Light::default());
+    let plain = picture(&simulation);
+    let model = simulation.model().clone();
+    let mut light = Light::default();
     (light.background, light.shadows) = ([0.0, 1.0, 0.0], false);
     simulation.set_light(light).unwrap();
     simulation.set_color(model.body("thing").unwrap(), [0.0, 0.0, 0.0, 0.25]).unwrap();
     simulation.set_camera_mount(model.camera("eye").unwrap(), Pose::translation(0.03, -0.02, 0.1)).unwrap();
-    let (changed, stored) = (picture(&simulation), simulation.state().to_bytes());
+    let changed = picture(&simulation);
+    let stored = simulation.state().to_bytes();
     assert_near!(f64::from(changed.depth[83 * 30 + 41]), 0.35, 1e-6);
     assert_eq!([changed.rgb[0], changed.rgb[83 * 30 + 41]], [[0, 255, 0], [0, 191, 0]]);
     simulation.reset_keeping_parameters();

@@ -50,8 +50,10 @@ fn largest(values: [f64; 6]) -> f64 {
 fn each_axis_of_the_target_frame_yields_by_force_over_stiffness() {
     for (axis, stiffness) in [1000.0, 2000.0, 4000.0, 30.0, 60.0, 90.0].into_iter().enumerate() {
         let mut run = panda(&[CARTESIAN], &["robot.arm.start.rpy=[2.8, 0.2, 0.5]"]);
-        let (controller, start) = (run.simulation.model().cartesian("arm").unwrap(), run.pose(TOOL));
-        let (load, none) = (if axis < 3 { 10.0 } else { 1.0 }, Vector3::zeros());
+        let controller = run.simulation.model().cartesian("arm").unwrap();
+        let start = run.pose(TOOL);
+        let load = if axis < 3 { 10.0 } else { 1.0 };
+        let none = Vector3::zeros();
         let vector = start.rotation * Vector3::ith(axis % 3, load);
         let wrench = if axis < 3 { Force::new(vector, none) } else { Force::new(none, vector) };
         run.simulation.set_cartesian_wrench(controller, wrench).unwrap();
@@ -69,7 +71,8 @@ fn waypoints_lead_along_straight_lines_under_either_controller() {
         [[robot.waypoint]]\ntime = 4\nposition = [0.55, -0.1, 0.1]\n";
     let stiff = ["robot.arm.controller.stiffness=1e5", "robot.arm.controller.posture_stiffness=200"];
     for mut run in [panda(&[JOINT, waypoints], &[]), panda(&[CARTESIAN, waypoints], &stiff)] {
-        let (start, corner) = (Vector3::new(0.45, 0.0, 0.3), Vector3::new(0.55, 0.2, 0.1));
+        let start = Vector3::new(0.45, 0.0, 0.3);
+        let corner = Vector3::new(0.55, 0.2, 0.1);
         for _ in 0..480 {
             run.step();
             assert_near!((run.position(TOOL) - start).cross(&(corner - start).normalize()).norm(), 0.0, 1e-4);
@@ -87,7 +90,8 @@ fn a_robot_mounted_halfway_does_not_disturb_the_task() {
         without = ['panda_link2']\n[robot.controller]\nstiffness = 100\ndamping = 10\n\
         [[robot.waypoint]]\ntime = 0.5\njoints = { panda_joint1 = 1 }\n";
     let mut run = panda(&[CARTESIAN, second], &[]);
-    let (model, start) = (run.simulation.model().clone(), run.pose(TOOL));
+    let model = run.simulation.model().clone();
+    let start = run.pose(TOOL);
     assert_eq!(model.dofs(), 10);
     assert_eq!(model.body_owner_name(model.body("second").unwrap()), "second");
     assert_eq!(model.joint_owner_name(model.joint("second.panda_joint1").unwrap()), "second");
@@ -133,7 +137,8 @@ fn stiff_gains_settle_with_no_damper() {
 #[test]
 fn the_posture_moves_the_elbow_but_not_the_hand() {
     let mut run = panda(&[CARTESIAN], &["robot.arm.controller.target.panda_joint1=1"]);
-    let (hand, elbow) = (run.pose(TOOL), run.position("arm.panda_link4"));
+    let hand = run.pose(TOOL);
+    let elbow = run.position("arm.panda_link4");
     // While the elbow swings, its inertial forces do act on the hand.
     for _ in 0..2400 {
         run.step();
@@ -148,7 +153,9 @@ fn the_posture_moves_the_elbow_but_not_the_hand() {
 fn effort_limits_hold_while_a_far_target_saturates_them() {
     let description = load_robot("panda", &Default::default()).unwrap();
     let tree = RobotTree::fixed(&description, Pose::identity()).tree;
-    let (mut kinematics, mut workspace, mut torques) = (Kinematics::default(), Workspace::default(), [0.0; 9]);
+    let mut kinematics = Kinematics::default();
+    let mut workspace = Workspace::default();
+    let mut torques = [0.0; 9];
     for posture in ["posture_damping=4", "posture_damping=0"] {
         let posture = format!("robot.arm.controller.{posture}");
         let gains = "robot.arm.controller.damping=[1e4, 1e4, 1e4, 100, 100, 100]";
@@ -161,7 +168,8 @@ fn effort_limits_hold_while_a_far_target_saturates_them() {
         for _ in 0..if posture.ends_with('0') { 60 } else { 720 } {
             let before = run.simulation.state().clone();
             run.step();
-            let (old, new) = (before.velocities(), run.simulation.state().velocities());
+            let old = before.velocities();
+            let new = run.simulation.state().velocities();
             let rates: Vec<f64> = old.iter().zip(new).map(|(old, new)| (new - old) / STEP).collect();
             dynamics::forward_kinematics(&tree, before.positions(), &mut kinematics);
             let gravity = Vector3::new(0.0, 0.0, -GRAVITY);
@@ -195,7 +203,8 @@ fn inverse_kinematics_finds_the_poses_that_joints_give() {
     let model = run.simulation.model().clone();
     // This finger mimics the other.
     let link = model.body("arm.panda_rightfinger").unwrap();
-    let (joints, seed) = (model.joints_to(link), model.initial_state().positions());
+    let joints = model.joints_to(link);
+    let seed = model.initial_state().positions();
     let ranges: Vec<_> =
         load_robot("panda", &Default::default()).unwrap().moving_joints().map(|joint| joint.range.unwrap()).collect();
     let mut pose_at = |values: &[f64]| {

@@ -48,9 +48,10 @@ fn wrist_force(run: &Run) -> Vector3<f64> {
 #[test]
 fn a_load_on_a_link_is_borne_by_the_joints_and_felt_by_the_wrist() {
     let (mut run, [.., hand]) = scene();
-    let (weight, joints) = (wrist_force(&run), run.simulation.model().joints_to(hand));
-    let (wrench, point) =
-        (Force::new(Vector3::new(3.0, 20.0, -5.0), Vector3::new(0.0, 1.0, 0.5)), Vector3::new(0.0, 0.05, 0.1));
+    let weight = wrist_force(&run);
+    let joints = run.simulation.model().joints_to(hand);
+    let wrench = Force::new(Vector3::new(3.0, 20.0, -5.0), Vector3::new(0.0, 1.0, 0.5));
+    let point = Vector3::new(0.0, 0.05, 0.1);
     run.simulation.set_load_at(hand, wrench, &point).unwrap();
     let simulation = &run.advance(2.0).simulation;
     let expected = simulation.gravity_forces(&joints)
@@ -93,7 +94,8 @@ fn a_placed_fixture_carries_there_and_no_longer_where_it_was() {
 #[test]
 fn a_fixed_robot_and_a_prescribed_body_can_be_placed() {
     let (mut run, [cube, _, belt, arm, hand]) = scene();
-    let (reach, there) = (run.pose("arm.panda_hand"), pose([-1.0, 0.0, 0.2], [0.0, 0.3, 1.0]));
+    let reach = run.pose("arm.panda_hand");
+    let there = pose([-1.0, 0.0, 0.2], [0.0, 0.3, 1.0]);
     run.simulation.set_mass(hand, 2.0).unwrap();
     run.simulation.place(arm, &there, &Motion::ZERO).unwrap();
     run.simulation
@@ -129,7 +131,8 @@ fn nothing_touches_or_sees_a_disabled_body() {
 #[test]
 fn an_attached_body_is_carried_with_its_weight_and_falls_when_detached() {
     let (mut run, [cube, .., hand]) = scene();
-    let (weight, joint) = (wrist_force(&run), run.simulation.model().joint("arm.panda_joint1").unwrap());
+    let weight = wrist_force(&run);
+    let joint = run.simulation.model().joint("arm.panda_joint1").unwrap();
     // It overlaps the hand, which must not push it out.
     let grip = pose([0.0, 0.0, 0.05], [0.1, 0.2, 0.3]);
     run.simulation.place(cube, &(run.pose("arm.panda_hand") * grip), &Motion::ZERO).unwrap();
@@ -169,8 +172,10 @@ fn a_joints_parameters_act_as_if_the_model_had_them() {
 #[test]
 fn a_moved_centre_of_mass_tips_a_box_and_loads_a_joint() {
     let (mut run, [cube, .., hand]) = scene();
-    let (joints, before) = (run.simulation.model().joints_to(hand), run.pose("cube"));
-    let (loads, old) = (run.simulation.gravity_forces(&joints), run.simulation.local_center_of_mass(hand));
+    let joints = run.simulation.model().joints_to(hand);
+    let before = run.pose("cube");
+    let loads = run.simulation.gravity_forces(&joints);
+    let old = run.simulation.local_center_of_mass(hand);
     let new = old + Vector3::new(0.1, 0.0, 0.05);
     run.simulation.set_center_of_mass(hand, &new).unwrap();
     let lift = |point| {
@@ -190,7 +195,8 @@ fn a_moved_centre_of_mass_tips_a_box_and_loads_a_joint() {
 #[test]
 fn every_change_is_in_the_state_and_leaves_the_model_alone() {
     let (mut run, [cube, jig, belt, _, hand]) = scene();
-    let (model, simulation) = (run.simulation.model().clone(), &mut run.simulation);
+    let model = run.simulation.model().clone();
+    let simulation = &mut run.simulation;
     simulation.place(jig, &pose([0.5, 0.28, 0.05], [0.0; 3]), &Motion::ZERO).unwrap();
     simulation.set_enabled(belt, false).unwrap();
     simulation.set_center_of_mass(cube, &Vector3::new(0.01, 0.0, 0.0)).unwrap();
@@ -198,7 +204,8 @@ fn every_change_is_in_the_state_and_leaves_the_model_alone() {
     simulation.set_load(hand, Force::new(Vector3::z() * 5.0, Vector3::zeros())).unwrap();
     simulation.set_joint_parameter(model.joints().next().unwrap(), JointParameter::EffortLimit, f64::INFINITY).unwrap();
     let saved = run.advance(0.1).simulation.state().to_bytes();
-    let (mut copy, mut other) = (run.simulation.clone(), Simulation::new(model.clone()));
+    let mut copy = run.simulation.clone();
+    let mut other = Simulation::new(model.clone());
     other.step().unwrap();
     other.restore(&State::from_bytes(&saved).unwrap()).unwrap();
     (0..120).for_each(|_| _ = (copy.step(), other.step()));
@@ -228,9 +235,11 @@ fn set_state_undoes_reading_it() {
 /// No trace of an earlier world may stay in the working memory.
 #[test]
 fn after_any_changes_a_restored_copy_goes_on_bit_for_bit() {
-    let ((mut run, bodies), mut random) = (scene(), fastrand::Rng::with_seed(4));
+    let (mut run, bodies) = scene();
+    let mut random = fastrand::Rng::with_seed(4);
     for _ in 0..400 {
-        let ([body, other], simulation) = ([0; 2].map(|_| bodies[random.usize(..5)]), &mut run.simulation);
+        let [body, other] = [0; 2].map(|_| bodies[random.usize(..5)]);
+        let simulation = &mut run.simulation;
         let before = simulation.state().clone();
         let outcome = match random.u32(..12) {
             0..3 => simulation.place(body, &pose([0; 3].map(|_| 0.2 + random.f64()), [0.0; 3]), &Motion::ZERO),

@@ -48,8 +48,9 @@ fn screw(shapes: [Shape; 2], pitch: f64, friction: f64) -> Builder {
 /// The nut's turns and drop over some seconds, and the share of the lost height that became motion.
 fn run_down(run: &mut Run, seconds: f64) -> [f64; 3] {
     run.advance(0.05);
-    let (height, kinetic, potential) =
-        (run.position("nut").z, run.simulation.kinetic_energy(), run.simulation.potential_energy());
+    let height = run.position("nut").z;
+    let kinetic = run.simulation.kinetic_energy();
+    let potential = run.simulation.potential_energy();
     let step = run.simulation.model().step();
     let turns: f64 =
         (0..(seconds / step) as usize).map(|_| -run.advance(step).velocity("nut").angular.z * step / TAU).sum();
@@ -103,7 +104,8 @@ fn threads_have_their_real_sizes_and_advance_a_pitch_a_turn() {
         let mut builder = screw([bolt(diameter, pitch), nut(diameter, pitch)], pitch, 0.15);
         builder.bodies[1].mass = Mass::Total(0.01);
         builder.bodies[1].torque.z = -0.01 * diameter * (0.15 * GRAVITY + 10.0 * diameter);
-        let (mut run, mut turns) = (Run::new(&builder, Method::Auto), 0.0);
+        let mut run = Run::new(&builder, Method::Auto);
+        let mut turns = 0.0;
         let height = run.advance(0.05).position("nut").z;
         while turns < 3.0 && run.simulation.time() < 10.0 {
             turns -= run.advance(STEP).velocity("nut").angular.z * STEP / TAU;
@@ -328,10 +330,8 @@ pub fn torus() -> Shape {
 #[test]
 fn a_users_ring_lies_on_a_table_holds_a_ball_and_falls_over_a_post() {
     assert_near!(torus().mass_properties().unwrap().volume / (2.0 * PI * PI * 0.03 * 1e-4), 1.0, 0.02);
-    let (ring, ball) = (
-        Body::new("ring", torus(), Mass::Total(0.1)).at([0.0, 0.0, 0.03]),
-        Body::new("ball", Shape::Sphere { radius: 0.04 }, Mass::Total(0.1)),
-    );
+    let ring = Body::new("ring", torus(), Mass::Total(0.1)).at([0.0, 0.0, 0.03]);
+    let ball = Body::new("ball", Shape::Sphere { radius: 0.04 }, Mass::Total(0.1));
     let mut run = Run::new(
         &Builder::default()
             .with_body(slab("table", [0.3, 0.3, 0.1]).at([0.0, 0.0, -0.05]))
@@ -373,8 +373,8 @@ fn every_kind_of_shape_stops_on_every_other() {
     for ((upper_name, upper), (lower_name, lower)) in
         shapes.iter().flat_map(|upper| shapes.iter().map(move |lower| (upper, lower)))
     {
-        let (mut falling, mut fixed) =
-            (Body::new("upper", upper.clone(), Mass::Total(0.2)), Body::new("lower", lower.clone(), Mass::Fixed));
+        let mut falling = Body::new("upper", upper.clone(), Mass::Total(0.2));
+        let mut fixed = Body::new("lower", lower.clone(), Mass::Fixed);
         (falling.pose, fixed.pose) =
             (pose([0.012, 0.007, 0.23], [0.5, 0.2, 0.0]), pose([0.0, 0.0, 0.06], [0.1, 0.3, 1.0]));
         let mut run = Run::new(
@@ -382,7 +382,9 @@ fn every_kind_of_shape_stops_on_every_other() {
             Method::Auto,
         );
         let energy = |run: &Run| run.simulation.kinetic_energy() + run.simulation.potential_energy();
-        let (start, mut touched, mut gained) = (energy(&run), false, false);
+        let start = energy(&run);
+        let mut touched = false;
+        let mut gained = false;
         for _ in 0..200 {
             touched |= run.advance(STEP).force("lower").norm() > 0.0;
             gained |= energy(&run) > start;
@@ -403,11 +405,12 @@ fn mass_comes_from_the_shape_however_its_triangles_face() {
     let plate = Shape::Dish(Dish::new([0.05, 0.0], [0.1, 0.0], 0.002).unwrap()).mass_properties().unwrap();
     // A disc, and half a torus round it by Pappus's rule.
     assert_near!(plate.volume / (PI * 0.01 * 0.004 + 0.5 * PI * 4e-6 * TAU * (0.1 + 0.008 / (3.0 * PI))), 1.0, 1e-3);
-    let (hexagon, bore) = (0.5 * 3.0_f64.sqrt() * 0.075_f64.powi(2), 0.25 * PI * (0.048_f64 - 0.6495 * 0.005).powi(2));
+    let hexagon = 0.5 * 3.0_f64.sqrt() * 0.075_f64.powi(2);
+    let bore = 0.25 * PI * (0.048_f64 - 0.6495 * 0.005).powi(2);
     assert_near!(nut(0.048, 0.005).mass_properties().unwrap().volume / ((hexagon - bore) * 0.0384), 1.0, 0.02);
 
-    let (exact, surface) =
-        (cuboid([1.0, 2.0, 3.0]).mass_properties().unwrap(), cuboid([1.0, 2.0, 3.0]).surface(4).unwrap());
+    let exact = cuboid([1.0, 2.0, 3.0]).mass_properties().unwrap();
+    let surface = cuboid([1.0, 2.0, 3.0]).surface(4).unwrap();
     for turned in [0, 1, 5, 12] {
         let mut triangles = surface.triangles.clone();
         triangles[..turned].iter_mut().for_each(|triangle| triangle.swap(0, 1));

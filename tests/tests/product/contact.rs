@@ -79,7 +79,8 @@ fn a_box_spun_near_its_middle_axis_flips_and_keeps_energy_and_momentum() {
     let momentum = |run: &Run| {
         run.pose("box").rotation * inertia * run.pose("box").rotation.inverse() * run.velocity("box").angular
     };
-    let (first_momentum, first_energy) = (momentum(&run), run.simulation.kinetic_energy());
+    let first_momentum = momentum(&run);
+    let first_energy = run.simulation.kinetic_energy();
     let (mut flips, mut side) = (0, 1.0);
     for _ in 0..60 * 240 {
         run.step();
@@ -157,7 +158,8 @@ fn assorted_shapes() -> Vec<Shape> {
 
 /// Twenty bodies of every kind of shape, compounds too, about to fall into a pen.
 pub fn pile(seed: u64, mass_scale: f64) -> Builder {
-    let (mut rng, shapes) = (fastrand::Rng::with_seed(seed), assorted_shapes());
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let shapes = assorted_shapes();
     let mut builder = Builder::default().with_ground(Ground::default());
     for (index, [x, y]) in [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0_f64]].into_iter().enumerate() {
         builder.bodies.push(slab(&format!("wall{index}"), [0.5 - 0.48 * x.abs(), 0.5 - 0.48 * y.abs(), 2.0]).at([
@@ -208,7 +210,9 @@ fn scaling_all_masses_changes_no_motion() {
 
 #[test]
 fn a_scene_moves_alike_three_kilometres_away() {
-    let (near, mut far, shift) = (pile(2, 1.0), pile(2, 1.0), Vector3::new(3000.0, -2000.0, 0.0));
+    let near = pile(2, 1.0);
+    let mut far = pile(2, 1.0);
+    let shift = Vector3::new(3000.0, -2000.0, 0.0);
     far.bodies.iter_mut().for_each(|body| body.pose.translation.vector += shift);
     let (mut near, mut far) = (Run::new(&near, Method::Auto), Run::new(&far, Method::Auto));
     assert_near!(

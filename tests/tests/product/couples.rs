@@ -73,7 +73,8 @@ fn a_lying_cylinder_stops_however_many_points_it_has() {
 #[test]
 fn a_ball_rests_on_a_slope_up_to_its_threshold() {
     for share in [0.999, 1.001] {
-        let (mut builder, angle) = (on_ground(ball()), (share * ROLLING / RADIUS).atan());
+        let mut builder = on_ground(ball());
+        let angle = (share * ROLLING / RADIUS).atan();
         builder.gravity = Vector3::new(angle.sin(), 0.0, -angle.cos()) * GRAVITY;
         let acceleration = (GRAVITY * (angle.sin() - ROLLING / RADIUS * angle.cos()) / 1.4).max(0.0);
         on_all(&builder, |run| assert_near!(run.advance(2.0).velocity("body").linear.x, 2.0 * acceleration, 1e-7));
@@ -82,7 +83,9 @@ fn a_ball_rests_on_a_slope_up_to_its_threshold() {
 
 #[test]
 fn a_ball_spins_down_at_a_steady_torque_which_is_reported() {
-    let (spin, inertia, torque) = (30.0, 0.4 * MASS * RADIUS * RADIUS, TORSIONAL * MASS * GRAVITY);
+    let spin = 30.0;
+    let inertia = 0.4 * MASS * RADIUS * RADIUS;
+    let torque = TORSIONAL * MASS * GRAVITY;
     on_all(&on_ground(ball().moving([0.0; 3], [0.0, 0.0, spin])), |run| {
         assert!(lift(run, 1.0) < 1e-9);
         assert_near!(run.velocity("body").angular.z, spin - torque / inertia, 1e-5);
@@ -95,7 +98,8 @@ fn a_ball_spins_down_at_a_steady_torque_which_is_reported() {
 
 #[test]
 fn a_pinched_ball_holds_a_torque_up_to_both_pads_bounds() {
-    let (force, inertia) = (10.0, 0.4 * MASS * RADIUS * RADIUS);
+    let force = 10.0;
+    let inertia = 0.4 * MASS * RADIUS * RADIUS;
     let pad = |name: &str, side: f64| {
         link(name, 0.1, "0 0 0", 1e-4, &collision_box("0.04 0.01 0.04", &format!("0 {} 0.05", 0.055 * side)))
             + &joint("prismatic", "base", name, &format!("0 {} 0", -side), "")
@@ -118,7 +122,8 @@ fn a_pinched_ball_holds_a_torque_up_to_both_pads_bounds() {
 
 #[test]
 fn on_a_face_the_couple_adds_to_what_the_points_give() {
-    let (side, weight) = (0.1, MASS * GRAVITY);
+    let side = 0.1;
+    let weight = MASS * GRAVITY;
     let cube = || with_couple(block("body", [side; 3], MASS).at([0.0, 0.0, 0.5 * side]));
     let twisting = (0.8 * side / 2.0_f64.sqrt() + TORSIONAL) * weight;
     on_all(&on_ground(cube().moving([0.0; 3], [0.0, 0.0, 20.0])), |run| {

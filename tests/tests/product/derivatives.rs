@@ -104,7 +104,8 @@ fn features() -> Vec<(&'static str, String)> {
 #[test]
 fn every_feature_of_a_step_is_differentiated() {
     for (name, text) in features() {
-        let (mut simulation, mut trusted) = (from_text(&text, 1e-11), 0);
+        let mut simulation = from_text(&text, 1e-11);
+        let mut trusted = 0;
         let mut references = REFERENCES.map(|tolerance| from_text(&text, tolerance));
         let last = simulation.model().bodies().filter(|&body| simulation.load(body).is_ok()).last().unwrap();
         simulation
@@ -142,9 +143,11 @@ impl Experiment {
             Vec::from_iter((0..count).map(|_| (dice.f64() - 0.5) * f64::from(own == kind || own == 9)))
         };
         self.batch.restore(0, &self.start).unwrap();
-        let (model, dofs) = (self.batch.model().clone(), self.start.velocities().len());
-        let (bodies, hands, member) =
-            (Vec::from_iter(model.bodies()), Vec::from_iter(model.cartesians()), self.batch.member_mut(0));
+        let model = self.batch.model().clone();
+        let dofs = self.start.velocities().len();
+        let bodies = Vec::from_iter(model.bodies());
+        let hands = Vec::from_iter(model.cartesians());
+        let member = self.batch.member_mut(0);
 
         let change = [random(dofs, 0), random(dofs, 1)].concat();
         member.displace(&Vec::from_iter(change.iter().map(|own| own * amount))).unwrap();
@@ -188,17 +191,17 @@ impl Experiment {
             CommandMode::Target => self.joints.iter().map(|&joint| member.drive(joint).target + 0.02).collect(),
             _ => vec![0.2; self.joints.len()],
         };
-        let (orders, aims) = (random(TICKS * rest.len(), 5), random(TICKS * 6 * hands.len(), 5));
+        let orders = random(TICKS * rest.len(), 5);
+        let aims = random(TICKS * 6 * hands.len(), 5);
         let commands = Vec::from_iter(orders.iter().zip(rest.iter().cycle()).map(|(own, rest)| rest + amount * own));
         let aim = |(own, &hand): (&[f64], _)| {
-            let (target, [shift, turn]) = (
-                member.cartesian_drive(hand).target,
-                [0, 3].map(|first| Vector3::from_column_slice(&own[first..first + 3]) * amount),
-            );
+            let target = member.cartesian_drive(hand).target;
+            let [shift, turn] = [0, 3].map(|first| Vector3::from_column_slice(&own[first..first + 3]) * amount);
             Pose::from_parts((target.translation.vector + shift).into(), Rotation3::new(turn) * target.rotation)
         };
         let targets = Vec::from_iter(aims.chunks(6).zip(hands.iter().cycle()).map(aim));
-        let (mut rollout, mut noted) = (Rollout::new(TICKS), Trajectories::default());
+        let mut rollout = Rollout::new(TICKS);
+        let mut noted = Trajectories::default();
         (rollout.steps_per_tick, rollout.mode, rollout.joints, rollout.commands) =
             (3, self.mode, &self.joints, &commands);
         (rollout.bodies, rollout.cartesians, rollout.targets) = (&bodies[bodies.len() - 1..], &hands, &targets);
@@ -273,7 +276,8 @@ fn a_sliding_box_goes_less_far_by_as_much_as_coulomb_says_and_its_mass_does_not_
     let start = puck(2.0, 0.0);
     let mut batch = Batch::new(start.model().clone(), 3).unwrap();
     (0..3).for_each(|member| batch.restore(member, start.state()).unwrap());
-    let (mut rollout, steps) = (Rollout::new(1), 100.0);
+    let mut rollout = Rollout::new(1);
+    let steps = 100.0;
     rollout.steps_per_tick = steps as usize;
     let history = batch.differentiable_rollout(&rollout, &mut Trajectories::default()).unwrap();
     let mut cotangents = Cotangents::default();
@@ -282,7 +286,8 @@ fn a_sliding_box_goes_less_far_by_as_much_as_coulomb_says_and_its_mass_does_not_
     let gradients = batch.gradient(&history, &cotangents, Differentiation::default()).unwrap();
 
     // x = v t − μ g h² n (n + 1)/2, with μ the root of the two coefficients' product.
-    let (own, by_friction) = (&gradients[0], -GRAVITY * STEP * STEP * steps * (steps + 1.0) / 2.0);
+    let own = &gradients[0];
+    let by_friction = -GRAVITY * STEP * STEP * steps * (steps + 1.0) / 2.0;
     let [puck, ground] = ["puck", "ground"].map(|name| start.model().body(name).unwrap().index());
     assert!(own.flags[0].is_trusted());
     assert_near!(own.velocities[0], steps * STEP, 1e-9);
@@ -297,8 +302,8 @@ fn a_sliding_box_goes_less_far_by_as_much_as_coulomb_says_and_its_mass_does_not_
 #[test]
 fn a_resting_box_that_is_lifted_comes_down_unless_the_derivative_is_literal() {
     let mut simulation = puck(0.0, 0.0);
-    let (resting, literal) =
-        (simulation.linearize(&[]).unwrap(), simulation.linearize_with(&[], options(0.0, true)).unwrap());
+    let resting = simulation.linearize(&[]).unwrap();
+    let literal = simulation.linearize_with(&[], options(0.0, true)).unwrap();
     assert!(resting.flags.is_trusted() && literal.flags.is_trusted());
     assert_near!(resting.state[(2, 2)], 0.0, 1e-9);
     assert_near!(resting.state[(8, 2)], -1.0 / STEP, 1e-6);

@@ -44,8 +44,8 @@ fn a_capsule_that_is_pinched_too_lightly_slides_out() {
 /// A box on a fixed slope that falls towards +x, with μ = 0.5.
 fn slope(degrees: f64, mass: f64) -> (Builder, Rotation3<f64>) {
     let tilt = Rotation3::new(Vector3::y() * degrees.to_radians());
-    let (mut slope, mut cube) =
-        (slab("slope", [4.0, 1.0, 0.1]).with_friction(0.5), block("box", [0.1; 3], mass).with_friction(0.5));
+    let mut slope = slab("slope", [4.0, 1.0, 0.1]).with_friction(0.5);
+    let mut cube = block("box", [0.1; 3], mass).with_friction(0.5);
     (slope.pose, cube.pose) = (tilt * Pose::translation(0.0, 0.0, -0.1), tilt * Pose::identity());
     (Builder::default().with_body(slope).with_body(cube), tilt)
 }
@@ -57,7 +57,8 @@ fn a_box_just_below_the_friction_angle_stays_for_a_minute() {
 
 #[test]
 fn a_box_above_the_friction_angle_slides_without_lifting() {
-    let ((builder, tilt), angle) = (slope(30.0, 1.0), 30.0_f64.to_radians());
+    let (builder, tilt) = slope(30.0, 1.0);
+    let angle = 30.0_f64.to_radians();
     on_every_solver(&builder, |run| {
         assert_near!(run.advance(1.0).velocity("box").linear.norm(), GRAVITY * (angle.sin() - 0.5 * angle.cos()), 1e-4);
         assert_near!((tilt.inverse() * run.position("box")).z, 0.0, 1e-6);
@@ -80,7 +81,8 @@ fn a_launched_box_stays_flat_and_stops_where_coulomb_says() {
 
 #[test]
 fn reported_forces_are_in_newtons_at_any_step_and_vanish_when_clear() {
-    let (angle, weight) = (15.0_f64.to_radians(), 2.0 * GRAVITY);
+    let angle = 15.0_f64.to_radians();
+    let weight = 2.0 * GRAVITY;
     for step in [1e-3, STEP, 1e-2] {
         let (mut builder, tilt) = slope(15.0, 2.0);
         builder.step = step;

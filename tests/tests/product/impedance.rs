@@ -51,7 +51,8 @@ fn settle(joints: usize, seed: u64, has_limits: bool) -> [f64; 2] {
     let mut simulation = Simulation::new(
         Builder::default().with_robot(Robot::new("arm", description).with_controller(controller)).build().unwrap(),
     );
-    let (model, own) = (simulation.model().clone(), simulation.model().cartesian("arm").unwrap());
+    let model = simulation.model().clone();
+    let own = simulation.model().cartesian("arm").unwrap();
     for joint in model.joints().filter(|_| !has_limits) {
         simulation.set_joint_parameter(joint, JointParameter::EffortLimit, f64::INFINITY).unwrap();
     }
@@ -76,7 +77,8 @@ fn settle(joints: usize, seed: u64, has_limits: bool) -> [f64; 2] {
     };
     let bends =
         model.joints().take(joints).map(|joint| simulation.joint_position(joint) - simulation.drive(joint).target);
-    let (start, mut most) = (energy(&simulation) + 0.5 * posture * bends.map(|bend| bend * bend).sum::<f64>(), 0.0_f64);
+    let start = energy(&simulation) + 0.5 * posture * bends.map(|bend| bend * bend).sum::<f64>();
+    let mut most = 0.0_f64;
     let mut moved = 0.0;
     while simulation.time() < (moved + 2.0_f64).min(LONGEST) {
         simulation.step().unwrap();
@@ -175,11 +177,10 @@ fn a_floating_robot_reaches_in_either_frame_and_keeps_its_momentum() {
         robot.joints = [("*2", -0.8), ("*3", 1.6), ("*4", -0.8)].into();
         let mut run = Run::new(&weightless().with_robot(robot.with_controller(controller)), Default::default());
         let model = run.simulation.model().clone();
-        let (hand, base) = (model.cartesian("two.l6").unwrap(), model.body("two").unwrap());
-        let (target, centre) = (
-            run.simulation.cartesian_pose(hand) * stiction::pose([0.05, 0.1, 0.0], [0.0; 3]),
-            run.simulation.center_of_mass(base),
-        );
+        let hand = model.cartesian("two.l6").unwrap();
+        let base = model.body("two").unwrap();
+        let target = run.simulation.cartesian_pose(hand) * stiction::pose([0.05, 0.1, 0.0], [0.0; 3]);
+        let centre = run.simulation.center_of_mass(base);
         run.simulation.set_cartesian_target(hand, &target).unwrap();
         run.advance(10.0);
         let reached = if in_base_frame { run.pose("two").inv_mul(&run.pose("two.l6")) } else { run.pose("two.l6") };
@@ -193,7 +194,8 @@ fn a_rollout_of_cartesian_targets_is_the_same_as_setting_them() {
     let text = "[[robot]]\nname = 'arm'\nURDF\njoints = { l2 = -0.8, l3 = 1.6, l4 = -0.8 }
         controller = { type = 'cartesian_impedance', link = 'l6', stiffness = 200, damping = 20, delay = 0.0125 }";
     let mut alone = Run::with_urdf(text, &arm("base", "l", 6, 0.0)).simulation;
-    let (hand, mut batch) = ([alone.model().cartesian("arm").unwrap()], Batch::new(alone.model().clone(), 2).unwrap());
+    let hand = [alone.model().cartesian("arm").unwrap()];
+    let mut batch = Batch::new(alone.model().clone(), 2).unwrap();
     let start = alone.cartesian_pose(hand[0]);
     let targets =
         Vec::from_iter((0..10).map(|tick| start * stiction::pose([0.0, 0.01 * f64::from(tick), 0.0], [0.0; 3])));

@@ -101,7 +101,8 @@ fn a_limit_holds_against_a_sudden_blow() {
 fn a_pendulum_has_its_period_and_viscous_damping_its_decay() {
     let mut pendulum = arm("<dynamics damping='0.1'/>", "");
     pendulum.joints = (std::f64::consts::FRAC_PI_2 + 0.01).into();
-    let (frequency, decay) = ((GRAVITY / 0.5).sqrt(), 0.1 / (2.0 * 0.5));
+    let frequency = (GRAVITY / 0.5).sqrt();
+    let decay = 0.1 / (2.0 * 0.5);
     let time = 3.0 * std::f64::consts::TAU / (frequency * frequency - decay * decay).sqrt();
     let angle = Run::new(&with_step(pendulum, 1e-3), Method::Auto).advance(time).joint("arm.upper").0;
     assert_near!(angle - std::f64::consts::FRAC_PI_2, 0.01 * (-decay * time).exp(), 1e-5);

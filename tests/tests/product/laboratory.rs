@@ -24,7 +24,9 @@ fn a_sliding_box_glides_under_the_convex_solvers_and_stays_down_under_the_exact_
         .moving([speed, 0.0, 0.0], [0.0; 3]);
     let builder = Builder::default().with_ground(Ground::new(friction)).with_body(tile);
     for &method in Method::ALL {
-        let (mut run, mut lift, mut relaxed) = (Run::new(&builder, method), 0.0_f64, 0);
+        let mut run = Run::new(&builder, method);
+        let mut lift = 0.0_f64;
+        let mut relaxed = 0;
         for _ in 0..240 {
             relaxed += usize::from(run.step().outcome == Outcome::Relaxed);
             lift = lift.max(run.position("box").z - 0.01);
@@ -48,7 +50,8 @@ fn every_solver_carries_a_falling_robot_with_its_drives_and_limits() {
     for method in Method::ALL {
         let options = LoadOptions::default().set("robots=1").set(format!("solver.name={}", method.name()));
         let mut simulation = Simulation::new(Scenario::load("laikago-drop", &options).unwrap().model);
-        let (start, mut deepest) = (simulation.potential_energy(), 0.0_f64);
+        let start = simulation.potential_energy();
+        let mut deepest = 0.0_f64;
         for _ in 0..360 {
             deepest = deepest.max(simulation.step().unwrap().penetration);
         }

@@ -38,7 +38,8 @@ fn inner_skin() -> Triangles {
 /// A disc of radius 0.1 m in 24,000 triangles, whose underside bulges by `sag` down to z = 0.
 fn sole(sag: f64) -> Triangles {
     let point = |ring: u32, spoke: u32, is_top: bool| {
-        let (share, (sin, cos)) = (f64::from(ring) / 50.0, (TAU * f64::from(spoke % 120) / 120.0).sin_cos());
+        let share = f64::from(ring) / 50.0;
+        let (sin, cos) = (TAU * f64::from(spoke % 120) / 120.0).sin_cos();
         let height = if is_top { sag + 0.02 * (1.0 - share * share) } else { sag * share * share };
         Vector3::new(0.1 * share * cos, 0.1 * share * sin, height)
     };
@@ -55,7 +56,8 @@ fn sole(sag: f64) -> Triangles {
 
 /// Solids that stand on z = 0, are balanced over the origin, and are 40 mm wide along y.
 fn untidy_solids() -> Vec<(&'static str, Triangles)> {
-    let (beam, post) = (cuboid([0.12, 0.02, 0.02], [0.0, 0.0, 0.02]), cuboid([0.04, 0.04, 0.06], [0.0, 0.0, 0.03]));
+    let beam = cuboid([0.12, 0.02, 0.02], [0.0, 0.0, 0.02]);
+    let post = cuboid([0.04, 0.04, 0.06], [0.0, 0.0, 0.03]);
     let cube = |x: f64, z: f64| cuboid([0.04; 3], [x, 0.0, z]);
     let tidy = [beam.clone(), post.clone()].concat();
     vec![
@@ -229,7 +231,8 @@ fn a_link_that_starts_within_an_open_mesh_is_not_trapped_by_it() {
         + &joint("prismatic", "cup", "arm", "1 0 0", "")
         + &link("spoon", 1.0, "0 0 0", 0.01, &cube("0 0 0.03"))
         + &joint("prismatic", "arm", "spoon", "0 0 1", "");
-    let (mut description, open) = (urdf(&elements), inner_skin());
+    let mut description = urdf(&elements);
+    let open = inner_skin();
     let corners = (0..open.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
     description.links[1].collisions[0].geometry = Geometry::Mesh(Arc::new(Mesh::new(open.concat(), corners)));
     let mut robot = Robot::new("r", description);

@@ -34,7 +34,8 @@ fn a_parallelogram_swings_as_a_pendulum_of_its_cranks_length() {
             "[[closure]]\nname = '{name}'\n{kind}\nbody = 'bar.second'\nposition = [0, 0, -0.5]\nto = 'bar.coupler'\n"
         )
     };
-    let (point, hinge) = ("type = 'point'", "type = 'hinge'\naxis = [0, 1, 0]");
+    let point = "type = 'point'";
+    let hinge = "type = 'hinge'\naxis = [0, 1, 0]";
     for (closures, misalignment) in [
         (pin("pin", point), 0.0),
         (pin("pin", hinge), 0.0),
@@ -43,13 +44,11 @@ fn a_parallelogram_swings_as_a_pendulum_of_its_cranks_length() {
     ] {
         for solver in ["auto", "subadmm"] {
             let robot = "[[robot]]\nname = 'bar'\nURDF\nrpy = [0, 0, 0.7]\njoints = { first = 0.05, coupler = -0.05, second = 0.05 }\n";
-            let (mut run, mut widest) = (
-                Run::with_urdf(
-                    &format!("[solver]\nname = '{solver}'\n{robot}{closures}"),
-                    &four_bar(0.5, misalignment),
-                ),
-                0.0_f64,
+            let mut run = Run::with_urdf(
+                &format!("[solver]\nname = '{solver}'\n{robot}{closures}"),
+                &four_bar(0.5, misalignment),
             );
+            let mut widest = 0.0_f64;
             let period = run.period(10.0, |run| {
                 widest = widest.max(gap(run));
                 run.joint("bar.first").0
@@ -69,7 +68,8 @@ fn an_uneven_four_bar_stays_closed_and_keeps_its_energy() {
     let text = "gravity = [4, 0, -9]\n[[robot]]\nname = 'bar'\nURDF\n\
         [[closure]]\nname = 'pin'\ntype = 'hinge'\naxis = [0, 1, 0]\nbody = 'bar.second'\nposition = [0, 0, -0.7]\nto = 'bar.coupler'";
     let mut run = Run::with_urdf(text, &four_bar(0.7, 0.0));
-    let (start, mut fastest) = (run.simulation.potential_energy(), 0.0_f64);
+    let start = run.simulation.potential_energy();
+    let mut fastest = 0.0_f64;
     for _ in 0..2400 {
         run.step();
         fastest = fastest.max(run.simulation.kinetic_energy());
@@ -112,7 +112,8 @@ fn a_spring_has_its_period_its_sag_and_its_decay() {
             "theta = 0.5\n{BOX}[[spring]]\nname = 'pin'\nbody = 'box'\nto_position = [0, 0, 1]\nstiffness = 200\n{more}"
         ))
     };
-    let (sag, mut run) = (2.0 * GRAVITY / 200.0, spring(""));
+    let sag = 2.0 * GRAVITY / 200.0;
+    let mut run = spring("");
     assert_near!(run.period(5.0, |run| run.position("box").z + sag), TAU / 10.0, 1e-3);
     // A velocity belongs to the middle of its step, and so must the potential energy that it is added to.
     let potential = 0.5 * (run.simulation.potential_energy() + run.advance(STEP).simulation.potential_energy());

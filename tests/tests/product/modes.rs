@@ -40,8 +40,8 @@ fn a_velocity_drive_uses_its_whole_effort_and_then_holds_its_speed() {
 
 #[test]
 fn a_prescribed_joint_keeps_to_its_plan_and_reports_the_effort() {
-    let (mut run, turn) =
-        (wheel("type = 'prescribed'\nrate = 1\namplitude = 0.5\nfrequency = 2"), 2.0 * std::f64::consts::TAU);
+    let mut run = wheel("type = 'prescribed'\nrate = 1\namplitude = 0.5\nfrequency = 2");
+    let turn = 2.0 * std::f64::consts::TAU;
     run.step();
     for _ in 0..240 {
         let before = run.simulation.time();

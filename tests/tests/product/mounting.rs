@@ -35,7 +35,8 @@ fn a_mounted_robot_moves_like_the_same_robot_in_one_file() {
         + &joint("fixed", "lower", "flange", "0 0 1", "<origin xyz='0.2 0 0.1' rpy='0.3 0.2 0.1'/>");
     for floating in [false, true] {
         let mut whole = Robot::new("arm", urdf(&format!("{arm}{weld}{}", hand("flange"))));
-        let (mut carrier, mut rider) = (Robot::new("arm", urdf(&arm)), mounted("hand", &hand("base"), "arm.lower"));
+        let mut carrier = Robot::new("arm", urdf(&arm));
+        let mut rider = mounted("hand", &hand("base"), "arm.lower");
         rider.pose = stiction::pose([0.2, 0.0, 0.1], [0.3, 0.2, 0.1]);
         for robot in [&mut whole, &mut carrier] {
             let mut controller = JointControl::new([("lower", 5.0)], 0.0);

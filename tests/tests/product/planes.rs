@@ -40,7 +40,8 @@ fn every_shape_slides_down_a_frictionless_plane_at_g_sine_and_presses_on_it_with
 
 #[test]
 fn a_ball_in_a_groove_of_two_planes_rests_where_geometry_says() {
-    let (radius, tilt) = (0.1, 0.6_f64);
+    let radius = 0.1;
+    let tilt = 0.6_f64;
     let [left, right] =
         [("left", tilt), ("right", -tilt)].map(|(name, turn)| plane(name, pose([0.0, 0.0, -3.0], [0.0, turn, 0.0])));
     let ball = Body::new("ball", Shape::Sphere { radius }, Mass::Total(1.0)).at([0.0, 0.0, -2.5]);
@@ -73,7 +74,8 @@ fn queries_see_a_plane_where_it_is_placed() {
     let mut simulation = Simulation::new(model);
     simulation.place(wall, &askew(), &Motion::ZERO).unwrap();
 
-    let (centre, normal) = (Vector3::new(5.0, 4.0, 3.0), askew().rotation * Vector3::z());
+    let centre = Vector3::new(5.0, 4.0, 3.0);
+    let normal = askew().rotation * Vector3::z();
     let height = normal.dot(&(centre - askew().translation.vector));
     assert_near!(simulation.distance(&[wall], &[ball]).unwrap().distance, height - 0.1, 1e-12);
     let hit = simulation.raycast(&[centre + normal * (2.0 - height)], &[-normal], &[ball, ground]).unwrap()[0].unwrap();

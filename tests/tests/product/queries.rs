@@ -26,9 +26,10 @@ fn shapes() -> Vec<(&'static str, Shape)> {
 /// A shape's furthest point along a unit direction, from its dimensions.
 fn support(name: &str, direction: Vector3<f64>) -> Vector3<f64> {
     let radial = direction.xy().normalize().push(0.0);
-    let (up, best) = (Vector3::z() * direction.z.signum(), |points: Vec<Vector3<f64>>| {
+    let up = Vector3::z() * direction.z.signum();
+    let best = |points: Vec<Vector3<f64>>| {
         points.into_iter().max_by(|a, b| a.dot(&direction).total_cmp(&b.dot(&direction))).unwrap()
-    });
+    };
     let ring = |count: u32, radius: f64, phase: f64| {
         best(Vec::from_iter(
             (0..count)
@@ -107,9 +108,11 @@ fn distances_reach_into_hollows_across_edges_and_into_overlap() {
         let bodies = Vec::from_iter(simulation.model().bodies());
         simulation.distance(&bodies[..1], &bodies[1..]).unwrap().distance
     };
-    let (ball, cube, level) =
-        (|radius| Shape::Sphere { radius }, |size| Shape::Box { size: [size; 3].into() }, [0.0; 3]);
-    let (tube, quarter) = (|| mesh_wheel(0.05, 0.02, 0.04, 4), std::f64::consts::FRAC_PI_4);
+    let ball = |radius| Shape::Sphere { radius };
+    let cube = |size| Shape::Box { size: [size; 3].into() };
+    let level = [0.0; 3];
+    let tube = || mesh_wheel(0.05, 0.02, 0.04, 4);
+    let quarter = std::f64::consts::FRAC_PI_4;
     assert_near!(between(ball(0.01), tube(), pose(level, level)), 0.02 * quarter.cos() - 0.01, 1e-9);
     assert_near!(between(cube(0.02), tube(), pose(level, [0.0, 0.0, quarter])), 0.02 * quarter.cos() - 0.01, 1e-7);
     assert_near!(
@@ -164,8 +167,11 @@ fn the_pairs_that_collide_are_those_whose_distance_is_below_the_margin() {
     run.simulation.place(rod, &(run.pose("arm.panda_hand") * pose([0.0, 0.0, 0.3], [0.0; 3])), &Motion::ZERO).unwrap();
     run.simulation.attach(rod, hand).unwrap();
     run.simulation.set_joint(model.joint("arm.panda_finger_joint1").unwrap(), 0.04, 0.0).unwrap();
-    let (joints, mut moved, mut random) = (model.joints_to(hand), run.simulation.clone(), fastrand::Rng::with_seed(2));
-    let (mut checker, mut counts) = (run.simulation.collision_checker(&joints, 0.01).unwrap(), [0; 3]);
+    let joints = model.joints_to(hand);
+    let mut moved = run.simulation.clone();
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut checker = run.simulation.collision_checker(&joints, 0.01).unwrap();
+    let mut counts = [0; 3];
     let movers =
         Vec::from_iter(model.bodies_matching("arm").into_iter().filter(|&link| model.body_moves(link)).chain([rod]));
     for _ in 0..200 {
@@ -217,7 +223,9 @@ fn rays_find_the_nearest_of_many_bodies_and_pass_through_those_left_out() {
 /// Of 500 poses that random joint positions give.
 fn solved(description: Description, tool: &str) -> usize {
     let start = Simulation::new(Builder::default().with_robot(Robot::new("arm", description)).build().unwrap());
-    let (model, mut moved, mut random) = (start.model(), start.clone(), fastrand::Rng::with_seed(3));
+    let model = start.model();
+    let mut moved = start.clone();
+    let mut random = fastrand::Rng::with_seed(3);
     let (link, joints) = model.body(tool).map(|link| (link, model.joints_to(link))).unwrap();
     let mut pose_at = |positions: &[f64]| {
         joints.iter().zip(positions).for_each(|(&joint, &position)| moved.set_joint(joint, position, 0.0).unwrap());
@@ -256,8 +264,9 @@ fn inverse_kinematics_keeps_clear_of_obstacles_if_asked() {
     let mut run = Run::scene(CELL);
     let model = run.simulation.model().clone();
     let [hand, rod] = ["arm.panda_hand", "rod"].map(|name| model.body(name).unwrap());
-    let (joints, goal, mut search) =
-        (model.joints_to(hand), [Goal::new(hand, &run.pose("arm.panda_hand"))], InverseKinematics::default());
+    let joints = model.joints_to(hand);
+    let goal = [Goal::new(hand, &run.pose("arm.panda_hand"))];
+    let mut search = InverseKinematics::default();
     // The rod hangs down on the elbow.
     let elbow = run.position("arm.panda_link4") + Vector3::new(-0.03, 0.0, 0.2);
     run.simulation.place(rod, &pose(elbow.into(), [0.0; 3]), &Motion::ZERO).unwrap();

@@ -30,8 +30,9 @@ fn check_case(name: &str, description: &Description, order: &[Value], case: &Val
         |key: &str| DVector::from_iterator(dofs.len(), dofs.iter().map(|dof| case[key][dof].as_f64().unwrap()));
 
     // The reference's base coordinates are in the root link's axes, and ours in the world's.
-    let (mut positions, mut turn, mut drift) =
-        (Vec::new(), DMatrix::identity(dofs.len(), dofs.len()), DVector::zeros(dofs.len()));
+    let mut positions = Vec::new();
+    let mut turn = DMatrix::identity(dofs.len(), dofs.len());
+    let mut drift = DVector::zeros(dofs.len());
     if floating {
         positions.extend(numbers(&case["base_position"]).into_iter().chain(numbers(&case["base_quaternion_xyzw"])));
         let rotation =
@@ -42,12 +43,14 @@ fn check_case(name: &str, description: &Description, order: &[Value], case: &Val
         drift.rows_mut(0, 3).copy_from(&(rotation * local.fixed_rows::<3>(3).cross(&local.fixed_rows::<3>(0))));
     }
     positions.extend(joints.iter().map(|joint| case["q"][joint].as_f64().unwrap()));
-    let (mut kinematics, workspace, gravity) =
-        (Kinematics::default(), &mut Workspace::default(), Vector3::z() * -GRAVITY);
+    let mut kinematics = Kinematics::default();
+    let workspace = &mut Workspace::default();
+    let gravity = Vector3::z() * -GRAVITY;
     dynamics::forward_kinematics(&tree, &positions, &mut kinematics);
 
     for (link, (carrier, offset)) in description.links.iter().zip(links) {
-        let (pose, expected) = (kinematics.poses()[carrier] * offset, &case["link_poses"][&link.name]);
+        let pose = kinematics.poses()[carrier] * offset;
+        let expected = &case["link_poses"][&link.name];
         let rotation = Matrix3::from_row_slice(&numbers(&expected["rotation"]));
         assert_close(
             &format!("{name}: the rotation of {}", link.name),
@@ -64,14 +67,16 @@ fn check_case(name: &str, description: &Description, order: &[Value], case: &Val
 
     let mut packed = Vec::new();
     dynamics::mass_matrix(&tree, &kinematics, workspace, &mut packed);
-    let (matrix, listed) =
-        (turn.transpose() * dynamics::to_dense(tree.topology(), &packed) * &turn, numbers(&case["mass_matrix"]));
+    let matrix = turn.transpose() * dynamics::to_dense(tree.topology(), &packed) * &turn;
+    let listed = numbers(&case["mass_matrix"]);
     let place = |dof: usize| order.iter().position(|known| known == dofs[dof]).unwrap();
     let expected =
         DMatrix::from_fn(dofs.len(), dofs.len(), |row, column| listed[place(row) * order.len() + place(column)]);
     assert_close(&format!("{name}: the mass matrix"), matrix.as_slice(), expected.as_slice(), 1e-9);
 
-    let (velocities, accelerations, mut result) = (&turn * vector("v"), &turn * vector("a") + &drift, vector("v"));
+    let velocities = &turn * vector("v");
+    let accelerations = &turn * vector("a") + &drift;
+    let mut result = vector("v");
     dynamics::gravity_forces(&tree, &kinematics, &gravity, workspace, result.as_mut_slice());
     assert_close(&format!("{name}: gravity"), result.as_slice(), (&turn * vector("gravity_forces")).as_slice(), 1e-9);
     dynamics::inverse_dynamics(
@@ -107,7 +112,8 @@ fn check_case(name: &str, description: &Description, order: &[Value], case: &Val
         (robot.floating, robot.convex) = (true, Some(true));
         let mut simulation = Simulation::new(Builder::default().with_robot(robot).build().unwrap());
         simulation.set_state(&positions, velocities.as_slice()).unwrap();
-        let (base, joints) = (simulation.model().body("it").unwrap(), Vec::from_iter(simulation.model().joints()));
+        let base = simulation.model().body("it").unwrap();
+        let joints = Vec::from_iter(simulation.model().joints());
         let terms = simulation.dynamics(&joints).with_base(base).unwrap();
         let close = |what: &str, actual: &[f64], expected: &[f64]| {
             assert_close(&format!("{name}: {what}"), actual, expected, 1e-9)

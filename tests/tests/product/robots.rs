@@ -54,7 +54,8 @@ fn only_an_indefinite_inertia_is_repaired_and_with_notice() {
         );
         (run.advance(1.0).joint("r.rotor").1, run.warns(&["r.rotor", "indefinite"]))
     };
-    let ((odd, odd_repaired), (negative, repaired)) = (spin([1.0, 1.0, 2.05]), spin([1.0, 1.5, -2.05]));
+    let (odd, odd_repaired) = spin([1.0, 1.0, 2.05]);
+    let (negative, repaired) = spin([1.0, 1.5, -2.05]);
     assert_near!(odd, 1.0 / 2.05, 1e-9);
     assert_near!(negative, 1.0 / 0.5, 1e-9);
     assert!(repaired && !odd_repaired);
@@ -144,7 +145,8 @@ fn links_that_always_overlap_are_excluded_by_name_and_the_rest_collide() {
 fn a_ball_joint_swings_through_any_pose_and_keeps_its_momentum_about_the_vertical() {
     let elements = link("bob", 2.0, "0 0 -0.5", 0.02, "") + &joint("spherical", "base", "bob", "0 0 1", "");
     // A conical pendulum 60° out turns at √(m g l / (m l² cos θ)), since its own inertia is alike about all axes.
-    let (tilt, rate) = (std::f64::consts::FRAC_PI_3, (GRAVITY / 0.25_f64).sqrt());
+    let tilt = std::f64::consts::FRAC_PI_3;
+    let rate = (GRAVITY / 0.25_f64).sqrt();
     let mut run = Run::with_urdf(&format!("step = 0.0005\n{ROBOT}"), &elements);
     for (axis, position, velocity) in
         [("rx", 0.0, -rate * tilt.sin()), ("ry", tilt, 0.0), ("rz", 0.0, rate * tilt.cos())]

@@ -15,7 +15,8 @@ fn holed_block(strips: u32, crack: f64, ends: bool) -> TriangleMesh {
         vertices.extend(corners);
         triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
     };
-    let (corners, up) = ([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]], Vector3::z() * 0.01);
+    let corners = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]];
+    let up = Vector3::z() * 0.01;
     for side in 0..4 {
         let [from, to] = [side, (side + 1) % 4].map(|corner| Vector3::new(corners[corner][0], corners[corner][1], 0.0));
         let ([a, b], [c, d]) = ([from * 0.012, to * 0.012], [from * 0.005, to * 0.005]);
@@ -173,7 +174,9 @@ fn a_vendors_nut_runs_down_its_bolt_by_a_pitch_a_turn() {
         );
         assert!(run.simulation.model().warnings().is_empty(), "{:?}", run.simulation.model().warnings());
         let nut = run.simulation.model().body("nut").unwrap();
-        let (start, mut angle, mut unloaded) = (run.advance(0.1).position("nut").z, 0.0, 0);
+        let start = run.advance(0.1).position("nut").z;
+        let mut angle = 0.0;
+        let mut unloaded = 0;
         for _ in 0..240 {
             let torque = -4e-4 * scale.powi(5) * (TAU + run.velocity("nut").angular.z) - 2e-4 * scale.powi(4);
             run.simulation.set_load(nut, Force::new(Vector3::zeros(), Vector3::z() * torque)).unwrap();

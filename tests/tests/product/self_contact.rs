@@ -44,7 +44,8 @@ fn command(simulation: &mut Simulation) {
 fn links_stop_on_each_other_and_what_is_kept_of_them_changes_no_bit() {
     let folder = tempfile::tempdir().unwrap();
     for convex in [true, false] {
-        let (mut simulation, mut own_contacts) = (chains(folder.path(), convex), 0);
+        let mut simulation = chains(folder.path(), convex);
+        let mut own_contacts = 0;
         for step in 0..360 {
             command(&mut simulation);
             // It has seen no earlier step.

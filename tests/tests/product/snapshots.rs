@@ -74,7 +74,8 @@ fn survives_wild_words(format: &str) {
     let options = LoadOptions::default().set("solver.max_iterations=10");
     let path = |name: &str| format!("{}/fixtures/{format}/{name}", env!("CARGO_MANIFEST_DIR"));
     let mut simulation = load(&path("world.toml"), &options);
-    let (bytes, mut outcomes) = (std::fs::read(path("world.snapshot")).unwrap(), [0; 2]);
+    let bytes = std::fs::read(path("world.snapshot")).unwrap();
+    let mut outcomes = [0; 2];
     for word in [0, 1, 1 << 40, u64::MAX].into_iter().chain([9e5, -1e17, 1e99, f64::MAX].map(f64::to_bits)) {
         for place in 3..bytes.len() / 8 - 1 {
             let restored = State::from_bytes(&forged(&bytes, place, word)).and_then(|state| simulation.restore(&state));

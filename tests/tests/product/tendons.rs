@@ -209,7 +209,8 @@ fn a_wheel_that_is_fast_enough_to_divide_the_step_gets_all_of_its_motors_impulse
     builder.accuracy = Some(1e-4);
     let mut run = Run::new(&builder, Method::Auto);
     assert!(run.advance(0.5).step().substeps > 1);
-    let (angle, time) = (run.joint("r.arm").0, run.simulation.time());
+    let angle = run.joint("r.arm").0;
+    let time = run.simulation.time();
     assert_near!(angle / (0.5 * 10.0 / 0.02 * time * time), 1.0, 0.01);
 }
 

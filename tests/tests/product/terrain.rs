@@ -85,7 +85,8 @@ fn every_shape_lands_on_rough_ground_and_is_borne_by_it() {
         mover.pose = pose([0.01, 0.02, 0.2], [0.5 + seed as f64, 0.2, 0.3]);
         let mut run = on(rough(seed), mover);
         let energy = |run: &Run| run.simulation.kinetic_energy() + run.simulation.potential_energy();
-        let (start, mut borne) = (energy(&run), 0.0);
+        let start = energy(&run);
+        let mut borne = 0.0;
         for step in 0..720 {
             assert!(energy(run.advance(STEP)) <= start, "{name} gains energy");
             borne += if step >= 480 { run.force("mover").z / 240.0 } else { 0.0 };

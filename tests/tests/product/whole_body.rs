@@ -17,8 +17,8 @@ fn tumblers() -> [Simulation; 2] {
     let mut builder = stiction::Builder::default().with_body(Body::compound("it", [part], Mass::Total(2.0)));
     builder.step = 1e-6;
     [dog, Simulation::new(builder.build().unwrap())].map(|mut simulation| {
-        let (base, twist) =
-            (simulation.model().body("it").unwrap(), Motion::from_slice(&[1.0, -2.0, 0.5, 2.0, 1.0, -3.0]));
+        let base = simulation.model().body("it").unwrap();
+        let twist = Motion::from_slice(&[1.0, -2.0, 0.5, 2.0, 1.0, -3.0]);
         simulation.place(base, &pose([1.0, 2.0, 3.0], [0.4, -0.3, 1.0]), &twist).unwrap();
         simulation
     })
@@ -28,8 +28,9 @@ fn tumblers() -> [Simulation; 2] {
 fn the_whole_body_terms_foretell_a_step() {
     for mut simulation in tumblers() {
         let model = simulation.model().clone();
-        let (base, foot, joints) =
-            (model.body("it").unwrap(), model.bodies().last().unwrap(), Vec::from_iter(model.joints()));
+        let base = model.body("it").unwrap();
+        let foot = model.bodies().last().unwrap();
+        let joints = Vec::from_iter(model.joints());
         let offset = Vector3::new(0.1, 0.0, -0.2);
         let rates = |simulation: &Simulation| {
             DVector::from_vec(
@@ -45,7 +46,8 @@ fn the_whole_body_terms_foretell_a_step() {
             let twist = simulation.velocity(foot);
             Vector6::from(Motion::new(twist.at(&(simulation.pose(foot).rotation * offset)), twist.angular).to_array())
         };
-        let (terms, velocity) = (simulation.dynamics(&joints).with_base(base).unwrap(), rates(&simulation));
+        let terms = simulation.dynamics(&joints).with_base(base).unwrap();
+        let velocity = rates(&simulation);
         assert_near!((terms.jacobian(foot, &offset) * &velocity - of_point(&simulation)).norm(), 0.0, 1e-12);
         assert_near!(0.5 * velocity.dot(&(terms.mass_matrix() * &velocity)), simulation.kinetic_energy(), 1e-10);
         let momentum = simulation.momentum(base);
@@ -54,18 +56,17 @@ fn the_whole_body_terms_foretell_a_step() {
         assert_near!(terms.inverse(acceleration.as_slice()).unwrap().norm(), 0.0, 1e-9);
         let foretold = terms.jacobian(foot, &offset) * &acceleration
             + Vector6::from(simulation.bias_acceleration(foot, &offset).to_array());
-        let (drift, centre, point) =
-            (terms.center_of_mass_jacobian(base) * &velocity, simulation.center_of_mass(base), of_point(&simulation));
+        let drift = terms.center_of_mass_jacobian(base) * &velocity;
+        let centre = simulation.center_of_mass(base);
+        let point = of_point(&simulation);
 
         simulation.step().unwrap();
         assert_near!(((rates(&simulation) - velocity) / 1e-6 - &acceleration).norm(), 0.0, 1e-3 * acceleration.norm());
         assert_near!(((of_point(&simulation) - point) / 1e-6 - foretold).norm(), 0.0, 1e-3 * foretold.norm());
         assert_near!(((simulation.center_of_mass(base) - centre) / 1e-6 - drift).norm(), 0.0, 1e-4);
         // In free fall, only gravity changes the momentum.
-        let (change, mass) = (
-            (simulation.momentum(base) - momentum) * 1e6,
-            model.bodies().map(|body| simulation.mass(body)).sum::<f64>(),
-        );
+        let change = (simulation.momentum(base) - momentum) * 1e6;
+        let mass = model.bodies().map(|body| simulation.mass(body)).sum::<f64>();
         assert_near!((change.linear + Vector3::z() * mass * GRAVITY).norm() + change.angular.norm(), 0.0, 1e-2);
     }
 }

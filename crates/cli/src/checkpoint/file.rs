@@ -37,7 +37,8 @@ pub(super) fn draft(path: &Path) -> PathBuf {
 
 /// Stops at the heading if that is wrong, since some other file may be endless.
 fn read_if_headed(path: &Path) -> std::io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let mut file = File::open(path)?;
+    let mut bytes = Vec::new();
     (&mut file).take(HEADING.len() as u64).read_to_end(&mut bytes)?;
     if bytes == HEADING {
         file.read_to_end(&mut bytes)?;
@@ -52,7 +53,8 @@ fn take_word(bytes: &mut &[u8]) -> Option<u64> {
 /// The sections that follow the version, if the checksum holds.
 fn sections(bytes: &[u8]) -> Option<Vec<&[u8]>> {
     let (contents, _) = bytes.split_last_chunk().filter(|(contents, sum)| checksum(contents).to_le_bytes() == **sum)?;
-    let (mut rest, mut sections) = (contents.get(HEADING.len() + 8..)?, Vec::new());
+    let mut rest = contents.get(HEADING.len() + 8..)?;
+    let mut sections = Vec::new();
     while let Some(length) = take_word(&mut rest) {
         sections.push(rest.split_off(..usize::try_from(length).ok()?)?);
     }
@@ -62,7 +64,8 @@ fn sections(bytes: &[u8]) -> Option<Vec<&[u8]>> {
 impl Checkpoint {
     fn to_bytes(&self) -> serde_json::Result<Vec<u8>> {
         let numbers = |numbers: &[f64]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
-        let (name, identity) = (self.scenario.clone().into_bytes(), serde_json::to_vec(&self.identity)?);
+        let name = self.scenario.clone().into_bytes();
+        let identity = serde_json::to_vec(&self.identity)?;
         let mut bytes = [HEADING, &VERSION.to_le_bytes()].concat();
         let sections = [name, identity, numbers(&self.summary), numbers(&self.checks), self.state.to_bytes()];
         for section in sections.into_iter().chain(self.resolution.as_deref().map(numbers)) {
@@ -98,7 +101,8 @@ impl Checkpoint {
 
     /// Whenever the process or the machine stops, `path` holds either the last checkpoint or this one, whole.
     pub fn write(&self, path: &Path) -> std::io::Result<()> {
-        let (bytes, draft) = (self.to_bytes()?, draft(path));
+        let bytes = self.to_bytes()?;
+        let draft = draft(path);
         let written = File::create(&draft).and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_all()));
         written.and_then(|()| std::fs::rename(&draft, path)).inspect_err(|_| drop(std::fs::remove_file(&draft)))
     }

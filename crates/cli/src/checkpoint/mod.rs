@@ -86,7 +86,8 @@ impl<'a> Checkpoints<'a> {
                 format!("the checkpoint is of the scenario \"{}\", not \"{}\"", saved.scenario, scenario.name).into()
             });
         } else if saved.state.steps() > scenario.steps {
-            let (steps, last) = (saved.state.steps(), scenario.steps);
+            let steps = saved.state.steps();
+            let last = scenario.steps;
             return Err(format!(
                 "the checkpoint is at step {steps}, and this run ends at {last}; give a longer --duration"
             )

@@ -7,7 +7,8 @@ use stiction_scenario::Scenario;
 
 impl Summary {
     pub fn json(&self, scenario: &Scenario, losses: &Losses) -> Value {
-        let (model, steps) = (&scenario.model, self.times.steps());
+        let model = &scenario.model;
+        let steps = self.times.steps();
         let counted = |tally: Tally| json!({ "mean": self.mean(tally), "max": tally.max as u64 });
         let [dynamics, collision, solve, integrate] = self.stages.map(|stage| self.mean(stage));
         let checks: Vec<_> = scenario

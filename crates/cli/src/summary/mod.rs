@@ -54,7 +54,8 @@ pub(crate) struct Summary {
 impl Summary {
     pub fn add(&mut self, report: &StepReport, elapsed: Duration, tolerance: f64) {
         self.loose += u64::from(report.tolerance > tolerance);
-        let (times, micro) = (report.times, |duration: Duration| duration.as_secs_f64() * 1e6);
+        let times = report.times;
+        let micro = |duration: Duration| duration.as_secs_f64() * 1e6;
         self.times.add(micro(elapsed), 1);
         self.step.add(micro(elapsed));
         for (stage, time) in self.stages.iter_mut().zip([times.dynamics, times.collision, times.solve, times.integrate])

@@ -6,7 +6,9 @@ use stiction_scenario::Scenario;
 
 impl Summary {
     pub fn text(&self, scenario: &Scenario) -> String {
-        let (model, steps, step) = (&scenario.model, self.times.steps(), self.mean(self.step));
+        let model = &scenario.model;
+        let steps = self.times.steps();
+        let step = self.mean(self.step);
         let [dynamics, collision, solve, integrate] = self.stages.map(|stage| self.mean(stage));
         let counted = |tally: Tally| format!("mean {:.1}, max {}", self.mean(tally), tally.max);
         let convergence = match self.unconverged {
@@ -46,7 +48,8 @@ impl Summary {
             ),
             format!("  penetration  max {:.3} µm{}", self.penetration * 1e6, between.unwrap_or_default()),
         ];
-        let (strict, loose) = (model.solver().tolerance, model.solver().granular_tolerance_or_default());
+        let strict = model.solver().tolerance;
+        let loose = model.solver().granular_tolerance_or_default();
         let granular = (self.loose > 0)
             .then(|| format!("; in {} steps, auto gave granular islands the looser {loose:e}", self.loose));
         lines.insert(6, format!("  tolerance    {strict:e} m/s{}", granular.unwrap_or_default()));

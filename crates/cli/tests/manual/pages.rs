@@ -32,7 +32,9 @@ pub fn all() -> Vec<Page> {
 
 pub fn read(name: &str) -> Page {
     let source = std::fs::read_to_string(root().join(name)).unwrap();
-    let (mut page, mut text, mut language) = (Page { name: name.into(), ..Page::default() }, String::new(), None);
+    let mut page = Page { name: name.into(), ..Page::default() };
+    let mut text = String::new();
+    let mut language = None;
     for event in Parser::new_ext(&source, Options::ENABLE_TABLES) {
         match event {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {

@@ -30,7 +30,8 @@ fn odd_names_stay_plain_text_and_apart() {
     let folder = Folder::new();
     let mut scene = "duration = 0.1\n".to_string();
     for (index, (name, _)) in NAMES.iter().enumerate() {
-        let (name, ball) = (json!(name), "shape = { type = 'sphere', radius = 0.1 }\nmass = 1");
+        let name = json!(name);
+        let ball = "shape = { type = 'sphere', radius = 0.1 }\nmass = 1";
         scene += &format!("[[body]]\nname = {name}\n{ball}\nposition = [{index}, 0, 0]\n");
         scene += &format!("[[check]]\nname = {name}\nvalue = 'a.z'\nmax = 1\n");
     }

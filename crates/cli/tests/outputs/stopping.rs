@@ -103,7 +103,8 @@ fn memory_does_not_grow_with_the_steps() {
 fn only_a_recording_of_few_chunks_keeps_an_index_in_memory() {
     // Each body takes two chunks.
     for (bodies, is_indexed) in [(10, true), (2600, false)] {
-        let (folder, shape) = (Folder::new(), "{ type = 'capsule', radius = 1, length = 1 }");
+        let folder = Folder::new();
+        let shape = "{ type = 'capsule', radius = 1, length = 1 }";
         let body = |index| format!("[[body]]\nname = 'post{index}'\nshape = {shape}\nfixed = true\n");
         folder.write("posts.toml", &format!("duration = 0.05\n{}", (0..bodies).map(body).collect::<String>()));
         expect(&folder.run("run posts.toml"), 0, "");

@@ -59,7 +59,8 @@ fn an_absent_viewer_is_named_before_any_file_is_replaced() {
 
 #[test]
 fn the_address_that_newer_viewers_print_is_taken() {
-    let (folder, listener) = (Folder::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let folder = Folder::new();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("rerun+http://{}/relay", listener.local_addr().unwrap());
     let _running = folder.start(&format!("run ball.toml --connect {address}"));
     let mut preface = [0; 14];

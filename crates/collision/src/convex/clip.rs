@@ -4,6 +4,7 @@
 //! cut to the reference's outline, and each corner left is paired with the point under it.
 
 use super::Convex;
+use super::feature::{Corner, Feature, sides};
 use crate::Vector;
 use crate::flood::Flood;
 
@@ -11,27 +12,10 @@ use crate::flood::Flood;
 const FLUSH: f64 = 1e-7;
 /// A face that is steeper than this cosine gives no reliable height.
 const STEEP: f64 = 0.2;
-/// A disc that faces the normal as squarely as this cosine is the reference, and so stays round.
-const SQUARE: f64 = 0.9999;
 /// Two segments lie alongside each other up to this sine.
 const ALONGSIDE: f64 = 0.05;
 /// An end of that stretch counts only if they are this near (m) to each other there, seen along the normal.
 const IN_LINE: f64 = 1e-4;
-
-#[derive(Clone, Copy)]
-pub(super) struct Corner {
-    pub position: Vector,
-    pub key: u64,
-}
-
-/// A point, a segment, or a face with its corners anticlockwise from outside.
-#[derive(Default)]
-pub(super) struct Feature {
-    pub corners: Vec<Corner>,
-    pub normal: Option<Vector>,
-    /// The centre and the radius, if the corners stand for a circle.
-    pub disc: Option<(Vector, f64)>,
-}
 
 #[derive(Default)]
 pub(crate) struct Clipper {
@@ -45,32 +29,6 @@ pub(crate) struct Clipper {
 #[inline(always)]
 fn crossing_key(corner: u64, boundary: u64) -> u64 {
     (corner ^ boundary.rotate_left(32)).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
-/// Each side of an outline, as its two ends. A segment has one.
-#[inline(always)]
-fn sides(corners: &[Corner]) -> impl Iterator<Item = (&Corner, &Corner)> {
-    let closing = (corners.len() > 2).then(|| (&corners[corners.len() - 1], &corners[0]));
-    corners.iter().zip(corners.iter().skip(1)).chain(closing)
-}
-
-impl Feature {
-    /// The length of its outline.
-    pub fn span(&self) -> f64 {
-        sides(&self.corners).map(|(from, to)| (to.position - from.position).norm()).sum()
-    }
-
-    fn squareness(&self, normal: &Vector) -> f64 {
-        let cosine = self.normal.map_or(0.0, |own| own.dot(normal).abs());
-        // Of two square discs, the larger.
-        self.disc.filter(|_| cosine > SQUARE).map_or(cosine, |(_, radius)| 1.0 + radius)
-    }
-
-    /// How far along `normal` the face's plane lies from `point`.
-    #[inline(always)]
-    fn height(&self, own_normal: &Vector, point: &Vector, normal: &Vector) -> f64 {
-        own_normal.dot(&(self.corners[0].position - point)) / own_normal.dot(normal)
-    }
 }
 
 impl Clipper {
@@ -105,7 +63,8 @@ impl Clipper {
     #[inline(always)]
     pub(super) fn clip_to(&mut self, reference: usize, normal: &Vector, mut visit: impl FnMut(Vector, f64, u64)) {
         let Self { features, outline, spare, .. } = self;
-        let (face, incident) = (&features[reference], &features[1 - reference]);
+        let face = &features[reference];
+        let incident = &features[1 - reference];
         let Some(face_normal) = face.normal else { return };
         let outward = if reference == 0 { *normal } else { -normal };
         outline.clear();
@@ -123,8 +82,8 @@ impl Clipper {
             }
         }
         for corner in outline.iter() {
-            let (height, key) =
-                (face.height(&face_normal, &corner.position, normal), corner.key << 1 | reference as u64);
+            let height = face.height(&face_normal, &corner.position, normal);
+            let key = corner.key << 1 | reference as u64;
             if reference == 0 {
                 visit(corner.position + normal * height, -height, key)
             } else {
@@ -137,7 +96,8 @@ impl Clipper {
 /// Sutherland-Hodgman: cuts away what lies beyond the plane through `from` with the normal `beyond`.
 #[inline]
 fn clip_to_side(from: &Corner, beyond: &Vector, outline: &mut Vec<Corner>, spare: &mut Vec<Corner>) {
-    let (offset, squared_slack) = (beyond.dot(&from.position), FLUSH * FLUSH * beyond.norm_squared());
+    let offset = beyond.dot(&from.position);
+    let squared_slack = FLUSH * FLUSH * beyond.norm_squared();
     let excess = |corner: &Corner| beyond.dot(&corner.position) - offset;
     let outside = |excess: f64| excess > 0.0 && excess * excess > squared_slack;
     if !outline.iter().any(|corner| outside(excess(corner))) {
@@ -166,7 +126,8 @@ fn clip_to_disc(corners: &[Corner], flatten: impl Fn(&Vector) -> Vector, radius:
     let inside = |corner: &Corner| flatten(&corner.position).norm() <= radius + FLUSH;
     outline.extend(corners.iter().filter(|corner| inside(corner)));
     for (start, end) in sides(corners).filter(|(start, end)| !inside(start) || !inside(end)) {
-        let (from, along) = (flatten(&start.position), flatten(&end.position) - flatten(&start.position));
+        let from = flatten(&start.position);
+        let along = flatten(&end.position) - flatten(&start.position);
         let middle = -from.dot(&along) / along.norm_squared();
         let half_chord = (middle * middle - (from.norm_squared() - radius * radius) / along.norm_squared()).sqrt();
         for (which, share) in [(32, middle - half_chord), (33, middle + half_chord)] {
@@ -207,7 +168,8 @@ fn clip_segments(features: &[Feature; 2], normal: &Vector, mut visit: impl FnMut
         return;
     }
     let [from, to] = [c, d].map(|end| first.dot(&(end - a)) / first.norm_squared());
-    let (start, end) = (from.min(to).max(0.0), from.max(to).min(1.0));
+    let start = from.min(to).max(0.0);
+    let end = from.max(to).min(1.0);
     for (key, share) in [start, end].into_iter().enumerate().filter(|_| start < end) {
         let point = a.lerp(&b, share);
         let across = c.lerp(&d, (share - from) / (to - from)) - point;

@@ -1,7 +1,7 @@
 //! A convex shape as a sharp core and a padding: a sphere is a padded point, a capsule a padded segment.
 
-use super::clip::{Corner, Feature};
-use crate::hull::Face;
+use super::feature::{Corner, Feature};
+use crate::shape::hull::Face;
 use crate::{Hull, Pose, Shape, Vector};
 use nalgebra::Matrix3;
 use std::f64::consts::FRAC_1_SQRT_2 as DIAGONAL;
@@ -168,7 +168,8 @@ impl<'a> Convex<'a> {
                 [-height, height].into_iter().enumerate().for_each(|(end, z)| push(Vector::z() * z, end))
             }
             Core::Box(half) => {
-                let (axis, sign) = (local.iamax(), local[local.iamax()].signum());
+                let axis = local.iamax();
+                let sign = local[local.iamax()].signum();
                 for (first, second) in [(1.0, sign), (-1.0, sign), (-1.0, -sign), (1.0, -sign)] {
                     let mut signs = Vector::repeat(sign);
                     (signs[(axis + 1) % 3], signs[(axis + 2) % 3]) = (first, second);
@@ -184,7 +185,8 @@ impl<'a> Convex<'a> {
                     .for_each(|(end, z)| push(Vector::new(rim.x, rim.y, z), 16 + end));
             }
             Core::Cylinder { radius, height } => {
-                let (sign, lowest) = (local.z.signum(), local.xy().try_normalize(LEVEL));
+                let sign = local.z.signum();
+                let lowest = local.xy().try_normalize(LEVEL);
                 let cap = usize::from(sign > 0.0);
                 for (index, [x, y]) in RIM.into_iter().enumerate() {
                     push(Vector::new(radius * x, radius * y * sign, height * sign), 8 * cap + index);

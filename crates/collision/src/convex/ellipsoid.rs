@@ -13,7 +13,8 @@ const MAX_STEPS: usize = 60;
 pub(super) fn nearest(half: &Vector, point: &Vector) -> (Vector, f64) {
     let point = point.zip_map(half, |x, axis| x.abs().max(OFF_PLANE * axis).copysign(x));
     let least = half.min().powi(2);
-    let (excess, weights) = (half.map(|axis| axis * axis - least), half.component_mul(&point).abs());
+    let excess = half.map(|axis| axis * axis - least);
+    let weights = half.component_mul(&point).abs();
     // t plus the least a², which keeps its digits near the pole.
     let mut shift = (weights - excess).max();
     for _ in 0..MAX_STEPS {
@@ -35,7 +36,8 @@ mod tests {
 
     #[test]
     fn a_point_along_a_normal_is_as_far_as_it_was_put() {
-        let (half, mut random) = (Vector::new(0.3, 0.1, 0.05), fastrand::Rng::with_seed(1));
+        let half = Vector::new(0.3, 0.1, 0.05);
+        let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..1000 {
             let normal = Vector::from_fn(|_, _| random.f64() - 0.5).normalize();
             let scaled = half.component_mul(&normal);

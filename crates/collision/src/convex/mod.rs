@@ -3,14 +3,16 @@
 mod clip;
 mod core;
 mod ellipsoid;
+mod feature;
 mod patch;
 mod rim;
 mod separation;
+mod terrain;
 
 pub(crate) use self::core::{Convex, Core};
 pub(crate) use clip::Clipper;
 
-use crate::field::Sample;
+use crate::shape::probing::Sample;
 use crate::{Point, Pose, Shape, Vector};
 use separation::{FACE_PREFERENCE, Separation};
 
@@ -38,7 +40,9 @@ pub(crate) fn collide(
                 Shape::Box { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. } | Shape::Ellipsoid { .. }
             ]
     );
-    let (own, other, start) = (usize::from(swapped), usize::from(!swapped), points.len());
+    let own = usize::from(swapped);
+    let other = usize::from(!swapped);
+    let start = points.len();
     let offset = poses[other].translation.vector - poses[own].translation.vector;
     let Some(first) = Convex::new(shapes[own], poses[own], Vector::zeros()) else { return 0.0 };
     let clearance = match Convex::new(shapes[other], poses[other], offset) {
@@ -86,7 +90,8 @@ pub(crate) fn against_plane(
         return lowest;
     }
     let point = |core: Vector, key: u64| {
-        let (gap, surface) = (up.dot(&core) - level, core - up * shape.padding);
+        let gap = up.dot(&core) - level;
+        let surface = core - up * shape.padding;
         Point { arms: [surface, surface - up * gap - origin], normal: up, gap, key }
     };
     if let Core::Hull(hull) = shape.core {
@@ -122,11 +127,13 @@ fn nearest_point(shape: &Convex<'_>, target: &Vector) -> Option<(Vector, Vector,
             (Vector::ith(axis, local[axis].signum()), depth)
         }),
         Core::Cylinder { radius, height } => {
-            let (from_axis, flat) = (local.xy().norm(), Vector::new(local.x, local.y, 0.0));
+            let from_axis = local.xy().norm();
+            let flat = Vector::new(local.x, local.y, 0.0);
             let radial = if from_axis > 0.0 { flat / from_axis } else { Vector::x() };
             outside(radial * from_axis.min(radius) + Vector::z() * local.z.clamp(-height, height)).unwrap_or_else(
                 || {
-                    let (side, cap) = (from_axis - radius, local.z.abs() - height);
+                    let side = from_axis - radius;
+                    let cap = local.z.abs() - height;
                     if side > cap { (radial, side) } else { (Vector::z() * local.z.signum(), cap) }
                 },
             )

@@ -4,8 +4,9 @@
 use super::clip::Clipper;
 use super::core::{Convex, Core};
 use super::separation::Separation;
-use crate::hull::GENTLE;
-use crate::{MARGIN, Vector};
+use crate::Vector;
+use crate::shape::hull::GENTLE;
+use crate::tolerances::MARGIN;
 
 impl Clipper {
     /// As `clip`, for the features that it holds and the facets around one of them. Returns false, having
@@ -34,7 +35,8 @@ impl Clipper {
         self.flood.start(hull.faces.len());
         self.flood.add(seed as u32);
         while let Some(index) = self.flood.next() {
-            let (face, mut is_near) = (&hull.faces[index as usize], false);
+            let face = &hull.faces[index as usize];
+            let mut is_near = false;
             shapes[side].hull_face(hull, face, &mut self.features[side]);
             self.clip_to(1 - side, &separation.normal, |point, gap, key| {
                 is_near |= gap < separation.gap + MARGIN;

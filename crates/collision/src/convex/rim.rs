@@ -65,7 +65,8 @@ fn ellipse_normal(axes: &Vector2<f64>, point: &Vector2<f64>, mut normal: Vector2
         let reach = axes.component_mul(&normal).norm();
         let offset = point - axes.component_mul(axes).component_mul(&normal) / reach;
         // The offset's parts along the tangent and the normal, and the latter plus the radius of curvature.
-        let (slope, tangent) = (normal.perp(&offset), Vector2::new(-normal.y, normal.x));
+        let slope = normal.perp(&offset);
+        let tangent = Vector2::new(-normal.y, normal.x);
         let curvature = normal.dot(&offset) + (axes.x * axes.y).powi(2) / reach.powi(3);
         if slope.abs() < PRECISION * axes.x {
             return (curvature > 0.0).then_some(normal);

@@ -87,7 +87,9 @@ impl Separation {
             (_, Core::Segment(height)) => (second, first, height, false),
             _ => return None,
         };
-        let (axis, mut below, mut above) = (segment.axis(2), -height, height);
+        let axis = segment.axis(2);
+        let mut below = -height;
+        let mut above = height;
         for _ in 0..40 {
             let middle = 0.5 * (below + above);
             let (_, normal, _) = nearest_point(other, &(segment.origin + axis * middle))?;
@@ -161,7 +163,8 @@ impl Separation {
         for _ in 0..12 {
             let pull = (clearance - self.gap).max(0.0);
             let pulled = Convex { origin: second.origin + self.normal * pull, ..*second };
-            let (simplex, start) = (&mut VoronoiSimplex::new(), Some(to_parry(&self.normal)));
+            let simplex = &mut VoronoiSimplex::new();
+            let start = Some(to_parry(&self.normal));
             let GJKResult::ClosestPoints(point, _, normal) =
                 closest_points(&ParryPose::IDENTITY, first, &pulled, f64::MAX, simplex, start)
             else {

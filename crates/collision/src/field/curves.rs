@@ -1,14 +1,15 @@
 //! The corners and edges of each shape: where it first meets a surface that is flatter than itself.
 
+use super::Part;
 use super::circle::{ANGLES, FINE_ANGLES, directions};
-use super::dish::Dish;
 use super::engaged::corner_key;
 use super::probe::Probe;
-use super::thread::{Thread, nearest_whole};
-use super::{FieldShape, Part};
 use crate::convex::Core;
-use crate::mesh::Node;
-use crate::surface::{box_corner, box_triangles};
+use crate::shape::custom::FieldShape;
+use crate::shape::dish::Dish;
+use crate::shape::mesh::Node;
+use crate::shape::surface::{box_corner, box_triangles};
+use crate::shape::thread::{Thread, nearest_whole};
 use crate::{Bounds, Heightfield, Polyhedron, Shape, Vector};
 use std::f64::consts::TAU;
 
@@ -66,13 +67,12 @@ impl Probe<'_> {
             }
             Shape::Plane => {
                 // A grid of triangles under the field's box.
-                let (middle, side) = (
-                    self.relative.inverse_transform_point(&field.bounds.center().into()),
-                    0.5 * field.bounds.half().norm(),
-                );
+                let middle = self.relative.inverse_transform_point(&field.bounds.center().into());
+                let side = 0.5 * field.bounds.half().norm();
                 for key in 0..32_u32 {
-                    let (column, row, half) =
-                        (f64::from(key % 4) - 2.0, f64::from(key / 4 % 4) - 2.0, f64::from(key / 16));
+                    let column = f64::from(key % 4) - 2.0;
+                    let row = f64::from(key / 4 % 4) - 2.0;
+                    let half = f64::from(key / 16);
                     let node = |[x, y]: [f64; 2]| {
                         self.place(&Vector::new(middle.x + (column + x) * side, middle.y + (row + y) * side, 0.0))
                     };
@@ -100,7 +100,9 @@ impl Probe<'_> {
     }
 
     pub fn mesh(&mut self, mesh: &Polyhedron) {
-        let (part, relative, range) = (self.part, self.relative, self.range());
+        let part = self.part;
+        let relative = self.relative;
+        let range = self.range();
         let near = |node: &Node| {
             if let Part::Mesh(other) = part {
                 return !other.is_clear_of(node, &relative, range);
@@ -117,7 +119,8 @@ impl Probe<'_> {
             sample.distance - if matches!(part, Part::Plane | Part::Convex(_)) { along() } else { node.radius } <= range
         };
         mesh.for_each_triangle(0, &near, &mut |triangle| {
-            let (facet, key) = (&mesh.facets[triangle], 8 * triangle as u64);
+            let facet = &mesh.facets[triangle];
+            let key = 8 * triangle as u64;
             for (corner, slot) in facet.corners.iter().zip(0..) {
                 self.point(&mesh.vertex(corner.vertex), key + slot);
             }
@@ -144,10 +147,12 @@ impl Probe<'_> {
 
     /// It has no curves. From each of its six poles, a point climbs to where its normal is against the field's.
     fn ellipsoid(&mut self, half: Vector) {
-        let (core, mut found) = (Core::Ellipsoid(half), [Vector::repeat(f64::INFINITY); 6]);
+        let core = Core::Ellipsoid(half);
+        let mut found = [Vector::repeat(f64::INFINITY); 6];
         for pole in 0..6 {
             let mut normal = Vector::ith(pole / 2, [-1.0, 1.0][pole % 2]);
-            let (mut sample, mut stride) = (self.part.sample(&self.place(&core.support(&normal))), 1.0);
+            let mut sample = self.part.sample(&self.place(&core.support(&normal)));
+            let mut stride = 1.0;
             for _ in 0..MAX_CLIMBS {
                 let wanted = self.relative.rotation.inverse_transform_vector(&-sample.normal);
                 let next = normal.lerp(&wanted, stride).try_normalize(0.0).unwrap_or(wanted);
@@ -181,11 +186,9 @@ impl Probe<'_> {
                 [wall.from, wall.from + wall.along].map(|end| Vector::new(outward.x * end.x, outward.y * end.x, end.y))
             };
             let middle = self.place(&(Vector::z() * (wall.from.y + 0.5 * wall.along.y)));
-            let (mut ends, kept, reach) = (
-                line(&self.relative.rotation.inverse_transform_vector(&-self.part.sample(&middle).normal)),
-                self.points.len(),
-                self.reach,
-            );
+            let mut ends = line(&self.relative.rotation.inverse_transform_vector(&-self.part.sample(&middle).normal));
+            let kept = self.points.len();
+            let reach = self.reach;
             for round in 0..4 {
                 self.points.truncate(kept);
                 self.reach = if round < 3 { f64::INFINITY } else { reach };
@@ -200,7 +203,8 @@ impl Probe<'_> {
 
     fn thread(&mut self, thread: &Thread) {
         if let Part::Thread(other) = self.part {
-            let (axis, origin) = (self.relative.rotation.matrix().column(2), self.relative.translation.vector);
+            let axis = self.relative.rotation.matrix().column(2);
+            let origin = self.relative.translation.vector;
             let nut_middle = if thread.is_nut() {
                 origin + axis * (0.5 * thread.length)
             } else {
@@ -218,7 +222,8 @@ impl Probe<'_> {
         }
         for index in 0..2 * ANGLES {
             let angle = TAU * index as f64 / (2 * ANGLES) as f64;
-            let ((sin, cos), phase) = (directions()[index * FINE_ANGLES / (2 * ANGLES)], thread.phase(angle));
+            let (sin, cos) = directions()[index * FINE_ANGLES / (2 * ANGLES)];
+            let phase = thread.phase(angle);
             let test = |probe: &mut Self, radius: f64, height: f64, middle: f64, side: f64| {
                 let key = corner_key(index, middle / thread.pitch - angle / TAU, side);
                 probe.point(&Vector::new(radius * cos, radius * sin, height), key);

@@ -2,10 +2,10 @@
 //!
 //! The angles are fixed in the nut and the teeth are counted there, so that no key changes under the screw motion.
 
-use super::circle::{ANGLES, FINE_ANGLES, directions};
-use super::probe::{Probe, Ring};
-use super::thread::{ROUNDER, Thread, nearest_whole};
+use super::circle::{ANGLES, FINE_ANGLES, Ring, directions};
+use super::probe::Probe;
 use crate::Vector;
+use crate::shape::thread::{ROUNDER, Thread, nearest_whole};
 use fearless_simd::{Level, dispatch};
 use std::f64::consts::TAU;
 
@@ -46,9 +46,11 @@ pub(super) fn corner_key(angle: usize, tooth: f64, side: f64) -> u64 {
 
 impl Probe<'_> {
     pub(super) fn engaged_thread(&mut self, own: &Thread, other: &Thread) {
-        let (turn, origin) = (*self.relative.rotation.matrix(), self.relative.translation.vector);
+        let turn = *self.relative.rotation.matrix();
+        let origin = self.relative.translation.vector;
         // The other's θ is about `yaw` + `flip` · our θ; our z of its two ends follows.
-        let (yaw, flip) = (turn.m21.atan2(turn.m11), turn.m33.signum());
+        let yaw = turn.m21.atan2(turn.m11);
+        let flip = turn.m33.signum();
         let [yaw_sin, yaw_cos] =
             [turn.m21, turn.m11].map(|part| part / (turn.m21 * turn.m21 + turn.m11 * turn.m11).sqrt());
         let ends = [0.0, other.length].map(|end| (end - origin.z) / turn.m33);
@@ -62,8 +64,8 @@ impl Probe<'_> {
             let mut sections = Sections { first, ..Sections::default() };
             for lane in 0..ANGLES {
                 let index = first + lane * (ENTRY_ANGLES / ANGLES);
-                let (turns, (sin, cos)) =
-                    (index as f64 / ENTRY_ANGLES as f64, directions[index * (FINE_ANGLES / ENTRY_ANGLES)]);
+                let turns = index as f64 / ENTRY_ANGLES as f64;
+                let (sin, cos) = directions[index * (FINE_ANGLES / ENTRY_ANGLES)];
                 let in_nut = [TAU * turns, sin, cos];
                 let ([angle, sin, cos], seen) = if own.is_nut() {
                     let sin = flip * sin;
@@ -91,7 +93,8 @@ impl Probe<'_> {
     /// Tests the corners between two heights.
     #[inline(always)]
     fn sections(&mut self, threads: [&Thread; 2], sections: &Sections, [lowest, highest]: [f64; 2]) {
-        let (own, phases) = (threads[0], &sections.phases);
+        let own = threads[0];
+        let phases = &sections.phases;
         let (lower, upper) = (lowest / own.pitch, highest / own.pitch);
         let (least, most) = (phases[0].min(phases[ANGLES - 1]), phases[0].max(phases[ANGLES - 1]));
         let (mut corners, mut ring) = (Corners::default(), Ring::default());
@@ -124,8 +127,10 @@ impl Probe<'_> {
         side: f64,
         ring: &mut Ring,
     ) {
-        let (turn, origin) = (self.relative.rotation.matrix(), self.relative.translation.vector);
-        let (axis, Sections { outward, seen, .. }) = (Vector::new(turn.m13, turn.m23, turn.m33), sections);
+        let turn = self.relative.rotation.matrix();
+        let origin = self.relative.translation.vector;
+        let axis = Vector::new(turn.m13, turn.m23, turn.m33);
+        let Sections { outward, seen, .. } = sections;
         // A height of ours, in the nut and in pitches.
         let (base, rise) =
             if own.is_nut() { (0.0, 1.0 / own.pitch) } else { (origin.z / own.pitch, axis.z / own.pitch) };
@@ -135,7 +140,9 @@ impl Probe<'_> {
             let y = origin.y + outward[1][lane] * radius + axis.y * height;
             let position = Vector::new(x, y, origin.z + outward[2][lane] * radius + axis.z * height);
             // The rest of θ, from the tangent of its half. The series is good to 10⁻⁸ rad up to 30°.
-            let (radius, sin, cos) = ((x * x + y * y).sqrt(), seen[1][lane], seen[2][lane]);
+            let radius = (x * x + y * y).sqrt();
+            let sin = seen[1][lane];
+            let cos = seen[2][lane];
             let tangent = (y * cos - x * sin) / (radius + x * cos + y * sin);
             let square = tangent * tangent;
             let tail = 1.0 / 7.0 - square * (1.0 / 9.0 - square * (1.0 / 11.0));

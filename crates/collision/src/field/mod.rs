@@ -3,29 +3,17 @@
 
 mod circle;
 mod curves;
-mod custom;
-mod dish;
 mod engaged;
 mod probe;
-mod thread;
-
-pub use custom::{Field, FieldShape};
-pub use dish::Dish;
-pub use thread::Thread;
+mod rims;
 
 use crate::convex::{self, Clipper, Convex};
+use crate::shape::custom::FieldShape;
+use crate::shape::dish::Band;
+use crate::shape::probing::Sample;
+use crate::shape::thread::Thread;
 use crate::{Heightfield, Point, Polyhedron, Pose, Shape, Vector};
-use dish::Band;
 use probe::Probe;
-
-/// A field's value at a point, and its gradient.
-#[derive(Clone, Copy)]
-pub(crate) struct Sample {
-    pub distance: f64,
-    pub normal: Vector,
-    /// Which smooth piece of the surface is nearest.
-    pub branch: u64,
-}
 
 /// A piece of a shape whose field is queried on its own. With only the nearest of a dish's two bands,
 /// whatever crosses the crease between them would sink in.
@@ -144,7 +132,9 @@ fn collide_on_terrain(
     if let Some(level) = field.level_over(shapes[own], &poses[1 - own].inv_mul(poses[own])) {
         // Deep down the facets' normals disagree, and their depths jump from cell to cell. Up is the way out.
         let lift = poses[1 - own].rotation * Vector::z() * level;
-        let (mut plane, mut shapes, mut poses) = (*poses[1 - own], shapes, poses);
+        let mut plane = *poses[1 - own];
+        let mut shapes = shapes;
+        let mut poses = poses;
         plane.translation.vector += lift;
         (shapes[1 - own], poses[1 - own]) = (&Shape::Plane, &plane);
         if shapes[own].is_convex() {
@@ -182,7 +172,8 @@ fn collide_prisms(
     points: &mut Vec<Point>,
 ) -> bool {
     let threads = shapes.map(|shape| if let Shape::Thread(thread) = shape { Some(&**thread) } else { None });
-    let (prisms, start) = ([0, 1].map(|side| threads[side].map_or(shapes[side], |thread| &thread.prism)), points.len());
+    let prisms = [0, 1].map(|side| threads[side].map_or(shapes[side], |thread| &thread.prism));
+    let start = points.len();
     if !prisms.iter().all(|shape| shape.is_convex()) {
         return false;
     }
@@ -191,7 +182,7 @@ fn collide_prisms(
         let local = poses[side].rotation.inverse_transform_vector(&point.arms[side]);
         threads[side].is_some_and(|thread| thread.is_nut() && local.xy().norm() < thread.major())
     };
-    let nearest = crate::manifold::least_gap(&points[start..]);
+    let nearest = crate::point::least_gap(&points[start..]);
     // Something that has gone into the hole overlaps the prism, wherever its points are said to be.
     let has_nut = threads.iter().flatten().any(|thread| thread.is_nut());
     let may_be_inside = has_nut

@@ -1,7 +1,8 @@
 //! Testing points, segments and triangles of one shape against one part of another's field.
 
-use super::circle::ANGLES;
-use super::{Part, Sample};
+use super::Part;
+use super::circle::{ANGLES, Ring};
+use crate::shape::probing::Sample;
 use crate::{Point, Pose, Vector};
 
 /// A minimum is not looked for, or not further, where it can gain no more than this (m).
@@ -18,34 +19,6 @@ pub(super) struct Station {
     pub sample: Sample,
     /// Of the distance, by the parameter.
     pub slope: f64,
-}
-
-/// Samples round a circle or a helix, with a row for each number, so that loops over them vectorise.
-#[derive(Default)]
-pub(super) struct Ring {
-    positions: [[f64; ANGLES]; 3],
-    normals: [[f64; ANGLES]; 3],
-    pub distances: [f64; ANGLES],
-    keys: [u64; ANGLES],
-}
-
-impl Ring {
-    #[inline(always)]
-    pub fn set(&mut self, lane: usize, position: &Vector, sample: &Sample, key: u64) {
-        let (Self { positions, normals, .. }, normal) = (&mut *self, &sample.normal);
-        (positions[0][lane], positions[1][lane], positions[2][lane]) = (position.x, position.y, position.z);
-        (normals[0][lane], normals[1][lane], normals[2][lane]) = (normal.x, normal.y, normal.z);
-        (self.distances[lane], self.keys[lane]) = (sample.distance, sample.branch << 48 ^ key);
-    }
-
-    /// A position and its sample, whose branch has gone into the key.
-    #[inline(always)]
-    pub fn get(&self, lane: usize) -> (Vector, Sample) {
-        let Self { positions, normals, .. } = self;
-        let normal = Vector::new(normals[0][lane], normals[1][lane], normals[2][lane]);
-        let position = Vector::new(positions[0][lane], positions[1][lane], positions[2][lane]);
-        (position, Sample { distance: self.distances[lane], normal, branch: 0 })
-    }
 }
 
 pub(super) struct Probe<'a> {
@@ -76,9 +49,10 @@ impl<'a> Probe<'a> {
         reach: f64,
         points: &'a mut Vec<Point>,
     ) -> Self {
-        let (field_pose, key) = (poses[1 - own], (1 + own as u64) << 60 | index << 56);
-        let (relative, origin) =
-            (field_pose.inv_mul(poses[own]), poses[own].translation.vector - field_pose.translation.vector);
+        let field_pose = poses[1 - own];
+        let key = (1 + own as u64) << 60 | index << 56;
+        let relative = field_pose.inv_mul(poses[own]);
+        let origin = poses[own].translation.vector - field_pose.translation.vector;
         Self { part, relative, field_pose, origin, is_second: own == 1, paddings, reach, key, points }
     }
 
@@ -97,8 +71,10 @@ impl<'a> Probe<'a> {
     #[inline(always)]
     pub fn emit(&mut self, position: &Vector, sample: &Sample, key: u64) {
         if sample.distance <= self.range() && !self.is_off_an_edge(position, sample) {
-            let ([own, other], turn) = (self.paddings, &self.field_pose.rotation);
-            let (normal, arm) = (turn * sample.normal, turn * position);
+            let [own, other] = self.paddings;
+            let turn = &self.field_pose.rotation;
+            let normal = turn * sample.normal;
+            let arm = turn * position;
             let arms = [arm - self.origin - normal * own, arm - normal * (sample.distance - other)];
             let mut point =
                 Point { arms, normal, gap: sample.distance - own - other, key: self.key ^ sample.branch << 48 ^ key };
@@ -187,12 +163,14 @@ impl<'a> Probe<'a> {
     /// The nearest places along a segment, apart from its ends.
     pub fn segment(&mut self, from: &Vector, to: &Vector, key: u64) {
         let (from, along) = (self.place(from), self.relative.rotation * (to - from));
-        let (length, curve) = (along.norm(), |share: f64| (from + along * share, along));
+        let length = along.norm();
+        let curve = |share: f64| (from + along * share, along);
         if self.part.sample(&curve(0.5).0).distance - 0.5 * length > self.range() {
             return;
         }
         let pieces = (length / self.part.detail()).ceil().clamp(2.0, MAX_PIECES);
-        let (mut before, mut piece) = (self.station(0.0, curve(0.0)), 0.0);
+        let mut before = self.station(0.0, curve(0.0));
+        let mut piece = 0.0;
         loop {
             // Whole pieces that cannot come within range are passed over.
             let clear = ((before.sample.distance - self.range()) * pieces / length).min(pieces) as u64;
@@ -214,18 +192,18 @@ impl<'a> Probe<'a> {
     /// worst corner to the best, as far as the distance falls. The corners are in the field's frame.
     pub fn triangle(&mut self, corners: [Vector; 3], key: u64) {
         let mut position = corners.iter().sum::<Vector>() / 3.0;
-        let (mut weights, mut sample) = ([1.0 / 3.0; 3], self.part.sample(&position));
+        let mut weights = [1.0 / 3.0; 3];
+        let mut sample = self.part.sample(&position);
         if corners.iter().all(|corner| sample.distance - (corner - position).norm() > self.range()) {
             return;
         }
         for _ in 0..FRANK_WOLFE_STEPS {
             let by_height =
                 |a: &usize, b: &usize| sample.normal.dot(&corners[*a]).total_cmp(&sample.normal.dot(&corners[*b]));
-            let (best, worst) = (
-                (0..3).min_by(by_height).unwrap_or(0),
-                (0..3).filter(|&corner| weights[corner] > 0.0).max_by(by_height).unwrap_or(0),
-            );
-            let (from, along) = (position, (corners[best] - corners[worst]) * weights[worst]);
+            let best = (0..3).min_by(by_height).unwrap_or(0);
+            let worst = (0..3).filter(|&corner| weights[corner] > 0.0).max_by(by_height).unwrap_or(0);
+            let from = position;
+            let along = (corners[best] - corners[worst]) * weights[worst];
             let curve = |share: f64| (from + along * share, along);
             let start = Station { parameter: 0.0, position, sample, slope: sample.normal.dot(&along) };
             if start.slope > -PRECISION {

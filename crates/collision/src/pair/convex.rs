@@ -4,17 +4,23 @@
 //! measured. So a pair that is not yet touching is followed along its motion to see whether and
 //! where it hits, and after a solve the real end pose is compared with what the planes predicted.
 
-use super::{Entry, GRAZE, LEVEL, Pair, Pools, Search};
+use super::{Pair, Pools, Search};
+use crate::contact::journal::Entry;
 use crate::contact::{PairId, inherit_impulses};
-use crate::manifold::{CONVEX_POINTS, deepest, least_gap};
-use crate::{Contact, MARGIN, NarrowPhase, Point, Shape};
+use crate::manifold::CONVEX_POINTS;
+use crate::point::{deepest, least_gap};
+use crate::tolerances::{
+    ADDED_OVERLAP, AS_LOW, CLOSING, CONVEX_REACH, CONVEX_TRAVEL, DRIFTED, GRAZE, LEAST_ADVANCE, LEVEL, LOADED_REACH,
+    MARGIN,
+};
+use crate::{Contact, NarrowPhase, Point, Shape};
 
 const MAX_ADVANCES: usize = 24;
 
 /// The overlap (m) that a step may add before it is solved again: a micrometre, and a little of the
 /// pair's `travel`, so that a fast tumble is not solved many times for its last hundredth.
 pub(super) fn tolerance(travel: f64) -> f64 {
-    (1e-6 + 0.02 * travel).min(MARGIN)
+    (ADDED_OVERLAP + CONVEX_TRAVEL * travel).min(MARGIN)
 }
 
 impl Search<'_> {
@@ -26,11 +32,12 @@ impl Search<'_> {
         first: usize,
     ) -> bool {
         let travel = self.relative_shift().norm() + self.swing;
-        let (reach, margin) = (travel + 2.0 * MARGIN + self.doubt, MARGIN + self.doubt);
+        let reach = travel + 2.0 * MARGIN + self.doubt;
+        let margin = MARGIN + self.doubt;
         let leeway = self.movements[0].leeway.max(self.movements[1].leeway);
         let tolerance = tolerance(travel).max(leeway);
         if pair.start.points.is_empty() && pair.start.reach < reach {
-            pair.start = self.measure(0.0, 1.5 * reach, &mut pools.narrow, &mut pools.start_points);
+            pair.start = self.measure(0.0, CONVEX_REACH * reach, &mut pools.narrow, &mut pools.start_points);
         }
         let outdated = std::mem::take(&mut pair.end).points;
         pair.depth = 0.0;
@@ -43,7 +50,7 @@ impl Search<'_> {
         }
 
         let overlap = (-start_gap).max(0.0);
-        let closing = |point: &Point| point.gap + self.opening(&point.arms, &point.normal) < -overlap - 1e-9;
+        let closing = |point: &Point| point.gap + self.opening(&point.arms, &point.normal) < -overlap - AS_LOW;
         let plain = self.remembered.iter().any(Contact::is_loaded)
             || self.shapes.iter().any(|shape| matches!(shape, Shape::Plane));
         let (mut points, mut time) = (start, 0.0);
@@ -61,13 +68,13 @@ impl Search<'_> {
         let ending = |point: &Point| point.gap + (1.0 - time) * self.opening(&point.arms, &point.normal);
         let worst = if is_faceted { points.iter().map(ending).fold(f64::INFINITY, f64::min) } else { 0.0 };
         let is_needed =
-            |point: &Point| ending(point) == worst || (point.gap < 10.0 * MARGIN && self.was_loaded(point.key));
-        let excused = if is_faceted { (0.1 * LEVEL + 0.02 * travel).min(tolerance) } else { tolerance };
+            |point: &Point| ending(point) == worst || (point.gap < LOADED_REACH && self.was_loaded(point.key));
+        let excused = if is_faceted { (CLOSING + CONVEX_TRAVEL * travel).min(tolerance) } else { tolerance };
         for point in narrow.thin(points, is_needed, few_points) {
             let contact = self.contact(pair.id, point, time, overlap);
 
             let is_near = point.gap.min(self.predicted(&contact)) < margin
-                || (point.gap < 10.0 * MARGIN && self.was_loaded(point.key));
+                || (point.gap < LOADED_REACH && self.was_loaded(point.key));
             if is_near && !contacts[first..known].iter().any(|old| old.key == point.key) {
                 contacts.push(contact);
             }
@@ -100,10 +107,10 @@ impl Search<'_> {
     fn measure_again(&self, pair: PairId, end: &[Point], overlap: f64, contacts: &mut Vec<Contact>, first: usize) {
         let travel = self.relative_shift().norm() + self.swing;
         for point in end.iter().filter(|point| point.gap < MARGIN) {
-            let (mut contact, count) =
-                (Contact { measured_at_end: true, ..self.contact(pair, point, 1.0, overlap) }, contacts.len() - first);
+            let mut contact = Contact { measured_at_end: true, ..self.contact(pair, point, 1.0, overlap) };
+            let count = contacts.len() - first;
             let drifted = |old: &Contact| {
-                old.normal.dot(&point.normal) > 0.9
+                old.normal.dot(&point.normal) > DRIFTED
                     && (0..2).any(|side| (old.arms[side] - point.arms[side]).norm() < travel)
             };
             match contacts[first..].iter_mut().find(|old| old.key == point.key) {
@@ -122,8 +129,11 @@ impl Search<'_> {
     /// Conservative advancement: the share of the step at which the shapes really hit, or 1 if they
     /// only come near, with the manifold there in `points`. `None` if they end well apart.
     fn advance(&self, pair: PairId, start: &[Point], narrow: &mut NarrowPhase, points: &mut Vec<Point>) -> Option<f64> {
-        let (shift, target) = (self.relative_shift(), least_gap(start).min(0.0) - GRAZE);
-        let (mut time, mut gap, mut normal) = (0.0, least_gap(start), start[0].normal);
+        let shift = self.relative_shift();
+        let target = least_gap(start).min(0.0) - GRAZE;
+        let mut time = 0.0;
+        let mut gap = least_gap(start);
+        let mut normal = start[0].normal;
         let margin = MARGIN + self.doubt;
         for _ in 0..MAX_ADVANCES {
             let approach = -normal.dot(&shift);
@@ -133,7 +143,7 @@ impl Search<'_> {
             }
             let room = gap - target;
             // Beside a turning shape the bound allows only tiny advances, however safe the motion is.
-            if room < 0.5 * GRAZE || (room < 0.01 * speed && self.swing > approach) {
+            if room < 0.5 * GRAZE || (room < LEAST_ADVANCE * speed && self.swing > approach) {
                 break;
             }
             let before = time;

@@ -14,27 +14,19 @@
 //! of the corner that arrives would brake it. So it leans between them, each by its share of the step.
 
 use super::convex::tolerance;
-use super::{Entry, LEVEL, Pair, Pools, Search};
-use crate::manifold::least_gap;
+use super::{Pair, Pools, Search};
+use crate::contact::journal::Entry;
 use crate::movement::Relative;
-use crate::{Contact, MARGIN, Point, Shape, Vector};
+use crate::point::least_gap;
+use crate::tolerances::{
+    AS_LOW, CONCAVE_REACH, END_REACH, FACET_FLOOR, FACET_SHARE, LEAST_BEND, LEAST_SLIDE, LEAST_TURN, LEVEL, MARGIN,
+    SAME_FACE, SAME_SIDE, SLIGHT, TRUSTED_DEPTH,
+};
+use crate::{Contact, Point, Shape, Vector};
 use nalgebra::Rotation3;
 
-/// A pair is followed from this turn (rad) in a step, or this share of its smaller shape slid along a concave one.
-const LEAST_TURN: f64 = 1e-4;
-const LEAST_SLIDE: f64 = 1e-3;
-/// A joint bends a sphere's path, though its turn moves no surface. That counts from this length (m).
-const LEAST_BEND: f64 = 1e-8;
 /// A pair is solved again for its curve at most this often.
 const MAX_ROUNDS: u8 = 6;
-/// The least cosine between a contact's normals at the start and the end; and the same for one that is new.
-const SAME_SIDE: f64 = 0.8;
-const SAME_FACE: f64 = 0.99;
-/// Facets are so shallow that their bends must be right to this length (m), and this share of the slip and the bend.
-const FACET_FLOOR: f64 = 0.5 * LEVEL;
-const FACET_SHARE: f64 = 0.02;
-/// The share of a stride that a path may cut before the pair is treated as an impact.
-const TRUSTED_DEPTH: f64 = 0.25;
 
 /// How a pair's contacts allow for curved motion in this step.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -62,7 +54,8 @@ struct Curve<'a> {
 
 impl<'a> Curve<'a> {
     fn new(search: &'a Search<'a>, travel: f64) -> Self {
-        let (relative, small) = (Relative::new(search.movements), search.smaller());
+        let relative = Relative::new(search.movements);
+        let small = search.smaller();
         let shape = search.shapes[small];
         Self {
             small,
@@ -72,7 +65,7 @@ impl<'a> Curve<'a> {
                 search.movements[small].rotation()
             },
             has_facets: search.has_facets(),
-            wander: 2.0 * (travel + relative.turn.norm() * shape.radius()) + 10.0 * LEVEL,
+            wander: 2.0 * (travel + relative.turn.norm() * shape.radius()) + SLIGHT,
             relative,
             search,
         }
@@ -89,8 +82,11 @@ impl<'a> Curve<'a> {
 
     /// For a point of the start: how far any point of the end is from it, squared. It may have stayed with its shape, or rolled on.
     fn distance_from(&self, arms: &[Vector; 2], normal: &Vector, cosine: f64) -> impl Fn(&Point) -> f64 + use<> {
-        let (arm, small) = (&arms[self.small], self.small);
-        let (stayed, rolled, normal) = (self.small_turn * arm, self.relative.frame * arm, self.relative.frame * normal);
+        let arm = &arms[self.small];
+        let small = self.small;
+        let stayed = self.small_turn * arm;
+        let rolled = self.relative.frame * arm;
+        let normal = self.relative.frame * normal;
         move |end| match end.normal.dot(&normal) > cosine {
             true => (end.arms[small] - stayed).norm_squared().min((end.arms[small] - rolled).norm_squared()),
             false => f64::INFINITY,
@@ -124,7 +120,8 @@ impl<'a> Curve<'a> {
 
     /// Sets a contact's gap and stray so that it ends at `end`.
     fn aim(&self, contact: &mut Contact, end: &Point) {
-        let (mover, normal) = (self.relative.mover, contact.normal);
+        let mover = self.relative.mover;
+        let normal = contact.normal;
         let straight = self.search.sliding(&contact.arms);
         // The end's arm reaches the middle of a small gap, as the start's does.
         let middle = if end.gap < 2.0 * MARGIN { end.normal * (0.5 * end.gap) } else { Vector::zeros() };
@@ -148,7 +145,7 @@ fn deepest_beside<'p>(
     loop {
         let is_beside = |other: &&Point| {
             (other.arms[side] - point.arms[side]).norm_squared() < span * span
-                && gap(other) < gap(point) - 0.01 * LEVEL
+                && gap(other) < gap(point) - AS_LOW
                 && other.normal.dot(&point.normal) > SAME_SIDE
         };
         match points.iter().filter(is_beside).min_by(|a, b| gap(a).total_cmp(&gap(b))) {
@@ -204,7 +201,8 @@ impl Search<'_> {
     /// Whether it carried load in the last step, and rolls further than it slips wherever it did. Two meshes that
     /// slide or are carried together meet better feature by feature.
     fn rolls(&self) -> bool {
-        let (turn, small) = (self.movements[0].turn - self.movements[1].turn, self.smaller());
+        let turn = self.movements[0].turn - self.movements[1].turn;
+        let small = self.smaller();
         let rolls = |contact: &Contact| {
             let angle = turn.cross(&contact.normal).norm();
             angle > LEAST_TURN && 2.0 * self.sliding(&contact.arms).norm() < angle * contact.arms[small].norm()
@@ -236,7 +234,8 @@ impl Search<'_> {
         }
         let ending = |point: &Point| point.gap + point.normal.dot(&self.sliding(&point.arms));
         let arriving = deepest_beside(deepest, start, mover, span, ending);
-        let (after, before) = (ending(deepest) - ending(arriving), (arriving.gap - deepest.gap).max(0.0));
+        let after = ending(deepest) - ending(arriving);
+        let before = (arriving.gap - deepest.gap).max(0.0);
         let share = if after > 0.0 { after / (after + before) } else { 0.0 };
         Some(([0, 1].map(|side| deepest.arms[side].lerp(&arriving.arms[side], share) + swept * 0.5), *arriving))
     }
@@ -246,9 +245,11 @@ impl Search<'_> {
         if !self.has_facets() || !self.remembered.iter().any(Contact::is_loaded) {
             return;
         }
-        let (turn, mover, small) =
-            (self.movements[0].turn - self.movements[1].turn, Relative::mover(self.movements), self.smaller());
-        let (overlap, mut kept) = ((-least_gap(start)).max(0.0), first);
+        let turn = self.movements[0].turn - self.movements[1].turn;
+        let mover = Relative::mover(self.movements);
+        let small = self.smaller();
+        let overlap = (-least_gap(start)).max(0.0);
+        let mut kept = first;
         for index in first..contacts.len() {
             let mut contact = contacts[index];
             if let Some(own) = start.iter().find(|point| contact.is_at_start && point.key == contact.key) {
@@ -284,13 +285,15 @@ impl Search<'_> {
         let reach = travel + 2.0 * MARGIN + self.doubt;
         let Pools { narrow, start_points, end_points, passing_points, few_points, reducer, .. } = pools;
         if pair.start.reach < reach && (pair.start.points.is_empty() || !self.is_convex()) {
-            pair.start = self.measure(0.0, 1.25 * reach, narrow, start_points);
+            pair.start = self.measure(0.0, CONCAVE_REACH * reach, narrow, start_points);
         }
         let outdated = std::mem::take(&mut pair.end).points;
-        pair.end = self.measure(1.0, if self.is_convex() { 2.0 } else { 1.25 } * reach, narrow, end_points);
+        pair.end =
+            self.measure(1.0, if self.is_convex() { END_REACH } else { CONCAVE_REACH } * reach, narrow, end_points);
         pair.end.move_into(outdated, end_points);
         let (start, end) = (&start_points[pair.start.points.clone()], &end_points[pair.end.points.clone()]);
-        let (start_gap, curve) = (least_gap(start).min(reach), Curve::new(self, travel));
+        let start_gap = least_gap(start).min(reach);
+        let curve = Curve::new(self, travel);
         let overlap = (-start_gap).max(0.0);
         let expected = self.expected_depth(&contacts[first..], overlap);
         pair.depth = (-least_gap(end)).max(0.0);
@@ -322,17 +325,16 @@ impl Search<'_> {
                 contact.note(self.pen, |_, own| Entry::Unbent(own.trace));
                 continue;
             };
-            let (guess, shortfall) = (*contact, (self.predicted(contact) + contact.overlap).min(0.0));
+            let guess = *contact;
+            let shortfall = (self.predicted(contact) + contact.overlap).min(0.0);
             curve.aim(contact, successor);
             let error = contact.stray - guess.stray;
             if self.can_roll && contact.is_loaded() && error.norm_squared() > tolerance * tolerance {
                 (is_off, unmet) = (true, unmet + error.dot(&contact.impulse).abs());
             }
             is_off |= self.predicted(contact) + contact.overlap < shortfall - tolerance;
-            let (distance, span) = (
-                curve.distance_from(&contact.arms, &contact.normal, SAME_SIDE),
-                curve.span(&contact.arms, &contact.normal),
-            );
+            let distance = curve.distance_from(&contact.arms, &contact.normal, SAME_SIDE);
+            let span = curve.span(&contact.arms, &contact.normal);
             few_points.retain(|point| point != successor && distance(point) >= span * span);
         }
         if rounds >= MAX_ROUNDS && is_off {

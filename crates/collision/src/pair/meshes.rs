@@ -2,15 +2,17 @@
 
 mod sketches;
 
-use super::{Entry, Pair, Pools, Search};
+use super::{Pair, Pools, Search};
+use crate::contact::journal::Entry;
 use crate::contact::{PairId, inherit_impulses};
-use crate::mesh::{Facing, Features, Glide, Sieve, Sketch, Sweep};
-use crate::{Contact, MARGIN, Polyhedron, Pose};
+use crate::shape::mesh::{Facing, Features, Glide, Sieve, Sketch, Sweep};
+use crate::tolerances::{
+    ADDED_OVERLAP, DEPTH_LIMIT, MARGIN, MESH_TRAVEL, MESH_TRAVEL_CAP, TANGLED_DEPTH, WALL_PER_THICKNESS,
+};
+use crate::{Contact, Polyhedron, Pose};
 use sketches::Sketched;
 use std::ops::Range;
 
-/// The depth (m) behind a face at which a feature is still believed, with no overlap and no turning.
-const DEPTH_LIMIT: f64 = 1e-4;
 /// Up to this many sketches for each contact that may be kept, all are measured at once.
 const FEW_SKETCHES: usize = 2;
 const FREE_SEARCHES: usize = 2;
@@ -70,15 +72,16 @@ impl Search<'_> {
         contacts: &mut Vec<Contact>,
         first: usize,
     ) -> bool {
-        let (travel, turn) = (self.relative_travel(), (self.movements[0].turn - self.movements[1].turn).norm());
+        let travel = self.relative_travel();
+        let turn = (self.movements[0].turn - self.movements[1].turn).norm();
         let known_overlap = self.remembered.iter().fold(0.0, |depth: f64, old| depth.max(old.overlap).max(-old.gap));
-        let walls = (1.5 * (meshes[0].thickness + meshes[1].thickness)).max(DEPTH_LIMIT);
+        let walls = (WALL_PER_THICKNESS * (meshes[0].thickness + meshes[1].thickness)).max(DEPTH_LIMIT);
         let limit = (DEPTH_LIMIT + known_overlap + turn * travel).min(walls);
         let sweep = Sweep::new(meshes, self.movements.map(|movement| [movement.start, movement.at(1.0)]), limit, turn);
         if !self.solved || (pair.searched.is_none() && !pair.by_fields) {
             // Only a pair that is new, or was tangled, can be tangled. Features are believed no deeper than usual.
             let was_tangled = self.remembered.iter().any(|old| old.overlap > DEPTH_LIMIT);
-            let plain = Sweep::new(meshes, self.movements.map(|movement| [movement.start; 2]), 3.0 * DEPTH_LIMIT, 0.0);
+            let plain = Sweep::new(meshes, self.movements.map(|movement| [movement.start; 2]), TANGLED_DEPTH, 0.0);
             let mut is_shallow = || self.are_fine_parts && pools.meshes.glide.sketch(&plain, &mut Vec::new()).is_ok();
             pair.by_fields = (was_tangled || (self.remembered.is_empty() && !pair.are_clear[0]))
                 && !is_shallow()
@@ -93,7 +96,7 @@ impl Search<'_> {
         // Ever fewer are dropped as the searches mount up, so that the passes cannot go round in a circle.
         let searches = pair.searched.as_ref().map_or(0, |searched| searched.count);
         let excused = if searches <= FREE_SEARCHES {
-            2e-6
+            2.0 * ADDED_OVERLAP
         } else if searches <= 4 * FREE_SEARCHES {
             MARGIN
         } else {
@@ -168,11 +171,14 @@ impl Search<'_> {
         contacts: &mut Vec<Contact>,
         first: usize,
     ) {
-        let (known, Pools { meshes: found, reducer, .. }) = (contacts.len(), pools);
+        let known = contacts.len();
+        let Pools { meshes: found, reducer, .. } = pools;
         let limit = if known == first {
             f64::INFINITY
         } else {
-            self.unmet(&contacts[first..]) - 1e-6 - 0.002 * self.relative_shift().norm().min(1e-3)
+            self.unmet(&contacts[first..])
+                - ADDED_OVERLAP
+                - MESH_TRAVEL * self.relative_shift().norm().min(MESH_TRAVEL_CAP)
         };
         let mut offer = |contact: Contact| {
             if self.predicted(&contact) + contact.overlap < limit {
@@ -197,7 +203,8 @@ impl Search<'_> {
         features: impl Iterator<Item = Features>,
         candidates: &mut Vec<Contact>,
     ) -> (f64, bool) {
-        let (mut overlap, mut ends_deep) = (0.0_f64, false);
+        let mut overlap = 0.0_f64;
+        let mut ends_deep = false;
         let mut collect = |facing: Facing| match facing {
             Facing::Swept { point, end, at_once } => {
                 let mut contact = self.contact(id, &point, 0.0, if at_once { f64::INFINITY } else { 0.0 });
@@ -248,7 +255,8 @@ impl Search<'_> {
         candidates[from..].iter_mut().for_each(|candidate| candidate.overlap = candidate.overlap.min(overlap));
         let range = first_sketch..sketches.len();
         let sketched = (!range.is_empty()).then(|| {
-            let (movements, depth_limit) = (self.movements.map(|movement| *movement), sweep.depth_limit);
+            let movements = self.movements.map(|movement| *movement);
+            let depth_limit = sweep.depth_limit;
             let search = self.pen.map_or(0, |pen| pen.search);
             pools.sketched.push(Sketched { id, range, movements, search, depth_limit, overlap });
             pools.sketched.len() - 1

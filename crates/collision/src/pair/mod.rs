@@ -4,40 +4,28 @@ mod concave;
 mod convex;
 mod curved;
 mod derivative;
-mod journal;
 mod meshes;
 mod resting;
 
 pub(crate) use derivative::{SAME_POINT, TracedPoint};
 pub use derivative::{TracedContact, TracedMotions, TracedMovement, Traces, Tracing};
-pub use journal::Journal;
-pub(crate) use journal::{Entry, Pen, Trace};
 
+use crate::contact::journal::{Entry, Pen};
 use crate::contact::{PairId, inherit_strays};
 use crate::divider::Divider;
-use crate::manifold::deepest;
 use crate::movement::Relative;
+use crate::point::deepest;
 use crate::reduce::{Reducer, Reduction};
-use crate::{Contact, MARGIN, Movement, NarrowPhase, Point, Polyhedron, Pose, Shape, Vector, field};
+use crate::tolerances::{
+    BAND, CARRIED_SHARE, CARRIED_TURN, FINEST, GRAZE, LEVEL, LOADED_BONUS, MARGIN, RAMP, SHARPEST_CURVE, SLIGHT,
+    TANGLED, WALKED_TURN,
+};
+use crate::{Contact, Movement, NarrowPhase, Point, Polyhedron, Pose, Shape, Vector, field};
 use curved::Path;
 use meshes::{MeshPools, Searched};
 use nalgebra::Rotation3;
 use std::ops::Range;
 
-/// A path that cuts a shape by less than this (m) only grazes it, as on flush tiles.
-const GRAZE: f64 = 10e-6;
-/// Gaps within this (m) count as zero. Otherwise nanometres of solver error would decide which corner
-/// of a flat pad takes the whole load, and a grasp would lose its hold against twisting.
-const LEVEL: f64 = 1e-7;
-/// The slope at which a gap comes to count beyond that.
-const RAMP: f64 = 1.5;
-/// The first band in which two meshes' fields are searched, as a share of the smaller one's radius.
-const BAND: f64 = 0.01;
-/// Two colliders are carried together if their turns differ by less than this share, and this angle (rad).
-const CARRIED_SHARE: f64 = 0.2;
-const CARRIED_TURN: f64 = 1e-5;
-/// A path follows no curve of a smaller diameter (m), unless one of its shapes is smaller.
-const SHARPEST_CURVE: f64 = 1e-3;
 /// A smaller stray (m) is rounding.
 const ROUNDING: f64 = 1e-12;
 
@@ -361,7 +349,7 @@ impl Search<'_> {
     #[inline]
     fn tell_overlap(&self, contacts: &mut [Contact]) {
         // What is let pass becomes a velocity, so it shrinks with the sub-step.
-        let is_slight = |contact: &Contact| contact.gap + contact.overlap > -10.0 * LEVEL * self.stray_scale;
+        let is_slight = |contact: &Contact| contact.gap + contact.overlap > -SLIGHT * self.stray_scale;
         if self.is_convex() || contacts.iter().all(is_slight) {
             return;
         }
@@ -370,12 +358,14 @@ impl Search<'_> {
         let curve = travel * (travel / SHARPEST_CURVE.min(self.shapes[self.smaller()].radius())).min(1.0);
         // Two that are carried round a curve together have a bend, though they hardly move against each other.
         let bulge = |side: usize| {
-            let (movement, turn) = (self.movements[side], self.movements[side].turn.norm());
+            let movement = self.movements[side];
+            let turn = self.movements[side].turn.norm();
             movement.bend().norm() + turn * (movement.shift.norm() + turn * self.shapes[self.smaller()].radius())
         };
         // Beyond that, a little of a bend may be a jump, and the rest is a crease. A jump happens only once.
-        let may_jump = self.solved && self.remembered.iter().all(|old| old.overlap < 10.0 * LEVEL);
-        let (carried, jump) = (bulge(0) + bulge(1), if may_jump { GRAZE } else { 0.0 });
+        let may_jump = self.solved && self.remembered.iter().all(|old| old.overlap < SLIGHT);
+        let carried = bulge(0) + bulge(1);
+        let jump = if may_jump { GRAZE } else { 0.0 };
         for contact in contacts {
             let bend = travel.min(-contact.normal.dot(&contact.stray));
             contact.overlap = contact.overlap.max(-contact.gap - curve.max(bend.min(carried)).max(bend - jump));
@@ -385,7 +375,7 @@ impl Search<'_> {
     /// Whether a concave pair starts so deep that its manifold tells nothing of its curve.
     #[inline]
     fn is_tangled(&self, overlap: f64) -> bool {
-        overlap > 0.02 * MARGIN && !self.is_convex() && overlap > 2.0 * MARGIN * self.fineness()
+        overlap > TANGLED * FINEST && !self.is_convex() && overlap > TANGLED * self.fineness()
     }
 
     /// Whether the curve of a corner's path could take one convex shape halfway through the other, where their
@@ -393,7 +383,8 @@ impl Search<'_> {
     #[inline(always)]
     fn may_turn_through(&self) -> bool {
         let turn = self.movements[0].turn.norm_squared().max(self.movements[1].turn.norm_squared());
-        turn > 0.01 && self.swing * turn.sqrt() > self.shapes[0].thickness() + self.shapes[1].thickness()
+        turn > WALKED_TURN * WALKED_TURN
+            && self.swing * turn.sqrt() > self.shapes[0].thickness() + self.shapes[1].thickness()
     }
 
     /// A plane can touch a mesh only where it touches its hull.
@@ -408,7 +399,9 @@ impl Search<'_> {
     /// Appends the manifold after the share `time` of the step to a pool.
     #[inline]
     fn measure(&self, time: f64, reach: f64, narrow: &mut NarrowPhase, pool: &mut Vec<Point>) -> Manifold {
-        let (from, first, second) = (pool.len(), self.movements[0].at(time), self.movements[1].at(time));
+        let from = pool.len();
+        let first = self.movements[0].at(time);
+        let second = self.movements[1].at(time);
         let Some(meshes) = self.meshes else {
             let clearance = list_manifold(self.shapes, None, [&first, &second], reach, narrow, pool);
             return Manifold { points: from..pool.len(), reach: reach.max(clearance) };
@@ -441,10 +434,10 @@ impl Search<'_> {
     /// Thins out `contacts[first..]`. One that carried load is favoured, so that the set stays steady.
     fn reduce(&self, reducer: &mut Reducer, contacts: &mut Vec<Contact>, first: usize) {
         if contacts.len() > first + 1 {
-            let bonus = |contact: &Contact| if self.was_loaded(contact.key) { 0.2 * MARGIN } else { 0.0 };
+            let bonus = |contact: &Contact| if self.was_loaded(contact.key) { LOADED_BONUS } else { 0.0 };
             let describe =
                 |contact: &Contact| (contact.arms[0], contact.normal, self.predicted(contact) - bonus(contact));
-            reducer.reduce(contacts, first, Reduction { motion: MARGIN, floor: 1e-7, cap: self.cap }, describe);
+            reducer.reduce(contacts, first, Reduction { motion: MARGIN, floor: LEVEL, cap: self.cap }, describe);
         }
     }
 
@@ -453,8 +446,9 @@ impl Search<'_> {
     fn contact(&self, pair: PairId, point: &Point, time: f64, overlap: f64) -> Contact {
         // Points that touch become one, so that equal and opposite impulses make no couple.
         let middle = if point.gap < 2.0 * MARGIN { point.normal * (0.5 * point.gap) } else { Vector::zeros() };
-        let (mut arms, mut normal, mut gap) =
-            ([point.arms[0] - middle, point.arms[1] + middle], point.normal, point.gap);
+        let mut arms = [point.arms[0] - middle, point.arms[1] + middle];
+        let mut normal = point.normal;
+        let mut gap = point.gap;
         if time > 0.0 {
             // The solver's twists are those of the start. So undo the turn that the two have in common,
             // which is the slower one's, and carry the gap back along the rest of the motion.

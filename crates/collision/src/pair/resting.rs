@@ -1,11 +1,10 @@
 //! Pairs that hardly move. Their contacts are carried from step to step, and each gap follows the solved
 //! motion, which is exact to the square of that motion. They are solved like any others: nothing sleeps.
 
-use super::{Entry, Pair, Pen, level, leveled};
-use crate::{Contact, MARGIN, Movement, Point, Vector};
-
-/// A pair is measured again once its surfaces may have moved this far (m) against each other.
-const ROOM: f64 = 2e-6;
+use super::{Pair, level, leveled};
+use crate::contact::journal::{Entry, Pen};
+use crate::tolerances::{MARGIN, ROOM};
+use crate::{Contact, Movement, Point, Vector};
 
 #[inline(always)]
 fn separation_after(contact: &Contact, [first, second]: [&Movement; 2]) -> f64 {

@@ -1,10 +1,11 @@
 //! The contacts of all skins over a step: a search along a guessed motion, then a check of each solved one.
 
-use super::contact::{Anchor, Key, Patch, SkinContact};
 use super::features::{EdgeEdge, Facing, Features, Meeting, Mix, Tolerances, VertexFace};
 use super::round::{Parts, Round};
-use super::sheet::{Moving, Swept};
-use crate::{Bounds, MARGIN, Memory, Movement, Scene, Shape, Vector};
+use crate::contact::skin::{Anchor, Key, Patch, SkinContact};
+use crate::sheet::{Moving, Swept};
+use crate::tolerances::MARGIN;
+use crate::{Bounds, Memory, Movement, Scene, Shape, Vector};
 use nalgebra::Point3;
 
 /// These are shares of a skin's size: the tolerances, the most that they allow for overlap, and the overlap that a check lets pass.
@@ -86,7 +87,8 @@ fn slack(skins: &[Swept], movements: &[Movement], contact: &SkinContact) -> f64 
 impl Pair<'_> {
     /// `path` is that of the other side's point, or of the centre that it lies `radius` from.
     fn add(&mut self, features: [u32; 3], Meeting { facing, overlaps }: Meeting, path: [Vector; 2], radius: f64) {
-        let ([own, other], Facing { sides, normal, .. }) = (self.key.map(|index| index as usize), facing);
+        let [own, other] = self.key.map(|index| index as usize);
+        let Facing { sides, normal, .. } = facing;
         let patch = |skin: usize, (nodes, weights): Mix| Patch { skin, nodes, weights };
         let (other, drift) = match self.movements.get(other) {
             Some(movement) => {
@@ -116,17 +118,16 @@ impl Pair<'_> {
     }
 
     fn against_plane(&mut self, own: Moving<'_>, plane: &Movement) {
-        let (normal, origin, margin) =
-            (plane.start.rotation * Vector::z(), plane.start.translation.vector, self.tolerances.margin);
+        let normal = plane.start.rotation * Vector::z();
+        let origin = plane.start.translation.vector;
+        let margin = self.tolerances.margin;
         own.for_each_near(0, &|bounds| bounds.reaches_below(&plane.start), &mut |triangle, _| {
             for &vertex in &own.sheet.owned[triangle].vertices {
                 let heights = [0.0, 1.0].map(|time| normal.dot(&(own.swept.at(vertex, time) - origin)));
                 if heights[0].min(heights[1]) < margin {
                     let facing = Facing { sides: [([vertex; 3], [1.0, 0.0, 0.0]); 2], normal, gap: heights[0] };
-                    let (meeting, foot) = (
-                        Meeting { facing, overlaps: heights.map(|height| (-height).max(0.0)) },
-                        own.swept.at(vertex, 0.0) - normal * heights[0],
-                    );
+                    let meeting = Meeting { facing, overlaps: heights.map(|height| (-height).max(0.0)) };
+                    let foot = own.swept.at(vertex, 0.0) - normal * heights[0];
                     self.add([OWN_VERTEX, vertex, 0], meeting, [foot; 2], 0.0);
                 }
             }
@@ -159,7 +160,8 @@ impl Pair<'_> {
     }
 
     fn against_sheet(&mut self, own: Moving<'_>, other: Moving<'_>) {
-        let (is_itself, tolerances) = (std::ptr::eq(own.swept, other.swept), self.tolerances);
+        let is_itself = std::ptr::eq(own.swept, other.swept);
+        let tolerances = self.tolerances;
         let mut add = |features: [u32; 3], meeting: Option<Meeting>| {
             if let Some(meeting) = meeting {
                 let path = [0.0, 1.0].map(|time| mixed(other.swept, &meeting.facing.sides[1], time));
@@ -167,10 +169,8 @@ impl Pair<'_> {
             }
         };
         own.for_each_pair(&other, |first, second| {
-            let (faces, owned) = (
-                [own.sheet.triangles[first], other.sheet.triangles[second]],
-                [&own.sheet.owned[first], &other.sheet.owned[second]],
-            );
+            let faces = [own.sheet.triangles[first], other.sheet.triangles[second]];
+            let owned = [&own.sheet.owned[first], &other.sheet.owned[second]];
             if is_itself && (first >= second || faces[0].iter().any(|corner| faces[1].contains(corner))) {
                 return;
             }
@@ -255,7 +255,8 @@ impl SkinDetector {
     ) -> bool {
         self.search(scene, movements, motions, step, memory);
         self.contacts.iter_mut().for_each(|contact| contact.revised = false);
-        let (mut fresh, mut is_violated) = (Vec::new(), false);
+        let mut fresh = Vec::new();
+        let mut is_violated = false;
         for Candidate { contact, slack: left, allowed } in self.candidates.drain(..) {
             let known = with_key(&self.contacts, &contact.key);
             let twin = self.contacts[known].iter_mut().find(|known| known.normal.dot(&contact.normal) > 0.9);
@@ -333,7 +334,8 @@ impl SkinDetector {
             );
         }
         *deepest = None;
-        let (skins, colliders) = (&*skins, movements.len());
+        let skins = &*skins;
+        let colliders = movements.len();
         let moving = |index: usize| Moving { sheet: &scene.skins[index].sheet, swept: &skins[index] };
         let is_absent = |other: usize| {
             movements.get(other).map_or_else(|| motions[other - colliders].is_absent, |own| own.is_absent)
@@ -364,8 +366,8 @@ impl SkinDetector {
                     .skin_overlap
                     .map_or(f64::INFINITY, |overlap| INSET * size + 2.0 * overlap)
                     .min(DEEPEST * size);
-                let (tolerances, key) =
-                    (Tolerances { margin: margin(size), inset: INSET * size, depth }, [index as u32, other as u32]);
+                let tolerances = Tolerances { margin: margin(size), inset: INSET * size, depth };
+                let key = [index as u32, other as u32];
                 let mut pair = Pair { skins, movements, key, tolerances, size, candidates, deepest };
                 let Some(poses) = poses else {
                     pair.against_sheet(moving(index), moving(other - colliders));

@@ -1,7 +1,7 @@
 //! Whether, and where, a vertex meets a face or an edge meets an edge during a step.
 
-use super::sheet::{Edge, Swept, face_normals};
 use crate::Vector;
+use crate::sheet::{Edge, Swept, face_normals};
 
 /// How far a normal may lie outside an edge's cone of normals, and how far against a vertex's own it must point.
 const CONE: f64 = 0.15;
@@ -45,7 +45,8 @@ pub(super) trait Features {
 
     /// At the step's end if they are near then, since that makes a sliding contact exact; or else when they first touch.
     fn meet(&self, tolerances: &Tolerances) -> Option<Meeting> {
-        let (Tolerances { margin, inset, depth }, [before, after]) = (*tolerances, [self.gap(0.0), self.gap(1.0)]);
+        let Tolerances { margin, inset, depth } = *tolerances;
+        let [before, after] = [self.gap(0.0), self.gap(1.0)];
         if !(before < margin || after < margin) || (before < -depth && after < -depth) {
             return None;
         }
@@ -53,7 +54,9 @@ pub(super) trait Features {
         let (start, end) = (near(0.0, before), near(1.0, after));
         let crossing = || {
             // False position.
-            let (mut early, mut late, mut time) = ((0.0, before), (1.0, after), 0.0);
+            let mut early = (0.0, before);
+            let mut late = (1.0, after);
+            let mut time = 0.0;
             for _ in 0..4 {
                 time = early.0 + (late.0 - early.0) * early.1 / (early.1 - late.1);
                 let gap = self.gap(time);
@@ -84,13 +87,13 @@ impl Features for VertexFace<'_> {
     }
 
     fn facing(&self, time: f64, inset: f64) -> Option<Facing> {
-        let ((swept, vertex), corners) = (self.vertex, self.face.1.map(|corner| self.face.0.at(corner, time)));
-        let (point, outward, area) = (
-            swept.at(vertex, time),
-            swept.normal(vertex, time),
-            (corners[1] - corners[0]).cross(&(corners[2] - corners[0])),
-        );
-        let (normal, mut weights) = (area.normalize(), [0.0; 3]);
+        let (swept, vertex) = self.vertex;
+        let corners = self.face.1.map(|corner| self.face.0.at(corner, time));
+        let point = swept.at(vertex, time);
+        let outward = swept.normal(vertex, time);
+        let area = (corners[1] - corners[0]).cross(&(corners[2] - corners[0]));
+        let normal = area.normalize();
+        let mut weights = [0.0; 3];
         (normal.dot(&outward) < -OPPOSED).then_some(())?;
         for (corner, weight) in weights.iter_mut().enumerate() {
             let (start, end) = (corners[(corner + 1) % 3], corners[(corner + 2) % 3]);
@@ -98,7 +101,8 @@ impl Features for VertexFace<'_> {
             (inward.dot(&(point - outward * inset - start)) >= -0.2 * inset * inward.norm()).then_some(())?;
             *weight = inward.dot(&(point - start)).max(0.0);
         }
-        let (sum, gap) = (weights.iter().sum::<f64>(), normal.dot(&(point - corners[0])));
+        let sum = weights.iter().sum::<f64>();
+        let gap = normal.dot(&(point - corners[0]));
         Some(Facing {
             sides: [([vertex; 3], [1.0, 0.0, 0.0]), (self.face.1, weights.map(|weight| weight / sum))],
             normal,
@@ -151,12 +155,14 @@ impl Features for EdgeEdge<'_> {
         let normal = self.normal(time, &ends)?;
         for ((swept, edge), outward) in self.0.into_iter().zip([-normal, normal]) {
             let corners = edge.map(|corner| swept.at(corner, time));
-            let ([left, right], along) = (face_normals(&corners), (corners[1] - corners[0]).normalize());
+            let [left, right] = face_normals(&corners);
+            let along = (corners[1] - corners[0]).normalize();
             let falls_away = outward.dot(&left.cross(&along)) <= CONE && outward.dot(&along.cross(&right)) <= CONE;
             (falls_away && outward.dot(&(left + right)) >= 0.0).then_some(())?;
         }
         let sides = [0, 1].map(|side| {
-            let (edge, share) = (self.0[side].1, shares[side].clamp(0.0, 1.0));
+            let edge = self.0[side].1;
+            let share = shares[side].clamp(0.0, 1.0);
             ([edge[0], edge[1], edge[0]], [1.0 - share, share, 0.0])
         });
         Some(Facing { sides, normal, gap: normal.dot(&(ends[0][0] - ends[1][0])) })

@@ -1,7 +1,7 @@
 //! A skin's triangle against a sphere or a capsule: a point or a segment, grown by a radius.
 
 use super::features::{Facing, Meeting, Mix, Tolerances, crossing};
-use super::sheet::Swept;
+use crate::sheet::Swept;
 use crate::{Vector, to_parry};
 use parry3d_f64::query::PointQueryWithLocation;
 use parry3d_f64::shape::Triangle;
@@ -60,7 +60,9 @@ impl Round {
         };
         let travel =
             triangle.into_iter().fold(0.0, |most: f64, corner| most.max(travel(corner, 0)).max(travel(corner, 1)));
-        let (start, end, mut time) = (at(0.0), at(1.0), 0.0);
+        let start = at(0.0);
+        let end = at(1.0);
+        let mut time = 0.0;
         let mut first = start;
         for _ in 0..MAX_STRIDES {
             if first.gap < tolerances.margin || time >= 1.0 {

@@ -10,7 +10,8 @@ pub(super) const NAME: &str = "acary-profiles";
 pub(super) fn run(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, Error> {
     let cases: Vec<Case> =
         setup.files.iter().map(Case::read).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-    let (iterations, budget) = (if setup.quick { 50 } else { 5000 }, Duration::from_millis(500));
+    let iterations = if setup.quick { 50 } else { 5000 };
+    let budget = Duration::from_millis(500);
     // Their profiles hold De Saxcé's term fixed.
     let mut rules = Rules {
         measure: Measure::Fclib,
@@ -26,8 +27,8 @@ pub(super) fn run(setup: &Setup, status: &mut Status<'_>) -> Result<Findings, Er
             ["plain", "relaxed", "restarted"]
                 .map(|steps| format!("acary-convex:penalty={penalty}:update={update}:steps={steps}"))
         });
-        let (race, subject) =
-            (Race::run(&cases, &solvers(names.as_flattened())?, &rules, status), format!("penalty {penalty}: "));
+        let race = Race::run(&cases, &solvers(names.as_flattened())?, &rules, status);
+        let subject = format!("penalty {penalty}: ");
         let mut chart = race.profile(&format!("acary-{penalty}"), &subject);
         for series in &mut chart.series {
             series.name = series.name.splitn(3, ':').last().unwrap_or_default().into();

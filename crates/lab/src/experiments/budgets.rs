@@ -14,7 +14,8 @@ fn attempt(task: &str, budget: f64, solver: &str, quick: bool) -> Result<Vec<Cel
     let limits =
         [format!("solver.name={solver}"), format!("solver.budget_ms={budget}"), "solver.max_iterations=1000000".into()];
     let mut scenario = scenario(task, &limits)?;
-    let (mut simulation, mut reports) = (Simulation::new(scenario.model.clone()), Vec::new());
+    let mut simulation = Simulation::new(scenario.model.clone());
+    let mut reports = Vec::new();
     let steps = if quick { 10 } else { scenario.steps };
     scenario.checks.observe(&simulation, &StepReport::default());
     while simulation.state().steps() < steps

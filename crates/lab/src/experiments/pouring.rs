@@ -29,7 +29,8 @@ fn pour(particles: usize, (name, iterations): (&str, usize), quick: bool) -> Res
         format!("solver.tolerance={TOLERANCE}"),
     ];
     let scenario = scenario("pouring", &[&solver[..], &[format!("particles={particles}")]].concat())?;
-    let (mut simulation, mut cases) = (Simulation::new(scenario.model.clone()), Vec::new());
+    let mut simulation = Simulation::new(scenario.model.clone());
+    let mut cases = Vec::new();
     for step in 0..if quick { 3 * STRIDE } else { scenario.steps } {
         if step % STRIDE == 0 {
             cases.extend(Case::of_next_step(&mut simulation, format!("{name}, step {step}"), true)?);

@@ -17,7 +17,8 @@ const TILTING_STEPS: usize = 24;
 
 /// An M48×5 nut with μ = 0.3, at ten places on its bolt, each under ten wrenches.
 fn nut_cases(setup: &Setup) -> Result<Vec<Case>, Error> {
-    let (mut rng, mut cases) = (Rng::with_seed(setup.seed), Vec::new());
+    let mut rng = Rng::with_seed(setup.seed);
+    let mut cases = Vec::new();
     for place in 0..if setup.quick { 1 } else { 10 } {
         let still = ["body.nut.velocity=[0,0,0]", "body.nut.angular_velocity=[0,0,0]", "friction=0.3", CONTACT_CAP]
             .map(String::from);

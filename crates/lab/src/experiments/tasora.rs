@@ -24,8 +24,8 @@ pub(super) fn run(_: &Setup, status: &mut Status<'_>) -> Result<Findings, Error>
     let mut findings = Findings::default();
     for (name, pull) in [("1a", 0), ("1b", 2)] {
         let cases = Case::sample(&scenario("sphere-stack", &[format!("pull={pull}")])?, &sampling)?;
-        let (race, subject) =
-            (Race::run(&cases, &solvers(&SOLVERS)?, &rules, status), format!("test {}: ", name.to_uppercase()));
+        let race = Race::run(&cases, &solvers(&SOLVERS)?, &rules, status);
+        let subject = format!("test {}: ", name.to_uppercase());
         let [against_time, against_iteration, _] = race.charts(&format!("stack-{name}-"), &subject);
         findings.charts.extend([against_iteration, against_time]);
         findings.tables.push(race.table().about(&subject));

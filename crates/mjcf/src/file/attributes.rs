@@ -1,6 +1,7 @@
 //! An element's values, over those of its defaults. A list that is short keeps the rest of the default's.
 
-use super::{Compiler, Element, Place};
+use super::{Compiler, Element};
+use crate::place::Place;
 use crate::{Error, Vector};
 use std::f64::consts::PI;
 use std::rc::Rc;
@@ -70,7 +71,8 @@ impl Element {
             "zaxis" => turning_z_to(&self.direction(key, &own.exactly(key, [0.0; 3])?)?),
             _ => {
                 let parts = own.exactly(key, [0.0; 6])?;
-                let (x, y) = (self.direction(key, &parts[..3])?, Vector::from_column_slice(&parts[3..]));
+                let x = self.direction(key, &parts[..3])?;
+                let y = Vector::from_column_slice(&parts[3..]);
                 let y = self.direction(key, (y - x * x.dot(&y)).as_slice())?;
                 Rotation3::from_basis_unchecked(&[x, y, x.cross(&y)])
             }

@@ -1,33 +1,13 @@
 //! XML elements that know their file and line, with each `<include>` replaced by what it names.
 
 use crate::Error;
+use crate::place::Place;
 use crate::report::Report;
-use std::fmt::Display;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 use stiction_input::limits::{NAME_BYTES, NESTING, ROBOT_BYTES};
-use stiction_urdf::shared::{Lines, excerpt, locate, mend, parse};
-
-/// An element, as messages name it.
-#[derive(Clone, Debug)]
-pub(crate) struct Place {
-    pub file: Arc<Path>,
-    pub line: usize,
-    pub tag: Arc<str>,
-    pub name: Option<Arc<str>>,
-}
-
-impl Place {
-    pub fn error(&self, cause: impl Display) -> Error {
-        let name = self.name.as_ref().map(|name| format!(" \"{name}\"")).unwrap_or_default();
-        Error::new(&self.file, Some(self.line), excerpt(&format!("<{}>{name}: {cause}", self.tag)))
-    }
-
-    pub fn folder(&self) -> &Path {
-        self.file.parent().unwrap_or(Path::new(""))
-    }
-}
+use stiction_urdf::shared::{Lines, locate, mend, parse};
 
 pub(crate) struct Element {
     pub place: Place,

@@ -7,14 +7,16 @@ mod vocabulary;
 
 pub(crate) use attributes::Attributes;
 pub(crate) use compiler::{Compiler, FromGeoms};
-pub(crate) use element::{Element, Place};
+pub(crate) use element::Element;
 pub(crate) use vocabulary::ACTUATORS;
 
-use crate::Error;
+use crate::place::Place;
 use crate::report::Report;
+use crate::{Error, Vector};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use stiction::nalgebra::Rotation3;
 use stiction_urdf::shared::{locate, suggestion};
 
 /// The elements of a class and of those around it, outermost first, by the kind that they are for.
@@ -120,5 +122,47 @@ impl Document {
             .ok_or_else(|| asset.place.error(format!("cannot find \"{name}\" (tried {})", places[0].display())))?;
         report.files.insert(path.clone());
         Ok(path)
+    }
+}
+
+impl Compiler {
+    pub fn read(root: &Element) -> Result<Self, Error> {
+        let sections = Vec::from_iter(root.all("compiler").cloned());
+        let given = sections.split_last().map_or(root.own(), |(last, earlier)| Attributes::new(last, earlier));
+        let axis = |letter: char| Some(("xyz".find(letter.to_ascii_lowercase())?, letter.is_lowercase()));
+        let sequence = given.text("eulerseq").unwrap_or("xyz").chars().map(axis).collect::<Option<Vec<_>>>();
+        let folder = |key: &str| given.layers().rev().find_map(|layer| layer.get(key).or(layer.get("assetdir")));
+        if given.word("coordinate", &["local", "global"])? == "global" {
+            return Err(given
+                .error("coordinate", "is global, which MuJoCo 2.3.3 was the last to read; save the file with that"));
+        }
+        Ok(Self {
+            angle: if given.word("angle", &["degree", "radian"])? == "degree" { 1_f64.to_radians() } else { 1.0 },
+            sequence: (sequence.filter(|axes| axes.len() == 3))
+                .ok_or_else(|| given.error("eulerseq", "must be three of x, y, z, X, Y and Z"))?,
+            mesh_folder: folder("meshdir").unwrap_or_default().into(),
+            texture_folder: folder("texturedir").unwrap_or_default().into(),
+            strips_paths: given.flag("strippath", false)?,
+            from_geoms: match given.word("inertiafromgeom", &["auto", "true", "false"])? {
+                "true" => FromGeoms::Always,
+                "false" => FromGeoms::Never,
+                _ => FromGeoms::WithoutInertial,
+            },
+            inertia_groups: given.exactly("inertiagrouprange", [0.0, 5.0])?,
+            least_mass: given.not_negative("boundmass", 0.0)?,
+            least_moment: given.not_negative("boundinertia", 0.0)?,
+            balances_inertia: given.flag("balanceinertia", false)?,
+            total_mass: given.number("settotalmass", -1.0)?,
+            fits_boxes: given.flag("fitaabb", false)?,
+            aligns_free_bodies: given.flag("alignfree", false)?,
+        })
+    }
+
+    /// From written angles.
+    pub fn euler(&self, angles: [f64; 3]) -> Rotation3<f64> {
+        self.sequence.iter().zip(angles).fold(Rotation3::identity(), |rotation, (&(axis, moves), angle)| {
+            let turn = Rotation3::new(Vector::ith(axis, angle * self.angle));
+            if moves { rotation * turn } else { turn * rotation }
+        })
     }
 }

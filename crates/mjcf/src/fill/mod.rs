@@ -49,7 +49,8 @@ fn robots(spec: &Spec, is_controlled: bool) -> Vec<Range<usize>> {
             reach[first] = reach[first].max(last);
         }
     }
-    let (mut ranges, mut last) = (Vec::<Range<usize>>::new(), 0);
+    let mut ranges = Vec::<Range<usize>>::new();
+    let mut last = 0;
     for (index, body) in spec.bodies.iter().enumerate().skip(1) {
         match ranges.last_mut().filter(|_| body.top <= last) {
             Some(range) => range.end = index + 1,
@@ -98,7 +99,8 @@ impl<'a> Filler<'a> {
         let first = builder.robots.len();
         for (index, range) in ranges.into_iter().enumerate() {
             let mut robot = self.robot(range.clone(), builder);
-            let (root, is_single) = (&spec.bodies[range.start].name, robot.description.links.len() == 1);
+            let root = &spec.bodies[range.start].name;
+            let is_single = robot.description.links.len() == 1;
             robot.name = match options.name.as_ref().unwrap_or(&spec.name) {
                 name if index == main && !options.prefix.is_empty() && options.name.is_some() => name.clone(),
                 _ if is_single => self.full(root),
@@ -112,7 +114,8 @@ impl<'a> Filler<'a> {
 }
 
 pub(crate) fn fill(spec: &Spec, builder: &mut Builder, options: &Options) -> Result<Filled, Error> {
-    let (mut filler, first) = (Filler::new(spec, options, true), builder.robots.len());
+    let mut filler = Filler::new(spec, options, true);
+    let first = builder.robots.len();
     let key = filler.chosen_keyframe()?;
     let main = filler.add_robots(builder);
     builder.sites.extend(

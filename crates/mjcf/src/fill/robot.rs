@@ -89,8 +89,10 @@ impl Filler<'_> {
 
     /// Adds a joint's axes, each with an implied link, and returns the last of those.
     fn add_axes(&mut self, index: usize, mut parent: usize, origin: Pose, growth: &mut Growth) -> usize {
-        let (own, options) = (&self.spec.joints[index], &self.spec.options);
-        let (names, passive) = (axis_names(own), own.passive);
+        let own = &self.spec.joints[index];
+        let options = &self.spec.options;
+        let names = axis_names(own);
+        let passive = own.passive;
         let unless = |flag: &str, value: f64| if options.has(flag) { value } else { 0.0 };
         let written = coordinates(&(self.options.pose * self.spec.bodies[own.body].pose));
         for (axis, name) in (6 - names.len()..).zip(&names) {

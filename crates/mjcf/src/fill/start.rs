@@ -23,7 +23,8 @@ struct Setting {
 impl<'a> Filler<'a> {
     pub(super) fn chosen_keyframe(&self) -> Result<Option<&'a Keyframe>, Error> {
         let Some(name) = &self.options.keyframe else { return Ok(None) };
-        let (keys, names) = (&self.spec.keyframes, || self.spec.keyframes.iter().map(|key| &key.name));
+        let keys = &self.spec.keyframes;
+        let names = || self.spec.keyframes.iter().map(|key| &key.name);
         let found = keys.iter().find(|key| key.name == *name).or_else(|| keys.get(name.parse::<usize>().ok()?));
         found.map(Some).ok_or_else(|| {
             let known =
@@ -34,7 +35,9 @@ impl<'a> Filler<'a> {
     }
 
     fn setting(&self, key: Option<&Keyframe>) -> Setting {
-        let (spec, world, mut setting) = (self.spec, &self.options.pose, Setting::default());
+        let spec = self.spec;
+        let world = &self.options.pose;
+        let mut setting = Setting::default();
         let given: HashMap<_, _> = key.iter().flat_map(|key| &key.joints).map(|own| (own.0, (own.1, own.2))).collect();
         for (index, joint) in spec.joints.iter().enumerate() {
             let body = &spec.bodies[joint.body];
@@ -52,7 +55,8 @@ impl<'a> Filler<'a> {
                 ));
                 continue;
             }
-            let (mut positions, first) = (coordinates(&pose), if joint.kind == JointKind::Ball { 3 } else { 0 });
+            let mut positions = coordinates(&pose);
+            let first = if joint.kind == JointKind::Ball { 3 } else { 0 };
             if let Some([lower, upper]) = joint.passive.range.filter(|_| first == 0 && spec.options.has("limit")) {
                 positions[0] = positions[0].clamp(lower, upper);
                 setting
@@ -68,7 +72,8 @@ impl<'a> Filler<'a> {
     }
 
     pub(super) fn keyframe(&self, key: &Keyframe) -> stiction::Keyframe {
-        let (setting, mut keyframe) = (self.setting(Some(key)), stiction::Keyframe::new(self.full(&key.name)));
+        let setting = self.setting(Some(key));
+        let mut keyframe = stiction::Keyframe::new(self.full(&key.name));
         keyframe.joints = setting.joints.into_iter().map(|own| (self.full(&own.0), own.1, own.2)).collect();
         keyframe.bodies = setting.bodies.into_iter().map(|own| (self.full(&own.0), own.1, own.2)).collect();
         let kept = key.control.iter().filter(|own| self.keeps(own.0));

@@ -2,7 +2,8 @@
 
 use super::{JointKind, Reader};
 use crate::Error;
-use crate::file::{Attributes, Document, Element, Place};
+use crate::file::{Attributes, Document, Element};
+use crate::place::Place;
 use std::f64::consts::PI;
 use stiction::{Actuated, Force};
 
@@ -25,7 +26,7 @@ pub(crate) struct Actuator {
     /// All but its name and what it acts on.
     pub law: stiction::Actuator,
     /// What is to give it its damper.
-    pub(super) damping_ratio: Option<f64>,
+    pub(crate) damping_ratio: Option<f64>,
     pub(super) scope: usize,
 }
 

@@ -1,8 +1,9 @@
 //! The tree of bodies, through frames, replicas and attached models.
 
 use super::names::Scope;
-use super::{JointKind, Reader, mass};
-use crate::file::{Document, Element, Place};
+use super::{Context, JointKind, Reader, mass};
+use crate::file::{Document, Element};
+use crate::place::Place;
 use crate::{Error, Vector};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -42,18 +43,6 @@ pub(crate) struct Site {
 /// The files that `<model>` assets name, by those elements.
 pub(super) type Models = HashMap<*const Element, Rc<Document>>;
 
-/// Where an element stands.
-#[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
-    pub document: &'a Rc<Document>,
-    pub scope: usize,
-    pub class: &'a str,
-    pub body: usize,
-    /// The frames around it, in its body's.
-    pub frame: Pose,
-    depth: usize,
-}
-
 /// The first element with this tag and name, with the class that it inherits.
 fn search<'a>(element: &'a Element, tag: &str, name: &str, class: &'a str) -> Option<(&'a Rc<Element>, &'a str)> {
     let class = element.get("childclass").unwrap_or(class);
@@ -84,7 +73,8 @@ impl Reader<'_> {
     }
 
     fn push_body(&mut self, place: &Place, context: Context<'_>, pose: Pose) -> Result<usize, Error> {
-        let (index, parent) = (self.spec.bodies.len(), self.spec.bodies.get(context.body));
+        let index = self.spec.bodies.len();
+        let parent = self.spec.bodies.get(context.body);
         MJCF_BODIES.check(index).map_err(|excess| place.error(format!("the model {excess}")))?;
         let body = Body {
             place: place.clone(),
@@ -170,7 +160,8 @@ impl Reader<'_> {
             _ => half.map(|half| 2.0 * half),
         };
         let name = self.names.add("site", &element.place, context.scope, Some(self.spec.sites.len()))?;
-        let (place, pose) = (element.place.clone(), context.frame * pose);
+        let place = element.place.clone();
+        let pose = context.frame * pose;
         self.spec.sites.push(Site { place, name, body: context.body, pose, zone: (kind, size) });
         Ok(())
     }
@@ -193,14 +184,17 @@ impl Reader<'_> {
     }
 
     fn replicate(&mut self, element: &Element, context: Context<'_>) -> Result<(), Error> {
-        let (own, compiler) = (element.own(), &context.document.compiler);
+        let own = element.own();
+        let compiler = &context.document.compiler;
         let count = element.need("count").and(own.integer("count", 1))?;
         if count < 1 {
             return Err(own.error("count", "must be positive"));
         }
         self.report.spend(&element.place, count as usize)?;
-        let (offset, angles) = (Vector::from(own.coordinates("offset")?), own.exactly("euler", [0.0; 3])?);
-        let (mut position, width) = (Vector::zeros(), count.to_string().len());
+        let offset = Vector::from(own.coordinates("offset")?);
+        let angles = own.exactly("euler", [0.0; 3])?;
+        let mut position = Vector::zeros();
+        let width = count.to_string().len();
         for copy in 0..count {
             let rotation = compiler.euler(angles.map(|angle| copy as f64 * angle));
             let frame = context.frame * Pose::from_parts(position.into(), rotation);
@@ -235,8 +229,10 @@ impl Reader<'_> {
     }
 
     fn attach(&mut self, element: &Element, context: Context<'_>) -> Result<(), Error> {
-        let (document, outer) = (self.model(element, context.document)?, &self.names.scopes[context.scope]);
-        let (prefix, suffix) = (format!("{}{}", outer.prefix, element.need("prefix")?), outer.suffix.clone());
+        let document = self.model(element, context.document)?;
+        let outer = &self.names.scopes[context.scope];
+        let prefix = format!("{}{}", outer.prefix, element.need("prefix")?);
+        let suffix = outer.suffix.clone();
         let scope = Scope { document: document.clone(), prefix, suffix, outer: None, end: 0 };
         self.within(scope, &element.place, |reader, scope| {
             let context = Context { document: &document, scope, class: "main", ..context };

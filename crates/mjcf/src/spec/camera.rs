@@ -1,8 +1,8 @@
 //! Cameras. MuJoCo's look along −z with y up, which is half a turn about x from ours.
 
-use super::Reader;
-use super::body::Context;
-use crate::file::{Element, Place};
+use super::{Context, Reader};
+use crate::file::Element;
+use crate::place::Place;
 use crate::{Error, Vector};
 use std::rc::Rc;
 use stiction::nalgebra::{Matrix3, Rotation3};

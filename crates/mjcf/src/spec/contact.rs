@@ -22,9 +22,10 @@ impl Reader<'_> {
             self.spec.excludes.push(both("body")?);
             return Ok(());
         }
-        let (geoms, given) = (both("geom")?, document.attributes(element, "pair", "main")?);
-        let (dimensions, values) =
-            (geom::dimensions(given)?, geom::friction(given, [1.0, 1.0, 0.005, 0.0001, 0.0001])?);
+        let geoms = both("geom")?;
+        let given = document.attributes(element, "pair", "main")?;
+        let dimensions = geom::dimensions(given)?;
+        let values = geom::friction(given, [1.0, 1.0, 0.005, 0.0001, 0.0001])?;
         if !self.spec.options.has("contact") {
             return Ok(());
         }

@@ -2,7 +2,8 @@
 
 use super::tendon::collected;
 use super::{Passive, Reader, Tendon};
-use crate::file::{Attributes, Document, Element, Place};
+use crate::file::{Attributes, Document, Element};
+use crate::place::Place;
 use crate::{Error, Vector};
 use stiction::Pose;
 
@@ -15,7 +16,7 @@ pub(crate) struct Closure {
     /// Zero for a connection, which holds no rotation.
     pub torque_scale: f64,
     /// For a soft one: its stiffness, damping and inertia for each unit of the mass that it moves.
-    pub(super) rates: Option<[f64; 3]>,
+    pub(crate) rates: Option<[f64; 3]>,
     /// Those times that mass: along the axes, and about them.
     pub gains: Option<[[f64; 3]; 2]>,
 }
@@ -54,7 +55,8 @@ impl Reader<'_> {
     }
 
     fn read_closure(&mut self, given: Attributes<'_>, name: String, scope: usize) -> Result<(), Error> {
-        let (ends, spec) = (self.ends(given.element, scope)?, &mut self.spec);
+        let ends = self.ends(given.element, scope)?;
+        let spec = &mut self.spec;
         let is_soft = ends.iter().any(|end| spec.bodies[spec.bodies[end.0].top].is_mocap);
         // One whose ends cannot move against each other does nothing.
         if spec.weld(ends[0].0) != spec.weld(ends[1].0) {
@@ -73,7 +75,8 @@ impl Reader<'_> {
     /// y − y₀ = a₀ + a₁ (x − x₀), as a tendon that keeps its length.
     fn read_coupling(&mut self, element: &Element, name: String, scope: usize) -> Result<(), Error> {
         let [offset, slope, rest @ ..] = element.own().up_to("polycoef", [0.0, 1.0, 0.0, 0.0, 0.0])?;
-        let (kind, mut terms) = (element.tag(), Vec::new());
+        let kind = element.tag();
+        let mut terms = Vec::new();
         for (number, factor) in [(1, 1.0), (2, -slope)] {
             let key = format!("{kind}{number}");
             if number == 2 && element.get(&key).is_none() {

@@ -1,30 +1,20 @@
 //! `<geom>`.
 
-use super::body::Context;
+use super::form::Form;
 use super::mesh::{Meshes, Solid};
-use super::{Reader, heights, solid};
-use crate::file::{Attributes, Document, Element, Place};
+use super::{Context, Reader, heights, solid};
+use crate::file::{Attributes, Document, Element};
+use crate::place::Place;
 use crate::{Error, Vector};
 use std::rc::Rc;
-use std::sync::Arc;
+use stiction::Pose;
 use stiction::urdf::{Geometry, Wrap};
-use stiction::{Heightfield, Pose};
 use stiction_dynamics::Inertia;
 use stiction_urdf::GeomRules;
 
 const GREY: [f64; 4] = [0.5, 0.5, 0.5, 1.0];
 /// MuJoCo's viewer shows the groups up to this one.
 const LAST_SHOWN_GROUP: i64 = 2;
-
-#[derive(Clone, Debug)]
-pub(crate) enum Form {
-    /// With the half sizes at which it is drawn; zero for no end.
-    Plane([f64; 2]),
-    Terrain(Arc<Heightfield>),
-    Solid(Geometry),
-    /// A mesh that has not been read, or that was left out.
-    Nothing,
-}
 
 #[derive(Debug)]
 pub(crate) struct Geom {
@@ -95,7 +85,8 @@ impl Reader<'_> {
     }
 
     pub fn read_geom(&mut self, element: &Element, context: Context<'_>) -> Result<(), Error> {
-        let (document, compiler) = (context.document, &context.document.compiler);
+        let document = context.document;
+        let compiler = &context.document.compiler;
         let given = document.attributes(element, "geom", context.class)?;
         let kinds = ["sphere", "plane", "hfield", "capsule", "ellipsoid", "cylinder", "box", "mesh", "sdf"];
         let mut kind = given.word("type", &kinds)?;
@@ -128,7 +119,8 @@ impl Reader<'_> {
         }
         let material = given.text("material").filter(|name| !name.is_empty());
         let material = material.map(|name| document.asset("material", name, given.place()).cloned()).transpose()?;
-        let (group, color) = (given.integer("group", 0)?, color(given, material.as_deref(), document)?);
+        let group = given.integer("group", 0)?;
+        let color = color(given, material.as_deref(), document)?;
         let geom = Geom {
             place: element.place.clone(),
             name: self.names.add("geom", &element.place, context.scope, Some(self.spec.geoms.len()))?,
@@ -162,14 +154,16 @@ impl Reader<'_> {
 
     /// Gives each geom its form and its mass. A mesh is read only if it is shown, collides or weighs.
     pub fn load_forms(&mut self) -> Result<(), Error> {
-        let (mut meshes, mut fields) = (Meshes::default(), heights::Fields::default());
+        let mut meshes = Meshes::default();
+        let mut fields = heights::Fields::default();
         let mut textures = super::texture::Library::default();
         for (index, pending) in std::mem::take(&mut self.forms).into_iter().enumerate() {
             let Pending { document, kind, mut half, asset, material, weight: (mass, density), .. } = pending;
             let body = self.spec.geoms[index].body;
             let is_weighed =
                 pending.is_weighed && body > 0 && mass.unwrap_or(density) > 0.0 && self.weights[body].uses_geoms();
-            let (moves, geom) = (self.spec.weld(body) > 0, &mut self.spec.geoms[index]);
+            let moves = self.spec.weld(body) > 0;
+            let geom = &mut self.spec.geoms[index];
             let (form, unit) = match (kind, &asset) {
                 ("sdf", _) => continue,
                 ("plane" | "hfield", _) if moves => {
@@ -211,7 +205,9 @@ impl Reader<'_> {
 }
 
 fn primitive(kind: &str, half: [f64; 3]) -> Geometry {
-    let (radius, length, size) = (half[0], 2.0 * half[1], 2.0 * Vector::from(half));
+    let radius = half[0];
+    let length = 2.0 * half[1];
+    let size = 2.0 * Vector::from(half);
     match kind {
         "sphere" => Geometry::Sphere { radius },
         "capsule" => Geometry::Capsule { radius, length },

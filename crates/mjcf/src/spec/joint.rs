@@ -1,8 +1,8 @@
 //! `<joint>` and `<freejoint>`, and what tendons have in common with them.
 
-use super::Reader;
-use super::body::Context;
-use crate::file::{Attributes, Element, Place};
+use super::{Context, Reader};
+use crate::file::{Attributes, Element};
+use crate::place::Place;
 use crate::{Error, Vector};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,7 +97,8 @@ impl Reader<'_> {
     }
 
     pub fn read_joint(&mut self, element: &Element, context: Context<'_>) -> Result<(), Error> {
-        let (is_bare, compiler) = (element.tag() == "freejoint", &context.document.compiler);
+        let is_bare = element.tag() == "freejoint";
+        let compiler = &context.document.compiler;
         let given =
             if is_bare { element.own() } else { context.document.attributes(element, "joint", context.class)? };
         let kind = match if is_bare { "free" } else { given.word("type", &["hinge", "slide", "ball", "free"])? } {

@@ -1,7 +1,8 @@
 //! `<key>`. A list that is short leaves the rest as it is written.
 
 use super::{JointKind, Reader, Spec};
-use crate::file::{Element, Place};
+use crate::file::Element;
+use crate::place::Place;
 use crate::{Error, Vector};
 use stiction::nalgebra::{Rotation3, UnitQuaternion};
 use stiction::{Motion, Pose};
@@ -42,7 +43,8 @@ impl Spec {
 impl Reader<'_> {
     /// The inner `Err` says which list is too long.
     fn read_key(&self, element: &Element, scope: usize) -> Result<Result<Keyframe, Error>, Error> {
-        let (spec, scopes) = (&self.spec, scope..self.names.scopes[scope].end);
+        let spec = &self.spec;
+        let scopes = scope..self.names.scopes[scope].end;
         let is_own = |&body: &usize| scopes.contains(&spec.bodies[body].scope);
         let joints = Vec::from_iter(spec.ordered_joints().filter(|&joint| is_own(&spec.joints[joint].body)));
         let mocaps = Vec::from_iter((0..spec.bodies.len()).filter(|body| is_own(body) && spec.bodies[*body].is_mocap));

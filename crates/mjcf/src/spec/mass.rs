@@ -1,7 +1,6 @@
 //! Bodies' masses: as written, or from their geoms, and then within the compiler's bounds.
 
-use super::Reader;
-use super::body::Context;
+use super::{Context, Reader};
 use crate::file::{Compiler, Document, Element, FromGeoms};
 use crate::{Error, Vector};
 use std::rc::Rc;

@@ -1,6 +1,7 @@
 //! `<mesh>`: its triangles, and the mass that MuJoCo gives them.
 
-use crate::file::{Document, Element, Place};
+use crate::file::{Document, Element};
+use crate::place::Place;
 use crate::report::Report;
 use crate::{Error, Vector};
 use std::cell::OnceCell;
@@ -97,7 +98,8 @@ fn first_object(text: &str) -> Option<&str> {
 }
 
 fn of_file(path: &Path, report: &Report) -> Result<(Mesh, Option<Mesh>), String> {
-    let (ones, unreadable) = (Vector::repeat(1.0), |cause: String| format!("{}: {cause}", path.display()));
+    let ones = Vector::repeat(1.0);
+    let unreadable = |cause: String| format!("{}: {cause}", path.display());
     let bytes = || report.disk.read(path).map_err(|cause| unreadable(cause.to_string()));
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     if extension == "msh" {
@@ -124,7 +126,9 @@ impl Meshes {
 /// The volume, centroid and ∫ x xᵀ about `apex` of the cones from there to the triangles. The legacy rule counts each as
 /// positive, so it fills hollows more than once.
 fn cones(mesh: &Mesh, apex: &Vector, rule: &str) -> (f64, Vector, Matrix3<f64>) {
-    let (mut total, mut first, mut second) = (0.0, Vector::zeros(), Matrix3::zeros());
+    let mut total = 0.0;
+    let mut first = Vector::zeros();
+    let mut second = Matrix3::zeros();
     for triangle in &mesh.triangles {
         let [a, b, c] = triangle.map(|corner| mesh.vertices[corner as usize] - apex);
         let (amount, corners) = match rule {
@@ -144,7 +148,8 @@ fn cones(mesh: &Mesh, apex: &Vector, rule: &str) -> (f64, Vector, Matrix3<f64>) 
 impl Solid {
     fn read(asset: &Element, document: &Document, report: &mut Report) -> Result<Self, Error> {
         let given = document.attributes(asset, "mesh", "main")?;
-        let (scale, shift) = (given.vector("scale", Vector::repeat(1.0))?, given.vector("refpos", Vector::zeros())?);
+        let scale = given.vector("scale", Vector::repeat(1.0))?;
+        let shift = given.vector("refpos", Vector::zeros())?;
         let turn = asset.rotation("refquat", &given.exactly("refquat", [1.0, 0.0, 0.0, 0.0])?)?;
         let read = match asset.get("file") {
             Some(name) => of_file(&document.find(asset, &document.compiler.mesh_folder, name, report)?, report),

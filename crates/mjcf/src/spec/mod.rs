@@ -5,13 +5,13 @@ mod body;
 mod camera;
 mod contact;
 mod equality;
+mod form;
 mod geom;
 mod heights;
 mod joint;
 mod keyframe;
 mod mass;
 mod mesh;
-mod mobility;
 mod names;
 mod options;
 mod sensor;
@@ -23,7 +23,8 @@ pub(crate) use actuator::{Actuator, Target};
 pub(crate) use body::{Body, Site};
 pub(crate) use contact::Pair;
 pub(crate) use equality::Closure;
-pub(crate) use geom::{Form, Geom};
+pub(crate) use form::Form;
+pub(crate) use geom::Geom;
 pub(crate) use joint::{Joint, JointKind, Passive};
 pub(crate) use keyframe::Keyframe;
 pub(crate) use names::Unique;
@@ -31,7 +32,8 @@ pub(crate) use sensor::{Sensor, Subject};
 pub(crate) use tendon::Tendon;
 
 use crate::Error;
-use crate::file::{Document, Place};
+use crate::file::Document;
+use crate::place::Place;
 use crate::report::Report;
 use names::Names;
 use options::Options;
@@ -114,7 +116,6 @@ impl Spec {
         reader.give_names();
         reader.load_forms()?;
         reader.weigh(&document.compiler)?;
-        mobility::resolve(&mut reader.spec)?;
         Ok(reader.spec)
     }
 
@@ -147,4 +148,16 @@ impl Spec {
             _ => None,
         }
     }
+}
+
+/// Where an element stands.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub document: &'a Rc<Document>,
+    pub scope: usize,
+    pub class: &'a str,
+    pub body: usize,
+    /// The frames around it, in its body's.
+    pub frame: Pose,
+    depth: usize,
 }

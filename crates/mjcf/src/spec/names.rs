@@ -5,7 +5,8 @@
 
 use super::Reader;
 use crate::Error;
-use crate::file::{Document, Element, Place};
+use crate::file::{Document, Element};
+use crate::place::Place;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use stiction_input::limits::NAME_BYTES;
@@ -142,11 +143,13 @@ impl Reader<'_> {
         section: &str,
         read: fn(&mut Self, &Document, &Element, usize) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (mut used, main) = (HashSet::new(), self.names.scopes[0].document.clone());
+        let mut used = HashSet::new();
+        let main = self.names.scopes[0].document.clone();
         for scope in 0..self.names.scopes.len() {
             let document = self.names.scopes[scope].document.clone();
             for element in document.root.all(section).flat_map(|section| &section.children) {
-                let (names, wanted) = (&self.names, references(element));
+                let names = &self.names;
+                let wanted = references(element);
                 self.report.spend(&element.place, 1 + wanted.len())?;
                 let is_own = scope == 0 || wanted.iter().any(|(kind, name)| names.own(kind, name, scope).is_some());
                 if is_own && wanted.iter().all(|(kind, name)| names.seen(kind, name, scope).is_some()) {
@@ -172,10 +175,8 @@ impl Reader<'_> {
     /// Bodies, sites and planes share their names in a model, so a later one may get an ending.
     pub fn give_names(&mut self) {
         let spec = &mut self.spec;
-        let (joints, geoms) = (
-            Vec::from_iter(spec.ordered_joints()),
-            Vec::from_iter(spec.bodies.iter().flat_map(|body| body.geoms.clone())),
-        );
+        let joints = Vec::from_iter(spec.ordered_joints());
+        let geoms = Vec::from_iter(spec.bodies.iter().flat_map(|body| body.geoms.clone()));
         let mut sites = Vec::from_iter(0..spec.sites.len());
         sites.sort_by_key(|&site| spec.sites[site].body);
         number("joint", &mut spec.joints, joints.into_iter(), |own| &mut own.name);

@@ -2,7 +2,8 @@
 
 use super::{JointKind, Reader};
 use crate::Error;
-use crate::file::{Document, Element, Place};
+use crate::file::{Document, Element};
+use crate::place::Place;
 use stiction::Measurement;
 
 #[derive(Clone, Copy, Debug)]

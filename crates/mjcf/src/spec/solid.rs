@@ -10,10 +10,12 @@ const THOMSEN: f64 = 1.6075;
 
 /// The volume or the area, and ∫ x², ∫ y² and ∫ z² over it.
 fn moments(kind: &str, half: [f64; 3], is_shell: bool) -> (f64, Vector) {
-    let (radius, height) = (half[0], if kind == "sphere" { 0.0 } else { half[1] });
+    let radius = half[0];
+    let height = if kind == "sphere" { 0.0 } else { half[1] };
     let round = |amount: f64, across: f64, along: f64| (amount, Vector::new(across, across, along) * amount);
     let join = |first: (f64, Vector), second: (f64, Vector)| (first.0 + second.0, first.1 + second.1);
-    let (squares, product) = (Vector::from(half).map(|half| half * half), half[0] * half[1] * half[2]);
+    let squares = Vector::from(half).map(|half| half * half);
+    let product = half[0] * half[1] * half[2];
     let rod = match is_shell {
         true => round(4.0 * PI * radius * height, radius.powi(2) / 2.0, height.powi(2) / 3.0),
         false => round(2.0 * PI * radius.powi(2) * height, radius.powi(2) / 4.0, height.powi(2) / 3.0),

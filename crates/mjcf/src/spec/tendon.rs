@@ -2,7 +2,8 @@
 
 use super::{Passive, Reader, Spec};
 use crate::Error;
-use crate::file::{Document, Element, Place};
+use crate::file::{Document, Element};
+use crate::place::Place;
 use indexmap::IndexMap;
 
 #[derive(Debug)]

@@ -39,10 +39,10 @@ fn bytes(color: [f64; 3]) -> [u8; 3] {
 fn pattern(given: Attributes<'_>) -> Result<Pixels, Error> {
     let (first, second) = (given.exactly("rgb1", [0.8; 3])?, given.exactly("rgb2", [0.5; 3])?);
     let kind = given.word("builtin", &["none", "gradient", "checker", "flat"])?;
-    let (mark, marked) =
-        (given.word("mark", &["none", "edge", "cross", "random"])?, given.exactly("markrgb", [0.0; 3])?);
-    let (side, share) =
-        ((given.number("width", 0.0)? as usize).clamp(2, LARGEST_PATTERN), given.number("random", 0.01)?);
+    let mark = given.word("mark", &["none", "edge", "cross", "random"])?;
+    let marked = given.exactly("markrgb", [0.0; 3])?;
+    let side = (given.number("width", 0.0)? as usize).clamp(2, LARGEST_PATTERN);
+    let share = given.number("random", 0.01)?;
     Ok(Pixels::from_fn([side; 2], |column, row| {
         let is_marked = match mark {
             "edge" => [column, row].iter().any(|own| [0, side - 1].contains(own)),
@@ -85,7 +85,8 @@ impl Library {
     }
 
     fn read(&mut self, asset: &Element, document: &Document, report: &mut Report) -> Result<Option<Picture>, Error> {
-        let (given, mut cube) = (document.attributes(asset, "texture", "main")?, ([1, 1], [[0, 0]; 6]));
+        let given = document.attributes(asset, "texture", "main")?;
+        let mut cube = ([1, 1], [[0, 0]; 6]);
         let made = |pixels| Some(Arc::new(Texture::from_pixels(asset.name().unwrap_or_default(), pixels)));
         report.spend(&asset.place, LARGEST_PATTERN)?;
         let texture = if asset.get("file").is_some() {

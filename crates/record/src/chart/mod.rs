@@ -3,7 +3,6 @@
 pub(crate) mod figure;
 mod scale;
 mod svg;
-mod thinning;
 
 /// A line chart.
 ///

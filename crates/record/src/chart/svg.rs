@@ -20,7 +20,8 @@ pub(super) struct Svg<'a>(pub &'a Chart);
 
 impl Display for Svg<'_> {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        let (chart, figure) = (self.0, Figure::new(self.0));
+        let chart = self.0;
+        let figure = Figure::new(self.0);
         let labels = figure.y_ticks.iter().filter_map(|tick| tick.label.as_deref());
         let left = (44.0 + labels.map(|label| text_width(label, FONT_SIZE)).fold(0.0, f64::max)).ceil();
         let names = chart.series.iter().map(|series| SAMPLE + 8.0 + text_width(&series.name, LEGEND_FONT_SIZE));
@@ -80,7 +81,9 @@ fn axes(out: &mut Formatter, chart: &Chart, figure: &Figure, left: f64) -> Resul
     }
     writeln!(out, r#"</g><g text-anchor="middle" font-size="{}">"#, FONT_SIZE + 1.0)?;
     writeln!(out, r#"<text x="{}" y="{}">{}</text>"#, WIDTH / 2.0, HEIGHT + 43.0, Text(&chart.x.label))?;
-    let (along, across, label) = (-HEIGHT / 2.0, 22.0 - left, Text(&chart.y.label));
+    let along = -HEIGHT / 2.0;
+    let across = 22.0 - left;
+    let label = Text(&chart.y.label);
     writeln!(out, r#"<text transform="rotate(-90)" x="{along}" y="{across}">{label}</text></g>"#)
 }
 

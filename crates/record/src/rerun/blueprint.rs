@@ -1,23 +1,27 @@
 //! The parts of a viewer's layout, and the layout of charts. The SDK's builder cannot place a camera, so this logs the
 //! archetypes itself.
 
-use super::charts::POINT_TIMELINE;
 use super::drawing::{Bounds, CHART_BOUNDS};
 use super::pen::Pen;
 use super::{APPLICATION, Sent};
 use crate::Chart;
 use re_log_types::{BlueprintActivationCommand, SetStoreInfo, StoreId, StoreInfo, StoreKind, StoreSource};
 use re_sdk::external::re_tuid::Tuid;
+use re_sdk::log::TimeColumn;
 use re_sdk::{AsComponents, EntityPath, RecordingStream, Timeline};
+use re_sdk_types::archetypes::Scalars;
 use re_sdk_types::blueprint::archetypes::{
     Background, ContainerBlueprint, PanelBlueprint, TimePanelBlueprint, ViewBlueprint, ViewContents, ViewportBlueprint,
     VisualBounds2D,
 };
 use re_sdk_types::blueprint::components::{BackgroundKind, ContainerKind, PanelState, RootContainer};
 use re_sdk_types::datatypes::{Range2D, Rgba32, Uuid};
+use std::collections::HashSet;
 
 /// In pixels.
 const WINDOW_WIDTH: f32 = 1600.0;
+/// Counts the points of a series.
+pub(super) const POINT_TIMELINE: &str = "point";
 
 /// The path of a view or a container.
 pub(super) type Placed = Result<String, Box<dyn std::error::Error>>;
@@ -47,7 +51,8 @@ impl Layout {
 
     /// With no `rules`, it holds all that is below its origin.
     pub fn view(&mut self, class: &str, title: &str, origin: &EntityPath, rules: impl AsRef<[String]>) -> Placed {
-        let (path, view) = (self.path("view"), ViewBlueprint::new(class).with_display_name(title));
+        let path = self.path("view");
+        let view = ViewBlueprint::new(class).with_display_name(title);
         self.pen.row(path.as_str(), 0, &view.with_space_origin(origin.to_string()))?;
         let rules = rules.as_ref().iter().map(String::as_str).chain(rules.as_ref().is_empty().then_some("$origin/**"));
         self.set(&path, "ViewContents", &ViewContents::new(rules))?;

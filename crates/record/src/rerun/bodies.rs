@@ -56,7 +56,8 @@ impl Bodies {
 
     /// Logs all that never changes. A damaged texture is left out, and adds to `warnings`.
     pub fn describe(&self, pen: &Pen, model: &Model, warnings: &mut Vec<String>) -> Sent {
-        let (colors, mut textures) = (model.visual_colors(), HashMap::new());
+        let colors = model.visual_colors();
+        let mut textures = HashMap::new();
         for (index, visuals) in by_body(model).filter(|(index, _)| !self.instances.holds(*index)) {
             let path = path(model, visuals[0].body);
             for (number, visual) in visuals.iter().enumerate() {

@@ -44,8 +44,8 @@ fn lens(model: &Model, camera: CameraId) -> Lens {
 fn log_picture(pen: &Pen, time: i64, simulation: &Simulation, camera: CameraId) -> Sent {
     let model = simulation.model();
     let picture = simulation.render_with(camera, &lens(model, camera))?;
-    let ([rgb, depth, segmentation], size) =
-        (paths(model.camera_name(camera)), picture.lens.resolution.map(|side| side as u32));
+    let [rgb, depth, segmentation] = paths(model.camera_name(camera));
+    let size = picture.lens.resolution.map(|side| side as u32);
     pen.row(rgb, time, &Image::from_rgb24(picture.rgb.into_flattened(), size))?;
     // The viewer takes 0 for nothing, in both.
     let depths = Vec::from_iter(
@@ -77,7 +77,8 @@ impl Cameras {
     pub fn describe(&self, pen: &Pen, model: &Model, distance: f64) -> Sent {
         for (camera, track) in &self.tracks {
             let lens = lens(model, *camera);
-            let (focal, size) = (lens.intrinsics().m11 as f32, lens.resolution.map(|side| side as f32));
+            let focal = lens.intrinsics().m11 as f32;
+            let size = lens.resolution.map(|side| side as f32);
             let pinhole = Pinhole::from_focal_length_and_resolution([focal; 2], size);
             pen.constant(track.path.clone(), &pinhole.with_image_plane_distance((FRUSTUM * distance) as f32))?;
         }

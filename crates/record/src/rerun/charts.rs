@@ -1,7 +1,7 @@
 //! Charts as drawings under `charts/`, with their numbers under `values/`. Rerun's own plots have no
 //! logarithmic axis and all share one timeline, so each chart is drawn in a 2D view.
 
-use super::blueprint::{self, ChartView, LegendView};
+use super::blueprint::{self, ChartView, LegendView, POINT_TIMELINE};
 use super::outlet::Outlet;
 use super::{Destination, Sent, drawing};
 use crate::{Chart, Error, Series};
@@ -9,9 +9,6 @@ use re_sdk::log::TimeColumn;
 use re_sdk::{EntityPath, RecordingStream};
 use re_sdk_types::archetypes::Scalars;
 use std::collections::HashSet;
-
-/// Counts the points of a series.
-pub(super) const POINT_TIMELINE: &str = "point";
 
 /// Records charts, laid out in a grid beside their legend, and waits until all is written.
 ///
@@ -64,7 +61,8 @@ fn names(chart: &Chart) -> impl Iterator<Item = &str> {
 fn parts<'a>(names: impl Iterator<Item = &'a str>) -> Vec<EntityPath> {
     let mut taken = HashSet::from([String::new()]);
     let part = |name: &str| {
-        let (mut part, mut number) = (name.to_string(), 1);
+        let mut part = name.to_string();
+        let mut number = 1;
         while !taken.insert(part.clone()) {
             number += 1;
             part = format!("{name}-{number}");

@@ -11,20 +11,22 @@ use std::sync::Arc;
 
 /// Vectors or quaternions.
 pub(super) fn vectors<const N: usize>(values: Vec<[f32; N]>) -> ArrayRef {
-    let (item, numbers) =
-        (Field::new_list_field(DataType::Float32, false), Float32Array::from(values.into_flattened()));
+    let item = Field::new_list_field(DataType::Float32, false);
+    let numbers = Float32Array::from(values.into_flattened());
     Arc::new(FixedSizeListArray::new(item.into(), N as i32, Arc::new(numbers), None))
 }
 
 /// Triangles.
 pub(super) fn indices(values: Vec<[u32; 3]>) -> ArrayRef {
-    let (item, numbers) = (Field::new_list_field(DataType::UInt32, false), UInt32Array::from(values.into_flattened()));
+    let item = Field::new_list_field(DataType::UInt32, false);
+    let numbers = UInt32Array::from(values.into_flattened());
     Arc::new(FixedSizeListArray::new(item.into(), 3, Arc::new(numbers), None))
 }
 
 /// Lines of `N` points each.
 pub(super) fn strips<const N: usize>(lines: Vec<[[f32; 3]; N]>) -> ArrayRef {
-    let (ends, points) = (OffsetBuffer::from_repeated_length(N, lines.len()), vectors(lines.into_flattened()));
+    let ends = OffsetBuffer::from_repeated_length(N, lines.len());
+    let points = vectors(lines.into_flattened());
     Arc::new(ListArray::new(Field::new_list_field(points.data_type().clone(), false).into(), ends, points, None))
 }
 

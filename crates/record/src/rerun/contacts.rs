@@ -69,7 +69,9 @@ impl Point {
 /// The outline of a friction cone, whose two sides are its silhouette from the direction `view`. It is as high as `arrow`
 /// rises along the normal, so that the arrow of a slipping contact ends on the rim.
 fn cone(contact: &Contact, arrow: &Vector3<f64>, view: &Vector3<f64>) -> [[f32; 3]; CONE_POINTS] {
-    let (tip, normal, height) = (contact.position, contact.normal, contact.normal.dot(arrow));
+    let tip = contact.position;
+    let normal = contact.normal;
+    let height = contact.normal.dot(arrow);
     let any = || normal.cross(&Vector3::ith(normal.iamin(), 1.0)).normalize();
     let across = normal.cross(view).try_normalize(1e-3).unwrap_or_else(any);
     // Of a very rough pair, only a smaller cone fits the scene.
@@ -139,7 +141,8 @@ impl Contacts {
         for (frames, (mode, ..)) in self.points.iter_mut().zip(MODES) {
             frames.add(contacts.iter().filter(|contact| contact.mode == mode).map(Point::of));
         }
-        let (mut arrows, [.., view]) = (arrows(model, stage, contacts, loads), stage.axes());
+        let mut arrows = arrows(model, stage, contacts, loads);
+        let [.., view] = stage.axes();
         self.origins.add(arrows.iter().map(|(contact, _)| single(&contact.position)));
         self.arrows.add(arrows.iter().map(|(_, arrow)| single(arrow)));
         if arrows.len() > MOST_CONES {

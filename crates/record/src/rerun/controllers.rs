@@ -39,7 +39,8 @@ fn in_world(simulation: &Simulation, id: CartesianId) -> (Pose, Pose) {
 impl Controllers {
     pub fn new(model: &Model) -> Self {
         let controller = |(number, id): (usize, CartesianId)| {
-            let (name, own) = (model.cartesian_name(id), path_of(&[model.cartesian_name(id)]));
+            let name = model.cartesian_name(id);
+            let own = path_of(&[model.cartesian_name(id)]);
             let below = |folder: &str| re_sdk::EntityPath::from(folder).join(&own);
             Controller {
                 id,
@@ -64,8 +65,8 @@ impl Controllers {
         for Controller { id, series, .. } in &mut self.0 {
             let (point, target) = in_world(simulation, *id);
             let turn = UnitQuaternion::from_rotation_matrix(&(target.rotation * point.rotation.inverse()));
-            let (shift, wrench) =
-                (target.translation.vector - point.translation.vector, simulation.cartesian_command(*id));
+            let shift = target.translation.vector - point.translation.vector;
+            let wrench = simulation.cartesian_command(*id);
             for (series, vector) in series.iter_mut().zip([shift, turn.scaled_axis(), wrench.linear, wrench.angular]) {
                 series.add(time, vector.iter().copied());
             }

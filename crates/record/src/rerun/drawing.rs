@@ -114,7 +114,9 @@ pub(super) fn legend(
 fn dashed(line: &[Point], pattern: &[f64]) -> Vec<Vec<Point>> {
     let (Some(&first), Some(&start)) = (pattern.first(), line.first()) else { return vec![line.to_vec()] };
     // Dashes and the gaps between them, in turn.
-    let (mut pieces, mut piece, mut remaining) = (Vec::new(), vec![start], DASH_STRETCH * first);
+    let mut pieces = Vec::new();
+    let mut piece = vec![start];
+    let mut remaining = DASH_STRETCH * first;
     for (from, to) in line.iter().zip(&line[1..]) {
         let length = (to[0] - from[0]).hypot(to[1] - from[1]);
         while remaining < length {

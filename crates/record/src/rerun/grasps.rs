@@ -38,8 +38,10 @@ impl Grasps {
         self.touches.sort_by_key(|touch| touch.0);
         let earlier = std::mem::take(&mut self.slipping);
         for grasp in self.touches.chunk_by(|a, b| a.0 == b.0).filter(|grasp| grasp.len() > 1) {
-            let (body, sum) = (grasp[0].0, |part: fn(&Load) -> f64| grasp.iter().map(|own| part(&own.2)).sum::<f64>());
-            let (normal, push) = (sum(|load| load.normal), grasp.iter().map(|own| own.2.push).sum::<Vector3<f64>>());
+            let body = grasp[0].0;
+            let sum = |part: fn(&Load) -> f64| grasp.iter().map(|own| part(&own.2)).sum::<f64>();
+            let normal = sum(|load| load.normal);
+            let push = grasp.iter().map(|own| own.2.push).sum::<Vector3<f64>>();
             let slipping = || {
                 let own = simulation
                     .contacts()

@@ -18,7 +18,9 @@ pub(super) fn log(pen: &Pen, middle: Vector3<f64>, width: f64) -> Sent {
     let wanted = width / f64::from(SQUARES);
     let decade = 10.0_f64.powf(wanted.log10().floor());
     let side = decade * [1.0, 2.0, 5.0].into_iter().find(|factor| decade * factor >= wanted).unwrap_or(10.0);
-    let (mut positions, mut colors, shades) = (Vec::new(), Vec::new(), SHADES.map(rgba));
+    let mut positions = Vec::new();
+    let mut colors = Vec::new();
+    let shades = SHADES.map(rgba);
     for (column, row) in
         (0..SQUARES * SQUARES).map(|square| (square % SQUARES - SQUARES / 2, square / SQUARES - SQUARES / 2))
     {

@@ -35,7 +35,8 @@ pub(super) fn target(simulation: &Simulation, joint: JointId) -> Option<f64> {
 impl Joints {
     pub fn new(model: &Model) -> Self {
         let robot = |(index, joints): (usize, Vec<JointId>)| {
-            let (rank, name) = (if index == 0 { "first" } else { "others" }, model.joint_owner_name(joints[0]));
+            let rank = if index == 0 { "first" } else { "others" };
+            let name = model.joint_owner_name(joints[0]);
             let series = |folder: &str, quantity: &str| {
                 let names = joints.iter().map(|&joint| format!("{} {quantity}", model.joint_name(joint)));
                 Series::new(path_of(&[folder, rank, name, quantity]), names.zip(0..))
@@ -63,7 +64,8 @@ impl Joints {
             for (&joint, onset) in joints.iter().zip(onsets) {
                 let limit = model.effort_limit(joint);
                 if limit > 0.0 && simulation.joint_effort(joint).abs() >= AT_LIMIT * limit && onset.is_new(time) {
-                    let (name, unit) = (model.joint_name(joint), if model.joint_slides(joint) { "N" } else { "N·m" });
+                    let name = model.joint_name(joint);
+                    let unit = if model.joint_slides(joint) { "N" } else { "N·m" };
                     let text = || format!("the motor of \"{name}\" is at its limit of {} {unit}", rounded(limit));
                     events.add(Kind::Limit, time, text);
                 }

@@ -69,8 +69,9 @@ impl Labels {
         loads: &Loads,
     ) -> Vector3<f64> {
         self.followed = stage.follow(simulation.model(), self.followed, loads);
-        let (middle, distance, [right, up, _]) =
-            (stage.close_target(simulation, self.followed), stage.close_distance, stage.axes());
+        let middle = stage.close_target(simulation, self.followed);
+        let distance = stage.close_distance;
+        let [right, up, _] = stage.axes();
         self.focus.add(time, &Pose::translation(middle.x, middle.y, middle.z));
 
         let mut shown: Vec<_> = loads.0.iter().filter(|load| stage.is_in_sight(&middle, &load.center())).collect();

@@ -43,7 +43,9 @@ pub(super) fn ordered([first, second]: [BodyId; 2]) -> [BodyId; 2] {
 impl Load {
     /// Of one contact, unless that does not press.
     fn of(sides: [BodyId; 2], direction: Vector3<f64>, force: Vector3<f64>, friction: f64) -> Option<Self> {
-        let (normal, tangential, bodies) = (force.dot(&direction), force.cross(&direction).norm(), ordered(sides));
+        let normal = force.dot(&direction);
+        let tangential = force.cross(&direction).norm();
+        let bodies = ordered(sides);
         (normal > 0.0).then(|| Self {
             bodies,
             contacts: 1,

@@ -104,7 +104,8 @@ impl Physics {
     }
 
     fn add_step(&mut self, clock: &Clock, simulation: &Simulation, report: &StepReport, events: &mut Events) {
-        let (time, model) = (clock.now(), simulation.model());
+        let time = clock.now();
+        let model = simulation.model();
         self.pairs.add(time, model, &self.loads);
         self.grasps.add(time, simulation, &self.loads, events);
         self.plots.add(time, simulation, report);
@@ -176,11 +177,13 @@ impl Member {
     }
 
     pub fn add_step(&mut self, simulation: &Simulation, report: &StepReport, stage: &Stage) {
-        let (start, is_new_episode) = (self.clock.now(), self.clock.advance(simulation));
+        let start = self.clock.now();
+        let is_new_episode = self.clock.advance(simulation);
         let time = self.clock.now();
         let is_frame = is_new_episode || self.clock.ticks.is_multiple_of(self.steps_per_frame);
         if is_new_episode {
-            let (episode, from) = (self.clock.episode, rounded(simulation.time() - self.clock.step));
+            let episode = self.clock.episode;
+            let from = rounded(simulation.time() - self.clock.step);
             self.events.add(Kind::Episode, start, || format!("episode {episode} begins, from its own time {from} s"));
         }
         self.add_positions(simulation);
@@ -252,7 +255,8 @@ impl Member {
     }
 
     pub fn send(&mut self) -> Sent {
-        let (pen, frames) = (&self.pen, std::mem::take(&mut self.frames));
+        let pen = &self.pen;
+        let frames = std::mem::take(&mut self.frames);
         [
             self.physics.as_mut().map_or(Ok(()), |physics| physics.send(pen, &self.model)),
             self.events.send(pen),

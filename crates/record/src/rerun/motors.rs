@@ -35,7 +35,8 @@ pub(super) fn folders(robot: &str, slides: bool) -> [EntityPath; 2] {
 
 impl Group {
     fn new(model: &Model, joints: Vec<JointId>) -> Option<Self> {
-        let (robot, slides) = (model.joint_owner_name(*joints.first()?), model.joint_slides(joints[0]));
+        let robot = model.joint_owner_name(*joints.first()?);
+        let slides = model.joint_slides(joints[0]);
         let name = |joint: JointId| super::short_name(model.joint_name(joint), robot);
         let lines = || joints.iter().map(|&joint| name(joint).to_string()).zip(0..);
         let [motion, effort] = folders(robot, slides);

@@ -33,7 +33,8 @@ enum Target {
 
 impl Target {
     fn file(path: &std::path::Path) -> Result<Self, Cause> {
-        let (version, file) = (re_sdk::build_info().version, WholeFile::create(path)?);
+        let version = re_sdk::build_info().version;
+        let file = WholeFile::create(path)?;
         let encoder = Encoder::new_eager(version, EncodingOptions::PROTOBUF_COMPRESSED, file)?.into();
         Ok(Self::File { encoder, messages: 0 })
     }
@@ -41,7 +42,9 @@ impl Target {
     fn viewer(url: &str) -> Result<Self, Cause> {
         // Newer viewers print the same service under another name.
         let url = url.trim_end_matches('/').strip_suffix("/relay").map_or(url.into(), |host| format!("{host}/proxy"));
-        let (address, (messages, inbox), (outbox, answers)) = (url.parse()?, channel(), channel());
+        let address = url.parse()?;
+        let (messages, inbox) = channel();
+        let (outbox, answers) = channel();
         std::thread::Builder::new().name("viewer".into()).spawn(move || {
             let sink = GrpcSink::new(address);
             for message in inbox {

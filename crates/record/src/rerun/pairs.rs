@@ -100,7 +100,8 @@ impl Pairs {
     }
 
     fn admit(&mut self, model: &Model, bodies: [BodyId; 2], are_whole: [bool; 2]) -> &mut Pair {
-        let (name, names) = (self.title(model, bodies, are_whole), names(model, bodies, are_whole));
+        let name = self.title(model, bodies, are_whole);
+        let names = names(model, bodies, are_whole);
         let series = [FORCES, SHARES].map(|folder| {
             let path = EntityPath::from(folder).join(&path_of(&names));
             Series::line(path, &name, self.plotted.len()).changes_beyond(LEVEL).color_stride(COLOR_STRIDE)
@@ -127,8 +128,9 @@ impl Pairs {
 
     /// Gives plots to the pairs that have borne the most since the last call, from that time on.
     pub fn rank(&mut self, model: &Model) {
-        let (steps, loads, mut sums) =
-            (std::mem::take(&mut self.steps), std::mem::take(&mut self.loads), BTreeMap::new());
+        let steps = std::mem::take(&mut self.steps);
+        let loads = std::mem::take(&mut self.loads);
+        let mut sums = BTreeMap::new();
         loads.iter().for_each(|(bodies, [normal, _])| *sums.entry(*bodies).or_insert(0.0) += normal);
         let mut ranks: Vec<_> = sums.into_iter().collect();
         ranks.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -137,7 +139,8 @@ impl Pairs {
             if self.place(bodies).is_some() || self.plotted.len() - self.named >= room {
                 continue;
             }
-            let (pair, mut start) = (self.admit(model, bodies, [false; 2]), 0);
+            let pair = self.admit(model, bodies, [false; 2]);
+            let mut start = 0;
             for &(time, end) in &steps {
                 let own = &loads[std::mem::replace(&mut start, end)..end];
                 pair.add(

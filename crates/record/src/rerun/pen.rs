@@ -49,7 +49,8 @@ pub(super) fn column(
 
 impl Pen {
     pub fn new(stream: &RecordingStream, store: StoreId, timeline: Timeline) -> Self {
-        let (stream, schemas) = (stream.clone(), Arc::default());
+        let stream = stream.clone();
+        let schemas = Arc::default();
         Self { stream, store, timeline, schemas, root: EntityPath::root(), label: String::new(), place: 0 }
     }
 
@@ -76,7 +77,9 @@ impl Pen {
         if rows == 0 {
             return Ok(());
         }
-        let (pattern, id, first) = (self.schema(times.is_some(), &columns)?, ChunkId::new(), Tuid::new().as_u128());
+        let pattern = self.schema(times.is_some(), &columns)?;
+        let id = ChunkId::new();
+        let first = Tuid::new().as_u128();
         let row_ids = (0..rows).map(|row| (first + row as u128).to_be_bytes()).collect::<Vec<_>>().into_flattened();
         let mut arrays: Vec<ArrayRef> = vec![Arc::new(FixedSizeBinaryArray::new(16, Buffer::from_vec(row_ids), None))];
         arrays.extend(times.map(|times| match self.timeline.typ() {

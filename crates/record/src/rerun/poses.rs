@@ -18,7 +18,8 @@ impl Poses {
         };
         let mut poses = Self(Vec::new());
         for body in chosen.iter().copied().chain(model.bodies().find(is_free).filter(|_| chosen.is_empty())) {
-            let (name, number) = (model.body_name(body), poses.0.len());
+            let name = model.body_name(body);
+            let number = poses.0.len();
             let series = [(POSITIONS, ["x", "y", "z"]), (ROTATIONS, ["roll", "pitch", "yaw"])].map(|(folder, axes)| {
                 Series::axes(re_sdk::EntityPath::from(folder).join(&path_of(&[name])), name, axes, number)
             });

@@ -90,12 +90,15 @@ impl Recorder {
         if options.frame_rate <= 0.0 || options.frame_rate.is_nan() {
             return Err(Error(format!("the frame rate must be positive, not {}", options.frame_rate)));
         } else if !(1..=Self::MAX_MEMBERS).contains(&simulations.len()) {
-            let (most, found) = (Self::MAX_MEMBERS, simulations.len());
+            let most = Self::MAX_MEMBERS;
+            let found = simulations.len();
             return Err(Error(format!("a recording takes 1 to {most} simulations, not {found}")));
         }
-        let (first, model) = (simulations[0].0, simulations[0].1.model());
+        let first = simulations[0].0;
+        let model = simulations[0].1.model();
         for (place, (name, simulation)) in simulations.iter().enumerate().skip(1) {
-            let (own, earlier) = (simulation.model(), &simulations[..place]);
+            let own = simulation.model();
+            let earlier = &simulations[..place];
             if name.is_empty() || first.is_empty() || earlier.iter().any(|other| other.0 == *name) {
                 return Err(Error(format!(
                     "each simulation needs a name of its own, unlike \"{name}\" beside \"{first}\""
@@ -165,12 +168,14 @@ impl Recorder {
 
     /// Sends the layout, and all that never changes.
     fn introduce(&self, simulations: &[(&str, &Simulation)], warnings: &mut Vec<String>) -> Sent {
-        let (Self { pen, stage, members, .. }, [lower, upper]) = (self, self.stage.bounds);
+        let Self { pen, stage, members, .. } = self;
+        let [lower, upper] = self.stage.bounds;
         self.send_layout()?;
         for path in ["/", "world"] {
             pen.constant(path, &ViewCoordinates::RIGHT_HAND_Z_UP())?;
         }
-        let (model, middle) = (&members[0].model, (lower + upper) * 0.5);
+        let model = &members[0].model;
+        let middle = (lower + upper) * 0.5;
         if model.bodies().any(|body| model.body_kind(body) == BodyKind::Ground) {
             ground::log(pen, middle, 4.0 * (upper - lower).norm().max(stage.wide_distance()))?;
         }
@@ -296,7 +301,8 @@ impl Recorder {
 
     fn send(&mut self) -> Result<(), Error> {
         // Only one batch is ever under way, so a slow disk or viewer costs time and not memory.
-        let (earlier, mut sent) = (self.outlet.flush(), self.user.send(&self.pen));
+        let earlier = self.outlet.flush();
+        let mut sent = self.user.send(&self.pen);
         for member in &mut self.members {
             sent = sent.and(member.send());
         }

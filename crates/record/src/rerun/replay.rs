@@ -18,7 +18,8 @@ pub fn record_rollout(
     members: &[usize],
     options: &RecorderOptions,
 ) -> Result<(), Error> {
-    let (size, positions) = (batch.members().len(), &trajectories.positions);
+    let size = batch.members().len();
+    let positions = &trajectories.positions;
     if trajectories.substeps.len() != size {
         return Err(Error(format!("the rollout has {} members, but the batch {size}", trajectories.substeps.len())));
     }

@@ -107,7 +107,8 @@ impl Series {
     }
 
     pub fn send(&mut self, pen: &Pen) -> Sent {
-        let (times, values) = (take(&mut self.times), Arc::new(Float64Array::from(take(&mut self.values))));
+        let times = take(&mut self.times);
+        let values = Arc::new(Float64Array::from(take(&mut self.values)));
         if !times.is_empty() && !std::mem::replace(&mut self.is_described, true) {
             let (brightness, width) = if self.is_reference { (0.55, 2.5) } else { (1.0, 1.0) };
             let mut look = SeriesLines::new()

@@ -34,7 +34,9 @@ pub(super) fn log(pen: &Pen, path: EntityPath, visual: &Visual, color: Rgba32, t
     if let Some(texture) = texture {
         return pen.constant(path, &textured(&visual.mesh(), &visual.pose, color, texture));
     }
-    let (centers, turns, colors) = ([single(&visual.pose.translation.vector)], [rotation(&visual.pose)], [color]);
+    let centers = [single(&visual.pose.translation.vector)];
+    let turns = [rotation(&visual.pose)];
+    let colors = [color];
     match visual.geometry {
         Geometry::Sphere { radius } => {
             pen.constant(path, &Ellipsoids3D::from_centers_and_radii(centers, [radius as f32]).with_colors(colors))

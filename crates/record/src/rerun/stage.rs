@@ -50,8 +50,8 @@ fn extent(visual: &Visual) -> Option<Bounds> {
     if let Geometry::Mesh(mesh) = &visual.geometry {
         return mesh.vertices.iter().map(|vertex| [(visual.pose * Point3::from(*vertex)).coords; 2]).reduce(join);
     }
-    let (middle, half) =
-        (visual.pose.translation.vector, visual.pose.rotation.matrix().abs() * visual.geometry.reach());
+    let middle = visual.pose.translation.vector;
+    let half = visual.pose.rotation.matrix().abs() * visual.geometry.reach();
     Some([middle - half, middle + half])
 }
 
@@ -82,13 +82,15 @@ impl Stage {
         // A robot that walks would leave its objects behind.
         let is_arm =
             model.joints().len() > 0 && model.bodies().all(|body| model.body_kind(body) != BodyKind::FloatingBase);
-        let (chosen, radius) = (options.focus.bodies.first().copied(), |body| half(body).map(|half| half.norm()));
+        let chosen = options.focus.bodies.first().copied();
+        let radius = |body| half(body).map(|half| half.norm());
         let objects = || model.bodies().filter(|&body| is_arm && is_object(model, body));
         let largest = chosen.map_or_else(|| objects().filter_map(radius).reduce(f64::max), radius);
         let is_part = chosen.is_none_or(|body| model.body_kind(body) != BodyKind::FloatingBase);
         let farthest = CLOSE_SHARE * (eye - target).norm();
         let close_distance = largest.filter(|_| is_part).map_or(farthest, |radius| farthest.min(CLOSE_RADII * radius));
-        let (followed, follows_hands) = (chosen.or(objects().next()), is_arm && chosen.is_none());
+        let followed = chosen.or(objects().next());
+        let follows_hands = is_arm && chosen.is_none();
         Self { eye, target, bounds, followed, follows_hands, centers, close_distance, widths, members }
     }
 

@@ -167,7 +167,8 @@ impl Tabs<'_> {
     }
 
     fn task(&mut self) -> Placed {
-        let (scene, mut parts) = (self.scene(&self.options.name, Scene::Solid)?, Vec::new());
+        let scene = self.scene(&self.options.name, Scene::Solid)?;
+        let mut parts = Vec::new();
         if self.members[0].physics.is_some() {
             parts.push((self.scene("what touches what", Scene::Contacts)?, 2.6));
             parts.push((self.plot("normal force (N)", &[pairs::FORCES])?, 1.4));
@@ -193,7 +194,8 @@ impl Tabs<'_> {
     }
 
     fn controllers(&mut self) -> Placed {
-        let (first, mut pages) = (&self.members[0], Vec::new());
+        let first = &self.members[0];
+        let mut pages = Vec::new();
         if first.model.cartesians().len() > 0 && first.physics.is_some() {
             let plots = controllers::PLOTS.into_iter().map(|(folder, title)| self.plot(title, &[folder]));
             let plots = plots.collect::<Result<Vec<_>, _>>()?;
@@ -227,10 +229,8 @@ impl Tabs<'_> {
             pages.push(self.grid("sensors", if plots.len() > 3 { 2 } else { 1 }, &plots)?);
         }
         let tabs = ContainerBlueprint::new(ContainerKind::Tabs).with_active_tab(pages[0].as_str());
-        let (pages, scene) = (
-            self.layout.container(tabs, &pages)?,
-            self.scene("long axes: a target; short ones: its point", Scene::Controllers)?,
-        );
+        let pages = self.layout.container(tabs, &pages)?;
+        let scene = self.scene("long axes: a target; short ones: its point", Scene::Controllers)?;
         self.tab("controllers", scene, vec![(pages, 1.0)], 1.9)
     }
 
@@ -239,8 +239,10 @@ impl Tabs<'_> {
         // The viewer numbers every decade only in a tall plot.
         let mut parts = vec![(self.ranged_plot("log10 of the residual (m/s)", &residuals, RESIDUAL_RANGE)?, 1.0)];
         if self.options.iterations {
-            let (title, paths) = ("the same within each step", [iterations::PATH, residuals[1]]);
-            let (view, reach) = (self.ranged_plot(title, &paths, RESIDUAL_RANGE)?, self.members[0].clock.step);
+            let title = "the same within each step";
+            let paths = [iterations::PATH, residuals[1]];
+            let view = self.ranged_plot(title, &paths, RESIDUAL_RANGE)?;
+            let reach = self.members[0].clock.step;
             let [start, end] = [-CLOSE_UP_STEPS, CLOSE_UP_STEPS]
                 .map(|steps| TimeRangeBoundary::CursorRelative(TimeInt(nanoseconds(steps * reach))));
             self.layout.set(&view, "TimeAxis", &TimeAxis::new().with_view_range(TimeRange { start, end }))?;
@@ -267,7 +269,8 @@ impl Tabs<'_> {
 
     /// A row of pictures for each camera.
     fn cameras(&mut self) -> Placed {
-        let (first, mut views) = (&self.members[0], Vec::new());
+        let first = &self.members[0];
+        let mut views = Vec::new();
         for name in first.model.cameras().take(cameras::FILMED).map(|camera| first.model.camera_name(camera)) {
             for (path, kind) in cameras::paths(name).iter().zip(["colour", "depth", "bodies"]) {
                 views.push(self.layout.view("2D", &format!("{name}: {kind}"), &first.pen.root.join(path), [])?);

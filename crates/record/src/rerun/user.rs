@@ -98,7 +98,8 @@ impl User {
             return Err(Error(format!("point {place} of \"{name}\" must be finite and within ±3e38")));
         }
         if !self.clouds.contains_key(name) {
-            let (path, color) = (self.path(name)?, Some(self.clouds.len() + 7));
+            let path = self.path(name)?;
+            let color = Some(self.clouds.len() + 7);
             self.clouds.insert(name.into(), Cloud { path, times: Vec::new(), points: Frames::default(), color });
         }
         if let Some(cloud) = self.clouds.get_mut(name) {
@@ -148,7 +149,8 @@ impl User {
         messages.into_iter().flatten().for_each(|message| self.adopt(pen, message));
         self.points = 0;
         for cloud in self.clouds.values_mut() {
-            let (times, points) = (std::mem::take(&mut cloud.times), cloud.points.take());
+            let times = std::mem::take(&mut cloud.times);
+            let points = cloud.points.take();
             if let Some(number) = cloud.color.take() {
                 let look = Points3D::update_fields().with_radii([Radius::new_ui_points(4.0)]);
                 pen.constant(cloud.path.clone(), &look.with_colors([color(number, 1.0)]))?;

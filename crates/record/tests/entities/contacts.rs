@@ -77,7 +77,8 @@ fn cones_open_by_the_friction_and_fit_parts_of_any_size() {
         let loaded: Vec<_> = simulation.contacts().filter(|contact| contact.mode != ContactMode::Open).collect();
         assert!(loaded.len() >= 6 && [cones.len(), normals.len(), arrows.len()] == [loaded.len(); 3]);
         for (((contact, cone), normal), arrow) in loaded.iter().zip(cones).zip(normals).zip(arrows) {
-            let (axis, arrow) = (normal[1] - normal[0], vector(arrow));
+            let axis = normal[1] - normal[0];
+            let arrow = vector(arrow);
             assert!((normal[0] - contact.position).norm() < 1e-5 * size && axis.normalize().z > 0.999_999);
             assert!((arrow.normalize() - contact.force.normalize() * contact.force.z.signum()).norm() < 1e-5);
             assert!((0.05 * size..size).contains(&arrow.norm()), "{size}: {arrow}");

@@ -27,7 +27,8 @@ fn a_cartesian_controller_has_its_frames_its_error_and_the_wrench_of_its_law() {
     for damping in ["150", "0"] {
         let (recording, simulation) = Recording::run(&written(&PRESSING.replace("DAMPING", damping)), 480);
         let controller = simulation.model().cartesian("arm").unwrap();
-        let (point, target) = (simulation.cartesian_pose(controller), simulation.cartesian_drive(controller).target);
+        let point = simulation.cartesian_pose(controller);
+        let target = simulation.cartesian_drive(controller).target;
         for (frame, pose) in [("point", point), ("target", target)] {
             let path = recording.vectors(&format!("world/controllers/arm/{frame}"), "Transform3D:translation");
             assert_near(path[120][0], pose.translation.vector.as_slice());

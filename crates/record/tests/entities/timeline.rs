@@ -81,7 +81,9 @@ fn members_are_side_by_side_and_keep_their_own_numbers() {
 
 #[test]
 fn a_finished_rollout_is_replayed() {
-    let (mut batch, mut rollout, mut trajectories) = (thrown(), Rollout::new(10), Trajectories::default());
+    let mut batch = thrown();
+    let mut rollout = Rollout::new(10);
+    let mut trajectories = Trajectories::default();
     rollout.steps_per_tick = 3;
     batch.rollout(&rollout, &mut trajectories).unwrap();
     let options = options(&written(BALL));
@@ -97,8 +99,8 @@ fn a_finished_rollout_is_replayed() {
         record_rollout(file, &batch, &trajectories, 3, &[2, 1], &options)
     });
     assert_eq!(recording.children("members"), ["1", "2"]);
-    let (path, times) =
-        ("members/2/world/bodies/ball", (1..=10).map(|tick| 0.03 * f64::from(tick)).collect::<Vec<_>>());
+    let path = "members/2/world/bodies/ball";
+    let times = (1..=10).map(|tick| 0.03 * f64::from(tick)).collect::<Vec<_>>();
     assert_near(recording.times(path), &times);
     let heights = recording.vectors(path, "Transform3D:translation").into_iter().map(|frame| frame[0][2]);
     assert_near(heights, &times.iter().map(|&time| height(time, 2.0)).collect::<Vec<_>>());

@@ -13,7 +13,8 @@ pub struct Recording {
 
 impl Recording {
     pub fn of(record: impl FnOnce(&Destination) -> Result<(), Error>) -> Self {
-        let (file, mut recording) = (tempfile::NamedTempFile::new().unwrap(), Self::default());
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut recording = Self::default();
         record(&Destination::File(file.path().into())).unwrap();
         for message in DecoderApp::decode_lazy(std::io::BufReader::new(file.reopen().unwrap())) {
             if let LogMsg::ArrowMsg(store, message) = message.unwrap() {

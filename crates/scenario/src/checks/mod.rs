@@ -184,7 +184,9 @@ impl Checks {
             }
         };
         let mut subjects: Vec<_> = names.iter().enumerate().map(subject).collect::<Result<_, String>>()?;
-        let (span, mut moments, mut accumulates) = (table.steps(model, last_step)?, BTreeSet::new(), false);
+        let span = table.steps(model, last_step)?;
+        let mut moments = BTreeSet::new();
+        let mut accumulates = false;
         for Subject { expression, .. } in &mut subjects {
             expression.for_each_held(&mut |_, held| moments.extend(held.time.map(|time| step_at(model, time))));
             expression.for_each_variable(&mut |quantity| accumulates |= matches!(quantity, Quantity::Turns(..)));
@@ -205,7 +207,8 @@ impl Checks {
 
     /// Call this at time zero, with a default report, and then after every step.
     pub fn observe(&mut self, simulation: &Simulation, report: &StepReport) {
-        let (step, moment) = (simulation.state().steps(), Moment::new(simulation, report));
+        let step = simulation.state().steps();
+        let moment = Moment::new(simulation, report);
         let measure = |quantity: &Quantity| quantity.measure(&moment);
         for check in self.list.iter_mut().filter(|check| check.accumulates && step > 0) {
             for subject in &mut check.subjects {

@@ -59,7 +59,8 @@ impl Node {
         let (path, text) =
             halves.ok_or_else(|| blame(Problem::new("expected PATH=VALUE, as in body.cube.friction=0.5")))?;
         let is_quoted = path.contains('"');
-        let (path, text) = (path.trim().replace('"', ""), text.trim());
+        let path = path.trim().replace('"', "");
+        let text = text.trim();
         let plain = || Ok(Self { value: Value::Text(text.into()), origin: origin.clone() });
         let value =
             DeValue::parse(text).map_or_else(|_| plain(), |value| Self::convert(&value, 0, &|_| origin.clone()))?;

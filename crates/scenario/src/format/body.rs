@@ -1,10 +1,11 @@
 //! `[[body]]` tables.
 
+use super::later::{Either, Later};
 use super::layout::{Array, Fill, Rows};
-use super::schema::{Either, Later};
+use super::material::default_friction;
 use super::shape::ShapeTable;
 use super::visual::{self, VisualTable};
-use super::{Color, Files, Instance, default_friction};
+use super::{Color, Files, Instance};
 use crate::document::{Node, Problem, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;

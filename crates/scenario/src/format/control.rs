@@ -1,6 +1,6 @@
 //! A robot's `controller`, `waypoint` and `start` tables.
 
-use super::schema::{Either, Later};
+use super::later::{Either, Later};
 use crate::document::{Entries, Node, Problem, Scope, Value};
 use schemars::JsonSchema;
 use schemars::r#gen::SchemaGenerator;

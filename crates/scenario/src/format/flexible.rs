@@ -1,8 +1,9 @@
 //! `[[flexible]]` tables.
 
+use super::later::Later;
 use super::layout::Array;
-use super::schema::Later;
-use super::{Color, Files, Instance, default_friction};
+use super::material::default_friction;
+use super::{Color, Files, Instance};
 use crate::document::Problem;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -114,7 +115,8 @@ impl FlexibleTable {
                 Tetrahedra::cuboid(size, cells).map(Arc::new).map_err(Problem::new)
             }
             (None, Some(file)) if self.cells.is_none() => {
-                let (path, scale) = (files.locate(file, instance.node.get("file")), self.scale.unwrap_or(1.0));
+                let path = files.locate(file, instance.node.get("file"));
+                let scale = self.scale.unwrap_or(1.0);
                 let in_file = |cause: &dyn std::fmt::Display| Problem::new(format!("{}: {cause}", path.display()));
                 if scale <= 0.0 {
                     return Err(Problem::new(format!("`scale` must be positive, not {scale}")));

@@ -36,7 +36,8 @@ fn of_picture(bytes: &[u8], white: f64) -> Result<Grid, String> {
     Heightfield::check_counts(counts).map_err(|cause| cause.to_string())?;
     let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let frame = reader.next_frame(&mut samples).map_err(unreadable)?;
-    let (channels, depth) = (frame.color_type.samples(), frame.bit_depth as usize / 8);
+    let channels = frame.color_type.samples();
+    let depth = frame.bit_depth as usize / 8;
     let level = |(index, pixel): (usize, &[u8])| {
         let grey = &pixel[..depth];
         if channels >= 3 && pixel[..3 * depth].chunks(depth).any(|channel| channel != grey) {

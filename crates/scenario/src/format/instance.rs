@@ -27,29 +27,3 @@ pub(super) fn for_each_item(
         visit(node).map_err(|problem| problem.at(node).under(node.label(index)).under(key))
     })
 }
-
-pub(super) fn instances<T>(
-    document: &Node,
-    key: &str,
-    scope: &Scope,
-    mut read: impl FnMut(&Instance<'_>) -> Result<T, Problem>,
-) -> Result<Vec<T>, Problem> {
-    let mut all = Vec::new();
-    for_each_item(document, key, |node| {
-        let count: Option<usize> = scope.clone().read_key(node, "count")?;
-        if count == Some(0) {
-            // Its values may make no sense without a copy, but its keys must.
-            super::schema::outline().key(key).item().check_keys(node)?;
-        }
-        for index in 0..count.unwrap_or(1) {
-            all.push(read(&Instance {
-                node,
-                scope: scope.instance(node.name().unwrap_or_default(), index),
-                index,
-                count,
-            })?);
-        }
-        Ok(())
-    })?;
-    Ok(all)
-}

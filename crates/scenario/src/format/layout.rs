@@ -117,7 +117,8 @@ impl Rows {
                 self.cells[1] += count;
             }
         }
-        let ([below, all], mut repeats) = (self.cells, 0);
+        let [below, all] = self.cells;
+        let mut repeats = 0;
         if index >= all {
             repeats = (index - below).checked_div(all - below)?;
             index -= repeats * (all - below);
@@ -129,8 +130,10 @@ impl Rows {
 
 impl Fill {
     fn check_size(&self, cell: &Vector3<f64>) -> Result<(), Problem> {
-        let ([x, y], width) = (self.size.unwrap_or_default(), cell.x.min(cell.y));
-        let (radius, height) = (self.radius.unwrap_or(0.0), self.funnel.map_or(0.0, |funnel| funnel.height));
+        let [x, y] = self.size.unwrap_or_default();
+        let width = cell.x.min(cell.y);
+        let radius = self.radius.unwrap_or(0.0);
+        let height = self.funnel.map_or(0.0, |funnel| funnel.height);
         let lengths = [
             ("size", x, cell.x),
             ("size", y, cell.y),
@@ -153,7 +156,8 @@ impl Fill {
         rows: &mut Rows,
     ) -> Result<Vector3<f64>, Problem> {
         instance.count.ok_or_else(|| Problem::new("a `fill` needs a `count`"))?;
-        let (extent, cell) = (upper - lower, (upper - lower) * (1.0 + LOOSENESS));
+        let extent = upper - lower;
+        let cell = (upper - lower) * (1.0 + LOOSENESS);
         let fits = |length: f64, axis: usize| fitting(length, cell[axis]);
         let widens =
             |funnel: Funnel| funnel.height > 0.0 && (0.0..=self.radius.unwrap_or(-1.0)).contains(&funnel.radius);

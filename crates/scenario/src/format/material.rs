@@ -2,7 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use stiction::Material;
+use std::collections::BTreeMap;
+use stiction::{Builder, Camera, Ground, Material};
 
 /// How a link's shapes meet others.
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -30,4 +31,9 @@ impl From<MaterialTable> for Material {
         (material.stiffness, material.damping) = (table.stiffness, table.damping);
         material
     }
+}
+
+/// All surfaces have the same.
+pub(super) fn default_friction() -> f64 {
+    Ground::default().friction
 }

@@ -1,7 +1,7 @@
 //! The MJCF files that `[[robot]]` tables name.
 
 use super::Files;
-use crate::document::{Node, Problem};
+use crate::document::Problem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use stiction::Builder;
@@ -12,35 +12,6 @@ use stiction_urdf::Disk;
 pub(crate) fn is_mjcf(path: &Path, disk: &Disk) -> bool {
     let is_other = path.extension().is_none_or(|extension| extension == "urdf" || extension == "xacro");
     !is_other && disk.read_text(path).is_ok_and(|text| stiction_mjcf::is_mjcf(&text))
-}
-
-/// The files that have been read, and the prefix of each copy of them.
-#[derive(Default)]
-pub(super) struct Library {
-    files: Vec<(PathBuf, bool, Rc<Mjcf>)>,
-    copies: Vec<(String, Rc<Mjcf>)>,
-}
-
-impl Library {
-    /// The first file's step and gravity hold, unless the scenario has its own.
-    pub fn lend_settings(&self, document: &Node, builder: &mut Builder) {
-        if let Some(settings) = self.files.first().map(|file| file.2.empty_builder()) {
-            builder.step = if document.get("step").is_some() { builder.step } else { settings.step };
-            builder.gravity = if document.get("gravity").is_some() { builder.gravity } else { settings.gravity };
-        }
-    }
-
-    /// An error of the builder with its place in an MJCF file, if it has one.
-    pub fn locate(&self, error: &stiction::Error) -> Option<Problem> {
-        let is_own = |prefix: &str| {
-            error
-                .path()
-                .iter()
-                .any(|place| matches!(place, stiction::Place::Named(_, name) if name.starts_with(prefix)))
-        };
-        let mut copies = self.copies.iter().filter(|copy| is_own(&copy.0));
-        copies.find_map(|(prefix, file)| file.locate(error, prefix)).map(Problem::located)
-    }
 }
 
 /// Puts a file's contents into the builder, and returns the place of its main robot.

@@ -9,6 +9,7 @@ mod files;
 mod flexible;
 mod heights;
 mod instance;
+pub(crate) mod later;
 mod layout;
 mod material;
 pub(crate) mod mjcf;
@@ -28,17 +29,18 @@ mod world;
 
 use crate::Scenario;
 use crate::checks::{CheckTable, Checks};
-use crate::document::{Node, Problem};
+use crate::document::{Node, Problem, Scope};
 use crate::limits::MAX_STEPS;
 use crate::quantity::Directory;
 use color::Color;
 use files::Files;
-use instance::{Instance, for_each_item, instances};
+use instance::{Instance, for_each_item};
+use material::default_friction;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use stiction::urdf::{Description, ReadOptions};
-use world::{World, default_friction};
+use world::World;
 
 /// `folder` is the one that its paths start from; a built-in scenario has none. `robot` is a robot file that has been read already.
 pub(crate) fn read(
@@ -51,7 +53,8 @@ pub(crate) fn read(
     let scope = parameters::read(document)?;
     let world: World = scope.read(document)?;
     let mut files = Files::new(folder, reading, robot, size::Totals::of_items(document, &scope)?);
-    let (mut builder, mut rows) = (world.builder(), layout::Rows::default());
+    let mut builder = world.builder();
+    let mut rows = layout::Rows::default();
     builder.bodies = instances(document, "body", &scope, |instance| body::read(instance, &mut files, &mut rows))?;
     builder.flexibles = instances(document, "flexible", &scope, |instance| flexible::read(instance, &mut files))?;
     // An MJCF file adds to all these lists, and the scenario's own items come after its.
@@ -80,7 +83,8 @@ pub(crate) fn read(
         ));
         return Err(problem.at(document.get("duration").unwrap_or(document)));
     }
-    let (mut checks, directory) = (Checks::default(), std::cell::LazyCell::new(|| Directory::new(&model)));
+    let mut checks = Checks::default();
+    let directory = std::cell::LazyCell::new(|| Directory::new(&model));
     for_each_item(document, "check", |node| {
         checks.add(scope.read::<CheckTable>(node)?, &scope, &directory, steps as u64).map_err(Problem::new)
     })?;
@@ -101,4 +105,30 @@ pub(crate) fn read(
         inputs,
         values: BTreeMap::new(),
     })
+}
+
+fn instances<T>(
+    document: &Node,
+    key: &str,
+    scope: &Scope,
+    mut read: impl FnMut(&Instance<'_>) -> Result<T, Problem>,
+) -> Result<Vec<T>, Problem> {
+    let mut all = Vec::new();
+    for_each_item(document, key, |node| {
+        let count: Option<usize> = scope.clone().read_key(node, "count")?;
+        if count == Some(0) {
+            // Its values may make no sense without a copy, but its keys must.
+            schema::outline().key(key).item().check_keys(node)?;
+        }
+        for index in 0..count.unwrap_or(1) {
+            all.push(read(&Instance {
+                node,
+                scope: scope.instance(node.name().unwrap_or_default(), index),
+                index,
+                count,
+            })?);
+        }
+        Ok(())
+    })?;
+    Ok(all)
 }

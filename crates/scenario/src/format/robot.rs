@@ -1,9 +1,9 @@
 //! `[[robot]]` tables.
 
 use super::control::{self, ControllerTable, LinkPoseTable, WaypointTable};
+use super::later::{Either, Later, literal};
 use super::layout::Array;
 use super::material::MaterialTable;
-use super::schema::{Either, Later, literal};
 use super::{Files, Instance, mjcf};
 use crate::document::{Entries, Node, Problem, Value};
 use schemars::JsonSchema;
@@ -192,7 +192,8 @@ fn add_file(
     builder: &mut Builder,
     files: &mut Files<'_>,
 ) -> Result<usize, Problem> {
-    let (node, name) = (instance.node, instance.name(&table.name));
+    let node = instance.node;
+    let name = instance.name(&table.name);
     let (key, file) = match (&table.urdf, &table.mjcf) {
         (Some(file), None) => ("urdf", file),
         (None, Some(file)) => ("mjcf", file),
@@ -261,7 +262,8 @@ pub(super) fn add(instance: &Instance<'_>, builder: &mut Builder, files: &mut Fi
         let given = instance.scope.read_key(instance.node, "convex")?;
         robot.convex = given.filter(|&convex| convex || robot.mjcf.is_none()).or(robot.convex);
     }
-    let (given, own) = (table.dynamics, &mut robot.dynamics);
+    let given = table.dynamics;
+    let own = &mut robot.dynamics;
     amend(&mut own.armature, given.armature);
     amend(&mut own.damping, given.damping);
     amend(&mut own.friction, given.friction);

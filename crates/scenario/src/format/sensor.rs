@@ -1,7 +1,7 @@
 //! `[[sensor]]` tables.
 
 use super::Instance;
-use super::schema::Later;
+use super::later::Later;
 use crate::document::Problem;
 use schemars::JsonSchema;
 use serde::Deserialize;

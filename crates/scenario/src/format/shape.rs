@@ -176,7 +176,8 @@ pub(super) fn read_mesh(
     node: &Node,
     files: &mut Files<'_>,
 ) -> Result<(Mesh, Vec<Drawn>, PathBuf), Problem> {
-    let (path, disk) = (files.locate(file, node.get("file")), &files.reading.disk);
+    let path = files.locate(file, node.get("file"));
+    let disk = &files.reading.disk;
     let scale = match scale.unwrap_or(Scale::Uniform(1.0)) {
         Scale::Uniform(factor) => Vector3::repeat(factor),
         Scale::Axes(factors) => factors.into(),
@@ -198,7 +199,8 @@ fn mesh(
     files: &mut Files<'_>,
 ) -> Result<(Shape, Vec<Drawn>), Problem> {
     let (mesh, look, path) = read_mesh(file, scale, node, files)?;
-    let (mesh, in_file) = (Arc::new(mesh), |cause: String| format!("{}: {cause}", path.display()));
+    let mesh = Arc::new(mesh);
+    let in_file = |cause: String| format!("{}: {cause}", path.display());
     let drawn = |mesh: Result<TriangleMesh, _>| mesh.map(|mesh| Shape::Mesh(Arc::new(mesh))).map_err(Problem::new);
     if convex && sheet {
         return Err(Problem::new(in_file("it has both `convex` and `sheet`; give one".into())));

@@ -57,7 +57,7 @@ fn names(_: &mut SchemaGenerator) -> Schema {
     let plain = Method::ALL.iter().map(|method| json!({ "const": method.name(), "description": method.summary() }));
     let varied = Method::ALL.iter().filter(|method| !method.options().is_empty()).map(|method| method.name());
     let with_options = json!({ "pattern": format!("^({}):", varied.collect::<Vec<_>>().join("|")) });
-    super::schema::literal(json!({ "type": "string", "anyOf": plain.chain([with_options]).collect::<Vec<_>>() }))
+    crate::format::later::literal(json!({ "type": "string", "anyOf": plain.chain([with_options]).collect::<Vec<_>>() }))
 }
 
 impl SolverTable {

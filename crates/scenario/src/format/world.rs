@@ -3,10 +3,11 @@
 use super::body::BodyTable;
 use super::connection::{ClosureTable, SpringTable};
 use super::flexible::FlexibleTable;
+use super::later::Later;
+use super::material::default_friction;
 use super::pair::PairTable;
 use super::recording::RecordingTable;
 use super::robot::RobotTable;
-use super::schema::Later;
 use super::sensor::SensorTable;
 use super::site::{KeyframeTable, SiteTable};
 use super::solver::SolverTable;
@@ -147,11 +148,6 @@ fn default_theta() -> f64 {
 
 fn default_contact_cap() -> usize {
     Builder::default().contact_cap
-}
-
-/// All surfaces have the same.
-pub(super) fn default_friction() -> f64 {
-    Ground::default().friction
 }
 
 impl World {

@@ -6,7 +6,6 @@
 //! only while it is what limits progress; (λ, p) is Anderson-accelerated; and a warm start or a slow
 //! iteration is polished by semismooth Newton steps.
 
-mod couples;
 mod newton;
 mod polish;
 mod repair;
@@ -62,7 +61,8 @@ struct PolishSchedule {
 
 impl PolishSchedule {
     fn is_due(&mut self, best: f64) -> bool {
-        let (paused, previous) = (self.pause > 0, std::mem::replace(&mut self.previous, best));
+        let paused = self.pause > 0;
+        let previous = std::mem::replace(&mut self.previous, best);
         self.pause -= usize::from(paused);
         !paused && best > 0.01 * previous
     }
@@ -236,7 +236,8 @@ impl Canal {
             progress.limit.clamp(POLISH_STEPS[0], POLISH_STEPS[1])
         };
         let most = progress.factorizations + steps;
-        let (mut accepted, mut previous) = (None, f64::INFINITY);
+        let mut accepted = None;
+        let mut previous = f64::INFINITY;
         while let Some(mut residual) = self.polish.step(
             problem,
             &mut self.newton,

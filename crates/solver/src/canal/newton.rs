@@ -3,7 +3,8 @@
 //!
 //! A couple's bounds are frozen at the multipliers' load, which keeps that function convex.
 
-use crate::hessian::{Block, CoupleWeight, Hessian};
+use crate::blocks::block::Block;
+use crate::hessian::{CoupleWeight, Hessian};
 use crate::maps::ConvexMap;
 use crate::operators::PortBuffers;
 use crate::progress::Progress;
@@ -166,9 +167,10 @@ impl Newton {
 
     /// Sets λ⁺ and the Hessian's weights at y.
     fn linearize(&mut self, problem: &Problem) {
-        let ((contact_y, row_y), (contact_impulses, row_impulses)) =
-            (problem.split(&self.y), problem.split_mut(&mut self.impulses));
-        let (weights, mut unchanged) = (&mut self.hessian.weights, self.factor_is_current);
+        let (contact_y, row_y) = problem.split(&self.y);
+        let (contact_impulses, row_impulses) = problem.split_mut(&mut self.impulses);
+        let weights = &mut self.hessian.weights;
+        let mut unchanged = self.factor_is_current;
         for ((cone, &y), (impulse, weight)) in
             self.cones.iter().zip(contact_y).zip(contact_impulses.iter_mut().zip(&mut weights.contacts))
         {
@@ -237,7 +239,10 @@ impl Newton {
         if initial >= 0.0 {
             return 0.0;
         }
-        let (mut length, mut below, mut above, mut work) = (1.0, 0.0, f64::INFINITY, 0.0);
+        let mut length = 1.0;
+        let mut below = 0.0;
+        let mut above = f64::INFINITY;
+        let mut work = 0.0;
         for trial in 1.. {
             let (more_work, stiffness) = self.try_length(problem, length);
             work += more_work;
@@ -284,7 +289,8 @@ impl Newton {
             let (inverse, load) = (self.couple_inverses[index], self.couple_loads[index]);
             let q = Vector3::from(problem.of_couples(&self.direction_rates)[index]);
             let x = (Vector3::from(problem.of_couples(&self.y)[index]) - q * length) * inverse;
-            let (value, impulse) = (couple.clip(&x, load), &mut problem.split_couples(&mut self.impulses).1[index]);
+            let value = couple.clip(&x, load);
+            let impulse = &mut problem.split_couples(&mut self.impulses).1[index];
             work += q.dot(&(value - Vector3::from(*impulse)));
             stiffness += q.dot(&(couple.slope(&x, load) * q)) * inverse;
             *impulse = value.into();

@@ -103,7 +103,8 @@ impl Repair {
         if !(solved && fastest > 0.0) {
             return (&[], 0.0);
         }
-        let (share, opened) = ((MAGNIFICATION * push / fastest).min(1.0), opening(newton));
+        let share = (MAGNIFICATION * push / fastest).min(1.0);
+        let opened = opening(newton);
         newton.velocities.iter_mut().zip(&solution.velocities).for_each(|(own, solved)| *own = (*own - solved) * share);
         (&newton.velocities, share * opened)
     }

@@ -4,7 +4,7 @@ use super::iterate::Iterate;
 use super::rows::{Equation, WIDTH};
 use crate::Problem;
 use crate::canal::regularization;
-use crate::couple::Trial;
+use crate::problem::couple::Trial;
 use fearless_simd::Simd;
 use nalgebra::{Matrix3, Vector3};
 
@@ -17,7 +17,8 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
     pub fn sweep_couples(&mut self, problem: &Problem, delassus: &[[f64; N]]) {
         for (couple, first) in problem.couples.iter().zip((problem.first_couple()..).step_by(3)) {
             let block = Matrix3::from_fn(|row, column| delassus[first + row][first + column]);
-            let (old, gap) = (triple(&self.impulses, first), triple(&self.rates, first) + couple.bias);
+            let old = triple(&self.impulses, first);
+            let gap = triple(&self.rates, first) + couple.bias;
             let new = couple.step(&block, &old, &gap, couple.load(self.impulses.as_chunks().0));
             (0..3).for_each(|axis| self.set(delassus, first + axis, new[axis]));
         }
@@ -34,13 +35,18 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
         unknowns: &[usize],
         equations: &mut [Equation],
     ) -> bool {
-        let (corner, mut is_definite) = (equations.len() - unknowns.len(), true);
+        let corner = equations.len() - unknowns.len();
+        let mut is_definite = true;
         let places = (equations.len() - 3 * problem.couples.len()..).step_by(3);
         for (couple, place) in problem.couples.iter().zip(places) {
-            let (first, mut trial_load, mut load) = (unknowns[place - corner], 0.0, 0.0);
+            let first = unknowns[place - corner];
+            let mut trial_load = 0.0;
+            let mut load = 0.0;
             for index in couple.contacts.clone() {
-                let (contact, [own, other]) = (&problem.contacts[index], problem.contact_mobilities[index]);
-                let (impulse, compliance) = (start.impulses[3 * index], contact.compliance[0]);
+                let contact = &problem.contacts[index];
+                let [own, other] = problem.contact_mobilities[index];
+                let impulse = start.impulses[3 * index];
+                let compliance = contact.compliance[0];
                 let gap = start.rates[3 * index] + contact.bias.x + compliance * impulse;
                 trial_load += (impulse - gap / (own + other + compliance)).max(0.0);
                 load += self.impulses[3 * index];

@@ -38,8 +38,8 @@ impl Delassus {
         self.reached.clear();
         self.reached.extend((0..problem.dofs()).filter(|&dof| self.is_reached[dof]));
         self.matrix.resize(self.matrix.len().max(N * N), 0.0);
-        let (reduced, scaled) =
-            (&self.reduced.as_chunks::<N>().0[..problem.dofs()], &self.scaled.as_chunks().0[..problem.dofs()]);
+        let reduced = &self.reduced.as_chunks::<N>().0[..problem.dofs()];
+        let scaled = &self.scaled.as_chunks().0[..problem.dofs()];
         for (index, row) in self.matrix.as_chunks_mut::<N>().0[..problem.components().min(N)].iter_mut().enumerate() {
             let mut sum = [0.0; N];
             for &dof in &self.reached {
@@ -54,12 +54,14 @@ impl Delassus {
     fn fill_jacobian<const N: usize>(&mut self, problem: &Problem) {
         refill(&mut self.reduced, N * problem.dofs(), 0.0);
         refill(&mut self.is_reached, problem.dofs(), false);
-        let (jacobian, is_reached) = (self.reduced.as_chunks_mut::<N>().0, &mut self.is_reached[..]);
+        let jacobian = self.reduced.as_chunks_mut::<N>().0;
+        let is_reached = &mut self.is_reached[..];
         for (contact, first) in problem.contacts.iter().zip((0..).step_by(3)) {
             for (side, frame) in [contact.frame, -contact.frame].iter().enumerate() {
                 let Some((subsystem, chain)) = problem.chain(contact.ports[side]) else { continue };
                 for (dof, axis) in chain.iter() {
-                    let (dof, column) = (subsystem.dofs.start + dof, frame.tr_mul(&axis.at(&contact.arms[side])));
+                    let dof = subsystem.dofs.start + dof;
+                    let column = frame.tr_mul(&axis.at(&contact.arms[side]));
                     jacobian[dof][first..first + 3].iter_mut().zip(&column).for_each(|(entry, part)| *entry += part);
                     is_reached[dof] = true;
                 }
@@ -86,8 +88,9 @@ impl Delassus {
         let (reduced, scaled) = (self.reduced.as_chunks_mut::<N>().0, self.scaled.as_chunks_mut::<N>().0);
         for subsystem in &problem.subsystems {
             let dofs = || subsystem.dofs.clone();
-            let (reduced, scaled, is_reached) =
-                (&mut reduced[dofs()], &mut scaled[dofs()], &mut self.is_reached[dofs()]);
+            let reduced = &mut reduced[dofs()];
+            let scaled = &mut scaled[dofs()];
+            let is_reached = &mut self.is_reached[dofs()];
             match &subsystem.kind {
                 Kind::Tree(topology) => {
                     let factor = &problem.factors[subsystem.entries.clone()];

@@ -1,11 +1,11 @@
 //! Impulses and their rates, and the two ways to improve them: a Gauss-Seidel sweep and a Newton step.
 
-use super::MAX_COMPONENTS;
 use super::rows::{System, WIDTH, add_row, add_tail, scaled_row};
 use crate::Problem;
 use crate::canal::regularization;
 use crate::maps::strict;
 use crate::residual::residual;
+use crate::route::MAX_COMPONENTS;
 use fearless_simd::Simd;
 use nalgebra::Vector3;
 
@@ -86,17 +86,22 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
     /// wₙ = 0, λₜ = μ λₙ along t, and across t the mixture of λ and w that turns t with the slip.
     #[inline(always)]
     pub fn newton(&mut self, problem: &Problem, delassus: &[[f64; N]], share: f64, system: &mut System) -> Option<()> {
-        let (mut unknowns, mut count, start) = ([0; N], 0, *self);
+        let mut unknowns = [0; N];
+        let mut count = 0;
+        let start = *self;
         // For each contact that acts: its index, and if it slips, t and the share by which T shortens λₜ.
-        let (mut acting, mut contacts) = ([(0, None); MAX_COMPONENTS / 3], 0);
+        let mut acting = [(0, None); MAX_COMPONENTS / 3];
+        let mut contacts = 0;
         for (index, (contact, [own, other])) in problem.contacts.iter().zip(&problem.contact_mobilities).enumerate() {
             let x = Vector3::from_fn(|axis, _| {
-                let (impulse, compliance) = (start.impulses[3 * index + axis], contact.compliance[axis.min(1)]);
+                let impulse = start.impulses[3 * index + axis];
+                let compliance = contact.compliance[axis.min(1)];
                 impulse
                     - (start.rates[3 * index + axis] + contact.bias[axis] + compliance * impulse)
                         / (own + other + compliance)
             });
-            let (bound, squared) = (contact.friction * x.x, x.y * x.y + x.z * x.z);
+            let bound = contact.friction * x.x;
+            let squared = x.y * x.y + x.z * x.z;
             if x.x > 0.0 {
                 let slips = squared > bound * bound || contact.friction == 0.0;
                 let slip = slips.then(|| match squared.sqrt() {
@@ -127,7 +132,8 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
             (unknowns[count], count) = (index, count + 1);
         }
 
-        let (unknowns, corner) = (&unknowns[..count], MAX_COMPONENTS - count);
+        let unknowns = &unknowns[..count];
+        let corner = MAX_COMPONENTS - count;
         let equations = &mut system.equations[..];
         for (equation, &index) in equations[corner..].iter_mut().zip(unknowns) {
             let row = &delassus[index];
@@ -142,7 +148,8 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
             ports(place) != ports(place + 1) && ports(place) != ports(place.wrapping_sub(1))
         };
         for (&(index, slip), first) in acting[..contacts].iter().zip((corner..).step_by(3)) {
-            let (contact, mobility) = (&problem.contacts[index], problem.contact_mobilities[index].iter().sum::<f64>());
+            let contact = &problem.contacts[index];
+            let mobility = problem.contact_mobilities[index].iter().sum::<f64>();
             let impulse = Vector3::from_column_slice(&self.impulses[3 * index..3 * index + 3]);
             let soft = regularization(
                 if is_alone((first - corner) / 3) { LONE_SHARE * share } else { share },
@@ -150,7 +157,8 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
                 impulse.x,
             );
             for axis in 0..3 {
-                let (equation, compliance) = (&mut equations[first + axis], contact.compliance[axis.min(1)]);
+                let equation = &mut equations[first + axis];
+                let compliance = contact.compliance[axis.min(1)];
                 equation[first + axis] += soft + compliance;
                 equation[WIDTH - 1] = -(self.rates[3 * index + axis] + contact.bias[axis] + compliance * impulse[axis]);
             }
@@ -170,7 +178,8 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
             }
         }
         for (place, &index) in unknowns[..rows_end].iter().enumerate().skip(3 * contacts) {
-            let (row, equation) = (&problem.rows[index - first_row], &mut equations[corner + place]);
+            let row = &problem.rows[index - first_row];
+            let equation = &mut equations[corner + place];
             // A limit may be redundant with the contacts, and then be the one to open.
             let share = if row.lower == 0.0 && contacts > 0 { share } else { LEAST_REGULARIZATION };
             equation[corner + place] += row.compliance + share * delassus[index][index];
@@ -190,7 +199,8 @@ impl<S: Simd, const N: usize> Iterate<S, N> {
 
 #[inline(always)]
 pub(super) fn sweep_steps<const N: usize>(problem: &Problem, delassus: &[[f64; N]]) -> [f64; N] {
-    let (mut steps, diagonal) = ([0.0; N], |index: usize| delassus[index][index]);
+    let mut steps = [0.0; N];
+    let diagonal = |index: usize| delassus[index][index];
     for (contact, first) in problem.contacts.iter().zip((0..).step_by(3)) {
         // A contact that can move along its normal alone has no tangential mobility.
         let across = diagonal(first + 1).max(diagonal(first + 2)).max(1e-6 * diagonal(first));

@@ -18,8 +18,6 @@ use fearless_simd::{Level, Simd, dispatch};
 use iterate::{Iterate, sweep_steps};
 use rows::System;
 
-/// The most components of a problem.
-pub(crate) const MAX_COMPONENTS: usize = 47;
 /// Above this residual (m/s) the modes are in doubt, and so many sweeps come first.
 const DOUBTFUL_RESIDUAL: f64 = 1e-3;
 const SWEEPS: usize = 5;
@@ -105,7 +103,8 @@ impl Dense {
         progress: &mut Progress,
     ) -> (f64, [f64; N]) {
         let (delassus, system) = (self.delassus.rows(), self.system.get_or_insert_default());
-        let (is_doubtful, mut latest) = (initial > DOUBTFUL_RESIDUAL, initial);
+        let is_doubtful = initial > DOUBTFUL_RESIDUAL;
+        let mut latest = initial;
         if is_doubtful && !problem.contacts.is_empty() {
             let steps = sweep_steps(problem, delassus);
             for _ in 0..SWEEPS {

@@ -1,7 +1,8 @@
 //! Rows of a fixed width, whose loops unroll into vector instructions, and Gauss's elimination on them.
 
-use super::MAX_COMPONENTS;
-use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+use crate::route::MAX_COMPONENTS;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x4};
 
 /// That of an equation: the most unknowns, and then the right-hand side.
 pub(super) const WIDTH: usize = MAX_COMPONENTS + 1;
@@ -77,7 +78,8 @@ impl System {
             if !is_definite && largest(&equations[pivot + 1..], pivot) > bound {
                 exchange(equations, pivot);
             }
-            let (own, inverse) = (equations[pivot], 1.0 / equations[pivot][pivot]);
+            let own = equations[pivot];
+            let inverse = 1.0 / equations[pivot][pivot];
             self.values[pivot] = inverse.is_finite().then_some(inverse)?;
             for row in &mut equations[pivot + 1..] {
                 let factor = row[pivot] * -inverse;

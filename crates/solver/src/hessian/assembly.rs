@@ -6,15 +6,13 @@
 //! the links' relative twist.
 
 use super::Weights;
-use super::block::{Block, zero};
-use super::pattern::Pattern;
+use crate::blocks::block::{Block, zero};
+use crate::blocks::pattern::Pattern;
+use crate::problem::couple::same_group;
 use crate::{Contact, Port, Problem, Row, Side};
 use fearless_simd::prelude::*;
 use nalgebra::Matrix3;
 use std::ops::Range;
-
-/// Two contacts share a relative twist if their sides' points are offset alike, to this many metres.
-const SAME_OFFSET: f64 = 1e-12;
 
 struct Group {
     /// Indices of contacts; or, counted on from those, of one row.
@@ -51,12 +49,6 @@ impl Window<'_> {
     fn has(&self, slot: u32) -> bool {
         (slot as usize).wrapping_sub(self.first) < self.blocks.len()
     }
-}
-
-/// Whether two contacts see one relative twist.
-pub(crate) fn same_group(first: &Contact, other: &Contact) -> bool {
-    let offset = (other.arms[0] - first.arms[0]) - (other.arms[1] - first.arms[1]);
-    first.ports == other.ports && (first.ports.contains(&Port::GROUND) || offset.amax() <= SAME_OFFSET)
 }
 
 fn single_joint(row: &Row) -> Option<(usize, f64)> {
@@ -103,7 +95,8 @@ pub(super) fn relative_twist(
 ) {
     for (side, sign) in [(0, 1.0), (1, -1.0)] {
         problem.for_each_axis(contact.ports[side], |dof, axis| {
-            let (lane, linear) = (places[dof] as usize % 4, axis.at(&contact.arms[side]));
+            let lane = places[dof] as usize % 4;
+            let linear = axis.at(&contact.arms[side]);
             let [linear_strip, angular_strip] = &mut twist[positions[places[dof] as usize / 4] as usize];
             for component in 0..3 {
                 linear_strip.0[component][lane] += sign * linear[component];
@@ -120,7 +113,9 @@ impl Assembly {
         self.nodes.clear();
         let mut close = |members: Range<usize>, nodes: Range<usize>| {
             // Block products in one assembly, by either route.
-            let (count, width, pairs) = (members.len(), nodes.len(), nodes.len() * (nodes.len() + 1) / 2);
+            let count = members.len();
+            let width = nodes.len();
+            let pairs = nodes.len() * (nodes.len() + 1) / 2;
             let summed = 6 * count + 4 * width + 2 * pairs < count * (width + pairs);
             self.groups.push(Group { members, nodes, slots: 0..0, first_strip: 0, summed });
         };
@@ -191,7 +186,8 @@ impl Assembly {
                 // A component f·(v + ω × r) of the contact's velocity is f·v + (r × f)·ω.
                 let arm = contact.arms[moving] - first.arms[moving];
                 let levers = Matrix3::from_columns(&[0, 1, 2].map(|axis| arm.cross(&contact.frame.column(axis))));
-                let (frame, levers) = (Block::transpose_of(&contact.frame), Block::transpose_of(&levers));
+                let frame = Block::transpose_of(&contact.frame);
+                let levers = Block::transpose_of(&levers);
                 if group.summed {
                     strips.extend([frame, levers]);
                     continue;
@@ -233,8 +229,9 @@ impl Assembly {
         is_wanted: impl Fn(&[Block]) -> bool,
     ) {
         for group in &self.groups {
-            let (width, slots, strips) =
-                (group.nodes.len(), &self.slots[group.slots.clone()], &self.strips[group.first_strip..]);
+            let width = group.nodes.len();
+            let slots = &self.slots[group.slots.clone()];
+            let strips = &self.strips[group.first_strip..];
             let mut row = [Block::ZERO];
             let members = weights.contacts.get(group.members.clone()).unwrap_or_else(|| {
                 row[0].0[0][0] = weights.rows[group.members.start - weights.contacts.len()];
@@ -293,7 +290,8 @@ fn add_summed<S: Simd, const TRANSPOSED: bool>(
     slots: &[u32],
     window: &mut Window<'_>,
 ) {
-    let (mut sum, mut closed) = ([[Block::ZERO; 2]; 2], false);
+    let mut sum = [[Block::ZERO; 2]; 2];
+    let mut closed = false;
     for (weight, map) in weights.iter().zip(maps).filter(|(weight, _)| weight.0[0][0] != 0.0) {
         closed = true;
         for (sums, left) in sum.iter_mut().zip(map) {

@@ -2,9 +2,9 @@
 
 use super::Weights;
 use super::assembly::{Window, add_twist_matrix, note_nodes, rank_nodes, relative_twist};
-use super::block::Block;
-use super::pattern::Pattern;
 use crate::Problem;
+use crate::blocks::block::Block;
+use crate::blocks::pattern::Pattern;
 use fearless_simd::Simd;
 use nalgebra::{Matrix3, Vector3};
 use std::ops::Range;

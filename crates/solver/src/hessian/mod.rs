@@ -1,26 +1,18 @@
 //! The matrix A + Σ Jᵀ G J of a Newton step: its pattern, its assembly and its factor.
 
 mod assembly;
-mod block;
-mod block_factor;
 mod couples;
-mod dissection;
-mod nodal;
-mod pattern;
-mod response;
 
-pub(crate) use assembly::same_group;
-pub(crate) use block::Block;
 pub(crate) use couples::CoupleWeight;
-pub use nodal::{NodalFactor, NodalMatrix, NodalPattern};
 
+use crate::blocks::block::Block;
+use crate::blocks::block_factor::{self, Pivot};
+use crate::blocks::pattern::{DENSE_NODES, Pattern};
 use crate::problem::Kind;
 use crate::{Problem, refill};
 use assembly::{Assembly, Window};
-use block_factor::Pivot;
 use couples::CoupleAssembly;
 use fearless_simd::{Level, Simd, dispatch};
-use pattern::{DENSE_NODES, Pattern};
 
 /// An analysis is kept for each size up to this.
 const KEPT_NODES: usize = 200;
@@ -94,12 +86,14 @@ impl Terms<'_> {
         [upper, lower]: [&mut [Block]; 2],
         threads: usize,
     ) {
-        let (first, middle) = (self.pattern.row(ranks.start).start, ranks.start.midpoint(ranks.end));
+        let first = self.pattern.row(ranks.start).start;
+        let middle = ranks.start.midpoint(ranks.end);
         if threads < 2 || ranks.len() < 2 || upper.len() < 2 * BLOCKS_PER_TASK {
             return dispatch!(Level::new(), simd => self.sum::<_, SYMMETRIC>(simd, first, [upper, lower]));
         }
         let count = self.pattern.row(middle).start - first;
-        let (upper, lower) = (upper.split_at_mut(count), lower.split_at_mut(if SYMMETRIC { 0 } else { count }));
+        let upper = upper.split_at_mut(count);
+        let lower = lower.split_at_mut(if SYMMETRIC { 0 } else { count });
         rayon::join(
             || self.share::<SYMMETRIC>(ranks.start..middle, [upper.0, lower.0], threads / 2),
             || self.share::<SYMMETRIC>(middle..ranks.end, [upper.1, lower.1], threads - threads / 2),
@@ -140,7 +134,8 @@ impl Hessian {
         }
         if nodes != self.pattern.nodes() {
             // Each size has its own place, so that its buffers grow only once.
-            let (own, wanted) = (self.pattern.nodes().min(KEPT_NODES), nodes.min(KEPT_NODES));
+            let own = self.pattern.nodes().min(KEPT_NODES);
+            let wanted = nodes.min(KEPT_NODES);
             self.earlier_patterns.resize_with(KEPT_NODES + 1, Pattern::default);
             std::mem::swap(&mut self.pattern, &mut self.earlier_patterns[own]);
             std::mem::swap(&mut self.pattern, &mut self.earlier_patterns[wanted]);
@@ -185,7 +180,9 @@ impl Hessian {
             let places = &places[subsystem.dofs.clone()];
             let mut add = |slot: usize, row: usize, column: usize, value: f64| {
                 let (first, second) = (places[row].min(places[column]), places[row].max(places[column]));
-                let (block, i, j) = (&mut mass[slot].0, first as usize % 4 % 3, second as usize % 4);
+                let block = &mut mass[slot].0;
+                let i = first as usize % 4 % 3;
+                let j = second as usize % 4;
                 block[i][j] += value;
                 if first / 4 == second / 4 {
                     block[j % 3][i] = block[i][j];
@@ -259,8 +256,8 @@ impl Hessian {
     #[inline(always)]
     fn factorize_with<S: Simd, const SYMMETRIC: bool>(&mut self, simd: S) -> bool {
         let Self { weights, pattern, assembly, couples, mass, upper, lower, pivots, parallel, .. } = self;
-        let (terms, lower) =
-            (Terms { weights, pattern, assembly, couples, mass }, if SYMMETRIC { &mut [][..] } else { lower });
+        let terms = Terms { weights, pattern, assembly, couples, mass };
+        let lower = if SYMMETRIC { &mut [][..] } else { lower };
         if *parallel && mass.len() >= 2 * BLOCKS_PER_TASK {
             terms.share::<SYMMETRIC>(0..pattern.nodes(), [upper, lower], rayon::current_num_threads());
         } else {

@@ -11,7 +11,8 @@ use super::penalty::{self, Spectral};
 use super::saddle::Saddle;
 use super::{fill, largest, norm};
 use crate::Law;
-use crate::variant::{Penalty, Steps, Update, Variant};
+use crate::Settings;
+use crate::variant::{Penalty, Steps, Update};
 
 /// ρ changes when one residual is this many times the other: twofold by He's rule, and by Wohlberg's at most this much.
 const IMBALANCE: f64 = 10.0;
@@ -59,8 +60,8 @@ impl Iterate<'_> {
         let change = match (update, spectral) {
             (Update::He, _) => Some(ratio()).filter(|&ratio| is_unbalanced(ratio)).map(|ratio| ratio.clamp(0.5, 2.0)),
             (Update::Wohlberg, _) => {
-                let (rates, offsets) =
-                    (vector(&|i| self.gaps[i] - dual.biases[i]), vector(&|i| dual.biases[i] + self.slips[i]));
+                let rates = vector(&|i| self.gaps[i] - dual.biases[i]);
+                let offsets = vector(&|i| dual.biases[i] + self.slips[i]);
                 let relative =
                     ratio() * dual.force_norm(impulses) / norm(&rates).max(norm(&self.slacks)).max(norm(&offsets));
                 is_unbalanced(relative).then(|| relative.sqrt().clamp(1.0 / MOST_CHANGE, MOST_CHANGE))
@@ -80,7 +81,9 @@ impl Iterate<'_> {
     }
 }
 
-pub(super) fn solve(dual: &Dual<'_>, law: Law, variant: &Variant, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
+pub(super) fn solve(dual: &Dual<'_>, settings: &Settings, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
+    let law = settings.method.law();
+    let variant = &settings.variant;
     let Some(mut saddle) = Saddle::new(dual) else { return };
     let first_penalty = penalty::initial(dual, variant.penalty.unwrap_or(Penalty::DiCairano));
     let [moving, gaps, slips, slacks, slack_changes, violations, mut new_slips] = [(); 7].map(|()| dual.zeros());
@@ -92,8 +95,11 @@ pub(super) fn solve(dual: &Dual<'_>, law: Law, variant: &Variant, judge: &mut Ju
         }
         fill(&mut iterate.slacks, |i| iterate.gaps[i] + iterate.slips[i]);
     }
-    let (mut slacks, mut guesses) = (Extrapolated::new(&iterate.slacks), Extrapolated::new(impulses));
-    let (mut momentum, mut spectral, mut factored) = (Momentum::START, Spectral::default(), 0.0);
+    let mut slacks = Extrapolated::new(&iterate.slacks);
+    let mut guesses = Extrapolated::new(impulses);
+    let mut momentum = Momentum::START;
+    let mut spectral = Spectral::default();
+    let mut factored = 0.0;
     for iteration in 1_usize.. {
         if std::mem::replace(&mut factored, iterate.penalty) != iterate.penalty
             && saddle.factorize(&vec![1.0 / factored; dual.len()], &mut judge.progress.factorizations).is_none()

@@ -27,7 +27,8 @@ pub(super) struct Dual<'a> {
 impl<'a> Dual<'a> {
     pub fn of_problem(problem: &'a Problem) -> Self {
         let biases = problem.biases();
-        let (mut ports, mut free) = (PortBuffers::default(), vec![0.0; biases.len()]);
+        let mut ports = PortBuffers::default();
+        let mut free = vec![0.0; biases.len()];
         problem.apply_jacobian(&problem.free, &mut ports, &mut free);
         add_scaled(&mut free, 1.0, &biases);
         let work = RefCell::new((ports, vec![0.0; problem.dofs()]));

@@ -33,7 +33,8 @@ impl Scale {
 
     /// Infinite if any impulse is not finite.
     pub fn of(&mut self, dual: &Dual<'_>, impulses: &[f64]) -> f64 {
-        let (Self { measure, law, gaps, errors }, laws) = (self, &dual.laws);
+        let Self { measure, law, gaps, errors } = self;
+        let laws = &dual.laws;
         dual.gaps(impulses, gaps);
         if !dot(gaps, gaps).is_finite() {
             return f64::INFINITY;

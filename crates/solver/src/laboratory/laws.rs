@@ -50,7 +50,8 @@ impl Laws {
     /// Rigid contacts with these inverse masses.
     pub fn of_contacts(frictions: &[f64], mobilities: impl Iterator<Item = f64>) -> Self {
         let mobilities: Vec<f64> = mobilities.flat_map(|mobility| [mobility; 3]).collect();
-        let (compliances, scales) = (vec![0.0; mobilities.len()], mobilities.clone());
+        let compliances = vec![0.0; mobilities.len()];
+        let scales = mobilities.clone();
         Self { frictions: frictions.into(), bounds: Vec::new(), mobilities, compliances, scales }
     }
 

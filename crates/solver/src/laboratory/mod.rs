@@ -1,7 +1,6 @@
 //! The published methods that ours are compared with.
 //!
-//! Lee's ablations work on a [`Problem`] itself. All others see only its [`Dual`], w = N λ + q, and so run on a
-//! local FCLIB problem unchanged.
+//! Each is a [`Published`], and the rest of the crate knows no more of it.
 
 mod acary;
 mod dual;
@@ -24,6 +23,72 @@ use crate::residual::Evaluation;
 use crate::{Method, Problem, Settings, Solution, Sparse};
 use dual::Dual;
 use judge::Judge;
+use lee::Lee;
+
+/// A published method.
+trait Published {
+    /// Returns the exact law's residual of the impulses that it leaves in `solution`.
+    fn solve(
+        &self,
+        problem: &Problem,
+        settings: &Settings,
+        progress: &mut Progress,
+        evaluation: &mut Evaluation,
+        solution: &mut Solution,
+    ) -> f64;
+
+    /// None if it needs A and J themselves.
+    fn on_dual(&self) -> Option<&OnDual> {
+        None
+    }
+}
+
+/// A method that sees only a problem's [`Dual`], w = N λ + q, and so runs on a local FCLIB problem unchanged.
+struct OnDual(fn(&Dual<'_>, &Settings, &mut Judge<'_, '_>, &mut [f64]));
+
+impl Published for OnDual {
+    fn solve(
+        &self,
+        problem: &Problem,
+        settings: &Settings,
+        progress: &mut Progress,
+        evaluation: &mut Evaluation,
+        solution: &mut Solution,
+    ) -> f64 {
+        let dual = Dual::of_problem(problem);
+        let mut judge = Judge::new(&dual, Measure::Residual, settings.method.law(), progress, &solution.impulses);
+        self.0(&dual, settings, &mut judge, &mut solution.impulses);
+        let moving = judge.finish(&mut solution.impulses);
+        let residual = evaluation.of(problem, &solution.impulses);
+        if let Some(moving) = moving {
+            evaluation.of(problem, &moving);
+        }
+        solution.velocities.copy_from_slice(&evaluation.velocities);
+        residual
+    }
+
+    fn on_dual(&self) -> Option<&OnDual> {
+        Some(self)
+    }
+}
+
+/// The published form of a method. Those for simulation have one too, though only Gauss-Seidel's is ever run.
+fn published(method: Method) -> &'static dyn Published {
+    match method {
+        Method::Auto | Method::Canal | Method::CanalPublished => &Lee::Cascade,
+        Method::SubAdmm | Method::SubAdmmPublished => &Lee::ByBody,
+        Method::AdmmUnsplit => &Lee::Copies { is_split: false },
+        Method::AdmmNoBody => &Lee::Copies { is_split: true },
+        Method::Dogleg => &Lee::Strict { is_dogleg: true },
+        Method::DampedNewton => &Lee::Strict { is_dogleg: false },
+        Method::Acary | Method::AcaryConvex => &OnDual(acary::solve),
+        Method::Pgs | Method::Sor | Method::SymmetricSor => &OnDual(relaxation::sweep),
+        Method::Jacobi => &OnDual(relaxation::jacobi),
+        Method::SpectralGradient => &OnDual(spectral_gradient::solve),
+        Method::Admm => &OnDual(tasora::admm),
+        Method::FastAdmm => &OnDual(tasora::fast_admm),
+    }
+}
 
 /// Returns the exact law's residual of the impulses that it leaves in `solution`.
 pub(crate) fn solve(
@@ -43,23 +108,11 @@ pub(crate) fn solve(
         solution.impulses.resize(whole, 0.0);
         return evaluation.of(problem, &solution.impulses);
     }
-    if settings.method.needs_velocities() {
-        return lee::solve(problem, settings.method, progress, evaluation, solution);
-    }
-    let dual = Dual::of_problem(problem);
-    let mut judge = Judge::new(&dual, Measure::Residual, settings.method.law(), progress, &solution.impulses);
-    iterate(&dual, settings, &mut judge, &mut solution.impulses);
-    let moving = judge.finish(&mut solution.impulses);
-    let residual = evaluation.of(problem, &solution.impulses);
-    if let Some(moving) = moving {
-        evaluation.of(problem, &moving);
-    }
-    solution.velocities.copy_from_slice(&evaluation.velocities);
-    residual
+    published(settings.method).solve(problem, settings, progress, evaluation, solution)
 }
 
-/// Solves u = W r + q with a method that does not [need velocities](Method::needs_velocities), and stops on the FCLIB
-/// error of the method's own law. Leaves the best reactions in `impulses`.
+/// Solves u = W r + q, and stops on the FCLIB error of the method's own law. Leaves the best reactions in `impulses`.
+/// Returns false, and does nothing, if the method needs A and J themselves.
 pub(crate) fn solve_local(
     delassus: &Sparse,
     free: &[f64],
@@ -67,23 +120,13 @@ pub(crate) fn solve_local(
     settings: &Settings,
     progress: &mut Progress,
     impulses: &mut [f64],
-) {
+) -> bool {
+    let Some(OnDual(iterate)) = published(settings.method).on_dual() else { return false };
     let dual = Dual::of_local(delassus, free, frictions);
     let mut judge = Judge::new(&dual, Measure::Fclib, settings.method.law(), progress, impulses);
     iterate(&dual, settings, &mut judge, impulses);
     judge.finish(impulses);
-}
-
-fn iterate(dual: &Dual<'_>, settings: &Settings, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
-    let variant = &settings.variant;
-    match settings.method {
-        Method::Jacobi => relaxation::jacobi(dual, variant, judge, impulses),
-        Method::SpectralGradient => spectral_gradient::solve(dual, judge, impulses),
-        Method::Admm => tasora::admm(dual, variant, judge, impulses),
-        Method::FastAdmm => tasora::fast_admm(dual, variant, judge, impulses),
-        Method::Acary | Method::AcaryConvex => acary::solve(dual, settings.method.law(), variant, judge, impulses),
-        method => relaxation::sweep(dual, method, variant, judge, impulses),
-    }
+    true
 }
 
 fn norm(x: &[f64]) -> f64 {

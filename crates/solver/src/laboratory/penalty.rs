@@ -65,7 +65,8 @@ impl Spectral {
 fn curvature(variable: &[f64], multiplier: &[f64]) -> Option<f64> {
     let (mixed, variables, multipliers) =
         (dot(variable, multiplier), dot(variable, variable), dot(multiplier, multiplier));
-    let (steepest, least) = (multipliers / mixed, mixed / variables);
+    let steepest = multipliers / mixed;
+    let least = mixed / variables;
     (mixed > LEAST_CORRELATION * (variables * multipliers).sqrt())
         .then_some(if 2.0 * least > steepest { least } else { steepest - 0.5 * least })
         .filter(|estimate| estimate.is_finite())

@@ -5,6 +5,7 @@ use super::dual::{Dual, Form};
 use super::judge::Judge;
 use super::laws::nearest_in_cone;
 use super::spectrum::extremes;
+use crate::Settings;
 use crate::pgs::{Pgs, coulomb_step};
 use crate::residual::Evaluation;
 use crate::variant::Variant;
@@ -70,13 +71,8 @@ impl Blocks for &Sparse {
     fn push_row(&mut self, _: usize, _: f64) {}
 }
 
-pub(super) fn sweep(
-    dual: &Dual<'_>,
-    method: Method,
-    variant: &Variant,
-    judge: &mut Judge<'_, '_>,
-    impulses: &mut [f64],
-) {
+pub(super) fn sweep(dual: &Dual<'_>, settings: &Settings, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
+    let Settings { method, ref variant, .. } = *settings;
     match dual.form {
         Form::Local(delassus) => sweep_blocks(delassus, dual, method, variant, judge, impulses),
         Form::Structured(problem) => {
@@ -96,24 +92,27 @@ fn sweep_blocks(
     judge: &mut Judge<'_, '_>,
     impulses: &mut [f64],
 ) {
-    let (laws, contacts) = (&dual.laws, dual.laws.frictions.len());
+    let laws = &dual.laws;
+    let contacts = dual.laws.frictions.len();
     let triple = |values: &[f64], contact: usize| Vector3::from_column_slice(&values[3 * contact..][..3]);
     let diagonals: Vec<_> = (0..contacts).map(|contact| blocks.diagonal(contact)).collect();
     // The published ω = 1 fails on a thin rod. The Frobenius norm bounds the block's largest eigenvalue.
     let step = |contact: usize| {
-        let (scale, bound) =
-            (laws.scales[3 * contact], diagonals[contact].norm() + triple(&laws.compliances, contact).max());
+        let scale = laws.scales[3 * contact];
+        let bound = diagonals[contact].norm() + triple(&laws.compliances, contact).max();
         variant.omega.map_or((1.0 / scale).min(MOST_GAIN / bound), |omega| omega / scale)
     };
     let steps: Vec<f64> = (0..contacts).map(step).collect();
     let mut relax = |constraint: usize, impulses: &mut [f64]| {
         if let Some(row) = constraint.checked_sub(contacts) {
-            let (index, [lower, upper]) = (laws.first_row() + row, laws.bounds[row]);
+            let index = laws.first_row() + row;
+            let [lower, upper] = laws.bounds[row];
             let gap = blocks.row_rate(row) + dual.biases[index] + laws.compliances[index] * impulses[index];
             let new = (impulses[index] - variant.omega.unwrap_or(1.0) * gap / laws.scales[index]).clamp(lower, upper);
             return blocks.push_row(row, new - std::mem::replace(&mut impulses[index], new));
         }
-        let (old, friction) = (triple(impulses, constraint), laws.frictions[constraint]);
+        let old = triple(impulses, constraint);
+        let friction = laws.frictions[constraint];
         let compliances = triple(&laws.compliances, constraint);
         let gap = blocks.contact_rate(constraint, impulses)
             + triple(&dual.biases, constraint)
@@ -138,8 +137,10 @@ fn sweep_blocks(
 }
 
 /// It needs ω < 2/λ_max(D⁻¹N), which the published ω = 1 misses for a box on four corners. The default is half that bound.
-pub(super) fn jacobi(dual: &Dual<'_>, variant: &Variant, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
-    let (scales, mut gaps) = (&dual.laws.scales, dual.zeros());
+pub(super) fn jacobi(dual: &Dual<'_>, settings: &Settings, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
+    let variant = &settings.variant;
+    let scales = &dual.laws.scales;
+    let mut gaps = dual.zeros();
     let omega = variant.omega.unwrap_or_else(|| {
         let roots: Vec<f64> = scales.iter().map(|scale| scale.sqrt().recip()).collect();
         let scaled = |x: &[f64], product: &mut [f64]| {

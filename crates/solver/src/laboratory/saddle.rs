@@ -87,7 +87,8 @@ impl<'a> Saddle<'a> {
     /// Factorises with `shifts` as Θ. `None` if that breaks down.
     pub fn factorize(&mut self, shifts: &[f64], count: &mut usize) -> Option<()> {
         *count += 1;
-        let (laws, mut entries) = (&self.dual.laws, self.matrix.values().to_vec());
+        let laws = &self.dual.laws;
+        let mut entries = self.matrix.values().to_vec();
         for (row, shift) in (self.vector.len() - shifts.len()..).zip(shifts) {
             entries[self.matrix.position(row, row)?] -= shift;
         }
@@ -97,7 +98,8 @@ impl<'a> Saddle<'a> {
         let matrix = self.matrix.transposed_view(&entries);
         match &mut self.factor {
             Factor::Symmetric { symbolic, values, memory } => {
-                let (plain, stack) = (Default::default(), MemStack::new(memory));
+                let plain = Default::default();
+                let stack = MemStack::new(memory);
                 symbolic
                     .factorize_numeric_ldlt(values, matrix, Side::Upper, plain, Par::Seq, stack, Default::default())
                     .ok()?;
@@ -126,7 +128,8 @@ impl<'a> Saddle<'a> {
 }
 
 fn substitute(factor: &mut Factor, vector: &mut [f64], x: &mut [f64]) {
-    let (size, dofs) = (vector.len(), vector.len() - x.len());
+    let size = vector.len();
+    let dofs = vector.len() - x.len();
     vector[..dofs].fill(0.0);
     vector[dofs..].copy_from_slice(x);
     let column = MatMut::from_column_major_slice_mut(vector, size, 1);

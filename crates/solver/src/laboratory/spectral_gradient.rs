@@ -4,6 +4,7 @@
 use super::dual::Dual;
 use super::fill;
 use super::judge::Judge;
+use crate::Settings;
 use crate::{add_scaled, dot};
 
 /// The objective must fall below the largest of this many earlier values.
@@ -11,11 +12,13 @@ const MEMORY: usize = 10;
 const SUFFICIENT_FALL: f64 = 1e-4;
 const STEP_BOUNDS: [f64; 2] = [1e-9, 1e9];
 
-pub(super) fn solve(dual: &Dual<'_>, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
-    let (scales, [mut gradient, mut direction, mut response]) = (&dual.laws.scales, [(); 3].map(|()| dual.zeros()));
+pub(super) fn solve(dual: &Dual<'_>, _: &Settings, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
+    let scales = &dual.laws.scales;
+    let [mut gradient, mut direction, mut response] = [(); 3].map(|()| dual.zeros());
     dual.gaps(impulses, &mut gradient);
     // Earlier values of the objective, less the present one: the objective itself would drown its changes in rounding.
-    let (mut excesses, mut step) = ([0.0; MEMORY], 1.0);
+    let mut excesses = [0.0; MEMORY];
+    let mut step = 1.0;
     for iteration in 0.. {
         fill(&mut direction, |i| impulses[i] - step * gradient[i] / scales[i]);
         dual.laws.project(&mut direction);
@@ -23,7 +26,8 @@ pub(super) fn solve(dual: &Dual<'_>, judge: &mut Judge<'_, '_>, impulses: &mut [
         dual.multiply(&direction, &mut response);
         let (slope, curvature) = (dot(&gradient, &direction), dot(&direction, &response));
         let change = |length: f64| length * (slope + 0.5 * length * curvature);
-        let (allowed, mut length) = (excesses.into_iter().fold(0.0, f64::max), 1.0);
+        let allowed = excesses.into_iter().fold(0.0, f64::max);
+        let mut length = 1.0;
         while slope < 0.0 && change(length) > allowed + SUFFICIENT_FALL * length * slope {
             length = (-slope / curvature).clamp(0.1 * length, 0.9 * length);
         }

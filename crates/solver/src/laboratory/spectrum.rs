@@ -13,7 +13,9 @@ pub(super) fn extremes(size: usize, steps: usize, mut multiply: impl FnMut(&[f64
     // One product first, so that the start has no part in the null space.
     let (irregular, mut next): (Vec<f64>, _) = ((1..=size).map(|i| ((i * i) as f64).sin()).collect(), vec![0.0; size]);
     multiply(&irregular, &mut next);
-    let (mut basis, mut diagonal, mut couplings) = (Vec::<Vec<f64>>::new(), Vec::<f64>::new(), Vec::new());
+    let mut basis = Vec::<Vec<f64>>::new();
+    let mut diagonal = Vec::<f64>::new();
+    let mut couplings = Vec::new();
     while basis.len() < steps.min(size) {
         let length = norm(&next);
         if !length.is_finite() || length <= NEGLIGIBLE * super::largest(diagonal.iter().copied()) {

@@ -9,6 +9,7 @@ use super::momentum::{Extrapolated, Momentum};
 use super::penalty::Spectral;
 use super::saddle::Saddle;
 use super::{fill, largest};
+use crate::Settings;
 use crate::variant::{Penalty, Update, Variant};
 
 /// ρ on a bilateral row, whose multiplier is known to be zero.
@@ -49,7 +50,9 @@ impl<'a> Split<'a> {
             fill(&mut multipliers, |i| if dual.laws.is_bilateral(i) { 0.0 } else { -gaps[i] });
         }
         let scales = if variant.precondition == Some(false) { vec![1.0; dual.len()] } else { dual.laws.scales.clone() };
-        let (saddle, shifts, free) = (Saddle::new(dual)?, dual.zeros(), impulses.to_vec());
+        let saddle = Saddle::new(dual)?;
+        let shifts = dual.zeros();
+        let free = impulses.to_vec();
         let mut split = Self { dual, saddle, scales, penalty: usual, shifts, free, multipliers };
         split.set_penalty(if let Some(Penalty::Given(given)) = variant.penalty { given } else { usual }, judge)?;
         Some(split)
@@ -89,8 +92,9 @@ impl<'a> Split<'a> {
             (0..before.len()).map(|i| root(i) * term(i)).collect()
         };
         let size = |power: f64, term: &dyn Fn(usize) -> f64| largest(scaled(power, term).into_iter());
-        let (free, multipliers, moved) =
-            (&self.free, &self.multipliers, |i: usize| self.shifts[i] * (impulses[i] - before[i]));
+        let free = &self.free;
+        let multipliers = &self.multipliers;
+        let moved = |i: usize| self.shifts[i] * (impulses[i] - before[i]);
         let ratio = || size(0.5, &|i| free[i] - impulses[i]) / size(-0.5, &moved);
         match update {
             Update::Balanced => ratio().sqrt(),
@@ -100,7 +104,8 @@ impl<'a> Split<'a> {
                 / size(0.5, &|i| free[i].abs().max(impulses[i].abs())))
             .sqrt(),
             Update::Spectral => {
-                let (first, second) = (scaled(0.5, &|i| -free[i]), scaled(-0.5, &|i| multipliers[i] + moved(i)));
+                let first = scaled(0.5, &|i| -free[i]);
+                let second = scaled(-0.5, &|i| multipliers[i] + moved(i));
                 let estimate = spectral.estimate([
                     first,
                     second,
@@ -115,10 +120,14 @@ impl<'a> Split<'a> {
 }
 
 /// Algorithms 1 and 2.
-pub(super) fn admm(dual: &Dual<'_>, variant: &Variant, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
+pub(super) fn admm(dual: &Dual<'_>, settings: &Settings, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
+    let variant = &settings.variant;
     let Some(mut split) = Split::start(dual, variant, 0.1, judge, impulses) else { return };
-    let (update, interval) = (variant.update.unwrap_or(Update::Balanced), variant.interval.unwrap_or(5));
-    let (mut before, mut spectral, [least, most]) = (dual.zeros(), Spectral::default(), CHANGE_BOUNDS);
+    let update = variant.update.unwrap_or(Update::Balanced);
+    let interval = variant.interval.unwrap_or(5);
+    let mut before = dual.zeros();
+    let mut spectral = Spectral::default();
+    let [least, most] = CHANGE_BOUNDS;
     for iteration in 1_usize.. {
         before.copy_from_slice(impulses);
         split.move_freely(impulses);
@@ -139,7 +148,8 @@ pub(super) fn admm(dual: &Dual<'_>, variant: &Variant, judge: &mut Judge<'_, '_>
 }
 
 /// Algorithm 3, which as printed only shortens its steps: this extrapolates from the new iterate.
-pub(super) fn fast_admm(dual: &Dual<'_>, variant: &Variant, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
+pub(super) fn fast_admm(dual: &Dual<'_>, settings: &Settings, judge: &mut Judge<'_, '_>, impulses: &mut [f64]) {
+    let variant = &settings.variant;
     let Some(mut split) = Split::start(dual, variant, 0.05, judge, impulses) else { return };
     let (mut free, mut multipliers) = (Extrapolated::new(&split.free), Extrapolated::new(&split.multipliers));
     let mut momentum = Momentum::START;

@@ -2,7 +2,7 @@
 
 use super::LocalProblem;
 use super::groups::{Groups, Partition, couplings};
-use crate::hessian::Block;
+use crate::blocks::block::Block;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::sparse::SymbolicSparseColMatRef;
 use faer::sparse::linalg::amd;
@@ -99,7 +99,8 @@ impl Island {
             rows.push(row);
         }
         let [lower, upper] = [(); 2].map(|()| vec![BlockRow::default(); rows.len()]);
-        let (included, inverse_pivots) = (vec![true; rows.len()], vec![Matrix3::zeros(); rows.len()]);
+        let included = vec![true; rows.len()];
+        let inverse_pivots = vec![Matrix3::zeros(); rows.len()];
         let mut island = Self { contacts, scales, rows, included, lower, inverse_pivots, upper };
         island.analyse().then_some(island)
     }
@@ -107,7 +108,8 @@ impl Island {
     /// Finds the factor's pattern, and returns whether it fits in memory; it then does with fewer contacts too.
     /// Row i of L holds the paths that lead from that row's own columns up the tree of elimination to i.
     fn analyse(&mut self) -> bool {
-        let (mut visitors, mut blocks) = (vec![usize::MAX; self.rows.len()], 0);
+        let mut visitors = vec![usize::MAX; self.rows.len()];
+        let mut blocks = 0;
         self.lower.iter_mut().chain(&mut self.upper).for_each(|row| row.columns.clear());
         for (index, row) in self.rows.iter().enumerate().filter(|&(index, _)| self.included[index]) {
             for mut node in row.columns.iter().copied().filter(|&column| self.included[column]) {
@@ -144,7 +146,8 @@ impl Island {
 
     #[inline(always)]
     fn eliminate<S: Simd>(&mut self, simd: S, weights: &[Weight]) {
-        let (mut work, zero) = (vec![Block::ZERO; weights.len()], Block::ZERO.load(simd));
+        let mut work = vec![Block::ZERO; weights.len()];
+        let zero = Block::ZERO.load(simd);
         for (index, weight) in weights.iter().enumerate() {
             let Some([diagonal, weight]) = weight else {
                 self.inverse_pivots[index] = Matrix3::identity();
@@ -164,7 +167,8 @@ impl Island {
                 *stored = factor;
             }
             self.inverse_pivots[index] = invert(&matrix_of(&std::mem::take(&mut work[index])));
-            let (factor, upper) = (block_of(&-self.inverse_pivots[index]), &mut self.upper[index]);
+            let factor = block_of(&-self.inverse_pivots[index]);
+            let upper = &mut self.upper[index];
             for (&later, stored) in upper.columns.iter().zip(&mut upper.blocks) {
                 *stored = Block::of(factor.times(&std::mem::take(&mut work[later]).load(simd), zero));
             }
@@ -210,7 +214,8 @@ impl Island {
 
 /// Gauss-Jordan elimination with row pivoting. Cofactors would lose a block with two small singular values.
 fn invert(matrix: &Matrix3<f64>) -> Matrix3<f64> {
-    let (mut matrix, mut inverse) = (*matrix, Matrix3::identity());
+    let mut matrix = *matrix;
+    let mut inverse = Matrix3::identity();
     for step in 0..3 {
         let size = |row: usize| matrix[(row, step)].abs();
         let pivot = (step..3).fold(step, |best, row| if size(row) > size(best) { row } else { best });
@@ -233,7 +238,9 @@ fn minimum_degree(
     neighbours: &[Vec<usize>],
     islands: &Partition,
 ) -> Option<(Vec<usize>, Vec<usize>)> {
-    let (size, mut starts, mut indices) = (members.len(), vec![0], Vec::new());
+    let size = members.len();
+    let mut starts = vec![0];
+    let mut indices = Vec::new();
     for &contact in members {
         indices.extend(neighbours[contact].iter().map(|&other| islands.places[other].1));
         starts.push(indices.len());

@@ -75,7 +75,8 @@ impl Path {
                 .map(|(&contact, scale)| Vector3::from(values.as_chunks::<3>().0[contact]) * scale.powi(power))
                 .collect()
         };
-        let (free_gaps, reactions) = (gather(problem.free_gaps(), 1), gather(reactions, -1));
+        let free_gaps = gather(problem.free_gaps(), 1);
+        let reactions = gather(reactions, -1);
         let mut path = Self {
             frictions: island.contacts.iter().map(|&contact| problem.frictions()[contact]).collect(),
             centre: reactions.clone(),
@@ -124,7 +125,8 @@ impl Path {
 
     /// Evaluates the stage's equation, and returns the norm of its residuals.
     fn linearize(&mut self) -> f64 {
-        let (proximity, stride) = (self.proximity, self.proximity.sqrt().max(self.proximity).recip());
+        let proximity = self.proximity;
+        let stride = self.proximity.sqrt().max(self.proximity).recip();
         let rounding = self.rounding * stride.sqrt();
         self.residuals.clear();
         self.weights.clear();

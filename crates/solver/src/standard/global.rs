@@ -3,7 +3,7 @@
 use super::LocalProblem;
 use super::groups::{Groups, Partition, couplings};
 use super::invalid::{InvalidProblem, check_entries, check_frictions, check_square, check_vector, invalid};
-use crate::sparse::SparseBlock;
+use crate::problem::sparse::SparseBlock;
 use crate::{Sparse, add_scaled};
 use std::fmt;
 use std::sync::Arc;
@@ -40,7 +40,8 @@ impl GlobalProblem {
         biases: Vec<f64>,
         frictions: Vec<f64>,
     ) -> Result<Self, InvalidProblem> {
-        let (dofs, components) = (mass.rows(), directions.columns());
+        let dofs = mass.rows();
+        let components = directions.columns();
         check_square("M", &mass)?;
         if directions.rows() != dofs {
             return invalid("H", format!("has {} rows, but M has {dofs}", directions.rows()));
@@ -51,7 +52,8 @@ impl GlobalProblem {
         check_frictions(&frictions, "H", components)?;
         check_symmetry(&mass)?;
 
-        let (inverse, jacobian) = (InverseMass::new(&mass)?, directions.transposed());
+        let inverse = InverseMass::new(&mass)?;
+        let jacobian = directions.transposed();
         let mut free_gaps = vec![0.0; components];
         jacobian.multiply(&inverse.times(&momentum), &mut free_gaps);
         add_scaled(&mut free_gaps, 1.0, &biases);
@@ -137,7 +139,8 @@ impl InverseMass {
         if let Some(dof) = (0..mass.rows()).find(|&dof| mass.at(dof, dof) <= 0.0) {
             return indefinite(dof);
         }
-        let (blocks, mut factors) = (Groups::new(mass.rows(), couplings(mass)).partition(), Vec::new());
+        let blocks = Groups::new(mass.rows(), couplings(mass)).partition();
+        let mut factors = Vec::new();
         for (block, dofs) in blocks.members.iter().enumerate() {
             factors.push(match dofs[..] {
                 [dof] => Factor::Scalar(mass.at(dof, dof)),
@@ -161,7 +164,8 @@ impl InverseMass {
     }
 
     fn times(&self, x: &[f64]) -> Vec<f64> {
-        let (mut product, mut part) = (vec![0.0; x.len()], Vec::new());
+        let mut product = vec![0.0; x.len()];
+        let mut part = Vec::new();
         for (block, dofs) in self.blocks.members.iter().enumerate() {
             self.solve_block(block, x, &mut part);
             dofs.iter().zip(&part).for_each(|(&dof, &value)| product[dof] = value);
@@ -172,7 +176,8 @@ impl InverseMass {
     /// Hᵀ M⁻¹ H, row by row. Only the blocks that a row's impulse reaches are solved with.
     fn between(&self, jacobian: &Sparse, directions: &Sparse) -> Result<Sparse, InvalidProblem> {
         let size = jacobian.rows();
-        let (mut impulse, mut sums) = (vec![0.0; directions.rows()], vec![None; size]);
+        let mut impulse = vec![0.0; directions.rows()];
+        let mut sums = vec![None; size];
         let (mut entries, mut response, mut reached) = (Vec::new(), Vec::new(), Vec::new());
         for row in 0..size {
             let (dofs, values) = jacobian.row(row);

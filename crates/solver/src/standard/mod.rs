@@ -73,7 +73,8 @@ impl Solver {
         reactions: &mut [f64],
         watch: Option<&mut Watch<'_>>,
     ) -> Report {
-        let (local, mut settings) = (problem.local(), *settings);
+        let local = problem.local();
+        let mut settings = *settings;
         let mut progress = stopping_rules(&settings);
         if let Some(watch) = watch {
             progress = progress.watched_by(watch);
@@ -89,13 +90,21 @@ impl Solver {
             // Its factor would not fit in memory.
             settings.method = Method::Pgs;
         }
-        match (continuation.flatten(), problem) {
-            (Some(continuation), _) => continuation.solve(&mut progress, reactions),
-            (None, StandardProblem::Local(_)) if !settings.method.needs_velocities() => {
-                let (delassus, free, frictions) = (local.delassus(), local.free_gaps(), local.frictions());
-                laboratory::solve_local(delassus, free, frictions, &settings, &mut progress, reactions);
+        if let Some(continuation) = continuation.flatten() {
+            continuation.solve(&mut progress, reactions);
+        } else {
+            let is_solved = matches!(problem, StandardProblem::Local(_))
+                && laboratory::solve_local(
+                    local.delassus(),
+                    local.free_gaps(),
+                    local.frictions(),
+                    &settings,
+                    &mut progress,
+                    reactions,
+                );
+            if !is_solved {
+                structured::solve(self, problem, &settings, &mut progress, reactions);
             }
-            (None, _) => structured::solve(self, problem, &settings, &mut progress, reactions),
         }
         let report = Report { method: settings.method, ..progress.report(local.error(reactions)) };
         // A solver that could not start has not run out of anything.

@@ -22,13 +22,15 @@ pub(super) fn rounded(
     let mut slope = Matrix3::zeros();
     slope.m11 = normal / size;
 
-    let (length, bound) = (tangential(x), friction * normal);
+    let length = tangential(x);
+    let bound = friction * normal;
     let [sum, difference] = [length + bound, length - bound].map(|value| magnitude(value, friction * rounding));
     if sum == 0.0 || difference == 0.0 {
         return (Vector3::x() * normal, slope);
     }
     let shrink = 2.0 * bound / (sum + difference);
-    let (outer, inner) = (0.5 * (length + bound) / sum, 0.5 * (length - bound) / difference);
+    let outer = 0.5 * (length + bound) / sum;
+    let inner = 0.5 * (length - bound) / difference;
     let direction = if length > 0.0 { Vector3::new(0.0, x.y, x.z) / length } else { Vector3::zeros() };
     let along = Vector3::x() * ((outer + inner) * friction * slope.m11) + direction * (outer - inner - shrink);
     let reach = tangential(impulse).max(shrink * length);

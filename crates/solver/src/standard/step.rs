@@ -105,7 +105,8 @@ impl Parts {
     /// Adds the contact whose normal reaction is `sign` (λ − `bound`). Its tangents move nothing.
     fn add_one_sided(&mut self, terms: &Terms, row: &Row, sign: f64, bound: f64, impulse: f64) {
         self.add_constant(terms, bound);
-        let (bias, reaction) = (sign * (row.bias + row.compliance * bound), (sign * (impulse - bound)).max(0.0));
+        let bias = sign * (row.bias + row.compliance * bound);
+        let reaction = (sign * (impulse - bound)).max(0.0);
         self.add_component(terms, sign, bias, row.compliance, reaction);
         (0..2).for_each(|_| self.add_component(&[], 1.0, 0.0, 0.0, 0.0));
         self.frictions.push(0.0);
@@ -180,7 +181,8 @@ impl GlobalProblem {
         };
         for (index, contact) in problem.contacts.iter().enumerate() {
             for (axis, component) in (3 * index..3 * index + 3).enumerate() {
-                let (bias, compliance) = (contact.bias[axis], contact.compliances()[axis]);
+                let bias = contact.bias[axis];
+                let compliance = contact.compliances()[axis];
                 parts.add_component(&terms(component), 1.0, bias, compliance, solution.impulses[component]);
             }
             parts.frictions.push(contact.friction);

@@ -39,7 +39,8 @@ impl Structure {
     }
 
     fn of_local(local: &LocalProblem) -> Option<Self> {
-        let (delassus, size) = (local.delassus(), local.free_gaps().len());
+        let delassus = local.delassus();
+        let size = local.free_gaps().len();
         let halves = delassus
             .entries()
             .flat_map(|(row, column, value)| [(row, column, value / 2.0), (column, row, value / 2.0)]);
@@ -51,7 +52,8 @@ impl Structure {
         // The shift makes each restart a proximal step, which is stable if it outweighs W's skew part.
         let least = delassus.entries().map(skew).fold(LEAST_SHIFT, f64::max);
         let symmetric = LocalProblem::new(symmetric, local.free_gaps().into(), local.frictions().into()).ok()?;
-        let (mut entries, mut largest) = (Vec::new(), least);
+        let mut entries = Vec::new();
+        let mut largest = least;
         for mut island in Island::all(&symmetric)? {
             let mut shifts = (0..24).map(|power| least * 4.0_f64.powi(power));
             let (shift, root) = shifts.find_map(|shift| Some((shift, island.square_root(shift)?)))?;
@@ -93,7 +95,8 @@ impl Structure {
                 ports[subsystem].push(dofs.iter().map(|&dof| (subsystems.places[dof].1, column(dof))).collect());
             }
         }
-        let (mut problem, mut handles) = (Problem::default(), vec![Default::default(); ports.len()]);
+        let mut problem = Problem::default();
+        let mut handles = vec![Default::default(); ports.len()];
         for (subsystem, ports) in ports.iter().enumerate().filter(|(_, ports)| !ports.is_empty()) {
             let momentum: Vec<f64> = subsystems.members[subsystem].iter().map(|&dof| momentum[dof]).collect();
             handles[subsystem] = problem.add_sparse(&subsystems.lower_block(subsystem, mass), &momentum, ports).ok()?;
@@ -112,7 +115,9 @@ impl Structure {
     /// e ← q + (W − J Jᵀ) r.
     fn update_biases(&mut self, local: &LocalProblem, reactions: &[f64]) {
         let Some([transpose, jacobian]) = &self.root else { return };
-        let (mut biases, mut velocities, mut rates) = (local.gaps(reactions), reactions.to_vec(), reactions.to_vec());
+        let mut biases = local.gaps(reactions);
+        let mut velocities = reactions.to_vec();
+        let mut rates = reactions.to_vec();
         transpose.multiply(reactions, &mut velocities);
         jacobian.multiply(&velocities, &mut rates);
         add_scaled(&mut biases, -1.0, &rates);
@@ -203,7 +208,9 @@ pub(super) fn solve(
     progress: &mut Progress,
     reactions: &mut [f64],
 ) {
-    let (start, local, method) = (Instant::now(), standard.local(), settings.method);
+    let start = Instant::now();
+    let local = standard.local();
+    let method = settings.method;
     let structure = match standard {
         StandardProblem::Local(local) => Structure::of_local(local),
         StandardProblem::Global(global) => Structure::of_global(global),
@@ -216,7 +223,9 @@ pub(super) fn solve(
     let mut gauge =
         Gauge::of_local(local.delassus(), local.free_gaps(), local.frictions(), Measure::Fclib, method.law());
     let (interval, round) = if method.is_second_order() { (1, 50) } else { (CHECK_INTERVAL, 1000) };
-    let (lowest, latest, paused) = (gauge.of(reactions), vec![0.0; reactions.len()], Duration::ZERO);
+    let lowest = gauge.of(reactions);
+    let latest = vec![0.0; reactions.len()];
+    let paused = Duration::ZERO;
     let mut referee = Referee { gauge, progress, interval, latest, best: reactions, lowest, is_over: false, paused };
     // A residual in m/s that should be enough: the FCLIB error sums over contacts, and counts impulses as they are.
     let least_mobility = structure.kept.iter().map(|&contact| local.mobility(contact)).fold(1.0, f64::min);

@@ -36,10 +36,12 @@ impl CoupleState {
 
     /// `crowding` is the number of sides on each port.
     pub fn reweigh(&mut self, couple: &Couple, crowding: impl Fn(usize) -> f64, rule: impl Fn(Loading) -> f64) {
-        let (load, speed) = (self.impulse.norm(), (self.sides[0].slack + self.sides[1].slack + couple.bias).norm());
+        let load = self.impulse.norm();
+        let speed = (self.sides[0].slack + self.sides[1].slack + couple.bias).norm();
         for ((side, mobility), port) in self.sides.iter_mut().zip(couple.mobilities).zip(couple.ports) {
             if mobility > 0.0 {
-                let (shared_mobility, previous) = (crowding(port.0) * mobility, side.weight);
+                let shared_mobility = crowding(port.0) * mobility;
+                let previous = side.weight;
                 side.weight =
                     rule(Loading { load, speed, is_held: true, shared_mobility, previous, stiffness: f64::INFINITY });
                 side.softness = 1.0 / side.weight;

@@ -113,16 +113,21 @@ impl ContactLanes {
         for (lane, (contact, mobilities)) in
             problem.contacts[first..].iter().zip(&problem.contact_mobilities[first..]).take(WIDTH).enumerate()
         {
-            let (impulse, normal) = (self.impulse(lane), get(&self.normal, lane));
+            let impulse = self.impulse(lane);
+            let normal = get(&self.normal, lane);
             let [normal_compliance, compliance] = contact.compliance;
             let yielding = impulse * compliance + normal * ((normal_compliance - compliance) * normal.dot(&impulse));
             let gap =
                 get(&self.sides[0].slack, lane) - get(&self.sides[1].slack, lane) + get(&self.bias, lane) + yielding;
-            let (load, speed, mut total) = (impulse.norm(), gap.norm(), 0.0);
+            let load = impulse.norm();
+            let speed = gap.norm();
+            let mut total = 0.0;
             for (side, &mobility) in self.sides.iter_mut().zip(mobilities) {
                 if mobility > 0.0 {
-                    let (shared_mobility, previous) = (crowding(side.ports[lane]) * mobility, side.weight[lane]);
-                    let (is_held, stiffness) = (load > 0.0, f64::INFINITY);
+                    let shared_mobility = crowding(side.ports[lane]) * mobility;
+                    let previous = side.weight[lane];
+                    let is_held = load > 0.0;
+                    let stiffness = f64::INFINITY;
                     let weight = rule(Loading { load, speed, is_held, shared_mobility, previous, stiffness });
                     (side.weight[lane], side.softness[lane]) = (weight, 1.0 / weight);
                     total += side.softness[lane];
@@ -184,7 +189,8 @@ impl SideLanes {
             [&twists[self.ports[0]], &twists[self.ports[1]], &twists[self.ports[2]], &twists[self.ports[3]]];
         let linear = gather(simd, [&a.linear, &b.linear, &c.linear, &d.linear]);
         let angular = gather(simd, [&a.angular, &b.angular, &c.angular, &d.angular]);
-        let (velocity, slack) = (subtract(linear, cross(load(simd, &self.arm), angular)), load(simd, &self.slack));
+        let velocity = subtract(linear, cross(load(simd, &self.arm), angular));
+        let slack = load(simd, &self.slack);
         scale_add(relaxation, subtract(velocity, slack), slack)
     }
 

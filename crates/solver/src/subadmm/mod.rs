@@ -53,7 +53,8 @@ pub(crate) struct Loading {
 /// Load over speed, which is the curvature of the law.
 #[inline(always)]
 fn weight_target(Loading { load, speed, is_held, shared_mobility, previous, stiffness }: Loading) -> f64 {
-    let (share, least) = (1.0 / shared_mobility, if is_held { LEAST_HELD } else { LEAST_FREE });
+    let share = 1.0 / shared_mobility;
+    let least = if is_held { LEAST_HELD } else { LEAST_FREE };
     let target = (load / (speed + REFERENCE_SPEED)).max(least * share).min(GREATEST * share);
     let steady = target.max(previous / WEIGHT_CHANGE).min(WEIGHT_CHANGE * previous);
     (if previous > 0.0 { steady } else { target }).min(stiffness)

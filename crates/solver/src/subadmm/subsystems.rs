@@ -6,10 +6,10 @@
 use super::Constraints;
 use crate::body::TOPOLOGY;
 use crate::problem::{Kind, Subsystem};
-
 use crate::{NodalFactor, Problem, TreeSolve, refill};
 use std::ops::Range;
-use stiction_dynamics::{self as dynamics, Articulation, Force, GeneralInertia, Motion, Topology};
+use stiction_dynamics as dynamics;
+use stiction_dynamics::{Articulation, Force, GeneralInertia, Motion, Topology};
 
 /// From this mean depth on, the articulated-body algorithm beats the tree-sparse factor.
 const DEEP: usize = 16;
@@ -135,10 +135,12 @@ impl Share<'_> {
     }
 
     fn factorize(&mut self, task: &Task<'_>, index: usize) -> bool {
-        let (origin, subsystem, problem) = (&self.subsystems[0], &self.subsystems[index], task.problem);
+        let origin = &self.subsystems[0];
+        let subsystem = &self.subsystems[index];
+        let problem = task.problem;
         let ports = shifted(&subsystem.ports, &origin.ports);
-        let (inertias, diagonal) =
-            (&mut self.inertias[ports.clone()], &mut self.diagonal[shifted(&subsystem.dofs, &origin.dofs)]);
+        let inertias = &mut self.inertias[ports.clone()];
+        let diagonal = &mut self.diagonal[shifted(&subsystem.dofs, &origin.dofs)];
         for (inertia, port) in inertias.iter_mut().zip(subsystem.ports.clone()) {
             *inertia = task.constraints.weighted_inertia(problem, port);
         }
@@ -146,8 +148,8 @@ impl Share<'_> {
         task.constraints.for_each_joint_side(problem, index, |dof, coefficient, side| {
             diagonal[dof - subsystem.dofs.start] += side.weight * coefficient * coefficient;
         });
-        let (axes, factor) =
-            (&problem.axes[subsystem.dofs.clone()], &mut self.factors[shifted(&subsystem.entries, &origin.entries)]);
+        let axes = &problem.axes[subsystem.dofs.clone()];
+        let factor = &mut self.factors[shifted(&subsystem.entries, &origin.entries)];
         match &subsystem.kind {
             Kind::Tree(topology) if task.articulates(topology) => {
                 dynamics::articulate(topology, axes, inertias, diagonal, &mut self.articulations[ports], factor).is_ok()
@@ -171,7 +173,9 @@ impl Share<'_> {
 
     #[inline]
     fn substitute(&mut self, task: &Task<'_>, index: usize) {
-        let (origin, subsystem, problem) = (&self.subsystems[0], &self.subsystems[index], task.problem);
+        let origin = &self.subsystems[0];
+        let subsystem = &self.subsystems[index];
+        let problem = task.problem;
         let ports = shifted(&subsystem.ports, &origin.ports);
         let (wrenches, twists) = (&mut self.wrenches[ports.clone()], &mut self.twists[ports.clone()]);
         for (wrench, port) in wrenches.iter_mut().zip(subsystem.ports.clone()) {
@@ -182,8 +186,8 @@ impl Share<'_> {
         task.constraints.for_each_joint_side(problem, index, |dof, coefficient, side| {
             x[dof - subsystem.dofs.start] += coefficient * side.push;
         });
-        let (axes, factor) =
-            (&problem.axes[subsystem.dofs.clone()], &self.factors[shifted(&subsystem.entries, &origin.entries)]);
+        let axes = &problem.axes[subsystem.dofs.clone()];
+        let factor = &self.factors[shifted(&subsystem.entries, &origin.entries)];
         match &subsystem.kind {
             Kind::Tree(topology) if task.articulates(topology) => {
                 dynamics::solve_articulated(topology, axes, &self.articulations[ports], factor, wrenches, x, twists);

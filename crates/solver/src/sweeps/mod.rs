@@ -4,15 +4,16 @@
 //! rounding is far below a granular tolerance. The answer's velocities and residual are in double.
 
 mod batch;
-mod couples;
+mod lanes;
 mod momentum;
 mod schedule;
 
 use crate::progress::Progress;
 use crate::residual::Evaluation;
 use crate::{CONTACTS_PER_TASK, Problem, Solution, refill};
-use batch::{Batch, BodyState, Corrections, WIDTH};
-use couples::CoupleBatch;
+use batch::couples::CoupleBatch;
+use batch::{Batch, BodyState, Corrections};
+use lanes::WIDTH;
 use momentum::Momentum;
 use rayon::prelude::*;
 use schedule::{Schedule, Slab, UNUSED};
@@ -51,8 +52,9 @@ impl Sweeps {
         solution: &mut Solution,
     ) -> f64 {
         self.batches.resize(self.schedule.lanes.len(), Batch::default());
-        let (schedule, rates, impulses) =
-            (&self.schedule, problem.split(&evaluation.rates).0, problem.split(&solution.impulses).0);
+        let schedule = &self.schedule;
+        let rates = problem.split(&evaluation.rates).0;
+        let impulses = problem.split(&solution.impulses).0;
         let load = |(batch, lanes): (&mut Batch, _)| batch.load(problem, lanes, rates, impulses);
         if parallel {
             self.batches.par_iter_mut().zip(&schedule.lanes).with_min_len(CONTACTS_PER_TASK / WIDTH).for_each(load);
@@ -158,7 +160,8 @@ fn sweep_alternate(
         }
         _ => {
             let (near, far) = slabs.split_at(slabs.len().div_ceil(4) * 2);
-            let (body, batch) = (far[0].first_place, far[0].batches.start);
+            let body = far[0].first_place;
+            let batch = far[0].batches.start;
             let ((near_bodies, far_bodies), (near_batches, far_batches)) =
                 (bodies.1.split_at_mut(body - bodies.0), batches.1.split_at_mut(batch - batches.0));
             let (near_couples, far_couples) = batches.2.split_at_mut_checked(batch - batches.0).unwrap_or_default();

@@ -4,7 +4,7 @@
 //! them makes a *slab*, long enough that its contacts touch only its own bodies and the next slab's.
 //! Within a slab the contacts are coloured so that no two of one colour share a body.
 
-use super::batch::WIDTH;
+use super::lanes::WIDTH;
 use crate::{Port, Problem, refill};
 use std::ops::Range;
 
@@ -93,7 +93,9 @@ impl Schedule {
         self.order.clear();
         crate::assign(&mut self.cuts, &[0]);
         // The slabs before the present one touch no body from `reach` on.
-        let (mut owned, mut reach, mut seeds) = (0, 0, 1..=problem.bodies.len() as u32);
+        let mut owned = 0;
+        let mut reach = 0;
+        let mut seeds = 1..=problem.bodies.len() as u32;
         for position in 0..problem.bodies.len() {
             if position == self.order.len()
                 && let Some(seed) = seeds.find(|&port| self.positions[port as usize] == UNUSED)
@@ -118,7 +120,8 @@ impl Schedule {
 
     /// Makes the batches of a slab. A contact belongs to the earlier of its two bodies.
     fn color(&mut self, problem: &Problem, slab: usize) {
-        let (first_place, first_batch) = (self.cuts[slab] + slab, self.lanes.len());
+        let first_place = self.cuts[slab] + slab;
+        let first_batch = self.lanes.len();
         let reach = self.cuts[(slab + 2).min(self.cuts.len() - 1)] - self.cuts[slab] + 2;
         refill(&mut self.colors, reach, 0);
         // For each colour, the batch that is being filled, and how full it is.

@@ -134,7 +134,9 @@ pub fn nut(rng: &mut Rng, friction: f64) -> Scene {
     let first = scene.body(1.0, [6e-4, 6e-4, 9e-4], Vector3::zeros());
     let lead = 0.005 / TAU;
     for index in 0..120 {
-        let (angle, radius, side) = (3.0 * TAU * signed(rng), 0.0225 + 0.001 * signed(rng), [1.0, -1.0][index % 2]);
+        let angle = 3.0 * TAU * signed(rng);
+        let radius = 0.0225 + 0.001 * signed(rng);
+        let side = [1.0, -1.0][index % 2];
         let turn = Rotation3::new(Vector3::z() * angle);
         let normal = turn * Vector3::new(0.5, -0.866 * side * lead / radius, 0.866 * side).normalize();
         let gap = if side > 0.0 { 0.0 } else { 100e-6 } + 10e-6 * signed(rng);
@@ -159,8 +161,8 @@ pub fn dishes(rng: &mut Rng, friction: f64, shaking: f64) -> Scene {
         let first = scene.body(mass, [2e-3, 2e-3, 3.5e-3], Vector3::z() * (height + 0.015));
         for index in 0..20 {
             let turn = Rotation3::new(Vector3::z() * (TAU * (f64::from(index) + rng.f64()) / 20.0));
-            let (point, normal) =
-                (turn * Vector3::new(radius, 0.0, height), turn * Vector3::new(-slope.sin(), 0.0, slope.cos()));
+            let point = turn * Vector3::new(radius, 0.0, height);
+            let normal = turn * Vector3::new(-slope.sin(), 0.0, slope.cos());
             scene.touches.push(Touch { first, second: level.checked_sub(1), point, normal, gap: 20e-6 * rng.f64() });
         }
     }
@@ -181,10 +183,13 @@ pub fn stack(rng: &mut Rng) -> Scene {
 
 /// Spheres of radius 5 mm in a box, in a body-centred packing with uneven gaps, at random velocities.
 pub fn spheres(rng: &mut Rng, count: usize) -> Scene {
-    let (mut scene, radius) = (Scene::new(0.4, 0.1), 0.005);
-    let (cell, side) = (4.0 * radius / 3.0_f64.sqrt(), (count as f64 / 2.0).cbrt().ceil() as usize);
+    let mut scene = Scene::new(0.4, 0.1);
+    let radius = 0.005;
+    let cell = 4.0 * radius / 3.0_f64.sqrt();
+    let side = (count as f64 / 2.0).cbrt().ceil() as usize;
     for index in 0..count {
-        let (layer, place) = (index / (side * side), index % (side * side));
+        let layer = index / (side * side);
+        let place = index % (side * side);
         let shift = 0.5 * (layer % 2) as f64;
         let grid = Vector3::new((place % side) as f64 + shift, (place / side) as f64 + shift, 0.5 * layer as f64);
         let center = grid * cell + vector(rng) * (0.1 * radius);

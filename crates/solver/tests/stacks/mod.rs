@@ -10,11 +10,16 @@ pub fn stack(seed: u64) -> GlobalProblem {
     let mut rng = fastrand::Rng::with_seed(seed);
     let [length, width, height] = [[1, 1, 30], [6, 1, 8], [3, 3, 4], [4, 2, 4], [8, 1, 10]][seed as usize % 5];
     let mut pick = |choices: &[f64]| choices[rng.usize(..choices.len())];
-    let (friction, step) = (pick(&[0.1, 0.3, 0.3, 0.5, 0.7]), pick(&[1e-4, 5e-4, 4e-3]));
-    let (speed, noise, mass_ratio) = (pick(&[0.0, 1e-3, 0.1, 2.0]), pick(&[0.0, 1e-8, 1e-3]), pick(&[1.0, 1.0, 30.0]));
+    let friction = pick(&[0.1, 0.3, 0.3, 0.5, 0.7]);
+    let step = pick(&[1e-4, 5e-4, 4e-3]);
+    let speed = pick(&[0.0, 1e-3, 0.1, 2.0]);
+    let noise = pick(&[0.0, 1e-8, 1e-3]);
+    let mass_ratio = pick(&[1.0, 1.0, 30.0]);
     let centres: Vec<Vector3<f64>> = (0..length * width * height)
         .map(|index| {
-            let (x, y, layer) = (index % length, index / length % width, index / (length * width));
+            let x = index % length;
+            let y = index / length % width;
+            let layer = index / (length * width);
             let shift = |count: usize| if count > 1 { 0.5 } else { 0.05 } * (layer % 2) as f64;
             Vector3::new(1.01 * x as f64 + shift(length), 1.01 * y as f64 + shift(width), layer as f64 + 0.5)
         })
@@ -22,14 +27,16 @@ pub fn stack(seed: u64) -> GlobalProblem {
 
     let (mut masses, mut momentum) = (Vec::new(), Vec::new());
     for _ in &centres {
-        let (mass, speed) = (mass_ratio.powf(rng.f64()), if rng.f64() < 0.3 { speed } else { 0.0 });
+        let mass = mass_ratio.powf(rng.f64());
+        let speed = if rng.f64() < 0.3 { speed } else { 0.0 };
         for axis in 0..6 {
             let inertia = if axis < 3 { mass } else { mass / 6.0 };
             masses.push(inertia);
             momentum.push(inertia * (speed * (2.0 * rng.f64() - 1.0) - if axis == 2 { 9.81 * step } else { 0.0 }));
         }
     }
-    let (mut directions, mut contacts) = (Vec::new(), 0);
+    let mut directions = Vec::new();
+    let mut contacts = 0;
     for (upper, centre) in centres.iter().enumerate() {
         let is_below = |other: &Vector3<f64>| other.z == centre.z - 1.0 && (other - centre).xy().amax() < 1.0;
         let supports = (0..upper).filter(|&lower| is_below(&centres[lower])).map(Some);

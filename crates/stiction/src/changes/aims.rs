@@ -2,19 +2,12 @@
 
 use super::put;
 use crate::error::{finite_pose, require};
+use crate::state::amendments::Aim;
 use crate::{ConnectionId, Error, Model, Pose, Simulation};
 use std::sync::Arc;
 
 /// The least and the greatest gain.
 const GAINS: [f64; 2] = [1e-30, 1e30];
-
-/// A connection's first body in the frame of its second, and its [gains](Simulation::connection_gains).
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Aim {
-    pub connection: usize,
-    pub pose: Pose,
-    pub gains: [f64; 6],
-}
 
 /// The offsets of a connection's two bodies on their links.
 fn offsets(model: &Model, connection: usize) -> [Pose; 2] {
@@ -24,7 +17,8 @@ fn offsets(model: &Model, connection: usize) -> [Pose; 2] {
 
 impl Aim {
     fn of(model: &Model, connection: usize) -> Self {
-        let (data, [own, other]) = (&model.connections[connection], offsets(model, connection));
+        let data = &model.connections[connection];
+        let [own, other] = offsets(model, connection);
         let pose = other.inv_mul(&data.frames[1].offset) * data.frames[0].offset.inv_mul(&own);
         Self {
             connection,
@@ -46,7 +40,8 @@ impl Aim {
 
     pub fn apply(&self, model: &mut Model) -> Result<(), Error> {
         self.check(model).map_err(|error| error.within_named("closure", &model.connections[self.connection].name))?;
-        let ([own, other], data) = (offsets(model, self.connection), &mut model.connections[self.connection]);
+        let [own, other] = offsets(model, self.connection);
+        let data = &mut model.connections[self.connection];
         data.frames[1].offset = other * self.pose * own.inv_mul(&data.frames[0].offset);
         [data.stiffness, data.damping, data.inertia] =
             [0, 1, 2].map(|place| [self.gains[place], self.gains[place + 3]]);

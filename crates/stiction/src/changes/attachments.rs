@@ -1,22 +1,15 @@
 //! Welds that are made and undone while a simulation runs.
 
 use super::put;
-use crate::build::CLOSURE_STIFFNESSES;
-use crate::connection::ConnectionData;
 use crate::model::Mount;
+use crate::model::connection::{CLOSURE_STIFFNESSES, ConnectionData};
+use crate::state::amendments::Attachment;
 use crate::{BodyId, ConnectionKind, Error, Force, Model, Motion, Pose, Simulation};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Attachment {
-    pub body: BodyId,
-    pub to: BodyId,
-    /// The first in the frame of the second.
-    pub pose: Pose,
-}
 
 impl Attachment {
     pub fn apply(&self, model: &mut Model) -> Result<(), Error> {
-        let (bodies, names) = ([self.body, self.to], [self.body, self.to].map(|body| model.body_name(body)));
+        let bodies = [self.body, self.to];
+        let names = [self.body, self.to].map(|body| model.body_name(body));
         let [own, other] = bodies.map(|body| model.bodies[body.0].mount);
         let owner =
             bodies.iter().find(|&&body| model.body_yields(body)).map(|body| model.bodies[body.0].mount.mechanism);
@@ -36,10 +29,13 @@ impl Attachment {
             Mount { offset: Pose::identity(), ..own },
             Mount { offset: other.offset * self.pose * own.offset.inverse(), ..other },
         ];
-        let (number, name) = (model.connections.len(), names[0].to_owned());
+        let number = model.connections.len();
+        let name = names[0].to_owned();
         model.mechanisms[owner].connections.push(number);
         (0..2).for_each(|side| model.mechanisms[frames[side].mechanism].anchors.push((number, side)));
-        let (kind, bodies, stiffness) = (ConnectionKind::Weld, bodies.map(Some), CLOSURE_STIFFNESSES);
+        let kind = ConnectionKind::Weld;
+        let bodies = bodies.map(Some);
+        let stiffness = CLOSURE_STIFFNESSES;
         model.connections.push(ConnectionData {
             name,
             kind,
@@ -73,9 +69,11 @@ impl Simulation {
     /// two no longer collide, and the other bears its weight.
     pub fn attach(&mut self, body: BodyId, to: BodyId) -> Result<(), Error> {
         let attachment = Attachment { body, to, pose: self.pose(to).inv_mul(&self.pose(body)) };
-        let (earlier, mut place) = (self.place_of_attachment(body), 0);
+        let earlier = self.place_of_attachment(body);
+        let mut place = 0;
         self.amend(|own| place = put(&mut own.attachments, attachment, |own| own.body))?;
-        let (place, count) = (self.base.connections.len() + place, usize::from(earlier.is_some()));
+        let place = self.base.connections.len() + place;
+        let count = usize::from(earlier.is_some());
         self.state.connections.splice(place..place + count, [Default::default()]);
         if self.state.means.are_kept {
             self.state.means.wrenches.splice(place..place + count, [Force::ZERO]);
@@ -116,7 +114,8 @@ impl Simulation {
     /// The attachments whose free bodies hang on the mechanisms of `carriers`, each after the one that it hangs on.
     /// Their mechanisms are added to those.
     pub(crate) fn load_of(&self, carriers: &mut Vec<usize>) -> Vec<Attachment> {
-        let (mechanism, mut load) = (|body: BodyId| self.model.bodies[body.0].mount.mechanism, Vec::new());
+        let mechanism = |body: BodyId| self.model.bodies[body.0].mount.mechanism;
+        let mut load = Vec::new();
         while let Some(next) = self.state.amendments.attachments.iter().find(|own| {
             carriers.contains(&mechanism(own.to))
                 && !carriers.contains(&mechanism(own.body))
@@ -134,7 +133,9 @@ impl Simulation {
             return;
         }
         for Attachment { body, to, pose } in self.load_of(&mut vec![index]) {
-            let (carrier, twist, mount) = (self.pose(to), self.velocity(to), self.model.bodies[body.0].mount);
+            let carrier = self.pose(to);
+            let twist = self.velocity(to);
+            let mount = self.model.bodies[body.0].mount;
             let velocity = Motion::new(twist.at(&(carrier.rotation * pose.translation.vector)), twist.angular);
             self.state.place(&self.model.mechanisms[mount.mechanism], &mount.offset, &(carrier * pose), &velocity);
             self.unsettle(mount.mechanism);

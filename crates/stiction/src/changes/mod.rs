@@ -5,33 +5,15 @@
 
 mod aims;
 mod attachments;
+mod keyframes;
 mod loads;
 mod overrides;
 mod parameters;
 mod placing;
 
-pub(crate) use aims::Aim;
-pub(crate) use attachments::Attachment;
-pub(crate) use loads::Push;
-pub(crate) use overrides::{Override, Reweighed};
-pub use parameters::JointParameter;
-pub(crate) use parameters::{Center, JointSetting};
-pub(crate) use placing::Placement;
-
-use crate::{BodyId, Error, Model, Simulation};
+use crate::state::amendments::{Amendments, JointSetting};
+use crate::{Error, Model, Simulation};
 use std::sync::Arc;
-
-/// What differs from the model. Each list is sorted, so that the order of the calls changes no bit.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Amendments {
-    pub joints: Vec<JointSetting>,
-    pub centers: Vec<Center>,
-    pub placements: Vec<Placement>,
-    /// Bodies, and robots by their root links.
-    pub disabled: Vec<BodyId>,
-    pub attachments: Vec<Attachment>,
-    pub aims: Vec<Aim>,
-}
 
 /// Puts an item into a sorted list, in place of any with its key, and returns its place.
 pub(crate) fn put<T, Key: Ord>(list: &mut Vec<T>, item: T, key: impl Fn(&T) -> Key) -> usize {

@@ -1,40 +1,13 @@
 //! The joints' parameters and the bodies' centres of mass, as for domain randomisation.
 
 use super::put;
-use crate::build::centred_tree;
 use crate::error::{finite, not_negative, require};
+use crate::robot_tree::centred_tree;
+use crate::state::amendments::{Center, JointParameter, JointSetting};
 use crate::{BodyId, BodyKind, Error, JointId, Model, Motion, Pose, Simulation};
 use nalgebra::Vector3;
 use std::sync::Arc;
 use stiction_dynamics::Inertia;
-
-/// A property of a joint that may differ from the model's. The units are those of [`JointDynamics`](crate::JointDynamics).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum JointParameter {
-    /// The inertia of its rotor.
-    Armature,
-    /// Viscous.
-    Damping,
-    /// Dry.
-    Friction,
-    /// It may be infinite.
-    EffortLimit,
-    /// It may be infinite, unless the motor has a stall effort.
-    VelocityLimit,
-    /// It may be infinite. A finite one needs a velocity limit.
-    StallEffort,
-    /// In seconds, rounded to whole steps. A change drops the commands that are on their way, and the latest acts at once.
-    Delay,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct JointSetting {
-    pub joint: usize,
-    pub parameter: JointParameter,
-    /// `None` is infinite.
-    pub value: Option<f64>,
-}
 
 impl JointSetting {
     pub fn key(&self) -> (usize, JointParameter) {
@@ -48,7 +21,8 @@ impl JointSetting {
     fn assign(&self, model: &mut Model) -> Result<(), Error> {
         let value = self.value.unwrap_or(f64::INFINITY);
         let delay = model.delay_steps(if self.parameter == JointParameter::Delay { value } else { 0.0 })?;
-        let (joint, bounded) = (&mut model.joints[self.joint], self.value.unwrap_or(1.0));
+        let joint = &mut model.joints[self.joint];
+        let bounded = self.value.unwrap_or(1.0);
         match self.parameter {
             JointParameter::Armature => not_negative("armature", value).map(|()| model.armatures[joint.dof] = value),
             JointParameter::Damping => not_negative("damping", value).map(|()| joint.damping = value),
@@ -68,16 +42,10 @@ impl JointSetting {
     }
 }
 
-/// A body's centre of mass, in its own frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Center {
-    pub body: BodyId,
-    pub point: [f64; 3],
-}
-
 impl Center {
     pub fn apply(&self, model: &mut Model) -> Result<(), Error> {
-        let (mount, old) = (model.bodies[self.body.0].mount, model.inertia_of(self.body));
+        let mount = model.bodies[self.body.0].mount;
+        let old = model.inertia_of(self.body);
         if old.mass() <= 0.0 {
             return Err(Error::new(format!("\"{}\" has no rigid mass to move", model.body_name(self.body))));
         }
@@ -111,12 +79,10 @@ impl Model {
 
     /// Moves the origin of a single rigid body's tree back to its centre of mass.
     fn recenter(&mut self, index: usize) {
-        let (pose, dofs) =
-            (self.kinematics_at(index, &self.initial.positions).poses()[0], self.mechanisms[index].dofs.clone());
-        let (velocity, shift) = (
-            Motion::from_slice(&self.initial.velocities[dofs]),
-            Pose::from(-self.mechanisms[index].tree.inertia(0).center()),
-        );
+        let pose = self.kinematics_at(index, &self.initial.positions).poses()[0];
+        let dofs = self.mechanisms[index].dofs.clone();
+        let velocity = Motion::from_slice(&self.initial.velocities[dofs]);
+        let shift = Pose::from(-self.mechanisms[index].tree.inertia(0).center());
         self.mechanisms[index].tree = centred_tree(&self.mechanisms[index].tree.inertia(0)).0;
         self.initial.place(&self.mechanisms[index], &shift, &pose, &velocity);
         let ends = self.connections.iter_mut().flat_map(|own| own.frames.iter_mut().zip(own.bodies));

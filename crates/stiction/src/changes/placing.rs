@@ -4,18 +4,12 @@ use super::put;
 use crate::error::{finite, finite_pose, require};
 use crate::model::BodyData;
 use crate::state::MAX_POSITION;
+use crate::state::amendments::Placement;
 use crate::{BodyId, BodyKind, Error, JointId, Model, Motion, Pose, Simulation, State};
 use std::sync::Arc;
 
 /// A quaternion may miss unit length by this much, as one that was typed with two digits does.
 const QUATERNION_SLACK: f64 = 0.02;
-
-/// Where a fixed body or a fixed robot's root link is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Placement {
-    pub body: BodyId,
-    pub pose: Pose,
-}
 
 fn unplaceable(name: &str) -> Error {
     Error::new(format!("\"{name}\" is neither a rigid body nor a robot's root link, so it cannot be placed"))
@@ -135,8 +129,10 @@ impl Simulation {
     /// For a link on a floating joint, whose positions are a shift and a rotation vector.
     fn place_by_joint(&mut self, body: BodyId, pose: &Pose, velocity: &Motion) {
         let Some(first) = self.model.floating_joint(body).map(|joint| &self.model.joints[joint]) else { return };
-        let (inverse, now) = (self.model.bodies[body.0].mount.offset.inverse(), self.pose(body));
-        let (link, own) = (pose * inverse, &mut self.state.positions[first.position..][..6]);
+        let inverse = self.model.bodies[body.0].mount.offset.inverse();
+        let now = self.pose(body);
+        let link = pose * inverse;
+        let own = &mut self.state.positions[first.position..][..6];
         let Motion { linear: shift, angular: turn } = Motion::from_slice(own);
         let seat = now * inverse * Pose::new(shift, turn).inverse();
         let wanted = seat.inv_mul(&link);

@@ -93,8 +93,10 @@ impl Model {
 impl Simulation {
     /// Adds the cotangent of a rigid body's [pose](pose_to_array) to that of the positions' change.
     pub(super) fn add_pose_cotangent(&self, body: BodyId, cotangent: &[f64], sum: &mut [f64]) {
-        let (mount, pose) = (&self.model.bodies[body.0].mount, self.pose(body));
-        let (mechanism, kinematics) = (&self.model.mechanisms[mount.mechanism], &self.kinematics()[mount.mechanism]);
+        let mount = &self.model.bodies[body.0].mount;
+        let pose = self.pose(body);
+        let mechanism = &self.model.mechanisms[mount.mechanism];
+        let kinematics = &self.kinematics()[mount.mechanism];
         let wrench = Force::at(vector(cotangent), &(pose.translation.vector - kinematics.origin()))
             + Force::new(Vector::zeros(), of_turn(&pose_to_array(&pose)[3..], &cotangent[3..]));
         for &dof in mechanism.tree.topology().chain(mount.link) {
@@ -137,7 +139,9 @@ impl Simulation {
     /// The change that [`displace`](Self::displace) would need to get from `other` to the present positions and velocities.
     pub fn displacement_from(&self, other: &State) -> Result<DVector<f64>, Error> {
         other.check_identity(&self.base)?;
-        let (from, to, dofs) = (&other.positions, &self.state.positions, self.state.velocities.len());
+        let from = &other.positions;
+        let to = &self.state.positions;
+        let dofs = self.state.velocities.len();
         if (from.len(), other.velocities.len()) != (to.len(), dofs) {
             return Err(Error::new("the state is damaged: no run of this model has such numbers of things"));
         }

@@ -1,8 +1,8 @@
 //! A rollout's gradient, in reverse.
 
-use super::Differentiation;
-use crate::batch::has_memory_for;
 use crate::error::finite;
+use crate::memory::has_memory_for;
+use crate::step::traced::Differentiation;
 use crate::step::{CARTESIAN_INPUTS, JointInput, Tracer, Variables};
 use crate::{
     Batch, BodyId, CartesianId, CommandMode, DerivativeFlags, Error, JointId, Model, Rollout, Simulation, State,
@@ -107,7 +107,8 @@ impl History {
             if cotangents.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
                 return Err(Error::new("the gradient was stopped"));
             }
-            let (tick, ends_tick) = (step / self.steps_per_tick, (step + 1) % self.steps_per_tick == 0);
+            let tick = step / self.steps_per_tick;
+            let ends_tick = (step + 1) % self.steps_per_tick == 0;
             let lists = [cotangents.positions, cotangents.velocities, cotangents.poses];
             let widths = self.widths().map(|width| width * usize::from(ends_tick));
             let own = [0, 1, 2].map(|kind| {
@@ -127,7 +128,8 @@ impl History {
             reverse.gradient.flags[tick] |= flags | tracer.contradictions(&mut reverse.adjoints);
         }
 
-        let (dofs, start) = (model.initial.velocities.len(), states.first().unwrap_or(&model.initial));
+        let dofs = model.initial.velocities.len();
+        let start = states.first().unwrap_or(&model.initial);
         reverse.gradient.flags[states.len() / self.steps_per_tick..].fill(DerivativeFlags::UNCONVERGED);
         reverse.gradient.positions = model.position_gradient(&start.positions, &reverse.variables);
         reverse.gradient.velocities = reverse.variables[dofs..2 * dofs].to_vec();

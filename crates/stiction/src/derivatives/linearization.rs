@@ -1,6 +1,6 @@
 //! One step's Jacobians.
 
-use super::Differentiation;
+use crate::step::traced::Differentiation;
 use crate::step::{JointInput, Tracer};
 use crate::{Batch, DerivativeFlags, Error, JointId, Model, Simulation};
 use nalgebra::DMatrix;
@@ -33,7 +33,8 @@ pub struct Linearization {
 impl Linearization {
     /// One sweep of the tape gives `LANES` rows.
     fn of<const LANES: usize>(model: &Model, tracer: &Tracer, joints: &[JointId], mut flags: DerivativeFlags) -> Self {
-        let (rows, causes) = (2 * model.initial.velocities.len(), &tracer.causes);
+        let rows = 2 * model.initial.velocities.len();
+        let causes = &tracer.causes;
         // A command that is delayed does nothing to the next step.
         let of_joints = |kind| {
             Vec::from_iter(
@@ -54,7 +55,8 @@ impl Linearization {
         ];
 
         let mut matrices = columns.each_ref().map(|own| DMatrix::zeros(rows, own.len()));
-        let (mut adjoints, mut results) = (Adjoints::<LANES>::default(), tracer.result.all().take(rows));
+        let mut adjoints = Adjoints::<LANES>::default();
+        let mut results = tracer.result.all().take(rows);
         for first in (0..rows).step_by(LANES) {
             adjoints.reset();
             (0..LANES).zip(&mut results).for_each(|(lane, result)| adjoints.add(result, lane, 1.0));

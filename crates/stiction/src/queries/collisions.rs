@@ -1,11 +1,12 @@
 //! Which bodies would collide at other joint positions, for planners.
 
 use super::proximity::Solid;
-use crate::changes::Attachment;
 use crate::error::finite;
+use crate::state::amendments::Attachment;
 use crate::{BodyId, Error, JointId, Pose, Simulation};
 use stiction_collision::{Bounds, Index, NarrowPhase};
-use stiction_dynamics::{self as dynamics, Kinematics};
+use stiction_dynamics as dynamics;
+use stiction_dynamics::Kinematics;
 
 /// What rests on something is up to this deep in it (m), and does not collide.
 const RESTING: f64 = 1e-6;
@@ -58,7 +59,8 @@ impl Simulation {
         mechanisms.dedup();
         let load = self.load_of(&mut mechanisms);
         let moves = |body: BodyId| mechanisms.contains(&self.model.bodies[body.0].mount.mechanism);
-        let (movers, obstacles) = (self.solids(moves), self.solids(|body| !moves(body)));
+        let movers = self.solids(moves);
+        let obstacles = self.solids(|body| !moves(body));
         let searches = if joints.is_empty() { obstacles.len() } else { movers.len() };
         let is_driven =
             |&joint: &usize| joints.contains(&self.model.joint_leader(JointId(joint)).unwrap_or(JointId(joint)));
@@ -110,7 +112,8 @@ impl CollisionChecker<'_> {
         finite("positions", positions)?;
         self.pose(positions);
         let Self { simulation, movers, bounds, drivers, obstacles, index, narrow, found, margin, .. } = self;
-        let (model, room) = (&simulation.model, margin.max(0.0));
+        let model = &simulation.model;
+        let room = margin.max(0.0);
         let class = |solid: &Solid<'_>| {
             solid.collider.map(|own| &model.colliders[own]).or(model.flexible(solid.body).map(|own| &own.surface))
         };
@@ -161,7 +164,8 @@ impl CollisionChecker<'_> {
     /// Puts the movers where these joint positions have them.
     fn pose(&mut self, given: &[f64]) {
         let Self { simulation, joints, mechanisms, load, kinematics, positions, movers, bounds, .. } = self;
-        let (model, robots) = (&simulation.model, mechanisms.len() - load.len());
+        let model = &simulation.model;
+        let robots = mechanisms.len() - load.len();
         joints.iter().zip(given).for_each(|(joint, &position)| positions[model.joints[joint.0].position] = position);
         let pose = |kinematics: &[Kinematics], mount: &crate::model::Mount| -> Pose {
             let place = mechanisms.iter().position(|&own| own == mount.mechanism).expect("it is one of the movers");

@@ -1,11 +1,12 @@
 //! Joint positions that put links at given poses.
 
-use crate::control::turn_between;
 use crate::error::{finite, positive, require};
 use crate::model::JointData;
+use crate::model::pose_path::turn_between;
 use crate::{BodyId, Error, JointId, Model, Motion, Pose, Simulation, Vector};
 use nalgebra::{DMatrix, DVector, Rotation3, Vector3};
-use stiction_dynamics::{self as dynamics, Kinematics};
+use stiction_dynamics as dynamics;
+use stiction_dynamics::Kinematics;
 
 /// A descent ends this close to its goals (m and rad).
 const CONVERGED: f64 = 1e-10;
@@ -142,7 +143,8 @@ impl Model {
                 seed.len()
             )));
         }
-        let (search, mut positions) = (InverseKinematics::default(), seed.to_vec());
+        let search = InverseKinematics::default();
+        let mut positions = seed.to_vec();
         finite("seed", seed).and(self.check_search(goals, joints, &search))?;
         self.search(goals, joints, &search, &mut positions, |_| None)?;
         Ok(joints.iter().map(|joint| positions[self.joints[joint.0].position]).collect())
@@ -191,8 +193,8 @@ impl Model {
         mut refuse: impl FnMut(&[f64]) -> Option<Error>,
     ) -> Result<(), Error> {
         let data = || joints.iter().map(|joint| &self.joints[joint.0]);
-        let (start, mut random) =
-            (Vec::from_iter(data().map(|joint| positions[joint.position])), fastrand::Rng::with_seed(search.seed));
+        let start = Vec::from_iter(data().map(|joint| positions[joint.position]));
+        let mut random = fastrand::Rng::with_seed(search.seed);
         let mut nearest: Option<(f64, Error)> = None;
         for restart in 0..=if joints.is_empty() { 0 } else { search.restarts } {
             for (joint, &start) in data().zip(&start).filter(|_| restart > 0) {
@@ -235,7 +237,8 @@ impl Model {
     fn descend(&self, goals: &[Goal], joints: &[JointId], positions: &mut [f64], is_hasty: bool) -> DVector<f64> {
         let data = || joints.iter().map(|joint| &self.joints[joint.0]).enumerate();
         let mut change = DVector::<f64>::zeros(joints.len());
-        let (mut errors, mut earlier) = (DVector::zeros(6 * goals.len()), f64::INFINITY);
+        let mut errors = DVector::zeros(6 * goals.len());
+        let mut earlier = f64::INFINITY;
         for iteration in 0..MAX_ITERATIONS {
             for (column, joint) in data() {
                 positions[joint.position] =
@@ -302,7 +305,8 @@ impl Model {
         positions: &[f64],
         errors: &mut DVector<f64>,
     ) -> DMatrix<f64> {
-        let (mut jacobian, mut kinematics) = (DMatrix::zeros(errors.len(), joints.len()), Kinematics::default());
+        let mut jacobian = DMatrix::zeros(errors.len(), joints.len());
+        let mut kinematics = Kinematics::default();
         for (index, goal) in goals.iter().enumerate() {
             let pose = self.locate(goal.link, positions, &mut kinematics) * Pose::from(goal.offset);
             let shift = goal.position.map(|position| position - pose.translation.vector);

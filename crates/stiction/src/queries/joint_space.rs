@@ -3,7 +3,8 @@
 use crate::error::finite;
 use crate::{BodyId, Error, JointId, Motion, Simulation, Vector};
 use nalgebra::{DMatrix, DVector, Matrix3xX, Matrix6, Matrix6xX, Point3, Vector3};
-use stiction_dynamics::{self as dynamics, Workspace};
+use stiction_dynamics as dynamics;
+use stiction_dynamics::Workspace;
 
 /// The terms of M a + c + g = τ for some joints, and perhaps a floating base. All other joints, mimic joints too, and any
 /// other base are as if held. It has no contacts, dampers, springs or loads.
@@ -52,8 +53,10 @@ impl Simulation {
     /// J̇ v: the acceleration of that point and the link's angular one, in world axes, if no joint and no base had any.
     pub fn bias_acceleration(&self, link: BodyId, offset: &Vector3<f64>) -> Motion {
         let mount = &self.model.bodies[link.0].mount;
-        let (mechanism, kinematics) = (&self.model.mechanisms[mount.mechanism], &self.kinematics()[mount.mechanism]);
-        let (velocities, mut workspace) = (self.tree_velocities(mount.mechanism), Workspace::default());
+        let mechanism = &self.model.mechanisms[mount.mechanism];
+        let kinematics = &self.kinematics()[mount.mechanism];
+        let velocities = self.tree_velocities(mount.mechanism);
+        let mut workspace = Workspace::default();
         let drift = self.drift(mount.mechanism);
         let (twists, accelerations) =
             dynamics::link_motions(&mechanism.tree, kinematics, velocities, &drift, &Vector::zeros(), &mut workspace);
@@ -76,7 +79,8 @@ impl Simulation {
 
     /// A tree's accelerations while its joints and its first body have none.
     fn drift(&self, index: usize) -> Vec<f64> {
-        let (tree, velocities) = (&self.model.mechanisms[index].tree, self.tree_velocities(index));
+        let tree = &self.model.mechanisms[index].tree;
+        let velocities = self.tree_velocities(index);
         let mut accelerations = vec![0.0; tree.dofs()];
         if tree.topology().base_dofs() > 0 {
             let spin = Motion::from_slice(velocities).angular;
@@ -129,9 +133,11 @@ impl Dynamics<'_> {
 
     /// M(q), with armatures.
     pub fn mass_matrix(&self) -> DMatrix<f64> {
-        let (model, size) = (&self.simulation.model, self.places.len());
+        let model = &self.simulation.model;
+        let size = self.places.len();
         let whole = |mechanism: usize| {
-            let (tree, mut entries) = (&model.mechanisms[mechanism].tree, Vec::new());
+            let tree = &model.mechanisms[mechanism].tree;
+            let mut entries = Vec::new();
             dynamics::mass_matrix(
                 tree,
                 &self.simulation.kinematics()[mechanism],
@@ -169,11 +175,15 @@ impl Dynamics<'_> {
     fn forces(&self, is_moving: bool) -> DVector<f64> {
         let Self { simulation, .. } = self;
         let whole = |index: usize| {
-            let (tree, kinematics) = (&simulation.model.mechanisms[index].tree, &simulation.kinematics()[index]);
-            let (mut forces, rest, drift) = (vec![0.0; tree.dofs()], vec![0.0; tree.dofs()], simulation.drift(index));
+            let tree = &simulation.model.mechanisms[index].tree;
+            let kinematics = &simulation.kinematics()[index];
+            let mut forces = vec![0.0; tree.dofs()];
+            let rest = vec![0.0; tree.dofs()];
+            let drift = simulation.drift(index);
             let [velocities, accelerations] =
                 if is_moving { [simulation.tree_velocities(index), &drift] } else { [&rest[..]; 2] };
-            let (gravity, workspace) = (&simulation.model.gravity, &mut Workspace::default());
+            let gravity = &simulation.model.gravity;
+            let workspace = &mut Workspace::default();
             dynamics::inverse_dynamics(tree, kinematics, velocities, accelerations, gravity, workspace, &mut forces);
             forces
         };
@@ -208,10 +218,10 @@ impl Dynamics<'_> {
     /// How the coordinates move the point at `offset` in a link's frame: its velocity, then the link's angular velocity.
     pub fn jacobian(&self, link: BodyId, offset: &Vector3<f64>) -> Matrix6xX<f64> {
         let Self { simulation, .. } = self;
-        let (mount, point) =
-            (&simulation.model.bodies[link.0].mount, (simulation.pose(link) * Point3::from(*offset)).coords);
-        let (tree, kinematics) =
-            (&simulation.model.mechanisms[mount.mechanism].tree, &simulation.kinematics()[mount.mechanism]);
+        let mount = &simulation.model.bodies[link.0].mount;
+        let point = (simulation.pose(link) * Point3::from(*offset)).coords;
+        let tree = &simulation.model.mechanisms[mount.mechanism].tree;
+        let kinematics = &simulation.kinematics()[mount.mechanism];
         self.columns(mount.mechanism, &dynamics::jacobian(tree, kinematics, mount.link, &point))
     }
 

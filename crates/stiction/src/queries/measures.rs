@@ -1,9 +1,10 @@
 //! What is summed over a state: inertia, energy and extent.
 
-use crate::pace::Past;
+use crate::state::pace::Past;
 use crate::{BodyId, BodyKind, Motion, Simulation};
 use nalgebra::{Matrix3, Vector3};
-use stiction_dynamics::{self as dynamics, Kinematics, SpatialInertia};
+use stiction_dynamics as dynamics;
+use stiction_dynamics::{Kinematics, SpatialInertia};
 
 impl Simulation {
     /// The mass of a body and all that is fixed to it, and their inertia about their centre of mass, in world axes.
@@ -20,10 +21,12 @@ impl Simulation {
     /// Of all bodies, links and rotors, in joules. A robot's velocities are the means over its last sub-step, so they are
     /// taken at the pose in the middle of that.
     pub fn kinetic_energy(&self) -> f64 {
-        let (mut energy, mut middle, mut twists) = (0.0, Kinematics::default(), Vec::new());
+        let mut energy = 0.0;
+        let mut middle = Kinematics::default();
+        let mut twists = Vec::new();
         for (index, mechanism) in self.model.mechanisms.iter().enumerate().filter(|(_, own)| own.is_moving_tree()) {
-            let (mut kinematics, reported) =
-                (&self.kinematics()[index], &self.state.velocities[mechanism.dofs.clone()]);
+            let mut kinematics = &self.kinematics()[index];
+            let reported = &self.state.velocities[mechanism.dofs.clone()];
             let mut velocities = std::borrow::Cow::Borrowed(reported);
             if let (Past::Parts(parts), false) = (self.state.paces[index].past, mechanism.joints.is_empty()) {
                 let mut positions = self.state.positions[mechanism.positions.clone()].to_vec();
@@ -54,7 +57,8 @@ impl Simulation {
 
     /// Of springs, of strain, and of gravity on whatever can move, in joules, with zero at the world's origin.
     pub fn potential_energy(&self) -> f64 {
-        let (joints, mut energy) = (&self.model.joints, 0.0);
+        let joints = &self.model.joints;
+        let mut energy = 0.0;
         for (index, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.stiffness > 0.0) {
             energy += 0.5 * joint.stiffness * joint.error(index, &self.state.positions, |own| joints[own].rest).powi(2);
         }

@@ -7,7 +7,8 @@ use stiction_dynamics::{Inertia, SpatialInertia};
 impl Simulation {
     /// The inertias of a body and of all that hangs on it, about their tree's origin, each with its link there.
     fn inertias_from(&self, body: BodyId) -> Vec<(usize, Inertia)> {
-        let (model, index) = (&self.model, self.model.bodies[body.0].mount.mechanism);
+        let model = &self.model;
+        let index = self.model.bodies[body.0].mount.mechanism;
         let kinematics = &self.kinematics()[index];
         if model.mechanisms[index].body == body {
             return kinematics.inertias().iter().copied().enumerate().collect();
@@ -35,7 +36,8 @@ impl Simulation {
     /// Of the same, in world axes: linear, and angular about that centre. Rotors count for nothing.
     pub fn momentum(&self, robot: BodyId) -> Force {
         if let Some(flexible) = self.model.flexible(robot) {
-            let (solid, centre) = (&flexible.solid, self.center_of_mass(robot));
+            let solid = &flexible.solid;
+            let centre = self.center_of_mass(robot);
             let rates = || flexible.rates(&self.state.velocities).iter().map(|&rate| Vector::from(rate));
             let moments = self.nodes(robot).zip(rates()).map(|(node, rate)| (node - centre).cross(&rate));
             return Force::new(solid.mean(rates()), solid.mean(moments)) * solid.mass();
@@ -48,8 +50,11 @@ impl Simulation {
 
     /// The mass, and that momentum for a unit rate of each velocity of its tree.
     pub(crate) fn momentum_columns(&self, robot: BodyId) -> (f64, Matrix6xX<f64>) {
-        let (index, inertias) = (self.model.bodies[robot.0].mount.mechanism, self.inertias_from(robot));
-        let (tree, axes, whole) = (&self.model.mechanisms[index].tree, self.kinematics()[index].axes(), sum(&inertias));
+        let index = self.model.bodies[robot.0].mount.mechanism;
+        let inertias = self.inertias_from(robot);
+        let tree = &self.model.mechanisms[index].tree;
+        let axes = self.kinematics()[index].axes();
+        let whole = sum(&inertias);
         let mut columns = Matrix6xX::zeros(tree.dofs());
         for (link, inertia) in &inertias {
             for &dof in tree.topology().chain(*link) {

@@ -51,7 +51,9 @@ impl Model {
 impl Simulation {
     /// `qpos` and `qvel`. Those of an MJCF file are in the file's order.
     pub fn mujoco_state(&self) -> (Vec<f64>, Vec<f64>) {
-        let (mut qpos, mut qvel, positions) = (Vec::new(), Vec::new(), &self.state.positions);
+        let mut qpos = Vec::new();
+        let mut qvel = Vec::new();
+        let positions = &self.state.positions;
         for (_, mechanism) in self.base.mujoco_trees() {
             if floats(mechanism) {
                 let (pose, velocity) = (self.pose(mechanism.body), self.velocity(mechanism.body));
@@ -85,12 +87,13 @@ impl Simulation {
         let take = |list: &mut &[f64], count: usize| list.split_off(..count).unwrap_or_default().to_vec();
         for (_, mechanism) in self.base.mujoco_trees() {
             if floats(mechanism) {
-                let (place, rates) = (take(&mut qpos, 7), Motion::from_slice(&take(&mut qvel, 6)));
+                let place = take(&mut qpos, 7);
+                let rates = Motion::from_slice(&take(&mut qvel, 6));
                 let turn = rotation(&place[3..]);
                 // A single body's tree starts at its centre of mass.
                 let lever = turn * -self.model.bodies[mechanism.body.0].mount.offset.translation.vector;
-                let (origin, twist) =
-                    (Vector::from_column_slice(&place[..3]) + lever, Motion::new(rates.linear, turn * rates.angular));
+                let origin = Vector::from_column_slice(&place[..3]) + lever;
+                let twist = Motion::new(rates.linear, turn * rates.angular);
                 positions[mechanism.positions.start..][..3].copy_from_slice(origin.as_slice());
                 positions[mechanism.positions.start + 3..][..4].copy_from_slice(turn.coords.as_slice());
                 velocities[mechanism.dofs.start..][..6]
@@ -112,7 +115,8 @@ impl Simulation {
     /// The passive forces and the actuators', for each of the model's velocities.
     fn smooth_forces(&self) -> [Vec<f64>; 2] {
         let Self { model, state, .. } = self;
-        let (mut forces, mut terms) = ([(); 2].map(|()| vec![0.0; state.velocities.len()]), Vec::new());
+        let mut forces = [(); 2].map(|()| vec![0.0; state.velocities.len()]);
+        let mut terms = Vec::new();
         for (index, own) in model.transmissions.iter().enumerate() {
             let [length, rate] = self.measure(index, &mut terms);
             let force = own.force(&state.transmissions[index], length, rate);
@@ -130,13 +134,16 @@ impl Simulation {
     /// The terms of the equations of motion at the present state.
     pub fn mujoco_dynamics(&self) -> MujocoDynamics {
         let size = self.base.mujoco_sizes()[1];
-        let (mut mass_matrix, mut vectors) = (DMatrix::zeros(size, size), [(); 3].map(|()| DVector::zeros(size)));
-        let (smooth, mut first) = (self.smooth_forces(), 0);
+        let mut mass_matrix = DMatrix::zeros(size, size);
+        let mut vectors = [(); 3].map(|()| DVector::zeros(size));
+        let smooth = self.smooth_forces();
+        let mut first = 0;
         for (index, mechanism) in self.base.mujoco_trees() {
-            let (joints, count) = (Vec::from_iter(mechanism.joints.clone().map(JointId)), mechanism.dofs.len());
+            let joints = Vec::from_iter(mechanism.joints.clone().map(JointId));
+            let count = mechanism.dofs.len();
             let dynamics = self.dynamics(&joints).with_base(mechanism.body).unwrap_or_else(|_| self.dynamics(&joints));
-            let (mut axes, mut forces) =
-                (DMatrix::identity(count, count), smooth.each_ref().map(|all| all[mechanism.dofs.clone()].to_vec()));
+            let mut axes = DMatrix::identity(count, count);
+            let mut forces = smooth.each_ref().map(|all| all[mechanism.dofs.clone()].to_vec());
             if floats(mechanism) {
                 axes.fixed_view_mut::<3, 3>(3, 3).copy_from(self.pose(mechanism.body).rotation.matrix());
                 for own in &mut forces {

@@ -58,7 +58,8 @@ impl Simulation {
         for (index, (collider, shape)) in
             colliders.filter(|(_, (own, _))| is_chosen(own.body) && self.is_enabled(own.body))
         {
-            let (body, pose) = (collider.body, self.mount_pose(&collider.mount));
+            let body = collider.body;
+            let pose = self.mount_pose(&collider.mount);
             solids.push(Solid { body, collider: Some(index), shape: Cow::Borrowed(shape), pose });
         }
         let skins = self.model.flexibles.iter().map(|own| own.surface.body).zip(self.model.scene.skins());
@@ -107,14 +108,16 @@ impl Simulation {
         let bounds = Vec::from_iter(other.iter().map(Solid::bounds));
         let mut pairs = Vec::new();
         for first in &own {
-            let (around, others) = (first.bounds(), other.iter().zip(&bounds));
+            let around = first.bounds();
+            let others = other.iter().zip(&bounds);
             let others =
                 others.filter(|(second, _)| second.body != first.body && !(first.is_plane() && second.is_plane()));
             pairs.extend(others.map(|(second, bounds)| (around.gap(bounds), [first, second])));
         }
         // Those whose boxes are nearest come first, and soon rule the others out.
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut narrow, mut best) = (NarrowPhase::default(), None::<Separation>);
+        let mut narrow = NarrowPhase::default();
+        let mut best = None::<Separation>;
         for (gap, sides) in pairs {
             let reach = best.map_or(f64::INFINITY, |best| best.distance);
             if gap > reach.max(0.0) {
@@ -150,8 +153,8 @@ impl Simulation {
         finite("origins", origins.iter().flatten()).and(finite("directions", directions.iter().flatten()))?;
         let marks = self.marks(excluded);
         let solids = self.solids(|body| !marks[body.0]);
-        let (index, mut hits) =
-            (Index::new(solids.iter().map(Solid::bounds), origins.len()), Vec::with_capacity(origins.len()));
+        let index = Index::new(solids.iter().map(Solid::bounds), origins.len());
+        let mut hits = Vec::with_capacity(origins.len());
         for (number, (origin, direction)) in origins.iter().zip(directions).enumerate() {
             let unit = direction.try_normalize(0.0).ok_or_else(|| Error::new(format!("direction {number} is zero")))?;
             let cast = |own: usize, range: f64| solids[own].shape.cast_ray(&solids[own].pose, origin, &unit, range);

@@ -10,7 +10,7 @@
 
 mod words;
 
-use crate::pace::{Pace, Past};
+use crate::state::pace::{Pace, Past};
 use crate::{Error, Model, State};
 use std::borrow::Cow;
 use stiction_collision::Memory;
@@ -123,7 +123,8 @@ fn read_format_1(mut words: &[u64]) -> Option<State> {
 }
 
 fn read_sections(mut words: &[u64]) -> Option<State> {
-    let (mut state, mut found) = (State::empty(), [None; SECTIONS.len()]);
+    let mut state = State::empty();
+    let mut found = [None; SECTIONS.len()];
     while let Some(tag) = u64::take(&mut words).map(u64::to_le_bytes) {
         let length = usize::try_from(u64::take(&mut words)?).ok()?;
         let contents = words.split_off(..length)?;
@@ -146,7 +147,8 @@ fn read_sections(mut words: &[u64]) -> Option<State> {
 impl State {
     /// An exact copy to store or to send, which any later release reads too.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (mut words, mut bytes) = (vec![VERSION], HEADING.to_vec());
+        let mut words = vec![VERSION];
+        let mut bytes = HEADING.to_vec();
         for section in &SECTIONS {
             words.extend([u64::from_le_bytes(*section.tag), 0]);
             let start = words.len();
@@ -190,7 +192,8 @@ impl State {
             return Cow::Borrowed(self);
         }
         let pace = Pace { past: if self.steps == 0 { Past::Nothing } else { Past::Parts(1) }, ..Pace::default() };
-        let (leads, paces) = (model.initial.leads.clone(), vec![pace; model.mechanisms.len()]);
+        let leads = model.initial.leads.clone();
+        let paces = vec![pace; model.mechanisms.len()];
         let mut state = Self { leads, paces, is_format_1: false, ..self.clone() };
         if state.check(model).is_ok() {
             let mut poses = vec![Kinematics::default(); model.mechanisms.len()];

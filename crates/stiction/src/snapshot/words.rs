@@ -1,12 +1,11 @@
 //! The parts of a state as 64-bit words. A list is its length and then its items.
 
-use crate::changes::{Aim, Amendments, Attachment, Center, JointSetting, Override, Placement, Push};
-use crate::connection::ConnectionState;
-use crate::control::Queues;
-use crate::identity::{Identity, Item};
-use crate::pace::{Pace, Past};
-use crate::transmission::TransmissionState;
-use crate::vision::{Looks, Mounting, Tint};
+use crate::state::amendments::{Aim, Amendments, Attachment, Center, JointSetting, Override, Placement, Push};
+use crate::state::drives::Queues;
+use crate::state::identity::{Identity, Item};
+use crate::state::looks::{Looks, Mounting, Tint};
+use crate::state::pace::{Pace, Past};
+use crate::state::{ConnectionState, TransmissionState};
 use crate::{BodyId, CartesianDrive, Drive, DriveMode, Force, JointParameter, Light, Motion, Pose, Vector};
 use nalgebra::{Matrix3, Rotation3};
 
@@ -125,7 +124,8 @@ stored_as! {
             parts[index / 3][index % 3]
         }),
         |reals| {
-            let (mut light, parts) = (Light::default(), reals.as_chunks().0);
+            let mut light = Light::default();
+            let parts = reals.as_chunks().0;
             [light.direction, light.color, light.ambient, light.background] = parts.try_into().ok()?;
             light.shadows = reals[12] != 0.0;
             Some(light)

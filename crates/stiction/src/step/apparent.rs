@@ -6,7 +6,7 @@ use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 
 /// Holds the factor of one mechanism's M, which is made only when a spring asks.
 #[derive(Default)]
-pub(super) struct ApparentMass {
+pub(crate) struct ApparentMass {
     mechanism: Option<usize>,
     /// Empty if M is singular.
     factor: Vec<f64>,
@@ -56,10 +56,8 @@ impl ApparentMass {
 
     pub fn of_joint(&mut self, model: &Model, now: &[Kinematics], joint: usize) -> f64 {
         let index = model.joints[joint].mechanism;
-        let (own, link) = (
-            model.joints[joint].dof - model.mechanisms[index].dofs.start,
-            joint - model.mechanisms[index].joints.start + 1,
-        );
+        let own = model.joints[joint].dof - model.mechanisms[index].dofs.start;
+        let link = joint - model.mechanisms[index].joints.start + 1;
         1.0 / self.mobility(model, now, [index, link], |dof| f64::from(dof == own))
     }
 

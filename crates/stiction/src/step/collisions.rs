@@ -3,7 +3,7 @@
 use super::frames::Frames;
 use super::interval::Interval;
 use super::leeway;
-use super::skins::motions;
+use super::rows::skins::motions;
 use super::solve::Solve;
 use crate::model::Collider;
 use crate::{Model, State, StepReport};

@@ -16,16 +16,13 @@ use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::interval::Interval;
 use super::solve::Solve;
+use super::tolerances::{DRIVEN_TURN, FREE_TURN, SUPPORTED_TURN};
 use super::turning;
 use crate::model::Mechanism;
 use crate::{Force, Model, Motion, State, Vector};
-use stiction_dynamics::{self as dynamics, Inertia, Kinematics, SpatialInertia, Workspace};
+use stiction_dynamics as dynamics;
+use stiction_dynamics::{Inertia, Kinematics, SpatialInertia, Workspace};
 
-/// The turn (rad) in a step from which the forces are corrected. Motors' dampers absorb an error below the first, and
-/// computed torque relies on M (u − v)/h + c(q, v) being exactly what they gave. Contacts absorb one below the second.
-const DRIVEN_TURN: f64 = 0.06;
-const SUPPORTED_TURN: f64 = 0.005;
-const FREE_TURN: f64 = 1e-4;
 /// A rotor is solved again until the correction is this share of the sub-step's change of velocity, in the norm of A:
 /// the first share if contacts support it, and else the second. The third, of the velocity itself, is rounding.
 const ROTOR_SHARES: [f64; 3] = [1e-2, 1e-3, 1e-8];
@@ -48,7 +45,7 @@ pub(super) struct Measured {
     pub is_unsettled: bool,
     /// Whether it is to be solved again with those.
     pub is_refined: bool,
-    /// For the [`Pace`](crate::pace::Pace). `None` if nothing was corrected.
+    /// For the [`Pace`](crate::state::pace::Pace). `None` if nothing was corrected.
     pub pose_energy: Option<f64>,
     /// What a floating base's reported velocity has more than the solved one.
     base_shift: Motion,
@@ -115,7 +112,8 @@ pub(super) fn dot(first: &[f64], second: &[f64]) -> f64 {
 /// The kick is s⁻/2 at v and s/2 at u. As far as the two are equal, their mean velocity stands for both. Returns u's share
 /// in that velocity, and the time for which its forces act; those at v act for the rest.
 pub(super) fn timing(Motions { model, state, interval, .. }: Motions<'_>, free: &FreeMotion, index: usize) -> [f64; 2] {
-    let (last, length) = (interval.last_length(model, &state.paces[index]), interval.length);
+    let last = interval.last_length(model, &state.paces[index]);
+    let length = interval.length;
     if last > length { [0.5, length] } else { [length / (last + length), free.kicks[index]] }
 }
 
@@ -131,7 +129,8 @@ fn needs_correction(motions: Motions<'_>, free: &FreeMotion, solve: &Solve, inde
     if interval.length * turning::of_base(mechanism, before).max(turning::of_base(mechanism, after)) > least {
         return true;
     }
-    let (base, mut fastest) = (mechanism.tree.topology().base_dofs(), 0.0_f64);
+    let base = mechanism.tree.topology().base_dofs();
+    let mut fastest = 0.0_f64;
     let is_strict = least == 0.0 || (base > 0 && !finding.is_gripped);
     for (joint, (v, u)) in mechanism.joints.clone().zip(before[base..].iter().zip(&after[base..])) {
         let turn = interval.length * v.abs().max(u.abs());
@@ -178,7 +177,8 @@ impl Coriolis {
                 continue;
             }
             (self.measured[index].is_current, self.measured[index].has_fast_rotor) = (false, false);
-            let (rates, topology) = (&solve.velocities[mechanism.dofs.clone()], mechanism.tree.topology());
+            let rates = &solve.velocities[mechanism.dofs.clone()];
+            let topology = mechanism.tree.topology();
             let is_fast = |link: usize| interval.length * rates[topology.dof(link)].abs() > DRIVEN_TURN;
             if !(1..topology.links()).any(|link| is_fast(link) && turning::is_rotor(mechanism, kinematics, link)) {
                 continue;
@@ -196,8 +196,8 @@ impl Coriolis {
                 continue;
             }
             self.measured[index].is_refined = true;
-            let (used, impulses) =
-                (&mut self.used[mechanism.leads.clone()], &mut free.impulses[mechanism.dofs.clone()]);
+            let used = &mut self.used[mechanism.leads.clone()];
+            let impulses = &mut free.impulses[mechanism.dofs.clone()];
             for ((used, impulse), defect) in used.iter_mut().zip(impulses).zip(&self.defect) {
                 (*used, *impulse) = (*used + defect, *impulse - defect);
             }
@@ -205,7 +205,8 @@ impl Coriolis {
     }
 
     fn has_settled(&mut self, mechanism: &Mechanism, free: &FreeMotion, solve: &Solve, index: usize) -> bool {
-        let (solved, (problem, handle)) = (&solve.velocities[mechanism.dofs.clone()], solve.block(index));
+        let solved = &solve.velocities[mechanism.dofs.clone()];
+        let (problem, handle) = solve.block(index);
         let mut norm = |start: f64| {
             self.rates.clear();
             self.rates.extend(solved.iter().zip(&free.velocities[mechanism.dofs.clone()]).map(|(u, v)| u - start * v));
@@ -220,9 +221,11 @@ impl Coriolis {
     /// The correction changes the velocity, and so the forces again. A rotor that was left with any of that would nod ever
     /// more, or ever less. Returns the angle of the nod, which is twice the ratio of one change to the last.
     fn iterate(&mut self, motions: Motions<'_>, free: &FreeMotion, solve: &Solve, index: usize) -> f64 {
-        let (mechanism, (problem, handle)) = (&motions.model.mechanisms[index], solve.block(index));
+        let mechanism = &motions.model.mechanisms[index];
+        let (problem, handle) = solve.block(index);
         let Self { corrections, defect, rates, product, middle, forces, changes, workspace, .. } = self;
-        let (corrections, [weight, time]) = (&mut corrections[mechanism.leads.clone()], timing(motions, free, index));
+        let corrections = &mut corrections[mechanism.leads.clone()];
+        let [weight, time] = timing(motions, free, index);
         let first = dot(defect, corrections);
         let (mut size, mut ratio) = (first, 0.0);
         corrections.clone_into(changes);
@@ -268,7 +271,8 @@ impl Coriolis {
 
     /// The totals of `self.rates` at the start and the end pose, and the bend between them.
     fn compare_poses(&mut self, mechanism: &Mechanism, poses: [&Kinematics; 2]) -> ([Totals; 2], f64) {
-        let (topology, mut totals) = (mechanism.tree.topology(), [Totals::default(), Totals::default()]);
+        let topology = mechanism.tree.topology();
+        let mut totals = [Totals::default(), Totals::default()];
         for (kinematics, twists) in poses.iter().zip(&mut self.twists) {
             twists.resize(topology.links(), Motion::ZERO);
             dynamics::link_twists(topology, kinematics.axes(), &self.rates, twists);
@@ -276,15 +280,16 @@ impl Coriolis {
         let mut change = 0.0;
         for link in usize::from(topology.base_dofs() == 0)..topology.links() {
             let [before, after] = [0, 1].map(|pose| {
-                let (inertia, twist) = (&poses[pose].inertias()[link], &self.twists[pose][link]);
+                let inertia = &poses[pose].inertias()[link];
+                let twist = &self.twists[pose][link];
                 let momentum = inertia.apply(twist);
                 totals[pose].momentum += momentum;
                 totals[pose].energy += 0.5 * twist.dot(&momentum);
                 totals[pose].locked += *inertia;
                 momentum.linear
             });
-            let (inertia, spin) =
-                (&poses[0].inertias()[link], self.twists[1][link].angular - self.twists[0][link].angular);
+            let inertia = &poses[0].inertias()[link];
+            let spin = self.twists[1][link].angular - self.twists[0][link].angular;
             if inertia.mass() > 0.0 {
                 change += (after - before).norm_squared() / inertia.mass() + spin.dot(&(inertia.about_center() * spin));
             }
@@ -302,10 +307,13 @@ impl Coriolis {
     /// Leaves the impulse that the solve lacked in `self.defect`.
     fn measure(&mut self, motions: Motions<'_>, free: &FreeMotion, solve: &Solve, index: usize) {
         let Motions { model, state, interval, frames } = motions;
-        let (mechanism, poses) = (&model.mechanisms[index], [&frames.now[index], &frames.next[index]]);
+        let mechanism = &model.mechanisms[index];
+        let poses = [&frames.now[index], &frames.next[index]];
         let (dofs, own) = (|| mechanism.dofs.clone(), || mechanism.leads.clone());
         let (before, solved) = (&free.velocities[dofs()], &solve.velocities[dofs()]);
-        let (length, kick, pace) = (interval.length, free.kicks[index], &state.paces[index]);
+        let length = interval.length;
+        let kick = free.kicks[index];
+        let pace = &state.paces[index];
         if !std::mem::replace(&mut self.measured[index].is_begun, true) {
             let explicit = &mut self.explicit[own()];
             dynamics::gravity_forces(&mechanism.tree, poses[0], &model.gravity, &mut self.workspace, explicit);
@@ -338,10 +346,12 @@ impl Coriolis {
             .zip(solve.shoves.get(dofs()).unwrap_or_default())
             .for_each(|(rate, shove)| *rate += shove);
         let ([start, end], bend) = self.compare_poses(mechanism, poses);
-        let ((problem, handle), mut base_shift) = (solve.block(index), Motion::ZERO);
+        let (problem, handle) = solve.block(index);
+        let mut base_shift = Motion::ZERO;
         if mechanism.tree.topology().base_dofs() > 0 {
             problem.multiply_block(handle, &state.leads[own()], &mut self.product);
-            let (led, used) = (Force::from_slice(&self.product), Force::from_slice(&self.used[own()]));
+            let led = Force::from_slice(&self.product);
+            let used = Force::from_slice(&self.used[own()]);
             let [first, last] = [&start, &end].map(|totals| totals.about_center(&totals.momentum));
             let travel = (poses[1].origin() - poses[0].origin()) + (end.locked.center() - start.locked.center());
             let mean = Force::new(travel * (start.locked.mass() / length), (first.angular + last.angular) * 0.5);

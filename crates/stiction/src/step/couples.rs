@@ -1,6 +1,7 @@
 //! An island's rolling and torsional friction.
 
-use super::island::{Island, Pass};
+use super::island::Island;
+use super::rows::Pass;
 use crate::Vector;
 
 impl Island {

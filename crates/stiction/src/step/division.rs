@@ -4,11 +4,10 @@
 //! as if no other could move. A group that fails drops out, and comes back in a later round with a higher count. At the
 //! end, groups of different rounds whose paths came near each other are joined, and run again.
 
-use super::defect;
 use super::groups::Groups;
 use super::interval::Interval;
-use super::island::Finding;
-use super::trial::{Account, Trial};
+use super::islands::Finding;
+use super::trial::{Account, Trial, defect};
 use crate::state::JointRow;
 use crate::{BodyId, Diverged, Force, Model, State, StepReport};
 use std::time::Instant;
@@ -69,7 +68,8 @@ impl Division {
     ) -> Result<(), Diverged> {
         self.groups.begin(model, |index| defect::foreseen(model, state, &trial.frames.now, index));
         if !is_tried {
-            let (whole, solve) = (Interval::new(model, state.steps, [0, 1], None), &mut trial.solve);
+            let whole = Interval::new(model, state.steps, [0, 1], None);
+            let solve = &mut trial.solve;
             solve.islands.update(
                 model,
                 &whole,
@@ -319,7 +319,8 @@ impl Division {
     fn conclude(&mut self, model: &Model, trial: &mut Trial, report: &mut StepReport) {
         let mut deepest: Option<(f64, [BodyId; 2])> = None;
         for (index, mechanism) in model.mechanisms.iter().enumerate().filter(|(_, mechanism)| mechanism.yields) {
-            let (note, group) = (&self.notes[index], self.groups.of(index));
+            let note = &self.notes[index];
+            let group = self.groups.of(index);
             report.take_in(&note.finding);
             report.substeps = report.substeps.max(group.count as usize);
             report.islands += usize::from(note.is_first);

@@ -11,19 +11,15 @@
 use super::free_motion::FreeMotion;
 use super::interval::Interval;
 use super::rework::Rework;
-use crate::flexible::FlexibleData;
+use super::tolerances::{UNFORESEEN_SHARE, UNFORESEEN_STRAIN};
+use crate::model::flexible::FlexibleData;
 use crate::{Model, State, Vector};
 use rayon::prelude::*;
 use std::sync::Arc;
 use stiction_solver::NodalMass;
 
-/// A step is solved again if its spin leaves a strain unforeseen whose energy would be a thousandth of the spin's own, which is
-/// this share of the angle that it turns while sound crosses the body; but within these bounds.
-const UNFORESEEN_SHARE: f64 = 0.02;
-const UNFORESEEN_STRAIN: [f64; 2] = [1e-7, 1e-3];
-
 #[derive(Default)]
-pub(super) struct Elastic {
+pub(crate) struct Elastic {
     /// `None` if A is singular.
     pub mass: Option<Arc<NodalMass>>,
     /// A⁻¹ b.
@@ -46,7 +42,9 @@ impl Elastic {
         [length, kick]: [f64; 2],
         parallel: bool,
     ) {
-        let (solid, nodes, scales) = (&flexible.solid, flexible.nodes(state), flexible.solid.scales(length, kick));
+        let solid = &flexible.solid;
+        let nodes = flexible.nodes(state);
+        let scales = flexible.solid.scales(length, kick);
         (self.length, self.mass_scale) = (length, scales[0]);
         self.momentum.clear();
         let velocities = flexible.rates(&state.velocities);
@@ -65,7 +63,8 @@ impl Elastic {
 
     /// A⁻¹ b = A⁻¹(b without c + M′ c) − c.
     fn aim(&mut self, state: &State, flexible: &FlexibleData, spin: Vector) {
-        let (solid, nodes) = (&flexible.solid, flexible.nodes(state));
+        let solid = &flexible.solid;
+        let nodes = flexible.nodes(state);
         // A pinned body turns about its pins, where c has to vanish.
         let has_pins = solid.pinned.contains(&true);
         let around = || {
@@ -93,7 +92,7 @@ impl Elastic {
 }
 
 #[derive(Default)]
-pub(super) struct Elasticity {
+pub(crate) struct Elasticity {
     pub bodies: Vec<Elastic>,
 }
 

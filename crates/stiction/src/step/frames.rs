@@ -1,14 +1,13 @@
 //! Where everything is before a step, and where a velocity would take it.
 
-use super::free_motion::FreeMotion;
 use super::interval::Interval;
-use super::solve::Solve;
-use crate::changes::Reweighed;
 use crate::model::Mechanism;
+use crate::model::masses::Reweighed;
 use crate::{Model, Motion, Pose, State, Vector};
 use std::ops::Range;
 use stiction_collision::Movement;
-use stiction_dynamics::{self as dynamics, Kinematics};
+use stiction_dynamics as dynamics;
+use stiction_dynamics::Kinematics;
 
 /// The fewest colliders and positions, together, worth handing to another thread.
 const TASK_SIZE: usize = 120;
@@ -25,19 +24,19 @@ pub(crate) struct Frames {
     /// Once a motion is accepted, these are the kinematics from before the step.
     pub(super) next: Vec<Kinematics>,
     /// Room for each link's twist, laid out like the positions. A free body keeps its velocity at the end in the last of its own.
-    twists: Vec<Motion>,
+    pub(super) twists: Vec<Motion>,
     /// The solved velocities with their shoves, if there are any.
-    shoved: Vec<f64>,
+    pub(super) shoved: Vec<f64>,
 }
 
 /// What some consecutive mechanisms own of the lists that a motion changes.
-struct Share<'a> {
-    mechanisms: Range<usize>,
-    movements: &'a mut [Movement],
+pub(crate) struct Share<'a> {
+    pub(super) mechanisms: Range<usize>,
+    pub(super) movements: &'a mut [Movement],
     offsets: &'a mut [Vector],
-    positions: &'a mut [f64],
-    twists: &'a mut [Motion],
-    next: &'a mut [Kinematics],
+    pub(super) positions: &'a mut [f64],
+    pub(super) twists: &'a mut [Motion],
+    pub(super) next: &'a mut [Kinematics],
 }
 
 impl Share<'_> {
@@ -45,13 +44,15 @@ impl Share<'_> {
     #[inline(always)]
     fn split(self, model: &Model, count: usize) -> (Self, Self) {
         let Self { mechanisms, movements, offsets, positions, twists, next } = self;
-        let (first, last) = (&model.mechanisms[mechanisms.start], &model.mechanisms[mechanisms.start + count - 1]);
+        let first = &model.mechanisms[mechanisms.start];
+        let last = &model.mechanisms[mechanisms.start + count - 1];
         let (colliders, places) =
             (last.colliders.end - first.colliders.start, last.positions.end - first.positions.start);
         let (movements, offsets, next) =
             (movements.split_at_mut(colliders), offsets.split_at_mut(colliders), next.split_at_mut(count));
-        let (positions, twists, middle) =
-            (positions.split_at_mut(places), twists.split_at_mut(places), mechanisms.start + count);
+        let positions = positions.split_at_mut(places);
+        let twists = twists.split_at_mut(places);
+        let middle = mechanisms.start + count;
         (
             Self {
                 mechanisms: mechanisms.start..middle,
@@ -73,7 +74,7 @@ impl Share<'_> {
     }
 
     /// Calls `work` with the share of each mechanism that has degrees of freedom.
-    fn for_each(mut self, model: &Model, parallel: bool, work: &(impl Fn(&Mechanism, Share<'_>) + Sync)) {
+    pub(super) fn for_each(mut self, model: &Model, parallel: bool, work: &(impl Fn(&Mechanism, Share<'_>) + Sync)) {
         let count = self.mechanisms.len();
         if parallel && count > 1 && self.movements.len() + self.positions.len() >= 2 * TASK_SIZE {
             let (first, second) = self.split(model, count / 2);
@@ -91,7 +92,7 @@ impl Share<'_> {
 
     /// For one mechanism: calls `finish` with each moving collider's mount and movement, once that has its velocity.
     #[inline(always)]
-    fn set_velocities(
+    pub(super) fn set_velocities(
         &mut self,
         model: &Model,
         now: &Kinematics,
@@ -99,7 +100,8 @@ impl Share<'_> {
         finish: impl Fn(&crate::model::Mount, &mut Movement, &Kinematics),
     ) {
         let mechanism = &model.mechanisms[self.mechanisms.start];
-        let (topology, own) = (mechanism.tree.topology(), &velocities[mechanism.dofs.clone()]);
+        let topology = mechanism.tree.topology();
+        let own = &velocities[mechanism.dofs.clone()];
         if let ([movement], true) = (&mut *self.movements, mechanism.joints.is_empty()) {
             // One shape on one body, as most are.
             let twist = Motion::from_slice(own) * length;
@@ -166,7 +168,7 @@ impl Frames {
         }
     }
 
-    fn whole(&mut self) -> (&[Kinematics], &Reweighed, Share<'_>) {
+    pub(super) fn whole(&mut self) -> (&[Kinematics], &Reweighed, Share<'_>) {
         let Self { now, reweighed, movements, offsets, positions, next, twists, .. } = self;
         (now, reweighed, Share { mechanisms: 0..now.len(), movements, offsets, positions, twists, next })
     }
@@ -195,74 +197,5 @@ impl Frames {
                 movement.end = None
             });
         });
-    }
-
-    /// Moves the mechanisms that the latest pass solved: q ⊕ s u.
-    pub(super) fn advance(
-        &mut self,
-        model: &Model,
-        state: &State,
-        interval: &Interval<'_>,
-        free: &FreeMotion,
-        solve: &Solve,
-        threads: usize,
-    ) {
-        let mut shoved = std::mem::take(&mut self.shoved);
-        shoved.clear();
-        shoved.extend(solve.velocities.iter().zip(&solve.shoves).map(|(velocity, shove)| velocity + shove));
-        let (velocities, length) = (if shoved.is_empty() { &solve.velocities } else { &shoved }, interval.length);
-        let (now, reweighed, whole) = self.whole();
-        whole.for_each(model, threads > 1, &|mechanism, mut own| {
-            let (index, rates) = (own.mechanisms.start, &velocities[mechanism.dofs.clone()]);
-            if !solve.solved[index] {
-                return own.movements.iter_mut().for_each(|movement| movement.changed = false);
-            }
-            own.positions.copy_from_slice(&state.positions[mechanism.positions.clone()]);
-            if mechanism.is_single() && mechanism.yields {
-                // The solved spin holds half of the gyroscopic change. Without that, it is the one that the body tumbles on from.
-                let (solved, mut twist) =
-                    (Motion::from_slice(&solve.velocities[mechanism.dofs.clone()]), Motion::from_slice(rates));
-                let inertia = now[index].inertias()[0].about_origin();
-                let [mean, end] = dynamics::tumble(&inertia, solved.angular - free.precessions[index] * 0.5, length);
-                twist.angular += mean - solved.angular;
-                own.twists[own.twists.len() - 1] = Motion::new(solved.linear, end);
-                dynamics::integrate(&mechanism.tree, own.positions, &twist.to_array(), length);
-            } else {
-                dynamics::integrate(&mechanism.tree, own.positions, rates, length);
-            }
-            dynamics::forward_kinematics(reweighed.tree(model, index), own.positions, &mut own.next[0]);
-            if model.scene.has_pairs() {
-                own.set_velocities(model, &now[index], (velocities, length), |mount, movement, next| {
-                    (movement.end, movement.continues) = (Some(next.poses()[mount.link] * mount.offset), true);
-                });
-            }
-        });
-        self.shoved = shoved;
-    }
-
-    /// Makes the latest solved motion the state's. Its shoves go into the positions alone.
-    pub(super) fn accept(&mut self, model: &Model, state: &mut State, interval: &Interval<'_>, solve: &Solve) {
-        for (index, mechanism) in model.mechanisms.iter().enumerate().filter(|(index, _)| interval.has(*index)) {
-            let (positions, dofs) = (mechanism.positions.clone(), mechanism.dofs.clone());
-            if let Some(flexible) = mechanism.flexible {
-                let nodes = state.positions[model.flexibles[flexible].positions.clone()].iter_mut();
-                nodes
-                    .zip(&solve.velocities[dofs.clone()])
-                    .for_each(|(position, velocity)| *position += velocity * interval.length);
-                state.velocities[dofs.clone()].copy_from_slice(&solve.velocities[dofs]);
-            } else if mechanism.is_single() && mechanism.yields {
-                state.velocities[dofs][..6].copy_from_slice(&self.twists[positions.end - 1].to_array());
-                state.positions[positions.clone()][..7].copy_from_slice(&self.positions[positions][..7]);
-            } else if mechanism.is_moving_tree() {
-                state.velocities[dofs.clone()].copy_from_slice(&solve.velocities[dofs]);
-                state.positions[positions.clone()].copy_from_slice(&self.positions[positions]);
-            }
-            if !interval.has_all() {
-                std::mem::swap(&mut self.now[index], &mut self.next[index]);
-            }
-        }
-        if interval.has_all() {
-            std::mem::swap(&mut self.now, &mut self.next);
-        }
     }
 }

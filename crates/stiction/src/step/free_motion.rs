@@ -9,7 +9,7 @@ use std::ops::Range;
 use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
 
 /// One entry for each degree of freedom, unless stated.
-pub(super) struct FreeMotion {
+pub(crate) struct FreeMotion {
     /// v. A robot's has its lead, and a free body's spin half of its gyroscopic change: constraints must see the spin that
     /// moves the body, or a top would fall.
     pub velocities: Vec<f64>,
@@ -33,8 +33,8 @@ pub(super) struct FreeMotion {
 const DOFS_PER_TASK: usize = 100;
 
 /// What some consecutive mechanisms own of those lists.
-struct Share<'a> {
-    mechanisms: Range<usize>,
+pub(super) struct Share<'a> {
+    pub(super) mechanisms: Range<usize>,
     /// The first degree of freedom.
     first: usize,
     velocities: &'a mut [f64],
@@ -73,7 +73,8 @@ impl FreeMotion {
         self.apparent.forget();
         self.workspaces.resize_with(threads.max(self.workspaces.len()), Workspace::default);
         let Self { velocities, impulses, bias, feedforward, kicks, precessions, workspaces, .. } = self;
-        let (mechanisms, workspaces) = (0..model.mechanisms.len(), &mut workspaces[..threads]);
+        let mechanisms = 0..model.mechanisms.len();
+        let workspaces = &mut workspaces[..threads];
         Share { mechanisms, first: 0, velocities, impulses, bias, feedforward, kicks, precessions, workspaces }
             .update(model, state, interval, now);
         for &index in model.robots.iter().filter(|&&index| interval.has(index)) {
@@ -99,7 +100,8 @@ impl FreeMotion {
     ) {
         let kick = self.kicks[index];
         for own in model.mechanisms[index].joints.clone() {
-            let (joint, mass) = (&model.joints[own], || self.apparent.of_joint(model, now, own));
+            let joint = &model.joints[own];
+            let mass = || self.apparent.of_joint(model, now, own);
             let resistance = kick * interval.resistance([joint.stiffness, joint.damping], kick, mass);
             self.diagonal[joint.dof] = resistance + model.armatures[joint.dof];
             self.impulses[joint.dof] -= resistance * self.velocities[joint.dof];
@@ -122,7 +124,8 @@ impl Share<'_> {
         let count = model.mechanisms[start..end]
             .partition_point(|own| own.dofs.start < self.first + self.velocities.len() / 2)
             .clamp(1, end - start - 1);
-        let (first, threads) = (model.mechanisms[start + count].dofs.start, self.workspaces.len() / 2);
+        let first = model.mechanisms[start + count].dofs.start;
+        let threads = self.workspaces.len() / 2;
         let dofs = first - self.first;
         macro_rules! halves {
             ($($field:ident at $index:ident),*) => {{
@@ -166,7 +169,8 @@ impl Share<'_> {
         index: usize,
         kinematics: &Kinematics,
     ) {
-        let (dofs, own) = (self.dofs(&model.mechanisms[index]), index - self.mechanisms.start);
+        let dofs = self.dofs(&model.mechanisms[index]);
+        let own = index - self.mechanisms.start;
         let inertia = &kinematics.inertias()[0];
         let wrench = state.loads[index] + Force::new(model.gravity * inertia.mass(), Vector::zeros());
         self.impulses[dofs.clone()].copy_from_slice(&(wrench * self.kicks[own]).to_array());
@@ -177,7 +181,8 @@ impl Share<'_> {
     }
 
     fn update_feedforward(&mut self, model: &Model, state: &State, mechanism: &Mechanism, kinematics: &Kinematics) {
-        let (first, dofs) = (self.first, self.dofs(mechanism));
+        let first = self.first;
+        let dofs = self.dofs(mechanism);
         let forces = &mut self.feedforward[dofs];
         let own = || model.joints[mechanism.joints.clone()].iter().zip(&state.drives[mechanism.joints.clone()]);
         if own().any(|(_, drive)| drive.gravity_compensation) {
@@ -199,7 +204,8 @@ impl Share<'_> {
     }
 
     fn update_tree(&mut self, model: &Model, state: &State, index: usize, kinematics: &Kinematics) {
-        let (mechanism, kick) = (&model.mechanisms[index], self.kicks[index - self.mechanisms.start]);
+        let mechanism = &model.mechanisms[index];
+        let kick = self.kicks[index - self.mechanisms.start];
         let own = self.dofs(mechanism);
         let dofs = || own.clone();
         let (velocities, bias, impulses) =

@@ -3,11 +3,11 @@
 //! Islands change from pass to pass, so they cannot own a clock. A group only ever grows within a step, and its count of
 //! sub-steps only rises, so the search for them ends.
 
-use super::defect::Verdict;
 use super::islands::Islands;
+use super::trial::defect::Verdict;
 use crate::Model;
 use crate::forest::Forest;
-use crate::pace::MOST_PARTS;
+use crate::state::pace::MOST_PARTS;
 
 /// The most sub-steps without an `accuracy`.
 const USUAL_PARTS: u32 = 64;
@@ -59,7 +59,8 @@ impl Groups {
         let [root, other] = self.forest.join(mechanisms);
         if root != other {
             let (first, second) = (self.list[root], self.list[other]);
-            let (most, is_unstable) = (first.most.min(second.most), first.is_unstable || second.is_unstable);
+            let most = first.most.min(second.most);
+            let is_unstable = first.is_unstable || second.is_unstable;
             self.list[root] = Group { count: first.count.max(second.count).min(most), most, round: None, is_unstable };
         }
     }

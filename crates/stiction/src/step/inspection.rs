@@ -1,19 +1,10 @@
 //! What a step keeps for study, if asked: its contact problem, and the residual of each iteration.
 
+use super::Inspection;
 use super::island::Island;
 use super::shelf::Shelf;
 use crate::{Model, State};
 use stiction_solver::{Problem, Solution};
-
-/// What [`Simulation::inspect`](crate::Simulation::inspect) has each step keep. Either slows the step, and changes no result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Inspection {
-    /// For [`Simulation::problem`](crate::Simulation::problem).
-    pub problem: bool,
-    /// For [`Simulation::iteration_residuals`](crate::Simulation::iteration_residuals).
-    pub iterations: bool,
-}
 
 /// All islands of one step as a single contact problem, each as it was last solved. Of a divided island, that is its last sub-step.
 #[derive(Clone, Default)]
@@ -63,7 +54,8 @@ impl Inspector {
             return;
         }
         // For the answer and the start: the contacts' impulses, the rows', and the couples'.
-        let (mut whole, mut impulses) = (StepProblem::default(), <[[Vec<f64>; 3]; 2]>::default());
+        let mut whole = StepProblem::default();
+        let mut impulses = <[[Vec<f64>; 3]; 2]>::default();
         for island in firsts.filter_map(|first| shelf.get(first)) {
             let problem = &island.problem;
             let ends = [0, 3 * problem.contacts().len(), problem.first_couple(), problem.components()];

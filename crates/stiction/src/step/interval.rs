@@ -3,13 +3,9 @@
 //! The scheme is a leapfrog. A velocity is the mean over a sub-step of length s, and positions advance by s u. Forces
 //! act between the middles of two sub-steps, for the *kick* τ = (s⁻ + s)/2, so dividing a step changes no fall.
 
+use super::tolerances::{EXPLICIT_STIFFNESS, LEAST_IMPLICIT};
 use crate::Model;
-use crate::pace::{Pace, Past};
-
-/// A spring is explicit up to τ s k/μ = this, which is 12 Hz at 1/240 s. The limit of stability is 4, so many can act on one body.
-pub(super) const EXPLICIT_STIFFNESS: f64 = 0.1;
-/// The least share of a spring that is implicit, so that it always makes a row.
-pub(super) const LEAST_IMPLICIT: f64 = 1e-5;
+use crate::state::pace::{Pace, Past};
 
 /// A whole step, or one of its equal sub-steps.
 #[derive(Clone, Copy)]

@@ -1,16 +1,19 @@
 //! Islands: the groups of mechanisms that contacts and connections tie together, each of which is solved alone.
 
 use super::interval::Interval;
-use super::island::{CONTACTS_PER_TASK, Finding};
 use crate::Model;
 use crate::forest::Forest;
 use rayon::prelude::*;
 use std::ops::Range;
 use stiction_collision::{Bounds, Contact, Movement, SkinContact, Trail};
+use stiction_solver::Report;
+
+/// The fewest contacts worth handing to another thread.
+pub(super) const CONTACTS_PER_TASK: usize = 256;
 
 /// Where an island's members are listed.
 #[derive(Clone, Default)]
-pub(super) struct Extent {
+pub(crate) struct Extent {
     mechanisms: Range<usize>,
     /// Its rigid contacts, and those on skins.
     contacts: [Range<usize>; 2],
@@ -25,7 +28,7 @@ pub(super) struct Extent {
 }
 
 #[derive(Default)]
-pub(super) struct Islands {
+pub(crate) struct Islands {
     pub list: Vec<Extent>,
     forest: Forest,
     /// The island of each mechanism that can move.
@@ -178,5 +181,38 @@ impl Islands {
 
     pub fn skin_contacts(&self, island: &Extent) -> &[usize] {
         &self.contacts[1][island.contacts[1].clone()]
+    }
+}
+
+/// How the latest solve of an island went.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Finding {
+    pub report: Report,
+    /// The most that it moved anything without a force, in m or rad.
+    pub correction: f64,
+    /// The energy (J) that its contacts gave, less what they took.
+    pub gain: f64,
+    /// Whether its solver ends at the answer, and not only near it.
+    pub is_exact: bool,
+    pub is_heap: bool,
+    /// Whether any contact carries a load, and whether one with friction does.
+    pub is_supported: bool,
+    pub is_gripped: bool,
+    pub is_settled: bool,
+    /// Whether its contacts contradicted each other, and were loosened.
+    pub is_eased: bool,
+    /// Whether its impacts ran out of rounds.
+    pub is_cut_short: bool,
+    /// Whether its speeds are absurd, or no numbers.
+    pub ran_away: bool,
+}
+
+impl Finding {
+    /// Becomes the worse of two, in all that a step reports.
+    pub fn worsen(&mut self, other: &Self) {
+        self.report.outcome = self.report.outcome.max(other.report.outcome);
+        self.report.residual = self.report.residual.max(other.report.residual);
+        self.report.tolerance = self.report.tolerance.max(other.report.tolerance);
+        self.correction = self.correction.max(other.correction);
     }
 }

@@ -4,16 +4,12 @@
 //! would mend nothing, and would stir up as many others. But one that has left too much is taken further.
 
 use super::interval::Interval;
-use super::island::Finding;
-use super::islands::Islands;
+use super::islands::{Finding, Islands};
 use super::rework::Rework;
+use super::tolerances::SINKING;
 use crate::Model;
 use stiction_collision::{Contact, Movement};
 use stiction_solver::HEAP_BODIES;
-
-/// A heap is solved further while a contact sinks by more than the first share of its thinner shape's thickness, to more than the
-/// second in all. No leeway is more than the first.
-const SINKING: [f64; 2] = [0.01, 0.025];
 
 /// Gives each collider of a heap that missed its tolerance the overlap that its residual has left, and spares its pairs
 /// from being followed round their curves. `findings` is by mechanism.
@@ -34,7 +30,8 @@ pub(super) fn update(
         let Finding { is_heap, report, .. } = &findings[mechanisms[0]];
         let is_rough = *is_heap && !report.converged();
         let thickness = |collider: usize| model.scene.shapes()[collider].thickness();
-        let (mut leeway, mut is_deep) = (0.0_f64, false);
+        let mut leeway = 0.0_f64;
+        let mut is_deep = false;
         for contact in islands.contacts(island).iter().take_while(|_| is_rough).map(|&index| &contacts[index]) {
             // Much of a residual is slip, or is not in the motion that SubADMM integrates.
             let added = contact.added_overlap(movements).min(report.residual * interval.length);

@@ -1,10 +1,11 @@
 //! One step of the simulation: a trial of everything at once, and sub-steps for the islands that it cannot follow.
 
+mod advance;
 mod apparent;
 mod collisions;
+mod commands;
 mod coriolis;
 mod couples;
-mod defect;
 mod division;
 mod elasticity;
 mod frames;
@@ -12,32 +13,30 @@ mod free_motion;
 mod groups;
 mod inspection;
 mod interval;
-mod island;
+pub(crate) mod island;
 mod islands;
 mod leeway;
 mod rework;
-mod rows;
+pub(crate) mod rows;
 mod sensing;
-mod separate;
 mod shelf;
-mod skins;
 mod solve;
 mod stopwatch;
 mod threads;
-mod traced;
+mod tolerances;
+pub(crate) mod traced;
 mod trial;
 mod turning;
-mod worst;
 
-pub use inspection::{Inspection, StepProblem};
+pub use inspection::StepProblem;
 pub(crate) use interval::Interval;
 pub(crate) use threads::Threads;
 pub(crate) use traced::{CARTESIAN_INPUTS, JointInput, Tracer, Variables};
-pub use worst::WorstConstraint;
 
 use crate::{Diverged, Model, State, StepReport};
 use division::Division;
-use island::Finding;
+use island::are_sane;
+use islands::Finding;
 use std::time::Instant;
 use stopwatch::{Stage, Stopwatch};
 use trial::{Account, Trial};
@@ -48,8 +47,6 @@ pub(crate) struct Scratch {
     /// Made when a step is first divided.
     division: Option<Box<Division>>,
     watch: Stopwatch,
-    pub audience: crate::audience::Audience,
-    pub understudy: crate::derivatives::Understudy,
 }
 
 /// The part of a [`Scratch`] that is mere capacity, which simulations of one model can take turns with.
@@ -66,19 +63,12 @@ impl Scratch {
     }
 
     pub fn new(model: &Model) -> Self {
-        Self {
-            trial: Trial::new(model),
-            division: None,
-            watch: Stopwatch::new(),
-            audience: Default::default(),
-            understudy: Default::default(),
-        }
+        Self { trial: Trial::new(model), division: None, watch: Stopwatch::new() }
     }
 
     /// Readies it for another run.
     pub fn rewind(&mut self) {
         self.trial.solve.bench.shelf.rewind();
-        self.audience.restarts += 1;
     }
 
     /// Call this when a fixed shape has moved, or other pairs can meet.
@@ -155,16 +145,16 @@ fn advance(
 
     let whole = Interval::new(model, state.steps, [0, 1], None);
     trial.command(model, state, &whole);
-    if !solve::are_sane(&state.velocities) {
-        let is_wild = |index: &usize| !solve::are_sane(&state.velocities[model.mechanisms[*index].dofs.clone()]);
+    if !are_sane(&state.velocities) {
+        let is_wild = |index: &usize| !are_sane(&state.velocities[model.mechanisms[*index].dofs.clone()]);
         return Err(Diverged::of(model, state, (0..model.mechanisms.len()).filter(is_wild)));
     }
     let is_tried =
-        (0..model.mechanisms.len()).all(|index| defect::foreseen(model, state, &trial.frames.now, index) <= 1.0);
+        (0..model.mechanisms.len()).all(|index| trial::defect::foreseen(model, state, &trial.frames.now, index) <= 1.0);
     if is_tried {
         trial.attempt(model, state, &whole, &mut account);
     }
-    if is_tried && !trial.verdicts.iter().any(defect::Verdict::fails) {
+    if is_tried && !trial.verdicts.iter().any(trial::defect::Verdict::fails) {
         accept_whole(model, state, trial, &whole, &mut account.report);
         if let Some(tracer) = &mut account.tracer {
             tracer.accept(state, &whole);
@@ -195,4 +185,14 @@ fn accept_whole(model: &Model, state: &mut State, trial: &mut Trial, whole: &Int
     state.means.forget();
     trial.accept(model, state, whole);
     report.contacts = state.memory.contacts().len() + state.memory.skin_contacts().len();
+}
+
+/// What [`Simulation::inspect`](crate::Simulation::inspect) has each step keep. Either slows the step, and changes no result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// For [`Simulation::problem`](crate::Simulation::problem).
+    pub problem: bool,
+    /// For [`Simulation::iteration_residuals`](crate::Simulation::iteration_residuals).
+    pub iterations: bool,
 }

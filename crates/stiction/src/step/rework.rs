@@ -8,7 +8,7 @@ const MAX_REFINEMENTS: u8 = 7;
 
 /// One entry for each mechanism, so that no island's passes depend on another's.
 #[derive(Default)]
-pub(super) struct Rework {
+pub(crate) struct Rework {
     /// Whether it has constraints or forces that no pass has solved.
     pub pending: Vec<bool>,
     /// How many passes it has refined in, and the latest of them.
@@ -52,7 +52,8 @@ impl Rework {
 
     /// The mechanism has a better value for something. Returns whether it may use it.
     pub fn refine(&mut self, mechanism: usize) -> bool {
-        let ([count, latest], pass) = (&mut self.refinements[mechanism], self.passes as u8);
+        let [count, latest] = &mut self.refinements[mechanism];
+        let pass = self.passes as u8;
         let is_allowed = (*latest == pass || *count < MAX_REFINEMENTS) && self.passes < MAX_PASSES;
         if is_allowed {
             *count += u8::from(std::mem::replace(latest, pass) != pass);

@@ -3,10 +3,11 @@
 use super::free_motion::FreeMotion;
 use super::interval::Interval;
 use super::rows::Connections;
-use crate::sensor::SensorData;
+use crate::model::sensor::SensorData;
 use crate::{BodyId, Force, Model, SensorKind, State, Vector};
 use stiction_collision::{Anchor, Memory};
-use stiction_dynamics::{self as dynamics, Kinematics, Workspace};
+use stiction_dynamics as dynamics;
+use stiction_dynamics::{Kinematics, Workspace};
 
 #[derive(Default)]
 pub(super) struct Sensing {
@@ -41,7 +42,8 @@ impl Sensing {
                 && model.mechanisms[sensor.frame.mechanism].is_enabled
         };
         for (index, sensor) in model.sensors.iter().enumerate().filter(|(_, sensor)| feels(sensor)) {
-            let (mechanism, kick) = (&model.mechanisms[sensor.frame.mechanism], free.kicks[sensor.frame.mechanism]);
+            let mechanism = &model.mechanisms[sensor.frame.mechanism];
+            let kick = free.kicks[sensor.frame.mechanism];
             // A robot's velocities are those that its steps work with.
             let start = if mechanism.joints.is_empty() { &self.velocities } else { &free.velocities };
             start[mechanism.dofs.clone()].clone_into(&mut self.rates);
@@ -75,8 +77,8 @@ impl Sensing {
                 values.resize(model.mechanisms[sensor.frame.mechanism].dofs.len(), 0.0);
             }
             let wrench = |connection: usize, origin: &Vector| {
-                let (mean, point) =
-                    (state.mean_wrench(model, now, connection), model.connections[connection].strain(now).point);
+                let mean = state.mean_wrench(model, now, connection);
+                let point = model.connections[connection].strain(now).point;
                 Force::at(mean.linear, &(point - origin)) + Force::new(Vector::zeros(), mean.angular)
             };
             let outside = || outside_impulse(model, state.mean_contacts(), now, wrench, sensor);
@@ -101,7 +103,8 @@ impl Sensing {
             &model.gravity,
             &mut self.workspace,
         );
-        let (origin, link) = (kinematics.origin(), sensor.frame.link);
+        let origin = kinematics.origin();
+        let link = sensor.frame.link;
         let pose = kinematics.poses()[link] * sensor.frame.offset;
         let arm = pose.translation.vector - origin;
         let (linear, angular) = if !sensor.kind.feels_loads() {
@@ -115,7 +118,8 @@ impl Sensing {
                 wrench += push.about_origin(model, kinematics);
             }
             for (&id, body) in sensor.beyond.iter().map(|id| (id, &model.bodies[id.0])) {
-                let (link, mut place) = (body.mount.link, kinematics.poses()[body.mount.link] * body.mount.offset);
+                let link = body.mount.link;
+                let mut place = kinematics.poses()[body.mount.link] * body.mount.offset;
                 place.translation.vector -= origin;
                 wrench -= model.own_inertia(state, id).transformed(&place).wrench(&twists[link], &accelerations[link]);
             }
@@ -133,7 +137,8 @@ fn outside_impulse(
     wrench: impl Fn(usize, &Vector) -> Force,
     sensor: &SensorData,
 ) -> Force {
-    let (kinematics, mut sum) = (&poses[sensor.frame.mechanism], Force::ZERO);
+    let kinematics = &poses[sensor.frame.mechanism];
+    let mut sum = Force::ZERO;
     let is_beyond = |body: BodyId| sensor.beyond.binary_search(&body).is_ok();
     let mut push = |collider: usize, arm: &Vector, impulse: Vector, couple: Vector| {
         let collider = &model.colliders[collider];

@@ -5,7 +5,7 @@
 use super::island::Island;
 
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(crate) struct Shelf {
     /// By mechanism, with its class of size.
     slots: Vec<Option<(usize, Box<Island>)>>,
     /// By class.

@@ -5,10 +5,10 @@ use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::inspection::Inspector;
 use super::interval::Interval;
-use super::island::{Finding, Island, Pass, RowOwner, Worker};
-use super::islands::{Extent, Islands};
+use super::island::{Island, Worker, are_sane};
+use super::islands::{Extent, Finding, Islands};
 use super::rework::Rework;
-use super::rows::{Connections, Joints, Tasks, Transmissions};
+use super::rows::{Connections, Joints, Pass, RowOwner, Tasks, Transmissions};
 use super::shelf::Shelf;
 use crate::state::JointImpulses;
 use crate::{Method, Model, State, StepReport, Vector};
@@ -18,16 +18,8 @@ use std::time::Instant;
 use stiction_collision::{Contact, SkinContact};
 use stiction_solver::{Handle, Problem};
 
-/// A speed (m/s or rad/s) that only a runaway reaches.
-const RUNAWAY: f64 = 1e6;
-
-#[inline]
-pub(super) fn are_sane(velocities: &[f64]) -> bool {
-    velocities.iter().fold(true, |sane, velocity| sane & (velocity.abs() < RUNAWAY))
-}
-
 #[derive(Default)]
-pub(super) struct Solve {
+pub(crate) struct Solve {
     pub inspector: Inspector,
     /// When the time budget of the whole step ends.
     pub deadline: Option<Instant>,
@@ -52,7 +44,7 @@ pub(super) struct Solve {
 
 /// What islands are solved in. No trial reads what another has left there.
 #[derive(Default)]
-pub(super) struct Bench {
+pub(crate) struct Bench {
     pub shelf: Shelf,
     workers: Vec<Worker>,
     #[expect(clippy::vec_box, reason = "they move to and from the shelf")]
@@ -148,7 +140,8 @@ impl Solve {
         self.rework.pending.fill(false);
         self.solved.fill(false);
         model.prescribed.iter().for_each(|body| self.solved[body.mechanism] = self.rework.passes() == 1);
-        let (islands, mut queue) = (std::mem::take(&mut self.islands), std::mem::take(&mut self.bench.queue));
+        let islands = std::mem::take(&mut self.islands);
+        let mut queue = std::mem::take(&mut self.bench.queue);
         for (number, extent) in islands.list.iter().enumerate().filter(|(_, extent)| extent.pending) {
             let mechanisms = islands.mechanisms(extent);
             if !extent.touches && self.fly(model, frames, free, mechanisms) {
@@ -218,7 +211,8 @@ impl Solve {
     #[inline]
     fn fly(&mut self, model: &Model, frames: &Frames, free: &FreeMotion, mechanisms: &[usize]) -> bool {
         let &[index] = mechanisms else { return false };
-        let (mechanism, dofs) = (&model.mechanisms[index], model.mechanisms[index].dofs.clone());
+        let mechanism = &model.mechanisms[index];
+        let dofs = model.mechanisms[index].dofs.clone();
         let is_free = mechanism.is_loose()
             && free.impulses[dofs.clone()][3..] == [0.0; 3]
             && free.diagonal[dofs.clone()] == [0.0; 6]
@@ -245,14 +239,16 @@ impl Solve {
         contacts: &mut [Contact],
         skin_contacts: &mut [SkinContact],
     ) {
-        let (mechanisms, is_sound) = (islands.mechanisms(extent), !island.finding.ran_away);
+        let mechanisms = islands.mechanisms(extent);
+        let is_sound = !island.finding.ran_away;
         if !island.shove.is_empty() {
             self.shoves.resize(self.velocities.len(), 0.0);
         }
-        let (mut velocities, mut shove) =
-            (if is_sound { &island.solution.velocities[..] } else { &[] }, &island.shove[..]);
+        let mut velocities = if is_sound { &island.solution.velocities[..] } else { &[] };
+        let mut shove = &island.shove[..];
         for &index in mechanisms {
-            let (mechanism, dofs) = (&model.mechanisms[index], || model.mechanisms[index].dofs.clone());
+            let mechanism = &model.mechanisms[index];
+            let dofs = || model.mechanisms[index].dofs.clone();
             (self.solved[index], self.findings[index]) = (true, island.finding);
             let fill = |own: &mut [f64], from: &mut &[f64]| match from.split_off(..own.len()) {
                 Some(values) => own.copy_from_slice(values),

@@ -58,7 +58,8 @@ impl Threads {
     pub fn run<T: Send>(&mut self, step: impl FnOnce(usize) -> T + Send) -> T {
         match self.are_used.then(|| Pool::threads(&mut self.pool)).flatten() {
             Some(pool) => {
-                let (count, done) = (pool.current_num_threads(), &AtomicBool::new(false));
+                let count = pool.current_num_threads();
+                let done = &AtomicBool::new(false);
                 let step = || {
                     let _even_on_a_panic = Done(done);
                     step(count)

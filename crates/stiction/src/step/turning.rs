@@ -1,22 +1,12 @@
 //! How far things turn in a sub-step, which is the first measure of whether it can follow them.
 
-use crate::connection::ConnectionState;
+use super::tolerances::{IMBALANCE, MOST_SPIN, MOST_TURN, SERVO_ALLOWANCE, SPHERICAL, UNEVENNESS};
 use crate::model::Mechanism;
+use crate::state::ConnectionState;
 use crate::{Model, State, Vector};
 use nalgebra::Matrix3;
 use std::f64::consts::TAU;
 use stiction_dynamics::{Kinematics, SpatialInertia};
-
-/// A sub-step may turn a link, or a body that is held or touched, by this much (rad).
-pub(super) const MOST_TURN: f64 = 0.1;
-/// The [`allowance`] of a robot of servos.
-const SERVO_ALLOWANCE: f64 = 2.5;
-/// A round body may spin about its axis by this much. That moves no surface, but it sets how fast the body nutates.
-pub(super) const MOST_SPIN: f64 = 0.7;
-/// A wheel's centre of mass may lie this far off its axis, as a share of its radius of gyration, squared.
-const IMBALANCE: f64 = 0.01;
-/// The uneven part of a rotor's inertia that may be ignored, as a share of its own and its carrier's.
-const UNEVENNESS: f64 = 0.02;
 
 /// The spin (rad/s) of a floating base.
 #[inline]
@@ -32,7 +22,8 @@ pub(super) fn fastest(
     velocities: &[f64],
     counts: impl Fn(usize) -> bool,
 ) -> f64 {
-    let (topology, axes) = (mechanism.tree.topology(), kinematics.axes());
+    let topology = mechanism.tree.topology();
+    let axes = kinematics.axes();
     (1..topology.links()).fold(of_base(mechanism, velocities), |most, link| {
         let rate = velocities[topology.dof(link)].abs();
         if rate > most && axes[topology.dof(link)].angular != Vector::zeros() && counts(link) { rate } else { most }
@@ -43,7 +34,8 @@ pub(super) fn fastest(
 pub(super) fn is_rotor(mechanism: &Mechanism, kinematics: &Kinematics, link: usize) -> bool {
     let topology = mechanism.tree.topology();
     link > 0 && (link + 1..topology.links()).all(|other| topology.parent(other) != link) && {
-        let (axis, inertia) = (&kinematics.axes()[topology.dof(link)], &kinematics.inertias()[link]);
+        let axis = &kinematics.axes()[topology.dof(link)];
+        let inertia = &kinematics.inertias()[link];
         inertia.mass() * axis.at(&inertia.center()).norm_squared() < IMBALANCE * axis.dot(&inertia.apply(axis))
     }
 }
@@ -51,7 +43,8 @@ pub(super) fn is_rotor(mechanism: &Mechanism, kinematics: &Kinematics, link: usi
 /// Whether a rotor's inertia is so uneven about its axle that it shakes the link which carries it, as a heavy propeller does.
 fn shakes(mechanism: &Mechanism, kinematics: &Kinematics, link: usize) -> bool {
     let topology = mechanism.tree.topology();
-    let (axle, parent) = (kinematics.axes()[topology.dof(link)].angular, topology.parent(link));
+    let axle = kinematics.axes()[topology.dof(link)].angular;
+    let parent = topology.parent(link);
     let [own, carrier] = [link, parent].map(|link| kinematics.inertias()[link].about_center());
     let axial = axle.dot(&(own * axle));
     let across = 0.5 * (own.trace() - axial);
@@ -71,10 +64,12 @@ pub(super) fn allowance(
 ) -> f64 {
     let topology = mechanism.tree.topology();
     let is_servo = |(index, link): (usize, usize)| {
-        let (joint, [stiffness, damping], dof) =
-            (&model.joints[index], state.drives[index].gains(), topology.dof(link));
+        let joint = &model.joints[index];
+        let [stiffness, damping] = state.drives[index].gains();
+        let dof = topology.dof(link);
         let inertia = || {
-            let (axis, depth) = (&kinematics.axes()[dof], topology.chain(link).len() - 1);
+            let axis = &kinematics.axes()[dof];
+            let depth = topology.chain(link).len() - 1;
             let carried = (link..topology.links()).filter(|&other| topology.chain(other).get(depth) == Some(&dof));
             carried.map(|other| axis.dot(&kinematics.inertias()[other].apply(axis))).sum::<f64>()
         };
@@ -96,7 +91,8 @@ pub(super) fn of_tree(
     velocities: &[f64],
     length: f64,
 ) -> f64 {
-    let (topology, mut most) = (mechanism.tree.topology(), length * of_base(mechanism, velocities));
+    let topology = mechanism.tree.topology();
+    let mut most = length * of_base(mechanism, velocities);
     if velocities[topology.base_dofs()..]
         .iter()
         .fold(true, |are_slow, rate| are_slow & (length * rate.abs() <= MOST_TURN))
@@ -140,9 +136,10 @@ pub(super) fn of_collider(model: &Model, kinematics: &Kinematics, collider: usiz
 
 /// For a free body that something holds: its turn, scaled so that [`MOST_TURN`] bounds it. Its shapes count if it `touches`.
 pub(super) fn of_body(model: &Model, kinematics: &Kinematics, index: usize, turn: &Vector, touches: bool) -> f64 {
-    let (mechanism, inertia) = (&model.mechanisms[index], kinematics.inertias()[0].about_origin());
+    let mechanism = &model.mechanisms[index];
+    let inertia = kinematics.inertias()[0].about_origin();
     let is_isotropic =
-        (inertia - Matrix3::from_diagonal_element(inertia.trace() / 3.0)).norm() < 1e-3 * inertia.trace();
+        (inertia - Matrix3::from_diagonal_element(inertia.trace() / 3.0)).norm() < SPHERICAL * inertia.trace();
     let spin = if is_isotropic { 0.0 } else { turn.norm() * (MOST_TURN / MOST_SPIN) };
     let shapes =
         mechanism.colliders.clone().filter(|_| touches).map(|collider| of_collider(model, kinematics, collider, turn));
@@ -163,13 +160,15 @@ pub(super) fn wagging(
     states: &[ConnectionState],
     force: f64,
 ) -> f64 {
-    let (mut stiffness, mut longest) = (0.0, Vector::zeros());
+    let mut stiffness = 0.0;
+    let mut longest = Vector::zeros();
     for &(connection, side) in &model.mechanisms[index].anchors {
         let arm = model.connections[connection].frames[side].offset.translation.vector;
         let arm = kinematics.poses()[0].rotation * arm;
         stiffness += force * Vector::from_column_slice(&states[connection].impulses[..3]).norm() * arm.norm();
         longest = if arm.norm_squared() > longest.norm_squared() { arm } else { longest };
     }
-    let (inertia, along) = (kinematics.inertias()[0].about_origin(), longest.try_normalize(0.0).unwrap_or_default());
+    let inertia = kinematics.inertias()[0].about_origin();
+    let along = longest.try_normalize(0.0).unwrap_or_default();
     (2.0 * stiffness / (inertia.trace() - along.dot(&(inertia * along)))).sqrt()
 }

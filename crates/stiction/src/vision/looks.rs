@@ -1,28 +1,9 @@
 //! Colours, the light and cameras' mounts that differ from the model's, as for domain randomisation. They are part of the state.
 
-use super::CameraId;
 use crate::changes::put;
+use crate::model::camera::CameraId;
+use crate::state::looks::{Looks, Mounting, Tint};
 use crate::{BodyId, Error, Light, Model, Pose, Simulation};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Tint {
-    pub body: BodyId,
-    pub color: [f64; 4],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Mounting {
-    pub camera: usize,
-    pub pose: Pose,
-}
-
-/// Its lists are sorted.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Looks {
-    pub tints: Vec<Tint>,
-    pub mountings: Vec<Mounting>,
-    pub light: Light,
-}
 
 fn is_color(color: &[f64; 4]) -> bool {
     color.iter().all(|channel| (0.0..=1.0).contains(channel))

@@ -1,9 +1,10 @@
 //! A model's visuals as the renderer takes them. They are prepared at the first picture, once for all its simulations.
 
-use crate::build::{DRAWN_FACETS, drawn, primitive};
+use crate::drawing::{DRAWN_FACETS, drawn, primitive};
+use crate::model::camera::Prop;
 use crate::{BodyId, BodyKind, Error, Image, Lens, Model, Pose, Shape, Simulation, Visual};
 use std::collections::HashSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use stiction_render::{Object, Placed, Shared};
 use stiction_urdf::{Geometry, Mesh, Part, Pixels, Projection, Texture, Wrap};
 
@@ -21,22 +22,6 @@ const FIXED_COLOR: [f64; 4] = [0.78, 0.76, 0.7, 1.0];
 const SQUARE: f32 = 0.1;
 const GROUND_COLOR: [f64; 4] = [0.5, 0.53, 0.58, 1.0];
 const DARK_SQUARE: u8 = 228;
-
-struct Prop {
-    object: Object,
-    body: BodyId,
-    pose: Pose,
-    color: [f64; 4],
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Scenery(Arc<OnceLock<Result<Vec<Prop>, String>>>);
-
-impl std::fmt::Debug for Scenery {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("Scenery")
-    }
-}
 
 /// Any geometry as a mesh.
 pub fn triangles_of(geometry: &Geometry) -> Mesh {
@@ -133,7 +118,8 @@ impl Simulation {
     /// For a camera that may be fixed to a `carrier`.
     pub(super) fn draw(&self, pose: &Pose, lens: &Lens, carrier: Option<BodyId>) -> Result<Image, Error> {
         lens.validate().map_err(|(key, cause)| Error::new(cause).about(key))?;
-        let (model, looks) = (&*self.model, &self.state.looks);
+        let model = &*self.model;
+        let looks = &self.state.looks;
         let props = model.scenery.0.get_or_init(|| model.props()).as_ref().map_err(Error::new)?;
         let skins = model.skin_colors().filter_map(|(body, color)| {
             let mesh = Mesh::new(self.nodes(body).collect(), model.tetrahedra(body)?.triangles().collect());

@@ -25,7 +25,8 @@ impl Camera {
     /// One that takes in all bodies as they now stand.
     pub fn around(simulation: &Simulation) -> Self {
         let [lower, upper] = simulation.bounds().unwrap_or([Vector::repeat(-0.5), Vector::repeat(0.5)]);
-        let (middle, size) = ((lower + upper) * 0.5, (upper - lower).norm().max(0.01));
+        let middle = (lower + upper) * 0.5;
+        let size = (upper - lower).norm().max(0.01);
         Self::new((middle + Vector::new(0.9, -1.1, 0.6) * size).into(), middle.into())
     }
 

@@ -58,7 +58,9 @@ impl<'a, const N: usize> Run<'a, N> {
         let faulty = |cause| format!("cannot be read: {cause}");
         let view = entry(document, "bufferViews", &owner["bufferView"]).map_err(faulty)?;
         let number = |owner, key| optional_whole(owner, key).map(Option::unwrap_or_default).map_err(faulty);
-        let (start, offset, size) = (number(view, "byteOffset")?, number(owner, "byteOffset")?, N * component.bytes);
+        let start = number(view, "byteOffset")?;
+        let offset = number(owner, "byteOffset")?;
+        let size = N * component.bytes;
         let stride = match number(view, "byteStride")? {
             0 => size,
             stride if stride < size => {
@@ -98,10 +100,12 @@ impl<'a, const N: usize> Accessor<'a, N> {
         }
         let count_of =
             |owner: &Value| whole(&owner["count"]).ok_or_else(|| format!("has the count {}", owner["count"]));
-        let (component, count) = (Component::new(accessor)?, count_of(accessor)?);
+        let component = Component::new(accessor)?;
+        let count = count_of(accessor)?;
         let dense = accessor.get("bufferView").map(|_| Run::new(document, buffers, accessor, component, count));
         let sparse = accessor.get("sparse").map(|sparse| {
-            let (places, replaced) = (&sparse["indices"], count_of(sparse)?);
+            let places = &sparse["indices"];
+            let replaced = count_of(sparse)?;
             VERTICES.check(replaced)?;
             let places = Run::<1>::new(document, buffers, places, Component::new(places)?, replaced)?;
             let places: Vec<usize> = (0..replaced).map(|index| places.get(index)[0] as usize).collect();

@@ -295,7 +295,8 @@ impl<'a> Reader<'a> {
 
     /// Where x, y and z are in each row of numbers. Parameters count by their order, and one with no name is skipped.
     fn columns(&self, accessor: Node<'a, 'a>) -> Result<[usize; 3], Error> {
-        let (mut named, mut column) = (Vec::new(), 0);
+        let mut named = Vec::new();
+        let mut column = 0;
         for parameter in children(accessor, "param") {
             let width = match parameter.attribute("type").unwrap_or_default().trim_start_matches(char::is_alphabetic) {
                 "" => 1,
@@ -331,7 +332,8 @@ impl<'a> Reader<'a> {
         if let Some(holed) = children(faces, "ph").next() {
             return Err(self.error(holed, "polygons with holes are not read; export triangles"));
         }
-        let (mut runs, mut corner_count) = (Vec::new(), 0);
+        let mut runs = Vec::new();
+        let mut corner_count = 0;
         for list in children(faces, "p") {
             let indices = self.list::<usize>(list)?;
             if indices.len() % stride != 0 {
@@ -348,7 +350,8 @@ impl<'a> Reader<'a> {
             };
             runs.push(indices.chunks(stride).map(corner).collect::<Result<Vec<_>, _>>()?);
         }
-        let (mut triangles, count) = (Vec::new(), self.whole(faces, "count")?.unwrap_or(0));
+        let mut triangles = Vec::new();
+        let count = self.whole(faces, "count")?.unwrap_or(0);
         let short = || self.error(faces, &format!("count=\"{count}\", but it has too few corners for that"));
         let mut fill = |corners: &[Corner], triangles: &mut Vec<Triangle>| {
             let work = polygon::fill(corners, triangles, drawing.room_for_work());

@@ -113,7 +113,9 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
         excess.map_or_else(|| format!("not valid glTF: {cause}"), too_large)
     })?;
     check_features(&document, drawing)?;
-    let (own, mut files, mut total) = (Rc::<[u8]>::from(own), HashMap::new(), 0);
+    let own = Rc::<[u8]>::from(own);
+    let mut files = HashMap::new();
+    let mut total = 0;
     let mut buffer = |buffer: &Value| match buffer["uri"].as_str() {
         None => Ok(own.clone()),
         Some(address) if address.starts_with("data:") => {
@@ -179,7 +181,8 @@ impl Reader {
     }
 
     fn scene(&self, upright: &Matrix4<f64>, drawing: &mut Drawing) -> Result<(), String> {
-        let (document, scenes) = (&self.document, list(&self.document, "scenes")?);
+        let document = &self.document;
+        let scenes = list(&self.document, "scenes")?;
         let chosen = document.get("scene").filter(|_| !scenes.is_empty());
         if chosen.is_none() && scenes.len() > 1 {
             drawing.notes.insert(SCENES);
@@ -277,7 +280,8 @@ impl Reader {
             let texture = &material["pbrMetallicRoughness"]["baseColorTexture"];
             let places = primitive["attributes"].get(format!("TEXCOORD_{}", whole(&texture["texCoord"]).unwrap_or(0)));
             let places = places.and_then(|index| self.accessor::<2>(index, drawing).ok());
-            let (places, transform_place) = (places.filter(|own| own.count == positions.count), transformed(texture));
+            let places = places.filter(|own| own.count == positions.count);
+            let transform_place = transformed(texture);
             let corner = |place: usize| match indices.as_ref().map_or(place as f64, |indices| indices.get(place)[0]) {
                 index if (0.0..positions.count as f64).contains(&index) => {
                     let shift =

@@ -9,6 +9,7 @@ mod paint;
 mod polygon;
 mod stl;
 
+use crate::description::Mesh;
 use crate::error::excerpt;
 use crate::texture::Textures;
 use crate::values::is_usable;
@@ -22,6 +23,7 @@ use stiction_input::limits::{LARGEST_NUMBER, MESH_WORK, NESTING, SCENE_NODES, TR
 
 /// Red, green, blue and opacity, from 0 to 1.
 pub(crate) type Color = [f64; 4];
+
 type Triangle = [Corner; 3];
 
 #[derive(Clone, Copy)]
@@ -38,20 +40,6 @@ const LOOKUP: usize = 10_000;
 const SKINS: &str = "a skinned mesh is read in its bind pose";
 const LINES: &str = "points and lines are left out";
 const SCENES: &str = "it does not say which of its scenes is meant, so the first is read";
-
-/// A surface of triangles, anticlockwise from outside.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Mesh {
-    /// In metres.
-    pub vertices: Vec<Vector3<f64>>,
-    /// Indices of vertices.
-    pub triangles: Vec<[u32; 3]>,
-    /// For each triangle, its corners' places in a texture, from 0 to 1 to the right and downwards. It is empty if there are none.
-    pub coordinates: Vec<[[f32; 2]; 3]>,
-    /// What its file has that bears on its form and was not read. A robot's meshes leave that to its own warnings.
-    pub warnings: Vec<String>,
-}
 
 impl Mesh {
     /// From its two lists.
@@ -79,7 +67,8 @@ impl Mesh {
         scale: &Vector3<f64>,
         textures: &mut Textures,
     ) -> Result<(Self, Vec<Part>), Error> {
-        let (drawing, mut notes) = (Drawing::from_file(path, disk)?, Vec::new());
+        let drawing = Drawing::from_file(path, disk)?;
+        let mut notes = Vec::new();
         let mut parts = if drawing.has_textures() { drawing.parts(scale, textures, &mut notes) } else { Vec::new() };
         if parts.iter().all(|part| part.wrap.is_none()) {
             parts.clear();
@@ -96,7 +85,8 @@ impl Mesh {
 
     /// Corners at the same point become one vertex.
     fn welded<'a>(triangles: impl Iterator<Item = &'a Triangle> + Clone, scale: &Vector3<f64>, is_drawn: bool) -> Self {
-        let (mut vertices, mut indices) = (Vec::new(), HashMap::with_capacity(triangles.size_hint().0));
+        let mut vertices = Vec::new();
+        let mut indices = HashMap::with_capacity(triangles.size_hint().0);
         let mut index = |Corner { position: corner, .. }| {
             // Adding zero turns −0 into 0.
             *indices.entry([corner.x, corner.y, corner.z].map(|x| (x + 0.0).to_bits())).or_insert_with(|| {

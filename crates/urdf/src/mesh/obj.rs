@@ -126,7 +126,10 @@ fn read_materials(path: &Path, materials: &mut Materials, drawing: &mut Drawing)
         return Ok(());
     };
     drawing.files.push(path.into());
-    let (mut name, mut diffuse, mut opacity, mut numbers) = ("", None, 1.0, Vec::new());
+    let mut name = "";
+    let mut diffuse = None;
+    let mut opacity = 1.0;
+    let mut numbers = Vec::new();
     let mut picture = None;
     for (keyword, rest) in text.lines().map(statement) {
         read_numbers(rest, &mut numbers);

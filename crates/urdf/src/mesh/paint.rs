@@ -1,6 +1,7 @@
 //! How the triangles of a mesh file look.
 
-use super::{Color, Corner, Drawing, Mesh};
+use super::{Color, Corner, Drawing};
+use crate::description::Mesh;
 use crate::texture::{Textures, readable};
 use crate::{Geometry, Part, Pose, Projection, Texture, Wrap};
 use nalgebra::Vector3;

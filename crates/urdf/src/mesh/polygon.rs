@@ -30,7 +30,9 @@ pub(super) fn fill(corners: &[Corner], triangles: &mut Vec<Triangle>, most_work:
         fan(corners, triangles);
         return 0;
     }
-    let (mut ring, mut start, mut work) = (corners.to_vec(), 0, 0);
+    let mut ring = corners.to_vec();
+    let mut start = 0;
+    let mut work = 0;
     while ring.len() > 3 {
         let is_ear = |&index: &usize| {
             if work > most_work {

@@ -37,7 +37,8 @@ pub(super) fn read(bytes: &[u8], path: &Path, drawing: &mut Drawing) -> Result<(
 }
 
 fn read_text(text: &str, path: &Path, drawing: &mut Drawing) -> Result<(), Error> {
-    let (mut corners, mut ended) = (Vec::new(), false);
+    let mut corners = Vec::new();
+    let mut ended = false;
     for (index, line) in text.lines().enumerate() {
         let fail = |cause: &str| in_line(path, index, line, cause);
         let mut words = line.split_whitespace().peekable();

@@ -188,7 +188,8 @@ impl Expander<'_> {
         let (definition, home) = self.find_macro(name, scope)?;
         let signature = definition.attribute("params").unwrap_or_default();
         self.spend(signature.len())?;
-        let (parameters, inner) = (parameters(signature), self.open_scope(home)?);
+        let parameters = parameters(signature);
+        let inner = self.open_scope(home)?;
         self.scan(parameters.len() * call.attributes.len())?;
         for (given, text) in &call.attributes {
             if parameters.contains_key(given.as_str()) {
@@ -236,10 +237,12 @@ impl Expander<'_> {
 
 /// The name and the default, which may be empty, of each of `a b:=1 c:='x y' d:=^|${a + 1} *block`.
 fn parameters(text: &str) -> IndexMap<&str, &str> {
-    let (mut parameters, mut rest) = (IndexMap::new(), text.trim());
+    let mut parameters = IndexMap::new();
+    let mut rest = text.trim();
     while !rest.is_empty() {
         let end = rest.find(|letter: char| letter.is_whitespace() || letter == '=').unwrap_or(rest.len());
-        let (name, after) = (rest[..end].trim_end_matches(':'), rest[end..].trim_start());
+        let name = rest[..end].trim_end_matches(':');
+        let after = rest[end..].trim_start();
         let default = after.strip_prefix(":=").or(after.strip_prefix('=')).map(str::trim_start);
         let (default, after) = default.map_or(("", after), |text| text.split_at(default_length(text)));
         parameters.entry(name).or_insert(default);

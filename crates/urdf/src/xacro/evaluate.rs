@@ -12,10 +12,13 @@ use stiction_input::limits::XACRO_ITEMS;
 impl Expander<'_> {
     /// A text that is one expression and nothing else keeps that one's type.
     pub(super) fn substitute(&mut self, text: &str, scope: usize) -> Result<Value, Error> {
-        let (mut parts, mut rest) = (Vec::new(), text);
+        let mut parts = Vec::new();
+        let mut rest = text;
         self.scan(text.len())?;
         while let Some(start) = rest.as_bytes().array_windows().position(|pair| matches!(pair, b"${" | b"$(")) {
-            let (before, opening, after) = (&rest[..start], &rest[start + 1..start + 2], &rest[start + 2..]);
+            let before = &rest[..start];
+            let opening = &rest[start + 1..start + 2];
+            let after = &rest[start + 2..];
             parts.extend((start > 0).then(|| Value::text(before)));
             // `$${` stands for `${`.
             if before.ends_with('$') {
@@ -33,7 +36,8 @@ impl Expander<'_> {
             self.scan(if opening == "{" && end.is_none() { after.len() } else { 0 })?;
             let unclosed = || self.error(format!("\"{text}\": a `${opening}` is never closed"));
             let end = end.or_else(|| after.find(closes)).ok_or_else(unclosed)?;
-            let (inside, after) = (&after[..end], &after[end + 1..]);
+            let inside = &after[..end];
+            let after = &after[end + 1..];
             let inside = self.deeper(|this| this.string(inside, scope))?;
             parts.push(if opening == "{" { self.python(&inside, scope)? } else { self.command(&inside, scope)? });
             rest = after;
@@ -214,7 +218,8 @@ impl Expander<'_> {
                 }
             },
             Expression::Slice(owner, bounds) => {
-                let (owner, bounds) = (self.evaluate(owner, scope)?, self.each(&bounds[..], scope)?);
+                let owner = self.evaluate(owner, scope)?;
+                let bounds = self.each(&bounds[..], scope)?;
                 self.weigh([&owner].into_iter().chain(&bounds))?;
                 python::slice(&owner, std::array::from_fn(|index| bounds[index].clone()))
             }
@@ -225,7 +230,8 @@ impl Expander<'_> {
                 Ok(Value::Lambda(parameters.clone(), body.clone(), scope))
             }
             Expression::Comprehension { item, names, source, condition } => {
-                let (source, mut items) = (self.evaluate(source, scope)?, Vec::new());
+                let source = self.evaluate(source, scope)?;
+                let mut items = Vec::new();
                 self.weigh([&source])?;
                 for value in self.checked(source.items())? {
                     let values = if names.len() == 1 { vec![value] } else { self.checked(value.items())? };

@@ -50,7 +50,8 @@ impl Expander<'_> {
             Err(_) if optional => Vec::new(),
             Err(cause) => return Err(cause),
         };
-        let (place, disk) = (self.place.clone(), self.resolver.disk.clone());
+        let place = self.place.clone();
+        let disk = self.resolver.disk.clone();
         for path in paths {
             self.spend(LOOKUP / 8 * self.including.len())?;
             let identity = disk.identity(&path);

@@ -25,7 +25,8 @@ impl Expander<'_> {
     pub(super) fn read_yaml(&mut self, path: &Path) -> Result<Value, Error> {
         let text = self.read(path)?;
         // The anchor and the items so far of each collection that is open.
-        let (mut open, mut anchors) = (Vec::<(usize, Vec<Value>)>::new(), HashMap::new());
+        let mut open = Vec::<(usize, Vec<Value>)>::new();
+        let mut anchors = HashMap::new();
         let mut parser = Parser::new_from_str(&text);
         while let Some(event) = guarded("YAML", || parser.next()).map_err(|cause| Error::new(path, None, cause))? {
             let (event, span) = event.map_err(|cause| {

@@ -17,7 +17,8 @@ fn load(file: &Path, role: &str, addresses: &[&str], options: &ReadOptions) -> R
 #[test]
 fn every_form_of_address_finds_its_own_file_which_is_read_once() {
     let folder = tempfile::tempdir().unwrap();
-    let (root, file) = (folder.path(), write(folder.path(), "src/arm-main/urdf/r.urdf", ""));
+    let root = folder.path();
+    let file = write(folder.path(), "src/arm-main/urdf/r.urdf", "");
     write(root, "src/arm-main/package.xml", "<package><name> arm </name></package>");
     write(root, "src/arm-main/meshes/my part.obj", triangle(1));
     write(root, "src/hand/meshes/my part.obj", triangle(2));
@@ -65,7 +66,8 @@ fn missing_visuals_take_one_line() {
 #[test]
 fn a_path_from_another_machine_or_an_asset_root_is_found_with_a_warning() {
     let folder = tempfile::tempdir().unwrap();
-    let (root, file) = (folder.path(), write(folder.path(), "assets/fruit/pear-main/urdf/r.urdf", ""));
+    let root = folder.path();
+    let file = write(folder.path(), "assets/fruit/pear-main/urdf/r.urdf", "");
     write(root, "assets/fruit/pear-main/package.xml", "<package><name>pear</name></package>");
     write(root, "assets/fruit/pear-main/meshes/my part.obj", triangle(1));
     write(root, "assets/fruit/pear-main/urdf/beside.obj", triangle(2));
@@ -95,7 +97,8 @@ fn a_path_from_another_machine_or_an_asset_root_is_found_with_a_warning() {
 
 #[test]
 fn a_missing_collision_mesh_can_be_left_out_and_a_damaged_one_cannot() {
-    let (folder, mut options) = (tempfile::tempdir().unwrap(), ReadOptions::default());
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = ReadOptions::default();
     let file = write(folder.path(), "r.urdf", "");
     write(folder.path(), "part.obj", triangle(1));
     write(folder.path(), "cut.obj", "f 1 2");

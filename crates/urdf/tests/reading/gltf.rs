@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 /// (0, 0, 3); 3 is two quarter turns about y, in normalised bytes; and 4 is zero but for (2, 0, 0) at vertex 1.
 fn document(changes: &[(&str, Value)]) -> String {
     let floats = |numbers: &[f32]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
-    let (vectors, turns) = (floats(&[2.0, 0.0, 0.0, 0.0, 0.0, 3.0]), [0, 128, 0, 129].repeat(2));
+    let vectors = floats(&[2.0, 0.0, 0.0, 0.0, 0.0, 3.0]);
+    let turns = [0, 128, 0, 129].repeat(2);
     let bytes = [floats(CORNERS.as_flattened()), FACES.concat(), vectors, turns].concat();
     let stored = |offset: usize, component: u32, count: usize, kind: &str| json!({"bufferView": 0, "byteOffset": offset, "componentType": component, "count": count, "type": kind});
     let mut document = json!({
@@ -85,7 +86,8 @@ fn extensions_for_the_look_need_no_warning() {
 
 #[test]
 fn what_is_left_out_of_the_shape_gets_a_warning() {
-    let (folder, whole) = (tempfile::tempdir().unwrap(), json!({"attributes": {"POSITION": 0}, "indices": 1}));
+    let folder = tempfile::tempdir().unwrap();
+    let whole = json!({"attributes": {"POSITION": 0}, "indices": 1});
     for (pointer, value, words) in [
         ("/meshes/0/primitives", json!([whole, {"attributes": {"NORMAL": 0}}]), "no positions"),
         ("/meshes/0/primitives", json!([whole, {"attributes": {"POSITION": 0}, "mode": 1}]), "lines"),

@@ -29,7 +29,8 @@ fn parametric_nodes_are_read_as_text_and_in_binary() {
         binary.extend(0.5_f64.to_le_bytes().repeat(PARAMETERS[index]));
     }
     let file = |format: &[u8], nodes: &[u8], element: &[u8]| {
-        let (start, middle) = (b"\n$EndMeshFormat\n$ParametricNodes\n4\n", b"\n$EndParametricNodes\n$Elements\n1\n");
+        let start = b"\n$EndMeshFormat\n$ParametricNodes\n4\n";
+        let middle = b"\n$EndParametricNodes\n$Elements\n1\n";
         [b"$MeshFormat\n2.2 ", format, start, nodes, middle, element, b"\n$EndElements\n"].concat()
     };
     let element = [4, 1, 0, 1, 1, 2, 3, 4].map(i32::to_le_bytes).concat();

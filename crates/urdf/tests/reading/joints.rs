@@ -39,10 +39,8 @@ fn leftovers_in_fixed_and_continuous_joints_need_no_warning() {
 #[test]
 fn a_joint_of_several_axes_is_a_chain_through_massless_links() {
     let (x, y, z) = (Vector3::x(), Vector3::y(), Vector3::z());
-    let (slides, ball) = (
-        [("x", Prismatic, x), ("y", Prismatic, y), ("z", Prismatic, z)],
-        [("rx", Spherical, x), ("ry", Spherical, y), ("rz", Spherical, z)],
-    );
+    let slides = [("x", Prismatic, x), ("y", Prismatic, y), ("z", Prismatic, z)];
+    let ball = [("rx", Spherical, x), ("ry", Spherical, y), ("rz", Spherical, z)];
     let inside = "<origin xyz='1 2 3'/><axis xyz='0 0 2'/><limit effort='7'/><dynamics damping='0.5' friction='0.25'/>";
     for (kind, axes) in [
         ("planar", vec![slides[0], slides[1], ("rz", Revolute, z)]),

@@ -73,7 +73,8 @@ fn a_recording_repeats_a_material_file_found_with_other_capitals() {
     write(folder.path(), "PAINT.MTL", "newmtl red\nKd 1 0 0\n");
     write(folder.path(), "a.obj", "mtllib paint.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     let text = "<robot><link name='a'><visual><geometry><mesh filename='a.obj'/></geometry></visual></link></robot>";
-    let (path, mut options) = (write(folder.path(), "r.urdf", text), stiction_urdf::ReadOptions::default());
+    let path = write(folder.path(), "r.urdf", text);
+    let mut options = stiction_urdf::ReadOptions::default();
     options.disk = stiction_urdf::Disk::recording(Default::default());
     Description::from_file(&path, &options).unwrap();
     drop(folder);

@@ -168,7 +168,8 @@ fn gltf_stands_with_its_y_along_z_wherever_its_buffer_is() {
 
 #[test]
 fn a_mesh_cut_anywhere_is_an_error() {
-    let (text, scene) = (text_stl().replace("ENDSOLID vertex", "ENDSOLID"), collada("<instance_node url='#part'/>"));
+    let text = text_stl().replace("ENDSOLID vertex", "ENDSOLID");
+    let scene = collada("<instance_node url='#part'/>");
     for (name, bytes) in [("a.stl", binary_stl()), ("a.stl", text.into()), ("a.dae", scene.into()), ("a.glb", glb())] {
         read(name, bytes.clone()).unwrap();
         assert!((0..bytes.len()).all(|end| read(name, &bytes[..end]).is_err()), "{name}");

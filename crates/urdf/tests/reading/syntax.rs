@@ -155,7 +155,8 @@ fn a_density_stands_in_for_a_mass() {
 
 #[test]
 fn each_encoding_gives_the_same_name() {
-    let (folder, text) = (tempfile::tempdir().unwrap(), "<robot>\r\n<link name='µm Maße'/>\r</robot>");
+    let folder = tempfile::tempdir().unwrap();
+    let text = "<robot>\r\n<link name='µm Maße'/>\r</robot>";
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(bytes));
     let mut files = vec![Vec::from_iter(text.chars().map(|letter| letter as u8))];
     for text in [text.to_owned(), format!("\u{feff}{text}")] {

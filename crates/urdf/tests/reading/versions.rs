@@ -14,7 +14,8 @@ fn joint(version: &str, kind: &str, inside: &str) -> Description {
 #[test]
 fn a_quaternion_belongs_to_version_1_1() {
     let yaw = |robot: &Description| (robot.joints[0].origin.rotation.scaled_axis().z.to_degrees() * 1e6).round() / 1e6;
-    let (alone, both) = ("<origin quat_xyzw='0 0 0.7071 0.7071'/>", "<origin quat_xyzw='0 0 1 1' rpy='0 0 0'/>");
+    let alone = "<origin quat_xyzw='0 0 0.7071 0.7071'/>";
+    let both = "<origin quat_xyzw='0 0 1 1' rpy='0 0 0'/>";
     for version in ["1.1", "1.2"] {
         let robot = joint(version, "fixed", alone);
         assert_eq!((yaw(&robot), robot.warnings.len()), (90.0, 0));

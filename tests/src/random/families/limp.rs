@@ -7,7 +7,8 @@ use crate::random::scene::{Momenta, Scene};
 use stiction::nalgebra::Vector3;
 
 pub(super) fn fill(scene: &mut Scene, dice: &mut Dice) {
-    let (size, rate) = (scene.size(), scene.scales.rate());
+    let size = scene.size();
+    let rate = scene.scales.rate();
     let mut links = Links::default();
     let is_floating = dice.chance(0.35);
     if is_floating {
@@ -28,7 +29,9 @@ pub(super) fn fill(scene: &mut Scene, dice: &mut Dice) {
             true => (Vector3::zeros(), Vector3::z()),
             false => (dice.ball() * size, dice.ball().normalize()),
         };
-        let (mass, center, radii) = (scene.scales.mass(dice), dice.ball() * size, radii(dice, size));
+        let mass = scene.scales.mass(dice);
+        let center = dice.ball() * size;
+        let radii = radii(dice, size);
         links.add(scene, &name, mass, center, radii, &axle(&parent, &name, place.into(), axis.into()));
         scene.joint_rates.push((format!("robot.{name}"), rate * dice.between(-0.7, 0.7)));
     }

@@ -10,7 +10,8 @@ use stiction::{Connection, ConnectionKind};
 
 pub(super) fn fill(scene: &mut Scene, dice: &mut Dice) {
     // The corners of an uneven polygon in the plane y = 0.
-    let (count, phase) = (dice.0.usize(4..7), dice.between(0.0, TAU));
+    let count = dice.0.usize(4..7);
+    let phase = dice.between(0.0, TAU);
     let mut corner = |number: usize| {
         let angle = phase + TAU * (number as f64 + dice.between(-0.25, 0.25)) / count as f64;
         Vector3::new(angle.cos(), 0.0, angle.sin()) * (scene.size() * dice.between(0.6, 1.4))
@@ -62,10 +63,13 @@ fn ring(scene: &mut Scene, dice: &mut Dice, corners: &[Vector3<f64>]) {
 /// A chain of links whose tip is hinged to the world.
 fn closed_robot(scene: &mut Scene, dice: &mut Dice, corners: &[Vector3<f64>]) {
     let mut links = Links::default();
-    let (mut parent, mut place) = ("base".to_string(), corners[0]);
+    let mut parent = "base".to_string();
+    let mut place = corners[0];
     for (number, ends) in corners.windows(2).enumerate() {
-        let (name, span) = (format!("link{number}"), ends[1] - ends[0]);
-        let (mass, radii) = (scene.scales.mass(dice), radii(dice, span.norm()));
+        let name = format!("link{number}");
+        let span = ends[1] - ends[0];
+        let mass = scene.scales.mass(dice);
+        let radii = radii(dice, span.norm());
         links.add(scene, &name, mass, 0.5 * span, radii, &axle(&parent, &name, place.into(), [0.0, 1.0, 0.0]));
         (parent, place) = (name, span);
     }

@@ -46,7 +46,8 @@ fn roll(mut body: Body, [radius, length]: [f64; 2], lean: f64, speed: f64) -> Bo
 /// On the level or down a slope. Each facet's edge is an impact, so only a smooth one keeps its energy.
 fn wheel(scene: &mut Scene, dice: &mut Dice, mass: Mass) -> Body {
     let radius = 0.5 * scene.size();
-    let (length, facets) = (radius * dice.between(0.5, 2.5), dice.decades(16.0, 256.0) as usize / 4 * 4);
+    let length = radius * dice.between(0.5, 2.5);
+    let facets = dice.decades(16.0, 256.0) as usize / 4 * 4;
     let (name, shape) = match dice.0.usize(..6) {
         0 => ("ball", Shape::Sphere { radius }),
         1 => ("cylinder", Shape::Cylinder { radius, length }),
@@ -74,7 +75,9 @@ fn coin(scene: &mut Scene, dice: &mut Dice, mass: Mass) -> Body {
 /// Well above the spin 2 √(g / r) at which it would fall. With friction its round tip slides, and takes energy.
 fn top(scene: &mut Scene, dice: &mut Dice, mass: Mass) -> Body {
     let radius = 0.5 * scene.size();
-    let (stem, tip, tilt) = (0.5 * radius, 0.02 * radius, dice.between(0.02, 0.2));
+    let stem = 0.5 * radius;
+    let tip = 0.02 * radius;
+    let tilt = dice.between(0.02, 0.2);
     let disc = (Shape::Cylinder { radius, length: 0.12 * radius }, Pose::identity());
     let mut top =
         Body::compound("top", [disc, (Shape::Sphere { radius: tip }, pose([0.0, 0.0, -stem], [0.0; 3]))], mass);

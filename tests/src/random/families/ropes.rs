@@ -7,7 +7,8 @@ use stiction::nalgebra::Vector3;
 use stiction::{Body, Ground, Mass, Shape};
 
 pub(super) fn fill(scene: &mut Scene, dice: &mut Dice) {
-    let (size, links) = (scene.size(), dice.0.usize(3..11));
+    let size = scene.size();
+    let links = dice.0.usize(3..11);
     let mass = 0.05 * scene.scales.mass(dice);
     let is_chain = dice.chance(0.3);
     let tie = if is_chain { Tie::Hinge(Vector3::y()) } else { Tie::Point };

@@ -33,7 +33,8 @@ pub(super) fn fill(scene: &mut Scene, dice: &mut Dice) {
 
     let mut targets = Vec::new();
     for (number, rotor) in rotors.into_iter().enumerate() {
-        let (name, axis) = (format!("rotor{number}"), Vector3::ith(rotor.axis, 1.0));
+        let name = format!("rotor{number}");
+        let axis = Vector3::ith(rotor.axis, 1.0);
         let radii = [0, 1, 2].map(|about| 0.5 * scene.size() * rotor.shape[(about + 3 - rotor.axis) % 3]);
         let joint = axle(rotor.parent, &name, rotor.place.into(), axis.into());
         links.add(scene, &name, rotor.mass, Vector3::zeros(), radii, &joint);
@@ -57,9 +58,11 @@ pub(super) fn fill(scene: &mut Scene, dice: &mut Dice) {
 
 /// A rotor on an arm that is free to yaw and to pitch.
 fn gimbal(scene: &mut Scene, dice: &mut Dice, links: &mut Links, mass: f64) -> Vec<Rotor<'static>> {
-    let (size, rate) = (scene.size(), scene.scales.rate());
+    let size = scene.size();
+    let rate = scene.scales.rate();
     for (parent, name, axis) in [("base", "yaw", [0.0, 0.0, 1.0]), ("yaw", "pitch", [0.0, 1.0, 0.0])] {
-        let (own, radii) = (mass * dice.decades(0.03, 1.0), radii(dice, size));
+        let own = mass * dice.decades(0.03, 1.0);
+        let radii = radii(dice, size);
         links.add(scene, name, own, Vector3::zeros(), radii, &axle(parent, name, [0.0; 3], axis));
         scene.joint_rates.push((format!("robot.{name}"), rate * dice.between(-0.3, 0.3)));
     }
@@ -86,7 +89,8 @@ fn reaction_wheels(scene: &mut Scene, dice: &mut Dice, links: &mut Links, mass: 
 /// Four, which turn in opposite pairs.
 fn propellers(scene: &mut Scene, dice: &mut Dice, links: &mut Links, mass: f64) -> Vec<Rotor<'static>> {
     links.add_hull(scene, dice, mass);
-    let (mass, rate) = (mass * dice.decades(0.003, 0.03), scene.scales.rate() * dice.decades(5.0, 60.0));
+    let mass = mass * dice.decades(0.003, 0.03);
+    let rate = scene.scales.rate() * dice.decades(5.0, 60.0);
     let propeller = |[x, y]: [f64; 2]| Rotor {
         parent: "hull",
         place: Vector3::new(x, y, 0.1) * (0.6 * scene.size()),

@@ -5,7 +5,8 @@ use crate::random::{Audit, Fault};
 use stiction::BodyId;
 
 pub fn check_cones(step: &Step<'_>, audit: &mut Audit) {
-    let (builder, model) = (&step.scene.builder, step.simulation.model());
+    let builder = &step.scene.builder;
+    let model = step.simulation.model();
     let friction = |body: BodyId| {
         let bodies = builder.bodies.iter().map(|own| (&own.name, own.friction));
         let bodies = bodies.chain(builder.flexibles.iter().map(|own| (&own.name, own.friction)));
@@ -15,7 +16,8 @@ pub fn check_cones(step: &Step<'_>, audit: &mut Audit) {
     };
     let outside = step.simulation.contacts().find(|contact| {
         let limit = (friction(contact.bodies[0]) * friction(contact.bodies[1])).sqrt();
-        let (normal, rounding) = (contact.force.dot(&contact.normal), 1e-9 * contact.force.norm());
+        let normal = contact.force.dot(&contact.normal);
+        let rounding = 1e-9 * contact.force.norm();
         !(normal >= -rounding && contact.force.cross(&contact.normal).norm() <= limit * normal + rounding)
     });
     if let Some(contact) = outside {

@@ -40,7 +40,8 @@ pub struct Energy {
 
 impl Energy {
     pub fn new(start: &Step<'_>) -> Self {
-        let (simulation, model) = (start.simulation, start.simulation.model());
+        let simulation = start.simulation;
+        let model = start.simulation.model();
         let moving = start.parts.iter().filter(|(body, _)| model.body_moves(*body));
         let weight = moving.map(|(body, _)| simulation.inertia(*body).0).sum::<f64>() * model.gravity().norm();
         let energy = simulation.kinetic_energy() + simulation.potential_energy();
@@ -125,7 +126,8 @@ fn late_falls(step: &Step<'_>, fall: f64) -> [f64; 2] {
     if step.report.substeps == 1 {
         return [0.5 * fall; 2];
     }
-    let (simulation, model) = (step.simulation, step.simulation.model());
+    let simulation = step.simulation;
+    let model = step.simulation.model();
     let mut bounds = [0.0; 2];
     // A robot's links share their sub-steps.
     for parts in step.parts.chunk_by(|first, second| model.body_owner_name(first.0) == model.body_owner_name(second.0))

@@ -78,14 +78,17 @@ impl Momentum {
     }
 
     fn sum(&mut self, step: &Step<'_>, simulation: &Simulation) -> Sums {
-        let (mut sums, mut sizes) = ([Vector3::zeros(); 2], [0.0; 2]);
+        let mut sums = [Vector3::zeros(); 2];
+        let mut sizes = [0.0; 2];
         for (body, part) in step.parts {
             let (pose, velocity) = (simulation.pose(*body), simulation.velocity(*body));
-            let ((mass, inertia), arm) = (simulation.inertia(*body), pose.rotation * part.center);
+            let (mass, inertia) = simulation.inertia(*body);
+            let arm = pose.rotation * part.center;
             let linear = velocity.at(&arm) * mass;
             let rate = velocity.angular.norm().max(velocity.linear.norm() / step.scene.size());
             self.largest_motion = self.largest_motion.max(rate * step.scene.builder.step);
-            let (spin, center) = (inertia * velocity.angular, pose.translation.vector + arm);
+            let spin = inertia * velocity.angular;
+            let center = pose.translation.vector + arm;
             sums = [sums[0] + linear, sums[1] + spin + center.cross(&linear)];
             let lever = center.norm().max(step.scene.size());
             sizes = [sizes[0] + linear.norm(), sizes[1] + spin.norm() + lever * linear.norm()];
@@ -97,7 +100,8 @@ impl Momentum {
 
 /// Gives the one robot of `rewound` the step's velocities, and the positions of half a sub-step ago.
 fn rewind(step: &Step<'_>, rewound: &mut Simulation) {
-    let (simulation, lag) = (step.simulation, step.lags()[0]);
+    let simulation = step.simulation;
+    let lag = step.lags()[0];
     for joint in simulation.model().joints() {
         let rate = simulation.joint_velocity(joint);
         rewound.set_joint(joint, simulation.joint_position(joint) - lag * rate, rate).unwrap();

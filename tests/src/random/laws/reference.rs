@@ -94,10 +94,13 @@ fn judge(step: &Step<'_>, start: &State, audit: &mut Audit) {
 fn finish(step: &Step<'_>, start: &State, division: usize) -> Option<Finish> {
     let mut fine = step.scene.start(division);
     fine.restore(start).unwrap();
-    let (length, expected) = (fine.model().step(), touching(step.simulation));
+    let length = fine.model().step();
+    let expected = touching(step.simulation);
     let mut places = marks(step, &fine);
     let mut shifts: Option<Vec<Vector3<f64>>> = None;
-    let (mut path, mut velocity_changes, mut largest_jump) = (0.0, 0.0, 0.0_f64);
+    let mut path = 0.0;
+    let mut velocity_changes = 0.0;
+    let mut largest_jump = 0.0_f64;
     // Each mark's change of velocity in each short step.
     let mut own_changes = vec![Vec::new(); places.len()];
     for _ in 0..STRETCH * division {

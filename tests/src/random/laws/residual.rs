@@ -30,9 +30,10 @@ fn dense(sparse: &Sparse) -> DMatrix<f64> {
 
 /// maxᵢ dᵢ ‖λᵢ − T(λᵢ − wᵢ / (dᵢ + Rᵢ))‖, and the size of the terms that cancel in it. No constraint may have both sides on one tree.
 fn residual(step: &StepProblem) -> (f64, f64) {
-    let (problem, impulses) = (&step.problem, DVector::from_column_slice(&step.solution.impulses));
-    let (mass, jacobian) =
-        (dense(&problem.mass_matrix()).cholesky().expect("A is positive definite"), dense(&problem.jacobian()));
+    let problem = &step.problem;
+    let impulses = DVector::from_column_slice(&step.solution.impulses);
+    let mass = dense(&problem.mass_matrix()).cholesky().expect("A is positive definite");
+    let jacobian = dense(&problem.jacobian());
     let responses = mass.solve(&jacobian.transpose());
     let rates = &jacobian * (mass.solve(&DVector::from_vec(problem.momentum())) + &responses * &impulses);
     let mobility = |row: usize| jacobian.row(row).tr_dot(&responses.column(row));
@@ -50,7 +51,8 @@ fn residual(step: &StepProblem) -> (f64, f64) {
         worst = worst.max(mobility * (impulse - Vector3::new(trial.x, share * trial.y, share * trial.z)).norm());
     }
     for (index, row) in (3 * problem.contacts().len()..).zip(problem.rows()) {
-        let (mobility, impulse) = (mobility(index), impulses[index]);
+        let mobility = mobility(index);
+        let impulse = impulses[index];
         let trial = impulse - (rates[index] + row.bias + row.compliance * impulse) / (mobility + row.compliance);
         worst = worst.max(mobility * (impulse - trial.clamp(row.lower, row.upper)).abs());
     }

@@ -1,15 +1,17 @@
 //! Contacts on the tape: each entry of a [`Journal`] is done again, with its derivative.
 
+mod features;
 mod motion;
 mod points;
 
 pub use motion::TracedMovement;
 pub(crate) use points::{SAME_POINT, TracedPoint};
 
-use super::journal::{Entry, Journal, Sighting, Trace};
-use super::{GRAZE, LEVEL, RAMP, leveled};
-use crate::mesh::trace_features;
-use crate::{Contact, MARGIN, Point, Scene, Vector};
+use super::leveled;
+use crate::contact::journal::{Entry, Journal, Sighting, Trace};
+use crate::tolerances::{GRAZE, LEVEL, MARGIN, RAMP};
+use crate::{Contact, Point, Scene, Vector};
+use features::trace_features;
 use motion::{TracedRelative, sliding};
 use points::Differences;
 use stiction_tape::{DerivativeFlags, Frame, Inputs, Rotation, Scalar, Triple};
@@ -184,9 +186,12 @@ impl Tracing<'_> {
 
     /// As [`Search::contact`](super::Search::contact).
     fn contact_of(&mut self, seen: &Sighting, point: &TracedPoint) -> TracedContact {
-        let (mut arms, mut normal, mut gap) = (joined_arms(point), point.normal, point.gap);
+        let mut arms = joined_arms(point);
+        let mut normal = point.normal;
+        let mut gap = point.gap;
         if seen.time > 0.0 {
-            let (time, movements) = (self.time(seen), self.movements(seen.search, seen.colliders));
+            let time = self.time(seen);
+            let movements = self.movements(seen.search, seen.colliders);
             let [first, second] = movements.map(|movement| movement.turn);
             let common = if first.value.norm_squared() < second.value.norm_squared() { first } else { second };
             let back = Rotation::by(common * -time);
@@ -215,11 +220,13 @@ impl Tracing<'_> {
     /// As [`Search::mean_arms`](super::Search::mean_arms).
     fn leaned(&mut self, seen: &Sighting, arriving: Point, mover: usize) -> TracedContact {
         let movements = self.movements(seen.search, seen.colliders);
-        let (deepest, arriving) = (self.point(seen), self.point(&Sighting { point: arriving, ..*seen }));
+        let deepest = self.point(seen);
+        let arriving = self.point(&Sighting { point: arriving, ..*seen });
         let swept = (movements[0].turn - movements[1].turn).cross(deepest.arms[mover]) * [0.5, -0.5][mover];
         let swept = swept.add_scaled(deepest.normal, -deepest.normal.dot(swept));
         let ending = |point: &TracedPoint| point.gap + point.normal.dot(sliding(&movements, &point.arms));
-        let (after, before) = (ending(&deepest) - ending(&arriving), (arriving.gap - deepest.gap).max(0.0));
+        let after = ending(&deepest) - ending(&arriving);
+        let before = (arriving.gap - deepest.gap).max(0.0);
         let share = if after.value > 0.0 { after / (after + before) } else { Scalar::default() };
         let arms = [0, 1].map(|side| deepest.arms[side].lerp(arriving.arms[side], share) + swept);
         self.contact_of(seen, &TracedPoint { arms, ..deepest })
@@ -227,8 +234,10 @@ impl Tracing<'_> {
 
     /// As `Curve::aim`.
     fn aimed(&mut self, own: TracedContact, seen: &Sighting) -> TracedContact {
-        let (movements, end) = (self.movements(seen.search, seen.colliders), self.point(seen));
-        let (relative, straight) = (TracedRelative::new(&movements), sliding(&movements, &own.arms));
+        let movements = self.movements(seen.search, seen.colliders);
+        let end = self.point(seen);
+        let relative = TracedRelative::new(&movements);
+        let straight = sliding(&movements, &own.arms);
         let end_arm = relative.frame.undo(joined_arms(&end)[relative.mover]);
         let beyond = relative.slip((own.arms[relative.mover] + end_arm) * 0.5) - straight;
         let bend = end.gap - own.separation - own.normal.dot(straight);
@@ -259,7 +268,9 @@ impl Tracing<'_> {
                 self.aimed(own, &seen)
             }
             Entry::Leveled { own, deepest } => {
-                let (is_deepest, own, deepest) = (own == deepest, self.replay(own), self.replay(deepest));
+                let is_deepest = own == deepest;
+                let own = self.replay(own);
+                let deepest = self.replay(deepest);
                 let gap = own.gap + self.leveled(deepest.separation) - self.leveled(own.separation);
                 let is_tied = !is_deepest && (own.separation.value - deepest.separation.value).abs() < 100.0 * SAME_GAP;
                 let gap = if self.traces.is_literal {
@@ -270,7 +281,8 @@ impl Tracing<'_> {
                 TracedContact { gap, ..own }
             }
             Entry::Inherited { own, earlier, scale, bends } => {
-                let (own, stray) = (self.replay(own), self.replay(earlier).stray * scale);
+                let own = self.replay(own);
+                let stray = self.replay(earlier).stray * scale;
                 TracedContact { gap: if bends { own.gap + own.normal.dot(stray) } else { own.gap }, stray, ..own }
             }
             Entry::Unbent(own) => {
@@ -278,7 +290,8 @@ impl Tracing<'_> {
                 TracedContact { gap: own.gap - own.normal.dot(own.stray), stray: Vector::zeros().into(), ..own }
             }
             Entry::Handed { own, colliders, search, scale, is_carried } => {
-                let (own, movements) = (self.replay(own), self.movements(search, colliders));
+                let own = self.replay(own);
+                let movements = self.movements(search, colliders);
                 let relative = TracedRelative::new(&movements);
                 let stray = if is_carried {
                     relative.slip(own.arms[relative.mover]) - sliding(&movements, &own.arms)

@@ -1,6 +1,6 @@
 //! [`Movement`] and [`Relative`](crate::movement::Relative) on the tape.
 
-use crate::movement::STRAIGHT_TURN;
+use crate::tolerances::STRAIGHT_TURN;
 use crate::{Shape, Vector};
 use stiction_tape::{Frame, Rotation, Scalar, Triple};
 
@@ -73,7 +73,8 @@ pub(super) struct TracedRelative {
 impl TracedRelative {
     pub fn new(movements: &[TracedMovement; 2]) -> Self {
         let mover = usize::from(movements[1].turn.value.norm_squared() > movements[0].turn.value.norm_squared());
-        let (own, other) = (&movements[mover], &movements[1 - mover]);
+        let own = &movements[mover];
+        let other = &movements[1 - mover];
         let frame = other.rotation();
         let offset = |time: f64| own.at(time.into()).position - other.at(time.into()).position;
         let turn = if (own.turn.value - other.turn.value).norm_squared() < 1.0 {

@@ -4,9 +4,10 @@
 //! and sample in dozens of ways, so their points are differenced in the pair's six relative coordinates. That also shows
 //! where a point jumps, or has a kink.
 
-use crate::pair::journal::Sighting;
+use crate::contact::journal::Sighting;
 use crate::pair::list_manifold;
-use crate::{MARGIN, NarrowPhase, Point, Pose, Scene, Shape, Vector};
+use crate::tolerances::MARGIN;
+use crate::{NarrowPhase, Point, Pose, Scene, Shape, Vector};
 use nalgebra::{Matrix3, Rotation3, SMatrix, SVector};
 use stiction_tape::{DerivativeFlags, Frame, Scalar, Triple};
 
@@ -75,7 +76,8 @@ impl Nudged {
             Pose::from_parts((pose.translation.vector - poses[small].translation.vector).into(), pose.rotation)
         });
         let mut list = |shift: Vector, turn: Vector| {
-            let (mut poses, mut points) = (centred, Vec::with_capacity(8));
+            let mut poses = centred;
+            let mut points = Vec::with_capacity(8);
             poses[small] = Pose::from_parts(shift.into(), Rotation3::new(turn) * poses[small].rotation);
             list_manifold(shapes, scene.as_meshes(colliders), poses.each_ref(), reach, narrow, &mut points);
             points
@@ -122,8 +124,9 @@ impl Nudged {
 
     /// The slopes of a point's numbers. At a kink, they are those of the gentler side. The flags are those of its place, and of its gap.
     fn slopes(&self, point: &Point, is_literal: bool) -> (SMatrix<f64, 10, 6>, [DerivativeFlags; 2]) {
-        let (seen, mut slopes, mut flags) =
-            (self.numbers(point), self.carried_slopes(point), [DerivativeFlags::NONE; 2]);
+        let seen = self.numbers(point);
+        let mut slopes = self.carried_slopes(point);
+        let mut flags = [DerivativeFlags::NONE; 2];
         let offset = self.offset(&self.still, point.key, &seen);
         if offset.fixed_rows::<6>(0).norm() > SAME_POINT || offset.norm() > 0.01 * self.lever {
             return (slopes, [DerivativeFlags::NOT_COVERED; 2]);
@@ -150,7 +153,8 @@ impl Nudged {
 impl Differences {
     /// A sighting's point, for its two colliders at these poses.
     pub fn trace(&mut self, scene: &Scene, sighting: &Sighting, frames: &[Frame; 2], is_literal: bool) -> TracedPoint {
-        let (point, shapes) = (&sighting.point, sighting.colliders.map(|collider| &scene.shapes[collider]));
+        let point = &sighting.point;
+        let shapes = sighting.colliders.map(|collider| &scene.shapes[collider]);
         let has_corners = |shape: &Shape| {
             matches!(
                 shape,
@@ -172,7 +176,8 @@ impl Differences {
         let Nudged { lever, small, .. } = self.known[known];
 
         // The smaller shape's displacement as the other sees it. The other's own turn then carries all along.
-        let (offset, carried) = (frames[small].position - frames[1 - small].position, frames[1 - small].rotation.turn);
+        let offset = frames[small].position - frames[1 - small].position;
+        let carried = frames[1 - small].rotation.turn;
         let shift = offset.add_cross(carried, (-offset.value).into());
         let turn = (frames[small].rotation.turn - carried) * lever;
         let vector = |row: usize, scale: f64, value: Vector| {

@@ -2,9 +2,9 @@
 
 use super::MeshPools;
 use crate::contact::PairId;
-use crate::mesh::{Facing, Sketch, Sweep};
 use crate::pair::Search;
 use crate::reduce::Reducer;
+use crate::shape::mesh::{Facing, Sketch, Sweep};
 use crate::{Contact, Movement, Polyhedron, Vector};
 use nalgebra::{Rotation3, Vector3};
 use std::ops::Range;
@@ -34,7 +34,8 @@ impl Search<'_> {
         let turns = [0, 1].map(|side| forth * (self.movements[side].turn - sketched.movements[side].turn));
         let apart = first.at(1.0).translation.vector - second.at(1.0).translation.vector;
         let shift = forth * (self.relative_shift() - (first.shift - second.shift)) - turns[1].cross(&apart);
-        let (shift, turn) = (shift.cast::<f32>(), (turns[0] - turns[1]).cast::<f32>());
+        let shift = shift.cast::<f32>();
+        let turn = (turns[0] - turns[1]).cast::<f32>();
         move |sketch| sketch.gap + Vector3::from(sketch.normal).dot(&(shift + turn.cross(&Vector3::from(sketch.arm))))
     }
 
@@ -55,8 +56,9 @@ impl Search<'_> {
         mut visit: impl FnMut(Contact),
     ) {
         let sketched = &pools.sketched[index];
-        let (sketches, predict, bonus) =
-            (&pools.sketches[sketched.range.clone()], self.predictor(sketched), self.bonus());
+        let sketches = &pools.sketches[sketched.range.clone()];
+        let predict = self.predictor(sketched);
+        let bonus = self.bonus();
         reducer.clear();
         for (index, sketch) in sketches.iter().enumerate() {
             let gap = f64::from(predict(sketch));

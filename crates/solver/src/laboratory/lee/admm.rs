@@ -104,7 +104,8 @@ pub(super) fn solve(
     evaluation: &mut Evaluation,
     solution: &mut Solution,
 ) {
-    let (first, mut changes) = (first_penalty(problem), solution.impulses.clone());
+    let first = first_penalty(problem);
+    let mut changes = solution.impulses.clone();
     let mut penalty = first;
     split.set_penalty(problem, penalty);
     progress.factorizations += 1;

@@ -6,7 +6,8 @@
 use super::super::fill;
 use super::super::laws::Laws;
 use super::admm::Split;
-use crate::hessian::{Block, Hessian};
+use crate::blocks::block::Block;
+use crate::hessian::Hessian;
 use crate::operators::PortBuffers;
 use crate::{Law, Port, Problem, Side, Solution, add_scaled};
 
@@ -35,7 +36,8 @@ pub(super) struct Copies {
 
 /// The problem with each constraint between two subsystems cut into its sides, and the owners of its components.
 fn cut(problem: &Problem, by_subsystem: bool) -> (Problem, Vec<usize>) {
-    let (mut copy, mut owners) = (problem.clone(), Vec::new());
+    let mut copy = problem.clone();
+    let mut owners = Vec::new();
     let port_owner = |port: Port| (port != Port::GROUND).then(|| problem.port_owners[port.0]);
     // For each slack, the side that it leaves out.
     let omissions = |subsystems: [Option<usize>; 2]| match subsystems {
@@ -74,8 +76,10 @@ fn cut(problem: &Problem, by_subsystem: bool) -> (Problem, Vec<usize>) {
 
 impl Copies {
     pub fn new(problem: &Problem, by_subsystem: bool, start: &Solution) -> Self {
-        let ((copy, owners), zeros) = (cut(problem, by_subsystem), vec![0.0; problem.components()]);
-        let (mut counts, mut slacks) = (zeros.clone(), vec![0.0; owners.len()]);
+        let (copy, owners) = cut(problem, by_subsystem);
+        let zeros = vec![0.0; problem.components()];
+        let mut counts = zeros.clone();
+        let mut slacks = vec![0.0; owners.len()];
         owners.iter().for_each(|&owner| counts[owner] += 1.0);
         let (mut hessian, mut ports) = (Hessian::default(), PortBuffers::default());
         hessian.prepare(&copy);

@@ -76,7 +76,9 @@ pub(super) fn solve(
     evaluation: &mut Evaluation,
     solution: &mut Solution,
 ) {
-    let (mut penalty, mut offsets, mut infeasibility) = (START_PENALTY, vec![0.0; problem.components()], f64::INFINITY);
+    let mut penalty = START_PENALTY;
+    let mut offsets = vec![0.0; problem.components()];
+    let mut infeasibility = f64::INFINITY;
     loop {
         inner.pose(problem, 1.0 / penalty, &solution.impulses, &offsets);
         let mut is_solved = false;

@@ -4,7 +4,8 @@
 use super::super::laws::Laws;
 use super::super::{fill, largest, norm};
 use super::lagrangian::Inner;
-use crate::hessian::{Block, Hessian};
+use crate::blocks::block::Block;
+use crate::hessian::Hessian;
 use crate::maps::{slip_slope, tangential};
 use crate::operators::PortBuffers;
 use crate::progress::Progress;
@@ -45,15 +46,17 @@ fn scaled(factor: f64, x: &[f64]) -> Vec<f64> {
 
 impl StrictNewton {
     pub fn new(problem: &Problem, uses_trust_region: bool, velocities: &[f64]) -> Self {
-        let (mut hessian, zeros, mut imbalance) =
-            (Hessian::default(), vec![0.0; problem.components()], vec![0.0; problem.dofs()]);
+        let mut hessian = Hessian::default();
+        let zeros = vec![0.0; problem.components()];
+        let mut imbalance = vec![0.0; problem.dofs()];
         hessian.prepare(problem);
         problem.multiply_mass(velocities, &mut imbalance);
         add_scaled(&mut imbalance, -1.0, &problem.momentum());
         let errors = imbalance.clone();
         let point =
             Point { velocities: velocities.into(), imbalance, y: zeros.clone(), impulses: zeros.clone(), errors };
-        let (laws, ports) = (Laws::of_problem(problem), PortBuffers::default());
+        let laws = Laws::of_problem(problem);
+        let ports = PortBuffers::default();
         Self { uses_trust_region, radius: f64::INFINITY, hessian, laws, stiffness: zeros, ports, point }
     }
 
@@ -79,7 +82,8 @@ impl StrictNewton {
 
     /// Sets the Hessian's weights to T′ S⁻¹.
     fn linearize(&mut self, problem: &Problem) {
-        let ((contact_y, row_y), (contacts, rows)) = (problem.split(&self.point.y), problem.split(&self.stiffness));
+        let (contact_y, row_y) = problem.split(&self.point.y);
+        let (contacts, rows) = problem.split(&self.stiffness);
         for (index, (weight, &friction)) in
             self.hessian.weights.contacts.iter_mut().zip(&self.laws.frictions).enumerate()
         {
@@ -102,8 +106,11 @@ impl StrictNewton {
 
     /// H x, or Hᵀx.
     fn multiply(&mut self, problem: &Problem, x: &[f64], transposed: bool) -> Vec<f64> {
-        let (mut rates, mut product, mut momentum) = (self.rates(problem, x), x.to_vec(), x.to_vec());
-        let ((contacts, rows), weights) = (problem.split_mut(&mut rates), &self.hessian.weights);
+        let mut rates = self.rates(problem, x);
+        let mut product = x.to_vec();
+        let mut momentum = x.to_vec();
+        let (contacts, rows) = problem.split_mut(&mut rates);
+        let weights = &self.hessian.weights;
         for (rate, weight) in contacts.iter_mut().zip(&weights.contacts) {
             let weight =
                 Matrix3::from_fn(|row, column| if transposed { weight.0[column][row] } else { weight.0[row][column] });
@@ -147,14 +154,17 @@ impl StrictNewton {
                 scaled(self.radius / norm(&cauchy), &cauchy)
             } else {
                 // Where the leg from the Cauchy point to Newton's leaves the region.
-                let (mut leg, mut step) = (newton.to_vec(), cauchy.clone());
+                let mut leg = newton.to_vec();
+                let mut step = cauchy.clone();
                 add_scaled(&mut leg, -1.0, &cauchy);
-                let (square, along, inside) =
-                    (dot(&leg, &leg), dot(&leg, &cauchy), self.radius.powi(2) - dot(&cauchy, &cauchy));
+                let square = dot(&leg, &leg);
+                let along = dot(&leg, &cauchy);
+                let inside = self.radius.powi(2) - dot(&cauchy, &cauchy);
                 add_scaled(&mut step, ((along * along + square * inside).sqrt() - along) / square, &leg);
                 step
             };
-            let (point, change) = (self.moved(problem, &step), self.multiply(problem, &step, false));
+            let point = self.moved(problem, &step);
+            let change = self.multiply(problem, &step, false);
             let promised = -2.0 * dot(&errors, &change) - dot(&change, &change);
             let agreement = (dot(&errors, &errors) - dot(&point.errors, &point.errors)) / promised;
             if agreement > 0.75 && promised > 0.0 {
@@ -171,7 +181,8 @@ impl StrictNewton {
 
 impl Inner for StrictNewton {
     fn pose(&mut self, problem: &Problem, softness: f64, multipliers: &[f64], _: &[f64]) {
-        let (rates, biases) = (self.rates(problem, &self.point.velocities.clone()), problem.biases());
+        let rates = self.rates(problem, &self.point.velocities.clone());
+        let biases = problem.biases();
         fill(&mut self.stiffness, |i| 1.0 / (softness + self.laws.compliances[i]));
         fill(&mut self.point.y, |i| softness * multipliers[i] - rates[i] - biases[i]);
         (self.point, self.radius) = (self.moved(problem, &vec![0.0; problem.dofs()]), f64::INFINITY);

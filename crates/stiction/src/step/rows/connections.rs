@@ -4,25 +4,22 @@
 //! step's bend is the guess for this one's, and a closure that still ends open is solved again. A loop
 //! thus stays closed at every step, as under SHAKE, and does not wait to be pulled back.
 
-use super::{RECOVERY_SPEED, RECOVERY_SPIN, spring_terms};
-use crate::connection::{ConnectionState, Strain};
+use super::{Pass, spring_terms};
 use crate::model::Mount;
+use crate::model::connection::Strain;
+use crate::state::ConnectionState;
 use crate::step::frames::Frames;
 use crate::step::free_motion::FreeMotion;
 use crate::step::interval::Interval;
-use crate::step::island::Pass;
 use crate::step::rework::Rework;
+use crate::step::tolerances::{BEND_TOLERANCE, RECOVERY_SPEED, RECOVERY_SPIN};
 use crate::{Model, Motion, State, Vector};
 use stiction_dynamics::Kinematics;
 use stiction_solver::{Handle, Row, Side};
 
-/// A closure is solved again if its bend was guessed worse than this (m or rad). That is for a whole step; bends, and so
-/// this, go with the square of the length.
-const BEND_TOLERANCE: f64 = 3e-7;
-
 /// One entry for each connection.
 #[derive(Default)]
-pub(in crate::step) struct Connections {
+pub(crate) struct Connections {
     /// With the impulses of this kick, and the bends of this length.
     pub states: Vec<ConnectionState>,
     pub strains: Vec<Strain>,
@@ -55,7 +52,8 @@ impl Connections {
         self.resistances.resize(count, [0.0; 2]);
         self.measured.resize(count, Default::default());
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
-            let (mut strain, kick) = (connection.strain(now), free.kicks[connection.owner]);
+            let mut strain = connection.strain(now);
+            let kick = free.kicks[connection.owner];
             if let Some(pin) = connection.node {
                 let error = Vector::from(model.flexibles[pin.skin].nodes(state)[pin.node]) - strain.point;
                 strain.errors[..3].copy_from_slice(error.as_slice());
@@ -84,11 +82,16 @@ impl Connections {
     /// Calls `add` with each of a connection's rows and its number. `handles` is by mechanism. Returns how far it pulls a
     /// closure shut that stands open.
     pub fn rows(&self, pass: &Pass<'_>, index: usize, handles: &[Handle], mut add: impl FnMut(usize, Row)) -> f64 {
-        let (Pass { model, state, interval, .. }, now) = (pass, &pass.frames.now);
-        let (connection, strain, length) = (&model.connections[index], &self.strains[index], interval.length);
-        let (kick, mut correction) = (pass.free.kicks[connection.owner], 0.0_f64);
+        let Pass { model, state, interval, .. } = pass;
+        let now = &pass.frames.now;
+        let connection = &model.connections[index];
+        let strain = &self.strains[index];
+        let length = interval.length;
+        let kick = pass.free.kicks[connection.owner];
+        let mut correction = 0.0_f64;
         for row in 0..strain.rows {
-            let (mut ends, mut bias) = ([Side::Ground; 2], self.states[index].bends[row] / length);
+            let mut ends = [Side::Ground; 2];
+            let mut bias = self.states[index].bends[row] / length;
             if let Some(pin) = connection.node {
                 ends[0] = Side::Wrench(handles[connection.owner].port(pin.port), strain.wrench(row, &strain.point));
             }
@@ -100,7 +103,8 @@ impl Connections {
                     bias += model.link_twist(now, &state.velocities, frame).dot(&wrench);
                 }
             }
-            let (kind, error) = (row / 3, strain.errors[row]);
+            let kind = row / 3;
+            let error = strain.errors[row];
             let stiffness = connection.stiffness[kind];
             let (pull, compliance) = if connection.is_soft() {
                 // The spring's force is that of the start pose, and only what is implicit of it sees the bend.
@@ -146,7 +150,8 @@ impl Connections {
     ) {
         let tolerance = BEND_TOLERANCE * interval.share().powi(2);
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| solved[own.owner]) {
-            let (start, end) = (&self.strains[index], connection.strain(&frames.next));
+            let start = &self.strains[index];
+            let end = connection.strain(&frames.next);
             let mut bends: [f64; 6] = std::array::from_fn(|row| end.errors[row] - start.errors[row]);
             if connection.node.is_some() {
                 // A node's own path is straight.
@@ -171,7 +176,7 @@ impl Connections {
         }
     }
 
-    /// A closure's terms W and U of the [unpaid energy](crate::step::defect), and λ·J u. It arrives at J v = b⁻/s⁻, and leaves at J u = −b/s.
+    /// A closure's terms W and U of the [unpaid energy](crate::step::trial::defect), and λ·J u. It arrives at J v = b⁻/s⁻, and leaves at J u = −b/s.
     pub fn energies(&self, model: &Model, state: &State, interval: &Interval<'_>, index: usize) -> [f64; 3] {
         let (connection, ConnectionState { impulses, bends }) = (&model.connections[index], &self.states[index]);
         if connection.is_soft() {
@@ -179,8 +184,8 @@ impl Connections {
         }
         let work = |bends: &[f64; 6]| impulses.iter().zip(bends).map(|(impulse, bend)| impulse * bend).sum::<f64>();
         let last = interval.last_length(model, &state.paces[connection.owner]);
-        let (arriving, leaving) =
-            (work(&state.connections[index].bends) * last / model.step.powi(2), -work(bends) / interval.length);
+        let arriving = work(&state.connections[index].bends) * last / model.step.powi(2);
+        let leaving = -work(bends) / interval.length;
         let (measured, is_off) = &self.measured[index];
         let unmet = if *is_off { (work(measured) - work(bends)).abs() / interval.length } else { 0.0 };
         [0.5 * (arriving + leaving), unmet, leaving]

@@ -1,9 +1,8 @@
 //! A contact in the solver's form, whether rigid or on a skin.
 
-use super::spring_terms;
+use super::{Pass, spring_terms};
 use crate::Vector;
 use crate::model::Collider;
-use crate::step::island::Pass;
 use stiction_solver::{Contact, Handle, Port};
 
 /// A contact and the others of its pair, which follow each other.
@@ -83,7 +82,8 @@ impl Touch<'_> {
 /// A rigid one. Its gap may close within the sub-step, and its overlap may not grow. `handles` is by mechanism.
 #[inline(always)]
 pub(in crate::step) fn contact_row(pass: &Pass<'_>, handles: &[Handle], index: usize) -> Contact {
-    let (Pass { model, state, interval, contacts, .. }, contact) = (pass, &pass.contacts[index]);
+    let Pass { model, state, interval, contacts, .. } = pass;
+    let contact = &pass.contacts[index];
     let [first, second] = contact.colliders();
     let sides = [&model.colliders[first], &model.colliders[second]];
     let ends = [End::on(pass, handles, first, &contact.arms[0]), End::on(pass, handles, second, &contact.arms[1])];
@@ -93,7 +93,8 @@ pub(in crate::step) fn contact_row(pass: &Pass<'_>, handles: &[Handle], index: u
     let mut row = touch.row(pass, law.friction);
     if let Some(gains) = law.spring {
         // It may close in the middle of a sub-step, where only an implicit spring can see it. So it counts on no mass.
-        let (gains, kick) = (gains.map(|gain| gain * compliant_share(contacts, index)), pass.kick(contact));
+        let gains = gains.map(|gain| gain * compliant_share(contacts, index));
+        let kick = pass.kick(contact);
         let (pull, compliance) =
             spring_terms(gains[0], interval.resistance(gains, kick, || 0.0), kick, -contact.overlap);
         (row.bias.x, row.compliance[0]) = (row.bias.x + pull, compliance);

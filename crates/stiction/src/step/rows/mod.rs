@@ -4,33 +4,33 @@
 mod connections;
 mod contacts;
 mod joints;
-mod motor;
-mod null_space;
 mod pull;
-mod singularity;
+pub(super) mod skins;
 mod tasks;
 mod transmissions;
 
 pub(super) use connections::{Connections, sides};
 pub(super) use contacts::{End, Touch, contact_row, siblings};
 pub(super) use joints::Joints;
-pub(super) use null_space::DEPENDENT;
 pub(super) use pull::LEAST_SINE;
-pub(super) use singularity::{DAMPING_SHARE, NEAR_LIMIT, SINGULAR_VALUES, rank, regularity};
 pub(super) use tasks::Tasks;
+pub(super) use tasks::null_space::DEPENDENT;
+pub(super) use tasks::singularity::{DAMPING_SHARE, NEAR_LIMIT, SINGULAR_VALUES, rank, regularity};
 pub(super) use transmissions::{Transmissions, force_range, recovery_speed};
 
-/// The share of an error in position that one sub-step undoes through a bias.
-pub(super) const RECOVERY: f64 = 0.2;
-/// The highest speed of any recovery, in m/s and in rad/s, so that it launches nothing.
-pub(super) const RECOVERY_SPEED: f64 = 0.05;
-pub(super) const RECOVERY_SPIN: f64 = 0.5;
-/// The last of an excess over a limit goes at once, at up to this share of that speed. A step is then smooth across the limit.
-const FINISHING_SHARE: f64 = 0.02;
-/// An effort limit is in play if the last effort was over this share of it, or the law exceeds it at the present velocity.
-const EFFORT_SHARE: f64 = 0.7;
-/// A smaller error in position (m or rad) is the solver's own, and undoing it is not reported.
-pub(super) const NOISE: f64 = 1e-7;
+use super::Inspection;
+use super::elasticity::Elasticity;
+use super::frames::Frames;
+use super::free_motion::FreeMotion;
+use super::interval::Interval;
+use super::islands::{Extent, Islands};
+use super::tolerances::{FINISHING_SHARE, NOISE, RECOVERY};
+use crate::model::transmission::TransmissionRow;
+use crate::state::JointRow;
+use crate::{Model, SolverSettings, State};
+use rayon::prelude::*;
+use std::time::Instant;
+use stiction_collision::{Contact, SkinContact};
 
 /// The bias and the compliance of the force −k φ − D w over the kick τ, for a spring k that is stretched by φ.
 #[inline]
@@ -49,4 +49,58 @@ pub(super) fn recovery(excess: f64, most: f64) -> f64 {
 #[inline]
 pub(super) fn room(clearance: f64) -> f64 {
     if clearance.abs() > NOISE { clearance } else { 0.0 }
+}
+
+/// What all islands of a pass read. Its contacts, velocities and rows hold the guess to start from.
+pub(crate) struct Pass<'a> {
+    pub model: &'a Model,
+    pub state: &'a State,
+    pub interval: &'a Interval<'a>,
+    pub frames: &'a Frames,
+    pub free: &'a FreeMotion,
+    pub islands: &'a Islands,
+    pub elasticity: &'a Elasticity,
+    pub contacts: &'a [Contact],
+    pub skin_contacts: &'a [SkinContact],
+    pub velocities: &'a [f64],
+    pub joints: &'a Joints,
+    pub tasks: &'a Tasks,
+    pub transmissions: &'a Transmissions,
+    pub connections: &'a Connections,
+    pub settings: SolverSettings,
+    pub deadline: Option<Instant>,
+    pub inspection: Inspection,
+    /// Counted from one.
+    pub trial: u64,
+}
+
+/// Whose impulse a row's is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum RowOwner {
+    Joint(usize, JointRow),
+    /// The speed limit of a joint that serves a Cartesian controller.
+    Limiter(usize),
+    /// A Cartesian controller, and one of its six axes.
+    Task(usize, usize),
+    /// A tendon or an actuator.
+    Transmission(usize, TransmissionRow),
+    /// A closure or a spring, and one of its rows.
+    Connection(usize, usize),
+}
+
+impl Pass<'_> {
+    /// τ for a contact.
+    #[inline(always)]
+    pub fn kick(&self, contact: &Contact) -> f64 {
+        self.free.kicks[self.model.moved_by(contact.colliders())[0]]
+    }
+
+    pub(super) fn skin_kick(&self, contact: &SkinContact) -> f64 {
+        self.free.kicks[self.model.skin_sides(contact)[0].mount.mechanism]
+    }
+
+    /// Whether every kick of an island is a whole step, so that its impulses are as a state holds them.
+    pub(super) fn has_whole_kicks(&self, island: &Extent) -> bool {
+        self.islands.mechanisms(island).iter().all(|&index| self.free.kicks[index] == self.model.step)
+    }
 }

@@ -1,6 +1,6 @@
 //! The wrench of a Cartesian controller's springs: the gradient of ½ eᵀ K e, so that no closed path gains energy.
 
-use crate::control::displacement;
+use crate::model::pose_path::displacement;
 use crate::{CartesianDrive, Force, Pose, Vector};
 
 /// Keeps the gradient finite where an axis points straight away from its target.
@@ -9,22 +9,26 @@ pub(in crate::step) const LEAST_SINE: f64 = 1e-3;
 /// On a link at `pose`, in world axes. If one axis alone has no torsion spring, e is the least turn that lines that axis
 /// up, so that the link can spin about it without end.
 pub(super) fn pull(pose: &Pose, drive: &CartesianDrive) -> Force {
-    let (error, axes) = (displacement(pose, &drive.target), drive.target.rotation);
+    let error = displacement(pose, &drive.target);
+    let axes = drive.target.rotation;
     let spring = |error: &Vector, gains: &[f64]| {
         axes * axes.inverse_transform_vector(error).component_mul(&Vector::from_column_slice(gains))
     };
     let mut loose = (0..3).filter(|axis| drive.stiffness[3 + axis] == 0.0);
     let torque = if let (Some(axis), None) = (loose.next(), loose.next()) {
         let [from, to] = [pose.rotation, axes].map(|rotation| rotation * Vector::ith(axis, 1.0));
-        let (sine, normal) = (from.cross(&to).norm(), from.cross(&to).try_normalize(0.0).unwrap_or_default());
+        let sine = from.cross(&to).norm();
+        let normal = from.cross(&to).try_normalize(0.0).unwrap_or_default();
         let angle = sine.atan2(from.dot(&to));
         let moment = spring(&(normal * angle), &drive.stiffness[3..]);
         let stretch = if angle < LEAST_SINE { 1.0 } else { angle / sine.max(LEAST_SINE) };
         normal * moment.dot(&normal) + from.cross(&normal) * (stretch * moment.dot(&to.cross(&normal)))
     } else {
         // Jᵣ⁻ᵀ K e, with the right Jacobian of the rotation vector e.
-        let (turn, moment) = (error.angular, spring(&error.angular, &drive.stiffness[3..]));
-        let (angle, across) = (turn.norm(), turn.cross(&moment));
+        let turn = error.angular;
+        let moment = spring(&error.angular, &drive.stiffness[3..]);
+        let angle = turn.norm();
+        let across = turn.cross(&moment);
         let weight = if angle < LEAST_SINE { 1.0 / 12.0 } else { (1.0 / angle - 0.5 / (0.5 * angle).tan()) / angle };
         moment - across * 0.5 + turn.cross(&across) * weight
     };
@@ -47,7 +51,7 @@ mod tests {
             };
             let work = (0..2000).map(f64::from).map(|step| {
                 let torque = pull(&Pose::from_parts([0.0; 3].into(), at(step + 0.5)), &drive).angular;
-                torque.dot(&crate::control::turn_between(&at(step), &at(step + 1.0)))
+                torque.dot(&crate::model::pose_path::turn_between(&at(step), &at(step + 1.0)))
             });
             assert!(work.sum::<f64>().abs() < 1e-3, "{gains:?}");
         }

@@ -4,12 +4,12 @@
 //! needs no row, and joins the free impulses. That is all of a motor's force. Like a drive, a servo on one joint is part of
 //! A until it nears its bounds.
 
-use super::{EFFORT_SHARE, NOISE, RECOVERY_SPEED, RECOVERY_SPIN, recovery, room};
+use super::{Pass, recovery, room};
+use crate::model::transmission::{Route, Term, Transmission, TransmissionRow, rate};
 use crate::step::free_motion::FreeMotion;
 use crate::step::interval::Interval;
-use crate::step::island::Pass;
 use crate::step::rework::Rework;
-use crate::transmission::{Route, Term, Transmission, TransmissionRow, rate};
+use crate::step::tolerances::{EFFORT_SHARE, NOISE, RECOVERY_SPEED, RECOVERY_SPIN};
 use crate::{Model, State};
 use std::ops::Range;
 use stiction_dynamics::Kinematics;
@@ -49,7 +49,7 @@ impl Law {
 
 /// One entry for each transmission, but for the pool of terms.
 #[derive(Default)]
-pub(in crate::step) struct Transmissions {
+pub(crate) struct Transmissions {
     laws: Vec<Law>,
     terms: Vec<Term>,
     /// Its rows', for this kick.
@@ -109,7 +109,9 @@ impl Transmissions {
         self.impulses.resize(model.transmissions.len(), [0.0; 4]);
         self.terms.clear();
         for (index, own) in members(model, interval) {
-            let (last, kick, first) = (&state.transmissions[index], free.kicks[own.mechanism], self.terms.len());
+            let last = &state.transmissions[index];
+            let kick = free.kicks[own.mechanism];
+            let first = self.terms.len();
             self.impulses[index] = last.impulses.map(|impulse| impulse * kick / model.step);
             let length = own.route.measure(model, &state.positions, now, &mut self.terms);
             let [constant, by_length, by_rate] = own.law(last, length);
@@ -141,7 +143,8 @@ impl Transmissions {
         }
         self.share_efforts(model, state, interval, free);
         for (index, own) in members(model, interval) {
-            let (law, last) = (&mut self.laws[index], self.impulses[index][TransmissionRow::Force as usize]);
+            let law = &mut self.laws[index];
+            let last = self.impulses[index][TransmissionRow::Force as usize];
             let terms = &self.terms[law.terms.clone()];
             terms.iter().for_each(|&(dof, coefficient)| free.impulses[dof] += coefficient * law.known);
             if let (&[term], Route::Joints(_)) = (terms, &own.route)
@@ -209,8 +212,11 @@ impl Transmissions {
 
     /// Calls `add` with each of its rows, which have no sides yet, and the sign of its J. Returns how far they bring its joints back into its range.
     pub fn rows(&self, pass: &Pass<'_>, index: usize, mut add: impl FnMut(TransmissionRow, f64, Row)) -> f64 {
-        let (model, own, law) = (pass.model, &pass.model.transmissions[index], &self.laws[index]);
-        let (kick, step) = (pass.free.kicks[own.mechanism], pass.interval.length);
+        let model = pass.model;
+        let own = &pass.model.transmissions[index];
+        let law = &self.laws[index];
+        let kick = pass.free.kicks[own.mechanism];
+        let step = pass.interval.length;
         let row = |bias: f64| Row::new([Side::Ground; 2], bias);
         if law.resistance > 0.0 && !law.is_folded {
             let [lower, upper] = law.bounds.map(|bound| bound - law.known);
@@ -243,7 +249,8 @@ impl Transmissions {
 
     pub fn accept(&self, model: &Model, state: &mut State, interval: &Interval<'_>, free: &FreeMotion) {
         for (index, own) in members(model, interval) {
-            let (state, kick) = (&mut state.transmissions[index], free.kicks[own.mechanism]);
+            let state = &mut state.transmissions[index];
+            let kick = free.kicks[own.mechanism];
             state.impulses = self.impulses[index].map(|impulse| impulse * model.step / kick);
             state.force = (self.laws[index].known + self.impulses[index][TransmissionRow::Force as usize]) / kick;
             own.respond(state, interval.length);

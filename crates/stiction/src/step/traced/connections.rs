@@ -5,12 +5,13 @@ use super::island::Row;
 use super::linkage::Linkage;
 use super::screw::Screw;
 use super::{Draft, View};
-use crate::connection::ConnectionData;
-use crate::step::rows::{RECOVERY_SPEED, RECOVERY_SPIN, sides};
+use crate::model::connection::ConnectionData;
+use crate::step::rows::sides;
+use crate::step::tolerances::{RECOVERY_SPEED, RECOVERY_SPIN};
 use crate::{ConnectionKind, Vector};
 use stiction_tape::{Frame, Scalar, Triple};
 
-/// As a [`Strain`](crate::connection::Strain).
+/// As a [`Strain`](crate::model::connection::Strain).
 #[derive(Clone, Copy, Default)]
 struct Strain {
     errors: Screw,
@@ -69,8 +70,8 @@ impl Draft {
         let View { model, interval, free, solve, .. } = view;
         self.connections.resize(model.connections.len(), Link::default());
         for (index, connection) in model.connections.iter().enumerate().filter(|(_, own)| interval.has(own.owner)) {
-            let (strain, rows) =
-                (Strain::new(connection, |mechanism| &self.now[mechanism]), solve.connections.strains[index].rows);
+            let strain = Strain::new(connection, |mechanism| &self.now[mechanism]);
+            let rows = solve.connections.strains[index].rows;
             let bend = |row: usize| {
                 (self.before.bends[6 * index + row] * interval.share().powi(2))
                     .at(solve.connections.states[index].bends[row])
@@ -111,9 +112,12 @@ impl Draft {
     }
 
     pub(super) fn connection_row(&self, view: View<'_>, index: usize, row: usize) -> Row {
-        let (View { model, state, free, .. }, length) = (view, view.interval.length);
+        let View { model, state, free, .. } = view;
+        let length = view.interval.length;
         let (connection, link) = (&model.connections[index], &self.connections[index]);
-        let (kick, kind, mut terms) = (free.kicks[connection.owner], row / 3, Vec::new());
+        let kick = free.kicks[connection.owner];
+        let kind = row / 3;
+        let mut terms = Vec::new();
         for (_, mount, sign) in sides(model, index).filter(|side| model.mechanisms[side.1.mechanism].yields) {
             let own = &self.now[mount.mechanism];
             let first = own.mechanism().dofs.start;
@@ -125,11 +129,13 @@ impl Draft {
         let moved = self.connection_rate(view, index, row, &self.before.velocities, |mechanism| {
             !model.mechanisms[mechanism].yields
         });
-        let (stiffness, error, bend) =
-            (connection.stiffness[kind], link.strain.errors.parts()[row], link.guessed[row] / length);
+        let stiffness = connection.stiffness[kind];
+        let error = link.strain.errors.parts()[row];
+        let bend = link.guessed[row] / length;
 
         let (bias, resistance) = if connection.is_soft() {
-            let (own, inertial) = (link.resistances[kind], connection.inertia[kind] / kick);
+            let own = link.resistances[kind];
+            let inertial = connection.inertia[kind] / kick;
             let implicit =
                 (own.recip() * (length * stiffness)).min(1.0) * f64::from(own.value > connection.damping[kind]);
             let rate = if inertial > 0.0 {

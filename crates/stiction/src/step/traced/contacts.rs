@@ -10,8 +10,9 @@ use super::screw::Screw;
 use super::{Draft, ROUNDING, View};
 use crate::model::Collider;
 use crate::step::island::Island;
-use crate::step::rows::{RECOVERY, siblings};
-use crate::step::separate::{EXCUSED, push};
+use crate::step::island::separate::push;
+use crate::step::rows::siblings;
+use crate::step::tolerances::{EXCUSED, RECOVERY};
 use crate::{Motion, Vector};
 use stiction_collision::Tracing;
 use stiction_tape::{DerivativeFlags, Grip, Scalar, Triple};
@@ -54,7 +55,8 @@ fn sliding(direction: Vector) -> Motion {
 
 /// The contacts of an island that are closed, with each one's load.
 fn closed<'a>(view: View<'a>, island: &Island, equations: &Equations<'_>) -> Vec<Closed<'a>> {
-    let (View { model, frames, solve, .. }, mut list) = (view, Vec::new());
+    let View { model, frames, solve, .. } = view;
+    let mut list = Vec::new();
     for (place, (row, &impulse)) in
         island.problem.contacts().iter().zip(island.solution.impulses.as_chunks::<3>().0).enumerate()
     {
@@ -73,7 +75,8 @@ fn closed<'a>(view: View<'a>, island: &Island, equations: &Equations<'_>) -> Vec
         let mut columns = Vec::new();
         for (side, sign) in sides() {
             let mount = &colliders[side].mount;
-            let (mechanism, axes) = (&model.mechanisms[mount.mechanism], frames.now[mount.mechanism].axes());
+            let mechanism = &model.mechanisms[mount.mechanism];
+            let axes = frames.now[mount.mechanism].axes();
             let first = equations.place(mechanism.dofs.start);
             let column =
                 |&dof: &usize| (first + dof, Motion::new(axes[dof].at(&row.arms[side]), axes[dof].angular) * sign);
@@ -103,8 +106,8 @@ impl Draft {
     /// Adds a wrench on the first side, at each side's arm, and its opposite on the second.
     fn push(&self, contact: &Closed<'_>, wrench: Screw, arms: [Triple; 2], equations: &mut Equations<'_>) {
         for (side, collider) in contact.colliders.iter().enumerate().filter(|(_, collider)| collider.yields) {
-            let (own, wrench) =
-                (&self.now[collider.mount.mechanism], if side == 0 { wrench } else { wrench.scaled(-1.0) });
+            let own = &self.now[collider.mount.mechanism];
+            let wrench = if side == 0 { wrench } else { wrench.scaled(-1.0) };
             let first = equations.place(own.mechanism().dofs.start);
             own.apply(
                 collider.mount.link,
@@ -128,9 +131,11 @@ impl Draft {
         gap: Scalar,
         tracing: &mut Tracing<'_>,
     ) -> [Scalar; 2] {
-        let (View { model, state, free, .. }, contacts, length) =
-            (view, view.collisions.contacts(), view.interval.length);
-        let (colliders, overlap) = (contacts[index].colliders(), tracing.overlap(&contacts[index]));
+        let View { model, state, free, .. } = view;
+        let contacts = view.collisions.contacts();
+        let length = view.interval.length;
+        let colliders = contacts[index].colliders();
+        let overlap = tracing.overlap(&contacts[index]);
         let bias = (gap + overlap) / length;
         let Some(gains) = model.contact_law(state, colliders.map(|own| &model.colliders[own])).spring else {
             if island.finding.is_eased {
@@ -143,13 +148,14 @@ impl Draft {
         };
 
         let overlaps = Vec::from_iter(siblings(contacts, index).map(|own| tracing.overlap(own)));
-        let (sum, most) =
-            (overlaps.iter().copied().sum::<Scalar>(), overlaps.iter().fold(0.0, |most, own| own.value.max(most)));
+        let sum = overlaps.iter().copied().sum::<Scalar>();
+        let most = overlaps.iter().fold(0.0, |most, own| own.value.max(most));
         let deepest = Vec::from_iter(overlaps.iter().copied().filter(|own| own.value > most - AS_DEEP));
         let flags = DerivativeFlags::MODE_CHANGE.when(self.options.literal && deepest.len() > 1);
         let mean = (deepest.iter().copied().sum::<Scalar>() / deepest.len() as f64).at(most).flagged(flags);
         let share = if sum.value > 0.0 { mean / sum } else { (1.0 / overlaps.len() as f64).into() };
-        let (gains, kick) = (gains.map(|gain| share * gain), free.kicks[model.moved_by(colliders)[0]]);
+        let gains = gains.map(|gain| share * gain);
+        let kick = free.kicks[model.moved_by(colliders)[0]];
         let resistance = resistance(gains, [length, kick], Scalar::default);
         [bias - gains[0] * overlap / resistance, (resistance * kick).recip()]
     }
@@ -162,8 +168,10 @@ impl Draft {
         tracing: &mut Tracing<'_>,
         equations: &mut Equations<'_>,
     ) {
-        let (index, row) = (island.contacts[own.place], &island.problem.contacts()[own.place]);
-        let (mut contact, speed) = (tracing.contact(&view.collisions.contacts()[index]), own.rate.yz().norm());
+        let index = island.contacts[own.place];
+        let row = &island.problem.contacts()[own.place];
+        let mut contact = tracing.contact(&view.collisions.contacts()[index]);
+        let speed = own.rate.yz().norm();
         if !own.is_loaded && speed <= equations.slack {
             // Only its gap counts. Its place may well jump, as the lowest point of a level rim does.
             (contact.arms, contact.normal) = (contact.arms.map(|arm| arm.value.into()), contact.normal.value.into());
@@ -171,7 +179,8 @@ impl Draft {
         let normal: Vector = row.frame.column(0).into();
         let tilt = Triple::from(normal).cross(contact.normal).at(Vector::zeros());
 
-        let (mut arms, mut velocity) = ([Triple::default(); 2], Triple::default());
+        let mut arms = [Triple::default(); 2];
+        let mut velocity = Triple::default();
         for (side, collider) in own.colliders.iter().enumerate().filter(|(_, collider)| collider.moves) {
             let offset =
                 self.now[collider.mount.mechanism].local_frame(collider.mount.link, &collider.mount.offset).position;
@@ -244,13 +253,15 @@ impl Draft {
         tracing: &mut Tracing<'_>,
         equations: &mut Equations<'_>,
     ) {
-        let (problem, impulses) = (&island.problem, &island.solution.impulses);
+        let problem = &island.problem;
+        let impulses = &island.solution.impulses;
         for (couple, &impulse) in problem.couples().iter().zip(problem.of_couples(impulses)) {
             let Some(own) = closed.iter().find(|own| couple.contacts.contains(&own.place) && own.is_loaded) else {
                 continue;
             };
             let contact = &view.collisions.contacts()[island.contacts[own.place]];
-            let (frame, load) = (problem.contacts()[own.place].frame, couple.load(impulses.as_chunks().0));
+            let frame = problem.contacts()[own.place].frame;
+            let load = couple.load(impulses.as_chunks().0);
             let tilt = Triple::from(contact.normal).cross(tracing.contact(contact).normal).at(Vector::zeros());
             let torque = Triple::from(couple.torque(impulse));
             self.push(own, Screw::torque(torque.add_cross(tilt, torque)), Default::default(), equations);
@@ -258,8 +269,8 @@ impl Draft {
                 - self.collider_twist(view, own.colliders[1]).angular;
             let spin = spin.add_cross(tilt, (-spin.value).into());
 
-            let (lever, lengths) =
-                (couple.torque([1.0, 0.0, 0.0]).norm(), view.model.contact_law(view.state, own.colliders).lengths);
+            let lever = couple.torque([1.0, 0.0, 0.0]).norm();
+            let lengths = view.model.contact_law(view.state, own.colliders).lengths;
             let mut drag = Vector::zeros();
             for (axes, length) in [0..1, 1..3].into_iter().zip(lengths).filter(|(_, length)| *length > 0.0) {
                 let directions = || axes.clone().map(|axis| Vector::from(frame.column(axis)));
@@ -268,7 +279,8 @@ impl Draft {
                 let line = |direction: Vector| {
                     own.line(Motion::new(Vector::zeros(), direction), Motion::new(Vector::zeros(), direction))
                 };
-                let (rate, speed) = (part(&spin.value), part(&spin.value).norm());
+                let rate = part(&spin.value);
+                let speed = part(&spin.value).norm();
                 if speed * lever <= equations.slack {
                     let mobility =
                         equations.system.mobility(directions().flat_map(line).map(|entry| (entry.0, entry.1)));

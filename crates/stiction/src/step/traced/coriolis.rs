@@ -83,9 +83,11 @@ impl View<'_> {
 
 impl Draft {
     fn measure(&mut self, view: View<'_>, index: usize, mass: &Rc<Mass>) -> Correction {
-        let (mechanism, start, kick) = (&view.model.mechanisms[index], &self.now[index], view.free.kicks[index]);
-        let (before, solved) =
-            (&self.free.velocities[mechanism.dofs.clone()], &self.velocities[mechanism.dofs.clone()]);
+        let mechanism = &view.model.mechanisms[index];
+        let start = &self.now[index];
+        let kick = view.free.kicks[index];
+        let before = &self.free.velocities[mechanism.dofs.clone()];
+        let solved = &self.velocities[mechanism.dofs.clone()];
         let mut own = self.corrections[index].take().unwrap_or_else(|| {
             let explicit = start.inverse_dynamics(before, &[], Vector::zeros());
             Correction { used: explicit.iter().map(|&force| force * kick).collect(), explicit, ..Correction::default() }
@@ -104,8 +106,8 @@ impl Draft {
         if let Some(end) = self.moved[index].end.as_ref().filter(|_| start.topology().base_dofs() > 0) {
             let (start, end) = (Locked::new(start), Locked::new(end));
             let (first, last) = (start.momentum(solved), end.momentum(solved));
-            let (led, used) =
-                (Screw::of(&mass.multiply(&self.before.leads[mechanism.leads.clone()])), Screw::of(&own.used));
+            let led = Screw::of(&mass.multiply(&self.before.leads[mechanism.leads.clone()]));
+            let used = Screw::of(&own.used);
             let travel = (end.linkage.origin() - start.linkage.origin()) + (end.center - start.center);
             let mean = Screw {
                 linear: travel * (start.mass / view.interval.length),
@@ -125,8 +127,10 @@ impl Draft {
 
     fn iterate(view: View<'_>, index: usize, mass: &Rc<Mass>, own: &mut Correction) {
         let size_of = |first: &[Scalar], second: &[Scalar]| dot(&values(first), &values(second));
-        let ([weight, time], first) = (view.timing(index), size_of(&own.defect, &own.corrections));
-        let (mut size, mut changes) = (first, own.corrections.clone());
+        let [weight, time] = view.timing(index);
+        let first = size_of(&own.defect, &own.corrections);
+        let mut size = first;
+        let mut changes = own.corrections.clone();
         for _ in 0..ROTOR_ITERATIONS {
             if size <= ROTOR_PRECISION.powi(2) * first {
                 break;

@@ -6,7 +6,7 @@ use super::screw::Screw;
 use super::spin::Gyroscope;
 use super::{Draft, JointInput, Variables, View};
 use crate::Force;
-use crate::step::interval::{EXPLICIT_STIFFNESS, LEAST_IMPLICIT};
+use crate::step::tolerances::{EXPLICIT_STIFFNESS, LEAST_IMPLICIT};
 use nalgebra::Point3;
 use stiction_tape::{Scalar, Triple};
 
@@ -84,7 +84,8 @@ impl Draft {
             interval.has(index) && model.mechanisms[index].yields && model.mechanisms[index].is_moving_tree()
         };
         for index in (0..model.mechanisms.len()).filter(|&index| takes_part(index)) {
-            let (mechanism, first) = (&model.mechanisms[index], model.mechanisms[index].dofs.start);
+            let mechanism = &model.mechanisms[index];
+            let first = model.mechanisms[index].dofs.start;
             if mechanism.is_single() {
                 let spin = Triple::of(&self.before.velocities[first + 3..]);
                 let precession = self.gyroscope(index).torque_free_spin(spin, interval.length) - spin;
@@ -122,7 +123,8 @@ impl Draft {
     }
 
     fn begin_feedforward(&mut self, View { model, state, .. }: View<'_>, index: usize) {
-        let (mechanism, forces) = (&model.mechanisms[index], &mut self.free.feedforward);
+        let mechanism = &model.mechanisms[index];
+        let forces = &mut self.free.feedforward;
         let own = || mechanism.joints.clone().map(|joint| (joint, &model.joints[joint], &state.drives[joint]));
         if own().any(|(_, _, drive)| drive.gravity_compensation) {
             let weights = self.now[index].inverse_dynamics(&[], &[], model.gravity);
@@ -142,7 +144,8 @@ impl Draft {
     }
 
     fn begin_springs(&mut self, view: View<'_>, index: usize) {
-        let (View { model, interval, .. }, kick) = (view, view.free.kicks[index]);
+        let View { model, interval, .. } = view;
+        let kick = view.free.kicks[index];
         for own in model.mechanisms[index].joints.clone() {
             let joint = &model.joints[own];
             let gains = [joint.stiffness.into(), joint.damping.into()];
@@ -157,7 +160,8 @@ impl Draft {
 
     /// M (u − v)/τ + c + g of a mechanism, with u held still.
     pub(super) fn inertial_forces(&self, View { model, free, solve, .. }: View<'_>, index: usize) -> Vec<Scalar> {
-        let (mechanism, kick) = (&model.mechanisms[index], free.kicks[index]);
+        let mechanism = &model.mechanisms[index];
+        let kick = free.kicks[index];
         let before = &self.free.velocities[mechanism.dofs.clone()];
         let rate = |(&before, &solved): (&Scalar, &f64)| before.map((solved - before.value) / kick, -1.0 / kick);
         let rates = Vec::from_iter(before.iter().zip(&solve.velocities[mechanism.dofs.clone()]).map(rate));

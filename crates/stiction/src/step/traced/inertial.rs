@@ -63,7 +63,8 @@ impl InverseDynamics {
 
 impl Function for InverseDynamics {
     fn jacobian(&self) -> DMatrix<f64> {
-        let (linkage, dofs) = (&self.linkage, self.velocities.len());
+        let linkage = &self.linkage;
+        let dofs = self.velocities.len();
         let ([by_position, by_velocity], wrenches) =
             WORKSPACE.with_borrow_mut(|workspace| (self.moving().jacobians(workspace), self.part_wrenches(workspace)));
         let mass = dynamics::to_dense(linkage.topology(), linkage.mass_matrix());
@@ -81,7 +82,8 @@ impl Function for InverseDynamics {
     }
 
     fn gradient(&self, weights: &[f64]) -> Vec<f64> {
-        let (linkage, topology) = (&self.linkage, self.linkage.topology());
+        let linkage = &self.linkage;
+        let topology = self.linkage.topology();
         let ([by_position, by_velocity], wrenches) = WORKSPACE
             .with_borrow_mut(|workspace| (self.moving().gradients(weights, workspace), self.part_wrenches(workspace)));
         let mut gradient = [&by_position, &by_velocity, weights].concat();

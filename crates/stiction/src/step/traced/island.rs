@@ -3,7 +3,8 @@
 use super::inertial::Mass;
 use super::linkage::Term;
 use super::{Draft, ROUNDING, Solved, View};
-use crate::step::island::{Island, RowOwner};
+use crate::step::island::Island;
+use crate::step::rows::RowOwner;
 use nalgebra::DMatrix;
 use std::rc::Rc;
 use stiction_collision::Tracing;
@@ -88,7 +89,8 @@ impl Draft {
     /// Adds a mechanism's own terms to r, and returns its A.
     fn add_mechanism(&self, view: View<'_>, index: usize, residuals: &mut [Sum]) -> Rc<Mass> {
         let View { model, free, solve, .. } = view;
-        let (mechanism, solved) = (&model.mechanisms[index], &solve.velocities);
+        let mechanism = &model.mechanisms[index];
+        let solved = &solve.velocities;
         let mut diagonal = Vec::with_capacity(residuals.len());
         for ((dof, force), residual) in
             mechanism.dofs.clone().zip(self.inertial_forces(view, index)).zip(&mut *residuals)
@@ -122,7 +124,8 @@ impl Draft {
     }
 
     fn row_of(&self, view: View<'_>, island: &Island, place: usize) -> Option<Row> {
-        let (owner, row) = (island.rows[place], &island.problem.rows()[place]);
+        let owner = island.rows[place];
+        let row = &island.problem.rows()[place];
         match owner {
             RowOwner::Joint(joint, kind) => self.joint_row(
                 view,
@@ -143,7 +146,8 @@ impl Draft {
     pub(super) fn solve_island(&mut self, view: View<'_>, mechanisms: &[usize], tracing: &mut Tracing<'_>) {
         let View { model, solve, .. } = view;
         let dofs = || mechanisms.iter().flat_map(|&index| model.mechanisms[index].dofs.clone());
-        let (size, finding) = (dofs().count(), &solve.findings[mechanisms[0]]);
+        let size = dofs().count();
+        let finding = &solve.findings[mechanisms[0]];
         let flags = DerivativeFlags::UNCONVERGED.when(finding.ran_away || !finding.report.converged());
         if finding.ran_away
             || size > MAX_ISLAND_DOFS
@@ -154,7 +158,8 @@ impl Draft {
             return mechanisms.iter().for_each(|&index| self.solved[index] = Solved::default());
         }
 
-        let (mut matrix, mut places) = (DMatrix::zeros(size, size), Vec::with_capacity(mechanisms.len()));
+        let mut matrix = DMatrix::zeros(size, size);
+        let mut places = Vec::with_capacity(mechanisms.len());
         let mut residuals = Vec::from_iter(dofs().map(|_| Sum::default()));
         let mut first = 0;
         for &index in mechanisms {

@@ -4,7 +4,8 @@ use super::free_motion::resistance;
 use super::island::Row;
 use super::{Draft, JointInput, View};
 use crate::state::JointRow;
-use crate::step::rows::{RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN, recovery, room};
+use crate::step::rows::{recovery, room};
+use crate::step::tolerances::{RECOVERY, RECOVERY_SPEED, RECOVERY_SPIN};
 use crate::{DriveMode, Vector};
 use nalgebra::Rotation3;
 use stiction_tape::{Rotation, Scalar, Triple};
@@ -72,7 +73,8 @@ impl Draft {
         let robots = model.robots.iter().filter(|&&robot| interval.has(robot));
         for index in robots.flat_map(|&robot| model.mechanisms[robot].joints.clone()) {
             let (joint, drive) = (&model.joints[index], &state.drives[index]);
-            let (kick, lead) = (free.kicks[joint.mechanism], interval.lead(drive.follows_waypoints));
+            let kick = free.kicks[joint.mechanism];
+            let lead = interval.lead(drive.follows_waypoints);
             let input = |kind: JointInput, value: f64| self.causes.drives(kind).scalar(index, value);
             let speed = input(JointInput::TargetVelocity, drive.target_velocity);
             let error = || {
@@ -111,7 +113,8 @@ impl Draft {
 
     /// The row of a joint of some kind; of a motor with a speed limit, the one of this number.
     pub(super) fn joint_row(&self, view: View<'_>, index: usize, kind: JointRow, number: usize) -> Option<Row> {
-        let (View { model, solve, .. }, length) = (view, view.interval.length);
+        let View { model, solve, .. } = view;
+        let length = view.interval.length;
         let (joint, law) = (&model.joints[index], &self.drives[index]);
         let alone = |sign: f64, bias: Scalar| Row::new(vec![(joint.dof, sign.into())], bias);
         Some(match kind {
@@ -140,8 +143,10 @@ impl Draft {
 
     /// As [`motor::pieces`](crate::step::rows), in both directions.
     fn motor_rows(&self, View { model, free, solve, .. }: View<'_>, index: usize) -> impl Iterator<Item = Row> {
-        let (joint, law) = (&model.joints[index], self.drives[index]);
-        let (bound, is_exact) = (solve.joints.in_play[index].bound, solve.joints.drives[index].exact.is_some());
+        let joint = &model.joints[index];
+        let law = self.drives[index];
+        let bound = solve.joints.in_play[index].bound;
+        let is_exact = solve.joints.drives[index].exact.is_some();
         let curve = [joint.velocity_limit, joint.velocity_limit / (free.kicks[joint.mechanism] * joint.stall_effort)]
             .map(Scalar::from);
         [1.0, -1.0].into_iter().flat_map(move |sign: f64| {

@@ -66,18 +66,20 @@ impl Linkage {
 
     fn links(&self) -> &[[Screw; 2]] {
         self.links.get_or_init(|| {
-            let (topology, axes) = (self.topology(), self.kinematics.axes());
+            let topology = self.topology();
+            let axes = self.kinematics.axes();
             let mut links = Vec::with_capacity(topology.links());
             let turn = if topology.base_dofs() > 0 { Triple::of(&self.positions[3..]) } else { Triple::default() };
             links.push([Screw::torque(turn), Screw::default()]);
             for (link, joint) in (1..).zip(&self.model.joints[self.mechanism().joints.clone()]) {
                 // The three links of a ball joint have one pose.
-                let (dof, count) =
-                    (topology.dof(link), joint.ball_axis.map_or(1, |axis| if axis == 0 { 3 } else { 0 }));
+                let dof = topology.dof(link);
+                let count = joint.ball_axis.map_or(1, |axis| if axis == 0 { 3 } else { 0 });
                 let parent: Screw = links[topology.parent(link)][0];
                 let own = (dof..dof + count)
                     .fold(parent, |sum, dof| sum.add_scaled(axes[dof].into(), self.positions[dof].at(0.0)));
-                let (axis, carrier) = (Screw::from(axes[dof]), if joint.ball_axis.is_some() { own } else { parent });
+                let axis = Screw::from(axes[dof]);
+                let carrier = if joint.ball_axis.is_some() { own } else { parent };
                 let linear =
                     axis.linear.add_cross(carrier.angular, axis.linear).add_cross(carrier.linear, axis.angular);
                 links.push([own, Screw { linear, angular: axis.angular.add_cross(carrier.angular, axis.angular) }]);
@@ -88,7 +90,8 @@ impl Linkage {
 
     pub fn parts(&self) -> &[Part] {
         self.parts.get_or_init(|| {
-            let (model, mechanism) = (&self.model, self.mechanism());
+            let model = &self.model;
+            let mechanism = self.mechanism();
             let Some(masses) = self.masses else { return Vec::new() };
             let bodies = model
                 .bodies()

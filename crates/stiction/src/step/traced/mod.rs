@@ -23,7 +23,6 @@ mod tasks;
 mod transmissions;
 mod variables;
 
-use variables::Causes;
 pub(crate) use variables::{CARTESIAN_INPUTS, JointInput, Variables};
 
 use super::collisions::Collisions;
@@ -31,9 +30,10 @@ use super::coriolis::Coriolis;
 use super::frames::Frames;
 use super::free_motion::FreeMotion;
 use super::interval::Interval;
-use super::island::RowOwner;
+use super::rows::RowOwner;
 use super::solve::Solve;
-use crate::{Differentiation, Model, State};
+use crate::error::require;
+use crate::{Error, Model, State};
 use inertial::Mass;
 use linkage::Linkage;
 use motions::{Moved, Searches};
@@ -41,11 +41,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 use stiction_collision::Traces;
 use stiction_tape::{Adjoints, DerivativeFlags, Scalar, Triple};
+use variables::Causes;
 
 /// The tracer's value and the step's are the same if they differ by less than this, plus this share.
 const ROUNDING: f64 = 1e-8;
 /// The speed (m/s) by which a unit of a position, or of a velocity, may make redundant constraints contradict each other.
 const CONTRADICTIONS: [f64; 2] = [1e-3, 1e-5];
+/// The longest smoothing length, in metres.
+const MAX_SMOOTHING: f64 = 1.0;
 
 /// `traced`, with the step's own value.
 fn checked(traced: Scalar, value: f64) -> Scalar {
@@ -141,7 +144,8 @@ impl Tracer {
         };
         let now = Vec::from_iter(model.mechanisms.iter().enumerate().map(linkage));
         for (body, _) in model.prescribed.iter().zip(&state.on_trajectory).filter(|(_, follows)| **follows) {
-            let (own, dofs) = (&now[body.mechanism], model.mechanisms[body.mechanism].dofs.clone());
+            let own = &now[body.mechanism];
+            let dofs = model.mechanisms[body.mechanism].dofs.clone();
             let frame =
                 own.frame(&crate::model::Mount { mechanism: body.mechanism, link: 0, offset: Default::default() });
             let way = pull::displacement(&frame, &body.pose(interval.start + interval.length).into());
@@ -255,5 +259,23 @@ impl Tracer {
 impl Drop for Tracer {
     fn drop(&mut self) {
         stiction_tape::clear();
+    }
+}
+
+/// How a derivative is taken. Neither choice changes the motion.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Differentiation {
+    /// A length ℓ in metres, up to 1. Shapes that are a gap φ apart then act on each other in the derivative, with the share
+    /// ℓ²/(ℓ² + φ²) of a contact's effect. That biases it, so that an optimiser sees a contact before it happens. Off by default.
+    pub smoothing: f64,
+    /// A step counts a gap, or the room before a limit, within 0.1 µm as none. By default the derivative looks past that band, so a resting body that is
+    /// lifted comes down again. With `literal` it is that of the step itself, which central differences within the band measure.
+    pub literal: bool,
+}
+
+impl Differentiation {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        require("smoothing", self.smoothing, (0.0..=MAX_SMOOTHING).contains(&self.smoothing), "from 0 to 1 m")
     }
 }

@@ -58,9 +58,11 @@ impl TracedMotions for Searches {
 impl Draft {
     /// q ⊕ s u, for a mechanism that the latest pass solved.
     pub(super) fn advance(&mut self, View { model, interval, frames, .. }: View<'_>, index: usize) {
-        let (mechanism, length) = (&model.mechanisms[index], interval.length);
+        let mechanism = &model.mechanisms[index];
+        let length = interval.length;
         let dofs = || mechanism.dofs.clone();
-        let (before, solved) = (&self.before.positions[dofs()], &self.velocities[dofs()]);
+        let before = &self.before.positions[dofs()];
+        let solved = &self.velocities[dofs()];
         self.after.velocities[dofs()].copy_from_slice(solved);
         if !mechanism.is_moving_tree() && mechanism.flexible.is_none() {
             return;

@@ -2,7 +2,7 @@
 
 use super::inertial::{Mass, add_scaled, dot};
 use super::{Draft, View};
-use crate::control::Crew;
+use crate::model::tasks::Crew;
 use crate::step::rows::{DAMPING_SHARE, DEPENDENT, NEAR_LIMIT, SINGULAR_VALUES, rank};
 use nalgebra::{Matrix6, Vector6};
 use std::f64::consts::TAU;
@@ -31,9 +31,11 @@ fn reject(vector: Vec<Scalar>, basis: &Basis, side: usize) -> Vec<Scalar> {
 impl Draft {
     /// The least singular value is |Jᵀ w| for its singular vector w, whose own change does nothing.
     fn regularity(&self, view: View<'_>, index: usize) -> Scalar {
-        let (task, axes) = (&view.model.tasks[index], &view.solve.tasks.axes[index]);
+        let task = &view.model.tasks[index];
+        let axes = &view.solve.tasks.axes[index];
         let column = |&joint: &usize| -> [Scalar; 6] {
-            let (own, position) = (&view.model.joints[joint], self.joint_position(view, joint));
+            let own = &view.model.joints[joint];
+            let position = self.joint_position(view, joint);
             let [low, high] = own.range;
             let freedom = ((position - low).min(-position + high)
                 / (NEAR_LIMIT * (high - low).clamp(f64::EPSILON, TAU)))
@@ -52,7 +54,8 @@ impl Draft {
             .map(|own| Vector6::from(own.map(|entry| entry.value)))
             .map(|own| own * own.transpose())
             .sum();
-        let (eigen, mut order) = (gram.symmetric_eigen(), [0, 1, 2, 3, 4, 5]);
+        let eigen = gram.symmetric_eigen();
+        let mut order = [0, 1, 2, 3, 4, 5];
         order.sort_unstable_by(|&a, &b| eigen.eigenvalues[a].total_cmp(&eigen.eigenvalues[b]));
         let direction = <[f64; 6]>::from(eigen.eigenvectors.column(order[6 - rank(task, axes)])).map(Scalar::from);
         let least = columns.iter().map(|own| dot(own, &direction)).map(|along| along * along).sum::<Scalar>().sqrt();
@@ -64,7 +67,8 @@ impl Draft {
     /// Damps the joints of a task that is near a singularity.
     pub(super) fn fade(&mut self, view: View<'_>, index: usize, null_space: &mut NullSpace) {
         let View { model, state, interval, frames, free, solve, .. } = view;
-        let (task, own) = (&model.tasks[index], self.tasks[index]);
+        let task = &model.tasks[index];
+        let own = self.tasks[index];
         if crate::step::rows::regularity(model, task, &solve.tasks.axes[index], &frames.now, &state.positions) == 1.0 {
             return;
         }
@@ -88,12 +92,14 @@ impl Draft {
     }
 
     fn span(&self, view: View<'_>, crew: &Crew) -> Basis {
-        let (model, mechanism) = (view.model, &view.model.mechanisms[crew.mechanism]);
+        let model = view.model;
+        let mechanism = &view.model.mechanisms[crew.mechanism];
         let place = |joint: usize| model.joints[joint].dof - mechanism.dofs.start;
         let mut diagonal =
             Vec::from_iter(mechanism.dofs.clone().map(|dof| self.free.resistances[dof] + model.armatures[dof]));
         mechanism.joints.clone().for_each(|joint| diagonal[place(joint)] += self.drives[joint].resistance);
-        let (mass, mut basis) = (Mass::new(&self.now[crew.mechanism], diagonal), Basis::new());
+        let mass = Mass::new(&self.now[crew.mechanism], diagonal);
+        let mut basis = Basis::new();
 
         for &task in &crew.tasks {
             for axis in (0..6).filter(|&axis| view.solve.tasks.axes[task][axis].is_active) {
@@ -118,13 +124,15 @@ impl Draft {
 
     pub(super) fn project_posture(&mut self, view: View<'_>, crew: &Crew, null_space: &NullSpace) {
         let View { model, state, free, .. } = view;
-        let (dofs, basis) = (model.mechanisms[crew.mechanism].dofs.clone(), self.span(view, crew));
+        let dofs = model.mechanisms[crew.mechanism].dofs.clone();
+        let basis = self.span(view, crew);
         let motion = reject(self.free.velocities[dofs.clone()].to_vec(), &basis, 1);
         let mut posture = vec![Scalar::default(); dofs.len()];
         for &joint in crew.joints.iter().filter(|&&joint| state.drives[joint].is_active()) {
-            let (dof, law) = (model.joints[joint].dof, &mut self.drives[joint]);
-            let (own, spring) =
-                (dof - dofs.start, law.impulse.add_scaled(self.free.feedforward[dof], -free.kicks[crew.mechanism]));
+            let dof = model.joints[joint].dof;
+            let law = &mut self.drives[joint];
+            let own = dof - dofs.start;
+            let spring = law.impulse.add_scaled(self.free.feedforward[dof], -free.kicks[crew.mechanism]);
             let damper = law.resistance - null_space.added[own];
             posture[own] = null_space.regularities[own] * (spring - damper * motion[own]);
             law.impulse += null_space.regularities[own] * damper * self.free.velocities[dof] - spring;

@@ -29,7 +29,8 @@ pub(super) fn pull(pose: &Frame, target: &Frame, stiffness: &[Scalar; 6]) -> Scr
     let mut loose = (0..3).filter(|axis| stiffness[3 + axis].value == 0.0);
     let angular = if let (Some(axis), None) = (loose.next(), loose.next()) {
         let [from, to] = [pose.rotation, target.rotation].map(|rotation| rotation.apply(Vector::ith(axis, 1.0)));
-        let (turn, across) = (turn_between(from, to), from.cross(to));
+        let turn = turn_between(from, to);
+        let across = from.cross(to);
         let moment = spring(turn, &stiffness[3..]);
         if across.value.norm() < TINY_SINE {
             moment
@@ -40,8 +41,10 @@ pub(super) fn pull(pose: &Frame, target: &Frame, stiffness: &[Scalar; 6]) -> Scr
             (normal * moment.dot(normal)).add_scaled(from.cross(normal), stretch * moment.dot(to.cross(normal)))
         }
     } else {
-        let (turn, moment) = (error.angular, spring(error.angular, &stiffness[3..]));
-        let (angle, across) = (turn.norm(), turn.cross(moment));
+        let turn = error.angular;
+        let moment = spring(error.angular, &stiffness[3..]);
+        let angle = turn.norm();
+        let across = turn.cross(moment);
         let weight = if angle.value < LEAST_SINE {
             (1.0 / 12.0).into()
         } else {

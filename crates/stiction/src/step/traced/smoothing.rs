@@ -22,13 +22,16 @@ const GAPS: [f64; 2] = [0.01, 1000.0];
 type Near = ([usize; 2], Point, f64);
 
 fn near_pairs(View { model, state, interval, frames, .. }: View<'_>, length: f64) -> Vec<Near> {
-    let (shapes, mut narrow, mut pairs) = (model.scene.shapes(), NarrowPhase::default(), Vec::new());
+    let shapes = model.scene.shapes();
+    let mut narrow = NarrowPhase::default();
+    let mut pairs = Vec::new();
     let poses = Vec::from_iter(
         model.colliders.iter().map(|own| frames.now[own.mount.mechanism].poses()[own.mount.link] * own.mount.offset),
     );
     let bounds = Vec::from_iter(shapes.iter().zip(&poses).map(|(shape, pose)| shape.extent(pose)));
     let takes_part = |&own: &usize| {
-        let (collider, mechanism) = (&model.colliders[own], model.colliders[own].mount.mechanism);
+        let collider = &model.colliders[own];
+        let mechanism = model.colliders[own].mount.mechanism;
         model.mechanisms[mechanism].is_enabled && (interval.has(mechanism) || !collider.moves)
     };
     let colliders = Vec::from_iter((0..shapes.len()).filter(takes_part));
@@ -59,7 +62,8 @@ fn near_pairs(View { model, state, interval, frames, .. }: View<'_>, length: f64
 
 impl Draft {
     pub(super) fn smooth(&mut self, view: View<'_>) {
-        let (model, pairs) = (view.model, near_pairs(view, self.options.smoothing));
+        let model = view.model;
+        let pairs = near_pairs(view, self.options.smoothing);
         let mut totals = vec![0.0_f64; model.mechanisms.len()];
         for (pair, _, share) in &pairs {
             pair.iter()
@@ -68,11 +72,15 @@ impl Draft {
                 .for_each(|own| totals[own.mount.mechanism] += share);
         }
         for (pair, point, share) in pairs {
-            let (mut ending, mut mobility, mut wrenches) = (Triple::default(), 0.0, Vec::new());
+            let mut ending = Triple::default();
+            let mut mobility = 0.0;
+            let mut wrenches = Vec::new();
             for (side, sign) in [(0, 1.0), (1, -1.0)].into_iter().filter(|&(side, _)| model.colliders[pair[side]].moves)
             {
-                let (collider, mount) = (&model.colliders[pair[side]], &model.colliders[pair[side]].mount);
-                let (own, first) = (&self.now[mount.mechanism], model.mechanisms[mount.mechanism].dofs.start);
+                let collider = &model.colliders[pair[side]];
+                let mount = &model.colliders[pair[side]].mount;
+                let own = &self.now[mount.mechanism];
+                let first = model.mechanisms[mount.mechanism].dofs.start;
                 let arm = own.local_frame(mount.link, &mount.offset).position.value + point.arms[side];
                 let velocity = own.twist(mount.link, |dof| self.before.velocities[first + dof]).at(arm.into());
                 ending = ending.add_scaled(

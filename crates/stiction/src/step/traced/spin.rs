@@ -55,7 +55,9 @@ impl Gyroscope {
             return [mean, Rotation::by(mean * duration).apply(end)];
         }
         let parts = midpoint_parts(&spin.value, duration);
-        let (mut end, mut turn, step) = (spin, Rotation::default(), duration / parts as f64);
+        let mut end = spin;
+        let mut turn = Rotation::default();
+        let step = duration / parts as f64;
         for _ in 0..parts {
             let start = end;
             end = self.torque_free_spin(start, step);

@@ -8,8 +8,8 @@ use super::pull::pull;
 use super::screw::Screw;
 use super::{CARTESIAN_INPUTS, Draft, View};
 use crate::Vector;
-use crate::control::Crew;
-use crate::step::island::RowOwner;
+use crate::model::tasks::Crew;
+use crate::step::rows::RowOwner;
 use stiction_tape::{Frame, Rotation, Scalar, Triple};
 
 /// One controller.
@@ -51,7 +51,8 @@ impl Draft {
     fn task(&self, view: View<'_>, index: usize) -> Task {
         let View { model, state, interval, free, .. } = view;
         let (task, drive) = (&model.tasks[index], &state.cartesian_drives[index]);
-        let (own, kick) = (&self.now[task.frame.mechanism], free.kicks[task.frame.mechanism]);
+        let own = &self.now[task.frame.mechanism];
+        let kick = free.kicks[task.frame.mechanism];
         let [target, stiffness, damping] = CARTESIAN_INPUTS.map(|first| 18 * index + first);
         // A gain of zero frees its axis, which is no small change from any other.
         let gains = |first: usize, values: [f64; 6]| -> [Scalar; 6] {
@@ -80,8 +81,8 @@ impl Draft {
         let (velocity, feedforward) = (in_world(drive.target_velocity.into()), in_world(drive.wrench.into()));
 
         let mut result = Task { damping, pull: pull(&own.frame(&task.frame), &target, &stiffness), ..Task::default() };
-        let (arm, pushed) =
-            (own.local_frame(task.frame.link, &task.frame.offset).position, feedforward.add_scaled(result.pull, 1.0));
+        let arm = own.local_frame(task.frame.link, &task.frame.offset).position;
+        let pushed = feedforward.add_scaled(result.pull, 1.0);
         for axis in 0..6 {
             let direction = target.rotation.apply(Vector::ith(axis % 3, 1.0));
             let along = |screw: Screw| direction.dot(if axis < 3 { screw.linear } else { screw.angular });
@@ -122,10 +123,13 @@ impl Draft {
     }
 
     pub(super) fn task_row(&self, view: View<'_>, index: usize, axis: usize) -> Row {
-        let (model, Task { wrenches, laws, .. }) = (view.model, &self.tasks[index]);
+        let model = view.model;
+        let Task { wrenches, laws, .. } = &self.tasks[index];
         // The reaction on its base leaves nothing for the joints above that.
-        let (task, law) = (&model.tasks[index], laws[axis]);
-        let (own, [tip, base]) = (&self.now[task.frame.mechanism], task.links);
+        let task = &model.tasks[index];
+        let law = laws[axis];
+        let own = &self.now[task.frame.mechanism];
+        let [tip, base] = task.links;
         let terms = own.terms(tip, wrenches[axis]).skip(own.topology().chain(base).len());
         let terms = terms.map(|(dof, factor)| (own.mechanism().dofs.start + dof, factor)).collect();
         Row { compliance: law.resistance.recip(), ..Row::new(terms, -law.impulse / law.resistance) }
@@ -155,10 +159,12 @@ impl Draft {
 
             let mut scale = Scalar::from(1.0);
             for (&index, &[constant, solved]) in crew.joints.iter().zip(&borne) {
-                let (joint, drive, before) =
-                    (&model.joints[index], &self.drives[index], self.free.velocities[model.joints[index].dof]);
+                let joint = &model.joints[index];
+                let drive = &self.drives[index];
+                let before = self.free.velocities[model.joints[index].dof];
                 let total = drive.at(self.velocities[joint.dof]) + solved + of(RowOwner::Limiter(index));
-                let (sign, mut limit) = (total.value.signum(), Scalar::from(solve.joints.in_play[index].bound));
+                let sign = total.value.signum();
+                let mut limit = Scalar::from(solve.joints.in_play[index].bound);
                 if joint.stall_effort.is_finite() {
                     let effort = joint.effort_at(before.value * sign);
                     let slope = if effort > 0.0 { -sign * joint.stall_effort / joint.velocity_limit } else { 0.0 };
@@ -174,7 +180,8 @@ impl Draft {
                 }
             }
             for (&joint, &[constant, solved]) in crew.joints.iter().zip(&borne) {
-                let (drive, bound) = (&mut self.drives[joint], solve.joints.in_play[joint].bound);
+                let drive = &mut self.drives[joint];
+                let bound = solve.joints.in_play[joint].bound;
                 drive.impulse += (constant + solved) * scale - constant;
                 if drive.resistance.value == 0.0 {
                     drive.impulse = drive.impulse.clamp([-bound, bound]);

@@ -6,8 +6,8 @@ use super::linkage::Term;
 use super::screw::Screw;
 use super::{Draft, View};
 use crate::Vector;
+use crate::model::transmission::{Response, Route, TransmissionRow};
 use crate::step::rows::{force_range, recovery_speed};
-use crate::transmission::{Response, Route, TransmissionRow};
 use stiction_tape::{Scalar, Triple};
 
 /// Its impulse at the solved rate w is `known` + (`impulse` − `resistance` · w).
@@ -40,7 +40,8 @@ impl Draft {
             Route::Site { site, reference, gear } => {
                 let mounts = [site, reference.unwrap_or(site)].map(|body| &model.bodies[body.0].mount);
                 let [own, frame] = mounts.map(|mount| self.now[mount.mechanism].frame(mount));
-                let (linkage, mut terms) = (&self.now[mounts[0].mechanism], Vec::new());
+                let linkage = &self.now[mounts[0].mechanism];
+                let mut terms = Vec::new();
                 let is_in_tree = reference.is_some() && mounts[0].mechanism == mounts[1].mechanism;
                 let chains = [
                     linkage.topology().chain(mounts[0].link),
@@ -62,8 +63,10 @@ impl Draft {
     }
 
     fn transmission(&mut self, view: View<'_>, index: usize) -> Law {
-        let (View { model, state, interval, free, .. }, own) = (view, &view.model.transmissions[index]);
-        let (kick, (length, terms)) = (free.kicks[own.mechanism], self.measure_route(view, &own.route));
+        let View { model, state, interval, free, .. } = view;
+        let own = &view.model.transmissions[index];
+        let kick = free.kicks[own.mechanism];
+        let (length, terms) = self.measure_route(view, &own.route);
         let input = self.causes.controls.scalar(index, state.transmissions[index].control).clamp(own.control_range);
         let before = self.before.activations[index];
         self.after.activations[index] = match own.response {

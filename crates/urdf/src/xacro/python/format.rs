@@ -74,7 +74,8 @@ fn magnitude(value: &Value, kind: &str, precision: Option<usize>) -> Option<Stri
             _ => whole.to_string(),
         });
     }
-    let (number, digits) = (value.real().ok()?.abs(), precision.unwrap_or(6));
+    let number = value.real().ok()?.abs();
+    let digits = precision.unwrap_or(6);
     let text = match kind {
         "%" => format!("{:.digits$}%", 100.0 * number),
         "f" | "F" => format!("{number:.digits$}"),
@@ -111,9 +112,13 @@ fn general(number: f64, digits: usize, keeps_point: bool) -> Option<String> {
 
 /// Python's `str.format`. A field is empty, a position or a keyword, and has no fields inside it.
 pub(crate) fn fill(template: &str, values: &[Value], named: &[(Value, Value)]) -> Outcome {
-    let (mut text, mut rest, mut unnamed) = (String::new(), template, values.iter());
+    let mut text = String::new();
+    let mut rest = template;
+    let mut unnamed = values.iter();
     while let Some(start) = rest.find(['{', '}']) {
-        let (before, brace, after) = (&rest[..start], &rest[start..=start], &rest[start + 1..]);
+        let before = &rest[..start];
+        let brace = &rest[start..=start];
+        let after = &rest[start + 1..];
         text += before;
         if let Some(after) = after.strip_prefix(brace) {
             text += brace;

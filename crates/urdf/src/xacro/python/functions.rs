@@ -1,7 +1,7 @@
 //! The built-in functions and constants.
 
 use super::format::format;
-use super::sets::Set;
+use super::value::sets::Set;
 use super::{Outcome, Value, binary, check_length};
 use std::collections::BTreeSet;
 use std::f64::consts::{E, PI, TAU};

@@ -5,8 +5,6 @@ mod functions;
 mod methods;
 mod operators;
 mod order;
-mod sets;
-mod strings;
 mod syntax;
 mod value;
 
@@ -15,9 +13,9 @@ pub(super) use functions::{call, global, member};
 pub(super) use methods::call_method;
 pub(super) use operators::{binary, index, slice, unary};
 pub(super) use order::{Keyed, extreme, sorted};
-pub(super) use strings::end_of_expression;
-pub(super) use syntax::{Expression, parse};
-pub(super) use value::Value;
+pub(super) use syntax::parse;
+pub(super) use syntax::strings::end_of_expression;
+pub(super) use value::{Expression, Value};
 
 /// A value, or why there is none.
 pub(super) type Outcome<T = Value> = Result<T, String>;

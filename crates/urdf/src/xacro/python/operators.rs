@@ -121,8 +121,10 @@ pub(crate) fn slice(owner: &Value, [start, end, step]: [Value; 3]) -> Outcome {
         return Err("a set has no order, so it has no slices".into());
     }
     let given = |bound: &Value| (*bound != Value::None).then(|| bound.integer()).transpose();
-    let (items, step) = (owner.items()?, given(&step)?.unwrap_or(1));
-    let (length, backward) = (items.len() as i64, i64::from(step < 0));
+    let items = owner.items()?;
+    let step = given(&step)?.unwrap_or(1);
+    let length = items.len() as i64;
+    let backward = i64::from(step < 0);
     let clamped = |index: i64| (if index < 0 { index + length } else { index }).clamp(-backward, length - backward);
     let (start, end) = (given(&start)?.map(clamped), given(&end)?.map(clamped));
     let positions: Vec<i64> = match step {
@@ -134,7 +136,9 @@ pub(crate) fn slice(owner: &Value, [start, end, step]: [Value; 3]) -> Outcome {
 }
 
 fn format(pattern: &str, values: &[Value]) -> Outcome {
-    let (mut text, mut rest, mut values) = (String::new(), pattern, values.iter());
+    let mut text = String::new();
+    let mut rest = pattern;
+    let mut values = values.iter();
     while let Some((before, after)) = rest.split_once('%') {
         let (sizes, after) = after.split_at(after.find(|letter| !"0123456789.".contains(letter)).unwrap_or(0));
         let (width, precision) = sizes.split_once('.').unwrap_or((sizes, "6"));
