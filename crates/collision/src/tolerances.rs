@@ -1,9 +1,6 @@
 //! The lengths, angles and shares by which collision decides what touches, and what a step must be solved again for.
 //! Those of one algorithm's own convergence stand beside it.
 
-use nalgebra::{Rotation3, UnitQuaternion, Vector3};
-use std::ops::Range;
-
 /// A contact exists once the expected motion brings two surfaces this close (m).
 pub(crate) const MARGIN: f64 = 50e-6;
 /// A path that cuts a shape by less than this (m) only grazes it, as on flush tiles.

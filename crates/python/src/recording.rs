@@ -10,10 +10,10 @@ use crate::seat::{Seat, Shared};
 use crate::worlds::Worlds;
 use pyo3::prelude::*;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use stiction::nalgebra::Vector3;
 use stiction::{Simulation, StepReport, Tab};
-use stiction_record::{Destination, Error, Recorder, RecorderOptions, check_outputs};
+use stiction_record::{Destination, Recorder, RecorderOptions, check_outputs};
 
 /// Its name, which is empty for a lone simulation, and where it is.
 #[derive(FromPyObject)]

@@ -5,10 +5,7 @@ use crate::errors::invalid;
 use crate::model::{Model, pick};
 use pyo3::prelude::*;
 use std::sync::atomic::AtomicBool;
-use stiction::{
-    Batch, BodyId, CartesianId, CommandMode, Cotangents, DerivativeFlags, Differentiation, Gradient, JointId,
-    Linearization, Pose, Rollout, Trajectories, UnresolvedSteps,
-};
+use stiction::{Batch, BodyId, CartesianId, CommandMode, JointId, Pose, Rollout, Trajectories, UnresolvedSteps};
 
 /// Positions, velocities, poses, readings and forces, each by member and tick; and each member's unconverged steps, unresolved
 /// steps and most sub-steps; and what a gradient needs, if that was kept.

@@ -1,11 +1,8 @@
 //! A simulation's place in a recording.
 
-use pyo3::prelude::*;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use stiction::nalgebra::Vector3;
-use stiction::{Simulation, StepReport, Tab};
-use stiction_record::{Destination, Error, Recorder, RecorderOptions, check_outputs};
+use stiction::{Simulation, StepReport};
+use stiction_record::{Error, Recorder};
 
 /// The recorder, until it is closed.
 #[derive(Clone)]

@@ -5,9 +5,9 @@ pub use crate::markup::{Lines, parse};
 pub use crate::resolve::locate;
 pub use crate::texture::Textures;
 
+use crate::Error;
 use crate::warnings::Warnings;
-use crate::{Disk, Error};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// A text as strict XML with its lines where they were, and what was ignored of it.
 pub fn mend(text: &str, path: &Path) -> Result<(String, Vec<String>), Error> {

@@ -10,8 +10,7 @@ use crate::contact::{PairId, inherit_impulses};
 use crate::manifold::CONVEX_POINTS;
 use crate::point::{deepest, least_gap};
 use crate::tolerances::{
-    ADDED_OVERLAP, AS_LOW, CLOSING, CONVEX_REACH, CONVEX_TRAVEL, DRIFTED, GRAZE, LEAST_ADVANCE, LEVEL, LOADED_REACH,
-    MARGIN,
+    ADDED_OVERLAP, AS_LOW, CLOSING, CONVEX_REACH, CONVEX_TRAVEL, DRIFTED, GRAZE, LEAST_ADVANCE, LOADED_REACH, MARGIN,
 };
 use crate::{Contact, NarrowPhase, Point, Shape};
 

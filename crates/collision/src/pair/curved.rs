@@ -19,8 +19,8 @@ use crate::contact::journal::Entry;
 use crate::movement::Relative;
 use crate::point::least_gap;
 use crate::tolerances::{
-    AS_LOW, CONCAVE_REACH, END_REACH, FACET_FLOOR, FACET_SHARE, LEAST_BEND, LEAST_SLIDE, LEAST_TURN, LEVEL, MARGIN,
-    SAME_FACE, SAME_SIDE, SLIGHT, TRUSTED_DEPTH,
+    AS_LOW, CONCAVE_REACH, END_REACH, FACET_FLOOR, FACET_SHARE, LEAST_BEND, LEAST_SLIDE, LEAST_TURN, MARGIN, SAME_FACE,
+    SAME_SIDE, SLIGHT, TRUSTED_DEPTH,
 };
 use crate::{Contact, Point, Shape, Vector};
 use nalgebra::Rotation3;

@@ -7,16 +7,13 @@ use super::{APPLICATION, Sent};
 use crate::Chart;
 use re_log_types::{BlueprintActivationCommand, SetStoreInfo, StoreId, StoreInfo, StoreKind, StoreSource};
 use re_sdk::external::re_tuid::Tuid;
-use re_sdk::log::TimeColumn;
 use re_sdk::{AsComponents, EntityPath, RecordingStream, Timeline};
-use re_sdk_types::archetypes::Scalars;
 use re_sdk_types::blueprint::archetypes::{
     Background, ContainerBlueprint, PanelBlueprint, TimePanelBlueprint, ViewBlueprint, ViewContents, ViewportBlueprint,
     VisualBounds2D,
 };
 use re_sdk_types::blueprint::components::{BackgroundKind, ContainerKind, PanelState, RootContainer};
 use re_sdk_types::datatypes::{Range2D, Rgba32, Uuid};
-use std::collections::HashSet;
 
 /// In pixels.
 const WINDOW_WIDTH: f32 = 1600.0;

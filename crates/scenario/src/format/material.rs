@@ -2,8 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use std::collections::BTreeMap;
-use stiction::{Builder, Camera, Ground, Material};
+use stiction::{Ground, Material};
 
 /// How a link's shapes meet others.
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]

@@ -35,7 +35,6 @@ use crate::quantity::Directory;
 use color::Color;
 use files::Files;
 use instance::{Instance, for_each_item};
-use material::default_friction;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;

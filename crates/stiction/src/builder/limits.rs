@@ -1,7 +1,7 @@
 //! How large a world and its numbers may be. Each limit is far above real use, and is there so that a slip of a few
 //! decades is refused at once, instead of filling the memory or overflowing.
 
-use crate::error::{self};
+use crate::error;
 use crate::{Error, ErrorKind, Pose, SCALE};
 
 /// No product of ten numbers between these overflows or vanishes.

@@ -1,20 +1,5 @@
 //! The bounds at which a step is divided, solved again or corrected. Those of one algorithm's own convergence stand beside it.
 
-use nalgebra::Matrix3;
-use rayon::prelude::*;
-use std::f64::consts::TAU;
-use std::ops::ControlFlow;
-use std::sync::Arc;
-use std::time::Instant;
-use stiction_collision::{Contact, Movement, SkinContact};
-use stiction_dynamics as dynamics;
-use stiction_dynamics::{Inertia, Kinematics, SpatialInertia, Workspace};
-use stiction_solver as solver;
-use stiction_solver::{
-    Bouncer, Gauge, HEAP_BODIES, Handle, Impacts, Law, Measure, NodalMass, Problem, Report, Row, Side, Solution,
-    Solver, TreeTerms,
-};
-
 /// A sub-step may turn a link, or a body that is held or touched, by this much (rad).
 pub(super) const MOST_TURN: f64 = 0.1;
 /// A robot of servos may turn this many times as far.
