@@ -201,14 +201,24 @@ fn base_product<const BASE: usize>(row: &[f64], x: &[f64; BASE]) -> f64 {
 #[inline]
 pub fn multiply(topology: &Topology, matrix: &[f64], x: &[f64], product: &mut [f64]) {
     if topology.base_dofs() > 0 {
-        multiply_with::<6>(topology, matrix, x, product);
+        multiply_with::<6, true>(topology, matrix, x, product);
     } else {
-        multiply_with::<0>(topology, matrix, x, product);
+        multiply_with::<0, true>(topology, matrix, x, product);
     }
 }
 
+/// The same for a floating tree, with the entries of M between two joints taken as zero.
+pub fn multiply_base(topology: &Topology, matrix: &[f64], x: &[f64], product: &mut [f64]) {
+    multiply_with::<6, false>(topology, matrix, x, product);
+}
+
 #[inline(always)]
-fn multiply_with<const BASE: usize>(topology: &Topology, matrix: &[f64], x: &[f64], product: &mut [f64]) {
+fn multiply_with<const BASE: usize, const JOINTS: bool>(
+    topology: &Topology,
+    matrix: &[f64],
+    x: &[f64],
+    product: &mut [f64],
+) {
     let mut base = [0.0; BASE];
     let (corner, x_base): (_, [f64; BASE]) = (&matrix[..packed(BASE, 0)], std::array::from_fn(|dof| x[dof]));
     for (row, entry) in base.iter_mut().enumerate() {
@@ -218,6 +228,12 @@ fn multiply_with<const BASE: usize>(topology: &Topology, matrix: &[f64], x: &[f6
     }
     for dof in BASE..topology.dofs() {
         let value = x[dof];
+        if !JOINTS {
+            let row = &matrix[topology.row(dof).start..][..BASE];
+            product[dof] = base_product(row, &x_base);
+            subtract(&mut base, -value, row);
+            continue;
+        }
         with_row!(row = matrix[topology, dof], {
             let mut sum = row.diagonal * value + base_product(row.base, &x_base);
             subtract(&mut base, -value, row.base);

@@ -38,7 +38,7 @@ mod tree;
 
 pub use aba::{Articulation, articulate, forward_dynamics, solve_articulated};
 pub use crba::{composite_matrix, mass_matrix};
-pub use factor::{NotPositiveDefinite, factorize, inverse_mass, multiply, solve, solve_base, to_dense};
+pub use factor::{NotPositiveDefinite, factorize, inverse_mass, multiply, multiply_base, solve, solve_base, to_dense};
 pub use gyroscopic::{COARSE_TURN, midpoint_parts, torque_free_spin, tumble};
 pub use jacobian::{jacobian, joint_forces, link_twists};
 pub use kinematics::{Kinematics, forward_kinematics, integrate};

@@ -7,7 +7,6 @@
 use super::positive;
 use super::probing::Sample;
 use crate::{Hull, Shape, ShapeError, Surface, Vector};
-use rayon::prelude::*;
 use std::f64::consts::{FRAC_PI_3, FRAC_PI_6, TAU};
 use std::sync::{Arc, OnceLock};
 

@@ -11,7 +11,6 @@
 //! the rate ℓω, so a couple has its contact's d, and a residual in m/s.
 
 use crate::{Contact, Port, Problem, larger};
-use fearless_simd::prelude::*;
 use nalgebra::{Matrix3, Vector2, Vector3};
 use std::ops::Range;
 use stiction_dynamics::Motion;

@@ -206,6 +206,16 @@ impl Problem {
         self.multiply_subsystem(&self.subsystems[self.dof_owners[handle.first_dof]], x, product);
     }
 
+    /// The same for a floating subsystem, but right only in its base's rows, or if x moves no joint.
+    pub fn multiply_base(&self, handle: Handle, x: &[f64], product: &mut [f64]) {
+        match &self.subsystems[self.dof_owners[handle.first_dof]] {
+            Subsystem { kind: Kind::Tree(topology), entries, .. } => {
+                dynamics::multiply_base(topology, &self.matrices[entries.clone()], x, product)
+            }
+            other => self.multiply_subsystem(other, x, product),
+        }
+    }
+
     /// Adds a kinematic tree. `axes` are its joints' twists about its reference point.
     ///
     /// # Panics

@@ -349,7 +349,7 @@ impl Coriolis {
         let (problem, handle) = solve.block(index);
         let mut base_shift = Motion::ZERO;
         if mechanism.tree.topology().base_dofs() > 0 {
-            problem.multiply_block(handle, &state.leads[own()], &mut self.product);
+            problem.multiply_base(handle, &state.leads[own()], &mut self.product);
             let led = Force::from_slice(&self.product);
             let used = Force::from_slice(&self.used[own()]);
             let [first, last] = [&start, &end].map(|totals| totals.about_center(&totals.momentum));
@@ -360,7 +360,7 @@ impl Coriolis {
             let extra = mean - first + start.about_center(&(led - Force::from_slice(&self.defect)));
             self.rates.fill(0.0);
             self.rates[..6].copy_from_slice(&start.rigid_motion(&extra).to_array());
-            problem.multiply_block(handle, &self.rates, &mut self.product);
+            problem.multiply_base(handle, &self.rates, &mut self.product);
             self.defect.iter_mut().zip(&self.product).for_each(|(defect, more)| *defect += more);
         }
 

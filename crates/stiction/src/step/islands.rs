@@ -128,6 +128,16 @@ impl Islands {
     /// The same sort for one kind of contact.
     #[inline(always)]
     fn sort_contacts(&mut self, kind: usize) {
+        if let ([island], owners @ [_, ..]) = (&mut self.list[..], &self.owners[kind][..]) {
+            // One island has them all, in their order.
+            let total = owners.iter().map(|own| own.1).sum();
+            island.contacts[kind] = 0..total;
+            island.size += 3 * total;
+            island.pending |= owners.iter().any(|own| own.2);
+            island.touches = true;
+            self.contacts[kind].clear();
+            return self.contacts[kind].extend(0..total);
+        }
         for &(owner, count, is_revised) in &self.owners[kind] {
             let island = &mut self.list[self.numbers[owner]];
             island.contacts[kind].end += count;

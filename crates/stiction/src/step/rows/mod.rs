@@ -28,7 +28,6 @@ use super::tolerances::{FINISHING_SHARE, NOISE, RECOVERY};
 use crate::model::transmission::TransmissionRow;
 use crate::state::JointRow;
 use crate::{Model, SolverSettings, State};
-use rayon::prelude::*;
 use std::time::Instant;
 use stiction_collision::{Contact, SkinContact};
 
