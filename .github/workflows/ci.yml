@@ -20,6 +20,9 @@ jobs:
       RUSTUP_TOOLCHAIN: "1.95"
     steps:
       - uses: actions/checkout@v4
+        with:
+          # .ci/released needs the released commit.
+          fetch-depth: 0
       - uses: actions/setup-python@v5
         id: python
         with:
