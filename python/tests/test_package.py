@@ -11,6 +11,7 @@ import stiction
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.py"))
 assert EXAMPLES
+SHORTENED = {"train_walk": ["--updates", "2", "--chart", "curve.png"]}
 
 
 def test_the_stubs_match_the_native_module(tmp_path):
@@ -19,7 +20,8 @@ def test_the_stubs_match_the_native_module(tmp_path):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.stem)
 def test_an_example_runs(example, tmp_path):
-    assert subprocess.run([sys.executable, example], cwd=tmp_path, stdout=subprocess.PIPE, check=True).stdout
+    command = [sys.executable, example, *SHORTENED.get(example.stem, [])]
+    assert subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, check=True).stdout
 
 
 def test_every_module_but_the_environments_is_private():
