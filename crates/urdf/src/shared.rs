@@ -15,7 +15,7 @@ pub fn mend(text: &str, path: &Path) -> Result<(String, Vec<String>), Error> {
     crate::markup::mend(text, path, &mut warnings).map(|text| (text, warnings.lines()))
 }
 
-/// As [`Disk::read_text`] would give it.
+/// As [`Disk::read_text`](crate::Disk::read_text) would give it.
 pub fn decode(bytes: &[u8]) -> String {
     crate::text::decode(bytes)
 }

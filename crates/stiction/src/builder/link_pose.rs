@@ -17,7 +17,7 @@ pub struct LinkPose {
     pub position: Option<Vector3<f64>>,
     /// Of the link's axes.
     pub rotation: Option<Rotation3<f64>>,
-    /// How far inverse kinematics may miss it, in m and in rad. By default as [`InverseKinematics::tolerance`].
+    /// How far inverse kinematics may miss it, in m and in rad. By default as [`InverseKinematics::tolerance`](crate::InverseKinematics::tolerance).
     pub tolerance: Option<f64>,
 }
 

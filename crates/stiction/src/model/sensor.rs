@@ -27,7 +27,7 @@ pub enum SensorKind {
         /// What it reads when nothing is nearer, in metres.
         range: f64,
     },
-    /// A picture, which [`Simulation::render`] takes on demand. It is among a model's [`cameras`](Model::cameras), and not its sensors.
+    /// A picture, which [`Simulation::render`](crate::Simulation::render) takes on demand. It is among a model's [`cameras`](Model::cameras), and not its sensors.
     Camera(crate::Lens),
     /// One of an MJCF file.
     #[doc(hidden)]

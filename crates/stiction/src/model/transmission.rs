@@ -159,7 +159,7 @@ impl Model {
         &self.transmissions[self.actuators..]
     }
 
-    /// In the order of the [control](Simulation::set_control).
+    /// In the order of the [control](crate::Simulation::set_control).
     pub fn actuator_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.transmissions[..self.actuators].iter().map(|own| own.name.as_str())
     }
@@ -169,7 +169,7 @@ impl Model {
         self.transmissions[..self.actuators].iter().map(|own| own.control_range)
     }
 
-    /// In the order of their [lengths](Simulation::tendon_lengths).
+    /// In the order of their [lengths](crate::Simulation::tendon_lengths).
     pub fn tendon_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.tendons().iter().map(|own| own.name.as_str())
     }
