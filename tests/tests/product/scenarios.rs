@@ -31,6 +31,13 @@ fn the_other_small_rigid_scenarios_pass_with_subadmm() {
     }
 }
 
+/// They are too large for the iterations that a small problem gets, and the later checks need the ball.
+#[test]
+fn whole_walls_stand_and_rest_on_the_ground_with_subadmm() {
+    let failed = run_scenario("wrecking-ball", &["solver.name=subadmm", "duration=1"]).1;
+    assert!(!format!("{failed:?}").contains("until"), "{failed:?}");
+}
+
 #[test]
 fn subadmm_misses_a_tenth_of_a_millimetre_a_second_in_under_a_tenth_of_each_task() {
     for name in ["panda-pick", "laikago-drop", "bolt-nut", "dish-piling", "pouring"] {

@@ -29,6 +29,7 @@ const GREATEST: f64 = 1e4;
 /// No weight changes by a larger factor at once.
 const WEIGHT_CHANGE: f64 = 4.0;
 /// From this iteration on, a solve that is within the granular tolerance goes on only while each such stretch gains this factor.
+/// Any solve that gains it may go on, whatever its size: what is left of a standing wall's error would cost every later step more.
 const USUAL_ITERATIONS: usize = 100;
 const STRETCH: usize = 50;
 const STRETCH_GAIN: f64 = 4.0;
@@ -123,11 +124,12 @@ impl SubAdmm {
                 } else {
                     &subsystems.velocities
                 });
-                let is_slow = progress.iterations.is_multiple_of(STRETCH)
-                    && STRETCH_GAIN * residual > std::mem::replace(&mut earlier, residual);
-                let is_enough = settings.max_iterations.is_none()
-                    && progress.iterations >= USUAL_ITERATIONS
-                    && residual <= GRANULAR_TOLERANCE;
+                let ends_stretch = settings.max_iterations.is_none() && progress.iterations.is_multiple_of(STRETCH);
+                let is_slow = ends_stretch && STRETCH_GAIN * residual > std::mem::replace(&mut earlier, residual);
+                if ends_stretch && !is_slow {
+                    progress.limit = progress.limit.max(progress.iterations + STRETCH);
+                }
+                let is_enough = progress.iterations >= USUAL_ITERATIONS && residual <= GRANULAR_TOLERANCE;
                 if progress.should_stop(residual) || (is_slow && is_enough) {
                     return residual;
                 }
