@@ -31,11 +31,11 @@ fn the_other_small_rigid_scenarios_pass_with_subadmm() {
     }
 }
 
-/// They are too large for the iterations that a small problem gets, and the later checks need the ball.
+/// They are too large for the iterations that a small problem gets, and the other checks need the ball's whole run.
 #[test]
 fn whole_walls_stand_and_rest_on_the_ground_with_subadmm() {
     let failed = run_scenario("wrecking-ball", &["solver.name=subadmm", "duration=1"]).1;
-    assert!(!format!("{failed:?}").contains("until"), "{failed:?}");
+    assert!(failed.iter().all(|check| !check.name.starts_with("until")), "{failed:?}");
 }
 
 #[test]

@@ -108,9 +108,13 @@ impl Island {
         self.finding.correction = self.finding.correction.max(share * opening * length);
     }
 
-    /// First-order solvers often miss their tolerance on sound problems; CANAL seldom does.
+    /// First-order solvers often miss their tolerance on sound problems; CANAL seldom does. In a moving heap SubADMM's
+    /// residual stays level for long, though nothing is jammed, and easing all of it would take a minute.
     pub fn is_jammed(&self, report: &Report) -> bool {
-        report.outcome == Outcome::Stalled || (report.outcome == Outcome::OutOfIterations && self.finding.is_exact)
+        match report.outcome {
+            Outcome::Stalled => !(self.finding.is_heap && report.method == crate::Method::SubAdmm),
+            outcome => outcome == Outcome::OutOfIterations && self.finding.is_exact,
+        }
     }
 
     /// For a solve that failed: takes out of the problem what may have locked it, and returns whether there was any. That
