@@ -36,6 +36,11 @@ pub(crate) fn suits_sweeps(problem: &Problem) -> bool {
         && problem.contacts.iter().all(|contact| contact.compliance == [0.0; 2])
 }
 
+/// Whether a problem's bodies were all at rest in the last step.
+pub(crate) fn stands(solution: &Solution) -> bool {
+    solution.velocities.iter().all(|velocity| velocity.abs() < STANDING_SPEED)
+}
+
 impl Route {
     /// The route, and the loosest tolerance that is in force on it.
     #[inline]
@@ -60,8 +65,7 @@ impl Route {
 
     fn choose(problem: &Problem, heap: &Heap, settings: &Settings, solution: &Solution) -> (Self, f64) {
         let loose = settings.granular_tolerance_or_default().max(settings.tolerance);
-        let stands = || solution.velocities.iter().all(|velocity| velocity.abs() < STANDING_SPEED);
-        if heap.grains == 0 || loose < FIRST_ORDER_TOLERANCE || (!heap.is_round && stands()) {
+        if heap.grains == 0 || loose < FIRST_ORDER_TOLERANCE || (!heap.is_round && stands(solution)) {
             (Self::exact(problem), settings.tolerance)
         } else if heap.has_core() {
             (Self::Turns, loose)

@@ -39,6 +39,15 @@ fn whole_walls_stand_and_rest_on_the_ground_with_subadmm() {
 }
 
 #[test]
+fn a_deep_bed_lands_within_a_fiftieth_of_a_diameter_with_subadmm() {
+    let options = with_overrides(&["solver.name=subadmm"]);
+    let scenario = stiction_scenario::Scenario::load("silo", &options).unwrap();
+    let mut simulation = stiction::Simulation::new(scenario.model);
+    let deepest = (0..35).map(|_| simulation.step().unwrap().penetration).fold(0.0, f64::max);
+    assert!(deepest < 0.02 * 0.06, "{deepest}");
+}
+
+#[test]
 fn subadmm_misses_a_tenth_of_a_millimetre_a_second_in_under_a_tenth_of_each_task() {
     for name in ["panda-pick", "laikago-drop", "bolt-nut", "dish-piling", "pouring"] {
         let (run, failed) = run_scenario(name, &["solver.name=subadmm", "solver.tolerance=1e-4"]);

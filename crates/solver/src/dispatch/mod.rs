@@ -6,7 +6,7 @@ use crate::heap::{Heap, MANY_BODIES};
 use crate::part::Part;
 use crate::progress::Progress;
 use crate::residual::Evaluation;
-use crate::route::Route;
+use crate::route::{Route, stands};
 use crate::{
     CONTACTS_PER_TASK, Outcome, Problem, Report, Settings, Solution, Watch, canal, dense, dot, laboratory, maps, pgs,
     subadmm, sweeps,
@@ -144,7 +144,10 @@ impl Solver {
                 let contest = &mut Contest { problem, heap: &self.heap, settings, progress, evaluation, solution };
                 return self.turns.get_or_insert_default().solve(contest);
             }
-            Route::SubAdmm => self.subadmm.solve(problem, settings, initial, progress, evaluation, solution),
+            Route::SubAdmm => {
+                self.subadmm.flows = problem.bodies.len() > MANY_BODIES && !stands(solution);
+                self.subadmm.solve(problem, settings, initial, progress, evaluation, solution)
+            }
             Route::Pgs => self.pgs.solve(problem, progress, evaluation, solution),
             Route::Laboratory => laboratory::solve(problem, settings, progress, evaluation, solution),
         };

@@ -26,6 +26,9 @@ const WEIGHT_INTERVAL: usize = 20;
 const LEAST_HELD: f64 = 10.0;
 const LEAST_FREE: f64 = 1.0;
 const GREATEST: f64 = 1e4;
+/// The greatest in a large heap that moves. Its loads would ask for weights that hold each body where it is, and the
+/// iteration could then move the bed as a whole only slowly.
+const GREATEST_IN_FLOW: f64 = 30.0;
 /// No weight changes by a larger factor at once.
 const WEIGHT_CHANGE: f64 = 4.0;
 /// From this iteration on, a solve that is within the granular tolerance goes on only while each such stretch gains this factor.
@@ -53,16 +56,21 @@ pub(crate) struct Loading {
 
 /// Load over speed, which is the curvature of the law.
 #[inline(always)]
-fn weight_target(Loading { load, speed, is_held, shared_mobility, previous, stiffness }: Loading) -> f64 {
+fn weight_target(
+    Loading { load, speed, is_held, shared_mobility, previous, stiffness }: Loading,
+    greatest: f64,
+) -> f64 {
     let share = 1.0 / shared_mobility;
     let least = if is_held { LEAST_HELD } else { LEAST_FREE };
-    let target = (load / (speed + REFERENCE_SPEED)).max(least * share).min(GREATEST * share);
+    let target = (load / (speed + REFERENCE_SPEED)).max(least * share).min(greatest * share);
     let steady = target.max(previous / WEIGHT_CHANGE).min(WEIGHT_CHANGE * previous);
     (if previous > 0.0 { steady } else { target }).min(stiffness)
 }
 
 #[derive(Default)]
 pub(crate) struct SubAdmm {
+    /// Whether the next problem is a large heap in motion.
+    pub flows: bool,
     constraints: Constraints,
     subsystems: Subsystems,
     momentum: Vec<f64>,
@@ -81,7 +89,8 @@ impl SubAdmm {
         evaluation: &mut Evaluation,
         solution: &mut Solution,
     ) -> f64 {
-        let Self { constraints, subsystems, momentum, acceleration } = self;
+        let greatest = if self.flows { GREATEST_IN_FLOW } else { GREATEST };
+        let Self { constraints, subsystems, momentum, acceleration, .. } = self;
         let Settings { tree_solve, parallel, .. } = *settings;
         momentum.resize(problem.dofs(), 0.0);
         problem.multiply_mass(&problem.free, momentum);
@@ -102,7 +111,7 @@ impl SubAdmm {
                 acceleration.leap(problem, constraints);
             }
             if refactor {
-                constraints.reweigh(problem, parallel, weight_target);
+                constraints.reweigh(problem, parallel, |loading| weight_target(loading, greatest));
                 progress.factorizations += 1;
             }
             if !subsystems.solve(&Task { problem, constraints, momentum, tree_solve, refactor, parallel }) {
