@@ -40,15 +40,12 @@ def test_threads_that_share_a_simulation_take_turns():
 def test_another_thread_runs_during_endless_work_and_ctrl_c_ends_it(make, work):
     world = make(cube().build({"duration": 1e7}))
     timer = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
-    # A shell starts its background jobs with the signal ignored.
-    former = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
             timer.start()
             work(world)
     finally:
         timer.join()
-        signal.signal(signal.SIGINT, former)
     before = world.time
     world.step()
     assert np.all(world.time > before)
