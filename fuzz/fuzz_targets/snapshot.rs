@@ -1,5 +1,4 @@
-//! A snapshot, which is restored and stepped if it is accepted. An input is either a whole one, or changes to a good
-//! one: two bytes for a word's place, and eight for its new value. The checksum is always put right.
+//! A snapshot, which is restored and stepped if it is accepted.
 #![no_main]
 
 use std::sync::{Arc, LazyLock};
@@ -21,19 +20,7 @@ static GOOD: LazyLock<(Arc<Model>, Vec<u8>)> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(init: LazyLock::force(&GOOD), |input: &[u8]| {
     let (model, good) = &*GOOD;
-    let mut bytes = input.to_vec();
-    if !input.starts_with(b"stiction") {
-        bytes.clone_from(good);
-        let words = bytes.as_chunks_mut::<8>().0;
-        for [low, high, word @ ..] in input.as_chunks::<10>().0 {
-            words[usize::from(u16::from_le_bytes([*low, *high])) % words.len()] = *word;
-        }
-    }
-    if let Some((contents, checksum)) = bytes.split_last_chunk_mut() {
-        let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        *checksum = contents.iter().fold(0xcbf2_9ce4_8422_2325, mix).to_le_bytes();
-    }
-    let Ok(state) = State::from_bytes(&bytes) else { return };
+    let Ok(state) = State::from_bytes(&stiction_fuzz::stored(input, good)) else { return };
     assert!(State::from_bytes(&state.to_bytes()).is_ok_and(|again| again == state));
     let mut simulation = Simulation::new(model.clone());
     if simulation.restore(&state).is_ok() {

@@ -1,4 +1,4 @@
-//! What the targets share: one input as several files, on a disk that exists only in memory.
+//! What the targets share: one input as several files on a disk in memory, or as changes to a stored file.
 
 use std::sync::Arc;
 use stiction_urdf::{Disk, Record};
@@ -31,4 +31,22 @@ pub fn fixtures() -> Disk {
         include_bytes!("../../tests/fixtures/format-1/wedge.msh"),
     ];
     disk(&files.join(SEPARATOR), &["arm.xacro", "wedge.obj", "wedge.msh"])
+}
+
+/// A snapshot or a checkpoint. The input is either a whole one, or changes to a `good` one: two bytes for a word's
+/// place, and eight for its new value. The checksum is always put right.
+pub fn stored(input: &[u8], good: &[u8]) -> Vec<u8> {
+    let mut bytes = input.to_vec();
+    if !input.starts_with(b"stiction") {
+        bytes = good.to_vec();
+        // A checkpoint starts with text, so its numbers line up from the end.
+        let words = bytes.as_rchunks_mut::<8>().1;
+        for [low, high, word @ ..] in input.as_chunks::<10>().0 {
+            words[usize::from(u16::from_le_bytes([*low, *high])) % words.len()] = *word;
+        }
+    }
+    if let Some((contents, checksum)) = bytes.split_last_chunk_mut() {
+        *checksum = stiction_input::stable_hash(contents.iter().copied()).to_le_bytes();
+    }
+    bytes
 }
