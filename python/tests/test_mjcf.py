@@ -3,6 +3,7 @@
 import pickle
 import shutil
 import sys
+import warnings
 from pathlib import Path
 
 import mujoco
@@ -18,6 +19,7 @@ from versus.mjcf_terms import differences, names
 FILES = sorted((ROOT / "tests/mjcf").glob("*.xml"))
 assert FILES
 pytestmark = pytest.mark.filterwarnings("ignore:.*settotalmass")
+mujoco.set_mju_user_warning(warnings.warn)  # or else it writes a log file into the checkout
 
 
 def file(name):
