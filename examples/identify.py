@@ -1,5 +1,6 @@
 """Recovers a box's friction and a payload's mass from noisy recorded motion, by the gradient of a rollout.
 
+pip install scipy matplotlib
 python examples/identify.py [picture.png]
 """
 

@@ -1,6 +1,6 @@
 """Optimises a two-link finger's push, so that a ball ends at its goal. At first the finger touches nothing.
 
-python examples/optimise_push.py [picture.png]
+python examples/optimise_push.py [picture.png]    # the picture needs matplotlib
 """
 
 import sys
